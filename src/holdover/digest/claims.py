@@ -1,0 +1,67 @@
+"""What a session says about the world, in the form that the live checks test. Times are Unix times."""
+
+from __future__ import annotations
+
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+
+class Edit(Record):
+    """The session's last change to a file. `path` is absolute."""
+
+    path: str
+    at: int
+    time: float
+    removed: bool = False
+
+
+class Commit(Record):
+    """A commit that the session made. Quiet commits show no hash, and some show no subject."""
+
+    sha: str | None
+    subject: str | None
+    at: int
+    time: float
+
+
+class Run(Record):
+    """The last run of one kind. `passed` is None if it never finished or its result cannot be told."""
+
+    kind: Literal["tests", "build", "deploy"]
+    command: str
+    passed: bool | None
+    at: int
+    time: float
+
+
+class Service(Record):
+    """Something that the session started and did not stop: a server, or a command in the background."""
+
+    command: str
+    at: int
+    time: float
+    port: int | None = None
+    pid: int | None = None
+
+
+class Mention(Record):
+    """A URL, or the absolute path of a screenshot or other artifact."""
+
+    value: str
+    at: int
+
+
+class Claims(Record):
+    cwd: str | None
+    branch: str | None
+    started: float
+    ended: float
+    edits: list[Edit] = []
+    commits: list[Commit] = []
+    runs: list[Run] = []
+    services: list[Service] = []
+    urls: list[Mention] = []
+    artifacts: list[Mention] = []
