@@ -1,0 +1,55 @@
+"""Comparing paths, including those that a transcript recorded on another operating system."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies inside it, by whole components. Links are not resolved."""
+    if not path or not folder:
+        return False
+    outer = _components(folder)
+    return _components(path)[: len(outer)] == outer
+
+
+def real(path: str) -> str:
+    """`path` made absolute, with links resolved. A path that cannot exist here comes back as it is."""
+    if not path or foreign(path):
+        return path
+    try:
+        return os.path.realpath(path)
+    except (OSError, ValueError):
+        return path
+
+
+def foreign(path: str) -> bool:
+    """Whether `path` is an absolute path of another operating system."""
+    if sys.platform == "win32":
+        return path.startswith("/") and not path.startswith("//")
+    return _windows_style(path)
+
+
+def _windows_style(path: str) -> bool:
+    drive = path[:1].isascii() and path[:1].isalpha() and path[1:2] == ":" and path[2:3] in ("\\", "/", "")
+    return drive or path.startswith("\\\\")
+
+
+def _components(path: str) -> list[str]:
+    """An anchor, then the names, in the form that the path's own file system compares."""
+    if _windows_style(path) or (sys.platform == "win32" and not foreign(path)):
+        path = path.lower().replace("\\", "/")
+        if path.startswith("//?/"):
+            path = "//" + path[8:] if path.startswith("//?/unc/") else path[4:]
+        anchor = "//" if path.startswith("//") else path[:2] if path[1:2] == ":" else ""
+    else:
+        path = path.lower() if sys.platform == "darwin" else path
+        anchor = "/" if path.startswith("/") else ""
+    names = [anchor]
+    for name in path[len(anchor) :].split("/"):
+        if name == ".." and len(names) > 1 and names[-1] != "..":
+            names.pop()
+        elif name not in ("", ".") and not (name == ".." and anchor):
+            names.append(name)
+    return names
