@@ -1,0 +1,211 @@
+"""Values given to a secret's name: env files, JSON, YAML, code, query strings, headers and long flags."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+from holdover.redact import names
+from holdover.redact.english import is_ordinary
+from holdover.redact.values import is_path, is_placeholder, is_random, is_wordlike, quoted, words
+
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from holdover.redact.values import Span, Spans
+
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+# From inside a name to the start of its value.
+_OPERATOR = pattern(
+    r"""([\w-]{0,60}+)(?:[\\"'\]*`]{0,8}+[ \t]{0,40}+(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?|(>)|[ \t])[ \t]{0,40}+"""
+)
+_TYPED = pattern(r"""[&\w.\[\]| ]{1,30}= ?(?=["'`])""")
+_VALUE_FIELD = pattern(r"""(?i)["'\\]{0,4},?(?:\s|\\n){1,40}["'\\]{0,4}value["'\\]{0,4} ?[:=] ?""")
+_BLOCK = pattern(r"[|>][+-]?\r?\n( +)(\S.*(?:\n\1.+)*)")
+_BARE = pattern(r"""(?:[^\s"'`\\\x1b]++|\\(?![nrt"'\\])|(?<=\w)["'`](?=\w))++""")
+_NEXT_FIELD = pattern(r"[&;,][\w .-]{1,30}=|&amp;|&&|</|;$")
+_CODE = pattern(r"[&*!@(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[\w$]+)*(?:!?\(|\[|<[A-Za-z])|[(\[{]")
+_MEMBER = pattern(r"[A-Za-z_$][A-Za-z_]*\d{0,2}(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?$")
+_SCHEME = pattern(r"(?i)(bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws|splunk|dpop) +")
+_COOKIE = pattern(r"""([\w.%-]{1,80})=("[^\s;"]+"|[^\s;"'`\\]*)(?:; ?)?""")
+_COOKIE_ATTRIBUTES = words("path domain expires max-age samesite priority")
+_SETTERS = ("env ", "set ", "setenv ", "setx ", "-x ", "-gx ")
+
+
+def find(text: str, low: str, word: str) -> Spans:
+    at = low.find(word)
+    while at >= 0:
+        match = _OPERATOR.match(low, at)
+        if not match:
+            at = low.find(word, at + len(word))
+            continue
+        floor = max(0, at - 60)
+        start = floor + len(low[floor:at].rstrip(_NAME_CHARACTERS))
+        if text[start - 1 : start + 1] in ("\\n", "\\t"):
+            start += 1
+        name, operator, at = text[start : match.end(1)], match[2] or match[3] or " ", match.end()
+        if (operator != " " or not name.isalpha() or name.endswith("requirepass")) and (
+            kind := names.kind_of(name)
+        ):
+            before = low[max(0, start - 12) : start]
+            if kind == names.COOKIE:
+                spans = list(_cookies(text, at)) if operator in ":=" else []
+            else:
+                span = _value(text, at, name, kind, operator, before)
+                spans = [span] if span else []
+            for span in spans:
+                yield span
+                at = span[1]
+        at = low.find(word, at)
+
+
+def _value(text: str, at: int, name: str, kind: int, operator: str, before: str) -> Span | None:
+    """The secret that starts at `at`, if the way it is joined to its name makes it an assignment."""
+    variable = name.isupper() and names.is_secret_variable(name)
+    if operator in " ,":
+        if field := _VALUE_FIELD.match(text, text.rfind(name, 0, at) + len(name)):
+            at, operator = field.end(), ":"  # name: DB_PASSWORD, value: ...
+        elif operator == ",":
+            # define("DB_PASSWORD", "..."), but not a list of names.
+            span = quoted(text, at)
+            called = before.rstrip("\\\"'").endswith("(") and (variable or "-" in name or name.istitle())
+            if not span or not called or text[span[0] : span[1]].replace("_", "").isupper():
+                return None
+        elif name.startswith("--"):
+            if text.startswith("-", at):
+                return None
+        elif not before.endswith(_SETTERS) and name != "requirepass":
+            return None
+    elif operator == ">" and not before.endswith("<"):
+        return None
+    elif text.startswith((":", "=", "//"), at) or (before.endswith("/") and operator == ":"):
+        return None  # a comparison, a module path, or a file's name before a line of grep's output
+    elif operator == ":" and before.endswith("${"):
+        at += text.startswith("-", at)
+        if text.startswith(("?", "+"), at):
+            return None
+    elif operator == ":" and (typed := _TYPED.match(text, at)):
+        at = typed.end()
+    if text.startswith(("|", ">"), at) and (block := _BLOCK.match(text, at)):
+        return block.span(2) if kind >= names.LIKELY and not block[2].startswith("-----") else None
+    if text[at : at + 2] in ('b"', "b'", 'r"', "r'"):
+        at += 1
+    if kind == names.AUTHORIZATION:
+        return _authorization(text, at)
+    if span := quoted(text, at):
+        value = text[span[0] : span[1]]
+        if _SCHEME.match(value):
+            return _authorization(text, at)
+        return span if _is_secret_literal(value, kind, variable and operator != " ") else None
+    return _bare(text, at, name, kind, operator, variable)
+
+
+def _is_secret_literal(value: str, kind: int, variable: bool) -> bool:
+    if _is_harmless(value) or value[0] in " ,)" or "${" in value:
+        return False
+    if " " in value:
+        # A passphrase, unless it reads like a label or a message.
+        parts = value.lower().split()[:20]
+        return (variable or kind == names.PASSWORD) and not (
+            "password" in value.lower()
+            or sum(is_ordinary(part.strip(".,:!")) for part in parts) * 2 >= len(parts)
+        )
+    if kind == names.PASSWORD:
+        return value.lower() not in ("password", "pass", "fail")
+    if kind == names.LIKELY:
+        return variable or (len(value) >= 6 and (len(value) >= 12 or not is_wordlike(value)))
+    return _is_generated(value) or (variable and len(value) >= 8 and not is_wordlike(value))
+
+
+def _is_harmless(value: str) -> bool:
+    # The password in a URL and the body of a key have rules of their own.
+    return is_placeholder(value) or is_path(value) or "://" in value[:30] or value.startswith("-----")
+
+
+def _is_generated(value: str) -> bool:
+    is_uuid = len(value) == 36 and value.count("-") == 4
+    return len(value) >= 16 and not is_uuid and is_random(value) and ":" not in value and value.count("/") < 4
+
+
+def _bare(text: str, at: int, name: str, kind: int, operator: str, variable: bool) -> Span | None:
+    tight = operator == "=" and text[at - 1] == "="
+    if operator == "=" and not tight and text[at - 2 : at] == "= " and text[at - 3] != " " and name.isupper():
+        return None  # set to nothing; what follows is the next word of the command
+    if tight and text.startswith(("'", '"'), at) and variable:
+        at += 1  # the line was cut before its closing quote
+    match = _BARE.match(text, at, at + 300)
+    if not match:
+        return None
+    value = match[0]
+    setting = variable and tight
+    if not setting or text[max(0, at - len(name) - 2)] in "?&;":
+        if field := _NEXT_FIELD.search(value):
+            value = value[: field.start()]
+        if _CODE.match(value) and (is_wordlike(value.partition("(")[0]) or value[-1] in "()[]{,;:"):
+            return None
+    value = value.rstrip(";" if setting else ",;)]}.:")
+    if _is_harmless(value) or _is_harmless(match[0]):
+        return None
+    end = at + len(value)
+    if setting:
+        secret = not (value.isdigit() and len(value) < 4) and not value.endswith(("()", "(", "[", ","))
+        secret = secret and not value.startswith(("process.env", "os.environ"))
+    else:
+        secret = _is_secret_word(value, kind, operator, variable, text[end : end + 2])
+    if secret and end == at + 300 and (rest := _BARE.match(text, end)):
+        end = rest.end()
+    return (at, end) if secret else None
+
+
+def _is_secret_word(value: str, kind: int, operator: str, variable: bool, after: str) -> bool:
+    """Whether an unquoted value is a secret rather than a variable, a type or the start of a sentence."""
+    if _MEMBER.match(value) and not is_random(value):
+        return False
+    if kind == names.MAYBE and not variable:
+        return _is_generated(value)
+    if not is_wordlike(value.lstrip("*&!:@").rstrip("*?")):
+        if kind == names.PASSWORD:
+            return len(value) >= 4 and value.isascii()
+        return len(value) >= 8 and value.isascii() and not (value.isdigit() and len(value) < 12)
+    if (
+        after[:1] in (",", ")", ";", ":")
+        and operator != "="
+        or after[:1] in (",", ")")
+        or after in (" }", " |")
+    ):
+        return False
+    if len(value) < 4 or is_ordinary(value.lower()) or (value.isupper() and value.isidentifier()):
+        return False
+    if "-" not in value and operator in ("=", ":=", "=>") and names.kind_of(value):
+        return False  # password = new_password
+    if kind == names.PASSWORD:
+        return True
+    return (
+        (variable and operator == ":")
+        or (len(value) >= 12 and "-" in value)
+        or len(value) >= 24
+        and value.isalpha()
+        and value.islower()
+    )
+
+
+def _authorization(text: str, at: int) -> Span | None:
+    while text[at : at + 1] in ('"', "'", "`", "\\"):
+        at += 1
+    if scheme := _SCHEME.match(text, at):
+        at = scheme.end()
+    match = _BARE.match(text, at, at + 20)
+    value = match[0].rstrip(",;)]}.") if match else ""
+    if len(value) < 4 or is_placeholder(value) or _CODE.match(value) or value.startswith("AWS4-"):
+        return None
+    if is_wordlike(value) and (not scheme or is_ordinary(value.lower()) or value.isupper()):
+        return None
+    match = _BARE.match(text, at)
+    return (at, at + len(match[0].rstrip(",;)]}."))) if match and not is_placeholder(match[0]) else None
+
+
+def _cookies(text: str, at: int) -> Spans:
+    at += text.startswith("\\", at)
+    at += text.startswith(("'", '"'), at)
+    while match := _COOKIE.match(text, at):
+        if len(match[2]) >= 6 and match[1].lower() not in _COOKIE_ATTRIBUTES and not is_placeholder(match[2]):
+            yield match.span(2)
+        at = match.end()

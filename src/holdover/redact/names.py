@@ -1,0 +1,76 @@
+"""What a name such as `DB_PASS`, `apiKey` or `--token-file` says about its value."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from holdover.redact.values import pieces, words
+
+HARMLESS = 0
+MAYBE = 1  # secret if the value looks random
+LIKELY = 2  # secret in an env file, elsewhere unless the value is words
+PASSWORD = 3  # secret even if the value is a word
+AUTHORIZATION = 4
+COOKIE = 5
+
+_SUFFIXES = words(
+    """prod production dev development staging stage test live local old new value val base b hex raw plain
+    plaintext text str string data v confirm confirmation primary secondary backup encoded"""
+)
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "pword")
+_SHORT_PASSWORDS = words(
+    "pass pwd pw pgpass dbpass sshpass requirepass storepass keypass masterauth psk rootpw"
+)
+_SECRETS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential")
+_WEAK = words("key keys auth dsn salt secrets tokens credentials creds cred")
+_SECRET_KEYS = words(
+    """api secret access private signing encryption encrypt master license licence account auth app client
+    shared subscription service admin session hmac jwt deploy consumer application functions preshared"""
+)
+_OTHER_KEYS = words(
+    """public pub primary foreign sort partition cache idempotency storage hot row hash range object map
+    routing lookup group dedupe dedup unique index translation host query"""
+)
+_OTHER_TOKENS = words("page next continuation cancel cancellation sync eos bos pad unk sep cls mask max per")
+_OTHER_PASSES = words("first second single multi render compiler tests test must should all one two last")
+_FLAGS = words("has is no use show hide allow require requires need needs enable ask skip forgot")
+_ABOUT = words(
+    """id ids url uri urls file files path dir name names type types count length len size limit hash sha
+    digest fingerprint prefix field header endpoint arn ref env var version at time ttl expiry expires usage
+    uuid commit algorithm alg method mode provider source regex pattern policy label domain user username"""
+)
+
+
+@lru_cache(maxsize=2048)
+def kind_of(name: str) -> int:
+    parts = pieces(name)
+    while len(parts) > 1 and (parts[-1] in _SUFFIXES or parts[-1].isdigit()):
+        parts.pop()
+    if not parts or (parts[0] in _FLAGS and len(parts) > 1):
+        return HARMLESS
+    last, before = parts[-1], parts[-2] if len(parts) > 1 else ""
+    if last == "authorization":
+        return AUTHORIZATION
+    if last in ("cookie", "cookies"):
+        return COOKIE
+    if last.endswith(_PASSWORDS):
+        return HARMLESS if last == "nopasswd" else PASSWORD
+    if last in _SHORT_PASSWORDS:
+        # Alone, PASS is a test's verdict and PWD a folder.
+        return HARMLESS if before in _OTHER_PASSES or name in ("PASS", "Pass") else PASSWORD
+    if last == "key":
+        return HARMLESS if before in _OTHER_KEYS else LIKELY if before in _SECRET_KEYS else MAYBE
+    if last.endswith(_SECRETS):
+        return HARMLESS if before in _OTHER_TOKENS and last == "token" else LIKELY
+    if last in _ABOUT:
+        return HARMLESS
+    if last in _WEAK or any(part.endswith(_SECRETS) or part == "key" for part in parts):
+        return MAYBE
+    return (
+        LIKELY if name.isupper() and any(part in _PASSWORDS or part == "pass" for part in parts) else HARMLESS
+    )
+
+
+def is_secret_variable(name: str) -> bool:
+    """Whether an environment variable holds a secret whatever its value looks like."""
+    return kind_of(name) >= LIKELY or name.endswith(("_KEY", "_SALT", "_CREDENTIALS", "_CREDS"))

@@ -1,0 +1,177 @@
+"""Secrets typed in a sentence: "the password is …", "use … as the password", "log in with admin / …"."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+from holdover.redact.english import LINKS, is_ordinary
+from holdover.redact.values import is_path, is_placeholder, is_random, is_wordlike, quoted
+
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from holdover.redact.values import Span, Spans
+
+# "Password" in other languages; those that contain "pass" are found by that word.
+LATIN = ("senha", "contrase", "wachtwoord", "kennwort")
+FOREIGN = (*LATIN, "ароль", "密码", "密碼", "パスワード", "비밀번호")
+
+_NOUN = pattern(r"(?:pass(?:w(?:or[dt]|d)|[ ]?phrase|code|e)?|pwd?|key|token|secret)(?![\w/(-])")
+_VERB = pattern(
+    r"(?:['’]s|(?: (?:for|of|to|on|in|at|i|we|für|du|de)(?: [^\s,;]{1,60}){1,5}?)??"
+    r"(?:(?: (?:is|was|be|ist|lautet|est|è|(?:changed|set|reset) to))+\b:?|:(?= )| [-=–—]>?(?= ))"
+    r"(?: (?:now|just|still|actually|currently|simply|literally|always|set to))*|( to)):?\s{1,3}"
+)
+_FOREIGN_VERB = pattern(
+    r"(?:ña|na)?(?:(?: [^\s,;:]{1,30}){0,4}? (?:es|é|e|is|ist|lautet|это|[—-])(?= )|[是为為は는은]|(?: [^\s:]{1,30}){0,3} ?[:：=]| )"
+    r"[:： ]{0,3}"
+)
+_AS_THE = pattern(
+    r"""("[^"\n]+"|'[^'\n]+'|`[^`\n]+`|\S+) (as|for|is) (?:the|my|our|your|a|its) (?:[\w-]+ ){0,3}$"""
+)
+_LOGIN = pattern(
+    r"(?:log(?:ged)?[ -]?[io]n(?:to)?|sign[ -]?in|cred(?:ential)?s)\b(?:[^\n/]{0,40}?(?: (?:with|as|using|are|is)|:))?"
+    r" [`*]{0,2}[\w.@+-]{2,60}[`*]{0,2}( / |/|:)"
+)
+_WORD = pattern(r"(?:[!#-\[\]-_a-~À-ɏ]|\\(?![n\"])){1,200}")
+_MORE_WORDS = pattern(r"(?: [a-z]{2,20}){0,8}")
+_CHANGES = ("set ", "change", "update", "rotate")
+_ACCOUNTS = ("user", "login", "log in", "account", "admin")
+
+
+def find(text: str, low: str, word: str) -> Spans:
+    at = low.find(word)
+    while at >= 0:
+        noun = _NOUN.match(low, at)
+        if noun and not (
+            (at and low[at - 1].isalpha() and len(noun[0]) < 6) or low[at - 1 : at] in ("/", "-")
+        ):
+            before = low[max(0, at - 80) : at].rpartition("\n")[2]
+            # Only what is plainly a password may be a plain word.
+            plain = len(noun[0]) > 6 or noun[0] in ("passwd", "pw") or before.endswith("mot de ")
+            password = word in ("pass", "pw")
+            if span := _after(text, low, noun.end(), before, password, plain):
+                yield span
+            if span := _before(text, at, before, password, plain):
+                yield span
+        at = low.find(word, at + len(word))
+
+
+def _after(text: str, low: str, at: int, before: str, password: bool, plain: bool) -> Span | None:
+    if verb := _VERB.match(low, at):
+        if verb[1] and not any(change in before for change in _CHANGES):
+            return None
+        if verb[0].lstrip()[0] in ":=" or (verb[0].rstrip()[-1] == ":" and "\n" in verb[0] and not plain):
+            return None  # an assignment
+        return _secret(text, verb.end(), password, plain and "\n" not in verb[0])
+    if not password or not text.startswith(" ", at):
+        return None
+    # No verb: "user bob, password hunter2", a .netrc line, SQL's PASSWORD '…'.
+    account = any(word in before for word in _ACCOUNTS)
+    if not plain and not account:
+        return None
+    span = _secret(
+        text, at + 1, password, plain and (before.startswith("machine ") or text.startswith("'", at + 1))
+    )
+    return span if span and (text[span[0]].isalnum() or account) and span[1] - span[0] >= 6 else None
+
+
+def _before(text: str, at: int, before: str, password: bool, plain: bool) -> Span | None:
+    if not (" as " in before or " for " in before or " is " in before):
+        return None
+    match = _AS_THE.search(before)
+    if not match:
+        return None
+    told = match[2] == "as" and before[: match.start()].endswith(("use ", "try ", "enter ", "type ", "with "))
+    start = at - len(before) + match.start()
+    span = _secret(text, start, password and (plain or told), plain and told)
+    return span if span and (told or not is_wordlike(text[span[0] : span[1]])) else None
+
+
+def find_logins(text: str, low: str) -> Spans:
+    for match in _LOGIN.finditer(low):
+        spaced = match[1] == " / "
+        span = _secret(
+            text, match.end(), True, spaced and any(w in match[0] for w in (" with ", " as ", " are ", ":"))
+        )
+        if span and (spaced or _is_clear_password(text[span[0] : span[1]])):
+            yield span
+
+
+def _is_clear_password(value: str) -> bool:
+    return value[0].isalpha() and not any(mark in value for mark in "/.:(") and len(value) >= 6
+
+
+def find_foreign(text: str, low: str, word: str) -> Spans:
+    at = low.find(word)
+    while at >= 0:
+        at += len(word)
+        verb = _FOREIGN_VERB.match(low, at)
+        if verb and (span := _secret(text, verb.end(), True, word in LATIN and bool(verb[0].strip("ña ")))):
+            yield span
+        at = low.find(word, at)
+
+
+def _secret(text: str, at: int, password: bool, plain: bool) -> Span | None:
+    """The secret at `at`. A `password` may be short, and with `plain` it may be ordinary letters."""
+    at += 2 * text.startswith("**", at)
+    if span := quoted(text, at):
+        value = text[span[0] : span[1]]
+        if is_placeholder(value) or is_path(value) or _is_code(value) or value[0] in " ,)":
+            return None
+        if plain:
+            return None if value.isalpha() and is_ordinary(value.lower()) else span
+        return span if " " not in value and _is_unusual(value, password) else None
+    match = _WORD.match(text, at)
+    if not match:
+        return None
+    value = match[0].rstrip(".,;:)?'*")
+    if is_placeholder(value) or is_path(value) or _is_code(value) or value[0] in "(-":
+        return None
+    end = at + len(value)
+    if _is_unusual(value, password):
+        return at, end
+    if not plain or not is_wordlike(value) or len(value) < 4:
+        return None
+    more = _MORE_WORDS.match(text, end)
+    rest = more[0].split() if more else []
+    count = next((i for i, word in enumerate(rest) if is_ordinary(word)), len(rest))
+    closed = count == len(rest) or rest[count] in LINKS
+    if count >= 3 and closed and value.lower() not in LINKS and not value.endswith(("ed", "ing")):
+        return at, end + sum(len(word) + 1 for word in rest[:count])  # a passphrase
+    if is_ordinary(value.lower()) or not closed:
+        return None
+    return at, end + sum(len(word) + 1 for word in rest[:count])
+
+
+def _is_code(value: str) -> bool:
+    name = value.removeprefix("process.env.")
+    return (
+        (name.isupper() and "_" in name and name.replace("_", "").isalpha())
+        or value.endswith(("(", "()"))
+        or (value.count(".") + value.count("/") > 0 and is_wordlike(value.replace("/", ".")))
+        or "://" in value
+    )
+
+
+def _is_unusual(value: str, password: bool) -> bool:
+    """Whether no sentence about secrets would have this word in it."""
+    if not password:
+        return len(value) >= 12 and is_random(value) and "(" not in value and value.count("/") < 3
+    if len(value) < 4 or is_wordlike(value.replace("'", "").rstrip("!")):
+        return False
+    first, dash, last = value.lower().rpartition("-")
+    technical = (
+        "base64",
+        "sha1",
+        "sha256",
+        "sha-256",
+        "sha512",
+        "utf-8",
+        "utf8",
+        "argon2",
+        "argon2id",
+        "pbkdf2",
+    )
+    return value.lower() not in technical and not (
+        dash and first and last.isalpha() and (is_ordinary(last) or first.isdigit())
+    )

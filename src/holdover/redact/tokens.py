@@ -1,0 +1,102 @@
+"""Long unbroken values: those with a vendor's shape, and random ones that the words before them give away."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from holdover.lazy import pattern
+from holdover.redact.values import is_placeholder, is_random
+from holdover.redact.vendors import SHAPES
+
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from holdover.redact.values import Span, Spans
+
+LONG_RUN = b"a" * 16
+
+_ESCAPE = pattern(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{0,3}[mK]")
+_VALUE = pattern(r"[A-Za-z0-9_.+/~-]*[A-Za-z0-9_+/-]=*")
+_DISCORD = pattern(r"[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}")
+_NOUNS = ("bearer ", "token ", "api key ", "apikey ", "secret ", "secret key ", "access key ", "_key ")
+_IDS = ("toolu_", "call_", "msg_", "req_", "srvtoolu_")
+
+
+@cache
+def _by_start() -> dict[str, list[tuple[str, str]]]:
+    index: dict[str, list[tuple[str, str]]] = {}
+    for prefixes, body in SHAPES:
+        for prefix in prefixes.split():
+            index.setdefault(prefix[:2], []).append((prefix, body))
+    return index
+
+
+def find(text: str, low: str, shape: bytes) -> Spans:
+    """`shape` has "a" for each letter, digit, "_", "-" and "." of the text, and a space for the rest."""
+    index = _by_start()
+    start = shape.find(LONG_RUN)
+    while start >= 0:
+        end = shape.find(b" ", start)
+        if end < 0:
+            end = len(text)
+        if start and text[start - 1] in "\\%[;" and (escape := _ESCAPE.match(text, start)):
+            start = escape.end()
+        done = 0
+        at = start
+        for part in text[start:end].replace("-", "_").replace(".", "_").split("_"):
+            if part[:2] in index and at >= done and end - at >= 16:
+                for prefix, body in index[part[:2]]:
+                    if text.startswith(prefix, at) and (
+                        match := re.compile(body).match(text, at + len(prefix))
+                    ):
+                        done = match.end()
+                        if _is_real(text, at, match[0]):
+                            yield at, done
+                        break
+            at += len(part) + 1
+        if not done and (span := _unprefixed(text, low, start, end)):
+            yield span
+            done = span[1]
+        start = shape.find(LONG_RUN, max(end, done))
+
+
+def _is_real(text: str, at: int, body: str) -> bool:
+    if is_placeholder(body) or (len(body) > 60 and text[at - 1 : at] in ("+", "/") and text[at] in "EA"):
+        return False  # the second case is chance, inside base64
+    # Names such as `sk-proj-settings-panel-wrapper` are short lower-case words.
+    return not all(
+        part.isalpha() and part.islower() and len(part) < 16 for part in body.replace("-", "_").split("_")
+    )
+
+
+def _unprefixed(text: str, low: str, start: int, end: int) -> Span | None:
+    before = text[start - 1 : start]
+    if (
+        before == ":"
+        and text.startswith("AA", start)
+        and end - start >= 32
+        and text[start - 6 : start - 1].isdigit()
+    ):
+        return start, end  # a Telegram bot's id and secret
+    if end - start >= 58 and text[start] in "MNO" and (match := _DISCORD.match(text, start)):
+        return match.span()
+    if before == " " and low.endswith(_NOUNS, 0, start) and (match := _VALUE.match(text, start)):
+        bearer = low.endswith("bearer ", 0, start)
+        if is_random(match[0]) and not match[0].startswith(_IDS) and (bearer or "/" not in match[0][:20]):
+            return match.span()
+    if before in ("=", '"', "'") and _is_variable(text, start) and (match := _VALUE.match(text, start)):
+        # Under any name in an env file. Hashes and UUIDs have only one case.
+        value = match[0]
+        mixed = len(value) >= 24 and not value.islower() and not value.isupper() and "." not in value
+        if mixed and is_random(value) and not value.startswith(_IDS):
+            return match.span()
+    return None
+
+
+def _is_variable(text: str, at: int) -> bool:
+    before = text[max(0, at - 40) : at].rstrip("\"'")
+    name = before[:-1]
+    name = name[len(name.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")) :]
+    public = any(word in name for word in ("PUBLIC", "_ID", "HASH", "SHA", "SUM", "DIGEST", "FINGERPRINT"))
+    return before.endswith("=") and len(name) >= 3 and name.isupper() and not public

@@ -1,0 +1,106 @@
+"""What a value looks like: a placeholder, a path, words or random characters."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    Span = tuple[int, int]
+    Spans = Iterator[Span]
+
+MARK = "[redacted]"
+
+_CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "„": "“", "「": "」"}
+_QUOTE_REACH = 4000
+_REFERENCE = pattern(
+    r"\\?\$(?:[{(]|(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[:/.$\\-]))"
+    r"|[#%]?\{(?:$|[{%}]|[\w.]+(?:$|[}\[(:]))|<[^>]*>$|<[A-Za-z_<-]+$|%(?:\w+%$|[a-z]$|\()|\[[A-Za-z _-]*\]?$"
+)
+_PIECES = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_EMPTY = frozenset(
+    """null none nil undefined true false yes no on off n/a na todo tbd unset empty redacted hidden masked
+    placeholder required optional string str""".split()  # noqa: SIM905
+)
+_HINTS = ("your", "<your", "insert", "replace", "paste", "enter")
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def pieces(name: str) -> list[str]:
+    """The words and numbers of a name in any case style, lowered."""
+    return [piece.lower() for piece in _PIECES.findall(name)]
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether the value only stands for a secret: `$TOKEN`, `<your-key>`, `****`, `null`."""
+    low = value[:200].lower()
+    if low in _EMPTY or low.startswith(MARK[:-1]) or not low.strip("x*•.…-_?#=|>[]{}()\\/,;:'\"`$ "):
+        return True
+    if low[0] in "$<{%[#\\" and _REFERENCE.match(value[:200]):
+        return True
+    if low.endswith(("...", "…", "***", "xxxxxx")) and len(low.rstrip(".…*x")) <= 13:
+        return True
+    letters = low.replace("_", "").replace("-", "").replace(" ", "")
+    return letters.isalpha() and (
+        low.startswith(_HINTS) or "your-" in low or low.endswith(("_here", "-here"))
+    )
+
+
+def is_path(value: str) -> bool:
+    """Whether the value says where something is: a file or a URL."""
+    if value.startswith(("~/", "./", "../", "http://", "https://", "op://", "arn:")) or value[1:3] == ":\\":
+        return True
+    if value.endswith((".pem", ".key", ".json", ".txt", ".p12", ".pub", ".yaml", ".yml", ".env", ".crt")):
+        return True
+    # Base64 can start with a slash too, but not with a folder's name.
+    folder = value[1:].partition("/")[0]
+    return value[:1] == "/" and folder.isalpha() and (folder.islower() or folder.istitle())
+
+
+def is_random(value: str) -> bool:
+    """Whether the value looks generated, as opposed to made of words and a number or two."""
+    parts = _PIECES.findall(value[:200])
+    size = sum(map(len, parts))
+    if size < 8:
+        return False
+    wordy = sum(len(part) for part in parts if len(part) > 2 and part.isalpha() and _has_vowels(part))
+    numbers = sum(part.isdigit() for part in parts)
+    if numbers == len(parts):
+        return size >= 16
+    return wordy < size * (0.8 if numbers > 2 else 0.5) or (len(parts) > 5 and size < 3 * len(parts))
+
+
+def _has_vowels(word: str) -> bool:
+    return sum(map(word.lower().count, "aeiouy")) * 6 >= len(word)
+
+
+def is_wordlike(value: str) -> bool:
+    """Whether the value is only words, joined as in a name or a compound."""
+    return all(part.isalpha() for part in value.replace("-", "_").replace(".", "_").split("_") if part) and (
+        not is_random(value) or value.islower()
+    )
+
+
+def quoted(text: str, at: int) -> Span | None:
+    """The inside of the quotation that opens at `at` and closes on that line. The quotes may be escaped."""
+    start = at
+    while text[start : start + 1] == "\\" and start - at < 7:
+        start += 1
+    closer = _CLOSERS.get(text[start : start + 1])
+    if not closer:
+        return None
+    if start == at and text.startswith(closer * 3, at):
+        closer *= 3
+    start += len(closer)
+    closer = text[at : start - len(closer)] + closer
+    limit = start + _QUOTE_REACH
+    end = text.find(closer, start, limit)
+    while end > start and text[end - 1] == "\\" and text[end - 2] != "\\":
+        end = text.find(closer, end + 1, limit)
+    return (start, end) if end >= 0 and text.find("\n", start, end) < 0 else None
