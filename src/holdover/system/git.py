@@ -32,23 +32,20 @@ SETTINGS = (
 
 
 class Git:
-    """Starts git commands in one work tree.
-
-    Commands that read the work tree's files also need `filters_off`.
-    """
+    """Starts git commands in one work tree. To compare its files with the index, use `Status`."""
 
     def __init__(self, root: str, children: Children) -> None:
         self.program = which("git")
-        self._root = root
+        self.root = root
         self._children = children
         self._env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in KEPT}
-        self._env.update(ENVIRONMENT)
+        self._env.update(ENVIRONMENT, GIT_CEILING_DIRECTORIES=os.path.dirname(root))
 
     def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Child:
         if self.program is None:
             return Child()
         settings = [word for setting in SETTINGS for word in ("-c", setting)]
-        argv = [self.program, "--no-pager", "-C", self._root, *settings, *arguments]
+        argv = [self.program, "--no-pager", "-C", self.root, *settings, *arguments]
         return self._children.start(argv, {**self._env, **env} if env else self._env)
 
     def read(self, *arguments: str) -> bytes | None:

@@ -79,6 +79,18 @@ def branch(checkout: Checkout) -> str | None:
     return None
 
 
+def loose_head(checkout: Checkout) -> str | None:
+    """The commit that is checked out, if a file of its own names it. Otherwise only git can say."""
+    name = branch(checkout)
+    commit = read(checkout.common_dir, "refs", "heads", name) if name else read(checkout.git_dir, "HEAD")
+    return commit if is_hash(commit, 40) else None
+
+
+def is_hash(text: str, shortest: int = 4) -> bool:
+    """Whether `text` is a commit hash, and so is safe to pass to git as an argument."""
+    return shortest <= len(text) <= 64 and not text.strip("0123456789abcdef")
+
+
 def remote(checkout: Checkout) -> str | None:
     """The normalised address of `origin`, or else of the first remote."""
     urls: dict[str, str] = {}

@@ -1,0 +1,275 @@
+"""What became of the commits that the session made."""
+
+from __future__ import annotations
+
+from holdover.brief.live.scene import SLACK, clean, few
+from holdover.brief.live.tree import LOG
+from holdover.model import Check
+from holdover.system import repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from holdover.brief.live.tree import Tree
+    from holdover.digest.claims import Commit
+    from holdover.model import Verdict
+
+FORMAT = "--format=%H%n%T%n%P%n%at%n%ct%n%D%n%s%n%b"
+DECORATE = (
+    "--decorate=full",
+    "--decorate-refs=HEAD",
+    "--decorate-refs=refs/heads",
+    "--decorate-refs=refs/remotes",
+)
+REWRITES = ("commit (amend)", "reset", "rebase", "pull")
+
+# How far from its command a commit with no known hash or subject may be dated: hooks take time.
+NEARBY = 120
+
+
+class Node:
+    """A commit in the repository."""
+
+    def __init__(self, record: str) -> None:
+        self.sha, self.tree, parents, authored, committed, refs, self.subject, self.body = record.split(
+            "\n", 7
+        )
+        self.parents = parents.split()
+        self.authored, self.committed = int(authored or 0), int(committed or 0)
+        self.refs = refs.replace(" -> ", ", ").split(", ") if refs else []
+
+    def mentions(self, subject: str) -> bool:
+        """Whether this reads as a squash of a commit: git and the forges list the subjects that went in."""
+        if self.subject.rpartition(" (#")[0] == subject:
+            return True
+        return subject in self.body and any(line.strip("*- \t") == subject for line in self.body.split("\n"))
+
+
+class Graph:
+    """The commits of all branches from some time on. One git process answers every question about them."""
+
+    def __init__(self, tree: Tree, since: float) -> None:
+        self.nodes = {node.sha: node for node in _nodes(tree.ask(*_graph_command(tree, since)))}
+        self.here = self.reach([tree.head()])
+        self.then = self.reach([tree.base()])
+        self.pushed = self.reach(self._tips("refs/remotes/"))
+        self.present = self.here | self.pushed | self.reach(self._tips("refs/heads/"))
+
+    def reach(self, tips: Iterable[str | None]) -> set[str]:
+        seen: set[str] = set()
+        pending = list(tips)
+        while pending:
+            if (sha := pending.pop()) and sha in self.nodes and sha not in seen:
+                seen.add(sha)
+                pending += self.nodes[sha].parents
+        return seen
+
+    def among(self, shas: set[str]) -> list[Node]:
+        """Oldest first."""
+        return [node for node in reversed(self.nodes.values()) if node.sha in shas]
+
+    def branch_of(self, sha: str) -> str:
+        for prefix in ("refs/heads/", "refs/remotes/"):
+            for tip in self._tips(prefix):
+                if sha in self.reach([tip]):
+                    return next(ref for ref in self.nodes[tip].refs if ref.startswith(prefix))[len(prefix) :]
+        return "another branch"
+
+    def _tips(self, prefix: str) -> list[str]:
+        return [sha for sha, node in self.nodes.items() if any(ref.startswith(prefix) for ref in node.refs)]
+
+
+def start(tree: Tree) -> None:
+    tree.start(*_graph_command(tree, tree.scene.claims.started - SLACK))
+
+
+class Fates:
+    """`own` holds the session's commits and their rewritten forms. `lost` is set if one left this branch."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.own: set[str] = set()
+        self.lost = False
+        self._tree = tree
+        self._has_remote = repo.remote(tree.checkout) is not None
+        self._unpushed: set[str] = set()
+        self._groups: dict[tuple[Verdict, str, str], list[str]] = {}
+        claims = tree.scene.claims.commits
+        originals = self._load([_hash(claim) for claim in claims])
+        self._taken = {node.sha for node in originals if node}
+        for claim, original in zip(claims, originals, strict=True):
+            self._follow(claim, original if _hash(claim) else self._identify(claim))
+
+    @property
+    def unpushed(self) -> int | None:
+        return len(self._unpushed) if self._has_remote else None
+
+    def checks(self) -> list[Check]:
+        """One for each fate, however many commits share it."""
+        checks = []
+        for (verdict, one, many), listed in self._groups.items():
+            names = list(dict.fromkeys(reversed(listed)))
+            detail = f"commits {few(names)} {many}" if names[1:] else f"commit {names[0]} {one}"
+            checks.append(Check("git", names[0], verdict, detail))
+        return checks
+
+    def _load(self, hashes: list[str]) -> list[Node | None]:
+        since = self._tree.scene.claims.started - SLACK
+        self._graph = Graph(self._tree, since)
+        known = list(self._graph.nodes.values())
+        if missing := [sha for sha in hashes if sha and not _by_hash(known, sha)]:
+            strays = _nodes(self._tree.ask(*LOG, FORMAT, "--no-walk", *missing, "--"))
+            if (oldest := min((node.committed for node in strays), default=since)) < since:
+                self._graph = Graph(self._tree, oldest)
+            known += strays
+        return [_by_hash(known, sha) if sha else None for sha in hashes]
+
+    def _identify(self, claim: Commit) -> Node | None:
+        """The commit that a command made without showing its hash."""
+        graph, cutoff = self._graph, self._tree.scene.cutoff
+        matches = [
+            node
+            for node in graph.nodes.values()
+            if node.committed <= cutoff
+            and (
+                _same_subject(node, claim.subject)
+                if claim.subject
+                else abs(node.committed - claim.time) <= NEARBY
+            )
+            and (claim.subject or node.sha in graph.then)
+        ]
+        node = min(
+            matches,
+            key=lambda n: (n.sha in self._taken, n.sha not in graph.then, abs(n.committed - claim.time)),
+            default=None,
+        )
+        if node:
+            self._taken.add(node.sha)
+        return node
+
+    def _follow(self, claim: Commit, original: Node | None) -> None:
+        graph = self._graph
+        subject = original.subject if original else claim.subject or ""
+        name = original.sha if original else _hash(claim)
+        name = name[:7] or (f'"{clean(subject, 40)}"' if subject else f"(#{claim.at})")
+        if original and original.sha in graph.here:
+            self._on_this_branch(name, original)
+        elif copy := self._copy(original, subject, graph.here):
+            self._taken.add(copy.sha)
+            if copy.committed <= self._tree.scene.cutoff:
+                self._on_this_branch(copy.sha[:7], copy)
+            else:
+                state = self._keep(copy)
+                one = f"was amended or rebased, now {copy.sha[:7]}{state}"
+                self._note(name, "changed", one, f"were amended or rebased{state}")
+        elif squash := self._squash(original, subject, graph.here):
+            tail = f"squashed into {squash.sha[:7]}{self._keep(squash)}"
+            self._note(name, self._verdict(squash), f"was {tail}", f"were {tail}")
+        elif original and original.sha in graph.present:
+            left = original.sha in graph.then
+            self.lost |= left
+            tail = f"on {clean(graph.branch_of(original.sha), 200)}, not on this branch{self._keep(original)}"
+            self._note(name, "changed" if left else "holds", f"is {tail}", f"are {tail}")
+        elif original and original.sha not in graph.then and self._rewritten_by_session(original):
+            return
+        elif original:
+            self.lost = True
+            self._note(name, "changed", "is no longer on any branch", "are no longer on any branch")
+        elif _hash(claim):
+            self._note(name, "changed", "is not in this repository", "are not in this repository")
+        else:
+            self._note(name, "unknown", "was not found", "were not found")
+
+    def _on_this_branch(self, name: str, node: Node) -> None:
+        graph = self._graph
+        # A forge that squashes or rebases a pull request leaves the local commit looking unpushed.
+        if graph.pushed and node.sha not in graph.pushed:
+            upstream = {
+                sha for sha in graph.pushed - graph.here if graph.nodes[sha].committed > node.committed
+            }
+            if merged := self._copy(node, node.subject, upstream) or self._squash(
+                node, node.subject, upstream
+            ):
+                self.own.add(node.sha)
+                tail = f"merged into {clean(graph.branch_of(merged.sha), 200)}"
+                self._note(name, self._verdict(merged), f"was {tail}", f"were {tail}")
+                return
+        state = self._keep(node)
+        self._note(name, "holds", f"is on this branch{state}", f"are on this branch{state}")
+
+    def _copy(self, original: Node | None, subject: str, shas: set[str]) -> Node | None:
+        """The commit as amended, rebased or picked. All of these keep the author's date."""
+        nodes = self._graph.among(shas)
+        if original is None:
+            cutoff = self._tree.scene.cutoff
+            same = [n for n in nodes if _same_subject(n, subject) and n.sha not in self._taken]
+            return min(same, key=lambda n: n.authored > cutoff, default=None)
+        for node in nodes:
+            alike = node.subject == subject or node.tree == original.tree or node.parents == original.parents
+            if node.authored == original.authored and alike:
+                return node
+        return None
+
+    def _squash(self, original: Node | None, subject: str, shas: set[str]) -> Node | None:
+        graph = self._graph
+        later = [
+            n for n in graph.among(shas - graph.then) if not original or n.committed >= original.committed
+        ]
+        later = [n for n in later if len(n.parents) < 2]
+        if found := next((n for n in later if subject and n.mentions(subject)), None):
+            return found
+        if original is None:
+            return None
+        # A squash with a new message still has the files of the last commit that went into it.
+        line = [original]
+        if original.sha in graph.then:
+            line += [n for n in graph.among(graph.then - shas) if n.committed >= original.committed]
+        trees = {node.tree for node in line}
+        return next((n for n in later if n.tree in trees), None)
+
+    def _rewritten_by_session(self, node: Node) -> bool:
+        return any(
+            m.time >= node.committed and m.action.startswith(REWRITES) for m in self._tree.moves_before
+        )
+
+    def _verdict(self, node: Node) -> Verdict:
+        return "changed" if node.committed > self._tree.scene.cutoff else "holds"
+
+    def _keep(self, node: Node) -> str:
+        """Count a commit as the session's, and say whether it is pushed."""
+        self.own.add(node.sha)
+        if node.sha in self._graph.pushed:
+            return ", pushed"
+        self._unpushed.add(node.sha)
+        return ", not pushed" if self._has_remote else ""
+
+    def _note(self, name: str, verdict: Verdict, one: str, many: str) -> None:
+        key = next((k for k in self._groups if (k[0], k[2]) == (verdict, many)), (verdict, one, many))
+        self._groups.setdefault(key, []).append(name)
+
+
+def _graph_command(tree: Tree, since: float) -> tuple[str, ...]:
+    then = tree.moves_before[-1].commit if tree.moves_before else None
+    tips = ("HEAD", "--branches", "--remotes", then or "HEAD")
+    return (*LOG, FORMAT, *DECORATE, f"--max-age={max(0, int(since))}", *tips, "--")
+
+
+def _nodes(output: str) -> list[Node]:
+    return [Node(record) for record in output.split("\0") if record]
+
+
+def _hash(claim: Commit) -> str:
+    sha = (claim.sha or "").lower()
+    return sha if repo.is_hash(sha) else ""
+
+
+def _by_hash(nodes: list[Node], prefix: str) -> Node | None:
+    return next((node for node in nodes if node.sha.startswith(prefix)), None)
+
+
+def _same_subject(node: Node, subject: str) -> bool:
+    # A long subject may have been cut short in the transcript.
+    subject = subject.strip().rstrip("…")
+    return bool(subject) and (
+        node.subject == subject or (len(subject) >= 40 and node.subject.startswith(subject))
+    )

@@ -1,0 +1,215 @@
+"""Runs the checks under one deadline, and puts what they find in order."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.brief.live import files, history, runs
+from holdover.brief.live.scene import Scene, clean
+from holdover.brief.live.tree import Tree, Unanswered
+from holdover.model import Check, File
+from holdover.record import Record
+from holdover.system import repo
+from holdover.system.children import Children
+from holdover.system.paths import foreign, real, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from holdover.digest.claims import Claims
+    from holdover.model import CheckKind
+
+
+class Findings(Record):
+    """None always means unknown, or that the question does not arise. docs/checks.md describes the fields."""
+
+    checks: list[Check] = []
+    files: list[File] = []
+    here: bool = False
+    root: str | None = None
+    branch: str | None = None
+    uncommitted: list[str] | None = None
+    unpushed: int | None = None
+    commits_since: int | None = None
+    operation: str | None = None
+    stale_runs: list[str] = []
+    verified: bool | None = None
+
+
+def inspect(
+    claims: Claims, *, probe: bool = False, verify: Sequence[str] | None = None, deadline: float = 0.8
+) -> Findings:
+    """Check a session's claims, within `deadline` seconds. Never raises.
+
+    `probe` requests the session's URLs, and `verify` is a command to run in the project's folder.
+    Each has a longer limit of its own.
+    """
+    found = Findings(files=[File(edit.path, "unknown") for edit in claims.edits])
+    cwd = claims.cwd or ""
+    found.here = os.path.isabs(cwd) and not foreign(cwd) and os.path.isdir(cwd)
+    if found.here:
+        with Children(deadline) as children:
+            found.checks = _attempt("cwd", lambda: Inspection(claims, found, children).run())
+    else:
+        detail = "the session's folder is not on this machine" if cwd else "the session recorded no folder"
+        found.checks = [Check("cwd", cwd, "unknown", f"{detail}, so nothing in it was checked")]
+    if claims.urls and (probe or found.here):
+        found.checks += _attempt("url", lambda: _urls(claims, probe))
+    if verify and found.here:
+        verified = _attempt("tests", lambda: _verify(claims, found, verify))
+        found.checks = verified + [c for c in found.checks if c.kind != "tests" or found.verified is None]
+    if found.here:
+        found.checks.append(Check("cwd", cwd, "holds", "the folder exists"))
+    found.checks.sort(key=lambda check: check.verdict != "changed")
+    return found
+
+
+class Inspection:
+    """The checks on a folder that exists. Each step fills in its part of the findings."""
+
+    def __init__(self, claims: Claims, found: Findings, children: Children) -> None:
+        checkout = repo.locate(claims.cwd or "")
+        self.found = found
+        self.scene = Scene(claims, checkout.root if checkout else real(claims.cwd or ""), children)
+        self.tree = Tree(checkout, self.scene) if checkout else None
+        self.edited = [files.Edited(edit, self.scene) for edit in claims.edits]
+        self.trees = files.assign(self.edited, self.tree) if self.tree else []
+        self.own: set[str] = set()
+        self.lost = False
+        self.switched = False
+        found.root = checkout.root if checkout else None
+
+    def run(self) -> list[Check]:
+        claims, tree = self.scene.claims, self.tree
+        if tree and claims.commits:
+            from holdover.brief.live import commits
+
+            commits.start(tree)
+        # Git works in the background from here on, so what needs no git goes first.
+        artifacts = _attempt("artifact", self.artifacts) if claims.artifacts else []
+        services = _attempt("process", self.services) if claims.services else []
+        for each in self.trees:
+            each.start_status()
+        branch, own, since = self.git(self.branch), self.git(self.own_commits), self.git(self.commits_since)
+        operation = self.git(self.operation)
+        edited = _attempt("git" if tree else "cwd", self.files)
+        uncommitted = self.git(self.uncommitted)
+        last_runs = _attempt("tests", self.runs)
+        if self.found.operation in ("rebase", "bisect"):
+            branch, since = [], []  # HEAD is wherever the operation has got to
+        moved = [check for check in branch if check.verdict == "changed"]
+        gone = [check for check in edited if check.verdict != "holds"]
+        checks = [*operation, *moved, *since, *gone, *last_runs, *services, *own, *uncommitted, *artifacts]
+        checks += branch + edited
+        return [check for index, check in enumerate(checks) if check not in checks[:index]]
+
+    def git(self, step: Callable[[Tree], list[Check]]) -> list[Check]:
+        tree = self.tree
+        if tree:
+            return _attempt("git", lambda: step(tree))
+        claims = self.scene.claims
+        if claims.commits or claims.branch not in (None, "", "HEAD"):
+            return [Check("git", "repository", "changed", "the folder is not a git repository now")]
+        return []
+
+    def branch(self, tree: Tree) -> list[Check]:
+        now = self.found.branch = history.current_branch(tree)
+        then = history.former_branch(tree, now)
+        self.switched = then is not None
+        return [history.branch(tree, now, then)]
+
+    def own_commits(self, tree: Tree) -> list[Check]:
+        if not self.scene.claims.commits:
+            self.found.unpushed = 0 if repo.remote(tree.checkout) else None
+            return []
+        from holdover.brief.live.commits import Fates
+
+        fates = Fates(tree)
+        self.own, self.lost, self.found.unpushed = fates.own, fates.lost, fates.unpushed
+        return fates.checks()
+
+    def commits_since(self, tree: Tree) -> list[Check]:
+        self.found.commits_since, check = history.commits_since(tree, self.own, self.switched)
+        return [check] if check and (self.found.commits_since or not self.lost) else []
+
+    def operation(self, tree: Tree) -> list[Check]:
+        check = history.operation(tree)
+        self.found.operation = check.subject if check else None
+        return [check] if check else []
+
+    def files(self) -> list[Check]:
+        for tree in self.trees:
+            files.compare(self.edited, tree)
+        self.found.files = [File(file.edit.path, file.now) for file in self.edited]
+        return files.checks(self.edited, self.scene, "git" if self.tree else "cwd")
+
+    def uncommitted(self, tree: Tree) -> list[Check]:
+        tree.status()
+        own = files.uncommitted(self.edited)
+        self.found.uncommitted = [file.edit.path for file in own]
+        then, since = files.others(self.edited, tree)
+        then = [file.path for file in own if file.verdict == "holds"] + then
+        checks = []
+        if since:
+            detail = f"uncommitted changes made since: {self.scene.names(since)}"
+            checks.append(Check("git", "uncommitted since", "changed", detail))
+        if then:
+            checks.append(Check("git", "uncommitted", "holds", f"uncommitted: {self.scene.names(then)}"))
+        return checks
+
+    def runs(self) -> list[Check]:
+        scene = self.scene
+        if not scene.claims.runs:
+            return []
+        inside = [file for file in self.edited if file.tree or within(file.path, scene.folder)]
+        changed = [file.path for file in inside if file.verdict == "changed"]
+        unseen = any(file.verdict == "unknown" for file in inside)
+        try:
+            for tree in self.trees:
+                changed += files.committed_since(self.edited, tree) + files.others(self.edited, tree)[1]
+        except Unanswered:
+            unseen = True
+        changed = list(dict.fromkeys(changed))
+        checks = []
+        for run in scene.claims.runs:
+            edited = [file.path for file in inside if file.edit.at > run.at]
+            if edited or changed:
+                self.found.stale_runs.append(run.kind)
+            checks.append(runs.check(run, scene, edited, changed, unseen))
+        return checks
+
+    def services(self) -> list[Check]:
+        from holdover.brief.live import services
+
+        return services.checks(self.scene)
+
+    def artifacts(self) -> list[Check]:
+        from holdover.brief.live import artifacts
+
+        return artifacts.checks(self.scene)
+
+
+def _urls(claims: Claims, probe: bool) -> list[Check]:
+    from holdover.brief.live import urls
+
+    return urls.checks(claims, probe)
+
+
+def _verify(claims: Claims, found: Findings, command: Sequence[str]) -> list[Check]:
+    from holdover.brief.live.verify import verify
+
+    last = next((run for run in claims.runs if run.kind == "tests"), None)
+    found.verified, check = verify(command, found.root or claims.cwd or "", last)
+    return [check]
+
+
+def _attempt(kind: CheckKind, step: Callable[[], list[Check]]) -> list[Check]:
+    """A step's checks. One that fails is unknown, and takes no other with it."""
+    try:
+        return step()
+    except Unanswered as reason:
+        return [Check("git", "repository", "unknown", f"repository not fully checked: {reason}")]
+    except Exception as error:
+        reason_text = clean(f"{type(error).__name__}: {error}", 80)
+        return [Check(kind, kind, "unknown", f"the {kind} check failed ({reason_text})")]

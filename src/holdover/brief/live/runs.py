@@ -1,0 +1,37 @@
+"""The last test, build and deploy: how each ended, and whether that still says anything."""
+
+from __future__ import annotations
+
+from holdover.brief.live.scene import clean
+from holdover.model import Check
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.brief.live.scene import Scene
+    from holdover.digest.claims import Run
+
+
+def check(run: Run, scene: Scene, edited: list[str], changed: list[str], unseen: bool) -> Check:
+    """`edited` is what the session changed after the run, and `changed` what has changed since its end."""
+    subject = clean(run.command, 200)
+    result = f"{run.kind} {outcome(run)}"
+    if changed:
+        verb = "have" if changed[1:] else "has"
+        detail = f"{result} then (#{run.at}), but {scene.names(changed)} {verb} changed since"
+        return Check(run.kind, subject, "changed", detail)
+    detail = f"{result} (#{run.at})"
+    if edited:
+        detail += f", but the session then edited {scene.names(edited)}"
+    elif unseen:
+        detail += "; files may have changed since"
+    elif run.passed is not None:
+        detail += "; no changes found since"
+    return Check(run.kind, subject, "unknown" if unseen or run.passed is None else "holds", detail)
+
+
+def outcome(run: Run) -> str:
+    if run.passed is None:
+        return "gave no result"
+    if not run.passed:
+        return "failed"
+    return "passed" if run.kind == "tests" else "succeeded"

@@ -1,0 +1,82 @@
+"""What all the checks share: the project's folder, the moment the session ended, and terse wording."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.system.paths import foreign, real, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from holdover.digest.claims import Claims
+    from holdover.system.children import Children
+
+# A formatter may finish just after the last event, and some file systems round times to two seconds.
+SLACK = 2.0
+NAMED = 3
+
+
+class Scene:
+    def __init__(self, claims: Claims, folder: str, children: Children) -> None:
+        self.claims = claims
+        self.folder = folder
+        self.children = children
+        self.cutoff = claims.ended + SLACK  # whatever happened up to here is the session's own doing
+        self._real_folders: dict[str, str] = {}
+
+    def real(self, path: str) -> str:
+        """As `paths.real`, but each folder is resolved once."""
+        if foreign(path) or os.path.islink(path):
+            return real(path)
+        folder, name = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = real(folder)
+        return os.path.join(self._real_folders[folder], name)
+
+    def names(self, paths: Sequence[str]) -> str:
+        """The first few of some real paths, relative to the project."""
+        return few([self._name(path) for path in paths[:NAMED]], len(paths))
+
+    def _name(self, path: str) -> str:
+        home = os.path.expanduser("~")
+        if within(path, self.folder):
+            path = relative(path, self.folder) or "."
+        elif len(home) > 1 and within(path, home):
+            path = "~/" + relative(path, home)
+        path = clean(path, len(path))
+        return path if len(path) <= 60 else "…" + path[-59:]
+
+
+def relative(path: str, folder: str) -> str:
+    """`path`, which lies in `folder`, as git would name it."""
+    return path[len(folder) :].replace(os.sep, "/").lstrip("/")
+
+
+def modified(path: str) -> float | None:
+    """When a file was last written; None if it is gone. Raises OSError if that cannot be seen."""
+    try:
+        return os.lstat(path).st_mtime
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def clean(text: str, limit: int = 60) -> str:
+    """One short line, without control characters."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " if c.isspace() else "" for c in text)
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    # Whole words only: half a secret would get past the redaction that follows.
+    return text[:limit].rpartition(" ")[0] + "…"
+
+
+def few(names: Sequence[str], total: int | None = None) -> str:
+    more = (total or len(names)) - len(names[:NAMED])
+    return ", ".join(names[:NAMED]) + (f" and {more} more" if more else "")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")

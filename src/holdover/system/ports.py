@@ -1,0 +1,86 @@
+"""Who listens on a TCP port, from the system's tables. Nothing is connected to."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.system import processes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+LISTEN = b"0A"
+
+
+class Listeners:
+    """The listening sockets at one moment."""
+
+    def __init__(self) -> None:
+        self._complete = True
+        # For each port: its sockets' names in /proc, or else the numbers of their processes.
+        self._ports: dict[int, set[str | int | None]] = {}
+        if processes.PROC:
+            self._read_proc()
+        else:
+            self._read_psutil()
+
+    def on(self, port: int) -> bool | None:
+        """Whether something listens on `port`; None if the system will not say."""
+        return port in self._ports or (False if self._complete else None)
+
+    def owner(self, port: int, pids: Iterable[int], time_left: Callable[[], float]) -> int | None:
+        """The first of `pids` that is seen to listen on `port`."""
+        holders = self._ports.get(port, set())
+        for pid in pids:
+            if not time_left():
+                break
+            if pid in holders or (processes.PROC and _has_open(pid, holders)):
+                return pid
+        return None
+
+    def _read_proc(self) -> None:
+        for table in ("tcp", "tcp6"):
+            try:
+                # Listeners come first, and the kernel pays for each row it is asked for: stop early.
+                with open(f"/proc/net/{table}", "rb", buffering=1024) as file:
+                    file.readline()
+                    for line in file:
+                        fields = line.split()
+                        if fields[3] != LISTEN:
+                            break
+                        port = int(fields[1].rpartition(b":")[2], 16)
+                        self._ports.setdefault(port, set()).add(f"socket:[{fields[9].decode()}]")
+            except OSError:
+                self._complete &= table == "tcp6"  # absent where IPv6 is off
+
+    def _read_psutil(self) -> None:
+        import psutil
+
+        try:
+            sockets = [(c.status, c.laddr, c.pid) for c in psutil.net_connections("tcp")]
+        except psutil.AccessDenied:
+            # macOS shows the whole table only to root. What a session started is the user's own.
+            sockets = []
+            for process in psutil.process_iter():
+                try:
+                    sockets += [(c.status, c.laddr, process.pid) for c in process.net_connections("tcp")]
+                except psutil.Error:
+                    pass
+        for status, address, pid in sockets:
+            if status == psutil.CONN_LISTEN and address:
+                self._ports.setdefault(address[1], set()).add(pid)
+
+
+def _has_open(pid: int, sockets: set[str | int | None]) -> bool:
+    try:
+        descriptors = os.listdir(f"/proc/{pid}/fd")
+    except OSError:
+        return False
+    for descriptor in descriptors:
+        try:
+            if os.readlink(f"/proc/{pid}/fd/{descriptor}") in sockets:
+                return True
+        except OSError:
+            pass
+    return False

@@ -1,0 +1,114 @@
+"""`git status`, with every content filter switched off."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.system.children import Child
+    from holdover.system.git import Git
+
+COMMAND = (
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignore-submodules=dirty",  # or git would run in each submodule, with that one's filters
+)
+
+# How many words come before the path, for each kind of entry.
+WORDS = {"1": 8, "u": 10, "?": 1}
+
+BATCH = 200
+
+
+class Status:
+    """After `finish`, the sets hold paths relative to the root.
+
+    `dirty` files differ from HEAD or are untracked. `unsure` ones were written after they were staged
+    and kept their size: only their filter could tell whether they differ.
+    """
+
+    def __init__(self, git: Git) -> None:
+        self.branch: str | None = None
+        self.dirty: set[str] = set()
+        self.conflicts: set[str] = set()
+        self.unsure: set[str] = set()
+        self._git = git
+        # Git lists the filters itself, so that includes and the user's own settings count.
+        self._child = git.start("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        self._filters: set[str] | None = None
+        self._finished = False
+
+    def start(self) -> None:
+        if self._filters is not None or self._child.wait().status not in (0, 1):
+            return
+        keys = _fields(self._child)
+        self._filters = {key.removeprefix("filter.").rpartition(".")[0] for key in keys}
+        options = []
+        for name in self._filters:
+            for key in ("clean", "smudge", "process", "required"):
+                # "-c" would cut a name at its "=". A git too old for the other form fails, which is safe.
+                setting = f"filter.{name}.{key}="
+                options += [f"--config-env={setting}HOLDOVER_EMPTY"] if "=" in name else ["-c", setting]
+        self._child = self._git.start(*options, *COMMAND, env={"HOLDOVER_EMPTY": ""})
+
+    def finish(self) -> Child | None:
+        """Read the answer. Returns the git process that failed, if one did."""
+        self.start()
+        if self._child.wait().status != 0:
+            return self._child
+        if not self._finished:
+            self._finished = True
+            unstaged = self._parse()
+            for start in range(0, len(unstaged) if self._filters else 0, BATCH):
+                self._excuse_filtered(unstaged[start : start + BATCH])
+        return None
+
+    def _parse(self) -> list[str]:
+        unstaged = []
+        for entry in _fields(self._child):
+            if entry.startswith("# branch.head ") and entry != "# branch.head (detached)":
+                self.branch = entry.removeprefix("# branch.head ")
+            elif entry[0] in WORDS:
+                words = entry.split(" ", WORDS[entry[0]])
+                self.dirty.add(words[-1])
+                if entry[0] == "u":
+                    self.conflicts.add(words[-1])
+                elif entry.startswith("1 .M N") and words[4] == words[5]:
+                    unstaged.append(words[-1])
+        return unstaged
+
+    def _excuse_filtered(self, names: list[str]) -> None:
+        """Without its filter, an LFS file that was only touched looks modified. The index knows better."""
+        attributes = self._git.start("check-attr", "-z", "filter", "--", *names)
+        index = self._git.start("ls-files", "-z", "--debug", "--", *names)
+        fields = _fields(attributes.wait())
+        filters = self._filters or ()
+        filtered = {name for name, value in zip(fields[::3], fields[2::3], strict=False) if value in filters}
+        # Each path is followed by a NUL and five lines of "key: value", the next path straight after.
+        name, *records = _fields(index.wait()) or [""]
+        for record in records:
+            *lines, following = record.split("\n", 5)
+            words = " ".join(lines).split()
+            if name in filtered:
+                self._excuse(name, dict(zip(words[::2], words[1::2], strict=False)))
+            name = following
+
+    def _excuse(self, name: str, staged: dict[str, str]) -> None:
+        try:
+            now = os.lstat(os.path.join(self._git.root, name))
+        except OSError:
+            return
+        if staged.get("size:") == str(now.st_size % 2**32):
+            self.dirty.discard(name)
+            if staged.get("mtime:") != "{}:{}".format(*divmod(now.st_mtime_ns, 10**9)):
+                self.unsure.add(name)
+
+
+def _fields(child: Child) -> list[str]:
+    return [field for field in child.output.decode("utf-8", "surrogateescape").split("\0") if field]

@@ -1,0 +1,24 @@
+"""Making other people's text safe to store and to print."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+
+_UNSAFE = pattern(
+    r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]"  # colours and cursor movement
+    r"|(?:\x1b[]PX^_]|\x9d)[^\x07\x1b\x9c\n]{0,2000}+(?:\x07|\x1b\\|\x9c)"  # titles, links, the clipboard
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+)
+_ORDINARY = bytes(range(32, 127)) + b"\n\t"
+
+
+def printable(text: str) -> str:
+    """`text` without terminal controls, carriage returns and halves of surrogate pairs."""
+    if text.isascii():
+        if not text.encode().translate(None, _ORDINARY):
+            return text
+    elif text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    else:
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _UNSAFE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
