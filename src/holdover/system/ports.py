@@ -40,19 +40,24 @@ class Listeners:
         return None
 
     def _read_proc(self) -> None:
-        for table in ("tcp", "tcp6"):
+        # Reading a whole table costs the kernel milliseconds. Linux counts the sockets and lists the
+        # listeners first; its imitations (gVisor, WSL 1), which lack this setting, may do neither.
+        linux = os.path.exists("/proc/sys/net/ipv4/tcp_max_tw_buckets")
+        for version in ("", "6"):
             try:
-                # Listeners come first, and the kernel pays for each row it is asked for: stop early.
-                with open(f"/proc/net/{table}", "rb", buffering=1024) as file:
+                if linux and _no_sockets(version):
+                    continue
+                with open(f"/proc/net/tcp{version}", "rb", buffering=128) as file:
                     file.readline()
                     for line in file:
                         fields = line.split()
-                        if fields[3] != LISTEN:
+                        if fields[3] == LISTEN:
+                            port = int(fields[1].rpartition(b":")[2], 16)
+                            self._ports.setdefault(port, set()).add(f"socket:[{fields[9].decode()}]")
+                        elif linux:
                             break
-                        port = int(fields[1].rpartition(b":")[2], 16)
-                        self._ports.setdefault(port, set()).add(f"socket:[{fields[9].decode()}]")
             except OSError:
-                self._complete &= table == "tcp6"  # absent where IPv6 is off
+                self._complete &= version == "6"  # absent where IPv6 is off
 
     def _read_psutil(self) -> None:
         import psutil
@@ -70,6 +75,11 @@ class Listeners:
         for status, address, pid in sockets:
             if status == psutil.CONN_LISTEN and address:
                 self._ports.setdefault(address[1], set()).add(pid)
+
+
+def _no_sockets(version: str) -> bool:
+    with open(f"/proc/net/sockstat{version}", "rb") as file:
+        return any(line.split()[:3] == [f"TCP{version}:".encode(), b"inuse", b"0"] for line in file)
 
 
 def _has_open(pid: int, sockets: set[str | int | None]) -> bool:

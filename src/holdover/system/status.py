@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from holdover.system.paths import real, within
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.system.children import Child
@@ -16,7 +18,6 @@ COMMAND = (
     "--branch",
     "--no-ahead-behind",
     "--no-renames",
-    "--untracked-files=all",
     "--ignore-submodules=dirty",  # or git would run in each submodule, with that one's filters
 )
 
@@ -55,7 +56,9 @@ class Status:
                 # "-c" would cut a name at its "=". A git too old for the other form fails, which is safe.
                 setting = f"filter.{name}.{key}="
                 options += [f"--config-env={setting}HOLDOVER_EMPTY"] if "=" in name else ["-c", setting]
-        self._child = self._git.start(*options, *COMMAND, env={"HOLDOVER_EMPTY": ""})
+        # A repository of dotfiles has the whole home folder as untracked files.
+        untracked = "-uno" if within(real(os.path.expanduser("~")), self._git.root) else "-uall"
+        self._child = self._git.start(*options, *COMMAND, untracked, env={"HOLDOVER_EMPTY": ""})
 
     def finish(self) -> Child | None:
         """Read the answer. Returns the git process that failed, if one did."""

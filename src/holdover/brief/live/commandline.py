@@ -11,6 +11,7 @@ WRAPPERS = ("nohup", "exec", "env", "setsid", "time", "command", "sudo", "nice",
 ASIDES = ("cd", "source", ".", "export", "echo", "disown", "wait", "true")
 # These hand the work to a daemon and exit.
 MANAGERS = ("systemctl", "service", "launchctl", "brew", "pm2", "supervisorctl", "tmux", "screen", "pg_ctl")
+INTERPRETERS = ("sh", "bash", "dash", "zsh", "python", "pypy", "node", "bun", "deno", "ruby", "perl", "php")
 DETACHING = ("-d", "-D", "--detach", "--daemon", "--daemonize")
 
 
@@ -36,12 +37,15 @@ class Pattern:
             or _program(words[start]) != _program(self.words[0])
         ):
             return False
-        return start == 0 or os.sep in words[start]
+        return start == 0 or _program(words[0]) in INTERPRETERS
 
 
 def _program(path: str) -> str:
     """`python` for /usr/bin/python3.12, and `npm` for npm-cli.js."""
-    return os.path.basename(path).lower().partition(".")[0].removesuffix("-cli").rstrip("0123456789")
+    name = os.path.basename(path).lower()
+    for suffix in (".exe", ".cmd", ".js", ".cjs", ".mjs", "-cli"):
+        name = name.removesuffix(suffix)
+    return name.rstrip("0123456789.")
 
 
 def _main_words(command: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from holdover.brief.live.scene import SLACK, clean, few
 from holdover.brief.live.tree import LOG
 from holdover.model import Check
@@ -56,8 +58,8 @@ class Graph:
         self.pushed = self.reach(self._tips("refs/remotes/"))
         self.present = self.here | self.pushed | self.reach(self._tips("refs/heads/"))
 
-    def reach(self, tips: Iterable[str | None]) -> set[str]:
-        seen: set[str] = set()
+    def reach(self, tips: Iterable[str | None], seen: set[str] | None = None) -> set[str]:
+        seen = set() if seen is None else seen
         pending = list(tips)
         while pending:
             if (sha := pending.pop()) and sha in self.nodes and sha not in seen:
@@ -70,9 +72,10 @@ class Graph:
         return [node for node in reversed(self.nodes.values()) if node.sha in shas]
 
     def branch_of(self, sha: str) -> str:
+        seen: set[str] = set()
         for prefix in ("refs/heads/", "refs/remotes/"):
             for tip in self._tips(prefix):
-                if sha in self.reach([tip]):
+                if sha in self.reach([tip], seen):
                     return next(ref for ref in self.nodes[tip].refs if ref.startswith(prefix))[len(prefix) :]
         return "another branch"
 
@@ -172,13 +175,18 @@ class Fates:
             self._note(name, "changed" if left else "holds", f"is {tail}", f"are {tail}")
         elif original and original.sha not in graph.then and self._rewritten_by_session(original):
             return
+        elif moved := self._successor(original, subject, graph.present - graph.here):
+            self.lost = True
+            where = clean(graph.branch_of(moved.sha), 200)
+            tail = f"rewritten on {where}, not on this branch{self._keep(moved)}"
+            self._note(name, self._verdict(moved), f"was {tail}", f"were {tail}")
         elif original:
             self.lost = True
             self._note(name, "changed", "is no longer on any branch", "are no longer on any branch")
-        elif _hash(claim):
+        elif _hash(claim) and not self._worked_elsewhere():
             self._note(name, "changed", "is not in this repository", "are not in this repository")
         else:
-            self._note(name, "unknown", "was not found", "were not found")
+            self._note(name, "unknown", "was not found here", "were not found here")
 
     def _on_this_branch(self, name: str, node: Node) -> None:
         graph = self._graph
@@ -187,15 +195,22 @@ class Fates:
             upstream = {
                 sha for sha in graph.pushed - graph.here if graph.nodes[sha].committed > node.committed
             }
-            if merged := self._copy(node, node.subject, upstream) or self._squash(
-                node, node.subject, upstream
-            ):
+            if merged := self._successor(node, node.subject, upstream):
                 self.own.add(node.sha)
                 tail = f"merged into {clean(graph.branch_of(merged.sha), 200)}"
                 self._note(name, self._verdict(merged), f"was {tail}", f"were {tail}")
                 return
         state = self._keep(node)
         self._note(name, "holds", f"is on this branch{state}", f"are on this branch{state}")
+
+    def _successor(self, original: Node | None, subject: str, shas: set[str]) -> Node | None:
+        return self._copy(original, subject, shas) or self._squash(original, subject, shas)
+
+    def _worked_elsewhere(self) -> bool:
+        """Whether the session edited another repository too, where it may have made the commit."""
+        folders = {os.path.dirname(edit.path) for edit in self._tree.scene.claims.edits}
+        ours = self._tree.checkout.common_dir
+        return any(checkout and checkout.common_dir != ours for checkout in map(repo.locate, folders))
 
     def _copy(self, original: Node | None, subject: str, shas: set[str]) -> Node | None:
         """The commit as amended, rebased or picked. All of these keep the author's date."""

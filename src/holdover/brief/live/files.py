@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.brief.live.scene import count, modified
-from holdover.brief.live.tree import MAX_PATHS, Tree, Unanswered
+from holdover.brief.live.tree import Tree, Unanswered
 from holdover.model import Check
 from holdover.system import repo
 from holdover.system.paths import foreign, within
@@ -96,17 +96,17 @@ def compare(files: list[Edited], tree: Tree) -> None:
         return
     try:
         status, differences = tree.status(), tree.differences()
-        commits = tree.last_commits(list(written.values()))
-        tracked = set(tree.ask("ls-files", "-z", "--", *_pathspecs(written)).split("\0"))
+        names = list(written.values())
+        commits = tree.last_commits(names)
         for file, name in written.items():
             time, blob = commits.get(name, (0, ""))
-            clean = name in tracked and name not in status.dirty
+            clean = name not in status.dirty
             if name in status.unsure:
                 file.outcome = "untold"
             elif blob and time >= int(file.edit.time):  # the session's last version is in git
                 same = name not in differences if clean else tree.holds_blob(name, blob)
                 file.outcome = "same" if same else "differs"
-            elif clean and name not in differences:
+            elif clean and name not in differences and name in tree.tracked(names):
                 file.outcome = "undone"
             elif tree.rewritten_at(file.time or 0):
                 file.outcome = "untold"
@@ -153,10 +153,6 @@ def checks(files: list[Edited], scene: Scene, kind: CheckKind) -> list[Check]:
         detail = f"{count(len(files), 'edited file')} as the session left {'them' if files[1:] else 'it'}"
         found.append(Check(kind, "edited files", "holds", detail))
     return found
-
-
-def _pathspecs(written: dict[Edited, str]) -> list[str]:
-    return list(written.values()) if len(written) <= MAX_PATHS else []
 
 
 def _later(path: str, tree: Tree) -> bool:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Findings(Record):
-    """None always means unknown, or that the question does not arise. docs/checks.md describes the fields."""
+    """None always means unknown, or that the question does not arise."""
 
     checks: list[Check] = []
     files: list[File] = []
@@ -53,14 +53,16 @@ def inspect(
             found.checks = _attempt("cwd", lambda: Inspection(claims, found, children).run())
     else:
         detail = "the session's folder is not on this machine" if cwd else "the session recorded no folder"
-        found.checks = [Check("cwd", cwd, "unknown", f"{detail}, so nothing in it was checked")]
+        found.checks = [
+            Check("cwd", clean(cwd, len(cwd)), "unknown", f"{detail}, so nothing in it was checked")
+        ]
     if claims.urls and (probe or found.here):
         found.checks += _attempt("url", lambda: _urls(claims, probe))
     if verify and found.here:
         verified = _attempt("tests", lambda: _verify(claims, found, verify))
         found.checks = verified + [c for c in found.checks if c.kind != "tests" or found.verified is None]
     if found.here:
-        found.checks.append(Check("cwd", cwd, "holds", "the folder exists"))
+        found.checks.append(Check("cwd", clean(cwd, len(cwd)), "holds", "the folder exists"))
     found.checks.sort(key=lambda check: check.verdict != "changed")
     return found
 
@@ -109,8 +111,10 @@ class Inspection:
         if tree:
             return _attempt("git", lambda: step(tree))
         claims = self.scene.claims
-        if claims.commits or claims.branch not in (None, "", "HEAD"):
+        if claims.branch not in (None, "", "HEAD"):
             return [Check("git", "repository", "changed", "the folder is not a git repository now")]
+        if claims.commits:
+            return [Check("git", "repository", "unknown", "commits not checked: the folder is no repository")]
         return []
 
     def branch(self, tree: Tree) -> list[Check]:

@@ -37,7 +37,10 @@ class Scene:
 
     def names(self, paths: Sequence[str]) -> str:
         """The first few of some real paths, relative to the project."""
-        return few([self._name(path) for path in paths[:NAMED]], len(paths))
+        names = [self._name(path) for path in paths[:NAMED]]
+        while names[1:] and sum(map(len, names)) > 70:
+            names.pop()
+        return few(names, len(paths))
 
     def _name(self, path: str) -> str:
         home = os.path.expanduser("~")

@@ -104,6 +104,10 @@ class Tree:
                 time = int(field)
         return found
 
+    def tracked(self, names: Sequence[str]) -> list[str]:
+        """Git lists neither ignored files nor unmodified ones as dirty. This tells them apart."""
+        return self.ask("ls-files", "-z", "--", *(names if len(names) <= MAX_PATHS else ())).split("\0")
+
     def holds_blob(self, name: str, blob: str) -> bool:
         """Whether a file's bytes are those of a blob."""
         return self.ask("hash-object", "--no-filters", "--", name).strip() == blob
