@@ -1,0 +1,37 @@
+"""One package per agent. Nothing outside this package knows an agent's name or its tools' names."""
+
+from __future__ import annotations
+
+import sys
+
+from holdover.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from holdover.agents.base import Agent
+
+PACKAGES = {
+    "claude-code": "claude_code",
+    "codex": "codex",
+}
+
+
+def load(name: str) -> Agent:
+    """The agent with this name."""
+    agent: Agent = module(name).AGENT
+    return agent
+
+
+def module(name: str, part: str = "") -> ModuleType:
+    """An agent's package, or one of its modules."""
+    if name not in PACKAGES:
+        raise UsageError(f"unknown agent {name!r}; the agents are {', '.join(PACKAGES)}")
+    path = f"{__name__}.{PACKAGES[name]}.{part}".rstrip(".")
+    __import__(path)
+    return sys.modules[path]
+
+
+def every() -> list[Agent]:
+    return [load(name) for name in PACKAGES]

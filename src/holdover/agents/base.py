@@ -1,0 +1,162 @@
+"""What an agent's package provides, and what it is handed."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator, Mapping
+    from typing import Any
+
+    from holdover.model import Event
+
+    Env = Mapping[str, str]
+
+MAX_LISTED_PROBLEMS = 20
+
+
+class Source:
+    """One session's record: a file, or with `name` one session in a database. `stamp` changes when it does."""
+
+    __slots__ = ("name", "path", "size", "stamp")
+
+    def __init__(self, path: str, stamp: str, size: int, name: str = "") -> None:
+        self.path = path
+        self.stamp = stamp
+        self.size = size
+        self.name = name
+
+    @classmethod
+    def of_file(cls, path: str) -> Source:
+        stat = os.stat(path)
+        return cls(path, f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_size)
+
+
+class Head(Record):
+    """What a quick look at a source tells: enough to know whose it is and whether to read it first."""
+
+    id: str
+    cwd: str | None
+    last: float  # of its latest event, or later
+    parent: str | None = None  # the session that ran this one as a subagent
+    headless: bool = False
+
+
+class Reading:
+    """One pass over a source.
+
+    `state` is the reader's own: JSON values that come back in the next pass, so that it can go on from
+    where it ended. `facts` are about the session: title, named (a title that the user gave), cwd, branch
+    (or first_branch, if only that at the start is recorded), headless, remote, chat (whose conversation it
+    is, where one store holds several people's) and continues (the id of the session that it was forked
+    from, or whose plan it carries out).
+    """
+
+    def __init__(self, head: Head, state: dict[str, Any] | None = None) -> None:
+        self.head = head
+        self.state: dict[str, Any] = state or {}
+        self.facts: dict[str, Any] = {}
+        self.skipped = 0
+        self.problems: list[tuple[int | None, str]] = []
+        self.unknown: dict[str, int] = {}
+
+    def skip(self, line: int | None, reason: str) -> None:
+        """Count a record that could not be read. The reason must not quote it: it may hold a secret."""
+        self.skipped += 1
+        if len(self.problems) < MAX_LISTED_PROBLEMS:
+            self.problems.append((line, reason))
+
+    def note_unknown(self, kind: object) -> None:
+        """Count a record of a type that the reader does not know."""
+        name = str(kind)[:60]
+        if name in self.unknown or len(self.unknown) < MAX_LISTED_PROBLEMS:
+            self.unknown[name] = self.unknown.get(name, 0) + 1
+
+
+class Agent:
+    """Finds and reads one agent's sessions. Every start-up loads this, so `read` imports the reader late.
+
+    Sources stand on shelves: folders or databases. A shelf's stamp changes at least when a source is
+    added or removed, which lets a quick sync leave other projects' shelves unopened.
+    """
+
+    name: str
+    version: int = 1  # raise it when the reader improves, and its sessions are read again
+    caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
+
+    def shelves(self, env: Env) -> Iterable[str]:
+        raise NotImplementedError
+
+    def shelf_stamp(self, shelf: str) -> float:
+        """When the shelf last changed."""
+        return os.stat(shelf).st_mtime
+
+    def sources(self, shelf: str) -> Iterable[Source]:
+        raise NotImplementedError
+
+    def sources_at(self, path: str) -> Iterable[Source]:
+        """The sources in a file that the user named, if it is this agent's, wherever it lies."""
+        raise NotImplementedError
+
+    def head(self, source: Source) -> Head | None:
+        """None if the source holds no session, or none yet."""
+        raise NotImplementedError
+
+    def parts(self, source: Source) -> Iterable[Source]:
+        """Subagents' sources that are stored with this one and stand on no shelf."""
+        return ()
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        """Whether the source has only grown since `state`. If not, it is read from its start."""
+        return False
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        raise NotImplementedError
+
+    def titles(self, env: Env) -> Mapping[str, str]:
+        """Titles by session id, if the agent keeps them outside the sessions."""
+        return {}
+
+    def running(self, env: Env) -> Collection[str]:
+        """The ids of the sessions that the agent has open now."""
+        return ()
+
+    def resume_command(self, session_id: str) -> list[str] | None:
+        """The agent's own command that reopens a session."""
+        return None
+
+
+def home(env: Env) -> str:
+    return env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~")
+
+
+def folder(env: Env, variable: str, *default: str) -> str:
+    """The folder that `variable` names, or else the one at `default` in the home folder."""
+    given = env.get(variable)
+    if given and (given == "~" or given.startswith("~/")):
+        given = home(env) + given[1:]
+    return os.path.abspath(given or os.path.join(home(env), *default))
+
+
+def subfolders(path: str) -> list[str]:
+    try:
+        with os.scandir(path) as entries:
+            return [entry.path for entry in entries if entry.is_dir()]
+    except FileNotFoundError:
+        return []
+
+
+def files(path: str, suffix: str | tuple[str, ...]) -> Iterator[Source]:
+    """The regular files in a folder that end in `suffix` and are not empty."""
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if entry.name.endswith(suffix) and entry.is_file():
+                try:
+                    stat = entry.stat()
+                except FileNotFoundError:
+                    continue
+                if stat.st_size:
+                    yield Source(entry.path, f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_size)

@@ -1,0 +1,104 @@
+"""Claude Code: `projects/<folder>/<session>.jsonl`, with subagents in `<session>/subagents/`."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator
+    from typing import Any
+
+    from holdover.agents.base import Env, Reading
+    from holdover.model import Event
+
+
+def root(env: Env) -> str:
+    return folder(env, "CLAUDE_CONFIG_DIR", ".claude")
+
+
+class ClaudeCode(Agent):
+    name = "claude-code"
+    caller_variables = ("CLAUDE_CODE_SESSION_ID",)
+
+    def shelves(self, env: Env) -> Iterable[str]:
+        return subfolders(os.path.join(root(env), "projects"))
+
+    def sources(self, shelf: str) -> Iterable[Source]:
+        return files(shelf, ".jsonl")
+
+    def sources_at(self, path: str) -> Iterable[Source]:
+        from holdover.agents import jsonl
+
+        if path.endswith(".jsonl") and any(
+            record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+            for record in jsonl.first_records(path, 200)
+        ):
+            yield Source.of_file(path)
+
+    def head(self, source: Source) -> Head | None:
+        from holdover.agents import jsonl
+
+        directory, name = os.path.split(source.path.removesuffix(".jsonl"))
+        first = None
+        for record in jsonl.first_records(source.path):
+            if record.get("type") in ("user", "assistant") or record.get("cwd"):
+                first = first or record
+                if cwd := record.get("cwd"):
+                    break
+        if first is None:
+            return None
+        parent = None
+        if "subagents" in (steps := directory.split(os.sep))[-3:]:
+            parent = steps[-2 - steps[::-1].index("subagents")]
+        elif name.startswith("agent-"):
+            parent = str(first.get("sessionId") or "unknown")
+        return Head(
+            id=name,
+            cwd=cwd if isinstance(cwd, str) else None,
+            last=jsonl.last_time(source.path),
+            parent=parent,
+            headless=first.get("entrypoint") == "sdk-cli",
+        )
+
+    def parts(self, source: Source) -> Iterable[Source]:
+        for directory, _, _ in os.walk(os.path.join(source.path.removesuffix(".jsonl"), "subagents")):
+            yield from (
+                s for s in files(directory, ".jsonl") if os.path.basename(s.path).startswith("agent-")
+            )
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        from holdover.agents import jsonl
+
+        return jsonl.has_only_grown(source, state)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        from holdover.agents import jsonl
+        from holdover.agents.claude_code.reader import Reader
+
+        return jsonl.events(source, reading, Reader(reading).convert)
+
+    def running(self, env: Env) -> Collection[str]:
+        markers = os.path.join(root(env), "sessions")
+        if not os.path.isdir(markers):
+            return ()
+        from holdover.agents.values import integer, mapping
+        from holdover.system.processes import alive
+
+        ids = set()
+        for source in files(markers, ".json"):
+            with open(source.path, encoding="utf-8", errors="replace") as file:
+                marker = mapping(file.read(2**16))
+            pid = integer(marker.get("pid")) or os.path.basename(source.path).removesuffix(".json")
+            # The marker survives a kill, and its process id may since have gone to another program.
+            if str(pid).isdecimal() and alive(int(pid), os.stat(source.path).st_mtime):
+                ids.add(str(marker.get("sessionId")))
+        return ids
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["claude", "--resume", session_id]
+
+
+AGENT = ClaudeCode()

@@ -1,0 +1,164 @@
+"""Claude Code's tool calls and their results as events."""
+
+from __future__ import annotations
+
+from holdover.agents.values import (
+    absolute,
+    between,
+    call_text,
+    mapping,
+    mappings,
+    question_options,
+    remember,
+    string,
+    text_of,
+    todo_items,
+)
+from holdover.lazy import pattern
+from holdover.model import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    Row = dict[str, Any]
+
+_SHELLS = ("Bash", "bash", "PowerShell")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_REJECTED = "The user doesn't want to"
+_USER_SAID = pattern(
+    r"(?s)(?:the user said|following reason for the rejection):\s*(.+?)(?:\n\nNote: The user|\Z)"
+)
+_EXIT = pattern(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
+_NOTIFIED_EXIT = pattern(r"exit code:? (-?\d{1,9})")
+_BACKGROUND = pattern(r"Command (?:running in|was .{0,40}) ?background.{0,20}? ID: (\w+)")
+_TASK_NUMBER = pattern(r"Task #(\w+)")
+_ANSWER = pattern(r'"="(.*?)"[,.]')
+_SHUTDOWN_CODES = (129, 130, 137, 143)
+
+
+def call(block: Row, key: str, time: float, cwd: str | None, calls: Row) -> Iterator[Event]:
+    """A call's events. `calls` remembers what its result will amend."""
+    name, arguments = string(block.get("name")), mapping(block.get("input"))
+    path = string(arguments.get("file_path") or arguments.get("notebook_path"))
+    if name in _SHELLS:
+        events = [Event("command", key, time, string(arguments.get("command")), {"cwd": cwd})]
+    elif name in _EDITORS and path:
+        events = [Event("edit", key, time, absolute(path, cwd))]
+    elif name == "AskUserQuestion":
+        events = [
+            Event("question", f"{key}:{n}", time, string(q.get("question")), _options(q))
+            for n, q in enumerate(mappings(arguments.get("questions")))
+        ]
+    elif name == "ExitPlanMode":
+        events = [Event("plan", key, time, string(arguments.get("plan")), {"status": "proposed"})]
+    elif name == "TodoWrite":
+        events = [Event("plan", key, time, data={"items": todo_items(arguments.get("todos"), "content")})]
+    elif name == "TaskCreate":
+        events = [Event("plan", key, time, string(arguments.get("subject")), {"task": None})]
+    elif name == "TaskUpdate":
+        change = {"task": str(arguments.get("taskId")), "status": string(arguments.get("status"))}
+        events = [Event("plan", key, time, string(arguments.get("subject")), change)]
+    else:
+        events = [Event("tool", key, time, call_text(name, arguments), _about(name, arguments, path, cwd))]
+        stopped = arguments.get("shell_id") or arguments.get("task_id")
+        if name in ("KillShell", "KillBash", "TaskStop") and (job := calls.pop(f"job {stopped}", None)):
+            yield Event("command", job, time, data={"background": False, "stopped": True}, amends=True)
+    call_id = string(block.get("id"))
+    # A list, because publishers' scrubbing can leave several calls with one id.
+    remember(calls, call_id, [*calls.get(call_id, ())[-20:], [name, key, len(events)]])
+    yield from events
+
+
+def _options(question: Row) -> Row:
+    return {"options": question_options(question.get("options"))}
+
+
+def _about(name: str, arguments: Row, path: str, cwd: str | None) -> Row:
+    if name == "Read" and path:
+        return {"read": absolute(path, cwd)}
+    if name in ("Task", "Agent"):
+        return {"delegates": string(arguments.get("description"))}
+    if "screenshot" in name.lower():
+        saved = string(arguments.get("filename") or arguments.get("filePath") or arguments.get("path"))
+        return {"artifact": absolute(saved, cwd)} if saved else {}
+    return {}
+
+
+def result(block: Row, row: Row, row_key: str, time: float, calls: Row) -> Iterator[Event]:
+    call_id = string(block.get("tool_use_id"))
+    waiting = calls.get(call_id)
+    if not waiting:
+        return
+    name, key, count = waiting.pop(0)
+    if not waiting:
+        del calls[call_id]
+    text, failed = text_of(block.get("content")), bool(block.get("is_error"))
+    details = row["toolUseResult"] if isinstance(row.get("toolUseResult"), dict) else {}
+    rejected = failed and (text.startswith(_REJECTED) or row.get("toolDenialKind") == "user-rejected")
+    if text.startswith(("[Tool call interrupted", "[Request interrupted")):
+        return  # filled in later for a call that never finished
+    if name in _SHELLS:
+        data = {"declined": True} if rejected else _command_result(text, failed, details, row)
+        if job := data.pop("job", None):
+            remember(calls, f"job {job}", key)
+        yield Event("command", key, time, data=data, amends=True)
+    elif name in _EDITORS:
+        yield Event("edit", key, time, data={"ok": not failed}, amends=True)
+    elif name == "AskUserQuestion":
+        answers = list(mapping(details.get("answers")).values()) or _ANSWER.findall(text)
+        for n in range(count):
+            data = {"declined": True} if failed else {"answer": str(answers[n]) if n < len(answers) else ""}
+            yield Event("question", f"{key}:{n}", time, data=data, amends=True)
+    elif name == "ExitPlanMode":
+        status = "rejected" if failed else "approved"
+        yield Event("plan", key, time, string(details.get("plan")), {"status": status}, amends=True)
+    elif name == "TaskCreate":
+        number = _TASK_NUMBER.search(text)
+        if task := mapping(details.get("task")).get("id") or (number and number[1]):
+            yield Event("plan", key, time, data={"task": str(task), "status": "pending"}, amends=True)
+    elif failed and not rejected and name not in ("TodoWrite", "TaskUpdate"):
+        yield Event("tool", key, time, data={"failed": True, "output": text}, amends=True)
+    elif name in ("Task", "Agent") and not rejected and details.get("status") != "async_launched":
+        yield Event("tool", key, time, data={"output": text}, amends=True)
+    if rejected and not row.get("isSidechain") and (said := _USER_SAID.search(text)):
+        yield Event("prompt", row_key, time, said[1].strip(), {"mid_turn": True, "objects": True})
+
+
+def _command_result(text: str, failed: bool, details: Row, row: Row) -> Row:
+    if not failed:
+        started = _BACKGROUND.match(text) if text.startswith("Command ") else None
+        if job := details.get("backgroundTaskId") or (started and started[1]):
+            return {"background": True, "job": job}
+        if details.get("interrupted"):
+            return {"output": text}
+        # A search that finds nothing exits 1, which the tool reports as success with this note.
+        return {"exit": 1 if details.get("returnCodeInterpretation") else 0, "output": text}
+    if code := _EXIT.match(text):
+        output, status = text[code.end() :], int(code[1])
+        cut_short = row.get("toolCallEnded") or any(
+            note in output[:200] or note in output[-400:]
+            for note in ("interrupted by user", "shut", "aborted")
+        )
+        return (
+            {"output": output}
+            if status in _SHUTDOWN_CODES and cut_short
+            else {"exit": status, "output": output}
+        )
+    refused = row.get("toolDenialKind") or text.startswith(("<tool_use_error>", "Permission ", "PreToolUse:"))
+    if refused or "requires approval" in text[:200] or "requested permissions" in text[:200]:
+        return {"declined": True, "output": text}
+    return {"exit": 1, "output": text}  # older releases do not print the status
+
+
+def notification(text: str, key: str, time: float, calls: Row) -> Iterator[Event]:
+    """The end of a command or a subagent that ran in the background."""
+    summary = between(text, "summary")
+    if job := calls.pop(f"job {between(text, 'task-id')}", None):
+        data: Row = {"background": False}
+        if code := _NOTIFIED_EXIT.search(summary):
+            data["exit"] = int(code[1])
+        yield Event("command", job, time, data=data, amends=True)
+    elif report := between(text, "result"):
+        yield Event("tool", key, time, summary, {"output": report, "aside": True})

@@ -1,0 +1,60 @@
+"""Telling what a person typed from what Claude Code writes into the same records."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+
+COMPACTED = "This session is being continued from a previous conversation"
+PLAN = "Implement the following plan:"
+
+_INJECTED_BLOCK = pattern(
+    r"(?s)<(system-reminder|ide_\w+|local-command-\w+|command-\w+|task-notification|teammate-message"
+    r"|user-prompt-submit-hook|session-start-hook|user-memory-input|bash-notification|agent-notification)"
+    r"\b[^<>]{0,300}>.*?(?:</\1>|\Z)"
+)
+_INJECTED_STARTS = (
+    "Caveat: The messages below were generated",
+    "Base directory for this skill:",
+    "Operation stopped by hook",
+    "Stop hook feedback:",
+    "[Request interrupted",
+    "[Image: source:",
+    "Unknown slash command:",
+    "Unknown skill:",
+)
+_SLASH_COMMAND = pattern(r"/[\w:-]+(\s|$)")
+_TRANSCRIPT_NOTE = "If you need specific details from before"
+_TRANSCRIPT = pattern(r"read the full transcript at: .*[/\\]([\w-]+)\.jsonl")
+
+
+def words(text: str) -> str:
+    """The part of a user record's text that a person wrote, if any."""
+    if "<" in text:
+        text = _INJECTED_BLOCK.sub("", text)
+    text = text.strip()
+    return "" if text.startswith(_INJECTED_STARTS) else text
+
+
+def is_slash_command(text: str) -> bool:
+    return bool(_SLASH_COMMAND.match(text))
+
+
+def summary(text: str) -> str:
+    """A compaction summary without the stock sentences round it, or the model's notes before it."""
+    text = _INJECTED_BLOCK.sub("", text)
+    _, found, rest = text.partition("\nSummary:")
+    text = rest if found else text.partition(". ")[2] if text.startswith(COMPACTED) else text
+    for stock in (
+        _TRANSCRIPT_NOTE,
+        "Please continue the conversation from",
+        "Continue the conversation from",
+    ):
+        text = text.partition(stock)[0]
+    return text.strip()
+
+
+def plan(text: str) -> tuple[str, str | None]:
+    """A plan that was approved into a fresh session, and the id of the session that made it."""
+    body, _, note = text.removeprefix(PLAN).partition(_TRANSCRIPT_NOTE)
+    source = _TRANSCRIPT.search(note)
+    return body.strip(), source[1] if source else None

@@ -1,0 +1,112 @@
+"""Codex: one rollout file for each thread, in `sessions/YYYY/MM/DD/` or `archived_sessions/`."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator, Mapping
+    from typing import Any
+
+    from holdover.agents.base import Env, Reading
+    from holdover.model import Event
+
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_UUID_LENGTH = 36
+
+
+def root(env: Env) -> str:
+    return folder(env, "CODEX_HOME", ".codex")
+
+
+def _id_in_name(path: str) -> str:
+    name = os.path.basename(path).removesuffix(".zst").removesuffix(".jsonl")
+    return name[-_UUID_LENGTH:] if name.startswith("rollout-") else name
+
+
+class Codex(Agent):
+    name = "codex"
+    caller_variables = ("CODEX_THREAD_ID",)
+
+    def shelves(self, env: Env) -> Iterable[str]:
+        level = [os.path.join(root(env), name) for name in ("sessions", "archived_sessions")]
+        level = [path for path in level if os.path.isdir(path)]
+        found = list(level)
+        for _ in ("year", "month", "day"):
+            level = [child for path in level if os.access(path, os.R_OK) for child in subfolders(path)]
+            found += level
+        return found
+
+    def sources(self, shelf: str) -> Iterable[Source]:
+        return files(shelf, _SUFFIXES)
+
+    def sources_at(self, path: str) -> Iterable[Source]:
+        from holdover.agents import jsonl
+
+        if path.endswith(_SUFFIXES) and (
+            os.path.basename(path).startswith("rollout-")
+            or any(record.get("type") == "session_meta" for record in jsonl.first_records(path, 5))
+        ):
+            yield Source.of_file(path)
+
+    def head(self, source: Source) -> Head | None:
+        from holdover.agents import jsonl
+        from holdover.agents.values import between, mapping, string, text_of
+
+        meta: dict[str, Any] | None = None
+        for record in jsonl.first_records(source.path, 50):
+            payload = mapping(record.get("payload")) or record
+            # The oldest files have a bare header, and name their folder only to the model.
+            if meta is None:
+                meta = payload if record.get("type") in ("session_meta", None) else {}
+            if cwd := string(payload.get("cwd")) or between(text_of(payload.get("content")), "cwd"):
+                break
+        if meta is None:
+            return None
+        subagent = mapping(meta.get("source")).get("subagent")
+        parent = None
+        if subagent or meta.get("thread_source") == "subagent":
+            spawn = mapping(mapping(subagent).get("thread_spawn"))
+            parent = string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
+        return Head(
+            id=string(meta.get("id")) or _id_in_name(source.path),
+            cwd=cwd or None,
+            last=jsonl.last_time(source.path),
+            parent=parent,
+            headless=meta.get("source") == "exec" or meta.get("originator") == "codex_exec",
+        )
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        from holdover.agents import jsonl
+
+        return jsonl.has_only_grown(source, state)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        from holdover.agents import jsonl
+        from holdover.agents.codex.reader import Reader
+
+        return jsonl.events(source, reading, Reader(reading).convert)
+
+    def titles(self, env: Env) -> Mapping[str, str]:
+        from holdover.agents import jsonl
+
+        index = os.path.join(root(env), "session_index.jsonl")
+        rows = jsonl.first_records(index) if os.path.isfile(index) else ()
+        return {
+            str(row.get("id")): row["thread_name"] for row in rows if isinstance(row.get("thread_name"), str)
+        }
+
+    def running(self, env: Env) -> Collection[str]:
+        """Codex leaves no marker, but holds the rollouts of its open threads open."""
+        from holdover.system.open_files import held_by
+
+        return {_id_in_name(path) for path in held_by("codex") if path.endswith(".jsonl")}
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["codex", "resume", session_id]
+
+
+AGENT = Codex()

@@ -1,0 +1,182 @@
+"""Codex's records as events.
+
+A rollout holds two streams: `response_item` is what the model saw, `event_msg` what the interface showed.
+Messages come from the second, which holds nothing injected, unless the file is too old to have turns.
+"""
+
+from __future__ import annotations
+
+from holdover.agents.codex.tools import Tools
+from holdover.agents.values import failure_cause, integer, mapping, string, text_of, texts, unix_time
+from holdover.model import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, Literal
+
+    from holdover.agents.base import Reading
+
+    Row = dict[str, Any]
+
+_BOOKKEEPING = ("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata")
+_BARE_ITEMS = ("message", "reasoning", "function_call", "function_call_output", "local_shell_call")
+_INJECTED = (
+    "# AGENTS.md instructions",
+    "Another language model started",
+    "Warning: apply_patch was requested",
+)
+_IDE_REQUEST = "## My request for Codex:"
+
+
+def _is_injected(text: str) -> bool:
+    text = text.strip()
+    return not text or text.startswith(_INJECTED) or (text[0] == "<" and text[-1] == ">")
+
+
+class Reader:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.state = reading.state
+        self.facts = reading.facts
+        self.state.setdefault("cwd", reading.head.cwd)
+        self.tools = Tools(self.state)
+
+    def convert(self, row: Row) -> Iterator[Event]:
+        state, kind, payload = self.state, row.get("type"), mapping(row.get("payload"))
+        time = state["time"] = unix_time(row.get("timestamp") or row.get("created_at")) or state.get(
+            "time", 0.0
+        )
+        if kind == "session_meta" or (kind is None and "id" in row):
+            self._meta(payload or row)
+            return
+        if payload.get("type") == "task_started":
+            self._start_turn(string(payload.get("turn_id")))
+        if state.get("copied") or (integer(row.get("ordinal")) or 0) < state.get("own_from", 0):
+            return  # a subagent's copy of its parent's history
+        key = f"{self.reading.head.id}:{state['line']}"
+        if kind == "event_msg":
+            found = self._event(payload, key, time)
+        elif kind == "response_item":
+            found = self._item(payload, key, time)
+        elif kind in _BARE_ITEMS or (kind is None and "role" in row):
+            found = self._item({"type": "message", **row}, key, time)
+        else:
+            found = self._context(kind, payload, row, key, time)
+        for event in found:
+            if event.kind not in ("prompt", "reply"):
+                state.pop("said", None)
+            if self.reading.head.parent is None:
+                yield event
+            elif event.kind != "prompt":  # a subagent's prompts are its parent's words
+                event.data["sub"] = True
+                yield event
+
+    def _meta(self, meta: Row) -> None:
+        head = self.reading.head
+        if self.state.get("has_meta"):
+            self.state["copied"] = head.parent is not None and "own_from" not in self.state
+            return
+        self.state["has_meta"] = True
+        if own_from := integer(meta.get("subagent_history_start_ordinal")):
+            self.state["own_from"] = own_from
+        git = mapping(meta.get("git"))
+        self.facts.update(
+            first_branch=string(git.get("branch")),
+            remote=string(git.get("repository_url")),
+            continues=string(meta.get("forked_from_id")),
+        )
+
+    def _start_turn(self, turn: str) -> None:
+        self.state.update(turn=turn, prompts=0, has_turns=True, said=None)
+        # Ids begin with their time, so a turn older than the thread was copied into it.
+        if turn[:13] >= self.reading.head.id[:13]:
+            self.state["copied"] = False
+
+    def _context(self, kind: object, payload: Row, row: Row, key: str, time: float) -> Iterator[Event]:
+        if kind == "turn_context":
+            self.state["cwd"] = string(payload.get("cwd")) or self.state["cwd"]
+        elif kind == "compacted":
+            text = string(payload.get("message"))
+            yield Event("summary", key, time, text.partition("\n")[2] if text.startswith(_INJECTED) else text)
+        elif kind not in _BOOKKEEPING and "record_type" not in row:
+            self.reading.note_unknown(kind)
+
+    def _event(self, payload: Row, key: str, time: float) -> Iterator[Event]:
+        kind = payload.get("type")
+        if kind == "item_completed":
+            yield from self._completed(payload["item"], key, time)
+        elif kind == "user_message":
+            if payload.get("kind", "plain") == "plain":
+                yield from self._say("prompt", string(payload.get("message")), payload, "event", key, time)
+        elif kind == "agent_message":
+            yield from self._say("reply", string(payload.get("message")), payload, "event", key, time)
+        elif kind == "exec_command_end":
+            yield from self.tools.command_ended(payload, string(payload.get("call_id")), key, time)
+        elif kind == "patch_apply_end":
+            yield from self.tools.patch_ended(payload, string(payload.get("call_id")), key, time)
+        elif kind == "turn_aborted":
+            text = f"Turn aborted: {string(payload.get('reason')) or 'interrupted'}"
+            yield Event("failure", key, time, text, {"cause": "cancelled"})
+        elif kind == "error" or (kind == "task_complete" and payload.get("error")):
+            error = mapping(payload.get("error")) or payload
+            text = string(error.get("message"))
+            cause = failure_cause(error.get("codex_error_info"), error.get("kind"), text)
+            yield Event("failure", key, time, text, {"cause": cause})
+        elif kind == "task_complete":
+            if payload.get("last_agent_message") and (reply := self.state.pop("reply", None)):
+                yield Event("reply", reply, time, data={"final": True}, amends=True)
+        elif kind == "thread_name_updated":
+            self.facts["title"] = string(payload.get("thread_name"))
+
+    def _completed(self, item: Row, key: str, time: float) -> Iterator[Event]:
+        kind = item.get("type")
+        if kind == "UserMessage":
+            yield from self._say("prompt", text_of(item.get("content")), item, "item", key, time)
+        elif kind == "AgentMessage":
+            if item.get("questions"):
+                yield from self.tools.questions_shown(item, key, time)
+            else:
+                yield from self._say("reply", text_of(item.get("content")), item, "item", key, time)
+        elif kind == "CommandExecution":
+            yield from self.tools.command_ended(item, string(item.get("id")), key, time)
+        elif kind == "FileChange":
+            yield from self.tools.patch_ended(item, string(item.get("id")), key, time)
+        elif kind == "McpToolCall":
+            yield from self.tools.mcp_ended(item, key, time)
+        elif kind == "Plan":
+            yield Event("plan", key, time, string(item.get("text")), {"status": "proposed", "final": True})
+
+    def _item(self, item: Row, key: str, time: float) -> Iterator[Event]:
+        kind = item.get("type")
+        if kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            yield from self.tools.call(item, key, time)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            yield from self.tools.output(item, time)
+        elif kind == "message" and not self.state.get("has_turns"):
+            blocks = texts(item.get("content") or item.get("message"))
+            if item.get("role") == "assistant":
+                yield from self._say("reply", "\n".join(blocks), item, "model", key, time)
+            elif item.get("role") == "user" and (typed := [b for b in blocks if not _is_injected(b)]):
+                yield from self._say("prompt", "\n".join(typed), item, "model", key, time)
+
+    def _say(
+        self, kind: Literal["prompt", "reply"], text: str, item: Row, stream: str, key: str, time: float
+    ) -> Iterator[Event]:
+        state = self.state
+        said, state["said"] = state.get("said"), [kind, stream]
+        if said and said[0] == kind and said[1] != stream:
+            state["said"] = None
+            return  # the other stream's copy
+        data: Row = {}
+        if kind == "prompt":
+            text = text.rpartition(_IDE_REQUEST)[2].strip() or "[image]"
+            if turn := state.get("turn"):
+                key = f"{turn}:{state['prompts']}"  # the same in a fork's copy of this turn
+                data = {"mid_turn": True} if state["prompts"] else {}
+                state["prompts"] += 1
+        elif phase := item.get("phase"):
+            data["final"] = phase != "commentary"
+        if text.strip():
+            state["reply"] = key if kind == "reply" else None
+            yield Event(kind, key, time, text.strip(), data)

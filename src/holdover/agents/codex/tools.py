@@ -1,0 +1,223 @@
+"""Codex's tool calls and their results as events."""
+
+from __future__ import annotations
+
+import zlib
+
+from holdover.agents.codex import script
+from holdover.agents.values import (
+    absolute,
+    call_text,
+    integer,
+    mapping,
+    mappings,
+    patch_edits,
+    question_options,
+    remember,
+    string,
+    text_of,
+    texts,
+    todo_items,
+)
+from holdover.lazy import pattern
+from holdover.model import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    Row = dict[str, Any]
+
+_SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
+_EXIT = pattern(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
+_RUNNING = pattern(r"(?m)^Process running with session ID (\d+)$")
+
+
+def _command_line(command: object) -> str:
+    if isinstance(command, str):
+        return command
+    words = texts(command)
+    if len(words) > 2 and words[-2] in ("-lc", "-c", "-Command", "/c"):
+        return words[-1]
+    return " ".join(f"'{word}'" if " " in word else word for word in words)
+
+
+def _mark(command: str) -> str:
+    return f"script {zlib.crc32(command.encode(errors='replace'))}"
+
+
+def _outcome(output: object) -> tuple[int | None, str, str | None]:
+    """A result's exit status and text, and the number of its process if that is still running."""
+    text = text_of(output)
+    wrapped = mapping(output if isinstance(output, dict) else text)
+    if "metadata" in wrapped:
+        return integer(mapping(wrapped["metadata"]).get("exit_code")), string(wrapped.get("output")), None
+    header, found, body = text.partition("\nOutput:\n")
+    code, running = _EXIT.search(header), _RUNNING.search(header)
+    return int(code[1]) if code else None, body if found else text, running[1] if running else None
+
+
+class Tools:
+    """Pairs calls with results. `calls` holds, by call id, the kind of call and the keys of its events."""
+
+    def __init__(self, state: Row) -> None:
+        self.state = state
+        self.calls: Row = state.setdefault("calls", {})
+
+    def call(self, item: Row, key: str, time: float) -> Iterator[Event]:
+        name, call_id = string(item.get("name")) or "local_shell", string(item.get("call_id"))
+        arguments = mapping(item.get("arguments") or item.get("action"))
+        cwd = absolute(string(arguments.get("workdir")) or ".", self.state["cwd"])
+        command = _command_line(arguments.get("cmd") or arguments.get("command")) if name in _SHELLS else ""
+        if name == "exec":
+            yield from self._script(string(item.get("input")), call_id, key, time)
+        elif name == "apply_patch" or command.startswith(("apply_patch", "applypatch")):
+            patch = command.replace("'*** ", "\n*** ") or string(item.get("input") or arguments.get("input"))
+            edits = list(self._edits(patch_edits(patch, cwd), key, time, {}))
+            remember(self.calls, call_id, ["edit", *(edit.key for edit in edits)])
+            yield from edits
+        elif command:
+            remember(self.calls, call_id, ["command", key])
+            yield Event("command", key, time, command, {"cwd": cwd})
+        elif name == "write_stdin":
+            if process := self.calls.get(f"process {arguments.get('session_id')}"):
+                remember(self.calls, call_id, ["poll", process[1]])
+        elif name.startswith("request_user_input"):
+            asked = list(self._questions(arguments, key, time, waits=not name.endswith("_async")))
+            remember(
+                self.calls,
+                call_id,
+                ["async" if name.endswith("_async") else "question", *(q.key for q in asked)],
+            )
+            yield from asked
+        elif name == "update_plan":
+            yield Event("plan", key, time, data={"items": todo_items(arguments.get("plan"), "step")})
+        else:
+            remember(self.calls, call_id, ["tool", key])
+            data = {"delegates": string(arguments.get("task_name"))} if name == "spawn_agent" else {}
+            if name == "view_image" and (path := string(arguments.get("path"))):
+                data = {"artifact": absolute(path, cwd)}
+            yield Event(
+                "tool",
+                key,
+                time,
+                call_text(f"{string(item.get('namespace'))} {name}".strip(), arguments),
+                data,
+            )
+
+    def _script(self, source: str, call_id: str, key: str, time: float) -> Iterator[Event]:
+        """Commands are taken from the script too, since one that is killed leaves no other trace."""
+        marks = []
+        for index, (name, arguments) in enumerate(script.calls(source)):
+            if name == "update_plan":
+                yield Event(
+                    "plan", f"{key}:{index}", time, data={"items": todo_items(arguments.get("plan"), "step")}
+                )
+            elif name in _SHELLS and (
+                command := _command_line(arguments.get("cmd") or arguments.get("command"))
+            ):
+                marks.append(mark := _mark(command))
+                remember(self.calls, mark, [*self.calls.get(mark, ())[-20:], f"{key}:{index}"])
+                cwd = absolute(string(arguments.get("workdir")) or ".", self.state["cwd"])
+                yield Event("command", f"{key}:{index}", time, command, {"cwd": cwd})
+        remember(self.calls, call_id, ["script", *marks])
+
+    def _edits(self, edits: list[tuple[str, bool]], key: str, time: float, data: Row) -> Iterator[Event]:
+        for index, (path, removed) in enumerate(edits):
+            yield Event(
+                "edit", f"{key}:{index}", time, path, {**data, "removed": True} if removed else dict(data)
+            )
+
+    def _questions(self, arguments: Row, key: str, time: float, *, waits: bool) -> Iterator[Event]:
+        for index, question in enumerate(mappings(arguments.get("questions"))):
+            data: Row = {"options": question_options(question.get("options"))}
+            text = string(question.get("question") or question.get("title"))
+            yield Event("question", f"{key}:{index}", time, text, data if waits else {**data, "aside": True})
+
+    def questions_shown(self, item: Row, key: str, time: float) -> Iterator[Event]:
+        if item.get("id") not in self.calls:
+            yield from self._questions(item, key, time, waits=False)
+
+    def mcp_ended(self, item: Row, key: str, time: float) -> Iterator[Event]:
+        if item.get("id") not in self.calls:
+            name = f"mcp__{item.get('server')}__{item.get('tool')}"
+            yield Event("tool", key, time, call_text(name, mapping(item.get("arguments"))))
+
+    def output(self, item: Row, time: float) -> Iterator[Event]:
+        call_id = string(item.get("call_id"))
+        kind, *keys = self.calls.pop(call_id, None) or [None]
+        if kind in ("command", "edit"):
+            remember(self.calls, call_id, [kind, *keys])  # its end may yet be reported as an event
+        if kind in ("command", "poll"):
+            code, text, process = _outcome(item.get("output"))
+            data: Row = {"output": text} if text else {}
+            if process:
+                data["background"] = True
+                remember(self.calls, f"process {process}", ["command", keys[0]])
+            elif code is not None:
+                data.update(exit=code if code >= 0 else None, background=False)
+            elif kind == "command" and "aborted" not in text[:200]:
+                data["declined"] = True
+            if kind == "command" or code is not None or process:
+                yield Event("command", keys[0], time, data=data, amends=True)
+        elif kind == "edit":
+            code, text, _ = _outcome(item.get("output"))
+            ok = code == 0 or text.startswith("Success")
+            yield from (Event("edit", key, time, data={"ok": ok}, amends=True) for key in keys)
+        elif kind == "question":
+            answers = list(mapping(mapping(text_of(item.get("output"))).get("answers")).values())
+            for index, key in enumerate(keys):
+                given = texts(mapping(answers[index]).get("answers")) if index < len(answers) else []
+                data = {"answer": ", ".join(given)} if given else {"declined": True}
+                yield Event("question", key, time, data=data, amends=True)
+        elif kind == "script":
+            yield from self._script_ended(keys, text_of(item.get("output")), time)
+
+    def _script_ended(self, marks: list[str], output: str, time: float) -> Iterator[Event]:
+        """The script's commands that have not ended are still running, or were never reached."""
+        if not output.startswith("Script "):
+            return  # aborted
+        running = output.startswith("Script running") or '"session_id"' in output
+        for mark in dict.fromkeys(marks):
+            for key in self.calls.get(mark, ()) if running else self.calls.pop(mark, ()):
+                yield Event(
+                    "command", key, time, data={"background" if running else "declined": True}, amends=True
+                )
+
+    def command_ended(self, item: Row, call_id: str, key: str, time: float) -> Iterator[Event]:
+        command, code = _command_line(item.get("command")), integer(item.get("exit_code"))
+        data: Row = {
+            "exit": code if code is not None and code >= 0 else None,  # -1: ended with Codex itself
+            "output": string(item.get("aggregated_output")),
+            "background": False,
+        }
+        if item.get("status") == "declined":
+            data["declined"] = True
+        by_user = item.get("source") == "user_shell"
+        if item.get("source") == "unified_exec_interaction":
+            return
+        if (call := self.calls.get(call_id)) and call[0] == "command":
+            del self.calls[call_id]
+            yield Event("command", call[1], time, data=data, amends=True)
+        elif not by_user and (waiting := self.calls.get(_mark(command))):
+            yield Event("command", waiting.pop(0), time, data=data, amends=True)
+        else:
+            data.update(user=by_user, cwd=string(item.get("cwd")).removeprefix("file://"))
+            yield Event("command", key, time, command, data)
+
+    def patch_ended(self, item: Row, call_id: str, key: str, time: float) -> Iterator[Event]:
+        ok = item.get("status") == "completed" or item.get("success") is True
+        if (call := self.calls.get(call_id)) and call[0] == "edit":
+            del self.calls[call_id]
+            yield from (Event("edit", edit, time, data={"ok": ok}, amends=True) for edit in call[1:])
+            return
+        edits = []
+        for path, change in mapping(item.get("changes")).items():
+            moved = string(mapping(change).get("move_path"))
+            edits.append(
+                (absolute(path, self.state["cwd"]), bool(moved) or mapping(change).get("type") == "delete")
+            )
+            if moved:
+                edits.append((absolute(moved, self.state["cwd"]), False))
+        yield from self._edits(edits, key, time, {"ok": ok})

@@ -1,0 +1,180 @@
+"""JSON Lines files that may be damaged, huge or still growing."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+
+from holdover.agents.values import unix_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import IO, Any
+
+    from holdover.agents.base import Reading, Source
+    from holdover.model import Event
+
+MAX_RECORD = 64 * 2**20
+MAX_DEPTH = 200
+_PROOF = 1024  # bytes at each end of what was read that must be unchanged
+_PADDING = b"\0\xef\xbb\xbf \t\r\n"
+_decode = json.JSONDecoder(strict=False).raw_decode
+# What a reader raises on a record whose fields have unexpected types.
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError)
+
+
+class Unreadable(ValueError):
+    """A line is no record; the message says why."""
+
+
+def open_bytes(path: str) -> IO[bytes]:
+    if not path.endswith(".zst"):
+        return open(path, "rb")
+    from holdover.agents.compressed import open_zstd
+
+    return open_zstd(path)
+
+
+def parse(line: bytes) -> dict[str, Any] | None:
+    """The record on a line; None if the line is blank."""
+    if line[:1] != b"{":
+        if not line.strip(_PADDING) and b"\0" not in line:
+            return None
+        line = line.lstrip(_PADDING)
+    text = line.decode("utf-8", "replace")
+    try:
+        record, end = _decode(text)
+    except RecursionError:
+        raise Unreadable(f"nested more than {MAX_DEPTH} levels deep") from None
+    except ValueError:
+        raise Unreadable("not JSON") from None
+    if end < len(text) - 1 and text[end:].strip("\0 \t\r\n"):
+        raise Unreadable("not JSON")
+    if not isinstance(record, dict):
+        raise Unreadable("not a JSON object")
+    if end > 2 * MAX_DEPTH and line.count(b"{") + line.count(b"[") > MAX_DEPTH and _too_deep(record):
+        raise Unreadable(f"nested more than {MAX_DEPTH} levels deep")
+    return record
+
+
+def _too_deep(record: dict[str, Any]) -> bool:
+    level: list[Any] = [record]
+    for _ in range(MAX_DEPTH):
+        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
+        level = [child for child in children if isinstance(child, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def _salvage(line: bytes) -> dict[str, Any] | None:
+    """A whole record that was appended to a torn one, on the same line."""
+    starts = [line.rfind(b"\0") + 1]
+    opening = line[: line.find(b":") + 1]
+    if opening.startswith(b'{"') and len(opening) < 40:
+        starts.append(line.rfind(opening))
+    for start in starts:
+        if start > 0:
+            try:
+                return parse(line[start:])
+            except Unreadable:
+                continue
+    return None
+
+
+def _pass_over(file: IO[bytes], line: bytes) -> bool:
+    """Go to the end of an overlong line; false if the file ends first."""
+    while line and not line.endswith(b"\n"):
+        line = file.readline(2**20)
+    return bool(line)
+
+
+def records(source: Source, reading: Reading) -> Iterator[dict[str, Any]]:
+    """The records after those already read. `reading.state["line"]` is the number of the current one."""
+    state = reading.state
+    with open_bytes(source.path) as file:
+        offset, number = state.get("offset", 0), state.get("line", 0)
+        file.seek(offset)
+        unended = state.get("unended", False)  # the last record was whole, but its newline was still to come
+        while line := file.readline(MAX_RECORD + 2):
+            ended = line.endswith(b"\n")
+            here = number + (not unended)
+            record = None
+            if len(line) > MAX_RECORD + 1:
+                if not _pass_over(file, line):
+                    break
+                ended = True
+                reading.skip(here, "longer than 64 MiB")
+            else:
+                try:
+                    record = parse(line)
+                except Unreadable as error:
+                    if not ended:
+                        break  # still being written
+                    reading.skip(here, str(error))
+                    record = _salvage(line)
+                if record is None and not ended:
+                    break
+            number, unended = here, not ended
+            offset = offset + len(line) if len(line) <= MAX_RECORD else file.tell()
+            if record is not None:
+                state["line"] = number
+                yield record
+        state.update(offset=offset, line=number, unended=unended, size=source.size)
+        if not source.path.endswith(".zst"):
+            state["proof"] = _proof(file, offset)
+
+
+def events(
+    source: Source, reading: Reading, convert: Callable[[dict[str, Any]], Iterable[Event]]
+) -> Iterator[Event]:
+    """Each new record's events. A record that `convert` cannot make sense of is counted and passed over."""
+    for record in records(source, reading):
+        try:
+            yield from convert(record)
+        except MISSHAPEN:
+            reading.skip(reading.state["line"], "a record of an unexpected shape")
+
+
+def _proof(file: IO[bytes], offset: int) -> list[int]:
+    file.seek(0)
+    start = file.read(min(offset, _PROOF))
+    file.seek(max(0, offset - _PROOF))
+    return [os.fstat(file.fileno()).st_ino, zlib.crc32(file.read(min(offset, _PROOF)), zlib.crc32(start))]
+
+
+def has_only_grown(source: Source, state: dict[str, Any]) -> bool:
+    if "proof" not in state or source.size <= state["size"]:
+        return False
+    with open(source.path, "rb") as file:
+        return bool(_proof(file, state["offset"]) == state["proof"])
+
+
+def first_records(path: str, most: int | None = None) -> Iterator[dict[str, Any]]:
+    """The readable records from a file's start, for a quick look."""
+    with open_bytes(path) as file:
+        while most != 0 and (line := file.readline(MAX_RECORD + 2)):
+            most = most and most - 1
+            if len(line) > MAX_RECORD + 1:
+                _pass_over(file, line)
+                continue
+            try:
+                if record := parse(line):
+                    yield record
+            except Unreadable:
+                continue
+
+
+def last_time(path: str) -> float:
+    """The latest "timestamp" near a file's end, or else the time when it was last written."""
+    with open(path, "rb") as file:
+        stat = os.fstat(file.fileno())
+        for size in (4096, 2**18):
+            file.seek(max(0, stat.st_size - size))
+            pieces = file.read(size).split(b'"timestamp":')[1:][-4:]
+            stamps = (piece[:40].lstrip(b' "').partition(b'"')[0].decode("latin-1") for piece in pieces)
+            if latest := max(map(unix_time, stamps), default=0.0):
+                return latest
+    return stat.st_mtime
