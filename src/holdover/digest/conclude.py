@@ -1,0 +1,267 @@
+"""From the fold's state to the gist: how the session ends, and what it leaves open."""
+
+from __future__ import annotations
+
+import zlib
+
+from holdover.digest import questions, replies, requests, shell, story
+from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
+from holdover.digest.gist import Failure, Gist, Plan, Stop
+from holdover.digest.prose import clip, sentences
+from holdover.model import Line, Question
+from holdover.system.paths import within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdover.digest.fold import Fold
+    from holdover.digest.story import Lookup
+    from holdover.digest.work import Work
+    from holdover.model import Ending, Event
+
+WORKING_SET = 30
+_CLOSED = ("completed", "cancelled", "deleted", "done")
+_NOT_CODE = (
+    ".md",
+    ".mdx",
+    ".txt",
+    ".rst",
+    ".adoc",
+    ".png",
+    ".svg",
+    ".jpg",
+    ".gitignore",
+    "license",
+    "version",
+    "changelog",
+)
+
+
+def conclude(fold: Fold, facts: dict[str, Any], event: Lookup) -> Gist:
+    work = fold.work
+    branch = facts.get("branch") or work.branch or facts.get("first_branch")
+    gist = Gist("", "empty", _claims(fold, facts.get("cwd") or work.cwd, branch), branch)
+    last_at = fold.before_leaving if fold.leaving else fold.last
+    last = event(last_at) if last_at else None
+    closing = last if last and _closes_turn(last) else None
+    taken = _open_question(gist, fold, closing, event)
+    gist.exchanges = story.exchanges(fold.turns, event, closing.at if closing else None, taken)
+    plan_title = _plans(gist, fold, event)
+    _working_set(gist, work, closing.text if closing else "")
+    gist.title, *gist.other_titles = story.titles(gist.exchanges, facts, plan_title, gist.edited) or [
+        "(empty)"
+    ]
+    if _is_empty(fold):
+        gist.question = None
+        return gist
+    if last and not closing and not (gist.question and last.kind in ("question", "failure")):
+        gist.stop = _stop(fold, last, event)
+    gist.ending = _ending(gist)
+    if gist.ending == "done" and fold.leaving and fold.last and event(fold.last).kind != "reply":
+        gist.ending = "cut_off"  # on a typed "exit", which leaves nothing to pick up
+    _standing(gist, fold, closing, event)
+    _loose_ends(gist, work)
+    gist.unfinished = bool(
+        gist.question or gist.stop or gist.failures or (gist.todos and gist.todos_stand)
+    ) or (gist.plan is not None and gist.plan.status == "proposed")
+    return gist
+
+
+def _is_empty(fold: Fold) -> bool:
+    """Nothing but a greeting. The agent may have looked round in answer to it, but changed nothing."""
+    if fold.work.edits or fold.work.commits or fold.work.commands or fold.summary:
+        return False
+    return all(
+        turn["sort"] == "greeting" or (turn["sort"] == "assent" and not turn["acts"]) for turn in fold.turns
+    )
+
+
+def _closes_turn(last: Event) -> bool:
+    if last.kind != "reply":
+        return False
+    return bool(last.data["final"]) if "final" in last.data else not replies.leads_into_work(last.text)
+
+
+def _open_question(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> set[int]:
+    """Set the question. Returns the places in the closing reply that it takes up."""
+    # A question that was dismissed stays open only if the agent stopped there.
+    asked = [q for q in map(event, fold.questions) if not (q.data.get("declined") and closing)]
+    if asked:
+        text = " … ".join(clip(" ".join(question.text.split()), 400) for question in asked)
+        options = [clip(option, 140) for question in asked for option in question.data.get("options", ())]
+        gist.question = Question(text, options, asked[0].at)
+    elif closing and (found := questions.find(closing.text)):
+        gist.question = Question(found.text, found.options, closing.at)
+        return found.places
+    elif closing and (offer := questions.offer_in(sentences(closing.text))):
+        gist.offer = Line(clip(offer.text), closing.at)
+    return set()
+
+
+def _plans(gist: Gist, fold: Fold, event: Lookup) -> str | None:
+    """Set the plan. Returns its title if it names the session's work."""
+    title = None
+    if fold.opening_plan:
+        text = event(fold.opening_plan).text
+        title, gist.opening_plan = replies.plan_title(text), _mark(text)
+    if fold.plan and not (plan := event(fold.plan)).data.get("request") and plan.text:
+        status = plan.data["status"]
+        since = [turn for turn in fold.turns if (turn["at"] or 0) > plan.at]
+        if not since or status == "approved":
+            gist.plan = Plan(replies.plan_title(plan.text), status, plan.at)
+            gist.closing_plan = None if status == "approved" else _mark(plan.text)
+            only_task = sum(turn["sort"] == "task" for turn in fold.turns) <= 1
+            title = title or (gist.plan.title if only_task and status != "rejected" else None)
+    return title
+
+
+def _mark(plan: str) -> int:
+    """The same for a plan as proposed and as handed to the session that carries it out."""
+    return zlib.crc32("".join(plan.split())[:1000].encode())
+
+
+def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
+    if last.kind == "plan" and last.data.get("status") == "proposed" and last.data.get("final"):
+        return None
+    turn = fold.turns[-1]
+    stop = Stop(
+        "killed" if turn["acts"] or turn["reply"] else "unanswered", last.at, worked=bool(turn["acts"])
+    )
+    if last.kind == "failure":
+        stop.cause = last.data.get("cause", "error")
+        stop.message = clip(" ".join(last.text.split()), 160) if stop.cause != "cancelled" else None
+    if fold.unfinished_command:
+        command = event(fold.unfinished_command)
+        parts = shell.split(command.text)
+        text = (
+            " ".join(command.text.split())
+            if len(command.text) < 120 or not parts
+            else next((p for p in parts if not p.is_incidental), parts[0]).text
+        )
+        stop.doing, stop.command = Line(clip(text, 120), command.at), True
+    elif (
+        turn["reply"]
+        and turn["reply"] != turn["closed"]
+        and (words := replies.last_words(event(turn["reply"]).text))
+    ):
+        stop.doing = Line(words, turn["reply"])
+    return stop
+
+
+def _ending(gist: Gist) -> Ending:
+    if gist.question:
+        return "question"
+    if gist.stop and gist.stop.cause == "limit":
+        return "limit"
+    if gist.stop and gist.stop.cause == "error":
+        return "error"
+    return "cut_off" if gist.stop else "done"
+
+
+def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> None:
+    """Instructions, decisions, the recap and the to-do list."""
+    requests_at = [turn["at"] or 0 for turn in fold.turns] or [0]
+    recent = requests_at[-2:][0]
+    gist.instructions = [
+        Line(text, at)
+        for text, at in fold.instructions.items()
+        if at >= recent or "for now" not in text.lower()
+    ]
+    gist.decisions = [Line(text, at) for text, at in fold.decisions.items() if text not in fold.instructions]
+    if fold.recap and fold.recap > requests_at[-1]:
+        gist.recap = replies.quote(event(fold.recap).text, fold.recap)
+    todos = sorted(
+        (item for item in fold.todos.values() if item[1] not in _CLOSED and item[0]),
+        key=lambda item: item[1] != "in_progress",
+    )
+    gist.todos = [Line(clip(" ".join(text.split()), 160), at) for text, _, at in todos]
+    listed_at = fold.todos_at
+    if (
+        fold.summary
+        and not fold.todos
+        and not any((turn["closed"] or 0) > fold.summary for turn in fold.turns)
+    ):
+        if not (closing and closing.at > fold.summary):
+            gist.todos = [Line(text, fold.summary) for text in replies.pending(event(fold.summary).text)]
+            listed_at = fold.summary
+    later = [
+        turn for turn in fold.turns if (turn["at"] or 0) > listed_at and turn["sort"] in ("task", "plan")
+    ]
+    gist.todos_stand = len(later) < 2 and not any(
+        requests.calls_off(event(turn["at"]).text) for turn in later
+    )
+    if fold.summary and not any(exchange.request for exchange in gist.exchanges) and not gist.recap:
+        gist.recap = replies.quote(event(fold.summary).text, fold.summary)
+
+
+def _loose_ends(gist: Gist, work: Work) -> None:
+    gist.failures = [
+        Failure(
+            clip(f["command"], 120),
+            clip(f["detail"], 160),
+            f["at"],
+            f["checks"][0][0] if f["checks"] else "command",
+            work.edited > f["clock"],
+        )
+        for f in reversed(work.failures)
+    ]
+    ours = {path: edit[3] for path, edit in work.edits.items() if not edit[2] and _in_project(path, work)}
+    gist.untested = [
+        path for path, clock in ours.items() if clock > work.tested and not path.lower().endswith(_NOT_CODE)
+    ][-WORKING_SET:]
+    gist.uncommitted = [path for path, clock in ours.items() if clock > work.committed][-WORKING_SET:]
+    gist.unpushed = work.committed > work.pushed
+    gist.pull_requests = [Line(url, at) for url, at in work.pull_requests.items()]
+
+
+def _in_project(path: str, work: Work) -> bool:
+    return not work.cwd or within(path, work.cwd)
+
+
+def _working_set(gist: Gist, work: Work, closing: str) -> None:
+    """Order files and commands by how likely the work is to come back to them: recent, frequent, just named."""
+
+    def weight(path: str, clock: int, count: int) -> float:
+        named = path.replace("\\", "/").rpartition("/")[2] in closing
+        return (
+            (1 + min(count, 6) / 2 + 3 * named)
+            / (10 + work.clock - clock)
+            * (1 if _in_project(path, work) else 0.2)
+        )
+
+    edited = {path: weight(path, edit[3], edit[4]) for path, edit in work.edits.items()}
+    read = {
+        path: weight(path, *seen)
+        for path, seen in work.reads.items()
+        if path not in edited and _in_project(path, work)
+    }
+    gist.edited = sorted(edited, key=edited.__getitem__, reverse=True)[:WORKING_SET]
+    gist.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
+    ran = sorted(
+        work.commands.items(),
+        key=lambda pair: (
+            (1 + min(pair[1][3], 6) + 2 * pair[1][4]) / (30 + work.clock - pair[1][2]) / (30 + len(pair[0]))
+        ),
+        reverse=True,
+    )
+    gist.ran = [(text, run[0], run[1]) for text, run in ran[:12]]
+
+
+def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:
+    work = fold.work
+    last_request = (fold.turns[-1]["at"] or 0) if fold.turns else 0
+    # A job that is no server and was started in an earlier turn has long been dealt with.
+    services = [service for service in work.services if service["server"] or service["at"] > last_request]
+    return Claims(
+        cwd,
+        branch,
+        fold.started,
+        fold.ended,
+        edits=[Edit(path, *edit[:3]) for path, edit in work.edits.items()],
+        commits=[Commit(*commit) for commit in work.commits],
+        runs=[Run(kind, *work.checks[kind]) for kind in ("tests", "build", "deploy") if kind in work.checks],
+        services=[Service(s["command"], s["at"], s["time"], s["port"], s["pid"]) for s in services],
+        urls=[Mention(url, at) for url, at in work.urls.items()],
+        artifacts=[Mention(path, at) for path, at in work.artifacts.items()],
+    )

@@ -1,0 +1,191 @@
+"""A session's events folded into bounded state, so that one more event costs the same however long it is."""
+
+from __future__ import annotations
+
+import json
+
+from holdover.agents.values import remember
+from holdover.digest import replies, requests, services
+from holdover.digest.work import Work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdover.model import Event
+
+MOST_TURNS = 30
+FIRST_TURNS, LAST_TURNS = 6, 10
+
+
+class Fold:
+    """Every attribute but `work` is a JSON value. Long texts are referred to by their event's number.
+
+    A turn holds: `at` (its request, or None), `sort`, `after` (the reply that came before it), `reply` (its
+    last one), `closed` (its last reply that ended it), and counts of its `edits` and `acts`.
+    """
+
+    def __init__(self, cwd: str | None) -> None:
+        self.work = Work(cwd)
+        self.started = self.ended = 0.0
+        self.prompts = 0
+        self.turns: list[dict[str, Any]] = []
+        self.last: int | None = None  # the last event that bears on how the session ends
+        self.before_leaving: int | None = None  # the same, not counting a typed "exit" and what followed it
+        self.leaving = False
+        self.unfinished_command: int | None = None
+        self.questions: list[int] = []
+        self.instructions: dict[str, int] = {}
+        self.decisions: dict[str, int] = {}
+        self.todos: dict[str, list[Any]] = {}  # by id: text, status, at
+        self.todos_at = 0
+        self.plan: int | None = None
+        self.opening_plan: int | None = None
+        self.summary: int | None = None
+        self.recap: int | None = None
+
+    def dump(self) -> bytes:
+        return json.dumps({**vars(self), "work": vars(self.work)}, separators=(",", ":")).encode()
+
+    @classmethod
+    def load(cls, dumped: bytes) -> Fold:
+        fold, state = cls(None), json.loads(dumped)
+        vars(fold.work).update(state.pop("work"))
+        vars(fold).update(state)
+        return fold
+
+    def add(self, event: Event) -> None:
+        if event.time:
+            self.started = min(self.started or event.time, event.time)
+        kind, data = event.kind, event.data
+        if not data.get("sub"):
+            if kind == "prompt" or data.get("request"):
+                self._request(event)
+            elif not self.turns:
+                self._open_turn(None, "greeting")
+            if kind not in ("summary", "prompt") and not (data.get("user") or data.get("aside")):
+                self._step(event)
+        if kind == "tool" and (path := data.get("read")):
+            self.work.read(path)
+        self.amend(event, event.time)
+
+    def amend(self, event: Event, time: float) -> None:
+        """Take in what an event says now; it may have been seen before, without its result."""
+        kind, data = event.kind, event.data
+        if not data.get("recap"):  # written while the user is away, so no sign of activity
+            self.ended = max(self.ended, time)
+        if kind == "command":
+            self.work.command(event, time)
+            if data.get("exit") is None and not any(map(data.get, ("background", "user", "sub", "stopped"))):
+                self.unfinished_command = max(event.at, self.unfinished_command or 0)
+            elif self.unfinished_command == event.at:
+                self.unfinished_command = None
+        elif kind == "edit" and data.get("ok"):
+            self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")))
+            if self.turns:
+                self.turns[-1]["edits"] += 1
+        elif kind == "tool" and (artifact := data.get("artifact")):
+            remember(self.work.artifacts, artifact, event.at, services.MOST)
+        elif data.get("sub"):
+            return
+        elif kind == "question":
+            self._question(event)
+        elif kind == "plan":
+            self._plan(event)
+        elif kind == "summary" and event.text:
+            self._summary(event)
+        elif kind == "reply" and data.get("final"):
+            for turn in self.turns[-2:]:
+                if turn["reply"] == event.at:
+                    turn["closed"] = event.at
+
+    def _open_turn(self, at: int | None, sort: str) -> None:
+        after = next((turn["reply"] for turn in reversed(self.turns) if turn["reply"]), None)
+        self.turns.append(
+            {"at": at, "sort": sort, "after": after, "reply": None, "closed": None, "edits": 0, "acts": 0}
+        )
+        if len(self.turns) > MOST_TURNS:
+            middle = self.turns[FIRST_TURNS:-LAST_TURNS]
+            self.turns.remove(min(middle, key=lambda turn: (turn["sort"] == "task", turn["edits"])))
+
+    def _request(self, event: Event) -> None:
+        sort: str = "plan" if event.kind == "plan" else "command"
+        if event.kind == "prompt":
+            self.prompts += 1
+            sort = requests.sort(event.text)
+            for sentence in requests.instructions(event.text):
+                self.instructions.pop(sentence, None)
+                # The first few are kept for good: rules for the whole task tend to come with it.
+                if len(self.instructions) >= 12:
+                    del self.instructions[list(self.instructions)[5]]
+                self.instructions[sentence] = event.at
+            for sentence in requests.choices(event.text):
+                remember(self.decisions, sentence, event.at, 8)
+        if sort == "leaving":
+            self.before_leaving = self.before_leaving if self.leaving else self.last
+            self.leaving, self.last = True, event.at
+            return
+        if (
+            self.turns
+            and self.last is not None
+            and self.last == self.turns[-1]["reply"]
+            and not event.data.get("mid_turn")
+        ):
+            self.turns[-1]["closed"] = self.last  # the user answered it, so it ended its turn
+        self._open_turn(event.at, sort)
+        self.turns[-1]["mid_turn"] = bool(event.data.get("mid_turn"))
+        self.leaving, self.last, self.unfinished_command, self.questions = False, event.at, None, []
+        self.work.failures = [failure for failure in self.work.failures if failure["checks"]]
+
+    def _step(self, event: Event) -> None:
+        turn = self.turns[-1]
+        if (event.kind == "plan" and "status" not in event.data) or "task" in event.data:
+            if self.last is not None and self.last == turn["closed"]:
+                return  # ticking off the list after the closing words reopens nothing
+        self.last = event.at
+        if event.kind == "reply":
+            if not self.leaving:
+                turn["reply"] = event.at
+            self.unfinished_command = None
+            services.mentioned(self.work, event.text, event.at)
+            for sentence in replies.decisions(event.text):
+                remember(self.decisions, sentence, event.at, 8)
+        elif event.kind != "failure" and not event.data.get("request"):
+            turn["acts"] += 1
+            self.leaving = False
+
+    def _question(self, event: Event) -> None:
+        self.questions = [at for at in self.questions if at != event.at][-7:]
+        if "answer" not in event.data:
+            self.questions.append(event.at)
+        elif event.data["answer"]:
+            remember(self.decisions, f"{event.text[:200]} … {event.data['answer'][:200]}", event.at, 8)
+
+    def _plan(self, event: Event) -> None:
+        data = event.data
+        if "items" in data:
+            self.todos = {
+                item["id"]: [item["text"], item["status"], event.at] for item in data["items"][:100]
+            }
+            self.todos_at = event.at
+        elif task := data.get("task"):
+            text, status, at = self.todos.get(task, ["", "pending", event.at])
+            remember(
+                self.todos,
+                task,
+                [event.text or text, data.get("status") or status, event.at if event.text else at],
+                100,
+            )
+            self.todos_at = event.at
+        elif data.get("status") in ("proposed", "approved", "rejected"):
+            self.plan = event.at
+            if data.get("request") and self.opening_plan is None:
+                self.opening_plan = event.at
+
+    def _summary(self, event: Event) -> None:
+        if event.data.get("recap"):
+            self.recap = event.at
+            return
+        self.summary = event.at
+        for sentence in replies.decisions(event.text):
+            remember(self.decisions, sentence, event.at, 8)

@@ -1,0 +1,126 @@
+"""Markdown text as a sequence of sentences, each with its place and the kind of block that it stands in."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+
+from holdover.lazy import pattern
+
+LONGEST_TEXT = 30_000
+LONGEST_PIECE = 260
+
+_ITEM = pattern(r"(\s*)(?:[-*+•]|\*{0,2}(?:\d{1,2}|[A-Da-d])[.)]\*{0,2})\s+(?=\S)")
+_BOLD_LINE = pattern(r"\*\*[^*]{1,100}\*\*:?(?: ?\([^)]{1,60}\))?:?$")
+_BREAK = pattern(
+    r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.)([.!?؟][*_)\"'”]*)\s+(?=\S)|([。！？])"
+)
+_LITERAL = pattern(r"`[^`]*`|\bhttps?://[^\s)]*[^\s).,?!]|\"[^\"]{8,}\"|“[^”]{8,}”")
+_MACHINE = pattern(
+    r"""(?x)^(?:[$❯➜%>|│├└⎿⏺✓✗×@+{}<\[]|---|===|\d+\s*[|+-]|\d\d:\d\d|\d{4}-\d\d-\d\d|at\ \S+[(:]|File\ "|Traceback|\S+@\S+.*[%$]\ )
+    |^\S+\.\w+:\d+|[{};]$|\S\ {4,}\S"""
+)
+
+
+class Sentence:
+    """`kind` is text, item, heading, row (of a table), quote or code. `block` counts paragraphs and items."""
+
+    def __init__(self, text: str, kind: str, place: int, block: int, first: bool, depth: int) -> None:
+        self.text = text
+        self.kind = kind
+        self.place = place
+        self.block = block
+        self.first = first
+        self.depth = depth
+
+    @cached_property
+    def bare(self) -> str:
+        """Without list and heading marks or emphasis."""
+        item = _ITEM.match(self.text) if self.first and self.kind in ("item", "heading") else None
+        return self.text[item.end() if item else 0 :].lstrip("# ").replace("**", "").strip(" _*")
+
+    @cached_property
+    def own_words(self) -> str:
+        """In lower case, with code, addresses and quotations blanked out."""
+        return _LITERAL.sub("x", self.bare).lower().replace("’", "'")
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("text", "item", "heading")
+
+
+@lru_cache(maxsize=16)
+def sentences(text: str) -> tuple[Sentence, ...]:
+    if len(text) > LONGEST_TEXT:
+        half = LONGEST_TEXT // 2
+        fence = "```\n" if text.count("```", half, -half) % 2 else ""
+        text = f"{text[:half]}\n> …\n{fence}{text[-half:].partition(chr(10))[2] or text[-half:]}"
+    found: list[Sentence] = []
+    for block, (kind, depth, content) in enumerate(_blocks(text)):
+        parts = _split(content) if kind in ("text", "item") else [content]
+        for number, part in enumerate(parts):
+            found.append(Sentence(" ".join(part.split()), kind, len(found), block, number == 0, depth))
+    return tuple(found)
+
+
+def _blocks(text: str) -> list[tuple[str, int, str]]:
+    blocks: list[tuple[str, int, str]] = []
+    fence, wrapped = "", False
+    for line in text.split("\n"):
+        content, indent = line.strip(), len(line) - len(line.lstrip())
+        may_join, wrapped = wrapped, False
+        if fence:
+            fence = "" if content.startswith(fence) and not content.strip(fence[0]) else fence
+            blocks.append(("code", 0, content))
+        elif content.startswith(("```", "~~~", '"""')) and content.count(content[:3]) == 1:
+            fence = content[:3]
+            blocks.append(("code", 0, content))
+        elif not content:
+            continue
+        elif content[0] == "|" and content[-1] == "|":
+            blocks.append(("row" if content.strip("|-: ") else "code", 0, content))
+        elif content[0] == ">":
+            blocks.append(("quote", 0, content))
+        elif not content.strip("-=*_ "):
+            blocks.append(("code", 0, content))
+        elif content.lstrip("#")[:1] == " " or (content[0] == "*" and _BOLD_LINE.match(content)):
+            blocks.append(("heading", 0, content))
+        elif _ITEM.match(line):
+            blocks.append(("item", min(indent // 2, 2), content))
+        elif may_join and content[0].islower():
+            blocks[-1] = (blocks[-1][0], blocks[-1][1], f"{blocks[-1][2]} {content}")
+        else:
+            blocks.append(("text", int(indent > 1 and bool(blocks) and blocks[-1][0] == "item"), content))
+        wrapped = (
+            bool(blocks) and blocks[-1][0] in ("text", "item") and len(content) > 55 and content[-1].isalpha()
+        )
+    return blocks
+
+
+def _split(content: str) -> list[str]:
+    item = _ITEM.match(content)
+    parts, start = [], 0
+    for match in _BREAK.finditer(content, item.end() if item else 0):
+        if match.lastindex:
+            parts.append(content[start : match.end(match.lastindex)])
+            start = match.end()
+    return [*parts, content[start:]] if content[start:].strip() else parts
+
+
+def looks_pasted(sentence: Sentence) -> bool:
+    """Whether a line of a prompt is program output or code, rather than something that a person wrote."""
+    if not sentence.is_prose:
+        return True
+    words = sentence.own_words
+    letters = sum(map(str.isalpha, words)) + words.count(" ")
+    return bool(_MACHINE.search(sentence.bare[:300])) or (len(words) > 12 and letters < 0.6 * len(words))
+
+
+def clip(text: str, most: int = LONGEST_PIECE) -> str:
+    """The start of an overlong sentence, cut at a clause if there is one, or else between words."""
+    most += sum(len(link.partition(")")[0]) for link in text[: 2 * most].split("](")[1:])  # not printed
+    if len(text) <= most:
+        return text
+    cut = max(text.rfind(mark, most // 2, most) for mark in (", ", "; ", " — ", " - ", ": ", "，"))
+    if cut < 0:
+        cut = text.rfind(" ", most // 2, most)
+    return text[: cut if cut > 0 else most - 1].rstrip() + "…"

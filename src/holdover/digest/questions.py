@@ -1,0 +1,230 @@
+"""Finding the question that a reply leaves open, and its options."""
+
+from __future__ import annotations
+
+from holdover.digest.prose import clip, sentences
+from holdover.lazy import pattern
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from holdover.digest.prose import Sentence
+
+MOST_OPTIONS = 8
+SHORT_AFTERWORD = 300  # characters of prose that may follow a question which does not address the reader
+
+_ADDRESSED = pattern(
+    r"\b(?:(?:do|did|would|could|can|are|have|will|were) you|(?:should|shall|can|may|do) i|(?:want|like|need) me to"
+    r"|(?:should|shall|do) we|your (?:call|preference|take|choice)|you(?:'d)? (?:prefer|want|like|mean|think))\b"
+)
+_REQUEST = pattern(
+    r"""(?x)(?:^|[,;:—–-]\ |\b(?:please|just|so|and|but|then|now)\ )(?:
+        (?:tell\ me|let\ me\ know|say)\ (?:which|whether|what|where|how|when|who|your|the\ \w+\ you|if\ (?:i|we)\ should)\b
+        |let\ me\ know\ if\ you(?:'d|\ would)?\ (?:want|prefer|like|rather)\ (?!me\ to).{3,80}\ or\ (?!if|have|need|any)
+        |(?:pick|choose)\ (?:one|an?\ (?:option|number)|which|between|from)\b
+        |reply\ (?:with|yes|x)\b|(?:send|give)\ me\ .{3,80}\ and\ i|paste\ .{3,80}\ (?:and|so)\ i
+    )
+    |\bplease\ (?:confirm|choose|pick|decide|specify|clarify|provide|paste|share|approve|select|advise)\b
+    |^confirm\b.{0,120}\band\ i
+    |\bi(?:'ll)?\ need\ (?:you\ to|your\ (?:\w+\ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok)|to\ know\ (?:which|whether)|a\ decision)
+    |\b(?:waiting\ (?:for|on)|awaiting)\ your\b"""
+)
+_COURTESY = pattern(
+    r"""(?x)\b(?:anything|something)\ else\b|\bany\ (?:other|more|further)\b.{0,30}\?|\bany\ questions\b
+    |\b(?:how|what)\ (?:else\ )?(?:can|may)\ i\ (?:help|assist|do\ for)|\bwhat(?:'s|\ is)?\ next\b|\bwhat\ else\b
+    |\bwhat\ (?:would\ you\ like|do\ you\ want|should\ we|shall\ we|are\ we|you'd\ like|you\ want)(?:\ me)?(?:\ to)?
+        \ (?:do|work(?:ing)?\ on|tackle|build)(?:\ (?:next|today|now))?\W*$
+    |\b(?:does|did|do)\ (?:that|this|these)\ (?:help|answer|clarify|make\ sense)|^makes?\ sense\b|\bis\ there\ anything\b
+    |\b(?:let\ me\ know|tell\ me)\ (?:how\ (?:it|that|this)\ (?:goes|works|looks)|what\ you\ (?:think|find)|when)
+    |\b(?:want|like)\b(?:\ me\ to)?.{0,60}\b(?:explain|elaborate|walk\ (?:you\ )?through|more\ (?:details?|closely|depth)|(?:dive|dig|go)\ deeper)\b
+    |还有(?:什么|其他|别的)|有什么可以|他に(?:何か|も)|algo\ más|autre\ chose|noch\ (?:etwas|was)|sonst\ noch|mais\ alguma|что-(?:нибудь|то)\ ещ"""
+)
+_OFFER = pattern(
+    r"^(?:if you(?:'d)? (?:want|like|prefer|wish)|if (?:useful|helpful|needed)|happy to|i can also|say the word)\b"
+)
+_WONDERING = pattern(r"(?:so |but |and )?(?:why|what|how|where|when|who|the \w+\?)")
+_NAMED_OPTION = pattern(
+    r"(?i)(?:option|approach|alternative|plan|choice|opción|方案|选项) ?(?:[A-Z]|\d|[一二三四])\b"
+)
+_CHOOSING = pattern(
+    r"\b(?:which|these|those|them|the above|either|options?|prefer\w*|pick|choose|proceed|go with)\b|哪|どれ|どちら|cuál|welche"
+)
+_QUESTIONS_HEADING = pattern(
+    r"(?:questions?|clarif\w+|decisions? (?:needed|for you)|need (?:to know|from you))\b"
+)
+
+
+class Asked(Record):
+    """`places` are those of the sentences that the question and its options take up."""
+
+    text: str
+    options: list[str]
+    places: set[int]
+
+
+def find(reply: str) -> Asked | None:
+    every = sentences(reply)
+    found = [sentence for sentence in every if sentence.is_prose and _is_open(sentence, every)]
+    if not found:
+        return None
+    # The last question, with those that run up to it.
+    run = [found.pop()]
+    while found and _belong_together(found[-1], run[0], every):
+        run.insert(0, found.pop())
+    span = list(every[run[0].place : run[-1].place + 1])
+    if span[-1].text.rstrip("*").endswith(":") and (listed := _list_after(span[-1], every)):
+        options, used = _labels(listed), listed
+    else:
+        options, used = _options(run, every)
+    if len(span[0].bare) < 25 and not options and not span[0].first:
+        span.insert(0, every[span[0].place - 1])  # "Proceed?" means nothing alone
+    text = " ".join(sentence.text for sentence in span)
+    if len(text) > 700:
+        text = " … ".join(clip(sentence.text, 300) for sentence in run[:6])
+    elif len(span) == 1:
+        text = span[0].bare if span[0].bare in text else text
+    return Asked(text, options[:MOST_OPTIONS], {sentence.place for sentence in (*span, *used)})
+
+
+def offer_in(every: Sequence[Sentence]) -> Sentence | None:
+    """A closing offer to do more, which leaves nothing open."""
+    closing = [sentence for sentence in every[-2:] if sentence.is_prose]
+    return next((s for s in closing if _OFFER.match(s.own_words) and not s.text.endswith(":")), None)
+
+
+def is_courtesy(sentence: Sentence) -> bool:
+    words = sentence.own_words
+    return words.startswith(("let me know", "feel free")) or (
+        _is_question(words) and bool(_COURTESY.search(words))
+    )
+
+
+def _is_question(words: str) -> bool:
+    words = words.rstrip("*_ ")
+    if words.endswith(")") and "?" in words and not words.endswith("?)"):
+        words = words[: words.rfind("(")].rstrip()  # "Delete it? (y/n)"
+    return words.endswith(("?", "？", "؟")) and len(words) > 2
+
+
+def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
+    if not any(mark in sentence.text for mark in "?？؟") and sentence.place < len(every) - 15:
+        return False
+    words = sentence.own_words
+    asks = _is_question(words)
+    if not (asks or _REQUEST.search(words)):
+        return False
+    later = every[sentence.place + 1 :]
+    # "Want me to fix it, or is there anything else?" still asks something.
+    real = words.partition(", or ")[0] if _ADDRESSED.search(words.partition(", or ")[0]) else words
+    if _COURTESY.search(real) and not (_CHOOSING.search(words) and "which" in words):
+        return words.startswith("what") and len(_list_after(sentence, every)) > 1
+    if _OFFER.match(words) and not asks:
+        return False
+    afterword = sum(
+        len(s.text) for s in later if s.kind == "text" and not s.depth and not _is_question(s.own_words)
+    )
+    if not asks:
+        return afterword <= SHORT_AFTERWORD
+    following = later[0] if later else None
+    explained = following is not None and following.kind == "text" and not _is_question(following.own_words)
+    if _ADDRESSED.search(words):
+        return (
+            not (sentence.kind == "heading" and explained and afterword > SHORT_AFTERWORD)
+            and afterword < 2000
+        )
+    if sentence.kind == "item":
+        return _under_questions_heading(sentence, every) or not later
+    if explained and (sentence.kind == "heading" or _WONDERING.match(words)):
+        return False  # asked in order to answer it
+    if following and following.kind in ("code", "row") and _WONDERING.match(words):
+        return False
+    if sentence.kind == "heading" and words.startswith(("why", "what", "how")):
+        return False
+    answered = following is not None and following.own_words.startswith(
+        ("yes", "no,", "no.", "no ", "because", "not ")
+    )
+    return (
+        not answered
+        and afterword <= SHORT_AFTERWORD
+        and not any(s.kind == "heading" and not _NAMED_OPTION.match(s.bare) for s in later)
+    )
+
+
+def _under_questions_heading(item: Sentence, every: Sequence[Sentence]) -> bool:
+    lead = next((s for s in reversed(every[: item.place]) if s.kind != "item" and not s.depth), None)
+    return lead is not None and bool(_QUESTIONS_HEADING.search(lead.own_words))
+
+
+def _belong_together(earlier: Sentence, later: Sentence, every: Sequence[Sentence]) -> bool:
+    between = every[earlier.place + 1 : later.place]
+    if earlier.kind == "item":
+        return all(s.kind == "item" or s.depth or s.block == later.block for s in between)
+    if not _is_question(later.own_words):
+        return len(between) <= 12  # "Let me know which" only points back at the question
+    return len(between) <= (2 if earlier.block == later.block else 0)
+
+
+def _list_after(sentence: Sentence, every: Sequence[Sentence]) -> list[Sentence]:
+    found: list[Sentence] = []
+    for other in every[sentence.place + 1 :]:
+        if other.kind == "item" or other.depth:
+            found.append(other)
+        elif (
+            found
+            or other.block > sentence.block + 1
+            or (other.block > sentence.block and not other.text.rstrip("*").endswith(":"))
+        ):
+            break
+    return [s for s in found if s.depth > sentence.depth] if sentence.kind == "item" else found
+
+
+def _list_before(sentence: Sentence, every: Sequence[Sentence]) -> list[Sentence]:
+    found: list[Sentence] = []
+    for other in reversed(every[: sentence.place]):
+        if other.kind == "item" or other.depth:
+            found.insert(0, other)
+        elif found or other.block < sentence.block - 1:
+            break
+    return found
+
+
+def _options(run: list[Sentence], every: Sequence[Sentence]) -> tuple[list[str], list[Sentence]]:
+    asked = " ".join(sentence.own_words for sentence in run)
+    if len(listed := _list_after(run[-1], every)) > 1:
+        return _labels(listed), listed
+    if run[0].kind != "item" and len(listed := _list_after(run[0], every)) > 1:
+        return _labels(listed), listed
+    named: dict[str, Sentence] = {}
+    for sentence in every:
+        if sentence.first and sentence.is_prose and (name := _NAMED_OPTION.match(sentence.bare)):
+            named.setdefault(name[0].lower(), sentence)
+    if len(named) > 1:
+        return _labels(list(named.values()), any_depth=True), list(named.values())
+    if _CHOOSING.search(asked) and any(
+        word in asked
+        for word in ("which", "prefer", "option", "pick", "choose", "哪", "ど", "cuál", "welche")
+    ):
+        numbered = [s for s in every if s.kind == "heading" and s.text.lstrip("#* ")[:1].isdigit()]
+        for listed in (numbered, _list_before(run[0], every)):
+            if len(labels := _labels(listed)) > 1:
+                return labels, listed
+    return [], []
+
+
+def _labels(items: list[Sentence], *, any_depth: bool = False) -> list[str]:
+    top = min((item.depth for item in items), default=0)
+    firsts = (
+        item for item in items if item.first and (any_depth or (item.depth == top and item.kind != "text"))
+    )
+    return [clip(_label(item), 140) for item in firsts]
+
+
+def _label(item: Sentence) -> str:
+    """An option without its marks, as far as that leaves it word for word."""
+    bare = item.bare
+    if bare in item.text:
+        return bare
+    start = item.text.find("**")
+    return item.text[start:] if item.text[:start].strip("-*+•#0123456789.) ") == "" else item.text

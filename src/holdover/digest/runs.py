@@ -1,0 +1,185 @@
+"""Which commands test, lint, build or deploy, and how they went."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from holdover.digest.shell import Simple
+
+_PROGRAMS = {
+    name: kind
+    for kind, names in {
+        "tests": "pytest py.test unittest tox nox jest vitest mocha rspec phpunit pest ctest gotestsum bats prove ava",
+        "lint": "ruff mypy pyright flake8 pylint eslint golangci-lint rubocop shellcheck biome staticcheck pre-commit",
+        "build": "tsc webpack xcodebuild ninja msbuild",
+        "deploy": "ansible-playbook",
+    }.items()
+    for name in names.split()
+}
+_ECOSYSTEMS = {
+    name: family
+    for family, names in {
+        "python": "pytest py.test unittest tox nox ruff mypy pyright flake8 pylint python python3 uv poetry",
+        "node": "npm pnpm yarn bun deno node jest vitest mocha ava eslint biome tsc webpack vite next playwright cypress turbo nx",
+        "go": "go gotestsum golangci-lint staticcheck",
+        "any": "make just mise task bash sh rake bazel",
+        "other": "cargo dotnet mvn mvnw gradle gradlew swift mix flutter dart zig composer rails sbt cmake docker",
+        "cloud": "vercel netlify fly flyctl wrangler firebase serverless cdk sam gcloud railway kamal",
+    }.items()
+    for name in names.split()
+}
+_TASKS = {
+    name: kind
+    for kind, names in {
+        "tests": "test tests spec e2e nextest verify",
+        "lint": "lint clippy vet typecheck check",
+        "build": "build compile package assemble",
+        "deploy": "deploy publish release",
+    }.items()
+    for name in names.split()
+}
+_DEPLOYS = (
+    "terraform apply",
+    "tofu apply",
+    "kubectl apply",
+    "helm upgrade",
+    "helm install",
+    "pulumi up",
+    "vercel --prod",
+)
+_FILLER = frozenset(
+    [
+        "run",
+        "run-script",
+        "exec",
+        "compose",
+        "discover",
+        "check",
+        "manage.py",
+        ".",
+        "./...",
+        "./",
+        "tests",
+        "tests/",
+        "test",
+    ]
+)
+_VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
+_WORD = pattern(r"[a-z0-9]+")
+_FAILED_TESTS = pattern(
+    r"(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok |test result: FAILED)|\b[1-9]\d* (?:failed|failing|failures?)\b"
+)
+_FAILED = pattern(
+    r"(?m)\b[1-9]\d* (?:errors?|issues?)\b|^(?:error|ERROR|fatal|panic)\b|\berror(?: TS\d+|\[E\d+\]|:)|ERROR task failed"
+    r"|npm (?:ERR!|error)|ELIFECYCLE|BUILD FAILED|make: \*\*\*|command not found|^Traceback|^\S+\.go:\d+:\d+: "
+)
+_PASSED = pattern(
+    r"(?mi)\b\d+ pass(?:ed|ing)\b|^ok\b|^PASS\b|\b0 (?:issues|errors)\b|checks passed|\bsuccess|\bFinished in\b|\bbuilt in\b"
+)
+_TELLING = (
+    pattern(r"(?m)^\s*(?:--- FAIL: |FAILED (?!\()|FAIL: |ERROR: |not ok |● ).+"),
+    pattern(
+        r"(?m)^.*(?:\w(?:Error|Exception)\b:|\berror\b(?: TS\d+|\[E\d+\])?:|^(?:Error|fatal|panic|FAIL)\b|^\S+\.\w+:\d+:).*"
+    ),
+    pattern(r"(?mi)^.*\b(?:error|fail(?:ed|ure)?|denied|not found|rejected|refused|cannot)\b.*"),
+)
+
+
+def classify(part: Simple) -> tuple[str, str, list[str]] | None:
+    """For a check: its kind, the family of its tool, and what it is narrowed to."""
+    words = part.words
+    if (
+        not words
+        or part.is_incidental
+        or any(word in ("--help", "--version", "--collect-only") for word in words)
+    ):
+        return None
+    program = words[0]
+    family = _ECOSYSTEMS.get(program, "any" if program.endswith(".sh") else program)
+    family = program if family in ("other", "cloud") else family
+    if " ".join(words[:2]) in _DEPLOYS:
+        return "deploy", program, []
+    arguments = [
+        w for n, w in enumerate(words) if n and not w.startswith("-") and words[n - 1] not in _VALUED
+    ]
+    scope = [w for n, w in enumerate(words) if n and words[n - 1] in _VALUED]
+    if program in _PROGRAMS:
+        return None if arguments[:1] == ["format"] else (_PROGRAMS[program], family, _narrowing(arguments))
+    if program in ("python", "python3", "node", "bash", "sh") and ("-c" in words or "-e" in words):
+        return None
+    if program.endswith(".sh"):
+        arguments.insert(0, program)
+    elif program not in _ECOSYSTEMS:
+        return None
+    arguments = [
+        word for word in arguments if word not in ("run", "run-script", "exec", "compose", "manage.py")
+    ]
+    if not arguments:
+        return (
+            ("build", family, [])
+            if program == "make"
+            else ("tests", family, [])
+            if "--test" in words
+            else None
+        )
+    task, rest = arguments[0].rpartition("/")[2], scope + arguments[1:]
+    if task in _PROGRAMS:
+        return _PROGRAMS[task], family, _narrowing(rest)
+    if task in ("playwright", "cypress"):
+        return ("tests", family, [task, *_narrowing(rest)]) if "test" in rest else None
+    names = _WORD.findall(task.lower().removesuffix(".sh").removesuffix(".py"))
+    for name in names:
+        if name in _TASKS and not (name in ("release", "package", "check", "verify") and len(names) > 1):
+            variant = [other for other in names if other not in (name, "run", "all", "ci")]
+            return _TASKS[name], family, variant + _narrowing(rest)
+    return None
+
+
+def _narrowing(arguments: list[str]) -> list[str]:
+    kept = (word for word in arguments if word not in _FILLER and not word.isdigit())
+    return [word.removeprefix("./").removesuffix("...").rstrip("/") for word in kept]
+
+
+def covers(passed: Sequence[object], failed: Sequence[object]) -> bool:
+    """Whether a check that passed ran all that an earlier one, which failed, did."""
+    (kind, family, scope), (other_kind, other_family, other_scope) = passed, failed
+    assert isinstance(scope, list) and isinstance(other_scope, list)
+    if kind != other_kind or not (family == other_family or "any" in (family, other_family)):
+        return False
+    return all(any(o.startswith(word) or word in o.split("::") for o in other_scope) for word in scope) or (
+        bool(other_scope) and set(other_scope) <= set(scope)
+    )
+
+
+def verdict(parts: Sequence[Simple], check: Simple, status: int | None, output: str) -> bool | None:
+    """Whether a check passed. A pipe or a later command can hide its exit status; then its output decides."""
+    if status is None:
+        return None
+    rest = parts[parts.index(check) :]
+    if all(part.after == "&&" for part in rest[:-1]):
+        return status == 0
+    if _FAILED_TESTS.search(output) or (_FAILED.search(output) and not _PASSED.search(output[-300:])):
+        return False
+    return True if _PASSED.search(output) else None
+
+
+def shows_failed_tests(output: str) -> bool:
+    return bool(_FAILED_TESTS.search(output))
+
+
+def telling_line(output: str) -> str:
+    """The line of a failed command's output that says most."""
+    lines = [line[:400] for line in output.splitlines() if line.strip()]
+    text = "\n".join(lines)
+    for rule in _TELLING:
+        if found := rule.search(text):
+            return " ".join(found[0].split())
+    return " ".join(lines[-1].split()) if lines else ""
+
+
+def shows_failure(output: str) -> bool:
+    return bool(_FAILED.search(output))

@@ -1,0 +1,152 @@
+"""Taking a command line apart, roughly. Nothing is ever run."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from holdover.lazy import pattern
+
+_HEREDOC = pattern(r"(?s)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)\n.*?(?:\n[ \t]*\2[ \t]*(?=\n|\Z)|\Z)")
+_TOKEN = pattern(
+    r"""(?sx)(?P<comment>\#[^\n]*)
+    |(?P<redirect>(?:\d|&)?(?:>>?|<+)(?:&[\d-])?)
+    |(?P<operator>&&|\|\||\|&?|[;&\n()])
+    |(?P<word>(?:[^\s;&|()<>'"\\$`]++|\$\((?:[^()]++|\([^()]*+\))*+\)|\$|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`)++)"""
+)
+_ASSIGNMENT = pattern(r"[A-Za-z_]\w*=")
+_KEYWORDS = frozenset(
+    ["do", "then", "else", "if", "!", "{", "time", "sudo", "env", "nohup", "exec", "command", "nice"]
+)
+_LAUNCHERS = frozenset(["npx", "bunx", "uvx", "pnpx", "timeout", "xvfb-run", "dotenv", "cross-env", "setsid"])
+_RUNNERS = frozenset(
+    [
+        "uv run",
+        "poetry run",
+        "pipenv run",
+        "pdm run",
+        "bundle exec",
+        "pnpm exec",
+        "pnpm dlx",
+        "npm exec",
+        "mise exec",
+    ]
+)
+_VALUED_OPTIONS = frozenset(
+    ["--with", "--python", "--project", "--group", "--extra", "--from", "--directory"]
+)
+_PRINTERS = frozenset(["cat", "sed", "nl", "head", "tail", "bat", "less"])
+# Commands that only look, tidy or wait: never "the work".
+_INCIDENTAL = _PRINTERS | frozenset(
+    """ls cd pwd echo printf grep egrep rg ag find fd tree wc which type file stat du df diff sort uniq cut tr
+    awk jq xargs sleep true false test [ [[ export source . date whoami uname ps lsof mkdir touch chmod cp mv
+    rm ln tee for while done fi } set unset read basename dirname realpath readlink kill pkill pgrep open code
+    clear exit wait pushd popd holdover""".split()  # noqa: SIM905
+)
+
+
+class Simple:
+    """One program with its arguments. `text` is as typed, without redirections."""
+
+    __slots__ = ("after", "before", "text", "words", "writes")
+
+    def __init__(self, raw: list[str], writes: list[str], before: str, after: str) -> None:
+        self.text = " ".join(raw)
+        self.words = _unwrap([_unquote(word) for word in raw])
+        self.writes = writes
+        self.before = before  # the operators on either side
+        self.after = after
+
+    @property
+    def program(self) -> str:
+        return self.words[0] if self.words else ""
+
+    @property
+    def is_incidental(self) -> bool:
+        return not self.words or self.program in _INCIDENTAL or self.before == "|"
+
+    def git(self) -> list[str]:
+        """The git subcommand and its arguments, if this is git."""
+        words = self.words[1:] if self.program == "git" else []
+        while words and words[0].startswith("-"):
+            words = words[2 if words[0] in ("-C", "-c") else 1 :]
+        return words
+
+
+@lru_cache(maxsize=256)
+def split(command: str) -> tuple[Simple, ...]:
+    if "<<" in command:
+        command = _HEREDOC.sub(r"\3", command)
+    found: list[Simple] = []
+    raw: list[str] = []
+    writes: list[str] = []
+    before = redirect = ""
+    for token in _TOKEN.finditer(command.replace("\\\n", " ") + "\n"):
+        kind, text = token.lastgroup, token[0]
+        if kind == "word":
+            if not redirect:
+                raw.append(text)
+            elif redirect in (">", ">>"):
+                writes.append(_unquote(text))
+            redirect = ""
+        elif kind == "redirect":
+            redirect = "" if "&" in text[1:] else text
+        elif kind == "operator":
+            if raw:
+                found.append(Simple(raw, writes, before, text[:1] if text == "|&" else text))
+                raw, writes, before = [], [], found[-1].after
+            elif text == "&" and found:
+                found[-1].after = "&"
+    return tuple(found)
+
+
+def _unquote(word: str) -> str:
+    return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
+
+
+def _unwrap(words: list[str]) -> list[str]:
+    """The words from the program on, past assignments and whatever only launches it."""
+    while words:
+        name = words[0].rpartition("/")[2]
+        if name in _KEYWORDS or ("=" in words[0] and _ASSIGNMENT.match(words[0])):
+            words = words[1:]
+        elif name.startswith("python") and words[1:2] == ["-m"]:
+            words = words[2:]
+        elif name in _LAUNCHERS or " ".join([name, *words[1:2]]) in _RUNNERS:
+            words = words[1 if name in _LAUNCHERS else 2 :]
+            while words and (words[0].startswith("-") or words[0][:1].isdigit()):
+                words = words[2 if words[0] in _VALUED_OPTIONS else 1 :]
+        else:
+            return [name, *words[1:]]
+    return []
+
+
+def programs(command: str) -> list[list[str]]:
+    return [part.words for part in split(command) if part.words]
+
+
+def prints_files(command: str) -> bool:
+    parts = [part for part in split(command) if part.program != "cd" and part.before != "|"]
+    return bool(parts) and all(files_printed(part) and not part.text.endswith(".log") for part in parts)
+
+
+def files_printed(part: Simple) -> list[str]:
+    if part.program not in _PRINTERS or part.writes or files_changed(part):
+        return []
+    return [word for word in part.words[1:] if _is_file_name(word)]
+
+
+def files_changed(part: Simple) -> list[str]:
+    """The files that a command plainly writes by hand, as an editor would."""
+    if part.program in ("cat", "echo", "printf"):
+        names = part.writes
+    elif part.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in part.words):
+        names = [word for word in part.words[1:] if word and not word.startswith(("-", "."))][1:]
+    else:
+        return []
+    return [name for name in names if _is_file_name(name) and not name.startswith("/dev/")]
+
+
+def _is_file_name(word: str) -> bool:
+    name = word.rpartition("/")[2]
+    plain = not any(mark in word for mark in "$*?{}`|\\,^ \n") and not word.startswith(("-", "~", "s/"))
+    return plain and ("." in name or name[:1].isupper()) and name not in (".", "..")

@@ -1,0 +1,190 @@
+"""The part of the fold that follows files, commands, commits and servers."""
+
+from __future__ import annotations
+
+from holdover.agents.values import absolute, remember
+from holdover.digest import runs, services, shell
+from holdover.lazy import pattern
+from holdover.system.paths import within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdover.digest.shell import Simple
+    from holdover.model import Event
+
+SHORT_COMMAND = 120
+MOST_EDITS = 5000
+
+_COMMITTED = pattern(r"(?m)^\[(\S+|detached HEAD)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.*)")
+_MESSAGE = pattern(
+    r"""(?s)\s(?:-[a-z]*m|--message)[ =]?(?:"\$\(cat <<-?\s*\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))"""
+)
+_SWITCHED = pattern(r"(?m)^(?:Switched to (?:a new )?branch|Already on) '(.+)'")
+_PULL_REQUEST = pattern(r"https://\S+/(?:pull|merge_requests)/\d+")
+
+
+class Work:
+    """Every attribute is a JSON value. `clock` counts files used and commands run, to tell what is recent."""
+
+    def __init__(self, cwd: str | None) -> None:
+        self.cwd = cwd
+        self.clock = 0
+        self.edits: dict[str, list[Any]] = {}  # by path: at, time, removed, clock, how often
+        self.reads: dict[str, list[int]] = {}  # by path: clock, how often
+        self.commands: dict[
+            str, list[Any]
+        ] = {}  # by text: passed, at, clock, how often, whether it is a check
+        self.checks: dict[str, list[Any]] = {}  # by kind: the last one's command, passed, at, time
+        self.failures: list[dict[str, Any]] = []
+        self.commits: list[list[Any]] = []  # sha, subject, at, time
+        self.pull_requests: dict[str, int] = {}
+        self.branch: str | None = None
+        self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
+        self.services: list[dict[str, Any]] = []
+        self.urls: dict[str, int] = {}
+        self.artifacts: dict[str, int] = {}
+
+    def read(self, path: str) -> None:
+        self.clock += 1
+        remember(self.reads, path, [self.clock, self.reads.pop(path, [0, 0])[1] + 1], 80)
+
+    def edit(self, path: str, at: int, time: float, *, removed: bool = False) -> None:
+        self.clock = self.edited = self.clock + 1
+        count = self.edits[path][4] if path in self.edits else 0
+        remember(self.edits, path, [at, time, removed, self.clock, count + 1], MOST_EDITS)
+
+    def command(self, event: Event, time: float) -> None:
+        """Take in a command: once when it starts, and again as its result comes."""
+        data, parts = event.data, shell.split(event.text)
+        status, output = data.get("exit"), data.get("output", "")
+        self.clock += 1
+        if data.get("declined"):
+            for name in [name for name, run in self.commands.items() if run[1] == event.at and run[3] < 2]:
+                del self.commands[name]
+            self.checks = {kind: run for kind, run in self.checks.items() if run[2] != event.at}
+            self.services = [service for service in self.services if service["at"] != event.at]
+            return
+        services.follow(self, event, parts)
+        passed = self._checks(event, parts, status, output, time)
+        self._list(event, parts, passed)
+        if status is None and not output:
+            return
+        cwd = data.get("cwd") or self.cwd
+        for part in parts:
+            if part.program == "cd" and len(part.words) == 2:
+                cwd = absolute(part.words[1], cwd)
+            elif part.program == "git":
+                self._git(part.git(), event, status, output, time)
+            elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
+                url := _PULL_REQUEST.search(output)
+            ):
+                remember(self.pull_requests, url[0], event.at, 3)
+                self.pushed = self.clock
+            if status == 0:
+                self._files(part, cwd, event.at, time)
+
+    def _checks(
+        self, event: Event, parts: tuple[Simple, ...], status: int | None, output: str, time: float
+    ) -> bool | None:
+        """Note the checks in a command and what they settle. Returns whether it went well."""
+        checks = [(part, check) for part in parts if (check := runs.classify(part))]
+        acts = [part for part in parts if not part.is_incidental]
+        if not checks:
+            if acts and status is not None and not event.data.get("user"):
+                self._plain_result(event, acts, status, output)
+            return None if status is None else status == 0
+        verdicts = [runs.verdict(parts, part, status, output) for part, _ in checks]
+        failed = [pair for pair, verdict in zip(checks, verdicts, strict=True) if verdict is False]
+        # Of several checks in a row, the output tells which kind failed.
+        in_tests = runs.shows_failed_tests(output) if failed else False
+        blamed = [pair for pair in failed if (pair[1][0] == "tests") == in_tests] or failed
+        if failed and not in_tests and not runs.shows_failure(output) and acts[-1] is not failed[-1][0]:
+            blamed = []  # it may as well have been what came after the check
+            self._plain_result(event, acts, 1, output)
+        for (part, check), verdict in zip(checks, verdicts, strict=True):
+            if verdict is False and (part, check) not in blamed:
+                continue
+            kind = "build" if check[0] == "lint" else check[0]
+            self.checks[kind] = [part.text, verdict, event.at, time]
+            if verdict is not None or status is not None:
+                self.tested = self.clock if kind == "tests" else self.tested
+                self.failures = [f for f in self.failures if not self._settles(check, verdict, f)]
+        if blamed:
+            self._fail(
+                event, " && ".join(part.text for part, _ in blamed), output, [check for _, check in blamed]
+            )
+        return False if failed else None if None in verdicts else True
+
+    @staticmethod
+    def _settles(check: tuple[str, str, list[str]], verdict: bool | None, failure: dict[str, Any]) -> bool:
+        if not failure["checks"]:
+            return bool(verdict)
+        return any(runs.covers(check, earlier) for earlier in failure["checks"])
+
+    def _plain_result(self, event: Event, acts: list[Simple], status: int, output: str) -> None:
+        """Any other failed command is open only until the agent gets something else to work."""
+        if all(
+            part.program == "git"
+            and part.git()[:1] not in (["push"], ["commit"], ["merge"], ["rebase"], ["pull"])
+            for part in acts
+        ):
+            return
+        self.failures = [failure for failure in self.failures if failure["checks"]]
+        if status and not event.data.get("sub"):
+            self._fail(event, " && ".join(part.text for part in acts), output, [])
+
+    def _fail(self, event: Event, command: str, output: str, checks: list[Any]) -> None:
+        failure = {
+            "command": command[:200],
+            "detail": runs.telling_line(output),
+            "at": event.at,
+            "clock": self.clock,
+        }
+        self.failures = [*self.failures[-4:], {**failure, "checks": [list(check) for check in checks]}]
+
+    def _list(self, event: Event, parts: tuple[Simple, ...], passed: bool | None) -> None:
+        acts = [
+            p for p in parts if not p.is_incidental and p.program not in ("git", "gh") and p.words[-1] != "-"
+        ]
+        whole = " && ".join(part.text for part in acts)
+        for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
+            if text and len(text) <= SHORT_COMMAND and "\n" not in text:
+                known = self.commands.pop(text, [None, 0, 0, 0])
+                count = known[3] + (known[1] != event.at)
+                is_check = any(runs.classify(part) for part in acts if part.text in text)
+                result = passed if text == whole or passed else None
+                remember(self.commands, text, [result, event.at, self.clock, count, is_check], 40)
+
+    def _git(self, words: list[str], event: Event, status: int | None, output: str, time: float) -> None:
+        verb = words[0] if words else ""
+        if verb in ("commit", "cherry-pick", "revert"):
+            made: list[tuple[str | None, str | None, str | None]] = _COMMITTED.findall(output)
+            if not made and verb == "commit" and status == 0 and "nothing to commit" not in output:
+                message = _MESSAGE.search(event.text)
+                made = [(None, None, message[message.lastindex or 0] if message else None)]
+            if made and "--amend" in words and self.commits and self.commits[-1][2] != event.at:
+                self.commits.pop()
+            if made:
+                earlier = [commit for commit in self.commits[-19:] if commit[2] != event.at]
+                self.commits = [*earlier, *([sha, subject, event.at, time] for _, sha, subject in made)]
+                self.committed = self.clock
+                self.branch = made[-1][0] if made[-1][0] not in (None, "detached HEAD") else self.branch
+        elif verb == "push" and status == 0:
+            self.pushed = self.clock
+        elif verb in ("checkout", "switch") and (switched := _SWITCHED.findall(output)):
+            self.branch = switched[-1]
+
+    def _files(self, part: Simple, cwd: str | None, at: int, time: float) -> None:
+        for name in shell.files_printed(part):
+            self.read(absolute(name, cwd))
+        for name in shell.files_changed(part):
+            if self.cwd and within(path := absolute(name, cwd), self.cwd):
+                self.edit(path, at, time)
+        verb, *names = part.git() or part.words or [""]
+        if verb in ("rm", "mv"):
+            paths = [absolute(name, cwd) for name in names if not name.startswith("-")]
+            for gone in paths[:-1] if verb == "mv" else paths:
+                for path in [path for path in self.edits if path.startswith(gone) and within(path, gone)]:
+                    self.edits[path][:3] = [at, time, True]
