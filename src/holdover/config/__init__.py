@@ -1,0 +1,91 @@
+"""Settings and paths."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdover import __version__
+from holdover.config.places import Places, places
+from holdover.errors import ConfigError
+from holdover.record import Record
+from holdover.system.paths import real, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = ["Config", "Places", "load", "places"]
+
+
+class Config(Record):
+    """config.toml after checking. Durations are in seconds, with None for "never"."""
+
+    places: Places
+    settings: dict[str, Any] = {}
+
+    def section(self, name: str) -> dict[str, Any]:
+        section: dict[str, Any] = self.settings.get(name, {})
+        return section
+
+    def excludes(self, *folders: str | None) -> bool:
+        """Whether one of these folders is, or lies in, a project that must not be indexed."""
+        if not self.settings.get("exclude"):
+            return False
+        from fnmatch import fnmatch
+
+        for given in self.settings["exclude"]:
+            glob = self.places.expand(given).rstrip("/\\").removesuffix("/**")
+            if not os.path.isabs(glob) and not glob.startswith("*"):
+                glob = os.path.join("*", glob)
+            for form in {glob, real(glob) if os.path.isabs(glob) else glob}:
+                for folder in filter(None, folders):
+                    if (
+                        fnmatch(folder, form)
+                        or fnmatch(folder, os.path.join(form, "*"))
+                        or within(folder, form)
+                    ):
+                        return True
+        return False
+
+    def verify_command(self, *folders: str | None) -> tuple[str, list[str]] | None:
+        """The innermost configured project that holds one of these folders, and its verify command."""
+        found = [
+            (real(self.places.expand(name)), project["verify"])
+            for name, project in self.section("projects").items()
+            if "verify" in project
+        ]
+        holding = [pair for pair in found if any(within(real(f), pair[0]) for f in folders if f)]
+        return max(holding, key=lambda pair: len(pair[0]), default=None)
+
+
+def load(where: Places) -> Config:
+    try:
+        with open(where.config_file, "rb") as file:
+            content = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return Config(where)
+    except OSError as error:
+        raise ConfigError(f"cannot read {where.config_file}: {error.strerror}") from error
+    return Config(where, _cached(where, content))
+
+
+def _cached(where: Places, content: bytes) -> dict[str, Any]:
+    """The checked settings. They are kept as JSON, since importing tomllib costs a whole start-up."""
+    path, proof = os.path.join(where.data, "config.cache"), [__version__, content.decode("latin-1")]
+    try:
+        with open(path, encoding="ascii") as file:
+            cached_proof, cached = json.load(file)
+        if cached_proof == proof:
+            return dict(cached)
+    except (OSError, ValueError, TypeError):
+        pass
+    from holdover.config.schema import parse
+    from holdover.system.atomic import write_atomically
+
+    settings = parse(content, where.config_file)
+    try:
+        write_atomically(path, json.dumps([proof, settings]).encode())
+    except OSError:
+        pass  # only slower
+    return settings

@@ -1,0 +1,77 @@
+"""The sessions that are waiting to be read."""
+
+from __future__ import annotations
+
+import json
+
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from holdover.store.database import Database
+
+MAX_NESTING = 20
+
+
+class Waiting(Record):
+    """A session with unread sources. `size` is their whole size in bytes."""
+
+    agent: str
+    id: str
+    cwd: str | None
+    last: float
+    size: int
+    headless: bool
+    subagent: bool
+
+
+def waiting(
+    db: Database,
+    excluded: Collection[str],
+    *,
+    folders: Collection[str] | None = None,
+    sources: Collection[int] | None = None,
+) -> list[Waiting]:
+    """Newest first; all of them, or those of these folders or sources."""
+    sql = f"SELECT agent, session, parent, cwd, last, size, headless FROM sources WHERE {_UNREAD}"
+    values = [json.dumps(list(excluded))]
+    for column, wanted in (("cwd", folders), ("id", sources)):
+        if wanted is not None:
+            sql += f" AND {column} IN (SELECT value FROM json_each(?))"
+            values.append(json.dumps(list(wanted)))
+    found: dict[tuple[str, str], Waiting] = {}
+    for agent, session, parent, cwd, last, size, headless in db.rows(sql, *values):
+        owner, orphan = _owner(db, agent, session, parent) if parent else (session, False)
+        if known := found.get((agent, owner)):
+            known.last, known.size = max(known.last, last), known.size + size
+        else:
+            found[agent, owner] = Waiting(agent, owner, cwd, last, size, bool(headless), orphan)
+    return sorted(found.values(), key=lambda w: (-w.last, w.agent, w.id))
+
+
+def size(db: Database, excluded: Collection[str], most: int) -> int:
+    """How many bytes are waiting, counted no further than just past `most`."""
+    total = 0
+    for (source,) in db.run(f"SELECT size FROM sources WHERE {_UNREAD}", json.dumps(list(excluded))):
+        total += max(source, 1)
+        if total > most:
+            break
+    return total
+
+
+def _owner(db: Database, agent: str, session: str, parent: str | None) -> tuple[str, bool]:
+    """The session that a subagent folds into. If its parent is unknown, it is an orphan and stands alone."""
+    for _ in range(MAX_NESTING):
+        if parent is None:
+            return session, False
+        row = db.row("SELECT parent FROM sources WHERE session = ? AND agent = ?", parent, agent)
+        if row is None:
+            break
+        session, parent = parent, row[0]
+    return session, True
+
+
+_UNREAD = """pending AND coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?))
+    AND NOT EXISTS (SELECT 1 FROM forgotten f WHERE f.id IN (session, parent) AND f.agent = sources.agent)"""

@@ -1,0 +1,61 @@
+"""What is taken out of an event before it is stored: secrets, terminal controls, bulk, and our own output."""
+
+from __future__ import annotations
+
+from holdover.digest import shell
+from holdover.lazy import pattern
+from holdover.redact import redact, redact_excerpt
+from holdover.system.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdover.model import Event
+
+OUTPUT_END = 2000  # characters kept at each end of a command's output
+FILE_END = 300  # the same for a command that only prints files
+COMMAND_END = 2000
+
+_OWN_BLOCK = pattern(r"(?s)(?:<|&lt;)holdover-brief\b.*?(?:(?:<|&lt;)/holdover-brief(?:>|&gt;)|\Z)")
+_OWN_TOOL = pattern(r"(?:mcp[_ ]+)?holdover[_. ]")
+
+
+def scrub(value: Any) -> Any:
+    """`value` with every string in it fit to store."""
+    if isinstance(value, str):
+        return redact(printable(value))
+    if isinstance(value, list):
+        return [scrub(item) for item in value]
+    if isinstance(value, dict):
+        return {printable(name): scrub(item) for name, item in value.items()}
+    return value
+
+
+def clean_text(event: Event) -> str:
+    text = printable(event.text)
+    if "holdover-brief" in text:
+        text = _OWN_BLOCK.sub("", text).strip()
+    return (
+        redact_excerpt(text, COMMAND_END, COMMAND_END) if event.kind in ("command", "tool") else redact(text)
+    )
+
+
+def clean_data(data: dict[str, Any], event: Event) -> dict[str, Any]:
+    """`data` as it is to be added to `event`, whose text is clean."""
+    cleaned = {name: scrub(value) for name, value in data.items() if name != "output"}
+    output = data.get("output")
+    if isinstance(output, str) and output.strip() and not _is_own(event):
+        if "holdover-brief" in output:
+            output = _OWN_BLOCK.sub("", output)
+        end = FILE_END if len(output) > 2 * FILE_END and shell.prints_files(event.text) else OUTPUT_END
+        cleaned["output"] = redact_excerpt(printable(output), end, end).rstrip()
+    return cleaned
+
+
+def _is_own(event: Event) -> bool:
+    if "holdover" not in event.text:
+        return False
+    if event.kind == "tool":
+        return bool(_OWN_TOOL.match(event.text))
+    return any(words[0] == "holdover" for words in shell.programs(event.text))

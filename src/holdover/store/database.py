@@ -1,0 +1,191 @@
+"""Opening the store, migrating it, and transactions."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from holdover.errors import StoreError, StoreLockedError
+from holdover.store.migrations import STEPS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+APPLICATION_ID = 0x484F4C44  # "HOLD"
+PATIENCE = 5.0
+
+
+class Database:
+    """One connection. `patience` is how many seconds a writer waits for another that makes no progress."""
+
+    def __init__(self, path: str, patience: float = PATIENCE) -> None:
+        self.path = path
+        self.patience = patience
+        self.deadline: float | None = None  # on the monotonic clock; no lock is waited for beyond it
+        try:
+            if not os.path.exists(path):
+                os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError as error:
+            raise StoreError(f"cannot create the store {path}: {error.strerror}") from error
+        try:
+            self.connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        except sqlite3.Error as error:
+            raise explain(error, path) from error
+        try:
+            self._prepare()
+        except BaseException as error:
+            self.close()
+            if isinstance(error, sqlite3.Error):
+                raise explain(error, path) from error
+            raise
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self.connection.execute(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self.connection.execute(sql, values).fetchall()
+
+    def row(self, sql: str, *values: object) -> Any:
+        return self.connection.execute(sql, values).fetchone()
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return row[0] if row else None
+
+    def meta(self, name: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE name = ?", name)
+
+    def set_meta(self, name: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
+
+    def writing(self) -> Transaction:
+        return Transaction(self)
+
+    def backups(self) -> list[str]:
+        folder, name = os.path.split(self.path)
+        return [os.path.join(folder, n) for n in os.listdir(folder) if n.startswith(f"{name}.backup-")]
+
+    def insist(self, sql: str) -> None:
+        """Run a statement that needs a lock, for as long as whoever holds the lock keeps committing."""
+        seen, give_up = None, time.monotonic() + self.patience
+        self.run("PRAGMA busy_timeout = 20")  # poll briskly, or a long sync would starve this process
+        try:
+            while True:
+                try:
+                    self.run(sql).fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    now = time.monotonic()
+                    if not _is_busy(error) or now > min(give_up, self.deadline or give_up):
+                        raise
+                    if (progress := self._progress()) != seen:
+                        seen, give_up = progress, now + self.patience
+                    time.sleep(0.002)
+        finally:
+            self.run(f"PRAGMA busy_timeout = {int(self.patience * 1000)}")
+
+    def _progress(self) -> int:
+        try:
+            return os.stat(f"{self.path}-wal").st_mtime_ns
+        except OSError:
+            return 0
+
+    def _prepare(self) -> None:
+        self.run("PRAGMA foreign_keys = ON")
+        self.run("PRAGMA secure_delete = ON")  # what is forgotten must not linger in free pages
+        if self._version() < len(STEPS):
+            self.insist("PRAGMA journal_mode = WAL")
+            with self.writing():
+                self._migrate(self._version())
+        self.run("PRAGMA synchronous = NORMAL")
+
+    def _version(self) -> int:
+        version: int
+        version, owner, tables = self.row(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
+        )
+        if owner != APPLICATION_ID and (owner or tables):
+            raise StoreError(f"{self.path} is not a Holdover store; move it away, or set HOLDOVER_HOME")
+        if version > len(STEPS):
+            raise StoreError(
+                f"the store {self.path} is from a newer version of Holdover (format {version}; this one "
+                f"knows up to {len(STEPS)}). It was left as it is: upgrade Holdover to use it"
+            )
+        return int(version)
+
+    def _migrate(self, version: int) -> None:
+        if 0 < version < len(STEPS):
+            self._back_up(f"{self.path}.backup-{version}")
+        for step in STEPS[version:]:
+            for statement in step.split(";\n"):  # executescript would commit the open transaction
+                self.run(statement)
+        self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+        self.run(f"PRAGMA user_version = {len(STEPS)}")
+
+    def _back_up(self, target: str) -> None:
+        partial = f"{target}.partial"
+        os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+        source, copy = sqlite3.connect(self.path), sqlite3.connect(partial)
+        try:
+            source.backup(copy)
+        finally:
+            source.close()
+            copy.close()
+        os.replace(partial, target)
+
+
+class Transaction:
+    """All or nothing. Inside another transaction it is a savepoint."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.nested = db.connection.in_transaction
+
+    def __enter__(self) -> None:
+        if self.nested:
+            self.db.run("SAVEPOINT part")
+        else:
+            self.db.insist("BEGIN IMMEDIATE")
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if not self.db.connection.in_transaction:
+            return  # SQLite has rolled back by itself, as it does on a full disk
+        if self.nested:
+            if kind:
+                self.db.run("ROLLBACK TO part")
+            self.db.run("RELEASE part")
+        else:
+            self.db.run("ROLLBACK" if kind else "COMMIT")
+
+
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
+
+
+def explain(error: sqlite3.Error, path: str) -> StoreError:
+    """SQLite's error in words that say what to do."""
+    name = getattr(error, "sqlite_errorname", "")
+    if _is_busy(error):
+        return StoreLockedError(f"the store {path} is locked by another process; try again when that is done")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return StoreError(
+            f"the store {path} is damaged ({error}). It was left as it is: move it away, and the next run "
+            "builds a new one from the agents' files"
+        )
+    if name.startswith("SQLITE_FULL"):
+        return StoreError(f"cannot write to the store {path}: the disk is full")
+    if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_IOERR")):
+        return StoreError(
+            f"cannot write to the store {path} ({error}); check its permissions and the free space"
+        )
+    return StoreError(f"cannot use the store {path}: {error}")

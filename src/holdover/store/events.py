@@ -1,0 +1,59 @@
+"""Reading stored events. An event's row id is its session's number times 2**32, plus its position."""
+
+from __future__ import annotations
+
+import json
+
+from holdover.model import Command, Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from holdover.store.database import Database
+
+SPAN = 2**32
+LISTED_COMMANDS = 50
+COLUMNS = "at, kind, time, text, data"
+OF_SESSION = "id BETWEEN ? AND ?"
+
+
+def bounds(session: int) -> tuple[int, int]:
+    return session * SPAN, (session + 1) * SPAN - 1
+
+
+def from_row(row: Any) -> Event:
+    at, kind, time, text, data = row
+    return Event(kind, "", time, text, json.loads(data) if data else None, at=at)
+
+
+def every(db: Database, session: int) -> Iterator[Event]:
+    return map(
+        from_row, db.run(f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} ORDER BY id", *bounds(session))
+    )
+
+
+def row_id(db: Database, session: int, at: int) -> int | None:
+    """Where event `at` is: at that position, unless the session has been read again with another result."""
+    if not 0 < at < SPAN:
+        return None
+    found: int | None = db.value("SELECT id FROM events WHERE id = ? AND at = ?", session * SPAN + at, at)
+    return found or db.value(f"SELECT id FROM events WHERE {OF_SESSION} AND at = ?", *bounds(session), at)
+
+
+def around(db: Database, session: int, at: int, reach: int = 0) -> list[Event]:
+    """Event `at` with `reach` neighbours on each side; empty if there is no such event."""
+    middle = row_id(db, session, at)
+    if middle is None:
+        return []
+    first, last = bounds(session)
+    sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} ORDER BY id"
+    return [from_row(row) for row in db.rows(sql, max(first, middle - reach), min(last, middle + reach))]
+
+
+def last_commands(db: Database, session: int) -> list[Command]:
+    """The agent's own last commands, in order: not a subagent's, nor those that the user ran by hand."""
+    sql = f"""SELECT text, json_extract(data, '$.exit'), at FROM events WHERE {OF_SESSION} AND kind = 'command'
+        AND json_extract(data, '$.sub') IS NULL AND json_extract(data, '$.user') IS NULL ORDER BY id DESC LIMIT ?"""
+    return [Command(*row) for row in reversed(db.rows(sql, *bounds(session), LISTED_COMMANDS))]

@@ -1,0 +1,64 @@
+"""Erasing sessions for good."""
+
+from __future__ import annotations
+
+import os
+from datetime import date, datetime
+
+from holdover.errors import StoreError, UsageError
+from holdover.store import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.store.database import Database
+    from holdover.store.sessions import Stored
+
+
+def moment(before: str | date | None) -> float:
+    """The Unix time that a date or an ISO time stands for; local time, unless it names a zone."""
+    if before is None:
+        return float("inf")
+    try:
+        return datetime.fromisoformat(
+            before.strip() if isinstance(before, str) else before.isoformat()
+        ).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise UsageError(
+            f"{before!r} is not a date; write it as 2026-03-31, or as 2026-03-31T18:00Z"
+        ) from None
+
+
+def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
+    """These sessions, and the unlisted copies that hold nothing else."""
+    found = {stored.number: stored for stored in chosen}
+    for stored in chosen:
+        copies = sessions.where(
+            db, "continues = ? AND agent = ? AND inherited AND forked IS NULL", stored.id, stored.agent
+        )
+        found.update((copy.number, copy) for copy in copies)
+    return list(found.values())
+
+
+def erase(db: Database, chosen: list[Stored]) -> None:
+    """Only each session's id stays, so that no later sync reads it again."""
+    with db.writing():
+        for stored in chosen:
+            sessions.delete(db, stored.number)
+            db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", stored.agent, stored.id)
+            family = f"{sessions.FAMILY} SELECT id FROM family_sources"
+            db.run(f"DELETE FROM readings WHERE source IN ({family})", stored.id, stored.agent)
+            sql = "UPDATE sessions SET inherited = 0, forked = NULL WHERE continues = ? AND agent = ?"
+            db.run(sql, stored.id, stored.agent)
+        for backup in db.backups():
+            try:
+                os.unlink(backup)
+            except OSError as error:
+                raise StoreError(
+                    f"cannot erase the backup {backup}: {error.strerror}; nothing was forgotten"
+                ) from error
+    # Old pages stay in the write-ahead log until it is emptied.
+    if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise StoreError(
+            f"the sessions are forgotten, but another process is reading {db.path}, so their text stays in "
+            "its write-ahead log until that process ends"
+        )

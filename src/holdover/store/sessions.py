@@ -1,0 +1,187 @@
+"""Queries on stored sessions."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdover import digest
+from holdover.agents import PACKAGES
+from holdover.digest.gist import Gist
+from holdover.errors import UnknownSessionError
+from holdover.record import Record
+from holdover.store import events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+    from holdover.model import Ending
+    from holdover.store.database import Database
+
+SHORT_ID = 8
+HANDOVER_SECONDS = 60  # a session's last records can be written just after its successor's first
+# Neither subagents nor copies with nothing of their own are sessions in their own right.
+LISTED = "NOT subagent AND NOT (inherited AND forked IS NULL)"
+_NOT_EXCLUDED = "coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?))"
+# The sources of session ?1 of agent ?2, and those of its subagents at any depth.
+FAMILY = """
+    WITH RECURSIVE family (member) AS (
+        VALUES (?1) UNION SELECT session FROM family JOIN sources ON parent = member AND +agent = ?2
+    ), family_sources AS (SELECT id FROM family CROSS JOIN sources ON session = member AND +agent = ?2)
+"""
+
+
+class Stored(Record):
+    """A row of the table `sessions`."""
+
+    number: int
+    agent: str
+    id: str
+    title: str
+    other_titles: str
+    cwd: str | None
+    branch: str | None
+    chat: str | None
+    started: float
+    ended: float
+    events: int
+    prompts: int
+    ending: Ending
+    unfinished: bool
+    headless: bool
+    subagent: bool
+    continues: str | None
+    inherited: int
+    forked: float | None
+    opening_plan: int | None
+    closing_plan: int | None
+
+
+_SELECT = f"SELECT {', '.join(Stored._fields)} FROM sessions"
+
+
+def where(db: Database, condition: str, *values: object) -> Iterator[Stored]:
+    return (Stored(*row) for row in db.run(f"{_SELECT} WHERE {condition}", *values))
+
+
+def newest(
+    db: Database,
+    folders: Collection[str] | None,
+    excluded: Collection[str] = (),
+    condition: str = "1",
+    *values: object,
+    limit: int | None = None,
+) -> Iterator[Stored]:
+    """The sessions of these folders, or of all, newest first."""
+    scope = "1" if folders is None else "cwd IN (SELECT value FROM json_each(?))"
+    scoped = [json.dumps(list(group)) for group in (folders, excluded) if group is not None]
+    sql = f"{scope} AND {_NOT_EXCLUDED} AND {LISTED} AND ({condition}) ORDER BY ended DESC, id DESC LIMIT ?"
+    return where(db, sql, *scoped, *values, min(limit or -1, 2**62))
+
+
+def count(db: Database, excluded: Collection[str]) -> int:
+    sql = f"SELECT count(*) FROM sessions WHERE {LISTED} AND {_NOT_EXCLUDED}"
+    return int(db.value(sql, json.dumps(list(excluded))))
+
+
+def split_id(text: str) -> tuple[str | None, str]:
+    """`agent:id` as its two parts. Some agents' own ids hold colons too."""
+    text = text.strip().encode(errors="replace").decode()
+    agent, colon, rest = text.partition(":")
+    return (agent, rest) if colon and agent in PACKAGES else (None, text)
+
+
+def find(db: Database, text: str, excluded: Collection[str] = (), agent: str | None = None) -> Stored:
+    """The session with this id, unique prefix of an id, or `agent:id`."""
+    named, prefix = split_id(text)
+    agent = named or agent
+    condition = f"id BETWEEN ? AND ? AND agent = coalesce(?, agent) AND {_NOT_EXCLUDED} ORDER BY id LIMIT 6"
+    found: list[Stored] = []
+    for form in dict.fromkeys((prefix, prefix.lower())) if prefix else ():
+        found = found or list(
+            where(db, condition, form, form + "\U0010ffff", agent, json.dumps(list(excluded)))
+        )
+    found = [stored for stored in found if stored.id == prefix] or found
+    if not found:
+        raise UnknownSessionError(f"no session has the id {text!r}; `holdover sessions --all` lists them")
+    if len(found) > 1:
+        names = ", ".join(f"{stored.agent}:{stored.id}" for stored in found[:5])
+        raise UnknownSessionError(
+            f"the id {text!r} is ambiguous: it fits {names}{' and more' * (len(found) > 5)}"
+        )
+    return found[0]
+
+
+def short_id(db: Database, stored: Stored) -> str:
+    """The shortest prefix that no other session has, whether or not that one is read yet."""
+    length = SHORT_ID
+    for table, column in (("sessions", "id"), ("sources", "session")):
+        sql = f"SELECT 1 FROM {table} WHERE {column} = ? AND agent != ?"
+        if db.value(sql, stored.id, stored.agent):
+            return f"{stored.agent}:{stored.id}"
+        for nearest, side in (("max", "<"), ("min", ">")):
+            other = db.value(f"SELECT {nearest}({column}) FROM {table} WHERE {column} {side} ?", stored.id)
+            length = max(length, len(os.path.commonprefix([stored.id, other or ""])) + 1)
+    return stored.id[: length + (stored.id[length - 1 : length] in ("-", "_"))]
+
+
+def distinct_title(db: Database, stored: Stored) -> str:
+    """Its title, unless other sessions open with the same words: then the first thing that is its own."""
+    if not stored.other_titles:
+        return stored.title
+    sql = "SELECT other_titles FROM sessions WHERE title = ? AND number != ? AND NOT subagent LIMIT 30"
+    twins = db.rows(sql, stored.title, stored.number)
+    shared = {title for (titles,) in twins for title in titles.split("\n")}
+    own = (title for title in stored.other_titles.split("\n") if title not in shared)
+    return next(own, stored.title) if twins else stored.title
+
+
+def source_path(db: Database, stored: Stored) -> str | None:
+    """Where the agent keeps the session, if it still does."""
+    sql = "SELECT path, name, gone FROM sources WHERE session = ? AND +agent = ? ORDER BY last DESC"
+    paths = (path for path, name, gone in db.rows(sql, stored.id, stored.agent) if not (name and gone))
+    return next(filter(os.path.exists, paths), None)
+
+
+def gist(db: Database, stored: Stored) -> Gist:
+    version, facts, text = db.row("SELECT version, facts, gist FROM digests WHERE session = ?", stored.number)
+    if version.endswith(f".{digest.VERSION}"):
+        return Gist.load(text)
+    # Written by another release, and not read again yet.
+    from holdover.digest.conclude import conclude
+    from holdover.digest.fold import Fold
+
+    fold = Fold(stored.cwd)
+    for event in events.every(db, stored.number):
+        fold.add(event)
+    return conclude(fold, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])
+
+
+def successor(db: Database, stored: Stored) -> Stored | None:
+    """The session that took this one up where it ended: a fork, or the one that its plan was approved into."""
+    since = stored.ended - HANDOVER_SECONDS
+    for link, value in (("continues", stored.id), ("opening_plan", stored.closing_plan)):
+        condition = f"{link} = ? AND number != ? AND {LISTED} AND ending != 'empty' AND coalesce(forked, started) >= ? AND ended >= ?"
+        for later in where(
+            db, condition + " ORDER BY ended DESC LIMIT 1", value, stored.number, since, stored.ended
+        ):
+            return later
+    return None
+
+
+def predecessor(db: Database, stored: Stored) -> Stored | None:
+    if stored.continues:
+        for earlier in where(db, "id = ? AND agent = ?", stored.continues, stored.agent):
+            return earlier
+    condition = "closing_plan = ? AND number != ? AND started <= ? ORDER BY ended DESC LIMIT 1"
+    return next(where(db, condition, stored.opening_plan, stored.number, stored.started), None)
+
+
+def delete_events(db: Database, number: int) -> None:
+    db.run(f"DELETE FROM events WHERE {events.OF_SESSION}", *events.bounds(number))
+
+
+def delete(db: Database, number: int) -> None:
+    delete_events(db, number)
+    db.run("DELETE FROM sessions WHERE number = ?", number)

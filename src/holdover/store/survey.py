@@ -1,0 +1,231 @@
+"""Finding out what the agents have on disk, and which of it is not read yet."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from holdover import agents, digest, redact
+from holdover.agents.base import Source
+from holdover.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+    from holdover.agents.base import Agent, Env, Head
+    from holdover.store.database import Database
+
+SETTLED = 2.0  # seconds; a shelf that changed more recently may change again without a new stamp
+STARTING = 86400.0  # for so long a file with no session in it yet is expected to get one
+
+
+def version_of(agent: Agent) -> str:
+    """Changes when reading the same source again would give a better result."""
+    return f"{agent.version}.{redact.VERSION}.{digest.VERSION}"
+
+
+def describe(path: str, error: BaseException) -> str:
+    """A failure to read, without any of what was being read."""
+    reason = (
+        (error.strerror or str(error)) if isinstance(error, OSError) else f"unexpected {type(error).__name__}"
+    )
+    return f"{path}: {reason}".encode(errors="replace").decode()
+
+
+class Survey:
+    """Brings the tables `shelves` and `sources` up to date. It writes only when something has changed."""
+
+    def __init__(self, db: Database, env: Env, deadline: float | None = None) -> None:
+        self.db = db
+        self.env = env
+        self.deadline = deadline
+        self.errors: list[str] = []
+        self.complete = True
+
+    def everything(self) -> None:
+        self._shelves(None)
+
+    def near(self, folders: Collection[str]) -> None:
+        """Look only at shelves that have changed, or that hold sessions of these folders."""
+        sql = "SELECT DISTINCT shelf FROM sources WHERE cwd IN (SELECT value FROM json_each(?))"
+        self._shelves({shelf for (shelf,) in self.db.rows(sql, json.dumps(list(folders)))})
+
+    def paths(self, paths: Iterable[str]) -> list[int]:
+        """Look at the files and folders that the user named; returns their sources."""
+        self._check_versions()
+        found = []
+        for path in map(os.path.abspath, paths):
+            if not os.path.exists(path):
+                raise UsageError(f"{path}: no such file or folder")
+            walk = os.walk(path, onerror=lambda error: self.errors.append(describe(error.filename, error)))
+            inside = (
+                sorted(os.path.join(folder, name) for folder, _, names in walk for name in names)
+                if os.path.isdir(path)
+                else [path]
+            )
+            numbers = [number for file in inside if os.path.isfile(file) for number in self._file(file)]
+            if not numbers:
+                self.errors.append(f"{path}: no session of a known agent is there")
+            found += numbers
+        return found
+
+    def parts(self, agent: Agent, session: str | None = None) -> None:
+        """Look for subagents' sources that stand on no shelf: those of one session, or of all."""
+        sql = "SELECT path, stamp, size, name FROM sources WHERE +agent = ? AND parent IS NULL AND NOT gone AND "
+        sql += "session = ?" if session else "session IS NOT ?"
+        for row in self.db.rows(sql, agent.name, session):
+            try:
+                parts = [part for part in agent.parts(Source(*row)) if _is_text(part.path)]
+            except OSError as error:
+                self.errors.append(describe(error.filename or row[0], error))
+                continue
+            sql = "SELECT stamp FROM sources WHERE agent = ? AND path = ? AND name = ? AND error IS NULL"
+            changed = [p for p in parts if self.db.value(sql, agent.name, p.path, p.name) != p.stamp]
+            self.record(agent, changed, None)
+
+    def _file(self, path: str) -> list[int]:
+        for agent in agents.every():
+            try:
+                sources = list(agent.sources_at(path))
+            except Exception as error:
+                self.errors.append(describe(path, error))
+                return []
+            if sources:
+                self.record(agent, sources, None)
+                sql = "SELECT id FROM sources WHERE agent = ? AND path = ? AND name = ?"
+                return [
+                    n
+                    for s in sources
+                    if _is_text(s.path) and (n := self.db.value(sql, agent.name, s.path, s.name))
+                ]
+        return []
+
+    def _check_versions(self) -> None:
+        for agent in agents.every():
+            if self.db.meta(f"version {agent.name}") != version_of(agent):
+                with self.db.writing():
+                    self.db.run(
+                        "UPDATE sources SET pending = 1 WHERE agent = ? AND session NOT NULL", agent.name
+                    )
+                    self.db.set_meta(f"version {agent.name}", version_of(agent))
+
+    def _shelves(self, wanted: set[str] | None) -> None:
+        self._check_versions()
+        known = {
+            (agent, path): stamp
+            for agent, path, stamp in self.db.rows("SELECT agent, path, stamp FROM shelves")
+        }
+        visits = []
+        for agent in agents.every():
+            try:
+                shelves = list(agent.shelves(self.env))
+            except Exception as error:
+                self.errors.append(describe(getattr(error, "filename", None) or agent.name, error))
+                known = {key: stamp for key, stamp in known.items() if key[0] != agent.name}
+                continue
+            for shelf in shelves:
+                try:
+                    stamp = agent.shelf_stamp(shelf)
+                except OSError:
+                    continue
+                before = known.pop((agent.name, shelf), None)
+                if wanted is None or shelf in wanted or before != stamp:
+                    visits.append((stamp, shelf, before, agent))
+        visits.sort(key=lambda visit: (visit[1] in (wanted or ()), visit[0]), reverse=True)
+        for stamp, shelf, before, agent in visits:
+            if self.deadline and time.monotonic() > self.deadline:
+                self.complete = False
+                return
+            self._shelf(agent, shelf, stamp, before, retry=wanted is None)
+        for name, shelf in known:
+            with self.db.writing():
+                self.db.run("UPDATE sources SET gone = 1 WHERE agent = ? AND shelf = ?", name, shelf)
+                self.db.run("DELETE FROM shelves WHERE agent = ? AND path = ?", name, shelf)
+
+    def _shelf(self, agent: Agent, shelf: str, stamp: float, before: float | None, *, retry: bool) -> None:
+        if not _is_text(shelf):
+            self.errors.append(describe(shelf, OSError("its name is not valid text")))
+            return
+        error = None
+        try:
+            sources = list(agent.sources(shelf))
+        except Exception as problem:
+            self.errors.append(error := describe(shelf, problem))
+        else:
+            sql = "SELECT path, name, CASE WHEN ? AND error NOT NULL THEN '' ELSE stamp END FROM sources WHERE shelf = ? AND agent = ? AND NOT gone"
+            known = {(path, name): seen for path, name, seen in self.db.rows(sql, retry, shelf, agent.name)}
+            self.record(agent, [s for s in sources if known.pop((s.path, s.name), None) != s.stamp], shelf)
+            if known:
+                with self.db.writing():
+                    sql = "UPDATE sources SET gone = 1 WHERE agent = ? AND path = ? AND name = ?"
+                    self.db.run_many(sql, [(agent.name, *key) for key in known])
+        if stamp != before or error:
+            now = time.time()
+            sql = "SELECT 1 FROM sources WHERE shelf = ? AND session IS NULL AND last > ? AND NOT gone"
+            final = not error and abs(now - stamp) > SETTLED and not self.db.value(sql, shelf, now - STARTING)
+            row = (agent.name, shelf, stamp if final else None, error)
+            if self.db.row("SELECT * FROM shelves WHERE agent = ? AND path = ?", *row[:2]) != row:
+                with self.db.writing():
+                    self.db.run("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?, ?)", *row)
+
+    def record(self, agent: Agent, sources: list[Source], shelf: str | None) -> None:
+        """Note sources that are new or may have changed."""
+        if not sources:
+            return
+        from holdover.store import folders
+        from holdover.system.text import printable
+
+        rows = []
+        for source in sorted(sources, key=lambda s: (s.path, s.name)):
+            if not _is_text(source.path):
+                self.errors.append(describe(source.path, OSError("its name is not valid text")))
+                continue
+            head, error = self._head(agent, source)
+            about: tuple[object, ...] = (None, None, None, time.time(), False)
+            if head:
+                parent, cwd = (text and printable(text) for text in (head.parent, head.cwd))
+                about = (printable(head.id), parent, cwd, head.last, head.headless)
+            rows.append(
+                (
+                    agent.name,
+                    source.path,
+                    source.name,
+                    shelf,
+                    source.stamp,
+                    source.size,
+                    *about,
+                    bool(head),
+                    error,
+                )
+            )
+        with self.db.writing():
+            self.db.run_many(_UPSERT, rows)
+            for folder in {row[8] for row in rows}:
+                if isinstance(folder, str):
+                    folders.notice(self.db, folder)
+
+    def _head(self, agent: Agent, source: Source) -> tuple[Head | None, str | None]:
+        try:
+            head = agent.head(source)
+        except Exception as error:
+            self.errors.append(message := describe(source.path, error))
+            return None, message
+        return head, None
+
+
+_UPSERT = """
+    INSERT INTO sources (agent, path, name, shelf, stamp, size, session, parent, cwd, last, headless, pending, error)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET
+        pending = excluded.pending AND (pending OR stamp != excluded.stamp OR error NOT NULL),
+        shelf = coalesce(excluded.shelf, shelf), stamp = excluded.stamp, size = excluded.size,
+        session = coalesce(excluded.session, session), parent = coalesce(excluded.parent, parent),
+        cwd = coalesce(excluded.cwd, cwd), last = excluded.last, headless = excluded.headless,
+        error = excluded.error, gone = 0
+"""
+
+
+def _is_text(path: str) -> bool:
+    return path.isascii() or path.encode(errors="replace").decode() == path

@@ -1,0 +1,92 @@
+"""Catching up with the agents' files."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from holdover import agents
+from holdover.model import Problem, SyncReport
+from holdover.store import backlog, folders, sessions
+from holdover.store.survey import Survey
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from holdover.agents.base import Env
+    from holdover.config import Config
+    from holdover.store.backlog import Waiting
+    from holdover.store.database import Database
+    from holdover.store.indexer import Indexer
+
+    Progress = Callable[[int, int], None]  # bytes read, bytes in all
+
+TRANSACTION_SECONDS = 0.4  # long enough to write cheaply, short enough for others to get the lock
+
+
+class Sync:
+    """One run. It imports the readers only if there is something to read."""
+
+    def __init__(self, db: Database, config: Config, env: Env, deadline: float | None = None) -> None:
+        self.db = db
+        self.config = config
+        self.survey = Survey(db, env, deadline)
+        self.report = SyncReport(errors=self.survey.errors)
+        self._indexer: Indexer | None = None
+
+    @property
+    def indexer(self) -> Indexer:
+        if self._indexer is None:
+            from holdover.store.indexer import Indexer
+
+            self._indexer = Indexer(self.db, self.survey, self.report)
+        return self._indexer
+
+    def everything(self, paths: Sequence[str] = (), progress: Progress | None = None) -> SyncReport:
+        """Read all that is new: wherever the agents keep it, or in these files and folders."""
+        sources = None
+        if paths:
+            sources = self.survey.paths(paths)
+        else:
+            self.survey.everything()
+            for agent in agents.every():
+                self.survey.parts(agent)
+        self.read(backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources), progress)
+        self.report.sessions = sessions.count(self.db, folders.excluded(self.db, self.config))
+        self.report.errors = list(dict.fromkeys(self.report.errors))
+        return self.report
+
+    def read(self, queue: Sequence[Waiting], progress: Progress | None = None) -> None:
+        done, total, position = 0, sum(waiting.size for waiting in queue), 0
+        while position < len(queue):
+            with self.db.writing():
+                until = time.monotonic() + TRANSACTION_SECONDS
+                while position < len(queue) and time.monotonic() < until:
+                    waiting = queue[position]
+                    self.survey.parts(agents.load(waiting.agent), waiting.id)
+                    self.indexer.index(waiting)
+                    done, position = done + waiting.size, position + 1
+                    if progress:
+                        progress(done, total)
+            if position < len(queue):
+                time.sleep(0.005)  # a waiting hook's turn
+
+
+def problems(db: Database) -> list[Problem]:
+    """Every folder, file and line that could not be read. Of one file, the first 20 bad lines are listed."""
+    sql = "SELECT path, error FROM {} WHERE error NOT NULL ORDER BY path"
+    found = [
+        Problem(path, None, error.removeprefix(f"{path}: "))
+        for table in ("shelves", "sources")
+        for path, error in db.rows(sql.format(table))
+    ]
+    sql = (
+        "SELECT path, skipped, problems FROM readings JOIN sources ON id = source WHERE skipped ORDER BY path"
+    )
+    for path, skipped, listed in db.rows(sql):
+        lines = json.loads(listed)
+        found += [Problem(path, line, reason) for line, reason in lines]
+        if skipped > len(lines):
+            found.append(Problem(path, None, f"{skipped - len(lines)} more lines were skipped"))
+    return found
