@@ -116,6 +116,7 @@ class Brief(Record):
     question: Question | None = None
     goal: Line | None = None
     last_request: Line | None = None
+    in_reply_to: Line | None = None
     result: Line | None = None
     next_step: Line | None = None
     instructions: list[Line] = []

@@ -1,0 +1,1 @@
+"""A session's gist -> live checks -> the next step -> text."""

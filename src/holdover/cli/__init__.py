@@ -1,0 +1,102 @@
+"""The terminal's door. Each command is a module with `configure(parser)` and `run(holdover, arguments)`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from holdover import __version__
+from holdover.cli import terminal
+from holdover.errors import HoldoverError, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+COMMANDS = {
+    "resume": "the brief of the last session, checked against the repository (the default)",
+    "sessions": "list this project's sessions, newest first",
+    "search": "find sessions by what was said or done in them",
+    "show": "print a session's events, or one with its neighbours",
+    "sync": "index the agents' files now",
+    "forget": "erase sessions from the store for good",
+    "install": "wire the agents up, so that each new session starts briefed",
+    "uninstall": "undo that",
+    "doctor": "say what works and what to fix",
+    "hook": "what the agents call, with their payload on stdin",
+}
+FAILED, WRONG_USAGE, NEEDS_USER = 1, 2, 3
+
+
+def run(argv: list[str]) -> int:
+    terminal.prepare()
+    if argv[:1] == ["--version"]:
+        terminal.say(f"holdover {__version__}")
+        return 0
+    if argv[:1] in (["-h"], ["--help"], ["help"]):
+        if argv[1:2] and argv[1] in COMMANDS:
+            return run([argv[1], "--help"])
+        terminal.say(overview())
+        return 0
+    name, rest = (argv[0], argv[1:]) if argv and not argv[0].startswith("-") else ("resume", argv)
+    try:
+        if name not in COMMANDS:
+            raise UsageError(_unknown(name))
+        arguments = parser(name).parse_args(rest)
+        from holdover.api import Holdover
+
+        with Holdover() as holdover:
+            status: int = _module(name).run(holdover, arguments)
+        sys.stdout.flush()
+    except HoldoverError as error:
+        terminal.warn(str(error))
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # piped into head, say
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        terminal.warn(f"{error.filename or 'output'}: {error.strerror or error}")
+        return FAILED
+    return status
+
+
+def _module(name: str) -> ModuleType:
+    __import__(f"{__name__}.{name}")
+    return sys.modules[f"{__name__}.{name}"]
+
+
+def parser(name: str) -> argparse.ArgumentParser:
+    """One command's parser. Building them all would slow every run."""
+    module = _module(name)
+    built = argparse.ArgumentParser(
+        prog=f"holdover {name}",
+        description=module.__doc__,
+        epilog="examples:\n" + "\n".join(f"  {example}" for example in module.EXAMPLES),
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(
+            prog, width=min(terminal.width(), 100) - 2
+        ),
+        allow_abbrev=False,
+    )
+    module.configure(built)
+    built.add_argument("--json", action="store_true", help="print one JSON value")
+    return built
+
+
+def overview() -> str:
+    lines = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: holdover [COMMAND] [OPTIONS]\n\nCarries an AI agent's work across the end of a session.\n\n"
+        f"commands:\n{lines}\n\n`holdover COMMAND --help` tells more, and `holdover --version` the version."
+    )
+
+
+def _unknown(name: str) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, COMMANDS, n=1)
+    return f"unknown command {name!r}; " + (
+        f"did you mean {close[0]}?" if close else "`holdover --help` lists them"
+    )

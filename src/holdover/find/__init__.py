@@ -1,0 +1,1 @@
+"""Which session: project identity and selection."""

@@ -1,0 +1,81 @@
+"""What every part of the library shares: the configuration, the store, and the project asked about."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from functools import wraps
+
+from holdover import agents, config
+from holdover.errors import UsageError
+from holdover.find.choose import Scope
+from holdover.find.project import Project
+from holdover.store import sessions
+from holdover.store.database import Database, explain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping
+    from typing import Concatenate, ParamSpec, Self, TypeVar
+
+    P = ParamSpec("P")
+    C = TypeVar("C", bound="Core")
+    R = TypeVar("R")
+    Path = str | os.PathLike[str]
+
+
+def explained(method: Callable[Concatenate[C, P], R]) -> Callable[Concatenate[C, P], R]:
+    """Turn SQLite's errors into ours."""
+
+    @wraps(method)
+    def call(self: C, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return method(self, *args, **kwargs)
+        except sqlite3.Error as error:
+            raise explain(error, self.config.places.store) from error
+
+    return call
+
+
+class Core:
+    def __init__(self, home: Path | None = None, *, env: Mapping[str, str] | None = None) -> None:
+        self.env = dict(os.environ if env is None else env)
+        self.config = config.load(config.places(self.env, None if home is None else os.fspath(home)))
+        self._database: Database | None = None
+        self._notes: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    @property
+    def _db(self) -> Database:
+        if self._database is None:
+            self._database = Database(self.config.places.store)
+        return self._database
+
+    def _project(self, cwd: Path | None) -> Project:
+        try:
+            folder = (
+                os.getcwd() if cwd is None else os.path.abspath(self.config.places.expand(os.fspath(cwd)))
+            )
+        except FileNotFoundError:
+            raise UsageError("the current folder has been deleted; name one with --cwd") from None
+        return Project(self._db, self.config, folder)
+
+    def _scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
+        """Never the caller's own session, which an agent names in the environment of its commands."""
+        own = [
+            self.env[name] for each in agents.every() for name in each.caller_variables if name in self.env
+        ]
+        dropped = [
+            sessions.find(self._db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
+        ]
+        return Scope(agent and agents.load(agent).name, own + dropped)

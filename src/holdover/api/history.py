@@ -1,0 +1,126 @@
+"""Indexing, listing, showing and forgetting sessions."""
+
+from __future__ import annotations
+
+import os
+
+from holdover import agents
+from holdover.api.core import Core, explained
+from holdover.errors import StoreLockedError, UnknownSessionError, UsageError
+from holdover.find import present, recent
+from holdover.find.present import Presenter
+from holdover.model import Forgotten, Transcript
+from holdover.store import events, folders, sessions
+from holdover.store.sync import Sync, problems
+from holdover.system.paths import real, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from datetime import date
+
+    from holdover.api.core import Path
+    from holdover.model import Problem, Session, SyncReport
+    from holdover.store.sessions import Stored
+    from holdover.store.sync import Progress
+
+NEIGHBOURS = 3
+
+
+class History(Core):
+    @explained
+    def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
+        """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
+        self._notes = []
+        return Sync(self._db, self.config, self.env).everything([os.fspath(path) for path in paths], progress)
+
+    @explained
+    def sync_recent(
+        self, cwd: Path | None = None, *, agent: str | None = None, exclude: Iterable[str] = ()
+    ) -> None:
+        """Index just enough for `resume` to be right about this project, however much else is waiting."""
+        sync = Sync(self._db, self.config, self.env)
+        try:
+            recent.catch_up(sync, self._project(cwd), self._scope(agent, exclude))
+        except StoreLockedError:
+            if not sessions.count(self._db, ()):
+                raise
+            self._notes = ["The store is locked by another process, so the newest activity may be missing."]
+            return
+        report = sync.report
+        counts = [(report.skipped_lines, "line"), (len(report.errors), "file or folder")]
+        unread = " and ".join(f"{count} {noun}{'(s)' * (count > 1)}" for count, noun in counts if count)
+        self._notes = [f"{unread} could not be read; `holdover sync --problems` says where."] * bool(unread)
+
+    @explained
+    def sessions(
+        self, cwd: Path | None = None, *, open: bool = False, limit: int = 0, agent: str | None = None
+    ) -> list[Session]:
+        """A project's sessions, or every project's, newest first. `open` keeps the unfinished ones."""
+        if limit < 0:
+            raise UsageError("the limit must be 0 (no limit) or more")
+        db, presenter = self._db, Presenter(self._db, self.env)
+        scope = None if cwd is None else self._project(cwd).folders()
+        found: list[Session] = []
+        condition = "unfinished >= ? AND agent = coalesce(?, agent)"
+        for stored in sessions.newest(
+            db, scope, folders.excluded(db, self.config), condition, open, agent and agents.load(agent).name
+        ):
+            if not (open and sessions.successor(db, stored)):
+                found.append(presenter.session(stored))
+                if len(found) == limit:
+                    break
+        return found
+
+    @explained
+    def show(self, session: str, at: int | None = None, *, around: int = NEIGHBOURS) -> Transcript:
+        """A session's events, or event `at` with `around` neighbours on each side. `ID#N` works too."""
+        name, mark, number = session.rpartition("#")
+        if mark and at is None:
+            if not number.isdecimal() or len(number) > 10:
+                raise UsageError(f"{session!r}: an event's number must follow the #, as in 6be7601b#41")
+            session, at = name, int(number)
+        db = self._db
+        stored = sessions.find(db, session, folders.excluded(db, self.config))
+        found = (
+            list(events.every(db, stored.number))
+            if at is None
+            else events.around(db, stored.number, at, max(around, 0))
+        )
+        if at is not None and not found:
+            raise UnknownSessionError(f"session {stored.id} has no event #{at}; it has {stored.events}")
+        return Transcript(Presenter(db, self.env).session(stored), [present.entry(event) for event in found])
+
+    @explained
+    def problems(self) -> list[Problem]:
+        """The lines, files and folders that could not be read."""
+        return problems(self._db)
+
+    @explained
+    def forget(
+        self, *ids: str, cwd: Path | None = None, before: str | date | None = None, dry_run: bool = False
+    ) -> Forgotten:
+        """Erase sessions for good: these, or those in `cwd` and below, or those that ended before a date.
+
+        Only what is indexed can be erased, so sync first. The agents' own files stay.
+        """
+        from holdover.store import forget
+
+        if bool(ids) == (cwd is not None or before is not None):
+            raise UsageError("name the sessions to forget by their ids, or else with --cwd or --before")
+        db = self._db
+        chosen: list[Stored] = [sessions.find(db, name) for name in ids]
+        if not ids:
+            chosen = list(sessions.where(db, "ended < ? ORDER BY ended DESC", forget.moment(before)))
+        if cwd is not None:
+            given = os.path.abspath(cwd)
+            below = {
+                f.path for f in folders.every(db) if within(f.real, real(given)) or within(f.path, given)
+            }
+            chosen = [stored for stored in chosen if stored.cwd in below]
+        chosen = forget.with_bare_copies(db, chosen)
+        presenter = Presenter(db, self.env)
+        listed = [presenter.session(stored) for stored in chosen]
+        if chosen and not dry_run:
+            forget.erase(db, chosen)
+        return Forgotten(listed, [], dry_run)

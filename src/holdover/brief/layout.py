@@ -1,0 +1,290 @@
+"""The brief's rows, and how much each matters. Priorities run from 0, which is never left out, to 100."""
+
+from __future__ import annotations
+
+from holdover.brief.budget import Row, fixed
+from holdover.brief.wording import ago, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from holdover.brief.case import Case, Thread
+    from holdover.digest.gist import Exchange, Quote
+    from holdover.model import Line
+
+QUESTION, CHECKS, THREADS, NEXT = (
+    "Open question",
+    "Checked just now",
+    "Other threads in this project",
+    "Next step?",
+)
+ENDINGS = {
+    "question": "waits for an answer",
+    "cut_off": "cut off",
+    "limit": "hit a usage limit",
+    "error": "ended on an error",
+}
+_TOP, _END, _NOTES = "", " ", "  "  # sections without a heading
+_PLANS = {"proposed": "waiting for approval", "rejected": "not approved here", "approved": "approved"}
+
+
+def rows(case: Case, step: Line) -> list[Row]:
+    return list(Layout(case).rows(step))
+
+
+def _line(label: str, text: str, at: int | None = None) -> str:
+    return f"  {label:<8} {text}{f'  #{at}' if at else ''}"
+
+
+def _ramp(count: int, start: float, step: float, first: float | None = None) -> list[float]:
+    """Priorities for a list that grows an item at a time."""
+    return [first if first is not None and n == 0 else start + n * step for n in range(count)]
+
+
+class Layout:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.gist = case.gist
+        self.words = case.wording
+        session = case.session
+        self.who = f"({session.agent} {session.short_id}, {ago(case.ended)})"
+        parts = (
+            self.words.plain(session.title),
+            session.cwd and self.words.folder(session.cwd),
+            session.branch,
+        )
+        self.title = " · ".join(filter(None, parts)) + ("" if self.gist.question else f"  {self.who}")
+
+    def rows(self, step: Line) -> Iterator[Row]:
+        case = self.case
+        yield from (fixed(_TOP, "", 0, note.text) for note in case.notes if note.urgent)
+        yield from self._question()
+        yield from self._story()
+        yield from self._open_items()
+        yield from self._working_set()
+        yield from self._checks()
+        yield from self._threads()
+        yield from (
+            fixed(_NOTES, "notes", 24 + n, note.text) for n, note in enumerate(case.notes) if not note.urgent
+        )
+        cited = f"  #{step.at}" if step.at and not self.gist.question else ""
+        yield fixed(_END, "", 2, f"{NEXT} {self.words.plain(step.text)}{cited}")
+
+    def _question(self) -> Iterator[Row]:
+        if question := self.gist.question:
+            heading, options = f"{QUESTION}  {self.who}", question.options
+            yield fixed(heading, "", 1, f"  {self.words.plain(question.text)}  #{question.at}")
+            yield Row(
+                heading,
+                "its options",
+                [11, 40][: 2 * bool(options)],
+                lambda level: "\n".join(f"  - {shorten(self.words.plain(o), 70 * level)}" for o in options),
+            )
+
+    def _quote(self, label: str, name: str, quote: Quote, first: float, start: float, step: float) -> Row:
+        """A quotation that grows by a passage at a time, as their ranks say."""
+        ranks = sorted(piece[1] for piece in quote.pieces)
+        priorities = [first, *(start + rank * step + n for n, rank in enumerate(ranks[1:]))]
+        return Row(
+            self.title, name, priorities, lambda count: _line(label, self.words.quote(quote, count), quote.at)
+        )
+
+    def _story(self) -> Iterator[Row]:
+        gist = self.gist
+        story = gist.exchanges
+        told = [e for e in story[:-1] if not e.slight][-1:] if story else []
+        for index, exchange in enumerate(story):
+            is_goal, is_latest = index == 0, index == len(story) - 1
+            # The request that a closing "commit it" or a follow-up question is about.
+            behind = bool(told) and exchange is told[0] and (story[-1].slight or not story[-1].edits)
+            first = (
+                3 if is_latest else 6 if is_goal else 14 if behind else 42 - min(exchange.edits, 6) - index
+            )
+            if exchange.request:
+                label = "Asked" if is_goal else "Latest" if is_latest else "Then"
+                name = (
+                    "the first request"
+                    if is_goal
+                    else "the latest request"
+                    if is_latest
+                    else "earlier requests"
+                )
+                yield self._request(label, name, exchange, first, weighty=is_goal or is_latest or behind)
+            if exchange.result and is_latest:
+                yield self._quote("Result", "the result", exchange.result, 7, 15, 9)
+            elif exchange.result:
+                needed = gist.stop is not None or not story[-1].edits
+                yield self._quote(
+                    "Outcome",
+                    "earlier results",
+                    exchange.result,
+                    first + 1 if first > 20 else 19,
+                    30 if needed else 48,
+                    9,
+                )
+        if gist.recap:
+            yield self._quote("Recap", "the recap", gist.recap, 13, 20, 4)
+        if gist.plan:
+            yield fixed(
+                self.title,
+                "the plan",
+                12,
+                _line("Plan", f"{gist.plan.title} ({_PLANS[gist.plan.status]})", gist.plan.at),
+            )
+        if gist.stop and gist.stop.doing and not gist.stop.command and not gist.plan:
+            yield fixed(
+                self.title,
+                "",
+                18,
+                _line("Was at", self.words.plain(gist.stop.doing.text), gist.stop.doing.at),
+            )
+        if gist.stop and gist.stop.message:
+            yield fixed(self.title, "", 18, _line("Stopped", gist.stop.message, gist.stop.at))
+        if gist.offer:
+            yield fixed(
+                self.title, "", 38, _line("Offered", self.words.plain(gist.offer.text), gist.offer.at)
+            )
+
+    def _request(self, label: str, name: str, exchange: Exchange, first: float, *, weighty: bool) -> Row:
+        assert exchange.request
+        row = self._quote(label, name, exchange.request, first, 16 if weighty else 55, 11)
+        if context := exchange.context:
+            alone = row.words
+            about = _line("", f"(on: {shorten(self.words.quote(context, 5), 240)})", context.at)
+            row.words = lambda count: f"{alone(count)}\n{about}"
+        return row
+
+    def _listed(
+        self, label: str, name: str, lines: Sequence[Line], start: float, step: float
+    ) -> Iterator[Row]:
+        """A row for each; the latest matters most."""
+        for number, line in enumerate(lines):
+            priority = start + (len(lines) - 1 - number) * step
+            yield fixed(self.title, name, priority, _line(label, self.words.plain(line.text), line.at))
+
+    def _open_items(self) -> Iterator[Row]:
+        gist = self.gist
+        # What a request's opening already says is not said twice.
+        ends = gist.exchanges[:1] + gist.exchanges[-1:]
+        shown = " ".join(e.request.best(1)[0][2] for e in ends if e.request and e.request.pieces)
+        yield from self._listed(
+            "You said", "instructions", [i for i in gist.instructions if i.text not in shown], 17, 2.5
+        )
+        told = " ".join(
+            piece[2]
+            for e in gist.exchanges
+            for q in (e.request, e.result)
+            if q
+            for piece in q.pieces
+            if piece[1] < 2
+        )
+        yield from self._listed(
+            "Decided", "decisions", [d for d in gist.decisions[-4:] if d.text not in told], 33, 9
+        )
+        for number, failure in enumerate(self.case.failures):
+            text = self.words.plain(
+                f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
+            )
+            yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
+        if todos := gist.todos:
+            label = "To do" if gist.todos_stand else "Old list"
+            yield Row(
+                self.title,
+                "to-dos",
+                _ramp(len(todos), 16 if gist.todos_stand else 45, 3),
+                lambda n: _line(
+                    label, "; ".join(t.text for t in todos[:n]) + _more(len(todos) - n), todos[0].at
+                ),
+            )
+        if commits := [commit for commit in gist.claims.commits[::-1] if commit.subject]:
+            yield Row(
+                self.title,
+                "commits",
+                _ramp(min(len(commits), 5), 30, 9),
+                lambda n: _line(
+                    "Commits",
+                    "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:n][::-1])
+                    + _more(len(gist.claims.commits) - n, "earlier"),
+                    commits[0].at,
+                ),
+            )
+        for request in gist.pull_requests[-1:]:
+            if request.text not in told:
+                yield fixed(self.title, "", 36, _line("Opened", request.text, request.at))
+
+    def _working_set(self) -> Iterator[Row]:
+        gist, words = self.gist, self.words
+        removed = {edit.path for edit in gist.claims.edits if edit.removed}
+        edited = [path for path in gist.edited if path not in removed]
+        total = len(gist.claims.edits) - len(removed)
+        if edited:
+            yield Row(
+                self.title,
+                "edited files",
+                _ramp(len(edited), 20, 1.2, 13),
+                lambda n: _line("Edited", words.paths(edited[:n]) + _more(total - n)),
+            )
+        if gone := [path for path in gist.edited if path in removed]:
+            yield Row(
+                self.title,
+                "removed files",
+                _ramp(len(gone), 36, 6),
+                lambda n: _line("Removed", words.paths(gone[:n]) + _more(len(removed) - n)),
+            )
+        if gist.read:
+            yield Row(
+                self.title,
+                "files read",
+                _ramp(len(gist.read), 26, 1.8),
+                lambda n: _line("Read", words.paths(gist.read[:n])),
+            )
+        ran: list[str] = []
+        for command, passed, at in gist.ran:
+            if not any(command in earlier for earlier in ran):
+                ran.append(
+                    f"{words.plain(command)} ({'passed ' if passed else '' if passed is None else 'failed '}#{at})"
+                )
+        if ran:
+            yield Row(
+                self.title, "commands", _ramp(len(ran), 22, 3.5), lambda n: _line("Ran", "; ".join(ran[:n]))
+            )
+
+    def _checks(self) -> Iterator[Row]:
+        found = self.case.findings
+        checks = [c for c in found.checks if not (c.kind == "cwd" and c.verdict == "holds")] or found.checks
+        for number, check in enumerate(checks):
+            changed = check.verdict == "changed"
+            priority = (
+                (9 if number == 0 else 12 + number) if changed else (23 if number == 0 else 27 + 4 * number)
+            )
+            yield fixed(
+                CHECKS,
+                "checks" if changed or number == 0 else "",
+                priority,
+                _line(check.verdict, check.detail),
+            )
+
+    def _threads(self) -> Iterator[Row]:
+        case = self.case
+        for number, thread in enumerate([*case.threads, *([case.neighbour] if case.neighbour else [])]):
+            unfinished = number < len(case.threads)
+            yield fixed(
+                THREADS,
+                "other threads" if unfinished else "",
+                (31 if unfinished else 47) + 14 * number,
+                self._thread(thread, unfinished),
+            )
+
+    def _thread(self, thread: Thread, unfinished: bool) -> str:
+        session = thread.session
+        state = (
+            "still running"
+            if session.status == "active"
+            else ENDINGS.get(session.ending, "work left" if unfinished else "finished")
+        )
+        return f"  {session.short_id}  {shorten(self.words.plain(session.title), 60)} ({state}, {ago(thread.ended)})"
+
+
+def _more(count: int, word: str = "more") -> str:
+    return f" (+{count} {word})" if count > 0 else ""

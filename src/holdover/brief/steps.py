@@ -1,0 +1,157 @@
+"""The next step: the first gate that neither the session nor anything since has passed."""
+
+from __future__ import annotations
+
+from holdover.brief.wording import shorten
+from holdover.model import Line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.brief.case import Case
+    from holdover.digest.gist import Failure, Stop
+
+_WHY = {
+    "unanswered": "it got no reply",
+    "cancelled": "the user interrupted it",
+    "killed": "the session stopped before the reply",
+    "limit": "a usage limit stopped it",
+    "error": "an API error stopped it",
+}
+
+
+def next_step(case: Case) -> Line:
+    gates = _gates(case)
+    first = next(gates, None)
+    if first is None:
+        return _finished(case)
+    if case.gist.question and not case.successor:
+        then = next(gates, None)
+        if then and (
+            case.gist.failures or (case.gist.todos and case.gist.todos_stand) or case.findings.operation
+        ):
+            return Line(f"Answer the question. Then: {then.text}", first.at)
+    return first
+
+
+def _gates(case: Case) -> Iterator[Line]:
+    gist, found = case.gist, case.findings
+    if case.successor:
+        yield Line(f"Go on from session {case.successor.short_id}, which took this work up.", None)
+    if gist.question:
+        yield Line("Answer the question.", gist.question.at)
+    if gist.plan and gist.plan.status == "proposed":
+        yield Line("Approve or reject the plan; no work on it has begun.", gist.plan.at)
+    elif (
+        gist.plan
+        and gist.plan.status == "rejected"
+        and not (gist.stop and gist.stop.worked and gist.stop.at > gist.plan.at + 1)
+    ):
+        yield Line(
+            "The proposed plan was not approved in this session. Ask the user how to go on before doing any of it.",
+            gist.plan.at,
+        )
+    elif gist.stop:
+        yield _resume_turn(case, gist.stop)
+    if found.operation:
+        yield Line(f"Finish or abort the {found.operation} that is in progress.", None)
+    if found.verified is False:
+        yield Line("Fix the tests: the verify command fails now.", None)
+    for failure in case.failures:
+        yield _fix(case, failure)
+    if gist.todos and gist.todos_stand:
+        yield gist.todos[0]
+    yield from _loose_ends(case)
+
+
+def _resume_turn(case: Case, stop: Stop) -> Line:
+    request = case.gist.exchanges[-1].request if case.gist.exchanges else None
+    why = _WHY[stop.cause]
+    if stop.command and stop.doing:
+        command = f"`{case.wording.plain(stop.doing.text)}`"
+        if stop.cause == "cancelled":
+            return Line(
+                f"The user stopped {command}: ask before running it again, then finish the latest request.",
+                stop.doing.at,
+            )
+        return Line(
+            f"{command} has no recorded result: check what it did, then finish the latest request.",
+            stop.doing.at,
+        )
+    if request is None:
+        return Line(f"Finish the last turn: {why}.", stop.at)
+    words = shorten(case.wording.plain(request.line(160).text), 160)
+    return Line(f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"', request.at)
+
+
+def _fix(case: Case, failure: Failure) -> Line:
+    command = f"`{case.wording.plain(failure.command)}`"
+    kind = "build" if failure.kind == "lint" else failure.kind
+    if failure.edited_since or kind in case.findings.stale_runs:
+        return Line(f"Run {command} again: it failed, and files have changed since.", failure.at)
+    return Line(f"Fix the failure of {command}.", failure.at)
+
+
+def _loose_ends(case: Case) -> Iterator[Line]:
+    gist, found, names = case.gist, case.findings, case.wording.names
+    gone = {file.path for file in found.files if file.now == "deleted"}
+    edits = {edit.path: edit for edit in gist.claims.edits}
+    uncommitted = found.uncommitted
+    if uncommitted is None and found.here and not found.root:
+        uncommitted = []  # no repository to commit to
+    untested = [path for path in gist.untested if path not in gone]
+    # Edits that were committed after the session have been dealt with by someone.
+    if untested and not found.verified and not (uncommitted == [] and found.commits_since):
+        last = next((run for run in gist.claims.runs if run.kind == "tests"), None)
+        how = f"Run `{case.wording.plain(shorten(last.command, 100))}`" if last else "Test the changes"
+        then = ", then commit" if uncommitted or (uncommitted is None and gist.uncommitted) else ""
+        yield Line(
+            f"{how}{then}: no test ran after the edits to {names(untested)}.",
+            max(edits[path].at for path in untested),
+        )
+    if uncommitted:
+        yield Line(f"Commit the changes to {names(uncommitted)}.", None)
+    elif uncommitted is None and (left := [path for path in gist.uncommitted if path not in gone]):
+        at = max(edits[path].at for path in left)
+        yield Line(
+            f"Check whether the edits to {names(left)} are committed: the session did not commit them.", at
+        )
+    if found.unpushed:
+        yield Line(
+            f"Push: {found.unpushed} of the session's commits {'is' if found.unpushed == 1 else 'are'} on no remote branch.",
+            None,
+        )
+    elif not found.here and gist.unpushed and gist.claims.commits:
+        yield Line(
+            "Check whether the last commit is pushed: the session did not push it.",
+            gist.claims.commits[-1].at,
+        )
+    if lost := [path for path in gone if not edits[path].removed]:
+        yield Line(
+            f"Check whether {names(sorted(lost))} was deleted on purpose: the session edited it, and it is gone.",
+            None,
+        )
+
+
+def _finished(case: Case) -> Line:
+    gist, found = case.gist, case.findings
+    result = gist.exchanges[-1].result if gist.exchanges else None
+    evidence = ["the latest request was answered"] if result else []
+    tests = next((run for run in gist.claims.runs if run.kind == "tests"), None)
+    if found.verified:
+        evidence.append("the verify command passes now")
+    elif tests and tests.passed and "tests" not in found.stale_runs:
+        evidence.append(f"tests passed (#{tests.at})")
+    if not gist.claims.edits:
+        evidence.append("no file was edited")
+    elif found.uncommitted == []:
+        evidence.append("none of its edits is uncommitted")
+    elif gist.claims.commits and not gist.uncommitted:
+        evidence.append(f"its edits were committed (#{gist.claims.commits[-1].at})")
+    if gist.claims.commits and (found.unpushed == 0 or (not found.here and not gist.unpushed)):
+        evidence.append("its commits are pushed")
+    opening = (
+        "The work looks finished" if gist.claims.edits or gist.claims.commits else "Nothing was left waiting"
+    )
+    return Line(f"{opening}: {', '.join(evidence) or 'its last turn ended'}.", result.at if result else None)

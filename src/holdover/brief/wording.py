@@ -1,0 +1,108 @@
+"""Small things put into few words: times, paths, quotations."""
+
+from __future__ import annotations
+
+import time
+
+from holdover.system.paths import within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from holdover.digest.gist import Quote
+
+WORTH_BRACES = 12
+
+
+def ago(seconds: float) -> str:
+    passed = time.time() - seconds
+    for size, unit, limit in ((60, "min", 60), (3600, "h", 48), (86400, "days", 60)):
+        if passed < size * limit:
+            return f"{int(passed // size)} {unit} ago" if passed >= 60 else "just now"
+    return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def shorten(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    if len(text) <= most:
+        return text
+    cut = text.rfind(" ", most // 2, most)
+    return text[: cut if cut > 0 else max(most - 1, 0)].rstrip(",;:") + "…"
+
+
+class Wording:
+    """Words for one session: its paths are given from its folder."""
+
+    def __init__(self, cwd: str | None, home: str) -> None:
+        self.cwd = (cwd or "").rstrip("/\\")
+        self.home = home.rstrip("/\\")
+
+    def folder(self, path: str) -> str:
+        return "~" + path[len(self.home) :] if self.home and within(path, self.home) else path
+
+    def path(self, path: str) -> str:
+        if self.cwd and within(path, self.cwd):
+            return path[len(self.cwd) + 1 :] or "."
+        return self.folder(path)
+
+    def paths(self, paths: Sequence[str]) -> str:
+        """Paths in a row. Several in one folder share it: `shop/{cart.py, coupons.py}`."""
+        return ", ".join(_grouped([self.path(path).replace("\\", "/").split("/") for path in paths]))
+
+    def names(self, paths: Sequence[str], most: int = 2) -> str:
+        named = ", ".join(self.path(path) for path in paths[:most])
+        return f"{named} and {len(paths) - most} more" if len(paths) > most else named
+
+    def plain(self, text: str) -> str:
+        """A quotation without Markdown's marks, or the session's folder in its paths."""
+        text = text.replace("**", "")
+        start = 0
+        while (middle := text.find("](", start)) > 0:
+            opening, end = text.rfind("[", 0, middle), text.find(")", middle)
+            if opening < 0 or end < 0:
+                start = middle + 2
+                continue
+            text, start = text[:opening] + text[opening + 1 : middle] + text[end + 1 :], opening
+        return text.replace(f"{self.cwd}/", "") if len(self.cwd) > 1 else text
+
+    def quote(self, quote: Quote, count: int) -> str:
+        """The `count` most important passages, on one line."""
+        text, previous = "", None
+        for place, _, piece in quote.best(count):
+            words = self.plain(_unmarked(piece))
+            if previous is None:
+                text = words
+            elif place != previous + 1 and not text.endswith("…"):
+                text += f" … {words}"
+            else:
+                text += f" {words}" if text[-1:] in ".:!?…。！？,;" else f"; {words}"
+            previous = place
+        return text
+
+
+def _unmarked(words: str) -> str:
+    """Without the mark of a heading, a bullet or a table row."""
+    mark, _, rest = words.partition(" ")
+    return rest.strip(" |") if rest and (mark in ("-", "*", "+", "•", "|") or not mark.strip("#")) else words
+
+
+def _grouped(paths: list[list[str]], prefix: str = "") -> list[str]:
+    """A folder is set before braces once that saves more than a few characters."""
+    groups: dict[str, list[list[str]]] = {}
+    for steps in paths:
+        groups.setdefault(steps[0], []).append(steps[1:])
+    found = []
+    for first, rests in groups.items():
+        folder, below = f"{prefix}{first}/", [rest for rest in rests if rest]
+        if not below:
+            found.append(prefix + first)
+        elif len({rest[0] for rest in below}) > 1 and len(folder) * (len(below) - 1) > WORTH_BRACES:
+            found.append(f"{folder}{{{', '.join(_grouped(below))}}}")
+        else:
+            found += _grouped(below, folder)
+    return found

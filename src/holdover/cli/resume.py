@@ -1,0 +1,91 @@
+"""Print the brief of this project's last session: its open question first, checked against the repository."""
+
+from __future__ import annotations
+
+from holdover.brief import layout
+from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.cli import terminal
+from holdover.cli.terminal import styled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from holdover.api import Holdover
+
+EXAMPLES = (
+    "holdover resume",
+    "holdover resume --cwd ../shop-api --budget 300",
+    "holdover resume --session 6be7601b --verify",
+)
+LABEL = 11  # the width of a row's indent and label
+_LABEL_STYLES = {"changed": "yellow", "holds": "green", "unknown": "dim", "Failed": "red", "Stopped": "red"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--cwd", metavar="DIR", help="the project's folder (default: the current one)")
+    add("--session", metavar="ID", help="this session, from any project")
+    add(
+        "--not",
+        dest="exclude",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="never this session; repeatable",
+    )
+    add("--agent", metavar="A", help="only this agent's sessions")
+    add(
+        "--budget",
+        metavar="N",
+        type=int,
+        default=DEFAULT_BUDGET,
+        help="tokens of 4 characters (default: %(default)s)",
+    )
+    add("--probe", action="store_true", help="also request the URLs that the session left running")
+    add("--verify", action="store_true", help="also run the project's verify command from config.toml")
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    if arguments.session or arguments.exclude:
+        from holdover.cli.syncing import catch_up
+
+        catch_up(holdover)
+    else:
+        holdover.sync_recent(arguments.cwd, agent=arguments.agent)
+    names = ("cwd", "session", "exclude", "agent", "budget", "probe", "verify")
+    brief = holdover.resume(**{name: getattr(arguments, name) for name in names})
+    if arguments.json:
+        terminal.print_json(brief)
+    elif terminal.is_terminal():
+        print_for_terminal(brief.text)
+    else:
+        terminal.say(brief.text)
+    return 0
+
+
+def print_for_terminal(text: str) -> None:
+    """The same words, wrapped under their labels, with colour for what needs attention."""
+    room, section = terminal.width() - 1, ""
+    lines = text.split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if not line.startswith("  "):
+            section = line
+            urgent = line.startswith((layout.QUESTION, layout.NEXT))
+            _print(
+                "", None, line, "title" if urgent else "bold" if following.startswith("  ") else None, room
+            )
+        elif section.startswith(layout.QUESTION):
+            _print("  ", None, line[2:], None if line.startswith("  - ") else "bold", room)
+        elif section == layout.THREADS:
+            _print("  ", None, line[2:], None, room)
+        else:
+            _print(line[:LABEL], _LABEL_STYLES.get(line[:LABEL].strip(), "cyan"), line[LABEL:], None, room)
+
+
+def _print(label: str, label_style: str | None, text: str, style: str | None, room: int) -> None:
+    for number, part in enumerate(terminal.wrapped(text, room - len(label))):
+        words, mark, at = part.rpartition("#")
+        cited = mark and at.isdigit() and text.endswith(f"  #{at}") and not words[-1:].strip()
+        body = styled(words, style) + styled(mark + at, "dim") if cited else styled(part, style)
+        print((" " * len(label) if number else styled(label, label_style)) + body)

@@ -1,0 +1,59 @@
+"""Catching up before a command, with a progress bar if that takes a while."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+from holdover.brief.wording import plural
+from holdover.cli import terminal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rich.progress import Progress
+
+    from holdover.api import Holdover
+    from holdover.model import SyncReport
+
+QUIET_SECONDS = 0.5
+LISTED_ERRORS = 5
+
+
+class Bar:
+    def __init__(self) -> None:
+        self.started = time.monotonic()
+        self.progress: Progress | None = None
+
+    def update(self, done: int, total: int) -> None:
+        if self.progress is None and time.monotonic() - self.started > QUIET_SECONDS and done < total:
+            from rich.console import Console
+            from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+            parts = (BarColumn(), DownloadColumn(), TimeRemainingColumn())
+            self.progress = Progress(
+                "Indexing sessions", *parts, console=Console(stderr=True), transient=True
+            )
+            self.progress.add_task("", total=total)
+            self.progress.start()
+        if self.progress:
+            self.progress.update(self.progress.task_ids[0], completed=done)
+
+    def close(self) -> None:
+        if self.progress:
+            self.progress.stop()
+
+
+def catch_up(holdover: Holdover, paths: Sequence[str] = ()) -> SyncReport:
+    bar = Bar()
+    try:
+        report = holdover.sync(*paths, progress=bar.update if sys.stderr.isatty() else None)
+    finally:
+        bar.close()
+    for error in report.errors[:LISTED_ERRORS]:
+        terminal.warn(f"could not read {error}")
+    counts = ((len(report.errors) - LISTED_ERRORS, "more file"), (report.skipped_lines, "unreadable line"))
+    if skipped := " and ".join(plural(count, noun) for count, noun in counts if count > 0):
+        terminal.warn(f"skipped {skipped}; `holdover sync --problems` says where")
+    return report

@@ -1,0 +1,122 @@
+"""Which session "where were we?" means when there is no query."""
+
+from __future__ import annotations
+
+import json
+
+from holdover.find.project import ABOVE, BESIDE, HERE
+from holdover.record import Record
+from holdover.store import sessions
+from holdover.store.sessions import Stored
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.find.project import Project
+    from holdover.model import Outcome
+    from holdover.store.database import Database
+
+THREADS = 5
+LOOKED_AT_ABOVE = 20
+SAME_STRETCH = 86400  # seconds within which another session is likely to be remembered as "the last one"
+
+
+class Scope(Record):
+    """Which sessions may be chosen. `without` holds ids; `chat` is None for the user's own sessions."""
+
+    agent: str | None = None
+    without: list[str] = []
+    chat: str | None = None
+
+    def newest(
+        self,
+        db: Database,
+        project: Project,
+        folders: list[str] | None,
+        condition: str,
+        *values: object,
+        limit: int,
+    ) -> Iterator[Stored]:
+        condition += (
+            " AND agent = coalesce(?, agent) AND chat IS ? AND id NOT IN (SELECT value FROM json_each(?))"
+        )
+        own = (self.agent, self.chat, json.dumps(self.without))
+        return sessions.newest(db, folders, project.excluded, condition, *values, *own, limit=limit)
+
+    def admits(self, agent: str, session: str) -> bool:
+        return self.agent in (None, agent) and session not in self.without
+
+
+class Choice(Record):
+    """`tier` says where the session ran; one from above that edited files here counts as here."""
+
+    outcome: Outcome
+    session: Stored | None = None
+    tier: int | None = None
+    passed_over: Stored | None = None  # a newer session of the project
+    threads: list[Stored] = []
+    neighbour: Stored | None = None  # a finished session from about the same time
+
+
+def best(db: Database, project: Project, scope: Scope) -> tuple[int, Stored] | None:
+    """The project's first session with something in it: by tier, then people before scripts, then the latest."""
+    found = []
+    for stored in scope.newest(
+        db, project, project.folders(ABOVE), "ending != 'empty'", limit=LOOKED_AT_ABOVE
+    ):
+        edited_here = any(project.holds(edit.path) for edit in sessions.gist(db, stored).claims.edits)
+        found.append((HERE if edited_here else ABOVE, stored))
+    for tier in (HERE, BESIDE):
+        if latest := _latest(db, project, scope, project.folders(tier)):
+            found.append((tier, latest))
+            break
+    return min(found, key=lambda pair: (pair[0], pair[1].headless, -pair[1].ended), default=None)
+
+
+def latest_anywhere(db: Database, project: Project, scope: Scope) -> Stored | None:
+    return _latest(db, project, scope, None)
+
+
+def _latest(db: Database, project: Project, scope: Scope, folders: list[str] | None) -> Stored | None:
+    for headless in (False, True):
+        for stored in scope.newest(
+            db, project, folders, "ending != 'empty' AND headless = ?", headless, limit=1
+        ):
+            return stored
+    return None
+
+
+def choose(db: Database, project: Project, scope: Scope) -> Choice:
+    nearby = project.folders(HERE, BESIDE)
+    newest = next(scope.newest(db, project, nearby, "1", limit=1), None)
+    if picked := best(db, project, scope):
+        tier, stored = picked
+        choice = around(db, project, scope, stored)
+        choice.tier = tier
+        choice.passed_over = newest if newest and newest.ended > stored.ended else None
+        return choice
+    if newest:
+        return Choice("empty", newest, project.tiers[newest.cwd or ""])
+    elsewhere = latest_anywhere(db, project, scope)
+    return Choice("elsewhere", elsewhere) if elsewhere else Choice("none")
+
+
+def around(db: Database, project: Project, scope: Scope, stored: Stored) -> Choice:
+    """A chosen session, with the project's other threads."""
+    nearby = project.folders(HERE, BESIDE)
+    others = "number != ? AND headless <= ? AND ending != 'empty'"
+    values = (stored.number, stored.headless)
+    unfinished = scope.newest(db, project, nearby, f"{others} AND unfinished", *values, limit=3 * THREADS)
+    threads = [other for other in unfinished if not sessions.successor(db, other)][:THREADS]
+    recent = scope.newest(
+        db,
+        project,
+        nearby,
+        f"{others} AND NOT unfinished AND ended > ?",
+        *values,
+        stored.ended - SAME_STRETCH,
+        limit=1,
+    )
+    neighbour = next((other for other in recent if not sessions.successor(db, other)), None)
+    return Choice("found", stored, project.tiers.get(stored.cwd or ""), threads=threads, neighbour=neighbour)

@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import settings
+
+from tests.support import SHARED
+from tests.support.home import Home
+from tests.support.repos import Repo
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+LONG_AGO = 1_700_000_000
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def project(home):
+    """A plain folder."""
+    return home.folder("code/shop")
+
+
+@pytest.fixture
+def repo(home):
+    """A git repository with one old commit."""
+    made = Repo.create(home.path / "code" / "shop-api")
+    made.commit("Start", {"cart.py": "total = 0\n", "README.md": "# Shop\n"}, when=LONG_AGO)
+    return made
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("../shared is absent")
+    return SHARED
