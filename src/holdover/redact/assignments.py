@@ -15,18 +15,23 @@ if TYPE_CHECKING:
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 # From inside a name to the start of its value.
 _OPERATOR = pattern(
-    r"""([\w-]{0,60}+)(?:[\\"'\]*`]{0,8}+[ \t]{0,40}+(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?|(>)|[ \t])[ \t]{0,40}+"""
+    r"""([\w-]{0,60}+)"""
+    r"""(?:[\\"'\]*`]{0,8}+[ \t]{0,40}+(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?|(>)|\\?"?\s)[ \t]{0,40}+"""
 )
-_TYPED = pattern(r"""[&\w.\[\]| ]{1,30}= ?(?=["'`])""")
+_TYPED = pattern(r"""[&\w.\[\]| ]{1,30}= ?(?=\\?["'`])""")
 _VALUE_FIELD = pattern(r"""(?i)["'\\]{0,4},?(?:\s|\\n){1,40}["'\\]{0,4}value["'\\]{0,4} ?[:=] ?""")
+_VARIABLE = pattern(r"[A-Z_]+")
 _BLOCK = pattern(r"[|>][+-]?\r?\n( +)(\S.*(?:\n\1.+)*)")
 _BARE = pattern(r"""(?:[^\s"'`\\\x1b]++|\\(?![nrt"'\\])|(?<=\w)["'`](?=\w))++""")
 _NEXT_FIELD = pattern(r"[&;,][\w .-]{1,30}=|&amp;|&&|</|;$")
-_CODE = pattern(r"[&*!@(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[\w$]+)*(?:!?\(|\[|<[A-Za-z])|[(\[{]")
+_CODE = pattern(r"[&*!@(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[\w$]+)*(?:!?[(\[]|<[A-Za-z])|[(\[{]")
 _MEMBER = pattern(r"[A-Za-z_$][A-Za-z_]*\d{0,2}(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?$")
+_NUMBERED_NAME = pattern(r"[A-Za-z][a-z]+\d+(?:[A-Z][a-z]{2,})+$")  # ed25519Seed
+_NUMBERED_TYPE = pattern(r"(?:[Uu]?[Ii]nt|Base|Utf)\d+[A-Za-z]*$")
 _SCHEME = pattern(r"(?i)(bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|ssws|splunk|dpop) +")
 _COOKIE = pattern(r"""([\w.%-]{1,80})=("[^\s;"]+"|[^\s;"'`\\]*)(?:; ?)?""")
 _COOKIE_ATTRIBUTES = words("path domain expires max-age samesite priority")
+_VERDICTS = ("s ", "all ", "now ", "still ", "first ", "second ", "should ", "must ", "to ", "test ")
 _SETTERS = ("env ", "set ", "setenv ", "setx ", "-x ", "-gx ")
 
 
@@ -42,10 +47,11 @@ def find(text: str, low: str, word: str) -> Spans:
         if text[start - 1 : start + 1] in ("\\n", "\\t"):
             start += 1
         name, operator, at = text[start : match.end(1)], match[2] or match[3] or " ", match.end()
-        if (operator != " " or not name.isalpha() or name.endswith("requirepass")) and (
-            kind := names.kind_of(name)
-        ):
+        in_prose = operator == " " and name.isalpha() and name != "requirepass" and text[match.end(1)] == " "
+        if not in_prose and (kind := names.kind_of(name)):
             before = low[max(0, start - 12) : start]
+            if name == "pass" and before.endswith(_VERDICTS) and operator == ":":
+                kind = names.LIKELY  # "all tests pass: …"
             if kind == names.COOKIE:
                 spans = list(_cookies(text, at)) if operator in ":=" else []
             else:
@@ -67,12 +73,12 @@ def _value(text: str, at: int, name: str, kind: int, operator: str, before: str)
             # define("DB_PASSWORD", "..."), but not a list of names.
             span = quoted(text, at)
             called = before.rstrip("\\\"'").endswith("(") and (variable or "-" in name or name.istitle())
-            if not span or not called or text[span[0] : span[1]].replace("_", "").isupper():
+            if not span or not called or _VARIABLE.fullmatch(text, *span):
                 return None
         elif name.startswith("--"):
-            if text.startswith("-", at):
+            if text.startswith("-", at) or text[at - 1] == "\n":
                 return None
-        elif not before.endswith(_SETTERS) and name != "requirepass":
+        elif text[at - 1] == "\n" or not (before.endswith(_SETTERS) or name == "requirepass"):
             return None
     elif operator == ">" and not before.endswith("<"):
         return None
@@ -86,7 +92,7 @@ def _value(text: str, at: int, name: str, kind: int, operator: str, before: str)
         at = typed.end()
     if text.startswith(("|", ">"), at) and (block := _BLOCK.match(text, at)):
         return block.span(2) if kind >= names.LIKELY and not block[2].startswith("-----") else None
-    if text[at : at + 2] in ('b"', "b'", 'r"', "r'"):
+    if text[at : at + 2] in ('b"', "b'", 'r"', "r'", 'f"', "f'"):
         at += 1
     if kind == names.AUTHORIZATION:
         return _authorization(text, at)
@@ -104,7 +110,9 @@ def _is_secret_literal(value: str, kind: int, variable: bool) -> bool:
     if " " in value:
         # A passphrase, unless it reads like a label or a message.
         parts = value.lower().split()[:20]
-        return (variable or kind == names.PASSWORD) and not (
+        if variable and "password" not in value.lower():
+            return not value.endswith((".", ":"))
+        return kind == names.PASSWORD and not (
             "password" in value.lower()
             or sum(is_ordinary(part.strip(".,:!")) for part in parts) * 2 >= len(parts)
         )
@@ -121,16 +129,16 @@ def _is_harmless(value: str) -> bool:
 
 
 def _is_generated(value: str) -> bool:
-    is_uuid = len(value) == 36 and value.count("-") == 4
-    return len(value) >= 16 and not is_uuid and is_random(value) and ":" not in value and value.count("/") < 4
+    compound = value.count("-") + value.count("/") >= 4 and value.islower()  # a UUID, a cache key
+    return len(value) >= 16 and not compound and ":" not in value and is_random(value)
 
 
 def _bare(text: str, at: int, name: str, kind: int, operator: str, variable: bool) -> Span | None:
     tight = operator == "=" and text[at - 1] == "="
     if operator == "=" and not tight and text[at - 2 : at] == "= " and text[at - 3] != " " and name.isupper():
         return None  # set to nothing; what follows is the next word of the command
-    if tight and text.startswith(("'", '"'), at) and variable:
-        at += 1  # the line was cut before its closing quote
+    if tight and variable and text.startswith(("'", '"', '\\"'), at):
+        at += 1 + (text[at] == "\\")  # the line was cut before its closing quote
     match = _BARE.match(text, at, at + 300)
     if not match:
         return None
@@ -139,7 +147,9 @@ def _bare(text: str, at: int, name: str, kind: int, operator: str, variable: boo
     if not setting or text[max(0, at - len(name) - 2)] in "?&;":
         if field := _NEXT_FIELD.search(value):
             value = value[: field.start()]
-        if _CODE.match(value) and (is_wordlike(value.partition("(")[0]) or value[-1] in "()[]{,;:"):
+        if (code := _CODE.match(value)) and (
+            is_wordlike(code[0].strip("&*![(<")) or "::" in code[0] or value[-1] in "()[]{,;:"
+        ):
             return None
     value = value.rstrip(";" if setting else ",;)]}.:")
     if _is_harmless(value) or _is_harmless(match[0]):
@@ -159,32 +169,24 @@ def _is_secret_word(value: str, kind: int, operator: str, variable: bool, after:
     """Whether an unquoted value is a secret rather than a variable, a type or the start of a sentence."""
     if _MEMBER.match(value) and not is_random(value):
         return False
+    if not variable and (_NUMBERED_NAME if kind != names.PASSWORD else _NUMBERED_TYPE).match(value):
+        return False
     if kind == names.MAYBE and not variable:
         return _is_generated(value)
     if not is_wordlike(value.lstrip("*&!:@").rstrip("*?")):
         if kind == names.PASSWORD:
-            return len(value) >= 4 and value.isascii()
+            return len(value) >= 4 and (value.isascii() or value[-1].isdigit())
         return len(value) >= 8 and value.isascii() and not (value.isdigit() and len(value) < 12)
-    if (
-        after[:1] in (",", ")", ";", ":")
-        and operator != "="
-        or after[:1] in (",", ")")
-        or after in (" }", " |")
-    ):
+    if after[:1] in (",", ")") or after in (" }", " |") or (after[:1] in (";", ":") and operator != "="):
         return False
-    if len(value) < 4 or is_ordinary(value.lower()) or (value.isupper() and value.isidentifier()):
+    last = not (after[:1] == " " and after[1:].isalpha())
+    if len(value) < 4 or is_ordinary(value.lower(), last) or (value.isupper() and value.isidentifier()):
         return False
     if "-" not in value and operator in ("=", ":=", "=>") and names.kind_of(value):
         return False  # password = new_password
-    if kind == names.PASSWORD:
+    if kind == names.PASSWORD or (variable and operator == ":"):
         return True
-    return (
-        (variable and operator == ":")
-        or (len(value) >= 12 and "-" in value)
-        or len(value) >= 24
-        and value.isalpha()
-        and value.islower()
-    )
+    return len(value) >= 12 if "-" in value else len(value) >= 24 and value.isalpha() and value.islower()
 
 
 def _authorization(text: str, at: int) -> Span | None:

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.redact.values import Span, Spans
 
-_FLAG = pattern(r" (-[pPuUawbkS]|-[sSLfkv]{1,4}u|--(?:proxy-)?user\b|--cookie\b|-pass(?:in|out)?\b)([ =]?)")
+_FLAG = pattern(r" (-pass(?:in|out)?\b|-[pPuUawbkS]|-[sSLfkv]{1,4}u|--(?:proxy-)?user\b|--cookie\b)([ =]?)")
 _ARGUMENT = pattern(r"""(?:[^\s"'`\\]|\\(?![n"']))+""")
 _PIPED = pattern(
     r"""(?:echo|printf) (?:-n )?("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s|]{1,200}) ?\| ?"""

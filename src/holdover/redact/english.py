@@ -7,7 +7,7 @@ from holdover.redact.values import words
 # Words that can go on with the sentence after a password.
 LINKS = words(
     """and but so for on in at if or then now btw please thanks by with to which when because though too as
-    until use can i it we you from just"""
+    until use can i it we you from just don do today yesterday tomorrow go try let"""
 )
 _ORDINARY = words(
     """a an the this that these those my your our their his her its some any no not never always also still
@@ -34,13 +34,17 @@ _ORDINARY = words(
     error errors failure fail fails mismatch match matches flow page link file storage protection recovery
     enter type see get use using need needs add make try await async lambda function return self import
     require contains contain min max minimum maximum least secretstr example unchanged header bearer basic
+    missing working failing changing expiring leaking pending loading confidential user flag variable
+    complicated simply only really exactly probably ambiguous dangerous authorization encryption validation
     falsch richtig korrekt abgelaufen leer nicht ein eine zu im erforderlich incorrecta correcta obligatoria
     muy demasiado la el un una le trop obligatoire requis faux vide dans pas errada sbagliata onjuist niet"""
 )
-_ENDINGS = ("ed", "ing", "ly", "able", "ible", "less", "tion", "sion", "ous", "ive", "ful", "ment", "ness")
+_ENDINGS = ("ed", "able", "ible", "less", "ive")
+# "Currently stored" describes, but "butterfly" with nothing after it does not.
+_ENDINGS_WITHIN = (*_ENDINGS, "ing", "ly", "tion", "sion", "ous", "ful", "ment", "ness")
 
 
-def is_ordinary(word: str) -> bool:
+def is_ordinary(word: str, last: bool = False) -> bool:
     """Whether a lower-case word, or a compound such as `case-sensitive`, describes rather than gives."""
     if word.count("-") == 1:
         first, _, word = word.partition("-")
@@ -48,6 +52,6 @@ def is_ordinary(word: str) -> bool:
             return True
     elif "-" in word or "_" in word:
         return False
-    return (
-        word in _ORDINARY or word in LINKS or (len(word) > 3 and word.endswith(_ENDINGS) and word.isalpha())
-    )
+    if word in _ORDINARY or word in LINKS:
+        return True
+    return len(word) > 3 and word.isalpha() and word.endswith(_ENDINGS if last else _ENDINGS_WITHIN)

@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from holdover.redact.values import Span, Spans
 
 _ARMOUR = pattern(r"(BEGIN|END) [A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)? ?-{0,5}|Private-Lines: \d+")
-_FIELD = pattern(r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]{0,200}")
+_FIELD = pattern(r"(?:Proc-Type|DEK-Info): [\w,-]+|(?:Version|Comment|Charset): [^\n\\]{0,200}")
 _BASE64 = pattern(r"(?:[A-Za-z0-9+/=]|\\/)++")
 # What may lie between two lines of a body: line numbers, diff marks, quotes, escapes, grep's file names.
 _BETWEEN = pattern(
     r"(?:\n[\w./-]{1,100}?[:-]\d{1,7}[:-]|\n[\w/-]{0,100}\.\w{1,8}:|\\{1,4}[nr]|\d{1,7}(?=[\s:→|])"
-    r"|[^A-Za-z0-9+/]|[+/]{1,2}(?=\s)){0,80}+"
+    r"|\n\+|[^A-Za-z0-9+/]|[+/]{1,2}(?=\s)){0,80}+"
 )
-_LONG = pattern(r"[A-Za-z0-9+/]{40}")
+_LONG = pattern(r"[A-Za-z0-9+/]{40,}")
 _FULL_LINE = 20
 
 
@@ -82,17 +82,11 @@ def _enclosed(text: str, start: int, end: int, body: Span | None) -> Span | None
 
 def _backward(text: str, floor: int, at: int) -> Span | None:
     """Lines of base64 that lead up to an END line."""
-    start = end = at
-    short = 0
-    while start > floor and short <= 3:  # END's own line, a checksum and the last line are short
-        reach = max(floor, at - 200)
-        cut = max(text.rfind("\n", reach, at), text.rfind("\\n", reach, at), reach - 1)
-        if line := _LONG.search(text, cut + 1, at):
-            start, short = line.start() + (line.start() == cut + 1 and text[cut] == "\\" and cut >= reach), 3
-        else:
-            short += 1
-        if cut < floor:
+    start = at
+    for line in reversed(list(_LONG.finditer(text, floor, at))):
+        if start - line.end() > 160:  # room for a short last line, a checksum and their prefixes
             break
-        at = cut
-    body = text[start:end].rstrip("-").rstrip().removesuffix("\\n")
+        start = line.start()
+    start += start < at and text[start - 1 : start + 1] == "\\n"
+    body = text[start:at].rstrip("-").rstrip().removesuffix("\\n")
     return (start, start + len(body)) if body else None

@@ -50,7 +50,7 @@ def find(text: str) -> list[Span]:
                 spans += keys.find(text)
             elif word == "pass":
                 spans += commands.find_piped(text)
-    if ":" in text or "=" in text:
+    if ":" in text or "=" in text or "(" in text:
         for word in _WORDS_BEFORE_OPERATOR:
             if word in low:
                 spans += assignments.find(text, low, word)

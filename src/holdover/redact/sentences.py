@@ -22,18 +22,21 @@ _VERB = pattern(
     r"(?: (?:now|just|still|actually|currently|simply|literally|always|set to))*|( to)):?\s{1,3}"
 )
 _FOREIGN_VERB = pattern(
-    r"(?:ña|na)?(?:(?: [^\s,;:]{1,30}){0,4}? (?:es|é|e|is|ist|lautet|это|[—-])(?= )|[是为為は는은]|(?: [^\s:]{1,30}){0,3} ?[:：=]| )"
+    r"(?:ña|na)?(?:(?: [^\s,;:]{1,30}){0,4}? (?:es|é|e|is|ist|lautet|это|[—-])(?= )"
+    r"|[是为為は는은]|(?: [^\s:]{1,30}){0,3} ?[:：=]| )"
     r"[:： ]{0,3}"
 )
 _AS_THE = pattern(
     r"""("[^"\n]+"|'[^'\n]+'|`[^`\n]+`|\S+) (as|for|is) (?:the|my|our|your|a|its) (?:[\w-]+ ){0,3}$"""
 )
 _LOGIN = pattern(
-    r"(?:log(?:ged)?[ -]?[io]n(?:to)?|sign[ -]?in|cred(?:ential)?s)\b(?:[^\n/]{0,40}?(?: (?:with|as|using|are|is)|:))?"
+    r"(?:log(?:ged)?[ -]?[io]n(?:to)?|sign[ -]?in|cred(?:ential)?s)\b"
+    r"(?:[^\n/]{0,40}?(?: (?:with|as|using|are|is)|:))?"
     r" [`*]{0,2}[\w.@+-]{2,60}[`*]{0,2}( / |/|:)"
 )
 _WORD = pattern(r"(?:[!#-\[\]-_a-~À-ɏ]|\\(?![n\"])){1,200}")
 _MORE_WORDS = pattern(r"(?: [a-z]{2,20}){0,8}")
+_PROVIDERS = ("google", "github", "gitlab", "apple", "microsoft", "facebook", "oauth", "saml", "oidc")
 _CHANGES = ("set ", "change", "update", "rotate")
 _ACCOUNTS = ("user", "login", "log in", "account", "admin")
 
@@ -45,7 +48,7 @@ def find(text: str, low: str, word: str) -> Spans:
         if noun and not (
             (at and low[at - 1].isalpha() and len(noun[0]) < 6) or low[at - 1 : at] in ("/", "-")
         ):
-            before = low[max(0, at - 80) : at].rpartition("\n")[2]
+            before = low[max(0, at - 80) : at].replace("\\n", "\n\n").rpartition("\n")[2]
             # Only what is plainly a password may be a plain word.
             plain = len(noun[0]) > 6 or noun[0] in ("passwd", "pw") or before.endswith("mot de ")
             password = word in ("pass", "pw")
@@ -65,6 +68,8 @@ def _after(text: str, low: str, at: int, before: str, password: bool, plain: boo
         return _secret(text, verb.end(), password, plain and "\n" not in verb[0])
     if not password or not text.startswith(" ", at):
         return None
+    if text.startswith(" | ", at) and before.endswith("| "):
+        return _secret(text, at + 3, password, False)  # a row of a table
     # No verb: "user bob, password hunter2", a .netrc line, SQL's PASSWORD '…'.
     account = any(word in before for word in _ACCOUNTS)
     if not plain and not account:
@@ -89,6 +94,8 @@ def _before(text: str, at: int, before: str, password: bool, plain: bool) -> Spa
 
 def find_logins(text: str, low: str) -> Spans:
     for match in _LOGIN.finditer(low):
+        if low.startswith(_PROVIDERS, match.end()):
+            continue
         spaced = match[1] == " / "
         span = _secret(
             text, match.end(), True, spaced and any(w in match[0] for w in (" with ", " as ", " are ", ":"))
@@ -119,7 +126,7 @@ def _secret(text: str, at: int, password: bool, plain: bool) -> Span | None:
         if is_placeholder(value) or is_path(value) or _is_code(value) or value[0] in " ,)":
             return None
         if plain:
-            return None if value.isalpha() and is_ordinary(value.lower()) else span
+            return None if value.isalpha() and is_ordinary(value.lower(), last=True) else span
         return span if " " not in value and _is_unusual(value, password) else None
     match = _WORD.match(text, at)
     if not match:
@@ -138,9 +145,9 @@ def _secret(text: str, at: int, password: bool, plain: bool) -> Span | None:
     closed = count == len(rest) or rest[count] in LINKS
     if count >= 3 and closed and value.lower() not in LINKS and not value.endswith(("ed", "ing")):
         return at, end + sum(len(word) + 1 for word in rest[:count])  # a passphrase
-    if is_ordinary(value.lower()) or not closed:
+    if is_ordinary(value.lower(), last=not rest or rest[0] in LINKS):
         return None
-    return at, end + sum(len(word) + 1 for word in rest[:count])
+    return at, end + (sum(len(word) + 1 for word in rest[:count]) if closed else 0)
 
 
 def _is_code(value: str) -> bool:

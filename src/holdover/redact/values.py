@@ -25,7 +25,7 @@ _EMPTY = frozenset(
     """null none nil undefined true false yes no on off n/a na todo tbd unset empty redacted hidden masked
     placeholder required optional string str""".split()  # noqa: SIM905
 )
-_HINTS = ("your", "<your", "insert", "replace", "paste", "enter")
+_HINTS = ("your", "insert-", "replace-", "paste-", "enter-")
 
 
 def words(text: str) -> frozenset[str]:
@@ -40,15 +40,17 @@ def pieces(name: str) -> list[str]:
 def is_placeholder(value: str) -> bool:
     """Whether the value only stands for a secret: `$TOKEN`, `<your-key>`, `****`, `null`."""
     low = value[:200].lower()
-    if low in _EMPTY or low.startswith(MARK[:-1]) or not low.strip("x*•.…-_?#=|>[]{}()\\/,;:'\"`$ "):
+    if low in _EMPTY or low.startswith(MARK[:-1]) or not low.strip("x*•.…~-_?#=|>[]{}()\\/,;:'\"`$ "):
         return True
     if low[0] in "$<{%[#\\" and _REFERENCE.match(value[:200]):
         return True
-    if low.endswith(("...", "…", "***", "xxxxxx")) and len(low.rstrip(".…*x")) <= 13:
+    if low.endswith(("...", "…", "***", "xxxx")) and len(low.rstrip(".…*x")) <= 13:
         return True
     letters = low.replace("_", "").replace("-", "").replace(" ", "")
     return letters.isalpha() and (
-        low.startswith(_HINTS) or "your-" in low or low.endswith(("_here", "-here"))
+        low.replace("_", "-").replace(" ", "-").startswith(_HINTS)
+        or "your-" in low
+        or low.endswith(("_here", "-here"))
     )
 
 

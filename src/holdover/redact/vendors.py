@@ -37,13 +37,16 @@ SHAPES = (
     ("napi_", "[a-z0-9]{48,}"),  # Neon
     # Git hosts and CI
     ("ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{20,}"),  # GitHub
-    ("github_pat_", r"\w{30,}"),
+    ("github_pat_", "[A-Za-z0-9_]{30,}"),
     (
         "glpat- gldt- glrt- glptt- glcbt- gloas- glft- glsoat- glagent-",
         _URL64 + r"{20,}(?:\.\w\w\.\w{9})?",
     ),  # GitLab
     ("ATATT ATCTT ATBB", "[A-Za-z0-9_=-]{28,}"),  # Atlassian, Bitbucket
-    ("CCIPAT_ CCIPRJ_ bkua_ sqp_ squ_ sqa_ sgp_", r"\w{36,}"),  # CircleCI, Buildkite, Sonar, Sourcegraph
+    (
+        "CCIPAT_ CCIPRJ_ bkua_ sqp_ squ_ sqa_ sgp_",
+        "[A-Za-z0-9_]{36,}",
+    ),  # CircleCI, Buildkite, Sonar, Sourcegraph
     # Model APIs
     ("sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- sk-lf-", _URL64 + "{16,}"),
     ("sk-", "(?:[a-z]{2,10}-){0,3}" + _ALNUM + "{16}" + _URL64 + "*"),  # OpenAI, and the many that follow it
