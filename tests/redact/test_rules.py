@@ -109,6 +109,7 @@ the password is ⟦purple-monkey-dishwasher⟧, keep it safe
 the password is ⟦correct horse battery staple⟧
 the password is ⟦Tr0ub4dor&3⟧ for now
 the password is: ⟦hunter2⟧
+the password is ⟦-41riz@Y39⟧
 the password is:¶⟦hunter2⟧
 the passphrase is "⟦the owl flies at night⟧"
 my staging db password's ⟦marmalade⟧

@@ -132,7 +132,7 @@ def _secret(text: str, at: int, password: bool, plain: bool) -> Span | None:
     if not match:
         return None
     value = match[0].rstrip(".,;:)?'*")
-    if is_placeholder(value) or is_path(value) or _is_code(value) or value[0] in "(-":
+    if is_placeholder(value) or is_path(value) or _is_code(value) or value.startswith(("(", "--")):
         return None
     end = at + len(value)
     if _is_unusual(value, password):
