@@ -42,7 +42,7 @@ class Snapshot:
         try:
             return _begin(self.path, "mode=ro")
         except sqlite3.OperationalError as error:
-            # In a read-only folder SQLite cannot make its -shm file. With no log, the main file is all there is.
+            # SQLite cannot make its -shm file in a read-only folder. With no log, the main file is whole.
             if not error.sqlite_errorname.startswith(_NO_SIDE_FILES) or _logs(self.path):
                 raise
             return _begin(self.path, "mode=ro&immutable=1")
