@@ -66,7 +66,7 @@ def _fill(rows: list[Row], room: int) -> None:
         row = rows[index]
         if row.level != level - 1:
             continue
-        overhead = 0 if row.level else 1 if row.heading in headings else len(row.heading) + 2
+        overhead = 0 if row.level else 1 if row.heading in headings else len(row.heading) + 3
         if room - overhead < 8:
             continue
         text = row.words(level)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from holdover.brief.budget import Row, fixed
 from holdover.brief.wording import ago, shorten
+from holdover.model import Line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
 
     from holdover.brief.case import Case, Thread
     from holdover.digest.gist import Exchange, Quote
-    from holdover.model import Line
 
 QUESTION, CHECKS, THREADS, NEXT = (
     "Open question",
@@ -84,76 +84,78 @@ class Layout:
 
     def _quote(self, label: str, name: str, quote: Quote, first: float, start: float, step: float) -> Row:
         """A quotation that grows by a passage at a time, as their ranks say."""
-        ranks = sorted(piece[1] for piece in quote.pieces)
-        priorities = [first, *(start + rank * step + n for n, rank in enumerate(ranks[1:]))]
+        choices = quote.selections()
+        # The longer it is already, the less one more passage adds.
+        priorities = [
+            first,
+            *(start + p[-1][1] * step + sum(len(piece[2]) for piece in p) / 45 for p in choices[1:]),
+        ]
         return Row(
-            self.title, name, priorities, lambda count: _line(label, self.words.quote(quote, count), quote.at)
+            self.title, name, priorities, lambda n: _line(label, self.words.quote(choices[n - 1]), quote.at)
         )
 
     def _story(self) -> Iterator[Row]:
         gist = self.gist
         story = gist.exchanges
-        told = [e for e in story[:-1] if not e.slight][-1:] if story else []
         for index, exchange in enumerate(story):
-            is_goal, is_latest = index == 0, index == len(story) - 1
-            # The request that a closing "commit it" or a follow-up question is about.
-            behind = bool(told) and exchange is told[0] and (story[-1].slight or not story[-1].edits)
-            first = (
-                3 if is_latest else 6 if is_goal else 14 if behind else 42 - min(exchange.edits, 6) - index
-            )
-            if exchange.request:
-                label = "Asked" if is_goal else "Latest" if is_latest else "Then"
-                name = (
-                    "the first request"
-                    if is_goal
-                    else "the latest request"
-                    if is_latest
-                    else "earlier requests"
+            if index == len(story) - 1:
+                yield from self._request(
+                    "Latest" if index else "Asked", "the latest request", exchange, 3, 14
                 )
-                yield self._request(label, name, exchange, first, weighty=is_goal or is_latest or behind)
-            if exchange.result and is_latest:
-                yield self._quote("Result", "the result", exchange.result, 7, 15, 9)
-            elif exchange.result:
-                needed = gist.stop is not None or not story[-1].edits
+                if exchange.result:
+                    yield self._quote("Result", "the result", exchange.result, 7, 8, 7)
+                continue
+            if index:
+                first = (
+                    14 if exchange.behind else 19 if exchange.result else 38 - min(exchange.edits, 10) - index
+                )
+                yield from self._request(
+                    "Then", "earlier requests", exchange, first, 30 if first < 20 else 55
+                )
+            else:
+                yield from self._request("Asked", "the first request", exchange, 6, 16)
+            if exchange.result:
+                needed = gist.stop is not None or exchange.edits > story[-1].edits
                 yield self._quote(
                     "Outcome",
                     "earlier results",
                     exchange.result,
-                    first + 1 if first > 20 else 19,
-                    30 if needed else 48,
+                    20 if needed else 34,
+                    24 if needed else 44,
                     9,
                 )
         if gist.recap:
             yield self._quote("Recap", "the recap", gist.recap, 13, 20, 4)
         if gist.plan:
-            yield fixed(
+            plan = gist.plan
+            forms = [f"{plan.title} ({_PLANS[plan.status]})"]
+            forms += [f"{forms[0]} … {plan.about}"] * (bool(plan.about) and plan.status != "rejected")
+            yield Row(
                 self.title,
                 "the plan",
-                12,
-                _line("Plan", f"{gist.plan.title} ({_PLANS[gist.plan.status]})", gist.plan.at),
+                [12, 29][: len(forms)],
+                lambda n: _line("Plan", self.words.plain(forms[n - 1]), plan.at),
             )
-        if gist.stop and gist.stop.doing and not gist.stop.command and not gist.plan:
-            yield fixed(
-                self.title,
-                "",
-                18,
-                _line("Was at", self.words.plain(gist.stop.doing.text), gist.stop.doing.at),
-            )
+        if gist.stop and gist.stop.doing and not gist.plan:
+            yield self._told("Was at", gist.stop.doing, 15)
         if gist.stop and gist.stop.message:
-            yield fixed(self.title, "", 18, _line("Stopped", gist.stop.message, gist.stop.at))
+            yield self._told("Stopped", Line(gist.stop.message, gist.stop.at), 18)
         if gist.offer:
-            yield fixed(
-                self.title, "", 38, _line("Offered", self.words.plain(gist.offer.text), gist.offer.at)
-            )
+            yield self._told("Offered", gist.offer, 21)
 
-    def _request(self, label: str, name: str, exchange: Exchange, first: float, *, weighty: bool) -> Row:
-        assert exchange.request
-        row = self._quote(label, name, exchange.request, first, 16 if weighty else 55, 11)
-        if context := exchange.context:
-            alone = row.words
-            about = _line("", f"(on: {shorten(self.words.quote(context, 5), 240)})", context.at)
-            row.words = lambda count: f"{alone(count)}\n{about}"
-        return row
+    def _told(self, label: str, line: Line, priority: float) -> Row:
+        return fixed(self.title, "", priority, _line(label, self.words.plain(line.text), line.at))
+
+    def _request(
+        self, label: str, name: str, exchange: Exchange, first: float, start: float
+    ) -> Iterator[Row]:
+        if exchange.request:
+            row = self._quote(label, name, exchange.request, first, start, 9)
+            if context := exchange.context:
+                alone = row.words
+                about = _line("", f"(on: {shorten(self.words.quote(context.pieces), 240)})", context.at)
+                row.words = lambda count: f"{alone(count)}\n{about}"
+            yield row
 
     def _listed(
         self, label: str, name: str, lines: Sequence[Line], start: float, step: float
@@ -167,7 +169,7 @@ class Layout:
         gist = self.gist
         # What a request's opening already says is not said twice.
         ends = gist.exchanges[:1] + gist.exchanges[-1:]
-        shown = " ".join(e.request.best(1)[0][2] for e in ends if e.request and e.request.pieces)
+        shown = " ".join(e.request.line(0).text for e in ends if e.request)
         yield from self._listed(
             "You said", "instructions", [i for i in gist.instructions if i.text not in shown], 17, 2.5
         )
@@ -183,7 +185,7 @@ class Layout:
             "Decided", "decisions", [d for d in gist.decisions[-4:] if d.text not in told], 33, 9
         )
         for number, failure in enumerate(self.case.failures):
-            text = self.words.plain(
+            text = self.words.command(
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
             yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
@@ -197,15 +199,15 @@ class Layout:
                     label, "; ".join(t.text for t in todos[:n]) + _more(len(todos) - n), todos[0].at
                 ),
             )
-        if commits := [commit for commit in gist.claims.commits[::-1] if commit.subject]:
+        if commits := list({c.subject: c for c in gist.claims.commits if c.subject}.values())[::-1]:
             yield Row(
                 self.title,
                 "commits",
-                _ramp(min(len(commits), 5), 30, 9),
+                _ramp(min(len(commits), 5), 25, 9),
                 lambda n: _line(
                     "Commits",
                     "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:n][::-1])
-                    + _more(len(gist.claims.commits) - n, "earlier"),
+                    + _more(len(commits) - n, "earlier"),
                     commits[0].at,
                 ),
             )
@@ -217,12 +219,12 @@ class Layout:
         gist, words = self.gist, self.words
         removed = {edit.path for edit in gist.claims.edits if edit.removed}
         edited = [path for path in gist.edited if path not in removed]
-        total = len(gist.claims.edits) - len(removed)
+        total = len(edited) if len(gist.edited) < 30 else len(gist.claims.edits) - len(removed)
         if edited:
             yield Row(
                 self.title,
                 "edited files",
-                _ramp(len(edited), 20, 1.2, 13),
+                _ramp(len(edited), 20, 1.6, 13),
                 lambda n: _line("Edited", words.paths(edited[:n]) + _more(total - n)),
             )
         if gone := [path for path in gist.edited if path in removed]:
@@ -236,18 +238,16 @@ class Layout:
             yield Row(
                 self.title,
                 "files read",
-                _ramp(len(gist.read), 26, 1.8),
+                _ramp(len(gist.read), 27, 2.6),
                 lambda n: _line("Read", words.paths(gist.read[:n])),
             )
         ran: list[str] = []
-        for command, passed, at in gist.ran:
+        for command, result, at in gist.ran:
             if not any(command in earlier for earlier in ran):
-                ran.append(
-                    f"{words.plain(command)} ({'passed ' if passed else '' if passed is None else 'failed '}#{at})"
-                )
+                ran.append(f"{words.command(command)} ({f'{result} #{at}'.strip()})")
         if ran:
             yield Row(
-                self.title, "commands", _ramp(len(ran), 22, 3.5), lambda n: _line("Ran", "; ".join(ran[:n]))
+                self.title, "commands", _ramp(len(ran), 22, 4.5), lambda n: _line("Ran", "; ".join(ran[:n]))
             )
 
     def _checks(self) -> Iterator[Row]:

@@ -68,25 +68,25 @@ def _gates(case: Case) -> Iterator[Line]:
 def _resume_turn(case: Case, stop: Stop) -> Line:
     request = case.gist.exchanges[-1].request if case.gist.exchanges else None
     why = _WHY[stop.cause]
-    if stop.command and stop.doing:
-        command = f"`{case.wording.plain(stop.doing.text)}`"
+    if stop.command:
+        command = f"`{case.wording.command(stop.command.text)}`"
         if stop.cause == "cancelled":
             return Line(
                 f"The user stopped {command}: ask before running it again, then finish the latest request.",
-                stop.doing.at,
+                stop.command.at,
             )
         return Line(
             f"{command} has no recorded result: check what it did, then finish the latest request.",
-            stop.doing.at,
+            stop.command.at,
         )
     if request is None:
         return Line(f"Finish the last turn: {why}.", stop.at)
-    words = shorten(case.wording.plain(request.line(160).text), 160)
+    words = shorten(case.wording.plain(request.line(200).text), 200)
     return Line(f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"', request.at)
 
 
 def _fix(case: Case, failure: Failure) -> Line:
-    command = f"`{case.wording.plain(failure.command)}`"
+    command = f"`{case.wording.command(failure.command)}`"
     kind = "build" if failure.kind == "lint" else failure.kind
     if failure.edited_since or kind in case.findings.stale_runs:
         return Line(f"Run {command} again: it failed, and files have changed since.", failure.at)
@@ -104,7 +104,7 @@ def _loose_ends(case: Case) -> Iterator[Line]:
     # Edits that were committed after the session have been dealt with by someone.
     if untested and not found.verified and not (uncommitted == [] and found.commits_since):
         last = next((run for run in gist.claims.runs if run.kind == "tests"), None)
-        how = f"Run `{case.wording.plain(shorten(last.command, 100))}`" if last else "Test the changes"
+        how = f"Run `{case.wording.command(shorten(last.command, 100))}`" if last else "Test the changes"
         then = ", then commit" if uncommitted or (uncommitted is None and gist.uncommitted) else ""
         yield Line(
             f"{how}{then}: no test ran after the edits to {names(untested)}.",
@@ -114,9 +114,7 @@ def _loose_ends(case: Case) -> Iterator[Line]:
         yield Line(f"Commit the changes to {names(uncommitted)}.", None)
     elif uncommitted is None and (left := [path for path in gist.uncommitted if path not in gone]):
         at = max(edits[path].at for path in left)
-        yield Line(
-            f"Check whether the edits to {names(left)} are committed: the session did not commit them.", at
-        )
+        yield Line(f"Commit the edits to {names(left)}, if still needed: the session did not.", at)
     if found.unpushed:
         yield Line(
             f"Push: {found.unpushed} of the session's commits {'is' if found.unpushed == 1 else 'are'} on no remote branch.",
@@ -124,7 +122,7 @@ def _loose_ends(case: Case) -> Iterator[Line]:
         )
     elif not found.here and gist.unpushed and gist.claims.commits:
         yield Line(
-            "Check whether the last commit is pushed: the session did not push it.",
+            "Push the last commit, if still needed: the session did not.",
             gist.claims.commits[-1].at,
         )
     if lost := [path for path in gone if not edits[path].removed]:
@@ -151,7 +149,9 @@ def _finished(case: Case) -> Line:
         evidence.append(f"its edits were committed (#{gist.claims.commits[-1].at})")
     if gist.claims.commits and (found.unpushed == 0 or (not found.here and not gist.unpushed)):
         evidence.append("its commits are pushed")
-    opening = (
-        "The work looks finished" if gist.claims.edits or gist.claims.commits else "Nothing was left waiting"
-    )
-    return Line(f"{opening}: {', '.join(evidence) or 'its last turn ended'}.", result.at if result else None)
+    at = result.at if result else None
+    if not gist.claims.edits and not gist.claims.commits:
+        return Line(
+            f"The work looks finished: {', '.join(evidence)}. Acting on the result is up to the user.", at
+        )
+    return Line(f"The work looks finished: {', '.join(evidence) or 'its last turn ended'}.", at)

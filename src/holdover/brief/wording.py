@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from holdover.digest.gist import Quote
+    from holdover.digest.gist import Piece
 
 WORTH_BRACES = 12
 
@@ -55,12 +55,15 @@ class Wording:
         return ", ".join(_grouped([self.path(path).replace("\\", "/").split("/") for path in paths]))
 
     def names(self, paths: Sequence[str], most: int = 2) -> str:
-        named = ", ".join(self.path(path) for path in paths[:most])
+        named = ", ".join(_last_steps(self.path(path)) for path in paths[:most])
         return f"{named} and {len(paths) - most} more" if len(paths) > most else named
 
     def plain(self, text: str) -> str:
         """A quotation without Markdown's marks, or the session's folder in its paths."""
-        text = text.replace("**", "")
+        if "**" in text:
+            text = "`".join(
+                part if n % 2 else part.replace("**", "") for n, part in enumerate(text.split("`"))
+            )
         start = 0
         while (middle := text.find("](", start)) > 0:
             opening, end = text.rfind("[", 0, middle), text.find(")", middle)
@@ -68,21 +71,29 @@ class Wording:
                 start = middle + 2
                 continue
             text, start = text[:opening] + text[opening + 1 : middle] + text[end + 1 :], opening
+        return self.command(text)
+
+    def command(self, text: str) -> str:
         return text.replace(f"{self.cwd}/", "") if len(self.cwd) > 1 else text
 
-    def quote(self, quote: Quote, count: int) -> str:
-        """The `count` most important passages, on one line."""
-        text, previous = "", None
-        for place, _, piece in quote.best(count):
+    def quote(self, pieces: Sequence[Piece]) -> str:
+        """Passages on one line."""
+        text, previous, introduced = "", None, False
+        for place, _, piece, introduces in sorted(pieces):
             words = self.plain(_unmarked(piece))
+            words += ":" * (introduces and words[-1:] not in ":.")
             if previous is None:
                 text = words
-            elif place != previous + 1 and not text.endswith("…"):
+            elif place != previous + 1 and not (text.endswith("…") or introduced):
                 text += f" … {words}"
             else:
                 text += f" {words}" if text[-1:] in ".:!?…。！？,;" else f"; {words}"
-            previous = place
+            previous, introduced = place, introduces
         return text
+
+
+def _last_steps(path: str) -> str:
+    return path if len(path) <= 30 else path.replace("\\", "/").rpartition("/")[2]
 
 
 def _unmarked(words: str) -> str:

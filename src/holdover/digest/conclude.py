@@ -8,8 +8,8 @@ from holdover.digest import questions, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
 from holdover.digest.gist import Failure, Gist, Plan, Stop
 from holdover.digest.prose import clip, sentences
+from holdover.lazy import pattern
 from holdover.model import Line, Question
-from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from holdover.model import Ending, Event
 
 WORKING_SET = 30
+_NUMBERS = pattern(r"\b\d{1,2}(?:(?:, ?|,? and |,? or )#?\d{1,2})+\b")
 _CLOSED = ("completed", "cancelled", "deleted", "done")
 _NOT_CODE = (
     ".md",
@@ -49,9 +50,7 @@ def conclude(fold: Fold, facts: dict[str, Any], event: Lookup) -> Gist:
     gist.exchanges = story.exchanges(fold.turns, event, closing.at if closing else None, taken)
     plan_title = _plans(gist, fold, event)
     _working_set(gist, work, closing.text if closing else "")
-    gist.title, *gist.other_titles = story.titles(gist.exchanges, facts, plan_title, gist.edited) or [
-        "(empty)"
-    ]
+    gist.title, *gist.other_titles = story.titles(gist.exchanges, facts, plan_title, work) or ["(empty)"]
     if _is_empty(fold):
         gist.question = None
         return gist
@@ -93,6 +92,9 @@ def _open_question(gist: Gist, fold: Fold, closing: Event | None, event: Lookup)
         gist.question = Question(text, options, asked[0].at)
     elif closing and (found := questions.find(closing.text)):
         gist.question = Question(found.text, found.options, closing.at)
+        if not found.options and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
+            items = requests.numbered_items(numbers[0], story.replies_before(closing.at, fold.turns, event))
+            gist.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
         return found.places
     elif closing and (offer := questions.offer_in(sentences(closing.text))):
         gist.offer = Line(clip(offer.text), closing.at)
@@ -109,7 +111,12 @@ def _plans(gist: Gist, fold: Fold, event: Lookup) -> str | None:
         status = plan.data["status"]
         since = [turn for turn in fold.turns if (turn["at"] or 0) > plan.at]
         if not since or status == "approved":
-            gist.plan = Plan(replies.plan_title(plan.text), status, plan.at)
+            gist.plan = Plan(
+                replies.plan_title(plan.text),
+                " ".join(p[2] for p in replies.plan_quote(plan.text, plan.at).pieces[1:3]),
+                status,
+                plan.at,
+            )
             gist.closing_plan = None if status == "approved" else _mark(plan.text)
             only_task = sum(turn["sort"] == "task" for turn in fold.turns) <= 1
             title = title or (gist.plan.title if only_task and status != "rejected" else None)
@@ -133,19 +140,9 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
         stop.message = clip(" ".join(last.text.split()), 160) if stop.cause != "cancelled" else None
     if fold.unfinished_command:
         command = event(fold.unfinished_command)
-        parts = shell.split(command.text)
-        text = (
-            " ".join(command.text.split())
-            if len(command.text) < 120 or not parts
-            else next((p for p in parts if not p.is_incidental), parts[0]).text
-        )
-        stop.doing, stop.command = Line(clip(text, 120), command.at), True
-    elif (
-        turn["reply"]
-        and turn["reply"] != turn["closed"]
-        and (words := replies.last_words(event(turn["reply"]).text))
-    ):
-        stop.doing = Line(words, turn["reply"])
+        stop.command = Line(shell.outline(command.text), command.at)
+    if turn["reply"] and turn["reply"] != turn["closed"]:
+        stop.doing = replies.last_words(event(turn["reply"]).text, turn["reply"])
     return stop
 
 
@@ -177,14 +174,11 @@ def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> N
     )
     gist.todos = [Line(clip(" ".join(text.split()), 160), at) for text, _, at in todos]
     listed_at = fold.todos_at
-    if (
-        fold.summary
-        and not fold.todos
-        and not any((turn["closed"] or 0) > fold.summary for turn in fold.turns)
-    ):
-        if not (closing and closing.at > fold.summary):
-            gist.todos = [Line(text, fold.summary) for text in replies.pending(event(fold.summary).text)]
-            listed_at = fold.summary
+    # A summary's list is overruled once the agent has finished a turn after it.
+    reported = max([turn["closed"] or 0 for turn in fold.turns] + [closing.at if closing else 0])
+    if fold.summary and fold.summary > reported and not fold.todos:
+        gist.todos = [Line(text, fold.summary) for text in replies.pending(event(fold.summary).text)]
+        listed_at = fold.summary
     later = [
         turn for turn in fold.turns if (turn["at"] or 0) > listed_at and turn["sort"] in ("task", "plan")
     ]
@@ -206,17 +200,15 @@ def _loose_ends(gist: Gist, work: Work) -> None:
         )
         for f in reversed(work.failures)
     ]
-    ours = {path: edit[3] for path, edit in work.edits.items() if not edit[2] and _in_project(path, work)}
+    ours = {path: edit[3] for path, edit in work.edits.items() if not edit[2] and work.in_project(path)}
+    # What was committed and pushed without tests was shipped on purpose.
+    tested = max(work.tested, work.committed if work.pushed >= work.committed else 0)
     gist.untested = [
-        path for path, clock in ours.items() if clock > work.tested and not path.lower().endswith(_NOT_CODE)
+        path for path, clock in ours.items() if clock > tested and not path.lower().endswith(_NOT_CODE)
     ][-WORKING_SET:]
     gist.uncommitted = [path for path, clock in ours.items() if clock > work.committed][-WORKING_SET:]
     gist.unpushed = work.committed > work.pushed
     gist.pull_requests = [Line(url, at) for url, at in work.pull_requests.items()]
-
-
-def _in_project(path: str, work: Work) -> bool:
-    return not work.cwd or within(path, work.cwd)
 
 
 def _working_set(gist: Gist, work: Work, closing: str) -> None:
@@ -227,16 +219,16 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         return (
             (1 + min(count, 6) / 2 + 3 * named)
             / (10 + work.clock - clock)
-            * (1 if _in_project(path, work) else 0.2)
+            * (1 if work.in_project(path) else 0.2)
         )
 
     edited = {path: weight(path, edit[3], edit[4]) for path, edit in work.edits.items()}
     read = {
         path: weight(path, *seen)
         for path, seen in work.reads.items()
-        if path not in edited and _in_project(path, work)
+        if path not in edited and work.in_project(path)
     }
-    gist.edited = sorted(edited, key=edited.__getitem__, reverse=True)[:WORKING_SET]
+    gist.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
     gist.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
     ran = sorted(
         work.commands.items(),
@@ -245,7 +237,11 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         ),
         reverse=True,
     )
-    gist.ran = [(text, run[0], run[1]) for text, run in ran[:12]]
+    failing = {failure["at"] for failure in work.failures}
+    gist.ran = [
+        (text, "failed" if passed is False and at in failing else "passed" if passed and is_check else "", at)
+        for text, (passed, at, _, _, is_check) in ran[:12]
+    ]
 
 
 def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:
@@ -259,7 +255,7 @@ def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:
         fold.started,
         fold.ended,
         edits=[Edit(path, *edit[:3]) for path, edit in work.edits.items()],
-        commits=[Commit(*commit) for commit in work.commits],
+        commits=[Commit(*commit[:4]) for commit in work.commits],
         runs=[Run(kind, *work.checks[kind]) for kind in ("tests", "build", "deploy") if kind in work.checks],
         services=[Service(s["command"], s["at"], s["time"], s["port"], s["pid"]) for s in services],
         urls=[Mention(url, at) for url, at in work.urls.items()],

@@ -21,13 +21,13 @@ FIRST_TURNS, LAST_TURNS = 6, 10
 class Fold:
     """Every attribute but `work` is a JSON value. Long texts are referred to by their event's number.
 
-    A turn holds: `at` (its request, or None), `sort`, `after` (the reply that came before it), `reply` (its
+    A turn holds: `at` (its request, or None), `sort`, `mid_turn`, `after` (the reply that came before it), `reply` (its
     last one), `closed` (its last reply that ended it), and counts of its `edits` and `acts`.
     """
 
     def __init__(self, cwd: str | None) -> None:
         self.work = Work(cwd)
-        self.started = self.ended = 0.0
+        self.started = self.ended = self.replied = 0.0
         self.prompts = 0
         self.turns: list[dict[str, Any]] = []
         self.last: int | None = None  # the last event that bears on how the session ends
@@ -82,12 +82,13 @@ class Fold:
                 self.unfinished_command = None
         elif kind == "edit" and data.get("ok"):
             self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")))
-            if self.turns:
+            if self.turns and self.work.is_work(event.text):
                 self.turns[-1]["edits"] += 1
         elif kind == "tool" and (artifact := data.get("artifact")):
             remember(self.work.artifacts, artifact, event.at, services.MOST)
         elif data.get("sub"):
-            return
+            if kind == "reply" and not self.turns:
+                self.recap = event.at  # all that a subagent without its parent has to say for itself
         elif kind == "question":
             self._question(event)
         elif kind == "plan":
@@ -99,11 +100,10 @@ class Fold:
                 if turn["reply"] == event.at:
                     turn["closed"] = event.at
 
-    def _open_turn(self, at: int | None, sort: str) -> None:
+    def _open_turn(self, at: int | None, sort: str, *, mid_turn: bool = False) -> None:
         after = next((turn["reply"] for turn in reversed(self.turns) if turn["reply"]), None)
-        self.turns.append(
-            {"at": at, "sort": sort, "after": after, "reply": None, "closed": None, "edits": 0, "acts": 0}
-        )
+        opened = {"at": at, "sort": sort, "mid_turn": mid_turn, "after": after}
+        self.turns.append({**opened, "reply": None, "closed": None, "edits": 0, "acts": 0})
         if len(self.turns) > MOST_TURNS:
             middle = self.turns[FIRST_TURNS:-LAST_TURNS]
             self.turns.remove(min(middle, key=lambda turn: (turn["sort"] == "task", turn["edits"])))
@@ -113,7 +113,7 @@ class Fold:
         if event.kind == "prompt":
             self.prompts += 1
             sort = requests.sort(event.text)
-            for sentence in requests.instructions(event.text):
+            for sentence in requests.instructions(event.text, opening=self.prompts == 1):
                 self.instructions.pop(sentence, None)
                 # The first few are kept for good: rules for the whole task tend to come with it.
                 if len(self.instructions) >= 12:
@@ -121,31 +121,32 @@ class Fold:
                 self.instructions[sentence] = event.at
             for sentence in requests.choices(event.text):
                 remember(self.decisions, sentence, event.at, 8)
+        turn = self.turns[-1] if self.turns else None
+        mid_turn = bool(event.data.get("mid_turn"))
+        after_reply = turn is not None and self.last is not None and self.last == turn["reply"]
         if sort == "leaving":
             self.before_leaving = self.before_leaving if self.leaving else self.last
             self.leaving, self.last = True, event.at
             return
-        if (
-            self.turns
-            and self.last is not None
-            and self.last == self.turns[-1]["reply"]
-            and not event.data.get("mid_turn")
-        ):
-            self.turns[-1]["closed"] = self.last  # the user answered it, so it ended its turn
-        self._open_turn(event.at, sort)
-        self.turns[-1]["mid_turn"] = bool(event.data.get("mid_turn"))
+        if turn and after_reply:
+            if mid_turn and event.time < self.replied and not event.data.get("objects"):
+                return  # typed before that reply, and recorded after it
+            turn["closed"] = (
+                turn["closed"] if mid_turn else self.last
+            )  # the user answered it, so it ended its turn
+        self._open_turn(event.at, sort, mid_turn=mid_turn)
         self.leaving, self.last, self.unfinished_command, self.questions = False, event.at, None, []
         self.work.failures = [failure for failure in self.work.failures if failure["checks"]]
 
     def _step(self, event: Event) -> None:
         turn = self.turns[-1]
-        if (event.kind == "plan" and "status" not in event.data) or "task" in event.data:
-            if self.last is not None and self.last == turn["closed"]:
-                return  # ticking off the list after the closing words reopens nothing
+        listing = "items" in event.data or "task" in event.data
+        if listing and self.last is not None and self.last == turn["closed"]:
+            return  # ticking off the list after the closing words reopens nothing
         self.last = event.at
         if event.kind == "reply":
             if not self.leaving:
-                turn["reply"] = event.at
+                turn["reply"], self.replied = event.at, event.time
             self.unfinished_command = None
             services.mentioned(self.work, event.text, event.at)
             for sentence in replies.decisions(event.text):
@@ -158,7 +159,7 @@ class Fold:
         self.questions = [at for at in self.questions if at != event.at][-7:]
         if "answer" not in event.data:
             self.questions.append(event.at)
-        elif event.data["answer"]:
+        elif event.data["answer"] and not event.text.lower().startswith("what would you like"):
             remember(self.decisions, f"{event.text[:200]} … {event.data['answer'][:200]}", event.at, 8)
 
     def _plan(self, event: Event) -> None:

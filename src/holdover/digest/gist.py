@@ -14,25 +14,40 @@ if TYPE_CHECKING:
 
     from holdover.model import Ending
 
-    Piece = tuple[int, int, str]  # its place in the event's text, its rank (0 matters most), its words
+    Piece = tuple[
+        int, int, str, bool
+    ]  # its place in the text, its rank, its words, whether it only introduces
 
 
 class Quote(Record):
-    """Passages of one event, word for word and in their order. Neighbours have consecutive places."""
+    """Passages of one event, word for word and in their order. Neighbours have consecutive places.
+
+    Rank 0 is the least that makes sense, and each higher rank adds detail.
+    """
 
     at: int
     pieces: list[Piece]
 
-    def best(self, count: int) -> list[Piece]:
-        return sorted(sorted(self.pieces, key=lambda piece: (piece[1], piece[0]))[:count])
+    @classmethod
+    def of(cls, at: int, text: str) -> Quote:
+        return cls(at, [(0, 0, text, False)])
+
+    @property
+    def opening(self) -> str:
+        return self.selections()[0][0][2]
+
+    def selections(self) -> list[list[Piece]]:
+        """Ever fuller choices of passages, each with the newest last. None ends on a mere introduction."""
+        ranked = sorted(self.pieces, key=lambda piece: (piece[1], piece[0]))
+        least = sum(piece[1] == 0 for piece in ranked)
+        return [ranked[:n] for n, piece in enumerate(ranked, 1) if n >= least and not piece[3]] or [ranked]
 
     def line(self, most: int = 600) -> Line:
         """The most important passages that fit in about `most` characters, with "…" where text is left out."""
-        count = len(self.pieces)
-        while count > 1 and sum(len(piece[2]) + 1 for piece in self.best(count)) > most:
-            count -= 1
+        first, *fuller = self.selections()
+        chosen = [first, *(pieces for pieces in fuller if sum(len(p[2]) + 1 for p in pieces) <= most)][-1]
         text, previous = "", None
-        for place, _, words in self.best(count):
+        for place, _, words, _ in sorted(chosen):
             text += ("" if previous is None else " " if place == previous + 1 else " … ") + words
             previous = place
         return Line(text, self.at)
@@ -45,17 +60,18 @@ class Exchange(Record):
     context: Quote | None = None
     result: Quote | None = None
     edits: int = 0
+    behind: bool = False  # what a closing "commit it" or a follow-up remark is about
     slight: bool = False  # a go-ahead or a chore, which says nothing of the task
 
 
 class Stop(Record):
-    """Why the last turn did not finish. `doing` is the command that was running, or the agent's last words."""
+    """Why the last turn did not finish. `command` was running, and `doing` are the agent's last words."""
 
     cause: Literal["unanswered", "cancelled", "killed", "limit", "error"]
     at: int
     message: str | None = None
+    command: Line | None = None
     doing: Line | None = None
-    command: bool = False
     worked: bool = False
 
 
@@ -69,6 +85,7 @@ class Failure(Record):
 
 class Plan(Record):
     title: str
+    about: str
     status: str
     at: int
 
@@ -95,7 +112,7 @@ class Gist(Record):
     todos_stand: bool = True  # false if the user has turned to something else since
     edited: list[str] = []  # most likely to be needed first, like `read` and `ran`
     read: list[str] = []
-    ran: list[tuple[str, bool | None, int]] = []
+    ran: list[tuple[str, str, int]] = []  # the command, "passed" or "failed" if that still says something, at
     pull_requests: list[Line] = []
     untested: list[str] = []
     uncommitted: list[str] = []

@@ -17,7 +17,7 @@ _BREAK = pattern(
 _LITERAL = pattern(r"`[^`]*`|\bhttps?://[^\s)]*[^\s).,?!]|\"[^\"]{8,}\"|“[^”]{8,}”")
 _MACHINE = pattern(
     r"""(?x)^(?:[$❯➜%>|│├└⎿⏺✓✗×@+{}<\[]|---|===|\d+\s*[|+-]|\d\d:\d\d|\d{4}-\d\d-\d\d|at\ \S+[(:]|File\ "|Traceback|\S+@\S+.*[%$]\ )
-    |^\S+\.\w+:\d+|[{};]$|\S\ {4,}\S"""
+    |^\S+\.\w+:\d+|[{};\\]$|\ :?=\ |\S\ {4,}\S"""
 )
 
 
@@ -86,10 +86,23 @@ def _blocks(text: str) -> list[tuple[str, int, str]]:
             blocks.append(("heading", 0, content))
         elif _ITEM.match(line):
             blocks.append(("item", min(indent // 2, 2), content))
+        elif (
+            indent >= 2
+            and not (blocks and (blocks[-1][0] == "item" or blocks[-1][1]))
+            and len(blocks) > 0
+            and not content.endswith((".", "?"))
+        ):
+            blocks.append(("code", 0, content))
         elif may_join and content[0].islower():
             blocks[-1] = (blocks[-1][0], blocks[-1][1], f"{blocks[-1][2]} {content}")
         else:
-            blocks.append(("text", int(indent > 1 and bool(blocks) and blocks[-1][0] == "item"), content))
+            blocks.append(
+                (
+                    "text",
+                    int(indent > 1 and bool(blocks) and (blocks[-1][0] == "item" or blocks[-1][1] > 0)),
+                    content,
+                )
+            )
         wrapped = (
             bool(blocks) and blocks[-1][0] in ("text", "item") and len(content) > 55 and content[-1].isalpha()
         )
@@ -112,7 +125,7 @@ def looks_pasted(sentence: Sentence) -> bool:
         return True
     words = sentence.own_words
     letters = sum(map(str.isalpha, words)) + words.count(" ")
-    return bool(_MACHINE.search(sentence.bare[:300])) or (len(words) > 12 and letters < 0.6 * len(words))
+    return bool(_MACHINE.search(sentence.bare[:300])) or (letters < 0.6 * len(words))
 
 
 def clip(text: str, most: int = LONGEST_PIECE) -> str:

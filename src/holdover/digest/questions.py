@@ -38,7 +38,7 @@ _COURTESY = pattern(
         \ (?:do|work(?:ing)?\ on|tackle|build)(?:\ (?:next|today|now))?\W*$
     |\b(?:does|did|do)\ (?:that|this|these)\ (?:help|answer|clarify|make\ sense)|^makes?\ sense\b|\bis\ there\ anything\b
     |\b(?:let\ me\ know|tell\ me)\ (?:how\ (?:it|that|this)\ (?:goes|works|looks)|what\ you\ (?:think|find)|when)
-    |\b(?:want|like)\b(?:\ me\ to)?.{0,60}\b(?:explain|elaborate|walk\ (?:you\ )?through|more\ (?:details?|closely|depth)|(?:dive|dig|go)\ deeper)\b
+    |\b(?:want|like)\b(?:\ me\ to)?.{0,100}\b(?:explain|elaborate|walk\ (?:you\ )?through|more\ (?:details?|closely|depth)|(?:dive|dig|go)\ deeper)\b
     |还有(?:什么|其他|别的)|有什么可以|他に(?:何か|も)|algo\ más|autre\ chose|noch\ (?:etwas|was)|sonst\ noch|mais\ alguma|что-(?:нибудь|то)\ ещ"""
 )
 _OFFER = pattern(
@@ -201,7 +201,9 @@ def _options(run: list[Sentence], every: Sequence[Sentence]) -> tuple[list[str],
         if sentence.first and sentence.is_prose and (name := _NAMED_OPTION.match(sentence.bare)):
             named.setdefault(name[0].lower(), sentence)
     if len(named) > 1:
-        return _labels(list(named.values()), any_depth=True), list(named.values())
+        start = min(option.place for option in named.values())
+        details = [s for s in every[start : run[0].place] if s.kind in ("item", "row") or s.depth]
+        return _labels(list(named.values()), any_depth=True), [*named.values(), *details]
     if _CHOOSING.search(asked) and any(
         word in asked
         for word in ("which", "prefer", "option", "pick", "choose", "哪", "ど", "cuál", "welche")

@@ -11,9 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from holdover.digest.gist import Piece
     from holdover.digest.prose import Sentence
+    from holdover.model import Line
 
 MOST_PIECES = 12
+OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone
 
 _FILLER = pattern(
     r"""(?x)(?:(?:all\ )?done|perfect|excellent|great|good(?:\ (?:news|catch|point|question|call|idea))?|got\ it|sure|ok(?:ay)?|understood|i\ see(?:\ the\ \w+)?
@@ -30,6 +33,12 @@ _LEFT_OPEN = pattern(
 _OUTCOME = pattern(
     r"""(?x)\b(?:(?:tests?|checks?|lint\w*|build|ci)\b.{0,40}\b(?:pass\w*|green|clean|fail\w*)|committed|pushed|merged|deployed|verified
     |pr\ (?:\S+\ )?(?:created|opened|is)|root\ cause|the\ (?:key\ )?(?:fix|issue|problem|cause|bug)\ (?:is|was)|recommend\w*|in\ short|bottom\ line|this\ means)\b"""
+)
+_STATUS = pattern(
+    r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean|green)\b.{0,30}$"
+)
+_PRESSING = pattern(
+    r"\b(?:critical|blocking|blockers?|remaining|deferred|next|to ?do|recommend\w*|findings|not (?:done|fixed))\b"
 )
 _LEAD_IN = pattern(
     r"(?:(?:now|next|first|ok|okay|good|great)\W+)*(?:let me(?! know)|let's|i'll now|now i'll|i'm going to|i need to)\b"
@@ -49,47 +58,87 @@ _PLAN_WORD = pattern(r"(?i)^(?:implementation )?plan\s*[:—–-]\s*")
 def quote(reply: str, at: int, taken: Collection[int] = ()) -> Quote | None:
     """What a reply says was done or found. `taken` are the places of sentences that are shown elsewhere."""
     every = sentences(reply)
-    pieces = []
-    opened, offer = False, questions.offer_in(every)
+    offer = questions.offer_in(every)
+    ranked: list[tuple[int, Sentence, list[Sentence]]] = []  # with the sentences that introduce it
+    above: list[Sentence] = []
+    said = siblings = 0
     for sentence in every:
-        if sentence.place in taken or sentence is offer or sentence.kind in ("code", "quote"):
+        if sentence.kind in ("code", "quote") or sentence is offer or _is_column_heads(sentence, every):
             continue
-        rank = _rank(sentence, every, opened)
-        if rank is not None:
-            opened = opened or (rank == 0 and len(sentence.text) > 25)
-            pieces.append((sentence.place, rank, clip(sentence.text, 260 if rank < 2 else 170)))
+        if sentence.first:
+            still = [intro for intro in above if _stands_under(sentence, intro)]
+            above, siblings = still, siblings + 1 if len(still) == len(above) else 0
+        if _introduces(sentence, every):
+            above, siblings = [*above, sentence], 0
+        elif not (
+            sentence.place in taken or _FILLER.match(sentence.own_words) or questions.is_courtesy(sentence)
+        ):
+            rank = 0 if said < OPENING else _rank(sentence, every, above, siblings)
+            said += 10 if _STATUS.match(sentence.own_words) else len(sentence.text)
+            intros = [s for s in above if not _FILLER.match(s.own_words) and s.place not in taken][-2:]
+            ranked.append((rank, sentence, intros))
+            if sentence.kind == "item" and sentence.first:
+                above = [*above, sentence]
+    pieces: dict[int, Piece] = {}
+    for rank, sentence, intros in sorted(ranked, key=lambda entry: (entry[0], entry[1].place))[:MOST_PIECES]:
+        for intro in intros:
+            pieces.setdefault(intro.place, (intro.place, rank, clip(intro.text, 170), True))
+        pieces[sentence.place] = (sentence.place, rank, clip(sentence.text, 260 if rank < 3 else 170), False)
     if not pieces and not taken:
-        pieces = [(s.place, 0, clip(s.text)) for s in every if s.is_prose][:1]
+        return next((Quote.of(at, clip(sentence.text)) for sentence in every if sentence.is_prose), None)
+    return Quote(at, sorted(pieces.values())) if pieces else None
+
+
+def _following(sentence: Sentence, every: tuple[Sentence, ...]) -> Sentence | None:
+    return every[sentence.place + 1] if sentence.place + 1 < len(every) else None
+
+
+def _is_column_heads(sentence: Sentence, every: tuple[Sentence, ...]) -> bool:
+    following = _following(sentence, every)
     return (
-        Quote(at, sorted(sorted(pieces, key=lambda piece: (piece[1], piece[0]))[:MOST_PIECES]))
-        if pieces
-        else None
+        sentence.kind == "row"
+        and following is not None
+        and following.kind == "code"
+        and following.text[:1] == "|"
     )
 
 
-def _rank(sentence: Sentence, every: tuple[Sentence, ...], opened: bool) -> int | None:
-    words = sentence.own_words
-    following = every[sentence.place + 1] if sentence.place + 1 < len(every) else None
-    if _FILLER.match(words) or questions.is_courtesy(sentence):
-        return None
-    if sentence.kind == "row":
-        return None if following is not None and following.kind == "code" and following.text[:1] == "|" else 4
-    introduces_code = words.endswith(":") and following is not None and following.kind == "code"
-    if introduces_code and len(words) < 60:
-        return None
+def _introduces(sentence: Sentence, every: tuple[Sentence, ...]) -> bool:
+    """A heading or a lead-in, which is worth quoting only with something that stands under it."""
+    following = _following(sentence, every)
+    if following is None:
+        return False
     if sentence.kind == "heading":
-        return 2 if opened else 0
-    if not opened and not sentence.depth:
-        return 0
+        return following.kind != "code" or len(sentence.bare) < 40
+    return sentence.bare.endswith(":") and (following.kind != "code" or len(sentence.bare) < 60)
+
+
+def _stands_under(sentence: Sentence, intro: Sentence) -> bool:
+    if intro.text[:1] == "#":
+        return sentence.kind != "heading" or _level(sentence) > _level(intro)
+    if intro.kind == "item":
+        return sentence.depth > intro.depth
+    listed = sentence.kind in ("item", "row") or sentence.depth > 0
+    return listed or (sentence.block == intro.block + 1 and sentence.kind != "heading")
+
+
+def _level(heading: Sentence) -> int:
+    return len(heading.text) - len(heading.text.lstrip("#")) or 7
+
+
+def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence], siblings: int) -> int:
+    words = sentence.own_words
     if _LEFT_OPEN.search(words):
         return 1
-    if sentence.kind == "item":
-        return (5 if sentence.depth else 3) if sentence.first else 6
+    pressing = any(_PRESSING.search(intro.own_words) for intro in above if intro.kind != "item")
+    if sentence.kind in ("item", "row") or sentence.depth:
+        nested = sentence.depth > 0 and not (above and above[-1].bare.endswith(":") and siblings < 2)
+        return (2 + (siblings > 4) + 2 * nested - pressing) if sentence.first else 5
     if _OUTCOME.search(words):
         return 1
-    if sentence.block == every[0].block or (sentence.first and words.endswith(":") and not introduces_code):
-        return 2
-    return 3 if sentence.block == every[-1].block and sentence.first else 4 if sentence.first else 5
+    if sentence.block in (every[0].block, every[-1].block):
+        return 2 if sentence.first or sentence.block == every[0].block else 3
+    return 3 if sentence.first else 4
 
 
 def leads_into_work(reply: str) -> bool:
@@ -103,15 +152,14 @@ def leads_into_work(reply: str) -> bool:
     )
 
 
-def last_words(reply: str) -> str:
-    prose = [sentence.text for sentence in sentences(reply) if sentence.kind == "text"]
-    return clip(
-        " ".join(prose)
-        if len(prose) < 4 and " ".join(prose) in " ".join(reply.split())
-        else prose[0]
-        if prose
-        else ""
-    )
+def last_words(reply: str, at: int) -> Line | None:
+    """What the agent was about, from a reply in the middle of its turn."""
+    prose = [s for s in sentences(reply) if s.kind == "text" and not _FILLER.match(s.own_words)]
+    chosen = {
+        sentence.place: (sentence.place, 0, clip(sentence.text, 150), False)
+        for sentence in prose[:1] + prose[-1:]
+    }
+    return Quote(at, list(chosen.values())).line() if chosen else None
 
 
 def decisions(text: str) -> list[str]:
@@ -153,9 +201,12 @@ def plan_title(plan: str) -> str:
 
 
 def plan_quote(plan: str, at: int) -> Quote:
-    """A plan's heading and the sentences that open it."""
+    """A plan's heading and the paragraph that opens it."""
     title = plan_title(plan)
     prose = [
         s for s in sentences(plan) if s.kind == "text" and not s.text.endswith(":") and title not in s.bare
-    ][:3]
-    return Quote(at, [(-2, 0, title), *((s.place, rank, clip(s.text)) for rank, s in enumerate(prose, 1))])
+    ]
+    opening = [sentence for sentence in prose[:3] if sentence.block == prose[0].block]
+    return Quote(
+        at, [(-2, 0, title, False), *((s.place, n, clip(s.text), False) for n, s in enumerate(opening, 1))]
+    )

@@ -11,11 +11,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
+    from holdover.digest.gist import Piece
     from holdover.digest.prose import Sentence
+    from holdover.model import Event
 
     Sort = Literal["greeting", "leaving", "assent", "chore", "task"]
 
 SHORT = 90
+WHOLE = 300
+SAYS_SOMETHING = 45
 PASTE = 1500  # a longer prompt is mostly not the user's own words
 
 
@@ -49,7 +53,7 @@ _NUMBERED = pattern(
     r"(?i)(?:^|#|\b(?:do|option|number|item|no\.?|suggestions?|steps?|with|address|fix|handle|tackle|pick|take) )(\d{1,2}(?:\s*(?:,|-|and|&)\s*#?\d{1,2})*|(?<=option )[A-D])(?![\w.%/]\w|\w)"
 )
 _GO_AHEAD = pattern(
-    r"(?i)(?:ok(?:ay)?\W+)?(?:y|yes|yeah|yep|yup|sure|no|nope|do (?:it|that|this)|go ahead|please do|sounds good|let'?s do (?:it|that|this)|the (?:first|second|third|last|former|latter)|both)\b"
+    r"(?i)(?:ok(?:ay)?\W+)?(?:y|yes|yeah|yep|yup|sure|no|nope|do (?:it|that|this)|go ahead|please do|sounds good|let'?s do (?:it|that|this)|the (?:first|second|third|last|former|latter)(?= one| option|\W*$)|both)\b"
 )
 _ASKING = pattern(
     r"""(?x)\?|\b(?:please|can\ (?:you|we)|could\ (?:you|we)|let'?s|i(?:'d|\ would)?\ (?:want|need|like)|we\ (?:need|should|want)|help\ me|task:|goal:)
@@ -73,6 +77,10 @@ _DIRECTING = pattern(
 _CALLS_OFF = pattern(
     r"(?i)\b(?:forget (?:about |the |it|that)|never ?mind|scrap|skip|drop (?:the|that|it)|no need|not needed|cancel|abandon|leave (?:it|that|the rest)|don'?t (?:do|bother|need)|instead|stop (?:here|there|now|working))"
 )
+_PROPOSAL = pattern(
+    r"\b(?:i(?: can| could| would|'d)|(?:we|you) (?:can|could|should)|recommend|suggest|propose)\b"
+)
+_PERSONAL = pattern(r"\b(?:i|we|my|our|me|us)\b")
 _CHOICE = pattern(
     r"\b(?:let'?s|we'?ll|i'?ll) (?:go with|stick with|use|keep)\b|\b(?:i|we)(?:'ve| have)? decided\b|^(?:go with|decision:)"
 )
@@ -103,35 +111,41 @@ def calls_off(prompt: str) -> bool:
 
 
 def quote(prompt: str, at: int) -> Quote:
-    """The user's own sentences, with the opening and those that ask for something first."""
+    """The user's own sentences: a short prompt whole, else the opening and those that ask for something."""
     every = sentences(prompt)
-    own = (
-        [s for s in every if not looks_pasted(s)]
-        or [s for s in every if s.text.strip('`~"')][:1]
-        or list(every)
-    )
-    pieces = []
+    own = _own(every) or [s for s in every if s.text.strip('`~"')][:1] or list(every)
+    whole = sum(len(sentence.text) for sentence in own) <= WHOLE and len(own) <= 5
+    apart = () if whole else instructions(prompt, opening=True)  # these are shown on lines of their own
+    pieces: list[Piece] = []
+    said = 0
     for number, sentence in enumerate(own if len(own) <= 16 else own[:10] + own[-6:]):
-        asks = _ASKING.search(sentence.own_words)
-        last = sentence is own[-1]
-        rank = (
-            0
-            if number == 0
-            else 1
-            if asks and (last or number < 3)
-            else 2
-            if number == 1 or asks
-            else 4
-            if last
-            else 3
-        )
-        pieces.append((sentence.place, rank, clip(sentence.text)))
-    # "I get this error:" needs the error.
-    if own and own[0].text.endswith(":"):
-        shown = next((s for s in every[own[0].place + 1 :] if len(s.text) > 12), None)
-        if shown is not None and shown not in own:
-            pieces.append((shown.place, 1, clip(shown.text, 140)))
-    return Quote(at, sorted(sorted(pieces, key=lambda piece: (piece[1], piece[0]))[:7]))
+        asks, last = _ASKING.search(sentence.own_words), sentence is own[-1]
+        if whole or said < SAYS_SOMETHING:
+            rank = 0
+        elif sentence.bare in apart:
+            continue
+        else:
+            rank = 1 if asks and (last or number < 3) else 2 if number < 4 or asks else 4 if last else 3
+        pieces.append((sentence.place, rank, clip(sentence.text), False))
+        said += len(sentence.text) * (not sentence.text.endswith(":"))
+        # "I get this error:" needs the error.
+        shown = next((s for s in every[sentence.place + 1 : sentence.place + 4] if len(s.text) > 12), None)
+        if sentence.text.endswith(":") and number < 3 and shown is not None and shown not in own:
+            pieces.append((shown.place, rank, clip(shown.text, 140), False))
+            said += SAYS_SOMETHING
+    return Quote(at, sorted(sorted(dict.fromkeys(pieces), key=lambda piece: (piece[1], piece[0]))[:8]))
+
+
+def _own(every: tuple[Sentence, ...]) -> list[Sentence]:
+    """Once pasted output has begun, a line counts as the user's only if it addresses someone."""
+    own, pasting = [], False
+    for sentence in every:
+        if looks_pasted(sentence):
+            pasting = bool(own) and sentence.kind != "quote"
+        elif not pasting or _ASKING.search(sentence.own_words) or _PERSONAL.search(sentence.own_words):
+            own.append(sentence)
+            pasting = False
+    return own
 
 
 def may_need_context(prompt: str) -> bool:
@@ -140,42 +154,48 @@ def may_need_context(prompt: str) -> bool:
     )
 
 
-def context(prompt: str, reply: str, at: int) -> Quote | None:
-    """The part of the reply before a prompt that the prompt points at: numbered items, or its question."""
-    every = sentences(reply)
-    if (numbered := _NUMBERED.search(prompt)) and (items := _items(numbered[1], every)):
-        return Quote(at, [(s.place, rank, clip(s.text, 150)) for rank, s in enumerate(items)])
-    if not _GO_AHEAD.match(prompt) and sort(prompt) in ("chore", "greeting", "leaving"):
+def context(prompt: str, earlier: list[Event]) -> Quote | None:
+    """What a prompt points at in the replies before it, latest first: numbered items, a question or an offer."""
+    if (numbered := _NUMBERED.search(prompt)) and (items := numbered_items(numbered[1], earlier)):
+        return items
+    reply, kind = earlier[0], sort(prompt)
+    if not _GO_AHEAD.match(prompt) and kind in ("chore", "greeting", "leaving"):
         return None
-    if asked := questions.find(reply):
-        return Quote(at, [(0, 0, clip(asked.text))])
+    if asked := questions.find(reply.text):
+        return Quote.of(reply.at, clip(asked.text))
     if _GO_AHEAD.match(prompt):
-        prose = [s for s in every if s.kind == "text" and len(s.text) > 25]
-        if closing := questions.offer_in(every) or (prose[-1] if prose else None):
-            return Quote(at, [(closing.place, 0, clip(closing.text))])
+        every = sentences(reply.text)
+        proposals = [s for s in every[-4:] if s.kind == "text" and _PROPOSAL.search(s.own_words)]
+        if closing := questions.offer_in(every) or (proposals[-1] if proposals else None):
+            return Quote.of(reply.at, clip(closing.text))
     return None
 
 
-def _items(numbers: str, every: tuple[Sentence, ...]) -> list[Sentence]:
-    names = _WORD.findall(numbers.lower())
+def numbered_items(numbers: str, earlier: list[Event]) -> Quote | None:
+    """The items with these numbers, from the latest reply that lists them all."""
+    names = [name for name in _WORD.findall(numbers.lower()) if name != "and"]
     if "-" in numbers and len(names) == 2 and all(map(str.isdigit, names)):
         names = [str(number) for number in range(int(names[0]), int(names[1]) + 1)]
-    found = {}
-    for sentence in every:
-        opening = _WORD.findall(sentence.text[:20].lower().replace("option ", ""))[:1]
-        if (
-            sentence.first
-            and not sentence.depth
-            and opening
-            and opening[0] in names
-            and len(sentence.text) > 8
-        ):
-            found[opening[0]] = sentence
-    return sorted(found.values(), key=lambda sentence: sentence.place)[:5]
+    for reply in earlier if len(names) > 1 else earlier[:1]:
+        found: dict[str, Sentence] = {}
+        for sentence in sentences(reply.text):
+            opening = _WORD.findall(sentence.text[:20].lower().replace("option ", ""))[:1]
+            listed = (
+                sentence.first and not sentence.depth and sentence.kind != "code" and len(sentence.text) > 8
+            )
+            if listed and opening and opening[0] in names:
+                found[opening[0]] = sentence
+        if found and len(found) == len(set(names)):
+            items = sorted(found.values(), key=lambda sentence: sentence.place)[:5]
+            return Quote(reply.at, [(item.place, 0, clip(item.text, 150), False) for item in items])
+    return None
 
 
-def instructions(prompt: str) -> list[str]:
-    """Sentences that say how the work is to be done, and so still hold later."""
+def instructions(prompt: str, *, opening: bool) -> list[str]:
+    """Sentences that say how the work is to be done, and so still hold later.
+
+    A long `opening` prompt is likely to be a specification, and a long later one a pasted review.
+    """
     found = []
     every = sentences(prompt)
     for sentence in every:
@@ -183,7 +203,9 @@ def instructions(prompt: str) -> list[str]:
             continue
         words = sentence.own_words
         own = len(prompt) <= PASTE or sentence.block in (0, every[-1].block)
-        if (_FORBIDDING.match(words) or (own and _DIRECTING.search(words))) and not looks_pasted(sentence):
+        if (
+            ((own or opening) and _FORBIDDING.match(words)) or (own and _DIRECTING.search(words))
+        ) and not looks_pasted(sentence):
             found.append(sentence.bare if sentence.bare in sentence.text else sentence.text)
     return found[:8]
 

@@ -62,7 +62,9 @@ class Simple:
 
     @property
     def is_incidental(self) -> bool:
-        return not self.words or self.program in _INCIDENTAL or self.before == "|"
+        if not self.words or self.program in _INCIDENTAL or self.before == "|" or self.program[:1] == "-":
+            return True
+        return self.words[-1] in ("--help", "--version", "version")
 
     def git(self) -> list[str]:
         """The git subcommand and its arguments, if this is git."""
@@ -122,6 +124,16 @@ def _unwrap(words: list[str]) -> list[str]:
 
 def programs(command: str) -> list[list[str]]:
     return [part.words for part in split(command) if part.words]
+
+
+def outline(command: str) -> str:
+    """A command in one line of at most about 120 characters."""
+    parts = [part for part in split(command) if not part.is_incidental] or list(split(command))
+    if (len(command) <= 120 and "\n" not in command.strip()) or not parts:
+        return " ".join(command.split())[:120]
+    texts = [" ".join(part.text.split()).replace('"$(cat )"', "…") for part in parts[:3]]
+    most = 120 // len(texts)
+    return " && ".join(text if len(text) <= most else text[:most].rpartition(" ")[0] + " …" for text in texts)
 
 
 def prints_files(command: str) -> bool:

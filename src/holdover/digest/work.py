@@ -38,13 +38,22 @@ class Work:
         ] = {}  # by text: passed, at, clock, how often, whether it is a check
         self.checks: dict[str, list[Any]] = {}  # by kind: the last one's command, passed, at, time
         self.failures: list[dict[str, Any]] = []
-        self.commits: list[list[Any]] = []  # sha, subject, at, time
+        self.commits: list[list[Any]] = []  # sha, subject, at, time, how many edits led up to it
         self.pull_requests: dict[str, int] = {}
         self.branch: str | None = None
         self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
+        self.edits_since_commit = 0
+        self.worked = 0  # the last command other than a check that succeeded
         self.services: list[dict[str, Any]] = []
         self.urls: dict[str, int] = {}
         self.artifacts: dict[str, int] = {}
+
+    def in_project(self, path: str) -> bool:
+        return not self.cwd or within(path, self.cwd)
+
+    def is_work(self, path: str) -> bool:
+        """An agent's own plans and notes, in hidden folders outside the project, are no part of the work."""
+        return "/." not in path or self.in_project(path)
 
     def read(self, path: str) -> None:
         self.clock += 1
@@ -52,6 +61,7 @@ class Work:
 
     def edit(self, path: str, at: int, time: float, *, removed: bool = False) -> None:
         self.clock = self.edited = self.clock + 1
+        self.edits_since_commit += 1
         count = self.edits[path][4] if path in self.edits else 0
         remember(self.edits, path, [at, time, removed, self.clock, count + 1], MOST_EDITS)
 
@@ -75,7 +85,7 @@ class Work:
         for part in parts:
             if part.program == "cd" and len(part.words) == 2:
                 cwd = absolute(part.words[1], cwd)
-            elif part.program == "git":
+            elif part.program == "git" and not self._is_elsewhere(part, parts, cwd):
                 self._git(part.git(), event, status, output, time)
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
                 url := _PULL_REQUEST.search(output)
@@ -84,6 +94,14 @@ class Work:
                 self.pushed = self.clock
             if status == 0:
                 self._files(part, cwd, event.at, time)
+
+    def _is_elsewhere(self, git: Simple, parts: tuple[Simple, ...], cwd: str | None) -> bool:
+        """Whether git ran in a scratch repository, or in another project's."""
+        folder = absolute(git.words[2], cwd) if git.words[1:2] == ["-C"] and len(git.words) > 2 else cwd
+        if not folder or not self.cwd:
+            return False
+        made_here = "$" in folder and any(part.git()[:1] in (["init"], ["clone"]) for part in parts)
+        return made_here or not (within(folder, self.cwd) or within(self.cwd, folder))
 
     def _checks(
         self, event: Event, parts: tuple[Simple, ...], status: int | None, output: str, time: float
@@ -131,6 +149,9 @@ class Work:
             for part in acts
         ):
             return
+        if event.at < self.worked:
+            return  # calls made side by side end in any order
+        self.worked = self.worked if status else event.at
         self.failures = [failure for failure in self.failures if failure["checks"]]
         if status and not event.data.get("sub"):
             self._fail(event, " && ".join(part.text for part in acts), output, [])
@@ -148,6 +169,7 @@ class Work:
         acts = [
             p for p in parts if not p.is_incidental and p.program not in ("git", "gh") and p.words[-1] != "-"
         ]
+        acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
         whole = " && ".join(part.text for part in acts)
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
             if text and len(text) <= SHORT_COMMAND and "\n" not in text:
@@ -168,9 +190,13 @@ class Work:
                 self.commits.pop()
             if made:
                 earlier = [commit for commit in self.commits[-19:] if commit[2] != event.at]
-                self.commits = [*earlier, *([sha, subject, event.at, time] for _, sha, subject in made)]
-                self.committed = self.clock
+                self.commits = earlier + [
+                    [sha, subject, event.at, time, self.edits_since_commit] for _, sha, subject in made
+                ]
+                self.committed, self.edits_since_commit = self.clock, 0
                 self.branch = made[-1][0] if made[-1][0] not in (None, "detached HEAD") else self.branch
+        elif "--continue" in words and status == 0:
+            self.committed = self.clock
         elif verb == "push" and status == 0:
             self.pushed = self.clock
         elif verb in ("checkout", "switch") and (switched := _SWITCHED.findall(output)):

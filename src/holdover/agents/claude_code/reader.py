@@ -139,17 +139,21 @@ class Reader:
 
     def _queue(self, row: Row) -> Iterator[Event]:
         """What is typed mid-turn is queued, then removed into that turn or dequeued as a prompt of its own."""
-        queue: list[str] = self.state.setdefault("queue", [])
+        queue: list[list[Any]] = self.state.setdefault("queue", [])
         operation, content = row.get("operation"), text_of(row.get("content"))
+        key, time = self._place(row)
         if operation == "enqueue":
-            queue[:] = [*queue[-19:], "" if content.startswith('{"task_id"') else typed.words(content)]
+            queue[:] = [
+                *queue[-19:],
+                ["" if content.startswith('{"task_id"') else typed.words(content), time],
+            ]
         elif operation == "popAll":
             queue.clear()
         elif queue:
-            text = queue.pop(queue.index(content) if content in queue else 0)
+            text, typed_at = queue.pop(next((n for n, item in enumerate(queue) if item[0] == content), 0))
             # Releases that give a reason also write an attachment, which says who sent the text.
             if operation == "remove" and "reason" not in row:
-                yield from self._mid_turn(text, *self._place(row), "queue")
+                yield from self._mid_turn(text, key, typed_at, "queue")
 
     def _mid_turn(self, text: str, key: str, time: float, via: str) -> Iterator[Event]:
         text = typed.words(text)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from holdover.agents.codex.tools import Tools
 from holdover.agents.values import failure_cause, integer, mapping, string, text_of, texts, unix_time
+from holdover.lazy import pattern
 from holdover.model import Event
 
 TYPE_CHECKING = False
@@ -26,6 +27,7 @@ _INJECTED = (
     "Another language model started",
     "Warning: apply_patch was requested",
 )
+_DIRECTIVE = pattern(r"(?m)^::[\w-]+\{.*\}$")  # tells the desktop app what to show
 _IDE_REQUEST = "## My request for Codex:"
 
 
@@ -175,8 +177,9 @@ class Reader:
                 key = f"{turn}:{state['prompts']}"  # the same in a fork's copy of this turn
                 data = {"mid_turn": True} if state["prompts"] else {}
                 state["prompts"] += 1
-        elif phase := item.get("phase"):
-            data["final"] = phase != "commentary"
+        else:
+            text = _DIRECTIVE.sub("", text) if "\n::" in text else text
+            data = {"final": item["phase"] != "commentary"} if item.get("phase") else {}
         if text.strip():
             state["reply"] = key if kind == "reply" else None
             yield Event(kind, key, time, text.strip(), data)
