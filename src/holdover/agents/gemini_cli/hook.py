@@ -1,0 +1,105 @@
+"""Gemini CLI's command hooks.
+
+What SessionStart adds is dropped after /clear, and under `-p` it costs the user their prompt on a resume.
+No hook follows a compression. So those moments wait for the next BeforeAgent, which fires at every prompt.
+A note for each session holds what is owed to it, and how far its transcript has been looked through.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from holdover.agents.hooks import NativeWire, caller_arguments, located, text
+from holdover.system.atomic import write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+    from holdover.agents.hooks import Moment, Payload
+
+KEPT_SECONDS = 30 * 86400  # as long as Gemini CLI keeps a session
+LOOKED_BACK = 8 * 2**20  # bytes
+
+
+class GeminiWire(NativeWire):
+    program = "gemini"
+
+    def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        name = "".join(c for c in text(payload, "session_id")[:100] if c.isascii() and c.isalnum())
+        note = os.path.join(notes, f"{name}.json")
+        if text(payload, "hook_event_name") == "BeforeAgent":
+            owed = _owed(note, text(payload, "transcript_path"))
+            return located(owed, payload).replace(headless=self._is_headless()) if owed else None
+        moment = super().moment(payload, env, notes)
+        if moment is None or moment.event == "end":
+            return moment
+        moment.headless = self._is_headless()
+        waits = moment.headless or moment.event == "clear"
+        _prune(notes)
+        _save(note, moment.event if waits else None, _size(moment.transcript))
+        return None if waits else moment
+
+    def opening(self, prompt: str) -> list[str]:
+        return [f"--prompt-interactive={prompt}"]
+
+    def _is_headless(self) -> bool:
+        options = (word.partition("=")[0] for word in caller_arguments(self.program) or ())
+        return any(option in ("-p", "--prompt") for option in options)
+
+
+def _owed(note: str, transcript: str) -> str | None:
+    size = _size(transcript)
+    try:
+        with open(note, encoding="ascii") as file:
+            owed, seen = json.load(file)
+    except (OSError, ValueError, TypeError):  # its start was missed
+        answered = any(record.get("type") == "gemini" for record in _records(transcript, 0, b'"gemini"'))
+        owed, seen = None if answered else "start", size
+    if any(map(_is_snapshot, _records(transcript, seen, b"<state_snapshot>"))):
+        owed = "compacted"
+    if owed or seen != size or not os.path.exists(note):
+        _save(note, None, size)
+    return str(owed) if owed else None
+
+
+def _records(path: str, offset: int, holding: bytes) -> Iterator[Payload]:
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            file.seek(max(offset, _size(path) - LOOKED_BACK))
+            for line in file:
+                if holding in line and line.startswith(b"{"):
+                    try:
+                        yield json.loads(line)
+                    except ValueError:
+                        continue
+
+
+def _is_snapshot(record: Payload) -> bool:
+    from holdover.agents.values import text_of
+
+    return record.get("type") == "user" and "<state_snapshot>" in text_of(record.get("content"))
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def _save(note: str, owed: str | None, seen: int) -> None:
+    write_atomically(note, json.dumps([owed, seen]).encode())
+
+
+def _prune(notes: str) -> None:
+    try:
+        with os.scandir(notes) as entries:
+            for entry in entries:
+                if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                    os.unlink(entry.path)
+    except FileNotFoundError:
+        pass
+
+
+WIRE = GeminiWire()

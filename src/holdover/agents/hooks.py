@@ -1,0 +1,132 @@
+"""What an agent and its hook say to each other. Each agent's `hook` module has a `WIRE`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from holdover.errors import UsageError
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdover.agents.base import Env
+
+    Payload = dict[str, Any]
+
+STARTS = ("start", "clear", "resume", "compacted")  # a context begins, and the hook may add to it
+ENDS = ("compacting", "end")
+
+
+class Moment(Record):
+    """Why the hook was called. `chat` is as the reader records it, and None for the user's own sessions.
+
+    A `silent` moment gets no answer whatever the settings: a subagent's, or that of an unknown person.
+    """
+
+    event: str
+    session: str = ""
+    cwd: str = ""
+    transcript: str = ""
+    headless: bool = False
+    chat: str | None = None
+    silent: bool = False
+
+
+class Answer(Record):
+    context: str  # for the model
+    message: str  # one line for the user
+
+
+class Wire:
+    """The neutral form, which Holdover's own shims speak. docs/hooks.md describes it."""
+
+    program: str
+
+    def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        """None if the call asks for nothing. `notes` is a folder for what must last from call to call."""
+        event = text(payload, "event")
+        if not event:
+            raise UsageError("the payload names no event")
+        if event not in STARTS + ENDS:
+            return None
+        moment = located(event, payload)
+        moment.headless = payload.get("headless") is True
+        moment.chat = text(payload, "chat") or None
+        return moment
+
+    def reply(self, payload: Payload, answer: Answer) -> Payload:
+        return answer.to_dict()
+
+    def opening(self, prompt: str) -> list[str] | None:
+        """The arguments that start an interactive session with this prompt, if there are any."""
+        return [prompt]
+
+
+class NativeWire(Wire):
+    """The form of the agents that run command hooks themselves."""
+
+    def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        name = text(payload, "hook_event_name")
+        if not name:
+            raise UsageError("the payload names no event")
+        if name == "SessionStart":
+            event = _SOURCES.get(text(payload, "source") or "startup")
+        else:
+            event = {"PreCompact": "compacting", "SessionEnd": "end"}.get(name)
+        return located(event, payload) if event else None
+
+    def reply(self, payload: Payload, answer: Answer) -> Payload:
+        # No other key: Codex drops an answer that has one it does not know.
+        output = {"hookEventName": payload["hook_event_name"], "additionalContext": answer.context}
+        return {"hookSpecificOutput": output, "systemMessage": answer.message}
+
+
+_SOURCES = {
+    "startup": "start",
+    "clear": "clear",
+    "resume": "resume",
+    "fork": "resume",
+    "compact": "compacted",
+}
+
+
+def text(payload: Payload, name: str) -> str:
+    value = payload.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def located(event: str, payload: Payload) -> Moment:
+    return Moment(event, text(payload, "session_id"), text(payload, "cwd"), text(payload, "transcript_path"))
+
+
+def caller_arguments(program: str) -> list[str] | None:
+    """What follows `program` on the command line of the process that ran this hook, or its shell."""
+    from holdover.system import processes
+
+    pid = os.getppid()
+    for _ in range(3):
+        words = processes.arguments(pid)
+        for index, word in enumerate(words):
+            named = os.path.splitext(os.path.basename(word))[0] == program
+            if named and (index == 0 or os.path.isabs(word)):  # a script follows its interpreter
+                return words[index + 1 :]
+        pid = _parent(pid)
+    return None
+
+
+def _parent(pid: int) -> int:
+    if sys.platform != "linux":
+        import psutil
+
+        try:
+            return psutil.Process(pid).ppid()
+        except psutil.Error:
+            return 0
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return int(file.read().rpartition(b")")[2].split()[1])
+    except OSError:
+        return 0

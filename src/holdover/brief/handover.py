@@ -1,0 +1,39 @@
+"""A note from `resume --in` to the hook of the session that it starts, which must get no other brief.
+
+An environment variable would not reach a hook that a daemon runs, and would outlive the first session.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from holdover.system.paths import real
+
+VALID_SECONDS = 600
+
+
+def _path(data: str, agent: str) -> str:
+    return os.path.join(data, "hooks", f"{agent}.handover")
+
+
+def leave(data: str, agent: str, cwd: str, context: str) -> None:
+    """`context` is what the hook is to inject: nothing, if the brief is on the command line."""
+    from holdover.system.atomic import write_atomically
+
+    write_atomically(_path(data, agent), json.dumps([time.time(), real(cwd), context]).encode())
+
+
+def claim(data: str, agent: str, cwd: str) -> str | None:
+    """What was left for the first start of this agent in this folder; None if nothing was."""
+    try:
+        with open(_path(data, agent), encoding="ascii") as file:
+            left, folder, context = json.load(file)
+        stale = time.time() - left > VALID_SECONDS
+        if not stale and folder != real(cwd):
+            return None
+        os.unlink(_path(data, agent))
+    except (OSError, ValueError, TypeError):
+        return None
+    return None if stale else str(context)

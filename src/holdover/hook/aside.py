@@ -1,0 +1,84 @@
+"""Reading into a store in memory, when the real one is locked or there is too much to index in time.
+
+Of a long transcript only the two ends are read. Nothing of this is kept, so no wrong event number is.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from itertools import islice
+
+from holdover.hook.target import NarrowSync
+from holdover.store.database import Database
+from holdover.store.indexer import Indexer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Agent, Source
+    from holdover.store.indexer import Member
+    from holdover.store.writer import Item
+
+TAIL = 2**20  # bytes
+OPENING = 50  # events among which the first request is looked for
+
+
+class Scratch(Database):
+    """Knows what the store knows of the agents' files, and holds none of its sessions."""
+
+    def __init__(self, store: Database) -> None:
+        self.path, self.patience, self.deadline = ":memory:", store.patience, None
+        self.connection = sqlite3.connect(self.path, timeout=self.patience, isolation_level=None)
+        self._prepare()
+        self.run("ATTACH ? AS store", store.path)
+        self.run("BEGIN")
+        for table in ("meta", "shelves", "sources", "folders", "forgotten"):
+            self.run(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM store.{table}")
+        self.run("COMMIT")
+        self.run("DETACH store")
+
+
+class TailSync(NarrowSync):
+    @property
+    def indexer(self) -> TailIndexer:
+        if not isinstance(self._indexer, TailIndexer):
+            self._indexer = TailIndexer(self.db, self.survey, self.report)
+            self._indexer.shortened = set()
+        return self._indexer
+
+
+class TailIndexer(Indexer):
+    shortened: set[str]  # the ids of the sessions that were not read whole
+    _subagent_bytes = 0
+
+    def _stream(self, agent: Agent, member: Member) -> Iterator[Item]:
+        source, head = member.source, member.head
+        if head.parent:
+            self._subagent_bytes += source.size
+            if self._subagent_bytes > TAIL:
+                self.shortened.add(head.parent)
+                return
+        if source.size <= TAIL or source.name or not source.path.endswith(".jsonl"):
+            yield from super()._stream(agent, member)
+            return
+        self.shortened.add(head.id)
+        opening = next(
+            (i for i in islice(super()._stream(agent, member), OPENING) if i[2].kind == "prompt"), None
+        )
+        assert member.reading
+        facts = member.reading.facts
+        member.state = {**member.reading.state, "offset": _line_before_end(source)}
+        tail = list(super()._stream(agent, member))
+        member.reading.facts = facts | member.reading.facts
+        # With no later request, the first would pass for the one that the tail is about.
+        if opening and any(item[2].kind == "prompt" for item in tail):
+            yield opening
+        yield from tail
+
+
+def _line_before_end(source: Source) -> int:
+    with open(source.path, "rb") as file:
+        file.seek(source.size - TAIL)
+        file.readline()
+        return file.tell()

@@ -1,0 +1,166 @@
+"""What a context that is just beginning is told."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from holdover import agents
+from holdover.agents.hooks import Answer
+from holdover.brief import for_agent, handover
+from holdover.brief.case import Case, Note
+from holdover.brief.compose import Composer, Options
+from holdover.brief.live import Findings
+from holdover.brief.wording import Wording
+from holdover.errors import StoreLockedError
+from holdover.find import recent
+from holdover.find.present import Presenter
+from holdover.find.project import HERE, Project
+from holdover.hook import target
+from holdover.hook.clock import CHECKS, INDEX, INDEX_ASIDE, SURVEY_ASIDE, Late
+from holdover.store import backlog, sessions
+from holdover.store.database import Database, explain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.agents.base import Env
+    from holdover.agents.hooks import Moment
+    from holdover.config import Config
+    from holdover.find.choose import Choice
+    from holdover.hook.clock import Clock
+    from holdover.store.backlog import Waiting
+    from holdover.store.sessions import Stored
+
+MAX_AGE = 7 * 86400
+PATIENCE = 0.15  # seconds to wait for a writer that shows no progress
+TAIL_ONLY = "Only the end of this session was read, as it is too long to index in time."
+NOT_CHECKED = "Nothing was checked against the repository: there was no time."
+
+
+class Briefing:
+    """`wants_sync` is set when there is more to index than a hook has time for."""
+
+    def __init__(self, agent: str, moment: Moment, config: Config, env: Env, clock: Clock) -> None:
+        self.agent = agent
+        self.moment = moment
+        self.config = config
+        self.env = env
+        self.clock = clock
+        self.wants_sync = False
+        self._behind = False
+        self._cited = True
+        self._notes: list[Note] = []
+
+    def answer(self) -> Answer | None:
+        cwd, data = self.moment.cwd or os.getcwd(), self.config.places.data
+        if self.moment.event == "start" and not self.moment.chat:
+            handed = handover.claim(data, self.agent, cwd)
+            if handed is not None:
+                return Answer(handed, "Holdover: handed over the brief.") if handed else None
+        self.db = self._open()
+        try:
+            self.project = Project(self.db, self.config, cwd)
+            choice = self._choose(target.of(self.agent, self.moment, self.project))
+            told = self._tell(choice, choice.session) if choice and choice.session else None
+        except sqlite3.Error as error:
+            raise explain(error, self.config.places.store) from error
+        finally:
+            self.db.close()
+        return Answer(told.wrapped(cited=self._cited), told.message) if told else None
+
+    def _open(self) -> Database:
+        db = Database(self.config.places.store, PATIENCE)
+        db.deadline = self.clock.at(INDEX)
+        return db
+
+    def _choose(self, wanted: target.Latest) -> Choice | None:
+        sync = target.NarrowSync(self.db, self.config, self.env)
+        sync.wanted = wanted.concerns
+        try:
+            with self.clock.until(INDEX):
+                wanted.catch_up(sync)
+        except sqlite3.Error as error:
+            if not isinstance(explain(error, self.db.path), StoreLockedError):
+                raise
+        except Late:
+            pass
+        else:
+            if backlog.size(self.db, self.project.excluded, 0):
+                self._behind = bool(wanted.unread(self.db))
+                most = recent.SMALL_BACKLOG
+                self.wants_sync = self._behind or backlog.size(self.db, self.project.excluded, most) > most
+            return wanted.choice(self.db)
+        self.wants_sync = True
+        self.db.connection.rollback()
+        with self.clock.until(INDEX_ASIDE):
+            return self._choose_aside(wanted)
+
+    def _choose_aside(self, wanted: target.Latest) -> Choice | None:
+        """The better of the store's choice and that among what it has not read, which then replaces it."""
+        from holdover.hook.aside import Scratch, TailSync
+
+        self.project.refresh(self.db, self.config)
+        known, scratch = wanted.choice(self.db), Scratch(self.db)
+        sync = TailSync(scratch, self.config, self.env, self.clock.at(SURVEY_ASIDE))
+        sync.wanted = lambda waiting: wanted.concerns(waiting) and _could_beat(waiting, known)
+        if known and known.session:
+            sync.survey.parts(agents.load(known.session.agent), known.session.id)
+        wanted.catch_up(sync)
+        self._behind = not sync.survey.complete or bool(wanted.unread(scratch))
+        fresh = wanted.choice(scratch)
+        if fresh and fresh.session and (known is None or _rank(fresh) <= _rank(known)):
+            self.db.close()
+            self.db, self._cited = scratch, False
+            self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in sync.indexer.shortened)
+            return fresh
+        scratch.close()
+        if not sync.survey.complete:
+            raise Late  # a newer session may be among the files that were not looked at
+        return known
+
+    def _tell(self, choice: Choice, stored: Stored) -> for_agent.Told | None:
+        event, inject = self.moment.event, self.config.section("inject")
+        presenter = Presenter(self.db, self.env)
+        if event == "compacted":
+            return for_agent.after_compaction(self._unchecked(presenter, stored))
+        if event == "resume":
+            return for_agent.changes(self._checked(presenter, choice, stored))
+        if inject.get("mode") == "always":
+            return for_agent.whole(self._checked(presenter, choice, stored))
+        session, most = presenter.session(stored), inject.get("max_age", MAX_AGE)
+        # A window stays open on a session that has just been cleared, or that a usage limit has stopped.
+        cleared = event == "clear" and stored.agent == self.agent and stored.ending != "cut_off"
+        if session.status == "active" and not cleared and stored.ending != "limit":
+            return for_agent.mention(session, stored.ended, "It is still running in another window.")
+        if most is not None and time.time() - stored.ended > most:
+            return for_agent.mention(session, stored.ended, "It is too old to be briefed unasked.")
+        case = self._checked(presenter, choice, stored)
+        return for_agent.finished(case) or for_agent.whole(case)
+
+    def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:
+        composer = Composer(presenter, self.config, self.project, Options(behind=self._behind))
+        try:
+            with self.clock.until(CHECKS):
+                case = composer.case(choice, stored)
+        except Late:
+            self._notes.append(Note(NOT_CHECKED, urgent=True))
+            return self._unchecked(presenter, stored)
+        case.notes += self._notes
+        return case
+
+    def _unchecked(self, presenter: Presenter, stored: Stored) -> Case:
+        gist = sessions.gist(self.db, stored)
+        wording = Wording(gist.claims.cwd, self.config.places.user_home)
+        return Case(presenter.session(stored), stored.ended, gist, Findings(), wording, notes=self._notes)
+
+
+def _rank(choice: Choice) -> tuple[int, bool, float]:
+    assert choice.session
+    return choice.tier or HERE, choice.session.headless, -choice.session.ended
+
+
+def _could_beat(waiting: Waiting, known: Choice | None) -> bool:
+    if known is None or known.session is None or known.session.id == waiting.id:
+        return True
+    return (HERE, waiting.headless, -waiting.last) < _rank(known)

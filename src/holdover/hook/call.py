@@ -1,0 +1,113 @@
+"""One call of the hook: the payload in, the answer out, and a record of how it went."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdover import agents, config
+from holdover.agents.hooks import ENDS
+from holdover.errors import UsageError
+from holdover.hook import firing
+from holdover.hook.clock import PAYLOAD, Clock, Late
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.agents.hooks import Moment, Payload, Wire
+    from holdover.hook.briefing import Briefing
+
+MAX_PAYLOAD = 16 * 2**20
+TOO_SLOW = "it could not answer within a second"
+
+
+class Call:
+    def __init__(self, agent: str) -> None:
+        self.agent = agent
+        self.clock = Clock()
+        self.env = dict(os.environ)
+        self.places = config.places(self.env)
+        self.event = "unknown"
+        self.wants_sync = False
+        self.briefing: Briefing | None = None
+
+    def run(self) -> None:
+        if self.agent not in agents.PACKAGES:
+            os.write(2, f"holdover hook: name the agent, one of {', '.join(agents.PACKAGES)}\n".encode())
+            return
+        self.clock.start(self._give_up)
+        try:
+            wire: Wire = agents.module(self.agent, "hook").WIRE
+            payload = self._payload()
+            moment = wire.moment(payload, self.env, os.path.join(firing.folder(self.places.data), self.agent))
+            reply = self._reply(wire, payload, moment) if moment else None
+            self.clock.stop()
+            if reply:
+                os.write(1, json.dumps(reply).encode() + b"\n")  # ASCII, which survives any locale
+        except Late:
+            self._finish(TOO_SLOW)
+        except Exception as error:
+            self._finish(firing.describe(error))
+        else:
+            # A call that asks for nothing must not wipe out the record of one that failed.
+            if moment:
+                self._finish(None)
+
+    def _payload(self) -> Payload:
+        try:
+            with self.clock.until(PAYLOAD):
+                payload = _read_json()
+        except Late:
+            raise UsageError("no whole payload came on stdin in time") from None
+        if not isinstance(payload, dict):
+            raise UsageError("the payload is not a JSON object")
+        return payload
+
+    def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
+        self.event = moment.event
+        settings = config.load(self.places)
+        if moment.event in ENDS:
+            self.wants_sync = True
+            return None
+        inject = settings.section("inject")
+        if moment.silent or inject.get("mode") == "off" or (moment.headless and not inject.get("headless")):
+            return None
+        from holdover.hook.briefing import Briefing
+
+        self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
+        answer = self.briefing.answer()
+        return wire.reply(payload, answer) if answer else None
+
+    def _finish(self, error: str | None) -> None:
+        self.clock.stop()
+        firing.record(self.places.data, self.agent, self.event, error)
+        if self.wants_sync or (self.briefing and (self.briefing.wants_sync or error == TOO_SLOW)):
+            from holdover.hook import background
+
+            background.request(self.places.data, self.agent, self.event)
+
+    def _give_up(self) -> None:
+        try:
+            self._finish(TOO_SLOW)
+        finally:
+            os._exit(0)
+
+
+def _read_json() -> object:
+    """The value on stdin, as soon as it is whole: the other end may never be closed."""
+    data, attempts = bytearray(), 8
+    while chunk := os.read(0, 2**20):
+        data += chunk
+        if len(data) > MAX_PAYLOAD:
+            raise UsageError("the payload is larger than 16 MiB")
+        if attempts and chunk.rstrip().endswith(b"}"):
+            attempts -= 1
+            if (value := _parse(data)) is not None:
+                return value
+    return _parse(data)
+
+
+def _parse(data: bytearray) -> object:
+    try:
+        return json.loads(data.decode(errors="surrogateescape").removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,78 @@
+"""The hook's time limits. Work is interrupted, since no step can tell beforehand how long it will take."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# Seconds from the hook's start by which each step is over.
+PAYLOAD, INDEX, SURVEY_ASIDE, INDEX_ASIDE, CHECKS, EVERYTHING = 0.5, 0.45, 0.6, 0.75, 0.82, 0.92
+_TICK = 0.02
+
+
+class Late(BaseException):
+    """A step has run out of time. It is no `Exception`, so that no handler takes it for its own."""
+
+
+class Clock:
+    """Until `start` is called it interrupts nothing."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._limit: float | None = None
+        self._give_up: Callable[[], object] | None = None
+
+    def at(self, seconds: float) -> float:
+        return self._began + seconds
+
+    def until(self, seconds: float) -> Clock:
+        """For a `with` block, in which `Late` is raised at that time."""
+        self._limit = self.at(seconds)
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._limit = None
+
+    def start(self, give_up: Callable[[], object]) -> None:
+        """`give_up` is called when all the time is spent, and must end the process."""
+        self._give_up = give_up
+        if sys.platform == "win32":
+            import threading
+
+            signal.signal(signal.SIGINT, self._tick)
+            threading.Thread(target=self._watch, daemon=True).start()
+        else:
+            signal.signal(signal.SIGALRM, self._tick)
+            signal.setitimer(signal.ITIMER_REAL, INDEX, _TICK)
+
+    def stop(self) -> None:
+        self._give_up = self._limit = None
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _tick(self, *_: object) -> None:
+        self._end_if_spent()
+        if self._limit and time.monotonic() > self._limit:
+            self._limit = None
+            raise Late
+
+    def _end_if_spent(self) -> None:
+        if (give_up := self._give_up) and time.monotonic() > self.at(EVERYTHING):
+            self.stop()
+            give_up()
+
+    def _watch(self) -> None:
+        """Windows has no timer signal, and no signal interrupts a read there."""
+        time.sleep(INDEX)
+        while self._give_up:
+            self._end_if_spent()
+            signal.raise_signal(signal.SIGINT)
+            time.sleep(_TICK)

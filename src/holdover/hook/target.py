@@ -1,0 +1,115 @@
+"""Which session a moment is about, and reading just enough to be sure of it."""
+
+from __future__ import annotations
+
+import os
+
+from holdover import agents
+from holdover.find import choose, recent
+from holdover.find.choose import Choice, Scope
+from holdover.find.project import ABOVE, HERE
+from holdover.store import backlog, sessions
+from holdover.store.sync import Sync
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from holdover.agents.hooks import Moment
+    from holdover.find.project import Project
+    from holdover.store.backlog import Waiting
+    from holdover.store.database import Database
+    from holdover.store.sync import Progress
+
+
+class NarrowSync(Sync):
+    """Reads only what is `wanted`. Loading the readers for anything else would double the hook's cost."""
+
+    wanted: Callable[[Waiting], bool]
+
+    def read(self, queue: Sequence[Waiting], progress: Progress | None = None) -> None:
+        super().read([waiting for waiting in queue if self.wanted(waiting)], progress)
+
+
+class Latest:
+    """The project's latest session, other than the one that is starting."""
+
+    def __init__(self, agent: str, moment: Moment, project: Project) -> None:
+        self.agent = agent
+        self.moment = moment
+        self.project = project
+        self.scope = Scope(agent if moment.chat else None, [moment.session], moment.chat)
+
+    def concerns(self, waiting: Waiting) -> bool:
+        return waiting.cwd in self.project.tiers and self.scope.admits(waiting.agent, waiting.id)
+
+    def unread(self, db: Database) -> list[Waiting]:
+        queue = backlog.waiting(db, self.project.excluded, folders=self._folders())
+        return [waiting for waiting in queue if not waiting.subagent and self.concerns(waiting)]
+
+    def _folders(self) -> list[str] | None:
+        return self.project.folders()
+
+    def catch_up(self, sync: NarrowSync) -> None:
+        recent.catch_up(sync, self.project, self.scope)
+
+    def choice(self, db: Database) -> Choice | None:
+        choice = choose.choose(db, self.project, self.scope)
+        return choice if choice.outcome == "found" and choice.tier != ABOVE else None
+
+
+class LatestInChat(Latest):
+    """One chat's latest session, whatever its folder. Whose a session is shows only once it is read."""
+
+    def concerns(self, waiting: Waiting) -> bool:
+        return self.scope.admits(waiting.agent, waiting.id)
+
+    def _folders(self) -> None:
+        return None
+
+    def catch_up(self, sync: NarrowSync) -> None:
+        sync.survey.everything()
+        self.project.refresh(sync.db, sync.config)
+        for waiting in self.unread(sync.db):
+            found = choose.latest_anywhere(sync.db, self.project, self.scope)
+            if not found or found.headless or found.id == waiting.id or waiting.last > found.ended:
+                sync.read([waiting])
+
+    def choice(self, db: Database) -> Choice | None:
+        found = choose.latest_anywhere(db, self.project, self.scope)
+        return Choice("found", found, HERE) if found else None
+
+
+class Own(Latest):
+    """The session that is calling."""
+
+    def concerns(self, waiting: Waiting) -> bool:
+        return (waiting.agent, waiting.id) == (self.agent, self.moment.session)
+
+    def _folders(self) -> None:
+        return None
+
+    def catch_up(self, sync: NarrowSync) -> None:
+        db, survey, moment = sync.db, sync.survey, self.moment
+        sql = "SELECT cwd FROM sources WHERE session = ? AND +agent = ?"
+        folders = [cwd for (cwd,) in db.rows(sql, moment.session, self.agent)]
+        if None in folders:
+            survey.everything()
+        else:
+            survey.near(folders)
+        if not db.rows(sql, moment.session, self.agent) and os.path.isfile(moment.transcript):
+            survey.paths([moment.transcript])
+        survey.parts(agents.load(self.agent), moment.session)
+        self.project.refresh(db, sync.config)
+        sync.read(self.unread(db))
+
+    def choice(self, db: Database) -> Choice | None:
+        for stored in sessions.where(db, "id = ? AND agent = ?", self.moment.session, self.agent):
+            if stored.ending != "empty" and not stored.subagent and stored.cwd not in self.project.excluded:
+                return Choice("found", stored, HERE)
+        return None
+
+
+def of(agent: str, moment: Moment, project: Project) -> Latest:
+    kind = Own if moment.event in ("resume", "compacted") else LatestInChat if moment.chat else Latest
+    return kind(agent, moment, project)
