@@ -6,7 +6,7 @@ import os
 from datetime import date, datetime
 
 from holdover.errors import StoreError, UsageError
-from holdover.store import sessions
+from holdover.store import search_index, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def erase(db: Database, chosen: list[Stored]) -> None:
             db.run(f"DELETE FROM readings WHERE source IN ({family})", stored.id, stored.agent)
             sql = "UPDATE sessions SET inherited = 0, forked = NULL WHERE continues = ? AND agent = ?"
             db.run(sql, stored.id, stored.agent)
+        search_index.purge(db)
         for backup in db.backups():
             try:
                 os.unlink(backup)

@@ -14,7 +14,7 @@ from holdover.agents.jsonl import MISSHAPEN
 from holdover.digest.conclude import conclude
 from holdover.digest.fold import Fold
 from holdover.record import Record
-from holdover.store import copies, events, folders, sessions
+from holdover.store import copies, events, folders, search_index, sessions
 from holdover.store.clean import scrub
 from holdover.store.survey import describe, version_of
 from holdover.store.writer import Writer, keyed
@@ -256,6 +256,9 @@ class Indexer:
         if cwd and cwd not in self._folders:
             self._folders.add(cwd)
             folders.refresh(db, cwd, facts.get("remote"))
+        remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
+        places = [cwd, remote, gist.branch, *(artifact.value for artifact in gist.claims.artifacts)]
+        search_index.label(db, number, gist.title, "\n".join(filter(None, places)))
 
     def _title(self, agent: Agent, session: str) -> str | None:
         if agent.name not in self._titles:

@@ -64,6 +64,16 @@ STEPS = (
     );
     CREATE INDEX events_by_key ON events (key);
 
+    CREATE VIRTUAL TABLE search USING fts5 (
+        text, content = '', detail = none, columnsize = 0,
+        tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Mn Mc'"
+    );
+
+    CREATE TABLE search_labels (
+        session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+        passages INTEGER NOT NULL, title TEXT NOT NULL DEFAULT '', places TEXT NOT NULL DEFAULT ''
+    );
+
     CREATE TABLE forgotten (agent TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (id, agent)) WITHOUT ROWID;
     """,
 )

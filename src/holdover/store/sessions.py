@@ -179,6 +179,9 @@ def predecessor(db: Database, stored: Stored) -> Stored | None:
 
 
 def delete_events(db: Database, number: int) -> None:
+    from holdover.store import search_index
+
+    search_index.remove(db, number)
     db.run(f"DELETE FROM events WHERE {events.OF_SESSION}", *events.bounds(number))
 
 

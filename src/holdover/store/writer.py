@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from hashlib import blake2b
 
-from holdover.store import events
+from holdover.model import Event
+from holdover.store import events, search_index
 from holdover.store.clean import clean_data, clean_text
 
 TYPE_CHECKING = False
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from holdover.digest.fold import Fold
-    from holdover.model import Event
     from holdover.store.database import Database
 
     Item = tuple[int, int, Event]  # the source, the key's hash, the event
@@ -106,6 +106,7 @@ class Writer:
         if key not in self._buffer:
             data = _encode(event.data) if event.data else None
             self.db.run("UPDATE events SET text = ?, data = ? WHERE id = ?", event.text, data, row_id)
+            search_index.replace(self.db, row_id, Event(event.kind, "", event.time, *before), event)
         self.fold.amend(event, amendment.time)
 
     def flush(self) -> None:
@@ -116,6 +117,7 @@ class Writer:
                 for key, (row_id, source, e) in self._buffer.items()
             ),
         )
+        search_index.add(self.db, self.session, ((row_id, e) for row_id, _, e in self._buffer.values()))
         self._stored = self._stored or bool(self._buffer)
         self._buffer.clear()
         self._size = 0

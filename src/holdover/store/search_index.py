@@ -1,0 +1,108 @@
+"""The full-text index: which passages hold a word.
+
+A passage's row id says all that ranking needs. From the top: its session's number, its event's position
+(0 for the session's label), its place in the event, and its voice.
+"""
+
+from __future__ import annotations
+
+import json
+
+from holdover.store import events
+from holdover.store.search_text import DONE, TITLE, passages, spelled_out
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from holdover.model import Event
+    from holdover.store.database import Database
+
+    Row = tuple[int, str]
+
+SESSION_SHIFT, EVENT_SHIFT, PART_SHIFT = 39, 13, 3
+VOICE_MASK = 2**PART_SHIFT - 1
+_ADD = "INSERT INTO search (rowid, text) VALUES (?, ?)"
+_REMOVE = "INSERT INTO search (search, rowid, text) VALUES ('delete', ?, ?)"
+
+
+def first_row(session: int, position: int = 0) -> int:
+    return session << SESSION_SHIFT | position << EVENT_SHIFT
+
+
+def position_of(row: int) -> int:
+    return row % 2**SESSION_SHIFT >> EVENT_SHIFT
+
+
+def holding(db: Database, word: str, *, prefix: bool = False, limit: int = -1) -> list[int]:
+    """The passages that hold a word, in order. `word` is letters, marks and digits only."""
+    sql = "SELECT group_concat(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid LIMIT ?)"
+    listed = db.value(sql, f'"{word}"{"*" * prefix}', limit)
+    rows: list[int] = json.loads(f"[{listed or ''}]")  # quicker than fetching them one by one
+    return rows
+
+
+def read(db: Database, row: int) -> tuple[int | None, list[tuple[int, str]]]:
+    """The number of a passage's event, and all of that event's passages."""
+    session, position = row >> SESSION_SHIFT, position_of(row)
+    if not position:
+        return None, _label(db, session)
+    found = db.row(f"SELECT {events.COLUMNS} FROM events WHERE id = ?", session * events.SPAN + position)
+    return (found[0], passages(events.from_row(found))) if found else (None, [])
+
+
+def add(db: Database, session: int, found: Iterable[tuple[int, Event]]) -> None:
+    """Index events, each given with its row id in the table `events`."""
+    rows = [row for row_id, event in found for row in _event_rows(row_id, event)]
+    db.run_many(_ADD, rows)
+    sql = "INSERT INTO search_labels (session, passages) VALUES (?1, ?2) ON CONFLICT (session) DO UPDATE"
+    db.run(f"{sql} SET passages = passages + ?2", session, len(rows))
+
+
+def replace(db: Database, row_id: int, old: Event, new: Event) -> None:
+    grown = _swap(db, _event_rows(row_id, old), _event_rows(row_id, new))
+    db.run("UPDATE search_labels SET passages = passages + ? WHERE session = ?", grown, row_id // events.SPAN)
+
+
+def label(db: Database, session: int, title: str, places: str) -> None:
+    """Index what is known of a session beside its events."""
+    old, new = _label(db, session), [(TITLE, title), (DONE, places)]
+    if old != new:
+        _swap(db, _rows(first_row(session), old), _rows(first_row(session), new))
+        db.run("UPDATE search_labels SET title = ?, places = ? WHERE session = ?", title, places, session)
+
+
+def remove(db: Database, session: int) -> None:
+    """Take a session out. Its events must still be there."""
+    db.run_many(_REMOVE, _rows(first_row(session), _label(db, session)))
+    sql = f"SELECT id, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
+    stored = db.run(sql, *events.bounds(session))
+    db.run_many(_REMOVE, (row for found in stored for row in _event_rows(found[0], events.from_row(found[1:]))))
+    db.run("DELETE FROM search_labels WHERE session = ?", session)
+
+
+def purge(db: Database) -> None:
+    """Removing a passage only adds markers, which hold its words too. Merging the index drops both."""
+    db.run("INSERT INTO search (search) VALUES ('optimize')")
+
+
+def _label(db: Database, session: int) -> list[tuple[int, str]]:
+    row = db.row("SELECT title, places FROM search_labels WHERE session = ?", session)
+    return [(TITLE, row[0]), (DONE, row[1])] if row else []
+
+
+def _event_rows(row_id: int, event: Event) -> Iterator[Row]:
+    return _rows(first_row(*divmod(row_id, events.SPAN)), passages(event))
+
+
+def _rows(first: int, pieces: list[tuple[int, str]]) -> Iterator[Row]:
+    for part, (voice, text) in enumerate(pieces):
+        if text:
+            yield first | part << PART_SHIFT | voice, spelled_out(text)
+
+
+def _swap(db: Database, old: Iterable[Row], new: Iterable[Row]) -> int:
+    before, after = set(old), set(new)
+    db.run_many(_REMOVE, sorted(before - after))
+    db.run_many(_ADD, sorted(after - before))
+    return len(after) - len(before)
