@@ -1,0 +1,100 @@
+"""OpenCode: one SQLite database, or before 1.2 a JSON file for each session, message and part."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.base import Agent, folder, subfolders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator
+    from typing import Any
+
+    from holdover.agents.base import Env, Head, Reading, Source
+    from holdover.model import Event
+
+
+def root(env: Env) -> str:
+    """The data folder. OpenCode uses the XDG layout on every system."""
+    return os.path.join(folder(env, "XDG_DATA_HOME", ".local", "share"), "opencode")
+
+
+def databases_in(directory: str) -> list[str]:
+    """Each release channel has a database of its own."""
+    try:
+        names = sorted(os.listdir(directory))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return [os.path.join(directory, n) for n in names if n.startswith("opencode") and n.endswith(".db")]
+
+
+def _databases(env: Env) -> list[str]:
+    found = databases_in(root(env))
+    if name := env.get("OPENCODE_DB"):
+        path = os.path.normpath(os.path.join(root(env), name))
+        if path not in found and os.path.isfile(path):
+            found.append(path)
+    return found
+
+
+class OpenCode(Agent):
+    name = "opencode"
+
+    def shelves(self, env: Env) -> Iterable[str]:
+        return _databases(env) + subfolders(os.path.join(root(env), "storage", "session"))
+
+    def shelf_stamp(self, shelf: str) -> float:
+        from holdover.agents import sqlite
+
+        return sqlite.stamp(shelf)
+
+    def sources(self, shelf: str) -> Iterable[Source]:
+        if os.path.isdir(shelf):
+            from holdover.agents.opencode import files
+
+            return files.sources(shelf)
+        from holdover.agents.opencode import database
+
+        return database.sources(shelf)
+
+    def sources_at(self, path: str) -> Iterable[Source]:
+        from holdover.agents.opencode import database, files
+
+        if path.endswith(".json"):
+            return files.sources_at(path)
+        return database.sources(path) if database.is_ours(path) else ()
+
+    def head(self, source: Source) -> Head | None:
+        from holdover.agents.opencode import database, files
+
+        return database.head(source) if source.name else files.head(source)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        from holdover.agents.opencode import database
+
+        return bool(source.name) and database.has_only_grown(source, state)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        from holdover.agents.opencode import database, files
+
+        return database.events(source, reading) if source.name else files.events(source, reading)
+
+    def running(self, env: Env) -> Collection[str]:
+        from holdover.agents import open_sessions
+        from holdover.agents.opencode import database
+
+        def candidates(arguments: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:
+            for path in _databases(env):
+                for head in database.active_since(path, started):
+                    # A scripted run has ended with its process, unless this is one.
+                    if not head.parent and (not head.headless or "run" in arguments or head.id in arguments):
+                        yield head.id, head.cwd, head.last
+
+        return open_sessions.find(lambda words: open_sessions.program(words[0]) == "opencode", candidates)
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["opencode", "--session", session_id]
+
+
+AGENT = OpenCode()

@@ -1,0 +1,164 @@
+"""OpenCode's messages and their parts as events."""
+
+from __future__ import annotations
+
+from holdover.agents.base import Head
+from holdover.agents.jsonl import MISSHAPEN
+from holdover.agents.opencode import tools
+from holdover.agents.values import failure_cause, mapping, string, unix_time
+from holdover.lazy import pattern
+from holdover.model import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from holdover.agents.base import Reading
+
+    Row = dict[str, Any]
+
+_OTHER_PARTS = "agent compaction file patch reasoning retry snapshot step-finish step-start subtask".split()  # noqa: SIM905
+_UNTITLED = ("New session - ", "Child session - ")
+_USER_RAN = "The following tool was executed by the user"
+_UNFINISHED = ("tool-calls", "length", "unknown", "error")
+_INNER_QUOTE = pattern(r'(?<!\\)"')
+
+
+def session_head(name: str, *about: object) -> Head:
+    """From a session's folder, parent and permissions, and then any of its times."""
+    directory, parent, permission, *times = about
+    return Head(
+        id=name,
+        cwd=string(directory) or None,
+        last=max(map(unix_time, times), default=0.0),
+        parent=string(parent) or None,
+        headless=_forbids_questions(permission),
+    )
+
+
+def _forbids_questions(permission: object) -> bool:
+    """`opencode run` starts its sessions so, as nobody is there to answer."""
+    rules = mapping(f'{{"rules": {permission}}}').get("rules") if isinstance(permission, str) else permission
+    return isinstance(rules, list) and any(
+        isinstance(rule, dict) and (rule.get("permission"), rule.get("action")) == ("question", "deny")
+        for rule in rules
+    )
+
+
+def created(message: Row) -> float:
+    return unix_time(mapping(message.get("time")).get("created"))
+
+
+def _unquoted(text: str) -> str:
+    """`opencode run` puts quotes round an argument that has a space in it."""
+    if text[:1] == text[-1:] == '"' and " " in text and not _INNER_QUOTE.search(text[1:-1]):
+        return text[1:-1].replace('\\"', '"')
+    return text
+
+
+def _is_spoken(part: Row) -> bool:
+    return part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored"))
+
+
+class Reader:
+    """Keys come from message ids, which stay the same when OpenCode moves a session to a newer store.
+
+    `state["settled"]` says that none of the messages read so far was still being written.
+    """
+
+    def __init__(self, reading: Reading, session: Row) -> None:
+        self.reading = reading
+        self.state = reading.state
+        self.revert = mapping(session.get("revert"))
+        if not (title := string(session.get("title"))).startswith(_UNTITLED):
+            reading.facts["title"] = title
+        reading.facts["continues"] = string(session.get("fork_session_id"))
+
+    def events(self, messages: Iterable[tuple[Row, list[Row]]]) -> Iterator[Event]:
+        for message, parts in messages:
+            # What the user has undone stays in the store until their next prompt.
+            undone = message["id"] == self.revert.get("messageID")
+            if undone:
+                ids = [part.get("id") for part in parts]
+                cut = self.revert.get("partID")
+                if not cut or cut not in ids:
+                    break
+                del parts[ids.index(cut) :]
+            try:
+                for event in self._message(message, parts):
+                    if self.reading.head.parent:
+                        event.data["sub"] = True
+                    yield event
+            except MISSHAPEN:
+                self.reading.skip(None, "a message of an unexpected shape")
+            if undone:
+                break
+        if self.revert:
+            self.state["settled"] = False
+
+    def _message(self, message: Row, parts: list[Row]) -> Iterator[Event]:
+        self.state["time"] = time = created(message) or self.state.get("time", 0.0)
+        for part in parts:
+            if part.get("type") not in ("text", "tool", *_OTHER_PARTS):
+                self.reading.note_unknown(f"part {part.get('type')}")
+        role = message.get("role")
+        if role == "user":
+            self.state["settled"] = False  # its parts are written after it
+            self.state["user_ran"] = any(p.get("synthetic") and p.get("text") == _USER_RAN for p in parts)
+            if not self.reading.head.parent:
+                yield from self._user(message["id"], parts, time)
+        elif role == "assistant":
+            yield from self._assistant(message, parts, time)
+        elif role != "system":
+            self.reading.note_unknown(role)
+
+    def _user(self, key: str, parts: list[Row], time: float) -> Iterator[Event]:
+        words = "\n".join(string(part.get("text")) for part in parts if _is_spoken(part)).strip()
+        if not words and any(string(part.get("mime")).startswith("image/") for part in parts):
+            words = "" if any(part.get("synthetic") for part in parts) else "[image]"
+        if words:
+            mid_turn = time < self.state.get("busy_until", 0)
+            yield Event("prompt", key, time, _unquoted(words), {"mid_turn": mid_turn})
+        elif task := next((part for part in parts if part.get("type") == "subtask"), None):
+            command = string(task.get("command"))
+            text = f"/{command}" if command else string(task.get("description"))
+            yield Event("tool", key, time, text, {"request": True})
+
+    def _assistant(self, message: Row, parts: list[Row], time: float) -> Iterator[Event]:
+        key, error = message["id"], mapping(message.get("error"))
+        completed = unix_time(mapping(message.get("time")).get("completed"))
+        by_user = self.state.pop("user_ran", False) or bool(message.get("by_user"))
+        self.state.update(settled=bool(completed), busy_until=completed)
+        parts = [
+            p for p in parts if p.get("type") == "tool" or (_is_spoken(p) and string(p.get("text")).strip())
+        ]
+        if message.get("summary") is True:
+            text = "\n".join(string(part.get("text")) for part in parts).strip()
+            if text and not error and (completed or message.get("finish")):
+                yield Event("summary", key, time, text)
+            parts = []
+        cwd = string(mapping(message.get("path")).get("cwd")) or self.reading.head.cwd
+        for number, part in enumerate(parts):
+            if part["type"] == "tool":
+                yield from tools.events(part, f"{key}:{number}", time, cwd, by_user=by_user)
+                continue
+            data: Row = {"final": False}
+            if part is parts[-1] and not error and all(other["type"] == "text" for other in parts):
+                if finish := message.get("finish"):
+                    data["final"] = finish not in _UNFINISHED
+                elif completed:
+                    data = {}  # older releases do not say why the model stopped
+            said = unix_time(mapping(part.get("time")).get("end")) or time
+            yield Event("reply", f"{key}:{number}", said, part["text"].strip(), data)
+        if error:
+            yield _failure(error, f"{key}:error", completed or time)
+
+
+def _failure(error: Row, key: str, time: float) -> Event:
+    name = string(error.get("name") or error.get("type"))
+    details = mapping(error.get("data")) or error
+    text = string(details.get("message")) or name
+    if "abort" in name.lower():
+        return Event("failure", key, time, text, {"cause": "cancelled"})
+    return Event("failure", key, time, text, {"cause": failure_cause(name, details.get("statusCode"), text)})
