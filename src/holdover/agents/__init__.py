@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 PACKAGES = {
     "claude-code": "claude_code",
     "codex": "codex",
+    "gemini-cli": "gemini_cli",
+    "pi": "pi",
+    "openclaw": "openclaw",
 }
 
 

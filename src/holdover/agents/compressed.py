@@ -27,3 +27,17 @@ class _Stream(zstd.ZstdFile):
 
 def open_zstd(path: str) -> IO[bytes]:
     return io.BufferedReader(_Stream(path))
+
+
+def decompress(data: bytes, most: int) -> bytes:
+    """One frame's content. ValueError if it is damaged, or longer than `most` bytes."""
+    decompressor = zstd.ZstdDecompressor()
+    try:
+        content: bytes = decompressor.decompress(data, most + 1)
+    except zstd.ZstdError:
+        raise ValueError("damaged Zstandard data") from None
+    if len(content) > most:
+        raise ValueError(f"longer than {most >> 20} MiB")
+    if not decompressor.eof:
+        raise ValueError("damaged Zstandard data")
+    return content

@@ -4,12 +4,68 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.base import folder
+from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.base import Env
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from holdover.agents.base import Env, Reading
+    from holdover.model import Event
+
+_SUFFIXES = (".jsonl", ".json")
 
 
 def root(env: Env) -> str:
     return os.path.join(folder(env, "GEMINI_CLI_HOME"), ".gemini")
+
+
+class GeminiCli(Agent):
+    name = "gemini-cli"
+    caller_variables = ("GEMINI_SESSION_ID",)
+
+    def shelves(self, env: Env) -> Iterable[str]:
+        sandboxed = os.path.join(folder(env, "GEMINI_CLI_HOME"), ".cache", ".gemini")  # on macOS
+        projects = (path for top in (root(env), sandboxed) for path in subfolders(os.path.join(top, "tmp")))
+        return [os.path.join(project, "chats") for project in projects]
+
+    def sources(self, shelf: str) -> Iterable[Source]:
+        return files(shelf, _SUFFIXES)
+
+    def sources_at(self, path: str) -> Iterable[Source]:
+        from holdover.agents.gemini_cli import transcript
+
+        if path.endswith(_SUFFIXES) and transcript.is_session(path):
+            yield Source.of_file(path)
+
+    def head(self, source: Source) -> Head | None:
+        from holdover.agents.gemini_cli import transcript
+
+        return transcript.head(source.path)
+
+    def parts(self, source: Source) -> Iterable[Source]:
+        from holdover.agents import jsonl
+
+        if source.path.endswith(".jsonl") and os.path.exists(source.path):
+            for header in jsonl.first_records(source.path, 1):
+                name = str(header.get("sessionId"))
+                directory = os.path.join(os.path.dirname(source.path), name)
+                if name.replace("-", "").isalnum() and os.path.isdir(directory):
+                    yield from files(directory, _SUFFIXES)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        from holdover.agents.gemini_cli import transcript
+
+        return transcript.can_continue(source, state)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        from holdover.agents.gemini_cli.reader import Reader
+
+        return Reader(reading).events(source)
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["gemini", "--resume", session_id]
+
+
+AGENT = GeminiCli()

@@ -1,13 +1,79 @@
-"""pi: `sessions/<folder>/<time>_<session>.jsonl`."""
+"""pi: `sessions/<folder>/<time>_<session>.jsonl`, or files directly in a folder of the user's choice."""
 
 from __future__ import annotations
 
-from holdover.agents.base import folder
+import os
+
+from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.base import Env
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from holdover.agents.base import Env, Reading
+    from holdover.model import Event
+
+_SESSIONS = "PI_CODING_AGENT_SESSION_DIR"
 
 
 def root(env: Env) -> str:
     return folder(env, "PI_CODING_AGENT_DIR", ".pi", "agent")
+
+
+def _configured(env: Env) -> str:
+    """`sessionDir` in the settings, unless it is relative and so differs from project to project."""
+    try:
+        with open(os.path.join(root(env), "settings.json"), encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(2**20)
+    except OSError:
+        return ""
+    if '"sessionDir"' not in text:
+        return ""
+    from holdover.agents.values import mapping, string
+
+    path = string(mapping(text).get("sessionDir"))
+    return path if path.startswith("~/") or os.path.isabs(path) else ""
+
+
+class Pi(Agent):
+    name = "pi"
+    caller_variables = ("PI_SESSION_ID",)
+
+    def shelves(self, env: Env) -> Iterable[str]:
+        chosen = (
+            folder({**env, _SESSIONS: p}, _SESSIONS) for p in (env.get(_SESSIONS), _configured(env)) if p
+        )
+        return dict.fromkeys([*subfolders(os.path.join(root(env), "sessions")), *chosen])
+
+    def sources(self, shelf: str) -> Iterable[Source]:
+        return files(shelf, ".jsonl")
+
+    def sources_at(self, path: str) -> Iterable[Source]:
+        from holdover.agents.openclaw.archive import is_transcript
+        from holdover.agents.pi.transcript import header
+
+        if path.endswith(".jsonl") and header(path) and not is_transcript(path):
+            yield Source.of_file(path)
+
+    def head(self, source: Source) -> Head | None:
+        from holdover.agents.pi import transcript
+
+        return transcript.head(source.path)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        from holdover.agents.pi import transcript
+
+        return transcript.can_continue(source, state)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        from holdover.agents.pi import transcript
+        from holdover.agents.pi.reader import Reader
+
+        return transcript.events(source, Reader(reading))
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["pi", "--session", session_id]
+
+
+AGENT = Pi()

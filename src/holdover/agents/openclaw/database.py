@@ -1,0 +1,218 @@
+"""Sessions in an agent's database, which also holds its credentials.
+
+`/new` and `/reset` keep OpenClaw's session id and append a `reset` event. Each stretch between two of these
+is a session of ours: the first has OpenClaw's id, the next `<id>.2`, and so on.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from itertools import pairwise
+
+from holdover.agents import jsonl, sqlite
+from holdover.agents.base import Head, Source
+from holdover.agents.openclaw import keys
+from holdover.agents.pi import tree
+from holdover.agents.values import mapping, string, unix_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from sqlite3 import Connection
+    from typing import Any
+
+    from holdover.agents.openclaw.reader import Reader
+    from holdover.model import Event
+
+    Row = dict[str, Any]
+
+_TABLES = ("session_nodes", "session_windows", "transcript_events", "transcript_event_identities")
+_END = 2**62
+_EVENT_SIZE = 2000  # bytes, roughly
+
+
+def _open(path: str) -> sqlite.Snapshot:
+    return sqlite.open_readonly(path, _TABLES)
+
+
+def _id(window: str, number: int) -> str:
+    return f"{window}.{number}" if number > 1 else window
+
+
+def _resets(db: Connection, window: str) -> list[int]:
+    if sqlite.columns(db, "transcript_event_identities") >= {"event_type", "seq"}:
+        sql = "SELECT seq FROM transcript_event_identities WHERE session_id = ? AND event_type = 'reset'"
+    else:
+        sql = """SELECT seq FROM transcript_events WHERE session_id = ? AND instr(event_json, '"reset"')
+            AND CASE WHEN json_valid(event_json) THEN json_extract(event_json, '$.type') END = 'reset'"""
+    return sorted(seq for (seq,) in db.execute(sql, (window,)))
+
+
+def _one(db: Connection, table: str, condition: str, *values: object) -> Row:
+    """A row by its columns' names, which vary between releases."""
+    cursor = db.execute(f"SELECT * FROM {table} WHERE {condition} LIMIT 1", values)
+    return dict(zip((column[0] for column in cursor.description), cursor.fetchone() or (), strict=False))
+
+
+class _Stretch:
+    """The events of one source: those of `window` after `start` and before `end`."""
+
+    def __init__(self, db: Connection, source: Source) -> None:
+        number, _, self.window = source.name.partition(":")
+        edges = [-1, *_resets(db, self.window), _END][int(number) - 1 :]
+        self.start, self.end = edges[:2] if len(edges) > 1 else (_END, _END)
+        self.db = db
+        self.id = _id(self.window, int(number))
+        self.is_latest = self.end == _END
+        self.about = _one(db, "session_windows", "session_id = ?", self.window)
+        self.key = string(self.about.get("session_key"))
+        packed = "event_zstd" if "event_zstd" in sqlite.columns(db, "transcript_events") else "NULL"
+        self._select = f"""SELECT seq, CAST(event_json AS BLOB), {packed} FROM transcript_events
+            WHERE session_id = ? AND seq > ? AND seq < ? ORDER BY seq"""
+
+    def rows(self, after: int, before: int) -> Iterator[tuple[int, bytes | None, bytes | None]]:
+        return self.db.execute(self._select, (self.window, after, before))
+
+    def entries(self, after: int, skip: Callable[[int, str], None] | None = None) -> tree.Entries:
+        for seq, plain, packed in self.rows(after, self.end):
+            try:
+                if row := _parse(plain, packed):
+                    yield seq, row
+            except ValueError as error:
+                if skip:
+                    skip(seq, str(error))
+
+    def last(self) -> Row:
+        condition = "session_id = ? AND seq > ? AND seq < ? ORDER BY seq DESC"
+        return _one(self.db, "transcript_events", condition, self.window, self.start, self.end)
+
+    def proof(self, seq: int) -> list[int]:
+        """Changes if the events up to `seq` are cut back or renumbered."""
+        sql = "SELECT count(*) FROM transcript_events WHERE session_id = ? AND seq <= ?"
+        count = self.db.execute(sql, (self.window, seq)).fetchone()[0]
+        return [self.start, count, *(zlib.crc32(a or b or b"") for _, a, b in self.rows(seq - 1, seq + 1))]
+
+
+def _parse(plain: bytes | None, packed: bytes | None) -> Row | None:
+    if plain is None:
+        from holdover.agents.compressed import decompress
+
+        plain = decompress(packed or b"", jsonl.MAX_RECORD)
+    if len(plain) > jsonl.MAX_RECORD:
+        raise jsonl.Unreadable("longer than 64 MiB")
+    return jsonl.parse(plain)
+
+
+def _holds_sessions(db: Connection) -> bool:
+    return bool(sqlite.columns(db, "session_windows") and sqlite.columns(db, "transcript_events"))
+
+
+def is_store(path: str) -> bool:
+    if not sqlite.is_database(path):
+        return False
+    with _open(path) as db:
+        return _holds_sessions(db)
+
+
+def sources(path: str) -> list[Source]:
+    found = []
+    with _open(path) as db:
+        sql = """SELECT w.session_id, seq, e.created_at FROM session_windows w CROSS JOIN transcript_events e
+            ON e.session_id = w.session_id
+            AND seq = (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id)"""
+        for window, last, written in db.execute(sql).fetchall() if _holds_sessions(db) else ():
+            edges = [-1, *_resets(db, window), last + 1]
+            for number, (start, end) in enumerate(pairwise(edges), 1):
+                if end > start + 1:
+                    stamp = f"{start}:{end}:{written if end > last else ''}"
+                    found.append(Source(path, stamp, (end - start) * _EVENT_SIZE, f"{number}:{window}"))
+    return found
+
+
+def head(source: Source) -> Head | None:
+    with _open(source.path) as db:
+        stretch = _Stretch(db, source)
+        if not (last := stretch.last()):
+            return None
+        _, first = next(iter(stretch.entries(-1)), (0, {}))
+        return Head(
+            id=stretch.id,
+            cwd=string(first.get("cwd")) or None,
+            last=unix_time(last["created_at"]),
+            parent=_parent(db, stretch) if keys.is_subagent(stretch.key) else None,
+            headless=keys.is_headless(stretch.key),
+        )
+
+
+def _parent(db: Connection, child: _Stretch) -> str:
+    """The session that the spawning chat was in when the subagent began."""
+    began = child.about.get("created_at")
+    key = child.about.get("spawned_by") or child.about.get("parent_session_key")
+    parent = _one(
+        db, "session_windows", "session_key = ? AND created_at <= ? ORDER BY created_at DESC", key, began
+    )
+    if not parent:
+        return "unknown"
+    window = parent["session_id"]
+    condition = "session_id = ? AND seq = ? AND created_at <= ?"
+    earlier = [
+        seq for seq in _resets(db, window) if _one(db, "transcript_events", condition, window, seq, began)
+    ]
+    return _id(window, len(earlier) + 1)
+
+
+def can_continue(source: Source, state: Row) -> bool:
+    with _open(source.path) as db:
+        stretch = _Stretch(db, source)
+        return stretch.proof(state["seq"]) == state["proof"] and tree.goes_straight_on(
+            stretch.entries(state["seq"]), state
+        )
+
+
+def events(source: Source, reader: Reader) -> Iterator[Event]:
+    reading, state = reader.reading, reader.state
+    with _open(source.path) as db:
+        stretch = _Stretch(db, source)
+        reading.facts["chat"] = keys.chat(stretch.key)
+        if stretch.is_latest:  # a label names the chat as it is now
+            node = _one(db, "session_nodes", "current_session_id = ?", stretch.window)
+            reading.facts["named"] = string(node.get("label") or mapping(node.get("entry_json")).get("label"))
+        if "seq" not in state:
+            reader.branches = tree.Branches(lambda: stretch.entries(stretch.start))
+        for seq, row in stretch.entries(state.get("seq", stretch.start), reading.skip):
+            try:
+                yield from reader.convert(seq, row)
+            except jsonl.MISSHAPEN:
+                reading.skip(seq, "a record of an unexpected shape")
+        last = stretch.last().get("seq", stretch.start)
+        state.update(seq=last, proof=stretch.proof(last))
+
+
+def session_keys(path: str) -> dict[str, str]:
+    """By session id."""
+    with _open(path) as db:
+        return dict(
+            db.execute("SELECT session_id, session_key FROM session_windows") if _holds_sessions(db) else ()
+        )
+
+
+def current_id(path: str, window: str) -> str | None:
+    with _open(path) as db:
+        if _holds_sessions(db) and _one(db, "session_windows", "session_id = ?", window):
+            return _id(window, len(_resets(db, window)) + 1)
+    return None
+
+
+def running(path: str) -> list[str]:
+    """The sessions in the middle of a turn. That status survives a kill, so the file must be open too."""
+    with _open(path) as db:
+        if "status" not in sqlite.columns(db, "session_windows"):
+            return []
+        rows = db.execute("SELECT session_id FROM session_windows WHERE status = 'running'").fetchall()
+        ids = [_id(window, len(_resets(db, window)) + 1) for (window,) in rows]
+    if not ids:
+        return []
+    from holdover.system.open_files import held_by
+
+    return ids if os.path.realpath(path) in held_by("openclaw") else []

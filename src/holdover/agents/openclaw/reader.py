@@ -1,0 +1,79 @@
+"""What OpenClaw adds to pi's messages: wrappers round a prompt, and turns that nobody asked for."""
+
+from __future__ import annotations
+
+from holdover.agents.openclaw.tools import Tools
+from holdover.agents.pi import reader as pi
+from holdover.agents.values import mapping
+from holdover.lazy import pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from holdover.agents.base import Reading
+    from holdover.model import Event
+
+    Row = dict[str, Any]
+
+# A labelled block about the sender or the chat: fenced JSON, or else a paragraph.
+_METADATA = pattern(
+    r"(?ms)^[^\n]{1,120}(?:\(untrusted[^()\n]{0,60}\):|⟦openclaw:ctx⟧)[ \t]*\n"
+    r"(?:```json\n.*?(?:^```[ \t]*$|\Z)|.*?(?:\n\n|\Z))"
+)
+_TRAILING = pattern(r"(?ms)^(?:Untrusted context \(metadata[^\n]*|Context: ⟦openclaw:ctx⟧)$.*")
+_INTERNAL = pattern(
+    r"(?s)<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)"
+    r"|(?:(?:Context:|Untrusted context \(metadata[^\n]{0,80})\n)?"
+    r"<active_memory_plugin>.*?(?:</active_memory_plugin>|\Z)"
+)
+_LEADING = pattern(
+    r"(?:\s*(?:System(?: \(untrusted\))?: \[[^\n]*"
+    r"|\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\]))*"
+)
+_REPLY_TAG = pattern(r"\[\[\s*(?:reply_to[^\]\n]{0,100}|audio_as_voice\s*)\]\]|</?final>")
+_UNPROMPTED = (
+    "[OpenClaw heartbeat",
+    "[OpenClaw cron",
+    "Read HEARTBEAT.md if it exists",
+    "Follow the heartbeat monitor",
+    "Run the following periodic tasks",
+    "A new session was started via /new or /reset",
+    "Pre-compaction memory flush",
+)
+_RUNTIME = ("[OpenClaw ", "[System Message]", "[Inter-session message]", "OpenClaw runtime context")
+_SILENT = ("NO_REPLY", "HEARTBEAT_OK")
+
+
+class Reader(pi.Reader):
+    def __init__(self, reading: Reading) -> None:
+        super().__init__(reading)
+        self.tools = Tools(self.state, reading.head.cwd)
+
+    def header(self, row: Row) -> None:
+        """A parent session may be another chat's, which this one does not continue."""
+
+    def typed(self, message: Row) -> str:
+        text = _TRAILING.sub("", _INTERNAL.sub("", super().typed(message)))
+        text = _METADATA.sub("", _LEADING.sub("", text, 1))
+        text = _LEADING.sub("", text, 1).strip()
+        self.state["unprompted"] = text.startswith(_UNPROMPTED)
+        from_person = mapping(message.get("provenance")).get("kind", "external_user") == "external_user"
+        return text if from_person and not text.startswith(_UNPROMPTED + _RUNTIME) else ""
+
+    def message(self, message: Row, key: str, time: float) -> Iterator[Event]:
+        state = self.state
+        for event in super().message(message, key, time):
+            if event.kind == "reply":
+                event.text = _REPLY_TAG.sub("", event.text).strip()
+                # Kept only where it is what ends a turn.
+                if event.text in _SILENT and (state.get("unprompted") or state.get("replied")):
+                    continue
+            if state.get("unprompted"):  # a heartbeat neither answers a question nor finishes the work
+                if event.kind not in ("reply", "command", "edit"):
+                    continue
+                event.data["aside"] = True
+            elif not event.amends:
+                state["replied"] = event.kind == "reply"
+            yield event

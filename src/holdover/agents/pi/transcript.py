@@ -1,0 +1,57 @@
+"""A session file in pi's format."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents import jsonl
+from holdover.agents.base import Head, Reading
+from holdover.agents.pi import tree
+from holdover.agents.values import string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from holdover.agents.base import Source
+    from holdover.agents.pi.reader import Reader
+    from holdover.model import Event
+
+
+def id_in_name(path: str) -> str:
+    name = path.replace("\\", "/").rpartition("/")[2].partition(".jsonl")[0]
+    return name.partition("Z_")[2] or name
+
+
+def header(path: str) -> dict[str, Any] | None:
+    return next((row for row in jsonl.first_records(path, 5) if row.get("type") == "session"), None)
+
+
+def head(path: str) -> Head | None:
+    found = header(path)
+    if found is None and not any(row.get("type") == "message" for row in jsonl.first_records(path, 20)):
+        return None
+    found = found or {}  # its first line is damaged
+    return Head(
+        id=string(found.get("id")) or id_in_name(path),
+        cwd=string(found.get("cwd")) or None,
+        last=os.stat(path).st_mtime if path.endswith(".zst") else jsonl.last_time(path),
+    )
+
+
+def _entries(source: Source, state: dict[str, Any]) -> tree.Entries:
+    """A look ahead from `state`, which leaves it as it is."""
+    ahead = Reading(Head(id="", cwd=None, last=0.0), dict(state))
+    return ((ahead.state["line"], row) for row in jsonl.records(source, ahead))
+
+
+def can_continue(source: Source, state: dict[str, Any]) -> bool:
+    return jsonl.has_only_grown(source, state) and tree.goes_straight_on(_entries(source, state), state)
+
+
+def events(source: Source, reader: Reader) -> Iterator[Event]:
+    state = reader.state
+    if "line" not in state:
+        reader.branches = tree.Branches(lambda: _entries(source, {}))
+    return jsonl.events(source, reader.reading, lambda row: reader.convert(state["line"], row))
