@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from holdover.agents.base import Env
 
     Payload = dict[str, Any]
+    Opening = tuple[list[str], dict[str, str]]  # arguments, and environment variables
 
 STARTS = ("start", "clear", "resume", "compacted")  # a context begins, and the hook may add to it
 ENDS = ("compacting", "end")
@@ -60,9 +61,9 @@ class Wire:
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         return answer.to_dict()
 
-    def opening(self, prompt: str) -> list[str] | None:
-        """The arguments that start an interactive session with this prompt, if there are any."""
-        return [prompt]
+    def opening(self, brief: str) -> Opening:
+        """How to start an interactive session with this as its first prompt or context."""
+        return [brief], {}
 
 
 class NativeWire(Wire):

@@ -73,6 +73,10 @@ def whole(case: Case) -> Told:
     return Told(CONTINUE, layout.rows(case, step), _message(message))
 
 
+def handed_over(text: str) -> Told:
+    return Told(HANDED_OVER, [budget.fixed("", "", 0, text)], "")
+
+
 def mention(session: Session, ended: float, state: str) -> Told:
     """One line in place of a brief."""
     line = f"last session here was {_named(session, ended)}. {state}"

@@ -10,8 +10,9 @@ import os
 import time
 
 from holdover.system.paths import real
+from holdover.system.processes import alive
 
-VALID_SECONDS = 600
+VALID_SECONDS = 3600  # some agents call their hook only at the first prompt
 
 
 def _path(data: str, agent: str) -> str:
@@ -22,15 +23,15 @@ def leave(data: str, agent: str, cwd: str, context: str) -> None:
     """`context` is what the hook is to inject: nothing, if the brief is on the command line."""
     from holdover.system.atomic import write_atomically
 
-    write_atomically(_path(data, agent), json.dumps([time.time(), real(cwd), context]).encode())
+    write_atomically(_path(data, agent), json.dumps([time.time(), os.getpid(), real(cwd), context]).encode())
 
 
 def claim(data: str, agent: str, cwd: str) -> str | None:
     """What was left for the first start of this agent in this folder; None if nothing was."""
     try:
         with open(_path(data, agent), encoding="ascii") as file:
-            left, folder, context = json.load(file)
-        stale = time.time() - left > VALID_SECONDS
+            left, pid, folder, context = json.load(file)
+        stale = time.time() - left > VALID_SECONDS or not alive(pid, left)
         if not stale and folder != real(cwd):
             return None
         os.unlink(_path(data, agent))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Payload
+    from holdover.agents.hooks import Moment, Opening, Payload
 
 KEPT_SECONDS = 30 * 86400  # as long as Gemini CLI keeps a session
 LOOKED_BACK = 8 * 2**20  # bytes
@@ -43,8 +43,8 @@ class GeminiWire(NativeWire):
         _save(note, moment.event if waits else None, _size(moment.transcript))
         return None if waits else moment
 
-    def opening(self, prompt: str) -> list[str]:
-        return [f"--prompt-interactive={prompt}"]
+    def opening(self, brief: str) -> Opening:
+        return [f"--prompt-interactive={brief}"], {}
 
     def _is_headless(self) -> bool:
         options = (word.partition("=")[0] for word in caller_arguments(self.program) or ())
