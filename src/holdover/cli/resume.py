@@ -1,10 +1,10 @@
-"""Print the brief of this project's last session: its open question first, checked against the repository."""
+"""Print the brief of this project's last session, or of the one described, checked against the repository."""
 
 from __future__ import annotations
 
 from holdover.brief import layout
 from holdover.brief.compose import DEFAULT_BUDGET
-from holdover.cli import terminal
+from holdover.cli import NEEDS_USER, terminal
 from holdover.cli.terminal import styled
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = (
     "holdover resume",
+    'holdover resume "the Astral rebuild, on astral.example.com"',
     "holdover resume --cwd ../shop-api --budget 300",
     "holdover resume --session 6be7601b --verify",
 )
@@ -24,6 +25,7 @@ _LABEL_STYLES = {"changed": "yellow", "holds": "green", "unknown": "dim", "Faile
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    add("query", metavar="QUERY", nargs="*", help="describe the session, to find it in any project")
     add("--cwd", metavar="DIR", help="the project's folder (default: the current one)")
     add("--session", metavar="ID", help="this session, from any project")
     add(
@@ -47,21 +49,40 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    if arguments.session or arguments.exclude:
+    query = " ".join(arguments.query)
+    if _describes(holdover, query) or arguments.session or arguments.exclude:
         from holdover.cli.syncing import catch_up
 
         catch_up(holdover)
     else:
         holdover.sync_recent(arguments.cwd, agent=arguments.agent)
     names = ("cwd", "session", "exclude", "agent", "budget", "probe", "verify")
-    brief = holdover.resume(**{name: getattr(arguments, name) for name in names})
+    options = {name: getattr(arguments, name) for name in names}
+    brief = holdover.resume(query, **options)
+    if brief.outcome == "ambiguous" and not arguments.json and terminal.is_terminal():
+        from holdover.cli import picker
+
+        chosen = picker.pick(brief)
+        if chosen is None:
+            return NEEDS_USER
+        brief = holdover.resume(**options | {"session": f"{chosen.agent}:{chosen.id}"})
     if arguments.json:
         terminal.print_json(brief)
-    elif terminal.is_terminal():
+    elif terminal.is_terminal() and brief.session:
         print_for_terminal(brief.text)
     else:
         terminal.say(brief.text)
-    return 0
+    return NEEDS_USER if brief.outcome in ("ambiguous", "needs_source") else 0
+
+
+def _describes(holdover: Holdover, query: str) -> bool:
+    """Whether the answer may be in any project, so that the whole index is needed."""
+    if not query:
+        return False
+    from holdover.find.search.query import parse
+
+    parsed = parse(query, holdover.config.places.user_home)
+    return parsed.unfinished or not (parsed.only_goes_on or parsed.points)
 
 
 def print_for_terminal(text: str) -> None:

@@ -77,7 +77,9 @@ def remove(db: Database, session: int) -> None:
     db.run_many(_REMOVE, _rows(first_row(session), _label(db, session)))
     sql = f"SELECT id, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
     stored = db.run(sql, *events.bounds(session))
-    db.run_many(_REMOVE, (row for found in stored for row in _event_rows(found[0], events.from_row(found[1:]))))
+    db.run_many(
+        _REMOVE, (row for found in stored for row in _event_rows(found[0], events.from_row(found[1:])))
+    )
     db.run("DELETE FROM search_labels WHERE session = ?", session)
 
 

@@ -1,0 +1,102 @@
+"""How often search finds the right session, beside plain FTS5 BM25; and what it costs.
+
+usage: python -m benchmarks.search [real] [locomo] [longmemeval] [speed] [--rerank]
+"""
+
+import argparse
+import re
+import sqlite3
+import tempfile
+from collections import Counter
+
+from benchmarks import search_sets
+from benchmarks.timing import PROJECT, corpus, start_ups, usage
+from tests.support.home import COMMAND
+
+SETS = {"real": search_sets.real, "locomo": search_sets.locomo, "longmemeval": search_sets.longmemeval}
+COMMON_WORDS = ("error", "test")
+
+
+class Plain:
+    """The baseline: one document a session, stemmed, any word of the query, ranked by bm25()."""
+
+    def __init__(self, documents):
+        self.db = sqlite3.connect(":memory:")
+        self.db.execute("CREATE VIRTUAL TABLE plain USING fts5 (id UNINDEXED, text, tokenize = porter)")
+        self.db.executemany("INSERT INTO plain VALUES (?, ?)", documents.items())
+
+    def search(self, query):
+        words = " OR ".join(f'"{word}"' for word in dict.fromkeys(re.findall(r"\w+", query.lower())))
+        return [id for (id,) in self.db.execute("SELECT id FROM plain(?) ORDER BY rank LIMIT 5", [words])]
+
+
+def fail(message):
+    raise SystemExit(message)
+
+
+def quality(name, rerank):
+    hits, outcomes, asked = Counter(), Counter(), 0
+    for haystack in SETS[name]():
+        with haystack.library() as holdover:
+            holdover.sync()
+            plain = Plain(haystack.documents or documents(holdover))
+            for query, right in haystack.questions:
+                asked += 1
+                found = {"BM25": plain.search(query), "Holdover": search(holdover, query)}
+                if rerank:
+                    with haystack.library(rerank=True) as reranking:
+                        found["reranked"] = search(reranking, query)
+                for method, ids in found.items():
+                    hits.update({(method, k): bool(right & set(ids[:k])) for k in (1, 5)})
+                if name == "real":
+                    outcomes[outcome(holdover, query, right)] += 1
+    print(f"{name}, {asked} queries")
+    for method in dict.fromkeys(method for method, _ in hits):
+        print(f"  {method:<10} hit@1 {hits[method, 1] / asked:6.1%}   hit@5 {hits[method, 5] / asked:6.1%}")
+    for what, count in outcomes.most_common():
+        print(f"  resume: {count / asked:6.1%} ({count}) {what}")
+
+
+def documents(holdover):
+    ids = [session.id for session in holdover.sessions()]
+    return {id: "\n".join(event.text for event in holdover.show(id).events) for id in ids}
+
+
+def search(holdover, query):
+    return [hit.session.id for hit in holdover.search(query, limit=5, warn=fail)]
+
+
+def outcome(holdover, query, right):
+    brief = holdover.resume(query)
+    if brief.session is None:
+        offered = right & {session.id for session in brief.candidates}
+        return f"{brief.outcome}, {'with' if offered else 'without'} the right one among the candidates"
+    if brief.session.id in right:
+        return "picked the right one"
+    carried_on = any(f"fits session {id[:8]}" in note for id in right for note in brief.notes)
+    return "picked the session that continues the right one" if carried_on else "picked a wrong one"
+
+
+def speed():
+    home = corpus(1000)
+    with tempfile.TemporaryDirectory() as scratch:
+        env, cwd = home.env | {"HOLDOVER_HOME": scratch}, home.path / PROJECT
+        usage([COMMAND, "sync"], env)
+        cost = start_ups([COMMAND, "search", " ".join(COMMON_WORDS)], env, cwd)
+        print(f"search for two common words over 1,000 sessions: {cost:.1f} start-ups")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(SETS)} or speed (default: all)")
+    parser.add_argument("--rerank", action="store_true", help="also with the reranker; needs its extra")
+    arguments = parser.parse_args()
+    parts = arguments.parts or [*SETS, "speed"]
+    if unknown := set(parts) - {*SETS, "speed"}:
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    for part in parts:
+        speed() if part == "speed" else quality(part, arguments.rerank)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""Find sessions by what was said or done in them. Paths, URLs, commits and quoted phrases match exactly."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from holdover.api.recall import DEFAULT_HITS
+from holdover.brief.wording import Wording, ago, shorten
+from holdover.cli import terminal
+from holdover.cli.syncing import catch_up
+from holdover.cli.terminal import styled
+from holdover.find.search.query import parse
+from holdover.find.search.words import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Collection
+
+    from holdover.api import Holdover
+    from holdover.model import Hit
+
+EXAMPLES = (
+    "holdover search coupon rounding last week",
+    "holdover search '\"connection reset by peer\"' --cwd .",
+    "holdover search src/cart.py --branch main --since 2026-03-01",
+    "holdover search -- --force-with-lease",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", metavar="QUERY", nargs="+", help="any text")
+    add("--cwd", metavar="DIR", help="only this project (default: every project)")
+    add("--agent", metavar="A", help="only this agent's sessions")
+    add("--branch", metavar="NAME", help="only sessions that ended on this branch")
+    add("--since", metavar="DATE", help="only sessions active on or after this date")
+    add("--before", metavar="DATE", help="only sessions that started before this date")
+    add(
+        "--limit",
+        metavar="N",
+        type=int,
+        default=DEFAULT_HITS,
+        help="at most so many; 0 for all (default: %(default)s)",
+    )
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    query, home = " ".join(arguments.query), holdover.config.places.user_home
+    words = parse(query, home).words
+    catch_up(holdover)
+    names = ("cwd", "limit", "agent", "branch", "since", "before")
+    found = holdover.search(query, warn=terminal.warn, **{name: getattr(arguments, name) for name in names})
+    if arguments.json:
+        terminal.print_json(found)
+        return 0
+    for number, hit in enumerate(found):
+        print(end="\n" * bool(number))
+        _print(hit, words, Wording(hit.session.cwd, home))
+    if not found:
+        terminal.warn("no session matches")
+    return 0
+
+
+def _print(hit: Hit, words: Collection[str], wording: Wording) -> None:
+    session = hit.session
+    cited = f"{session.short_id}#{hit.at}" if hit.at else session.short_id
+    when = session.ended_at and ago(datetime.fromisoformat(session.ended_at).timestamp())
+    gone = None if session.source_exists else f"transcript gone: {session.agent} cannot resume it natively"
+    facts = (session.cwd and wording.folder(session.cwd), session.branch, session.agent, when, gone)
+    print(styled(cited, "cyan"), styled(shorten(wording.plain(session.title), 90), "bold"), sep="  ")
+    print("  " + styled(" · ".join(filter(None, facts)), "dim"))
+    if not terminal.is_terminal():
+        terminal.say(f"  {hit.snippet}")
+        return
+    for line in terminal.wrapped(hit.snippet, terminal.width() - 3):
+        print("  " + _highlighted(line, words))
+
+
+def _highlighted(line: str, words: Collection[str]) -> str:
+    shown, done = "", 0
+    for start, end in sorted(span for word in words for span in places(word, line)):
+        if end > done:
+            shown += styled(line[done:start], None) + styled(line[max(start, done) : end], "yellow")
+            done = end
+    return shown + styled(line[done:], None)

@@ -1,0 +1,93 @@
+"""Whether a ranking singles one piece of work out. A wrong session is worse than a question."""
+
+from __future__ import annotations
+
+from holdover.find.search.rank import Match, Ranking
+from holdover.record import Record
+from holdover.store import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from holdover.find.search.field import Field
+    from holdover.find.search.query import Query
+    from holdover.model import Outcome
+    from holdover.store.sessions import Stored
+
+MARGIN = 0.8  # a rival with this share of the best one's score is too close
+SURE, FAINT = 0.6, 0.35  # how much of the query a session must have to be picked, and to be offered
+CANDIDATES = 5
+LOOKED_AT = 30
+
+
+class Work(Record):
+    """Sessions that continue one another: the latest of them, and the one that matched best."""
+
+    latest: Stored
+    matched: Stored
+    match: Match | None = None
+
+
+class Decision(Record):
+    """`works` holds the one that was found, or the candidates."""
+
+    outcome: Outcome
+    works: list[Work] = []
+    ranking: Ranking | None = None
+
+
+def by_words(field: Field, query: Query) -> Decision:
+    ranking = Ranking(field, query)
+    matches = [match for match in ranking.best(LOOKED_AT) if match.anchors or match.coverage >= FAINT]
+    if not matches or (ranking.missing and not ranking.found and not _says_more(ranking)):
+        return Decision("none", [], ranking)
+    best = matches[0]
+    matches = [m for m in matches if m.anchors == best.anchors and m.words >= MARGIN**3 * best.words]
+    works = _works(field, {match.number: match for match in matches})
+    close = [work for work in works if work.match and work.match.words >= MARGIN * best.words]
+    if query.unfinished:
+        close = [work for work in close if work.latest.unfinished] or close
+    exact = any(anchor.firm for anchor, _ in ranking.found)
+    sure = [work for work in close if exact or (work.match and work.match.coverage >= SURE)]
+    if len(close) == 1 and sure and not ranking.missing:
+        return Decision("found", close, ranking)
+    return Decision(
+        "ambiguous", (close + [work for work in works if work not in close])[:CANDIDATES], ranking
+    )
+
+
+def by_time(field: Field, query: Query) -> Decision:
+    """For a query that gives only a time: "what we did yesterday"."""
+    then = [
+        number
+        for number, (started, ended) in sorted(field.times.items(), key=lambda item: -item[1][1])
+        if any(started < end and ended >= start for start, end in query.spans)
+    ]
+    works = [work for work in _works(field, dict.fromkeys(then[:LOOKED_AT])) if work.latest.ending != "empty"]
+    if query.unfinished:
+        works = [work for work in works if work.latest.unfinished] or works
+    return Decision("ambiguous" if works[1:] else "found" if works else "none", works[:CANDIDATES])
+
+
+def _says_more(ranking: Ranking) -> bool:
+    """Whether the query has words of its own beside the anchors that are missing."""
+    named = " ".join(anchor.given for anchor in ranking.missing).lower()
+    return any(weight == 1 and word not in named for word, weight in ranking.query.words.items())
+
+
+def _works(field: Field, matches: Mapping[int, Match | None]) -> list[Work]:
+    found: dict[int, Work] = {}
+    for number, match in matches.items():
+        matched = field.stored(number)
+        latest = _latest(field, matched)
+        found.setdefault(latest.number, Work(latest, matched, match))
+    return list(found.values())
+
+
+def _latest(field: Field, stored: Stored) -> Stored:
+    seen = {stored.number}
+    while (later := sessions.successor(field.db, stored)) and later.number in field.sizes.keys() - seen:
+        seen.add(later.number)
+        stored = later
+    return stored

@@ -1,0 +1,75 @@
+"""The sessions that a search may see, and their part of the index."""
+
+from __future__ import annotations
+
+import json
+
+from holdover.store import search_index, sessions
+from holdover.store.search_index import SESSION_SHIFT, first_row
+from holdover.store.search_text import is_unspaced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from holdover.find.choose import Scope
+    from holdover.store.database import Database
+    from holdover.store.sessions import Stored
+
+# A fork's inherited events count for its origin alone, and so does a title that came with them.
+_SESSIONS = f"""
+    SELECT number, max(1, passages * (events - inherited) / max(events, 1)), started, ended, inherited,
+        inherited AND sessions.title IN (SELECT title FROM sessions AS origin WHERE origin.id = sessions.continues)
+    FROM sessions CROSS JOIN search_labels ON session = number
+    WHERE {sessions.LISTED} AND chat IS ? AND agent = coalesce(?, agent)
+"""
+
+
+class Field:
+    """`folders` is None for every project. `sizes` counts each session's passages."""
+
+    def __init__(
+        self,
+        db: Database,
+        scope: Scope,
+        folders: Collection[str] | None,
+        excluded: Collection[str],
+        *,
+        branch: str | None = None,
+        since: float | None = None,
+        before: float | None = None,
+    ) -> None:
+        self.db = db
+        listed = "(SELECT value FROM json_each(?))"
+        filters = {
+            f"cwd IN {listed}": None if folders is None else json.dumps(list(folders)),
+            f"coalesce(cwd, '') NOT IN {listed}": json.dumps(list(excluded)) if excluded else None,
+            f"id NOT IN {listed}": json.dumps(scope.without) if scope.without else None,
+            "branch = ?": branch and branch.encode(errors="replace").decode(),
+            "ended >= ?": since,
+            "started < ?": before,
+        }
+        used = {condition: value for condition, value in filters.items() if value is not None}
+        rows = db.rows(" AND ".join([_SESSIONS, *used]), scope.chat, scope.agent, *used.values())
+        self.sizes: dict[int, int] = {row[0]: row[1] for row in rows}
+        self.times: dict[int, tuple[float, float]] = {row[0]: row[2:4] for row in rows}
+        self._inherited = [
+            (first_row(row[0], 0 if row[5] else 1), first_row(row[0], row[4] + 1)) for row in rows if row[4]
+        ]
+
+    def holding(self, word: str, *, prefix: bool = False, limit: int = -1) -> list[int] | None:
+        """The passages that hold a word, in order; None if the whole store has `limit` of them or more."""
+        prefix = prefix or (len(word) == 1 and is_unspaced(word))
+        rows = search_index.holding(self.db, word, prefix=prefix, limit=limit)
+        if len(rows) == limit:
+            return None
+        if self._inherited:
+            from bisect import bisect_left
+
+            for first, end in self._inherited:
+                del rows[bisect_left(rows, first) : bisect_left(rows, end)]
+        sizes = self.sizes
+        return [row for row in rows if row >> SESSION_SHIFT in sizes]
+
+    def stored(self, number: int) -> Stored:
+        return next(sessions.where(self.db, "number = ?", number))

@@ -1,0 +1,50 @@
+"""Matches in their public form, each with the words that matched."""
+
+from __future__ import annotations
+
+from holdover.find.search.words import places
+from holdover.model import Hit
+from holdover.store import search_index
+from holdover.store.search_index import EVENT_SHIFT, PART_SHIFT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.find.present import Presenter
+    from holdover.find.search.rank import Match, Ranking
+
+SNIPPET, LEAD = 200, 40  # characters in all, and before the match
+
+
+def hit(presenter: Presenter, ranking: Ranking, match: Match) -> Hit:
+    at, words = snippet(ranking, match)
+    return Hit(presenter.session(ranking.field.stored(match.number)), round(match.score, 3), words, at)
+
+
+def snippet(ranking: Ranking, match: Match) -> tuple[int | None, str]:
+    """The number of the event that matched best, and the stretch of it with the most of the query."""
+    at, passages = search_index.read(ranking.field.db, match.row)
+    part = match.row % 2**EVENT_SHIFT >> PART_SHIFT
+    if part >= len(passages):
+        return None, ""  # another process has just read the session again
+    voice = passages[part][0]
+    text = " ".join("".join(text for each, text in passages[part : part + 2] if each == voice).split())
+    if len(text) <= SNIPPET:
+        return at, text
+    exact = next(filter(None, (form.find(text) for _, form in ranking.found)), None)
+    focus = exact[0] if exact else _densest(text, ranking.query.words)
+    start = max(min(focus - LEAD, len(text) - SNIPPET), 0)
+    start = text.find(" ", start, focus) + 1 or start if start else 0
+    end = start + SNIPPET
+    if end < len(text):
+        end = max(text.rfind(" ", end - LEAD, end), 0) or end
+    return at, "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+
+
+def _densest(text: str, words: dict[str, float]) -> int:
+    found = sorted((start, word) for word in words for start, _ in places(word, text, 5))
+
+    def worth(first: int) -> float:
+        near = {word for start, word in found if first <= start < first + SNIPPET - 2 * LEAD}
+        return sum(words[word] for word in near)
+
+    return max((start for start, _ in found), key=worth, default=0)

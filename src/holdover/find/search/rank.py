@@ -1,0 +1,154 @@
+"""Ranking sessions: exact anchors, then words, then recency. docs/search.md explains the score."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from math import log
+
+from holdover.record import Record
+from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row, position_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.find.search.anchors import Anchor
+    from holdover.find.search.field import Field
+    from holdover.find.search.query import Query
+
+VOICES = (1.0, 1.0, 0.7, 0.4, 0.15)  # what a word counts in a title, a prompt, a reply, a command, its output
+SATURATION, LENGTH = 1.0, 0.6  # BM25's k1 and b
+TOGETHER = 0.5  # the best passage's share of the score; the rest is the whole session's
+NEARBY = 0.6  # what a word counts for a passage if it is in the same event or the next one
+TIME, SLACK = 1.0, 3 * 86400  # a time hint's weight, and the distance at which half of it is left
+CLOSER_LOOK = 30  # sessions whose passages are scored
+
+
+class Match(Record):
+    """`anchors` counts those that the session has. `words` runs from 0 to 1. `row` is its best passage."""
+
+    number: int
+    anchors: int
+    words: float
+    coverage: float  # the share of the query, by rarity, that it has anywhere
+    row: int
+
+    @property
+    def score(self) -> float:
+        return self.anchors + self.words
+
+
+class Term:
+    """A word or an anchor: the passages that hold it, and how often each session does."""
+
+    def __init__(self, rows: list[int], weight: float, field: Field, passages: int) -> None:
+        self.rows = rows
+        self.counts: dict[int, float] = {}
+        counts = self.counts
+        for row in rows:
+            number = row >> SESSION_SHIFT
+            counts[number] = counts.get(number, 0.0) + VOICES[row & VOICE_MASK]
+        self.in_sessions = weight * _rarity(len(counts), len(field.sizes))
+        self.in_passages = weight * _rarity(len(rows), passages)
+
+    def of(self, number: int) -> list[int]:
+        rows = self.rows
+        return rows[bisect_left(rows, first_row(number)) : bisect_left(rows, first_row(number + 1))]
+
+
+def _rarity(count: float, among: int) -> float:
+    return log(1 + (max(among - count, 0) + 0.5) / (max(count, 1) + 0.5))
+
+
+class Ranking:
+    """`found` pairs each anchor with the form in which sessions have it; the firm ones that none has are `missing`."""
+
+    def __init__(self, field: Field, query: Query, holding: dict[str, list[int]] | None = None) -> None:
+        self.field = field
+        self.query = query
+        self.found: list[tuple[Anchor, Anchor]] = []
+        self.missing: list[Anchor] = []
+        self._passages = sum(field.sizes.values())
+        self._terms: list[Term] = []
+        self._exact: list[Term] = []
+        for word, weight in query.words.items():
+            rows = holding[word] if holding else field.holding(word) or []
+            # Two forms of one word count once, and a light word that no session has does not count.
+            if not any(rows == term.rows for term in self._terms) if rows else weight >= 0.5:
+                self._terms.append(Term(rows, weight, field, self._passages))
+        for anchor in query.anchors:
+            self._look_up(anchor)
+
+    def _look_up(self, anchor: Anchor) -> None:
+        from holdover.find.search import exact
+
+        for form in filter(None, (anchor, anchor.nearest)):
+            if rows := exact.holding(self.field, form):
+                self.found.append((anchor, form))
+                self._exact.append(Term(rows, 1, self.field, self._passages))
+                return
+        if anchor.firm:
+            self.missing.append(anchor)
+
+    def best(self, limit: int, closer_look: int = CLOSER_LOOK) -> list[Match]:
+        """The best sessions first; all that match, if `limit` is 0."""
+        field, terms = self.field, self._terms + self._exact
+        if not any(term.rows for term in terms):
+            return []
+        whole: dict[int, float] = {}
+        anchors: dict[int, int] = {}
+        per_passage = SATURATION * LENGTH * len(field.sizes) / self._passages
+        base, sizes = SATURATION * (1 - LENGTH), field.sizes
+        for term in terms:
+            rarity = term.in_sessions
+            for number, count in term.counts.items():
+                saturated = count / (count + base + per_passage * sizes[number])
+                whole[number] = whole.get(number, 0.0) + rarity * saturated
+        for term in self._exact:
+            anchors.update({number: anchors.get(number, 0) + 1 for number in term.counts})
+        timely, hint = self._timeliness()
+        total = sum(term.in_sessions for term in terms)
+        for number in whole if timely else ():
+            whole[number] += hint * timely[number]
+        order = sorted(whole, key=lambda n: (anchors.get(n, 0), whole[n], field.times[n][1]), reverse=True)
+        matches = []
+        for number in order[: max(limit, closer_look) if limit else None]:
+            together, row = self._best_passage(number, terms)
+            together = (together * total + hint * timely.get(number, 0)) / (total + hint)
+            words = (1 - TOGETHER) * whole[number] / (total + hint) + TOGETHER * together
+            coverage = sum(term.in_sessions for term in terms if number in term.counts) / total
+            matches.append(Match(number, anchors.get(number, 0), words, coverage, row))
+        matches.sort(key=lambda m: (m.anchors, round(m.words, 3), field.times[m.number][1]), reverse=True)
+        return matches[: limit or None]
+
+    def _timeliness(self) -> tuple[dict[int, float], float]:
+        """How near each session is to the time that the query hints at, and that hint's weight."""
+        spans = self.query.spans
+        if not spans:
+            return {}, 0.0
+        near = {}
+        for number, (started, ended) in self.field.times.items():
+            gap = min(max(start - ended, started - end) for start, end in spans)
+            near[number] = 1.0 if gap <= 0 else 0.7 / (1 + gap / SLACK)
+        return near, TIME * max(near.values()) * _rarity(sum(near.values()), len(near))
+
+    def _best_passage(self, number: int, terms: list[Term]) -> tuple[float, int]:
+        """The largest share of the query that one passage has, with its neighbours' help."""
+        own: dict[int, float] = {}
+        around: dict[int, float] = {}  # by event
+        for term in terms:
+            if number not in term.counts:
+                continue
+            rows, near = term.of(number), {}
+            for row in sorted(rows, key=VOICE_MASK.__and__, reverse=True):
+                event = row >> EVENT_SHIFT
+                near[event - 1] = near[event] = near[event + 1] = NEARBY * VOICES[row & VOICE_MASK]
+            rarity = term.in_passages
+            for row in rows:
+                more = VOICES[row & VOICE_MASK] - near[row >> EVENT_SHIFT]
+                own[row] = own.get(row, 0.0) + (rarity * more if more > 0 else 0.0)
+            for event, weight in near.items():
+                around[event] = around.get(event, 0.0) + rarity * weight
+        scores = {row: score + around[row >> EVENT_SHIFT] for row, score in own.items()}
+        exact = [row for term in self._exact for row in term.of(number)]
+        cited = [row for row in exact or scores if position_of(row)] or exact or scores
+        total = sum(term.in_passages for term in terms)
+        return max(scores.values()) / total, max(cited, key=scores.__getitem__)

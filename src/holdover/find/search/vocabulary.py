@@ -1,0 +1,31 @@
+"""The English words that say how something is asked for, rather than what. Other words need no list."""
+
+STOP = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by can could d
+    did didn do does doesn doing don each for from had has have having he her here hers him his how i if in into
+    is isn it its just let lets ll m many me might much my no not now of off ok okay on or our out over please re
+    s she should so some such t than that the their them then there these they this those to too up us ve very
+    was wasn we were what when where whether which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+# Asking to go on, with no word of what.
+GOING_ON = frozenset(
+    """back carry catch continue continuing go going happened keep last latest leave left next pick previous
+    proceed recap recent recently remind resume status stop stopped working continua continuar continuer continuons
+    weiter weitermachen продолжай продолжить продолжим 继续 繼續 続き 続けて 계속""".split()  # noqa: SIM905
+)
+UNFINISHED = frozenset({"flight", "halfway", "incomplete", "interrupted", "midflight", "unfinished"})
+UNFINISHED_PHRASES = ("we were in", "i was in", "in the middle", "in progress", "cut off", "half done")
+# Pointing at something, and the nouns that stand in for its name.
+POINTING = frozenset(
+    """build built check created deployed designed generated look looked looking made make produced review see
+    sent showed shown view wrote""".split()  # noqa: SIM905
+)
+NAMELESS = frozenset(
+    """app application code demo design file image link output page picture project repo repository result
+    screenshot site something stuff thing things url website""".split()  # noqa: SIM905
+)
+DEMONSTRATIVE = frozenset({"it", "that", "these", "this", "those", "you", "your"})
+FRAME = frozenset(
+    """ago bring chat conversation done earlier find get give hello hey hi mid middle one open pull remember
+    session sessions show take talked tell thanks thread time want work worked""".split()  # noqa: SIM905
+)
