@@ -16,7 +16,9 @@ PACKAGES = {
     "claude-code": "claude_code",
     "codex": "codex",
     "gemini-cli": "gemini_cli",
+    "opencode": "opencode",
     "pi": "pi",
+    "hermes": "hermes",
     "openclaw": "openclaw",
 }
 
