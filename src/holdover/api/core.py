@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from functools import wraps
+from functools import cached_property, wraps
 
 from holdover import agents, config
 from holdover.errors import UsageError
@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Concatenate, ParamSpec, Self, TypeVar
+
+    from holdover.config import Config
 
     P = ParamSpec("P")
     C = TypeVar("C", bound="Core")
@@ -32,7 +34,7 @@ def explained(method: Callable[Concatenate[C, P], R]) -> Callable[Concatenate[C,
         try:
             return method(self, *args, **kwargs)
         except sqlite3.Error as error:
-            raise explain(error, self.config.places.store) from error
+            raise explain(error, self.places.store) from error
 
     return call
 
@@ -40,7 +42,8 @@ def explained(method: Callable[Concatenate[C, P], R]) -> Callable[Concatenate[C,
 class Core:
     def __init__(self, home: Path | None = None, *, env: Mapping[str, str] | None = None) -> None:
         self.env = dict(os.environ if env is None else env)
-        self.config = config.load(config.places(self.env, None if home is None else os.fspath(home)))
+        self.places = config.places(self.env, None if home is None else os.fspath(home))
+        self._pinned = bool(home or self.env.get("HOLDOVER_HOME"))
         self._database: Database | None = None
         self._notes: list[str] = []
 
@@ -54,6 +57,11 @@ class Core:
         if self._database:
             self._database.close()
             self._database = None
+
+    @cached_property
+    def config(self) -> Config:
+        """Loaded on first use, so that `doctor` and `uninstall` work with a broken one."""
+        return config.load(self.places)
 
     @property
     def _db(self) -> Database:

@@ -1,9 +1,46 @@
-"""Wiring the agents up."""
+"""Wiring the agents up. Every start-up loads this, so the work is imported late."""
 
 from __future__ import annotations
 
+from holdover import agents
 from holdover.api.core import Core
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from holdover.wiring.installer import Installer
+    from holdover.wiring.reports import Diagnosis, WiringReport
 
 
 class Wiring(Core):
-    pass
+    def install(self, *names: str, dry_run: bool = False) -> WiringReport:
+        """Wire up these agents, or all that are present. One that fails has an `error`; the rest go on."""
+        from holdover.wiring.program import check_lasting
+        from holdover.wiring.reports import WiringReport
+
+        chosen = [each for each in self._installers(names) if names or each.is_present()]
+        _ = self.config  # with a broken one the hooks would do nothing, so say it now
+        check_lasting(self.env)
+        return WiringReport([each.install(dry_run) for each in chosen], dry_run)
+
+    def uninstall(self, *names: str, dry_run: bool = False) -> WiringReport:
+        """Take out what `install` put in, for these agents or for all. The store stays."""
+        from holdover.wiring.reports import WiringReport
+
+        done = [each.uninstall(dry_run) for each in self._installers(names)]
+        return WiringReport([each for each in done if names or each.files or each.error], dry_run)
+
+    def doctor(self) -> Diagnosis:
+        """Examine the configuration, the store and every agent. Sync first for counts that are up to date."""
+        from holdover.wiring.doctor import diagnose
+
+        return diagnose(self._installers(()), self.env, self.places)
+
+    def _installers(self, names: Iterable[str]) -> list[Installer]:
+        from holdover.wiring.installer import Installer
+
+        return [
+            Installer(name, self.env, self.places, self._pinned)
+            for name in dict.fromkeys(names or agents.PACKAGES)
+        ]

@@ -1,0 +1,43 @@
+"""Claude Code is wired with command hooks in its user settings."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.claude_code import root
+from holdover.agents.setup import Advice, Change, Command, Hook, Setup, is_plain_json, lookup, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+EVENTS = ("SessionStart", "PreCompact", "SessionEnd")
+
+
+class ClaudeCodeSetup(Setup):
+    program = "claude"
+
+    def folders(self, env: Env) -> list[str]:
+        return [root(env)]
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        return [Hook(_settings_file(env), event, command, {"timeout": 10}) for event in EVENTS]
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        path = _settings_file(env)
+        if not is_plain_json(path, bom=True):
+            yield Advice(
+                f"{path} is not plain JSON, so Claude Code ignores it",
+                "take out its comments and trailing commas",
+            )
+        if lookup(settings(path), "disableAllHooks") is True:
+            yield Advice(f"disableAllHooks is set in {path}", "remove that key")
+
+
+def _settings_file(env: Env) -> str:
+    return os.path.join(root(env), "settings.json")
+
+
+SETUP = ClaudeCodeSetup()

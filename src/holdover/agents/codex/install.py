@@ -1,0 +1,96 @@
+"""Codex is wired with command hooks in hooks.json, which run once the user has approved them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import tomllib
+from typing import Any
+
+from holdover.agents.codex import AGENT, root
+from holdover.agents.setup import Advice, Change, Command, Hook, Setup, is_plain_json, lookup, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+TIMEOUTS = {"SessionStart": 10, "PreCompact": 10, "SessionEnd": 3}  # Codex warns of more at the end
+
+
+class CodexSetup(Setup):
+    program = "codex"
+
+    def folders(self, env: Env) -> list[str]:
+        return [root(env)]
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        return [*_hooks(env, command)]
+
+    def trusted(self, env: Env) -> bool:
+        states = list(_states(env))
+        return bool(states) and all(lookup(state, "trusted_hash") == wanted for state, wanted in states)
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        path, config = os.path.join(root(env), "hooks.json"), os.path.join(root(env), "config.toml")
+        if not is_plain_json(path, bom=False):
+            yield Advice(
+                f"{path} is not plain JSON, so Codex ignores it",
+                "take out its comments, trailing commas and byte-order mark",
+            )
+        if strange := set(settings(path) or ()) - {"hooks", "description"}:
+            yield Advice(
+                f"Codex ignores {path}, which has keys that it does not know",
+                f"remove {', '.join(sorted(strange))} from it",
+            )
+        if _config(env) is None:
+            yield Advice(f"{config} cannot be read as TOML", "correct it")
+        for feature in ("hooks", "codex_hooks"):
+            if lookup(_config(env), "features", feature) is False:
+                yield Advice(f"features.{feature} is false in {config}", "remove that key")
+        if any(lookup(state, "enabled") is False for state, _ in _states(env)):
+            yield Advice("Holdover's hooks are switched off in Codex", "switch them on with /hooks")
+        if not self.trusted(env):
+            yield Advice(
+                "Codex runs no hook until you approve it",
+                'start `codex` and trust Holdover\'s hooks when it says "Hooks need review"',
+            )
+
+
+def _hooks(env: Env, command: Command) -> list[Hook]:
+    path = os.path.join(root(env), "hooks.json")
+    return [
+        Hook(path, event, command, {"timeout": most}, positional=True) for event, most in TIMEOUTS.items()
+    ]
+
+
+def _config(env: Env) -> dict[str, Any] | None:
+    try:
+        with open(os.path.join(root(env), "config.toml"), encoding="utf-8-sig") as file:
+            return tomllib.loads(file.read())
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def _states(env: Env) -> Iterator[tuple[Any, str]]:
+    """For each hook of ours: what config.toml records of it, and the hash that would mean "approved"."""
+    recorded = lookup(_config(env), "hooks", "state")
+    # Codex resolves links in CODEX_HOME, but not in its default folder.
+    folder = os.path.realpath(root(env)) if env.get("CODEX_HOME") else root(env)
+    for hook in _hooks(env, Command(AGENT.name, [])):
+        held = settings(hook.path)
+        label = re.sub(r"\B[A-Z]", r"_\g<0>", hook.event).lower()
+        for number, index in hook.places(held):
+            group = held["hooks"][hook.event][number]
+            identity = {**group, "event_name": label, "hooks": [{"async": False, **group["hooks"][index]}]}
+            text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+            state = lookup(recorded, f"{os.path.join(folder, 'hooks.json')}:{label}:{number}:{index}")
+            yield state, "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+SETUP = CodexSetup()

@@ -1,0 +1,49 @@
+"""Gemini CLI is wired with an extension: unlike hooks in its settings, it also runs in untrusted folders."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdover.agents.base import home
+from holdover.agents.gemini_cli import root
+from holdover.agents.setup import MARK, Advice, Change, Command, File, Hook, Setup, listed, lookup, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+EVENTS = ("SessionStart", "BeforeAgent", "SessionEnd")
+MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}
+
+
+class GeminiCliSetup(Setup):
+    program = "gemini"
+
+    def folders(self, env: Env) -> list[str]:
+        return [root(env)]
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        folder = os.path.join(root(env), "extensions", "holdover")
+        hooks = os.path.join(folder, "hooks", "hooks.json")
+        return [
+            *(Hook(hooks, event, command, {"name": "holdover", "timeout": 10_000}) for event in EVENTS),
+            File(os.path.join(folder, "gemini-extension.json"), json.dumps(MANIFEST, indent=2) + "\n"),
+        ]
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        path = os.path.join(root(env), "settings.json")
+        hooks = lookup(settings(path), "hooksConfig")
+        if lookup(hooks, "enabled") is False:
+            yield Advice(f"hooksConfig.enabled is false in {path}", "remove that key")
+        if "holdover" in listed(hooks, "disabled"):
+            yield Advice(f"hooksConfig.disabled names holdover in {path}", "take it off that list")
+        enablement = settings(os.path.join(root(env), "extensions", "extension-enablement.json"))
+        everywhere = "!/" + home(env).replace("\\", "/").strip("/") + "/*"
+        if everywhere in listed(enablement, "holdover", "overrides"):
+            yield Advice("the extension is disabled", "run `gemini extensions enable holdover`")
+
+
+SETUP = GeminiCliSetup()

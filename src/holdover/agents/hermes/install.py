@@ -1,0 +1,45 @@
+"""Hermes is wired with a plugin in each profile. That needs no consent, and leaves the memory slot free."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.hermes import homes
+from holdover.agents.setup import MARK, Advice, Change, Command, File, Item, Setup, listed, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+MANIFEST = f"name: holdover\nversion: 1.0.0\ndescription: {MARK}\n"
+
+
+class HermesSetup(Setup):
+    program = "hermes"
+    reload = "If Hermes' gateway is running, restart it: `hermes gateway restart`."
+
+    def folders(self, env: Env) -> list[str]:
+        return homes(env)
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        code = command.python(__package__, "plugin.py")
+        return [
+            change
+            for profile in self.folders(env)
+            for change in (
+                File(os.path.join(profile, "plugins", "holdover", "__init__.py"), code),
+                File(os.path.join(profile, "plugins", "holdover", "plugin.yaml"), MANIFEST),
+                Item(os.path.join(profile, "config.yaml"), ("plugins", "enabled"), "holdover"),
+            )
+        ]
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        for profile in self.folders(env):
+            path = os.path.join(profile, "config.yaml")
+            if "holdover" in listed(settings(path), "plugins", "disabled"):
+                yield Advice(f"plugins.disabled names holdover in {path}", "take it off that list")
+
+
+SETUP = HermesSetup()

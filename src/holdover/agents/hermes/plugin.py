@@ -1,0 +1,92 @@
+"""Tells Holdover when a Hermes session begins, is compressed or ends. It runs inside Hermes."""
+
+import contextlib
+import importlib
+import json
+import os
+import subprocess
+import sys
+from typing import Any
+
+COMMAND: list[str] = []
+VARIABLES: dict[str, str] = {}
+
+_SCRIPTED = ("-q", "--query", "-z", "--oneshot")
+_SUMMARY_MARKS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
+_REVIEW = "Review the conversation above and "  # a background call under the real session's id
+
+# By id: what Holdover is told of each open session, and a hash of its latest summary.
+_sessions: dict[str, tuple[dict[str, Any], int | None]] = {}
+
+
+def register(ctx: Any) -> None:
+    ctx.register_hook("pre_llm_call", _before_turn)
+    ctx.register_hook("on_session_finalize", _at_end)
+
+
+def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[str, str] | None:
+    with contextlib.suppress(Exception):
+        if platform in ("subagent", "curator") or str(turn.get("user_message")).startswith(_REVIEW):
+            return None
+        about, summary = _describe(session_id, platform), _summary(turn.get("conversation_history") or [])
+        known = _sessions.get(session_id)
+        _sessions[session_id] = (about, summary)
+        events = [] if known else ["start" if turn.get("is_first_turn") else "resume"]
+        # No hook marks a compression, but a new summary does.
+        if summary is not None and not (known and known[1] == summary):
+            events.append("compacted")
+        answers = [_ask(event, about) for event in events]
+        if platform == "cli" and not about["headless"] and answers and answers[0].get("message"):
+            with contextlib.suppress(OSError, UnicodeError):
+                print(answers[0]["message"])
+        if context := "\n\n".join(answer["context"] for answer in answers if answer.get("context")):
+            return {"context": context}
+    return None
+
+
+def _at_end(session_id: str = "", platform: str = "", **_: Any) -> None:
+    with contextlib.suppress(Exception):
+        if session_id:
+            known = _sessions.pop(session_id, None)
+            _ask("end", known[0] if known else _describe(session_id, platform))
+
+
+def _describe(session_id: str, platform: str) -> dict[str, Any]:
+    scripted = platform == "cli" and any(word.partition("=")[0] in _SCRIPTED for word in sys.argv[1:])
+    about = {
+        "session_id": session_id,
+        "cwd": str(_from_hermes("agent.runtime_cwd", "resolve_agent_cwd") or os.getcwd()),
+        "platform": platform,
+        "headless": scripted or platform == "cron",
+    }
+    if platform != "cli":
+        about["chat"] = _from_hermes("gateway.session_context", "get_session_env", "HERMES_SESSION_KEY")
+    return about
+
+
+def _from_hermes(module: str, function: str, *arguments: str) -> Any:
+    try:
+        return getattr(importlib.import_module(module), function)(*arguments) or None
+    except (ImportError, AttributeError):  # another version of Hermes
+        return None
+
+
+def _summary(history: list[dict[str, Any]]) -> int | None:
+    for message in reversed(history):
+        text = str(message.get("content"))
+        if message.get("role") != "tool" and any(mark in text for mark in _SUMMARY_MARKS):
+            return hash(text)
+    return None
+
+
+def _ask(event: str, about: dict[str, Any]) -> dict[str, Any]:
+    # Hermes' own modules must not shadow Holdover's.
+    env = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
+    payload = json.dumps({"event": event, **about}).encode()
+    try:
+        done = subprocess.run(
+            COMMAND, input=payload, env=env | VARIABLES, capture_output=True, timeout=5, check=True
+        )
+        return dict(json.loads(done.stdout))
+    except (OSError, subprocess.SubprocessError, ValueError, TypeError):
+        return {}

@@ -1,0 +1,78 @@
+"""OpenClaw is wired with a plugin, which its settings must allow to see the conversation."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdover.agents.base import folder
+from holdover.agents.openclaw import root
+from holdover.agents.setup import (
+    MARK,
+    Advice,
+    Change,
+    Command,
+    File,
+    Item,
+    Setting,
+    Setup,
+    listed,
+    lookup,
+    settings,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+PACKAGE = {
+    "name": "holdover",
+    "version": "1.0.0",
+    "description": MARK,
+    "type": "module",
+    "openclaw": {"extensions": ["./index.js"]},
+}
+MANIFEST = {
+    "id": "holdover",
+    "name": "Holdover",
+    "description": MARK,
+    "activation": {"onStartup": True},
+    "configSchema": {"type": "object", "additionalProperties": False},
+}
+
+
+class OpenClawSetup(Setup):
+    program = "openclaw"
+    reload = "If OpenClaw's gateway is running, restart it: `openclaw gateway restart`."
+
+    def folders(self, env: Env) -> list[str]:
+        return [root(env)]
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        plugin, config = os.path.join(root(env), "extensions", "holdover"), _config_file(env)
+        return [
+            File(os.path.join(plugin, "index.js"), command.javascript(__package__, "plugin.js")),
+            File(os.path.join(plugin, "package.json"), json.dumps(PACKAGE, indent=2) + "\n"),
+            File(os.path.join(plugin, "openclaw.plugin.json"), json.dumps(MANIFEST, indent=2) + "\n"),
+            Setting(config, ("plugins", "entries", "holdover"), {"hooks": {"allowConversationAccess": True}}),
+            Item(config, ("plugins", "allow"), "holdover", allowlist=True),
+        ]
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        path = _config_file(env)
+        held = settings(path)
+        ours = "plugins.entries.holdover"
+        for key in ("plugins.enabled", f"{ours}.enabled", f"{ours}.hooks.allowPromptInjection"):
+            if lookup(held, *key.split(".")) is False:
+                yield Advice(f"{key} is false in {path}", "remove that key")
+        if "holdover" in listed(held, "plugins", "deny"):
+            yield Advice(f"plugins.deny names holdover in {path}", "take it off that list")
+
+
+def _config_file(env: Env) -> str:
+    return folder(env, "OPENCLAW_CONFIG_PATH", root(env), "openclaw.json")
+
+
+SETUP = OpenClawSetup()

@@ -1,0 +1,55 @@
+const headless = process.argv.includes("agent") && process.argv.includes("--local");
+// By id. The context goes into the system prompt, which is not stored, so it is given on every turn.
+const sessions = new Map();
+
+function describe(ctx) {
+  return {
+    session_id: ctx.sessionId,
+    cwd: ctx.workspaceDir,
+    chat: ctx.sessionKey,
+    platform: ctx.channel ?? ctx.messageProvider,
+    headless: headless || ctx.trigger === "cron",
+  };
+}
+
+function isAside(ctx) {
+  return !ctx.sessionId || ctx.sessionKey?.includes(":subagent:") || ["heartbeat", "memory"].includes(ctx.trigger);
+}
+
+export default {
+  id: "holdover",
+  name: "Holdover",
+  register(api) {
+    const on = (name, handler) =>
+      api.on(name, guarded((event, ctx) => (isAside(ctx) ? undefined : handler(event, ctx))));
+    const about = (ctx) => sessions.get(ctx.sessionId)?.about ?? describe(ctx);
+    const remember = (event, ctx) => {
+      const known = about(ctx);
+      sessions.set(ctx.sessionId, { about: known, answer: ask(event, known) });
+    };
+
+    on("before_prompt_build", async ({ messages }, ctx) => {
+      const session = sessions.get(ctx.sessionId);
+      if (session?.reset) remember("clear", ctx);
+      else if (!session) remember(messages.some(({ role }) => role !== "user") ? "resume" : "start", ctx);
+      const { context } = await sessions.get(ctx.sessionId).answer;
+      return context ? { appendSystemContext: context } : undefined;
+    });
+
+    on("before_compaction", async (_, ctx) => {
+      await ask("compacting", about(ctx));
+    });
+    on("after_compaction", (_, ctx) => remember("compacted", ctx));
+
+    // /new and /reset keep the session's id.
+    on("before_reset", (_, ctx) => {
+      sessions.set(ctx.sessionId, { about: about(ctx), reset: true });
+    });
+    on("session_end", async ({ reason }, ctx) => {
+      if (reason === "compaction") return;
+      const known = about(ctx);
+      if (!sessions.get(ctx.sessionId)?.reset) sessions.delete(ctx.sessionId);
+      await ask("end", known);
+    });
+  },
+};

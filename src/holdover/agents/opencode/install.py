@@ -1,0 +1,38 @@
+"""OpenCode is wired with one plugin file, which it loads without being told."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.base import folder
+from holdover.agents.opencode import root
+from holdover.agents.setup import Advice, Change, Command, File, Setup
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+
+def _config_folder(env: Env) -> str:
+    """OPENCODE_CONFIG_DIR only adds a folder: this one is always read."""
+    return os.path.join(folder(env, "XDG_CONFIG_HOME", ".config"), "opencode")
+
+
+class OpenCodeSetup(Setup):
+    program = "opencode"
+
+    def folders(self, env: Env) -> list[str]:
+        return [_config_folder(env), root(env)]
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        path = os.path.join(_config_folder(env), "plugins", "holdover.js")
+        return [File(path, command.javascript(__package__, "plugin.js"))]
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        if env.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+            yield Advice("OPENCODE_PURE turns plugins off", "unset it")
+
+
+SETUP = OpenCodeSetup()

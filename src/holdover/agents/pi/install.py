@@ -1,0 +1,34 @@
+"""pi is wired with one extension file, which it loads without being told."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.agents.pi import root
+from holdover.agents.setup import Advice, Change, Command, File, Setup, listed, settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+
+
+class PiSetup(Setup):
+    program = "pi"
+
+    def folders(self, env: Env) -> list[str]:
+        return [root(env)]
+
+    def changes(self, env: Env, command: Command) -> list[Change]:
+        path = os.path.join(root(env), "extensions", "holdover.js")
+        return [File(path, command.javascript(__package__, "extension.js"))]
+
+    def obstacles(self, env: Env) -> Iterator[Advice]:
+        path = os.path.join(root(env), "settings.json")
+        for rule in map(str, listed(settings(path), "extensions")):
+            if rule.startswith(("-", "!")) and rule.endswith("holdover.js"):
+                yield Advice(f"the extension is switched off in {path}", f"take {rule} off the list there")
+
+
+SETUP = PiSetup()

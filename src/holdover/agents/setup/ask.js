@@ -1,0 +1,26 @@
+import { execFile } from "node:child_process";
+
+// Tell Holdover of an event. Resolves to {context, message}, or to {} whatever goes wrong.
+function ask(event, session) {
+  return new Promise((resolve) => {
+    const env = { ...process.env, ...VARIABLES };
+    const options = { env, timeout: 5000, killSignal: "SIGKILL", windowsHide: true };
+    const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, output) => resolve(error || output));
+    child.stdin.on("error", () => {});
+    child.stdin.end(JSON.stringify({ event, ...session }));
+  })
+    .then((output) => {
+      const answer = JSON.parse(output);
+      return typeof answer.context === "string" ? answer : { message: answer.message };
+    })
+    .catch(() => ({}));
+}
+
+// A handler that throws could fail the user's prompt.
+function guarded(handler) {
+  return async (...given) => {
+    try {
+      return await handler(...given);
+    } catch {}
+  };
+}

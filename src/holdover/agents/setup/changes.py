@@ -1,0 +1,142 @@
+"""The kinds of change that an agent's wiring is made of. Each can be made twice, and undone."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from holdover.agents.setup.document import Document, Keys, lookup
+from holdover.errors import HoldoverError
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.agents.setup.command import Command
+
+MARK = "Written by `holdover install`"  # how our own files are known, so it must never change
+
+
+class Change(Record):
+    path: str
+
+    def make(self, document: Document) -> None:
+        raise NotImplementedError
+
+    def undo(self, document: Document) -> None:
+        raise NotImplementedError
+
+
+class File(Change):
+    """A file of our own. Its content must hold MARK."""
+
+    content: str
+
+    def make(self, document: Document) -> None:
+        if document.text and MARK not in document.text:
+            raise HoldoverError(f"{self.path} is in the way, and Holdover did not write it; move it")
+        document.replace(self.content)
+
+    def undo(self, document: Document) -> None:
+        if MARK in (document.text or ""):
+            document.replace(None)
+
+
+class Setting(Change):
+    """A table of our own in the user's settings. Keys that the user adds to it stay until it is removed."""
+
+    keys: Keys
+    value: dict[str, Any]
+
+    def make(self, document: Document) -> None:
+        def merge(keys: Keys, value: Any) -> None:
+            if isinstance(value, dict) and isinstance(document.get(keys), dict):
+                for key, item in value.items():
+                    merge((*keys, key), item)
+            elif document.get(keys) != value:
+                document.put(keys, value)
+
+        merge(self.keys, self.value)
+
+    def undo(self, document: Document) -> None:
+        if document.get(self.keys) is not None:
+            document.drop(self.keys)
+
+
+class Item(Change):
+    """Our name in one of the user's lists. An `allowlist` is left alone unless it names something else."""
+
+    keys: Keys
+    value: str
+    allowlist: bool = False
+
+    def _applies(self, items: list[Any]) -> bool:
+        return not self.allowlist or any(item != self.value for item in items)
+
+    def make(self, document: Document) -> None:
+        items = document.items(self.keys)
+        if self._applies(items) and self.value not in items:
+            document.put((*self.keys, len(items)), self.value)
+
+    def undo(self, document: Document) -> None:
+        while isinstance(items := document.get(self.keys), list) and self.value in items:
+            if not self._applies(items):
+                break
+            document.drop((*self.keys, items.index(self.value)))
+
+
+class Hook(Change):
+    """A command hook in `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`, after the user's own.
+
+    `positional` is for an agent that ties its approval of a hook to the hook's place in the file.
+    """
+
+    event: str
+    command: Command
+    options: dict[str, Any]
+    positional: bool = False
+
+    def places(self, settings: Any) -> list[tuple[int, int]]:
+        """The group and the index in it of each handler that is ours."""
+        groups = lookup(settings, "hooks", self.event)
+        return [
+            (number, index)
+            for number, group in enumerate(groups if isinstance(groups, list) else [])
+            if isinstance(handlers := lookup(group, "hooks"), list)
+            for index, handler in enumerate(handlers)
+            if self.command.matches(lookup(handler, "command"))
+        ]
+
+    def make(self, document: Document) -> None:
+        event = ("hooks", self.event)
+        handler = {"type": "command", "command": self.command.line(), **self.options}
+        places = self.places(document.get(()))
+        if not places:
+            document.put((*event, len(document.items(event))), {"hooks": [handler]})
+            return
+        for place in reversed(places[1:]):
+            self._remove(document, *place)
+        ours = (*event, places[0][0], "hooks", places[0][1])
+        for key, value in handler.items():
+            # The options may have been tuned by the user.
+            if document.get((*ours, key)) is None or (
+                key == "command" and document.get((*ours, key)) != value
+            ):
+                document.put((*ours, key), value)
+
+    def undo(self, document: Document) -> None:
+        for place in reversed(self.places(document.get(()))):
+            self._remove(document, *place)
+
+    def _remove(self, document: Document, number: int, index: int) -> None:
+        event = ("hooks", self.event)
+        handlers = (*event, number, "hooks")
+        count = len(document.items(handlers))
+        if count > 1:
+            document.drop((*handlers, index))
+            if self.positional and index < count - 1:
+                document.steps.append(
+                    f"Your {self.event} hooks that followed ours moved: approve them again."
+                )
+        elif self.positional and number < len(document.items(event)) - 1:
+            document.put(handlers, [])  # an empty group holds the later ones in their places
+        else:
+            document.drop((*event, number))

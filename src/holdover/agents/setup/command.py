@@ -1,0 +1,83 @@
+"""The command that hooks and shims run, as a shell line or inside a shim."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+from importlib import resources
+
+from holdover.agents.setup.changes import MARK
+from holdover.errors import HoldoverError
+from holdover.record import Record
+
+# If Holdover is deleted or broken, the agent must see a silent success: some take a failure as "block".
+_SH_END = " 2>/dev/null || true"
+_POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
+
+
+class Command(Record):
+    """`program` starts Holdover, and `variables` are added to its environment."""
+
+    agent: str
+    program: list[str]
+    variables: dict[str, str] = {}
+    windows: bool = os.name == "nt"
+
+    @property
+    def hook(self) -> list[str]:
+        return [*self.program, "hook", self.agent]
+
+    def line(self) -> str:
+        """For a shell. Changing its form voids the approval that users have given to their hooks."""
+        if not self.windows:
+            variables = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
+            return variables + shlex.join(self.hook) + _SH_END
+        # An agent may hand this to cmd, PowerShell or Git Bash.
+        return _POWERSHELL.format(
+            variables="".join(f"Set-Item env:{name} {_quoted(v)}; " for name, v in self.variables.items()),
+            words=" ".join([*map(_quoted, self.program), "hook", self.agent]),
+        )
+
+    def matches(self, line: object) -> bool:
+        """Whether a shell line runs this hook and nothing else, from wherever Holdover was then."""
+        if not isinstance(line, str):
+            return False
+        if wrapped := re.fullmatch(r'powershell -NoProfile -Command ".*try \{ & (.+) \} catch.*"', line):
+            line = wrapped[1]
+        try:
+            words = shlex.split(line.removesuffix(_SH_END))
+        except ValueError:
+            return False
+        while words and re.match(r"HOLDOVER_\w+=", words[0]):
+            del words[0]
+        if len(words) < 3 or words[-2:] != ["hook", self.agent]:
+            return False
+        if len(words) == 3:
+            return os.path.basename(words[0]) in ("holdover", "holdover.exe")
+        return words[1:-2] == ["-P", "-m", "holdover"]
+
+    def javascript(self, package: str, name: str) -> str:
+        """A shim from an agent's package, after the function `ask` that it calls."""
+        return (
+            f"// {MARK}\n"
+            f"const COMMAND = {json.dumps(self.hook)};\nconst VARIABLES = {json.dumps(self.variables)};\n\n"
+            f"{_source(__package__, 'ask.js')}\n{_source(package, name)}"
+        )
+
+    def python(self, package: str, name: str) -> str:
+        """A shim from an agent's package, with its `COMMAND` and `VARIABLES` filled in."""
+        blank = "COMMAND: list[str] = []\nVARIABLES: dict[str, str] = {}\n"
+        filled = f"COMMAND = {self.hook!a}\nVARIABLES = {self.variables!a}\n"
+        return f"# {MARK}\n" + _source(package, name).replace(blank, filled, 1)
+
+
+def _source(package: str, name: str) -> str:
+    return resources.files(package).joinpath(name).read_text(encoding="utf-8")
+
+
+def _quoted(path: str) -> str:
+    if set(path) & set('$%`"'):
+        raise HoldoverError(f'a hook cannot name {path} on Windows; use a folder without $, %, ` or "')
+    return "'" + re.sub("['‘’]", r"\g<0>\g<0>", path.replace("\\", "/")) + "'"

@@ -1,0 +1,77 @@
+"""Say what was found and read of each agent, whether its hook works, and what to fix. Exits 1 if anything."""
+
+from __future__ import annotations
+
+from holdover.agents.setup import Advice
+from holdover.brief.wording import plural
+from holdover.cli import terminal
+from holdover.cli.syncing import catch_up
+from holdover.errors import HoldoverError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from holdover.api import Holdover
+    from holdover.wiring.reports import AgentHealth, Diagnosis
+
+EXAMPLES = ("holdover doctor", "holdover doctor --json")
+_HOOK = {"current": "installed", "outdated": "out of date", "missing": "not installed", "unknown": "unknown"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It has no options of its own."""
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    failure = None
+    try:
+        catch_up(holdover)
+    except HoldoverError as error:
+        failure = Advice(f"indexing failed: {error}", "correct that, then run `holdover sync`")
+    diagnosis = holdover.doctor()
+    if failure and not diagnosis.problems:
+        diagnosis = diagnosis.replace(ok=False, problems=[failure])
+    if arguments.json:
+        terminal.print_json(diagnosis)
+    else:
+        _show(diagnosis)
+    return int(not diagnosis.ok)
+
+
+def _show(diagnosis: Diagnosis) -> None:
+    print(terminal.styled(f"holdover {diagnosis.version}", "bold"))
+    terminal.say(f"  config   {diagnosis.config}\n  store    {diagnosis.store}")
+    _advise("problem", "red", diagnosis.problems)
+    absent = []
+    for health in diagnosis.agents:
+        if health.found or health.sessions or health.problems:
+            _show_agent(health)
+        else:
+            absent.append(health.agent)
+    count = len(diagnosis.problems) + sum(len(health.problems) for health in diagnosis.agents)
+    print()
+    if absent:
+        terminal.say(f"Not found: {', '.join(absent)}.")
+    terminal.say(f"{plural(count, 'problem')} to fix." if count else "Nothing to fix.")
+
+
+def _show_agent(health: AgentHealth) -> None:
+    print("\n" + terminal.styled(health.agent, "bold"))
+    terminal.say(f"  found    {', '.join(health.folders) or ('on PATH' if health.found else 'no')}")
+    if health.sessions is not None:
+        terminal.say(f"  read     {plural(health.sessions, 'session')}")
+    facts = [_HOOK[health.hook]]
+    if health.trusted is not None:
+        facts.append("trusted" if health.trusted else "not trusted")
+    if health.hook in ("current", "outdated"):
+        facts.append(f"last fired {health.fired_at}" if health.fired_at else "has not fired yet")
+    terminal.say(f"  hook     {', '.join(facts)}")
+    _advise("problem", "red", health.problems)
+    _advise("note", "yellow", health.notes)
+
+
+def _advise(label: str, style: str, advice: list[Advice]) -> None:
+    for each in advice:
+        print("  " + terminal.styled(f"{label:<8} {each.problem}", style))
+        terminal.say(f"{'':<11}{'Fix: ' * (label == 'problem')}{each.fix}")

@@ -1,0 +1,23 @@
+"""Take out of the agents what `holdover install` put in. The store and the configuration stay."""
+
+from __future__ import annotations
+
+from holdover.cli import terminal
+from holdover.cli.install import configure, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from holdover.api import Holdover
+
+__all__ = ["EXAMPLES", "configure", "run"]
+
+EXAMPLES = ("holdover uninstall", "holdover uninstall --dry-run")
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    report = holdover.uninstall(*arguments.agents, dry_run=arguments.dry_run)
+    if not (report.agents or arguments.json):
+        terminal.say("No agent is wired.")
+    return show(report, arguments.json, changed="unwired", unchanged="not wired")

@@ -1,0 +1,1 @@
+"""Installing, removing and examining each agent's wiring, as its `install` module declares it."""

@@ -1,0 +1,144 @@
+"""What works and what to fix. Nothing that is broken stops the examination."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+from collections import Counter
+from typing import Any
+
+from holdover import __version__, config
+from holdover.agents.setup import Advice, lookup, settings
+from holdover.brief.wording import plural
+from holdover.errors import HoldoverError
+from holdover.find.present import iso
+from holdover.store.database import Database, explain
+from holdover.store.sessions import LISTED
+from holdover.wiring.reports import AgentHealth, Diagnosis
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.agents.base import Env
+    from holdover.config import Places
+    from holdover.wiring.installer import Installer
+
+LOCK_SECONDS = 2.0
+_PROBLEMS = "`holdover sync --problems` says where"
+
+
+def diagnose(installers: list[Installer], env: Env, places: Places) -> Diagnosis:
+    problems = list(_settings_problems(env, places))
+    agents = [AgentHealth(installer.agent, found=False) for installer in installers]
+    latest: dict[str, float] = {}
+    try:
+        latest = _read_store(places.store, agents)
+    except HoldoverError as error:
+        problems.append(_advice(error, "correct that, then run `holdover doctor` again"))
+    for installer, health in zip(installers, agents, strict=True):
+        try:
+            _examine(installer, health)
+            # With Holdover itself off or broken, silence says nothing about the wiring.
+            _check_fired(installer, health, places, 0 if problems else latest.get(health.agent, 0))
+        except (HoldoverError, OSError) as error:
+            health.hook = "unknown"
+            health.problems.append(
+                _advice(error, f"correct that, then run `holdover install {health.agent}`")
+            )
+    ok = not problems and not any(health.problems for health in agents)
+    return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents)
+
+
+def _advice(error: Exception, fix: str) -> Advice:
+    """Most of our errors end in their own fix, after a semicolon."""
+    problem, _, own = str(error).partition("; ")
+    return Advice(problem, own or fix)
+
+
+def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
+    if env.get("HOLDOVER_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off"):
+        yield Advice("HOLDOVER_DISABLE is set, so hooks do nothing", "unset it")
+    try:
+        if config.load(places).section("inject").get("mode") == "off":
+            yield Advice(
+                '[inject] mode is "off", so no session is briefed', f"change it in {places.config_file}"
+            )
+    except HoldoverError as error:
+        yield Advice(str(error), "correct that file; until then hooks do nothing")
+
+
+def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
+    """Fill in what was read of each agent. Returns when each agent's latest session began."""
+    db = Database(path, LOCK_SECONDS)
+    try:
+        if db.value("PRAGMA quick_check(1)") != "ok":
+            raise HoldoverError(
+                f"the store {path} is damaged; move it away, and the next run builds a new one"
+            )
+        for health in agents:
+            _count(db, health)
+        db.deadline = time.monotonic() + LOCK_SECONDS
+        with db.writing():
+            return dict(db.rows(f"SELECT agent, max(started) FROM sessions WHERE {LISTED} GROUP BY agent"))
+    except sqlite3.Error as error:
+        raise explain(error, path) from error
+    finally:
+        db.close()
+
+
+def _count(db: Database, health: AgentHealth) -> None:
+    health.sessions = db.value(f"SELECT count(*) FROM sessions WHERE {LISTED} AND agent = ?", health.agent)
+    sql = "SELECT skipped, unknown FROM readings JOIN sources ON id = source WHERE agent = ?"
+    readings = db.rows(sql, health.agent)
+    unknown: Counter[str] = Counter()
+    for _, kinds in readings:
+        unknown.update(json.loads(kinds))
+    health.skipped_lines = sum(skipped for skipped, _ in readings)
+    health.unknown_records = dict(unknown.most_common())
+    if health.skipped_lines:
+        health.notes.append(Advice(f"skipped {plural(health.skipped_lines, 'unreadable line')}", _PROBLEMS))
+    if unknown:
+        kinds = ", ".join(f"{kind} ({count})" for kind, count in unknown.most_common(10))
+        health.notes.append(Advice(f"passed over unknown records: {kinds}", "a newer Holdover may read them"))
+    sql = "SELECT error FROM {} WHERE error NOT NULL AND agent = ?1"
+    if errors := db.rows(f"{sql.format('shelves')} UNION {sql.format('sources')} AND NOT gone", health.agent):
+        more = f" (and {len(errors) - 1} more; {_PROBLEMS})" * (len(errors) > 1)
+        health.problems.append(Advice(f"could not read {errors[0][0]}{more}", "make it readable, or move it"))
+
+
+def _examine(installer: Installer, health: AgentHealth) -> None:
+    health.found, health.folders = installer.is_present(), installer.folders()
+    if not health.found:
+        return
+    health.hook = installer.state()
+    fix = f"run `holdover install {health.agent}`"
+    if health.hook == "missing":
+        health.problems.append(Advice("the hook is not installed", fix))
+        return
+    if health.hook == "outdated":
+        health.problems.append(
+            Advice("the hook is incomplete, or is for another Holdover or HOLDOVER_HOME", fix)
+        )
+    health.trusted = installer.setup.trusted(installer.env)
+    health.problems += installer.setup.obstacles(installer.env)
+
+
+def _check_fired(installer: Installer, health: AgentHealth, places: Places, latest_start: float) -> None:
+    last: Any = settings(os.path.join(places.data, "hooks", f"{health.agent}.json"))
+    when = lookup(last, "time")
+    health.fired_at = iso(when) if isinstance(when, int | float) else when if isinstance(when, str) else None
+    if health.hook != "current":
+        return
+    if error := lookup(last, "error"):
+        fix = "if that is corrected, start a new session to clear this"
+        health.problems.append(Advice(f"the hook's last run failed: {error}", fix))
+    elif not (health.fired_at or health.problems) and latest_start > max(
+        map(os.path.getmtime, installer.files())
+    ):
+        fix = "restart the agent, without options that turn hooks or plugins off"
+        health.problems.append(
+            Advice("a session began after the hook was installed, but it never fired", fix)
+        )

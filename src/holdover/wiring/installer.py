@@ -1,0 +1,140 @@
+"""Making and undoing the changes that one agent declares."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+from holdover import agents
+from holdover.agents.setup import Command, File
+from holdover.agents.setup.document import Document
+from holdover.agents.setup.files import read
+from holdover.errors import HoldoverError
+from holdover.wiring import saving
+from holdover.wiring.program import program
+from holdover.wiring.receipts import Receipts
+from holdover.wiring.reports import AgentChanges, FileChange
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from holdover.agents.base import Env
+    from holdover.agents.setup import Change, Setup
+    from holdover.config import Places
+    from holdover.wiring.reports import HookState
+
+
+class Installer:
+    """`pinned` says that the hooks must be told Holdover's folder, since an agent may start without it."""
+
+    def __init__(self, agent: str, env: Env, places: Places, pinned: bool) -> None:
+        self.agent = agent
+        self.env = env
+        self.setup: Setup = agents.module(agent, "install").SETUP
+        self.command = Command(agent, program(), {"HOLDOVER_HOME": places.data} if pinned else {})
+        self.receipts = Receipts(places.data)
+
+    def folders(self) -> list[str]:
+        return [folder for folder in self.setup.folders(self.env) if os.path.isdir(folder)]
+
+    def is_present(self) -> bool:
+        return bool(self.folders() or shutil.which(self.setup.program, path=self.env.get("PATH", "")))
+
+    def files(self) -> dict[str, list[Change]]:
+        """The changes by file. A file that is reached through two links counts once."""
+        names: dict[str, str] = {}
+        found: dict[str, list[Change]] = {}
+        for change in self.setup.changes(self.env, self.command):
+            found.setdefault(names.setdefault(os.path.realpath(change.path), change.path), []).append(change)
+        return found
+
+    def state(self) -> HookState:
+        texts = [(path, read(path), changes) for path, changes in self.files().items()]
+        if not any(_made(*file).edits for file in texts):
+            return "current"
+        return "outdated" if any(_undone(*file).edits for file in texts) else "missing"
+
+    def install(self, dry_run: bool) -> AgentChanges:
+        return self._reported(self._install, dry_run)
+
+    def uninstall(self, dry_run: bool) -> AgentChanges:
+        return self._reported(self._uninstall, dry_run)
+
+    def _install(self, dry_run: bool) -> AgentChanges:
+        files = self.files()
+        documents = _changed([_made(path, read(path), changes) for path, changes in files.items()])
+        if not dry_run:
+            for document in documents:
+                path, changes = document.path, files[document.path]
+                if not _undone(path, document.original, changes).edits:
+                    self.receipts.keep(path, _undone(path, document.text, changes).text, document.original)
+            saving.save(documents, self.setup.folders(self.env))
+        steps = [f"{advice.problem}: {advice.fix}." for advice in self.setup.obstacles(self.env)]
+        return self._report(documents, steps)
+
+    def _uninstall(self, dry_run: bool) -> AgentChanges:
+        documents = []
+        for path, changes in reversed(self.files().items()):
+            if not _mentions_us(path):  # then it does not matter whether it can be parsed
+                continue
+            document = _undone(path, read(path), changes)
+            if document.edits and not isinstance(changes[0], File):
+                document.text = self.receipts.restore(path, document.text)
+                if document.text is None and os.path.islink(path):
+                    document.text = "{}\n"
+            documents.append(document)
+        documents = _changed(documents)
+        if not dry_run:
+            saving.save(documents, self.setup.folders(self.env))
+            for document in documents:
+                self.receipts.discard(document.path)
+        return self._report(documents, [])
+
+    def _reported(self, work: Callable[[bool], AgentChanges], dry_run: bool) -> AgentChanges:
+        try:
+            return work(dry_run)
+        except HoldoverError as error:
+            return AgentChanges(self.agent, error=str(error))
+        except OSError as error:
+            return AgentChanges(self.agent, error=f"{error.filename}: {error.strerror}")
+
+    def _report(self, documents: list[Document], steps: list[str]) -> AgentChanges:
+        files = [
+            FileChange(
+                d.path, "create" if d.original is None else "delete" if d.text is None else "edit", d.edits
+            )
+            for d in documents
+        ]
+        steps += [step for document in documents for step in document.steps]
+        if documents and self.setup.reload:
+            steps.append(self.setup.reload)
+        return AgentChanges(self.agent, files, steps)
+
+
+def _made(path: str, text: str | None, changes: list[Change]) -> Document:
+    document = Document(path, text)
+    for change in changes:
+        change.make(document)
+    return document
+
+
+def _undone(path: str, text: str | None, changes: list[Change]) -> Document:
+    document = Document(path, text)
+    for change in reversed(changes):
+        change.undo(document)
+    return document
+
+
+def _changed(documents: list[Document]) -> list[Document]:
+    changed = [document for document in documents if document.text != document.original]
+    for document in changed:
+        saving.check_writable(document.path)
+    return changed
+
+
+def _mentions_us(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return any(b"holdover" in line.replace(b"\0", b"") for line in file)

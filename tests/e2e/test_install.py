@@ -1,0 +1,109 @@
+"""After `holdover install`, each real agent starts briefed, and nothing of ours can break it."""
+
+import json
+import sys
+
+import pytest
+
+from tests.e2e.rig import Say
+
+QUESTION = "Should the unused part of a coupon be kept as store credit?"
+SHIMS_THAT_COMPACT = ["hermes", "opencode", "pi"]
+WITH_A_UI = ["claude-code", "codex", "hermes"]
+odd_home = pytest.mark.parametrize("sandbox", [{"home_name": "Zoë's home"}], indirect=True, ids=["odd-home"])
+
+
+def install(agent, *, headless=True, program="holdover"):
+    box = agent.sandbox
+    box.write(".config/holdover/config.toml", f"[inject]\nheadless = {str(headless).lower()}\n")
+    box.run(program, "install", agent.name)
+    if agent.name == "codex":
+        agent.trust_hooks()
+
+
+def health(agent):
+    report = json.loads(agent.sandbox.holdover("doctor", "--json", check=False).stdout)
+    return next(each for each in report["agents"] if each["agent"] == agent.name)
+
+
+def leave_a_question(agents):
+    agents("claude-code").turn("Fix the negative checkout total", Say(f"It is clamped now. {QUESTION}"))
+
+
+@odd_home
+def test_the_next_session_is_briefed_until_uninstall(agent):
+    install(agent)
+    agent.turn("Fix the negative checkout total", Say(f"It is clamped now. {QUESTION}"))
+    second = agent.turn("Carry on with the checkout", Say(f"I still need to know. {QUESTION}"))
+    assert QUESTION in second.sent
+    found = health(agent)
+    assert (found["hook"], found["problems"], found["sessions"]) == ("current", [], 2)
+    assert found["fired_at"]
+
+    agent.sandbox.holdover("uninstall")
+    assert QUESTION not in agent.turn("Carry on with the checkout").sent
+
+
+@pytest.mark.parametrize("agent", WITH_A_UI, indirect=True)
+def test_a_person_is_briefed_once_and_a_script_is_not(agents, agent):
+    leave_a_question(agents)
+    install(agent, headless=False)
+    with agent.interactive() as ui:
+        first = ui.turn("Carry on with the checkout", Say("Reading the cart."))[0].text
+        second = ui.turn("And then", Say("Should refunds go to the card?"))[0].text
+    assert second.count(QUESTION) == first.count(QUESTION) > 0
+    assert "refunds go to the card" not in agent.turn("Carry on with the checkout").sent
+
+
+def test_a_broken_or_deleted_holdover_does_not_break_the_agent(agent):
+    box = agent.sandbox
+    script = box.root / "venv" / "bin" / "holdover"
+    box.run(sys.executable, "-m", "venv", "--without-pip", box.root / "venv")
+    (packages,) = (box.root / "venv").glob("lib/*/site-packages")
+    (packages / "ours.pth").write_text("\n".join(filter(None, sys.path)), encoding="utf-8")
+    box.write(script, f'#!/bin/sh\nexec "{script.parent}/python" -P -m holdover "$@"\n').chmod(0o755)
+    install(agent, program=script)
+
+    box.write(script, f'#!/bin/sh\ntouch "{box.tmp}/called"; echo Traceback >&2; exit 2\n')
+    assert "Traceback" not in agent.turn("Fix the totals", Say("Fixed.")).sent
+    assert (box.tmp / "called").exists()
+    script.unlink()
+    assert "Fix the taxes" in agent.turn("Fix the taxes", Say("Fixed.")).sent
+
+
+@pytest.mark.parametrize("agent", SHIMS_THAT_COMPACT, indirect=True)
+def test_a_compacted_session_gets_its_own_instructions_back(agent):
+    install(agent)
+    rule = "Never touch the legacy coupon table"
+    session = agent.turn("Fix the negative checkout total", Say("Looking.")).session
+    agent.turn(f"No. {rule}.", Say("Understood. " + "More words. " * 200), session=session)
+    agent.compact(session)
+    assert rule in agent.turn("Go on", session=session).sent
+
+
+def test_doctor_agrees_with_codex_on_trust_and_uninstall_keeps_the_users(agents):
+    codex = agents("codex")
+    box = codex.sandbox
+
+    def trust():
+        return {hook["command"]: hook["trustStatus"] for hook in codex.hooks()}
+
+    box.holdover("install", "codex")
+    path = box.home / ".codex" / "hooks.json"
+    hooks = json.loads(path.read_text(encoding="utf-8"))
+    hooks["hooks"]["SessionStart"].append({"hooks": [{"type": "command", "command": "echo mine"}]})
+    box.write(path, hooks)
+    assert health(codex)["trusted"] is False
+
+    codex.trust_hooks()
+    box.run("python", "-m", "holdover", "install", "codex")
+    assert set(trust().values()) == {"trusted"}
+    assert health(codex)["trusted"] is True
+
+    hooks["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] = 2
+    box.write(path, hooks)
+    assert "modified" in trust().values()
+    assert health(codex)["trusted"] is False
+
+    box.holdover("uninstall")
+    assert trust() == {"echo mine": "trusted"}
