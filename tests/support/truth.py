@@ -29,6 +29,8 @@ def truths(sample):
 
 def differences(holdover, truth):
     """{field: (found, expected)} for each field of one session that is not as the truth says."""
+    if "parent_session_id" in truth:
+        return subagent_differences(holdover, truth)
     brief = holdover.resume(session=truth["session_id"])
     session = brief.session
     prompts = [event.text for event in holdover.show(truth["session_id"]).events if event.kind == "prompt"]
@@ -44,8 +46,24 @@ def differences(holdover, truth):
         "question": (brief.question and brief.question.text, truth["open_question"]),
         "ending": (session.ending, truth["ending"]),
     }
-    if truth.get("branch_in_store", True):
+    # Hermes' truths give the real branch, which its sample holds only where a command printed it.
+    unrecorded = session.agent == "hermes" and session.branch is None
+    if truth.get("branch_in_store", True) and not unrecorded:
         pairs["branch"] = (session.branch, truth["branch"])
+    if later := truth.get("continued_in"):
+        pairs["later ids listed"] = ([s.id for s in holdover.sessions() if s.id in later], [])
     if "not written to the file" in truth.get("notes", "") and session.ending in STOPPED:
         del pairs["ending"]  # the file cannot show why the turn stopped
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def subagent_differences(holdover, truth):
+    """A subagent is no session of its own: its work is part of its parent's."""
+    parent = holdover.resume(session=truth["parent_session_id"])
+    commands = [{"command": c.command, "exit": c.exit} for c in parent.commands]
+    pairs = {
+        "listed": (truth["session_id"] in {session.id for session in holdover.sessions()}, False),
+        "files missing": (set(truth["files_edited"]) - {file.path for file in parent.files}, set()),
+        "commands missing": ([command for command in truth["commands"] if command not in commands], []),
+    }
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
