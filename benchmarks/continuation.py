@@ -61,7 +61,8 @@ def main():
     print(f"{cuts} cuts")
     for key, count in sorted(total.items()):
         print(
-            f"{key}: {count} targets; the brief names {named[key] / count:.1%}, the last {TAIL} characters {in_tail[key] / count:.1%}"
+            f"{key}: {count} targets; the brief names {named[key] / count:.1%}, the last {TAIL} "
+            f"characters {in_tail[key] / count:.1%}"
         )
 
 

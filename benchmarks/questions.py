@@ -41,7 +41,8 @@ def labelled(holdover):
         else:
             alarms += brief.question is not None
     print(
-        f"labelled: {led} of {asked} open questions lead the brief, {alarms} false alarms in {len(labels) - asked}"
+        f"labelled: {led} of {asked} open questions lead the brief, {alarms} false alarms in "
+        f"{len(labels) - asked}"
     )
     print(f"labelled: {agreed} of {len(labels)} endings agree")
 
@@ -67,7 +68,8 @@ def main():
                     cuts[asks, brief.question is not None] += 1
                     if "--list" in sys.argv and asks != (brief.question is not None):
                         print(
-                            f"{head.id[:8]} {brief.question and brief.question.text!r}\n  ends {reply.text[-200:]!r}"
+                            f"{head.id[:8]} {brief.question and brief.question.text!r}\n ends "
+                            f"{reply.text[-200:]!r}"
                         )
                         print(f"  then {answer.text[:100]!r}")
             made += [(budget, holdover.resume(session=head.id, budget=budget)) for budget in BUDGETS]

@@ -30,7 +30,8 @@ def main():
             read = [holdover.show(head.id) for _, _, head in transcripts()]
     with_events = sum(bool(transcript.events) for transcript in read)
     print(
-        f"public: {with_events} of {len(read)} read, {report.skipped_lines} broken lines, {len(report.errors)} errors"
+        f"public: {with_events} of {len(read)} read, {report.skipped_lines} broken lines, "
+        f"{len(report.errors)} errors"
     )
     return int(bool(wrong or report.errors or with_events < len(read)))
 

@@ -44,7 +44,7 @@ def start_ups(argv, env, cwd=None, stdin="", *, runs=21, before=None):
 
 
 def corpus(sessions):
-    """A HOME of generated sessions, made once and kept in the temporary folder. PROJECT is a git repository."""
+    """A HOME of generated sessions, kept in the temporary folder. PROJECT is a git repository."""
     path = Path(tempfile.gettempdir()) / f"holdover-corpus-{sessions}"
     if not (path / PROJECT / ".git").exists():
         generator = SHARED / "tools" / "gen_corpus.py"

@@ -19,7 +19,7 @@ MAX_LISTED_PROBLEMS = 20
 
 
 class Source:
-    """One session's record: a file, or with `name` one session in a database. `stamp` changes when it does."""
+    """A session's file, or with `name` its part of a database. `stamp` changes when it does."""
 
     __slots__ = ("name", "path", "size", "stamp")
 

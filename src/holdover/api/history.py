@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 
 from holdover import agents
 from holdover.api.core import Core, explained
@@ -11,6 +12,7 @@ from holdover.find import present, recent
 from holdover.find.present import Presenter
 from holdover.model import Forgotten, Transcript
 from holdover.store import events, folders, sessions
+from holdover.store.database import explain
 from holdover.store.sync import Sync, problems
 from holdover.system.paths import real, within
 
@@ -36,14 +38,23 @@ class History(Core):
 
     @explained
     def sync_recent(
-        self, cwd: Path | None = None, *, agent: str | None = None, exclude: Iterable[str] = ()
+        self,
+        cwd: Path | None = None,
+        *,
+        session: str | None = None,
+        agent: str | None = None,
+        exclude: Iterable[str] = (),
     ) -> None:
-        """Index just enough for `resume` to be right about this project, however much else is waiting."""
+        """Index just enough for `resume`, with the same arguments, to be right. The rest waits."""
         sync = Sync(self._db, self.config, self.env)
         try:
-            recent.catch_up(sync, self._project(cwd), self._scope(agent, exclude))
-        except StoreLockedError:
-            if not sessions.count(self._db, ()):
+            project = self._project(cwd)
+            exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+            if session or exclude:
+                recent.read_named(sync, project, [*exclude, session or ""])
+            recent.catch_up(sync, project, self._scope(agent, exclude))
+        except sqlite3.OperationalError as error:
+            if not isinstance(explain(error, ""), StoreLockedError) or not sessions.count(self._db, ()):
                 raise
             self._notes = ["The store is locked by another process, so the newest activity may be missing."]
             return
@@ -108,12 +119,14 @@ class History(Core):
 
         if bool(ids) == (cwd is not None or before is not None):
             raise UsageError("name the sessions to forget by their ids, or else with --cwd or --before")
+        if cwd == "":
+            raise UsageError("the folder to forget is empty text; write . for the current one")
         db = self._db
         chosen: list[Stored] = [sessions.find(db, name) for name in ids]
         if not ids:
             chosen = list(sessions.where(db, "ended < ? ORDER BY ended DESC", forget.moment(before)))
         if cwd is not None:
-            given = os.path.abspath(cwd)
+            given = os.path.abspath(self.config.places.expand(os.fspath(cwd)))
             below = {
                 f.path for f in folders.every(db) if within(f.real, real(given)) or within(f.path, given)
             }

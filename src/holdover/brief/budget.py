@@ -49,7 +49,7 @@ def fit(rows: list[Row], tokens: int) -> str:
             note = "\n\nMore was left out to fit the budget." if most >= 200 else ""
         text = _join(rows) + note
         if len(text) <= most or len(note) <= reserved:
-            return text if len(text) <= most else text[: most - 1] + "…"
+            return text if 0 < len(text) <= most else text[: most - 1] + "…"
         reserved = len(note)
 
 

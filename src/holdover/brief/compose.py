@@ -63,7 +63,8 @@ class Composer:
             _relocate(gist, old, self.project.root)
             notes.append(
                 Note(
-                    f"It ran in {self.folder(old)}, which is gone; this checkout of the same repository was checked."
+                    f"It ran in {self.folder(old)}, which is gone; this checkout of the same repository "
+                    "was checked."
                 )
             )
         verify = None
@@ -74,7 +75,8 @@ class Composer:
                 key = f'[projects."{self.folder(gist.claims.cwd or self.project.root)}"]'
                 notes.append(
                     Note(
-                        f"Nothing was verified: set verify under {key} in {self.folder(self.config.places.config_file)}."
+                        f"Nothing was verified: set verify under {key} in "
+                        f"{self.folder(self.config.places.config_file)}."
                     )
                 )
         findings = inspect(gist.claims, probe=self.options.probe, verify=verify)
@@ -117,7 +119,8 @@ class Composer:
         elif choice.tier == ABOVE:
             notes.append(
                 Note(
-                    f"No session ran in {here} itself. This one was started above it, and edited nothing here."
+                    f"No session ran in {here} itself. This one was started above it, and edited nothing "
+                    "here."
                 )
             )
         elif choice.tier == BESIDE and session.cwd not in self.project.moved:
@@ -132,7 +135,8 @@ class Composer:
             )
             notes.append(
                 Note(
-                    f"A newer session ({sessions.short_id(self.db, newer)}, {ago(newer.ended)}) was passed over: {why}."
+                    f"A newer session ({sessions.short_id(self.db, newer)}, {ago(newer.ended)}) was "
+                    f"passed over: {why}."
                 )
             )
         return notes
@@ -145,8 +149,10 @@ class Composer:
         if choice.session and session:
             where = f" in {self.folder(session.cwd)}" if session.cwd else ""
             text = (
-                f"Nothing to resume: the session{where} ({session.agent} {session.short_id}, {ago(choice.session.ended)}) "
-                "is empty, with no work in it.\nStart fresh? Describe the task, and the next brief will pick it up."
+                f"Nothing to resume: the session{where} ({session.agent} {session.short_id}, "
+                f"{ago(choice.session.ended)}) "
+                "is empty, with no work in it.\nStart fresh? Describe the task, and the next brief will "
+                "pick it up."
             )
         else:
             text = (

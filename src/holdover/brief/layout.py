@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.brief.budget import Row, fixed
-from holdover.brief.wording import ago, shorten
+from holdover.brief.wording import ago, plural, shorten
 from holdover.model import Line
 
 TYPE_CHECKING = False
@@ -25,6 +25,8 @@ ENDINGS = {
     "limit": "hit a usage limit",
     "error": "ended on an error",
 }
+STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was
+OLD_THREAD = 30 * 86400
 _TOP, _END, _NOTES = "", " ", "  "  # sections without a heading
 _PLANS = {"proposed": "waiting for approval", "rejected": "not approved here", "approved": "approved"}
 
@@ -91,7 +93,10 @@ class Layout:
             *(start + p[-1][1] * step + sum(len(piece[2]) for piece in p) / 45 for p in choices[1:]),
         ]
         return Row(
-            self.title, name, priorities, lambda n: _line(label, self.words.quote(choices[n - 1]), quote.at)
+            self.title,
+            name,
+            priorities,
+            lambda n: _line(label, self.words.quote(choices[n - 1], more=n < len(choices)), quote.at),
         )
 
     def _story(self) -> Iterator[Row]:
@@ -99,9 +104,7 @@ class Layout:
         story = gist.exchanges
         for index, exchange in enumerate(story):
             if index == len(story) - 1:
-                yield from self._request(
-                    "Latest" if index else "Asked", "the latest request", exchange, 3, 14
-                )
+                yield from self._request("Latest" if index else "Asked", "the latest request", exchange, 3, 6)
                 if exchange.result:
                     yield self._quote("Result", "the result", exchange.result, 7, 8, 7)
                 continue
@@ -117,7 +120,7 @@ class Layout:
             if exchange.result:
                 needed = gist.stop is not None or exchange.edits > story[-1].edits
                 yield self._quote(
-                    "Outcome",
+                    "Reply",
                     "earlier results",
                     exchange.result,
                     20 if needed else 34,
@@ -136,8 +139,9 @@ class Layout:
                 [12, 29][: len(forms)],
                 lambda n: _line("Plan", self.words.plain(forms[n - 1]), plan.at),
             )
-        if gist.stop and gist.stop.doing and not gist.plan:
-            yield self._told("Was at", gist.stop.doing, 15)
+        if (stop := gist.stop) and stop.doing and not gist.plan and stop.since <= STALE_WORDS:
+            then = f" (then {plural(stop.since, 'tool call')})" * bool(stop.since)
+            yield self._told("Said", Line(stop.doing.text + then, stop.doing.at), 15)
         if gist.stop and gist.stop.message:
             yield self._told("Stopped", Line(gist.stop.message, gist.stop.at), 18)
         if gist.offer:
@@ -189,6 +193,14 @@ class Layout:
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
             yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
+        if gist.set_aside and not self.case.findings.here:
+            warning = (
+                f"`{gist.set_aside.text}` took uncommitted edits away, and the session did not restore them."
+            )
+            yield self._told("Caution", Line(warning, gist.set_aside.at), 12)
+        if gist.outside and gist.claims.cwd:
+            where = self.words.folder(gist.outside[0]) + _more(len(gist.outside) - 1)
+            yield self._told("Caution", Line(f"It also edited outside its own folder: {where}", None), 22)
         if todos := gist.todos:
             label = "To do" if gist.todos_stand else "Old list"
             yield Row(
@@ -267,23 +279,18 @@ class Layout:
 
     def _threads(self) -> Iterator[Row]:
         case = self.case
-        for number, thread in enumerate([*case.threads, *([case.neighbour] if case.neighbour else [])]):
-            unfinished = number < len(case.threads)
-            yield fixed(
-                THREADS,
-                "other threads" if unfinished else "",
-                (31 if unfinished else 47) + 14 * number,
-                self._thread(thread, unfinished),
-            )
+        threads = [thread for thread in case.threads if thread.ended > case.ended - OLD_THREAD]
+        for number, thread in enumerate(threads):
+            text = self._thread(thread, ENDINGS.get(thread.session.ending, "work left"))
+            yield fixed(THREADS, "other threads", 31 + 14 * number, text)
+        if case.neighbour:
+            yield fixed(THREADS, "", 47 + 14 * len(threads), self._thread(case.neighbour, "finished"))
 
-    def _thread(self, thread: Thread, unfinished: bool) -> str:
+    def _thread(self, thread: Thread, state: str) -> str:
         session = thread.session
-        state = (
-            "still running"
-            if session.status == "active"
-            else ENDINGS.get(session.ending, "work left" if unfinished else "finished")
-        )
-        return f"  {session.short_id}  {shorten(self.words.plain(session.title), 60)} ({state}, {ago(thread.ended)})"
+        state = "still running" if session.status == "active" else state
+        title = shorten(self.words.plain(session.title), 60)
+        return f"  {session.short_id}  {title} ({state}, {ago(thread.ended)})"
 
 
 def _more(count: int, word: str = "more") -> str:

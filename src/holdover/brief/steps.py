@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.brief.wording import shorten
+from holdover.brief.wording import plural, shorten
 from holdover.model import Line
 
 TYPE_CHECKING = False
@@ -49,7 +49,8 @@ def _gates(case: Case) -> Iterator[Line]:
         and not (gist.stop and gist.stop.worked and gist.stop.at > gist.plan.at + 1)
     ):
         yield Line(
-            "The proposed plan was not approved in this session. Ask the user how to go on before doing any of it.",
+            "The proposed plan was not approved in this session. Ask the user how to go on before doing "
+            "any of it.",
             gist.plan.at,
         )
     elif gist.stop:
@@ -117,17 +118,18 @@ def _loose_ends(case: Case) -> Iterator[Line]:
         yield Line(f"Commit the edits to {names(left)}, if still needed: the session did not.", at)
     if found.unpushed:
         yield Line(
-            f"Push: {found.unpushed} of the session's commits {'is' if found.unpushed == 1 else 'are'} on no remote branch.",
+            f"Push: {found.unpushed} of the session's commits {'is' if found.unpushed == 1 else 'are'} on "
+            "no remote branch.",
             None,
         )
     elif not found.here and gist.unpushed and gist.claims.commits:
         yield Line(
-            "Push the last commit, if still needed: the session did not.",
+            f"Push {plural(gist.unpushed, 'commit')}, if still needed: the session did not.",
             gist.claims.commits[-1].at,
         )
     if lost := [path for path in gone if not edits[path].removed]:
         yield Line(
-            f"Check whether {names(sorted(lost))} was deleted on purpose: the session edited it, and it is gone.",
+            f"Find out what became of {names(sorted(lost))}: edited by the session, and now gone.",
             None,
         )
 

@@ -55,7 +55,9 @@ class Wording:
         return ", ".join(_grouped([self.path(path).replace("\\", "/").split("/") for path in paths]))
 
     def names(self, paths: Sequence[str], most: int = 2) -> str:
-        named = ", ".join(_last_steps(self.path(path)) for path in paths[:most])
+        whole = [self.path(path) for path in paths[:most]]
+        short = [_last_steps(path) for path in whole]
+        named = ", ".join(short if len(set(short)) == len(short) else whole)
         return f"{named} and {len(paths) - most} more" if len(paths) > most else named
 
     def plain(self, text: str) -> str:
@@ -76,7 +78,7 @@ class Wording:
     def command(self, text: str) -> str:
         return text.replace(f"{self.cwd}/", "") if len(self.cwd) > 1 else text
 
-    def quote(self, pieces: Sequence[Piece]) -> str:
+    def quote(self, pieces: Sequence[Piece], *, more: bool = False) -> str:
         """Passages on one line."""
         text, previous, introduced = "", None, False
         for place, _, piece, introduces in sorted(pieces):
@@ -89,7 +91,7 @@ class Wording:
             else:
                 text += f" {words}" if text[-1:] in ".:!?…。！？,;" else f"; {words}"
             previous, introduced = place, introduces
-        return text
+        return f"{text} …" if more and not text.endswith("…") else text
 
 
 def _last_steps(path: str) -> str:
@@ -102,8 +104,8 @@ def _unmarked(words: str) -> str:
     return rest.strip(" |") if rest and (mark in ("-", "*", "+", "•", "|") or not mark.strip("#")) else words
 
 
-def _grouped(paths: list[list[str]], prefix: str = "") -> list[str]:
-    """A folder is set before braces once that saves more than a few characters."""
+def _grouped(paths: list[list[str]], prefix: str = "", worth: int = WORTH_BRACES) -> list[str]:
+    """A folder is set before braces once that saves more than a few characters; more still inside others."""
     groups: dict[str, list[list[str]]] = {}
     for steps in paths:
         groups.setdefault(steps[0], []).append(steps[1:])
@@ -112,8 +114,8 @@ def _grouped(paths: list[list[str]], prefix: str = "") -> list[str]:
         folder, below = f"{prefix}{first}/", [rest for rest in rests if rest]
         if not below:
             found.append(prefix + first)
-        elif len({rest[0] for rest in below}) > 1 and len(folder) * (len(below) - 1) > WORTH_BRACES:
-            found.append(f"{folder}{{{', '.join(_grouped(below))}}}")
+        elif len({rest[0] for rest in below}) > 1 and len(folder) * (len(below) - 1) > worth:
+            found.append(f"{folder}{{{', '.join(_grouped(below, worth=3 * worth))}}}")
         else:
-            found += _grouped(below, folder)
+            found += _grouped(below, folder, worth)
     return found

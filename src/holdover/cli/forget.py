@@ -1,4 +1,4 @@
-"""Erase sessions from Holdover's store and its backups. No later sync reads them again; the agent's files stay."""
+"""Erase sessions from the store and its backups. No sync reads them again; the agent's files stay."""
 
 from __future__ import annotations
 

@@ -38,7 +38,8 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
     print(styled(about, "bold"), styled(f"({session.agent} {session.id})", "dim"), sep="  ")
     for event in transcript.events:
         print(
-            f"\n{styled(f'#{event.at} {event.kind}', _STYLES.get(event.kind, 'cyan'))}  {styled(event.time or '', 'dim')}"
+            f"\n{styled(f'#{event.at} {event.kind}', _STYLES.get(event.kind, 'cyan'))} "
+            f"{styled(event.time or '', 'dim')}"
         )
         for line in event.text.split("\n"):
             terminal.say(f"  {line}".rstrip())

@@ -70,7 +70,7 @@ def fitted(text: str, most: int) -> str:
 
 
 def wrapped(text: str, most: int) -> list[str]:
-    """Lines no wider than `most`, broken between words. A longer word is left whole, so that it can be copied."""
+    """Lines no wider than `most`, broken between words. A longer word stays whole, to be copied."""
     lines: list[str] = []
     for word in text.split(" "):
         if lines and columns(lines[-1]) + 1 + columns(word) <= most:

@@ -143,6 +143,7 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
         stop.command = Line(shell.outline(command.text), command.at)
     if turn["reply"] and turn["reply"] != turn["closed"]:
         stop.doing = replies.last_words(event(turn["reply"]).text, turn["reply"])
+        stop.since = turn["acts"] - turn["acts_by_reply"]
     return stop
 
 
@@ -162,8 +163,9 @@ def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> N
     recent = requests_at[-2:][0]
     gist.instructions = [
         Line(text, at)
-        for text, at in fold.instructions.items()
-        if at >= recent or "for now" not in text.lower()
+        for text, (at, reply) in fold.instructions.items()
+        if (at >= recent or "for now" not in text.lower())
+        and not (reply and requests.echoes(text, event(reply).text))
     ]
     gist.decisions = [Line(text, at) for text, at in fold.decisions.items() if text not in fold.instructions]
     if fold.recap and fold.recap > requests_at[-1]:
@@ -200,19 +202,25 @@ def _loose_ends(gist: Gist, work: Work) -> None:
         )
         for f in reversed(work.failures)
     ]
-    ours = {path: edit[3] for path, edit in work.edits.items() if not edit[2] and work.in_project(path)}
+    ours = {
+        path: edit[3]
+        for path, edit in work.edits.items()
+        if not edit[2] and work.in_project(path) and path not in work.reverted
+    }
     # What was committed and pushed without tests was shipped on purpose.
     tested = max(work.tested, work.committed if work.pushed >= work.committed else 0)
     gist.untested = [
         path for path, clock in ours.items() if clock > tested and not path.lower().endswith(_NOT_CODE)
     ][-WORKING_SET:]
     gist.uncommitted = [path for path, clock in ours.items() if clock > work.committed][-WORKING_SET:]
-    gist.unpushed = work.committed > work.pushed
-    gist.pull_requests = [Line(url, at) for url, at in work.pull_requests.items()]
+    gist.unpushed = sum(commit[2] > work.pushed_at for commit in work.commits)
+    gist.outside = [path for path in gist.edited if not work.in_project(path) and "/tmp/" not in path]
+    gist.pull_requests = [Line(url, at) for url, (at, _) in work.pull_requests.items()]
+    gist.set_aside = Line(*work.set_aside) if work.set_aside else None
 
 
 def _working_set(gist: Gist, work: Work, closing: str) -> None:
-    """Order files and commands by how likely the work is to come back to them: recent, frequent, just named."""
+    """Order files and commands by how likely they are to be needed: recent, frequent, just named."""
 
     def weight(path: str, clock: int, count: int) -> float:
         named = path.replace("\\", "/").rpartition("/")[2] in closing
@@ -222,7 +230,9 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
             * (1 if work.in_project(path) else 0.2)
         )
 
-    edited = {path: weight(path, edit[3], edit[4]) for path, edit in work.edits.items()}
+    edited = {
+        path: weight(path, edit[3], edit[4]) for path, edit in work.edits.items() if path not in work.reverted
+    }
     read = {
         path: weight(path, *seen)
         for path, seen in work.reads.items()

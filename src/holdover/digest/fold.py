@@ -21,8 +21,8 @@ FIRST_TURNS, LAST_TURNS = 6, 10
 class Fold:
     """Every attribute but `work` is a JSON value. Long texts are referred to by their event's number.
 
-    A turn holds: `at` (its request, or None), `sort`, `mid_turn`, `after` (the reply that came before it), `reply` (its
-    last one), `closed` (its last reply that ended it), and counts of its `edits` and `acts`.
+    A turn holds: `at` (its request, or None), `sort`, `mid_turn`, `after` (the reply before it), `reply`
+    (its last one), `closed` (its last reply that ended it), and counts of its `edits` and `acts`.
     """
 
     def __init__(self, cwd: str | None) -> None:
@@ -35,7 +35,7 @@ class Fold:
         self.leaving = False
         self.unfinished_command: int | None = None
         self.questions: list[int] = []
-        self.instructions: dict[str, int] = {}
+        self.instructions: dict[str, list[Any]] = {}  # by sentence: at, and the reply before it
         self.decisions: dict[str, int] = {}
         self.todos: dict[str, list[Any]] = {}  # by id: text, status, at
         self.todos_at = 0
@@ -84,6 +84,8 @@ class Fold:
             self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")))
             if self.turns and self.work.is_work(event.text):
                 self.turns[-1]["edits"] += 1
+        elif kind == "tool" and data.get("failed"):
+            self.work.reads.pop(data.get("read", ""), None)
         elif kind == "tool" and (artifact := data.get("artifact")):
             remember(self.work.artifacts, artifact, event.at, services.MOST)
         elif data.get("sub"):
@@ -100,9 +102,11 @@ class Fold:
                 if turn["reply"] == event.at:
                     turn["closed"] = event.at
 
+    def _last_reply(self) -> int | None:
+        return next((turn["reply"] for turn in reversed(self.turns) if turn["reply"]), None)
+
     def _open_turn(self, at: int | None, sort: str, *, mid_turn: bool = False) -> None:
-        after = next((turn["reply"] for turn in reversed(self.turns) if turn["reply"]), None)
-        opened = {"at": at, "sort": sort, "mid_turn": mid_turn, "after": after}
+        opened = {"at": at, "sort": sort, "mid_turn": mid_turn, "after": self._last_reply()}
         self.turns.append({**opened, "reply": None, "closed": None, "edits": 0, "acts": 0})
         if len(self.turns) > MOST_TURNS:
             middle = self.turns[FIRST_TURNS:-LAST_TURNS]
@@ -118,7 +122,7 @@ class Fold:
                 # The first few are kept for good: rules for the whole task tend to come with it.
                 if len(self.instructions) >= 12:
                     del self.instructions[list(self.instructions)[5]]
-                self.instructions[sentence] = event.at
+                self.instructions[sentence] = [event.at, self._last_reply()]
             for sentence in requests.choices(event.text):
                 remember(self.decisions, sentence, event.at, 8)
         turn = self.turns[-1] if self.turns else None
@@ -146,7 +150,7 @@ class Fold:
         self.last = event.at
         if event.kind == "reply":
             if not self.leaving:
-                turn["reply"], self.replied = event.at, event.time
+                turn["reply"], turn["acts_by_reply"], self.replied = event.at, turn["acts"], event.time
             self.unfinished_command = None
             services.mentioned(self.work, event.text, event.at)
             for sentence in replies.decisions(event.text):

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     ]  # its place in the text, its rank, its words, whether it only introduces
 
 
+def run_together(sentences: list[str]) -> str:
+    """Sentences in a row. Chinese and Japanese put no space between them."""
+    return "".join(s if s.endswith(("。", "！", "？")) else f"{s} " for s in sentences).rstrip()
+
+
 class Quote(Record):
     """Passages of one event, word for word and in their order. Neighbours have consecutive places.
 
@@ -43,14 +48,15 @@ class Quote(Record):
         return [ranked[:n] for n, piece in enumerate(ranked, 1) if n >= least and not piece[3]] or [ranked]
 
     def line(self, most: int = 600) -> Line:
-        """The most important passages that fit in about `most` characters, with "…" where text is left out."""
+        """The best passages that fit in about `most` characters, with "…" where text is left out."""
         first, *fuller = self.selections()
         chosen = [first, *(pieces for pieces in fuller if sum(len(p[2]) + 1 for p in pieces) <= most)][-1]
-        text, previous = "", None
+        parts: list[str] = []
+        previous = None
         for place, _, words, _ in sorted(chosen):
-            text += ("" if previous is None else " " if place == previous + 1 else " … ") + words
+            parts += [words] if previous in (None, place - 1) else ["…", words]
             previous = place
-        return Line(text, self.at)
+        return Line(run_together(parts), self.at)
 
 
 class Exchange(Record):
@@ -72,6 +78,7 @@ class Stop(Record):
     message: str | None = None
     command: Line | None = None
     doing: Line | None = None
+    since: int = 0  # tool calls after those words
     worked: bool = False
 
 
@@ -116,7 +123,9 @@ class Gist(Record):
     pull_requests: list[Line] = []
     untested: list[str] = []
     uncommitted: list[str] = []
-    unpushed: bool = False
+    unpushed: int = 0
+    set_aside: Line | None = None  # a command that took uncommitted edits away
+    outside: list[str] = []  # edits made in another folder than the session's
     opening_plan: int | None = None
     closing_plan: int | None = None
 

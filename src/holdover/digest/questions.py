@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from holdover.digest.gist import run_together
 from holdover.digest.prose import clip, sentences
 from holdover.lazy import pattern
 from holdover.record import Record
@@ -16,40 +17,54 @@ MOST_OPTIONS = 8
 SHORT_AFTERWORD = 300  # characters of prose that may follow a question which does not address the reader
 
 _ADDRESSED = pattern(
-    r"\b(?:(?:do|did|would|could|can|are|have|will|were) you|(?:should|shall|can|may|do) i|(?:want|like|need) me to"
-    r"|(?:should|shall|do) we|your (?:call|preference|take|choice)|you(?:'d)? (?:prefer|want|like|mean|think))\b"
+    r"\b(?:(?:do|did|would|could|can|are|have|will|were) you|(?:should|shall|can|may|do) i"
+    r"|(?:want|like|need) me to"
+    r"|(?:should|shall|do) we|your (?:call|preference|take|choice)"
+    r"|you(?:'d)? (?:prefer|want|like|mean|think))\b"
 )
 _REQUEST = pattern(
     r"""(?x)(?:^|[,;:—–-]\ |\b(?:please|just|so|and|but|then|now)\ )(?:
-        (?:tell\ me|let\ me\ know|say)\ (?:which|whether|what|where|how|when|who|your|the\ \w+\ you|if\ (?:i|we)\ should)\b
-        |let\ me\ know\ if\ you(?:'d|\ would)?\ (?:want|prefer|like|rather)\ (?!me\ to).{3,80}\ or\ (?!if|have|need|any)
+        (?:tell\ me|let\ me\ know|say)\ (?:which|whether|what|where|how|when|who|your|the\ \w+\ you
+        |if\ (?:i|we)\ should)\b
+        |let\ me\ know\ if\ you(?:'d|\ would)?\ (?:want|prefer|like|rather)\ (?!me\ to).{3,80}\ or\ (?!if
+        |have|need|any)
         |(?:pick|choose)\ (?:one|an?\ (?:option|number)|which|between|from)\b
         |reply\ (?:with|yes|x)\b|(?:send|give)\ me\ .{3,80}\ and\ i|paste\ .{3,80}\ (?:and|so)\ i
     )
     |\bplease\ (?:confirm|choose|pick|decide|specify|clarify|provide|paste|share|approve|select|advise)\b
     |^confirm\b.{0,120}\band\ i
-    |\bi(?:'ll)?\ need\ (?:you\ to|your\ (?:\w+\ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok)|to\ know\ (?:which|whether)|a\ decision)
+    |\bi(?:'ll)?\ need\ (?:you\ to
+    |your\ (?:\w+\ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok)
+    |to\ know\ (?:which|whether)|a\ decision)
     |\b(?:waiting\ (?:for|on)|awaiting)\ your\b"""
 )
 _COURTESY = pattern(
     r"""(?x)\b(?:anything|something)\ else\b|\bany\ (?:other|more|further)\b.{0,30}\?|\bany\ questions\b
-    |\b(?:how|what)\ (?:else\ )?(?:can|may)\ i\ (?:help|assist|do\ for)|\bwhat(?:'s|\ is)?\ next\b|\bwhat\ else\b
-    |\bwhat\ (?:would\ you\ like|do\ you\ want|should\ we|shall\ we|are\ we|you'd\ like|you\ want)(?:\ me)?(?:\ to)?
+    |\b(?:how|what)\ (?:else\ )?(?:can|may)\ i\ (?:help|assist|do\ for)|\bwhat(?:'s|\ is)?\ next\b
+    |\bwhat\ else\b
+    |\bwhat\ (?:would\ you\ like|do\ you\ want|should\ we|shall\ we|are\ we|you'd\ like
+    |you\ want)(?:\ me)?(?:\ to)?
         \ (?:do|work(?:ing)?\ on|tackle|build)(?:\ (?:next|today|now))?\W*$
-    |\b(?:does|did|do)\ (?:that|this|these)\ (?:help|answer|clarify|make\ sense)|^makes?\ sense\b|\bis\ there\ anything\b
-    |\b(?:let\ me\ know|tell\ me)\ (?:how\ (?:it|that|this)\ (?:goes|works|looks)|what\ you\ (?:think|find)|when)
-    |\b(?:want|like)\b(?:\ me\ to)?.{0,100}\b(?:explain|elaborate|walk\ (?:you\ )?through|more\ (?:details?|closely|depth)|(?:dive|dig|go)\ deeper)\b
-    |还有(?:什么|其他|别的)|有什么可以|他に(?:何か|も)|algo\ más|autre\ chose|noch\ (?:etwas|was)|sonst\ noch|mais\ alguma|что-(?:нибудь|то)\ ещ"""
+    |\b(?:does|did|do)\ (?:that|this|these)\ (?:help|answer|clarify|make\ sense)|^makes?\ sense\b
+    |\bis\ there\ anything\b
+    |\b(?:let\ me\ know|tell\ me)\ (?:how\ (?:it|that|this)\ (?:goes|works|looks)
+    |what\ you\ (?:think|find)|when)
+    |\b(?:want|like)\b(?:\ me\ to)?.{0,100}\b(?:explain|elaborate|walk\ (?:you\ )?through
+    |more\ (?:details?|closely|depth)|(?:dive|dig|go)\ deeper)\b
+    |还有(?:什么|其他|别的)|有什么可以|他に(?:何か|も)|algo\ más|autre\ chose|noch\ (?:etwas|was)
+    |sonst\ noch|mais\ alguma|что-(?:нибудь|то)\ ещ"""
 )
 _OFFER = pattern(
-    r"^(?:if you(?:'d)? (?:want|like|prefer|wish)|if (?:useful|helpful|needed)|happy to|i can also|say the word)\b"
+    r"^(?:if you(?:'d)? (?:want|like|prefer|wish)|if (?:useful|helpful|needed)|happy to|i can also"
+    r"|say the word)\b"
 )
 _WONDERING = pattern(r"(?:so |but |and )?(?:why|what|how|where|when|who|the \w+\?)")
 _NAMED_OPTION = pattern(
     r"(?i)(?:option|approach|alternative|plan|choice|opción|方案|选项) ?(?:[A-Z]|\d|[一二三四])\b"
 )
 _CHOOSING = pattern(
-    r"\b(?:which|these|those|them|the above|either|options?|prefer\w*|pick|choose|proceed|go with)\b|哪|どれ|どちら|cuál|welche"
+    r"\b(?:which|these|those|them|the above|either|options?|prefer\w*|pick|choose|proceed|go with)\b"
+    r"|哪|どれ|どちら|cuál|welche"
 )
 _QUESTIONS_HEADING = pattern(
     r"(?:questions?|clarif\w+|decisions? (?:needed|for you)|need (?:to know|from you))\b"
@@ -74,13 +89,16 @@ def find(reply: str) -> Asked | None:
     while found and _belong_together(found[-1], run[0], every):
         run.insert(0, found.pop())
     span = list(every[run[0].place : run[-1].place + 1])
-    if span[-1].text.rstrip("*").endswith(":") and (listed := _list_after(span[-1], every)):
+    rows = [s for s in every[: span[0].place] if s.kind == "row" and s.text[2:3].isdigit()]
+    if len(rows) > 1 and "number" in span[-1].own_words:
+        options, used = [clip(max(row.text.split("|"), key=len).strip(), 140) for row in rows], rows
+    elif span[-1].text.rstrip("*").endswith(":") and (listed := _list_after(span[-1], every)):
         options, used = _labels(listed), listed
     else:
         options, used = _options(run, every)
-    if len(span[0].bare) < 25 and not options and not span[0].first:
+    if len(span[0].bare) < 12 and span[0].bare.isascii() and not options and not span[0].first:
         span.insert(0, every[span[0].place - 1])  # "Proceed?" means nothing alone
-    text = " ".join(sentence.text for sentence in span)
+    text = run_together([sentence.text for sentence in span])
     if len(text) > 700:
         text = " … ".join(clip(sentence.text, 300) for sentence in run[:6])
     elif len(span) == 1:

@@ -19,32 +19,45 @@ MOST_PIECES = 12
 OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone
 
 _FILLER = pattern(
-    r"""(?x)(?:(?:all\ )?done|perfect|excellent|great|good(?:\ (?:news|catch|point|question|call|idea))?|got\ it|sure|ok(?:ay)?|understood|i\ see(?:\ the\ \w+)?
-    |you're\ (?:absolutely\ )?right|exactly|updated|summary(?:\ of\ .{1,25})?|(?:key\ |the\ )?changes(?:\ made)?|what\ (?:i\ )?(?:changed|did)|details|overview|notes?|final\ state
-    |verification|(?:new|modified)\ files|files\ (?:changed|modified)|context|(?:here(?:'s|\ is|\ are)|below\ is)\b.{0,45}|that's\ why|for\ example|you\ can\ verify
+    r"""(?x)(?:(?:all\ )?done|perfect|excellent|great|good\ (?:news|catch|point|question|call|idea)
+    |got\ it|sure|ok(?:ay)?|understood|i\ see(?:\ the\ \w+)?
+    |you're\ (?:absolutely\ )?right|exactly|updated|summary(?:\ of\ .{1,25})?
+    |(?:key\ |the\ )?changes(?:\ made)?|what\ (?:i\ )?(?:changed|did)|details|overview|notes?|final\ state
+    |verification|(?:new|modified)\ files|files\ (?:changed|modified)|context
+    |(?:here(?:'s|\ is|\ are)|below\ is)\b.{0,45}|that's\ why|for\ example|you\ can\ verify
     |ready\ for\ the\ next\ \w+)\W*$"""
 )
 _LEFT_OPEN = pattern(
-    r"""(?x)\b(?:(?:not|n't)\ (?:yet\ )?(?:been\ )?(?:run|tested|verified|committed|pushed|done|implemented|fixed|addressed|finished|deployed|applied)
-    |(?:could|did|was|have)\ ?n[o']t\ (?:able\ to\ )?(?:run|test|verify|commit|push|finish|reproduce|fix)|unable\ to|blocked\ (?:on|by)
-    |still\ (?:needs?|fails?|failing|open|missing|broken|to\ do|pending)|remains?\ (?:to\ be|open)|left\ to\ do|you(?:'ll|\ will)?\ need\ to|waits?\ for)\b
+    r"""(?x)\b(?:(?:not|n't)\ (?:yet\ )?(?:been\ )?(?:run|tested|verified|committed|pushed|done
+    |implemented|fixed|addressed|finished|deployed|applied)
+    |(?:could|did|was|have)\ ?n[o']t\ (?:able\ to\ )?(?:run|test|verify|commit|push|finish|reproduce|fix)
+    |unable\ to|blocked\ (?:on|by)
+    |still\ (?:needs?|fails?|failing|open|missing|broken|to\ do|pending)|remains?\ (?:to\ be|open)
+    |left\ to\ do|you(?:'ll|\ will)?\ need\ to|waits?\ for)\b
     |^(?:next(?:\ steps?)?|todo|remaining|follow-up|caveat)\b\W|^(?:re-?run|restart|try\ )"""
 )
 _OUTCOME = pattern(
-    r"""(?x)\b(?:(?:tests?|checks?|lint\w*|build|ci)\b.{0,40}\b(?:pass\w*|green|clean|fail\w*)|committed|pushed|merged|deployed|verified
-    |pr\ (?:\S+\ )?(?:created|opened|is)|root\ cause|the\ (?:key\ )?(?:fix|issue|problem|cause|bug)\ (?:is|was)|recommend\w*|in\ short|bottom\ line|this\ means)\b"""
+    r"""(?x)\b(?:(?:tests?|checks?|lint\w*|build|ci)\b.{0,40}\b(?:pass\w*|green|clean|fail\w*)|committed
+    |pushed|merged|deployed|verified
+    |pr\ (?:\S+\ )?(?:created|opened|is)|root\ cause
+    |the\ (?:key\ )?(?:fix|issue|problem|cause|bug)\ (?:is|was)|recommend\w*|in\ short|bottom\ line
+    |this\ means)\b"""
 )
 _STATUS = pattern(
-    r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean|green)\b.{0,30}$"
+    r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean"
+    r"|green)\b.{0,30}$"
 )
 _PRESSING = pattern(
-    r"\b(?:critical|blocking|blockers?|remaining|deferred|next|to ?do|recommend\w*|findings|not (?:done|fixed))\b"
+    r"\b(?:critical|blocking|blockers?|remaining|deferred|next|to ?do|recommend\w*|findings"
+    r"|not (?:done|fixed))\b"
 )
 _LEAD_IN = pattern(
-    r"(?:(?:now|next|first|ok|okay|good|great)\W+)*(?:let me(?! know)|let's|i'll now|now i'll|i'm going to|i need to)\b"
+    r"(?:(?:now|next|first|ok|okay|good|great)\W+)*(?:let me(?! know)|let's|i'll now|now i'll"
+    r"|i'm going to|i need to)\b"
 )
 _DECISION = pattern(
-    r"""(?x)\b(?:i|we)(?:'ve|\ have)?\ (?:decided|chose|opted|settled\ on|went\ with)\b|\b(?:i'll|we'll|i\ will|let's)\ go\ with\b
+    r"""(?x)\b(?:i|we)(?:'ve|\ have)?\ (?:decided|chose|opted|settled\ on|went\ with)\b
+    |\b(?:i'll|we'll|i\ will|let's)\ go\ with\b
     |^(?:going\ with|decided\b|(?:key\ |design\ )?decisions?:\ \S)"""
 )
 _DECISION_WORDS = ("ecided", "ecision", " chose", "opted", "settled on", "went with", "go with", "oing with")
@@ -63,7 +76,7 @@ def quote(reply: str, at: int, taken: Collection[int] = ()) -> Quote | None:
     above: list[Sentence] = []
     said = siblings = 0
     for sentence in every:
-        if sentence.kind in ("code", "quote") or sentence is offer or _is_column_heads(sentence, every):
+        if sentence.kind in ("code", "quote") or sentence is offer:
             continue
         if sentence.first:
             still = [intro for intro in above if _stands_under(sentence, intro)]
@@ -93,20 +106,14 @@ def _following(sentence: Sentence, every: tuple[Sentence, ...]) -> Sentence | No
     return every[sentence.place + 1] if sentence.place + 1 < len(every) else None
 
 
-def _is_column_heads(sentence: Sentence, every: tuple[Sentence, ...]) -> bool:
-    following = _following(sentence, every)
-    return (
-        sentence.kind == "row"
-        and following is not None
-        and following.kind == "code"
-        and following.text[:1] == "|"
-    )
-
-
 def _introduces(sentence: Sentence, every: tuple[Sentence, ...]) -> bool:
     """A heading or a lead-in, which is worth quoting only with something that stands under it."""
     following = _following(sentence, every)
     if following is None:
+        return False
+    if sentence.kind == "row":
+        return following.kind == "code" and following.text[:1] == "|"  # the columns' names
+    if sentence.kind == "item" and following.kind == "code":
         return False
     if sentence.kind == "heading":
         return following.kind != "code" or len(sentence.bare) < 40
@@ -116,6 +123,8 @@ def _introduces(sentence: Sentence, every: tuple[Sentence, ...]) -> bool:
 def _stands_under(sentence: Sentence, intro: Sentence) -> bool:
     if intro.text[:1] == "#":
         return sentence.kind != "heading" or _level(sentence) > _level(intro)
+    if intro.kind == "row":
+        return sentence.kind == "row"
     if intro.kind == "item":
         return sentence.depth > intro.depth
     listed = sentence.kind in ("item", "row") or sentence.depth > 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from holdover.digest import questions
 from holdover.digest.gist import Quote
 from holdover.digest.prose import clip, looks_pasted, sentences
@@ -28,64 +30,94 @@ def _words(text: str) -> frozenset[str]:
 
 
 _GREETING = pattern(
-    r"""(?x)(?:(?:hi+|hey+|hello+|hiya|yo|sup|howdy|hola|hallo|salut|bonjour|ciao|olá|привет|你好|您好|嗨|こんにちは|안녕하세요
-    |good\ (?:morning|afternoon|evening)|morning|test(?:ing)?|ping|thanks|thank\ you|ok(?:ay)?|so|there|again|please
-    |are\ you\ there|how\ are\ you(?:\ doing)?(?:\ today)?|what(?:\ s|s)\ up|anyone\ (?:there|home)|who\ are\ you
-    |where\ (?:were|are)\ we|where\ did\ we\ (?:leave\ off|stop)|what\ were\ we\ (?:doing|working\ on)|catch\ me\ up)\ )+"""
+    r"""(?x)(?:(?:hi+|hey+|hello+|hiya|yo|sup|howdy|hola|hallo|salut|bonjour|ciao|olá|привет|你好|您好|嗨
+    |こんにちは|안녕하세요
+    |good\ (?:morning|afternoon|evening)|morning|test(?:ing)?|ping|thanks|thank\ you|ok(?:ay)?|so|there
+    |again|please
+    |are\ you\ there|how\ are\ you(?:\ doing)?(?:\ today)?|what(?:\ s|s)\ up|anyone\ (?:there|home)
+    |who\ are\ you
+    |where\ (?:were|are)\ we|where\ did\ we\ (?:leave\ off|stop)|what\ were\ we\ (?:doing|working\ on)
+    |catch\ me\ up)\ )+"""
 )
 _HELLO_NAME = pattern(r"(?:hi|hey|hello|good morning) \w+ ")
-_LEAVING = _words("exit quit q wq bye goodbye clear")
+_LEAVING = _words("exit quit wq bye goodbye clear")
 _ASSENT = _words(
-    """y yes yeah yep yup ya sure ok okay k fine good great perfect nice cool awesome thanks thank you thx please pls
-    do it this that them these those so go ahead on continue proceed carry keep going resume sounds looks lgtm right
-    correct agreed approved let lets s us all both done now then and with the works worked sorry try again retry no
+    """y yes yeah yep yup ya sure ok okay k fine good great perfect nice cool awesome thanks thank you thx
+    please pls
+    do it this that them these those so go ahead on continue proceed carry keep going resume sounds looks
+    lgtm right
+    correct agreed approved let lets s us all both done now then and with the works worked sorry try again
+    retry no
     nope start implement plan list"""
 )
 _CHORE = _words(
-    """git commit commits push pull merge rebase checkout switch branch main master pr amend stage stash fetch sync"""
+    "git commit commits push pull merge rebase checkout switch branch main master pr amend stash fetch"
 )
 _CHORE_FILLER = _ASSENT | _words(
-    """can could we i a an to in into from up back get create open make new for of latest changes change everything
-    put meaningful separate origin what have think need sure nothing there is first also request draft your my"""
+    """can could we i a an to in into from up back get create open make new for of latest changes change
+    everything
+    put meaningful separate origin what have think need sure nothing there is first also request draft
+    your my"""
 )
 _WORD = pattern(r"\w+")
 _NUMBERED = pattern(
-    r"(?i)(?:^|#|\b(?:do|option|number|item|no\.?|suggestions?|steps?|with|address|fix|handle|tackle|pick|take) )(\d{1,2}(?:\s*(?:,|-|and|&)\s*#?\d{1,2})*|(?<=option )[A-D])(?![\w.%/]\w|\w)"
+    r"(?i)(?:^|#|\b(?:do|option|number|item|no\.?|suggestions?|steps?|with|address|fix|handle|tackle"
+    r"|pick|take) )(\d{1,2}(?:\s*(?:,|-|and|&)\s*#?\d{1,2})*|(?<=option )[A-D])(?![\w.%/]\w|\w)"
 )
 _GO_AHEAD = pattern(
-    r"(?i)(?:ok(?:ay)?\W+)?(?:y|yes|yeah|yep|yup|sure|no|nope|do (?:it|that|this)|go ahead|please do|sounds good|let'?s do (?:it|that|this)|the (?:first|second|third|last|former|latter)(?= one| option|\W*$)|both)\b"
+    r"(?i)(?:ok(?:ay)?\W+)?(?:y|yes|yeah|yep|yup|sure|no|nope|do (?:it|that|this)|go ahead|please do"
+    r"|sounds good|let'?s do (?:it|that|this)"
+    r"|the (?:first|second|third|last|former|latter)(?= one| option|\W*$)|both)\b"
 )
 _ASKING = pattern(
-    r"""(?x)\?|\b(?:please|can\ (?:you|we)|could\ (?:you|we)|let'?s|i(?:'d|\ would)?\ (?:want|need|like)|we\ (?:need|should|want)|help\ me|task:|goal:)
-    |^(?:(?:ok|okay|now|then|also|and|so)\W+)*(?:add|fix|make|implement|write|create|update|remove|delete|rename|refactor|review|check|find|investigate|build|move|change|replace|explain|debug|migrate|convert|document)\b"""
+    r"""(?x)\?|\b(?:please|can\ (?:you|we)|could\ (?:you|we)|let'?s|i(?:'d|\ would)?\ (?:want|need|like)
+    |we\ (?:need|should|want)|help\ me|task:|goal:)
+    |^(?:(?:ok|okay|now|then|also|and|so)\W+)*(?:add|fix|make|implement|write|create|update|remove|delete
+    |rename|refactor|review|check|find|investigate|build|move|change|replace|explain|debug|migrate|convert
+    |document)\b"""
 )
-_LEAD = r"^(?:(?:no|nope|ok|okay|also|and|but|oh|btw|please|just|note|important|actually|one more thing|rule|reminder)\b\W*)*"
+_LEAD = (
+    r"^(?:(?:no|nope|ok|okay|also|and|but|oh|btw|please|just|note|important|actually|one more thing|rule"
+    r"|reminder)\b\W*)*"
+)
 _FORBIDDING = pattern(
-    _LEAD
-    + r"(?:always|never(?! ?mind)|(?:do not|don'?t)(?! (?:know|think|see|understand|recall|remember|have|get|we|you|i|they)\b)|avoid|from now on|going forward|under no circumstances)\b"
+    _LEAD + r"(?:always|never(?! ?mind)"
+    r"|(?:do not|don'?t)(?! (?:know|think|see|understand|recall|remember|have|get|we|you|i|they)\b)"
+    r"|avoid|from now on|going forward|under no circumstances)\b"
 )
 _DIRECTING = pattern(
     r"(?x)"
     + _LEAD.replace(" ", r"\ ")
-    + r"""(?:remember\b|make\ sure|be\ sure|ensure|only\ \w+|stick\ (?:to|with)|stop\ \w+ing|prefer|keep\ (?!going)|leave\ .{2,60}\ (?:alone|as\ is|untouched)
-        |use\ |no\ (?:new|more)\ |(?:we|i)\ (?:always|never|only\ use|prefer|use\ .{1,40}\ (?:not|here)|(?:do\ not|don'?t)\ (?:want|use))|you\ (?:must|should\ (?:always|never|not)))
-    |[,;:—-]\ (?:(?:and|but|so|please)\ )*(?:always|never|do\ not|don'?t\ (?:ever|forget|touch|change|use|add|commit|push|edit|modify|run|delete)|only\ stop)\b
-    |\b(?:and|but)\ (?:never|do\ not|don'?t)\ (?:ever|touch|change|use|add|commit|push|edit|modify|run|delete)\b
-    |\b(?:from\ now\ on|going\ forward|must\ (?:not|never|always|stay|remain)|should\ (?:not|never|always)\ be|off[- ]limits)\b
-    |^(?:also|no|actually)\b.{3,80},\ not\ |不要|必须|总是|永远|务必|禁止|しないで|必ず|^(?:nunca|siempre|niemals|immer|jamais|toujours)\b"""
+    + r"""(?:remember\b|make\ sure|be\ sure|ensure|only\ \w+|stick\ (?:to|with)|stop\ \w+ing|prefer
+    |keep\ (?!going)|leave\ .{2,60}\ (?:alone|as\ is|untouched)
+        |use\ |no\ (?:new|more)\b
+        |(?:we|i)\ (?:always|never|only\ use|prefer|use\ .{1,40}\ (?:not|here)
+        |(?:do\ not|don'?t)\ (?:want|use))|you\ (?:must|should\ (?:always|never|not)))
+    |[,;:—-]\ (?:(?:and|but|so|please)\ )*(?:always|never|do\ not
+    |don'?t\ (?:ever|forget|touch|change|use|add|commit|push|edit|modify|run|delete)|only\ stop)\b
+    |\b(?:and|but)\ (?:never|do\ not|don'?t)\ (?:ever|touch|change|use|add|commit|push|edit|modify|run
+    |delete)\b
+    |\b(?:from\ now\ on|going\ forward|must\ (?:not|never|always|stay|remain)
+    |should\ (?:not|never|always)\ be|(?:prefer|rather)\ not|off[- ]limits)\b
+    |^(?:also|no|actually)\b.{3,80},\ not\ |不要|必须|总是|永远|务必|禁止|しないで|必ず
+    |^(?:nunca|siempre|niemals|immer|jamais|toujours)\b"""
 )
 _CALLS_OFF = pattern(
-    r"(?i)\b(?:forget (?:about |the |it|that)|never ?mind|scrap|skip|drop (?:the|that|it)|no need|not needed|cancel|abandon|leave (?:it|that|the rest)|don'?t (?:do|bother|need)|instead|stop (?:here|there|now|working))"
+    r"(?i)\b(?:forget (?:about |the |it|that)|never ?mind|scrap|skip|drop (?:the|that|it)|no need"
+    r"|not needed|cancel|abandon|leave (?:it|that|the rest)|don'?t (?:do|bother|need)|instead"
+    r"|stop (?:here|there|now|working))"
 )
 _PROPOSAL = pattern(
     r"\b(?:i(?: can| could| would|'d)|(?:we|you) (?:can|could|should)|recommend|suggest|propose)\b"
 )
 _PERSONAL = pattern(r"\b(?:i|we|my|our|me|us)\b")
 _CHOICE = pattern(
-    r"\b(?:let'?s|we'?ll|i'?ll) (?:go with|stick with|use|keep)\b|\b(?:i|we)(?:'ve| have)? decided\b|^(?:go with|decision:)"
+    r"\b(?:let'?s|we'?ll|i'?ll) (?:go with|stick with|use|keep)\b|\b(?:i|we)(?:'ve| have)? decided\b"
+    r"|^(?:go with|decision:)"
 )
 _PREAMBLE = pattern(
-    r"(?i)(?:[#>|*•-]+ |\d{1,2}[.)|] ?\|? ?|(?:ok(?:ay)?|hi|hey|hello|so|now|also|please|(?:can|could) (?:you|we)|let'?s)\b[,.! ]*)+"
+    r"(?i)(?:[#>|*•-]+ |\d{1,2}[.)|] ?\|? ?"
+    r"|(?:ok(?:ay)?|hi|hey|hello|so|now|also|please|(?:can|could) (?:you|we)|let'?s)\b[,.! ]*)+"
 )
 
 
@@ -110,13 +142,18 @@ def calls_off(prompt: str) -> bool:
     return bool(_CALLS_OFF.search(prompt[:500]))
 
 
-def quote(prompt: str, at: int) -> Quote:
-    """The user's own sentences: a short prompt whole, else the opening and those that ask for something."""
+def quote(prompt: str, at: int, reply: str = "") -> Quote:
+    """The user's own sentences: a short prompt whole, else the opening and those that ask for something.
+
+    What the user has copied from the `reply` before is quoted only as what they point at.
+    """
     every = sentences(prompt)
     own = _own(every) or [s for s in every if s.text.strip('`~"')][:1] or list(every)
+    pointed_at = [s for s in every[:1] if s.kind == "quote" or echoes(s.bare, reply)]
+    own = [s for s in own if not echoes(s.bare, reply) and s not in pointed_at] or own
     whole = sum(len(sentence.text) for sentence in own) <= WHOLE and len(own) <= 5
     apart = () if whole else instructions(prompt, opening=True)  # these are shown on lines of their own
-    pieces: list[Piece] = []
+    pieces: list[Piece] = [(s.place, 0, clip(s.text, 140), False) for s in pointed_at if s not in own]
     said = 0
     for number, sentence in enumerate(own if len(own) <= 16 else own[:10] + own[-6:]):
         asks, last = _ASKING.search(sentence.own_words), sentence is own[-1]
@@ -125,7 +162,15 @@ def quote(prompt: str, at: int) -> Quote:
         elif sentence.bare in apart:
             continue
         else:
-            rank = 1 if asks and (last or number < 3) else 2 if number < 4 or asks else 4 if last else 3
+            rank = (
+                1
+                if asks and (sentence in own[-3:] or number < 3)
+                else 2
+                if number < 4 or asks
+                else 4
+                if last
+                else 3
+            )
         pieces.append((sentence.place, rank, clip(sentence.text), False))
         said += len(sentence.text) * (not sentence.text.endswith(":"))
         # "I get this error:" needs the error.
@@ -136,9 +181,20 @@ def quote(prompt: str, at: int) -> Quote:
     return Quote(at, sorted(sorted(dict.fromkeys(pieces), key=lambda piece: (piece[1], piece[0]))[:8]))
 
 
+def echoes(sentence: str, reply: str) -> bool:
+    """Whether the user copied a sentence from the agent's reply, as shown without Markdown's marks."""
+    return len(sentence) > 30 and _letters(sentence) in _letters(reply)
+
+
+@lru_cache(maxsize=4)
+def _letters(text: str) -> str:
+    return "".join(text.replace("`", "").replace("*", "").split())
+
+
 def _own(every: tuple[Sentence, ...]) -> list[Sentence]:
     """Once pasted output has begun, a line counts as the user's only if it addresses someone."""
-    own, pasting = [], False
+    own: list[Sentence] = []
+    pasting = False
     for sentence in every:
         if looks_pasted(sentence):
             pasting = bool(own) and sentence.kind != "quote"
@@ -155,7 +211,7 @@ def may_need_context(prompt: str) -> bool:
 
 
 def context(prompt: str, earlier: list[Event]) -> Quote | None:
-    """What a prompt points at in the replies before it, latest first: numbered items, a question or an offer."""
+    """What a prompt points at in the replies before it (latest first): items, a question or an offer."""
     if (numbered := _NUMBERED.search(prompt)) and (items := numbered_items(numbered[1], earlier)):
         return items
     reply, kind = earlier[0], sort(prompt)

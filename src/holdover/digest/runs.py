@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 _PROGRAMS = {
     name: kind
     for kind, names in {
-        "tests": "pytest py.test unittest tox nox jest vitest mocha rspec phpunit pest ctest gotestsum bats prove ava",
-        "lint": "ruff mypy pyright flake8 pylint eslint golangci-lint rubocop shellcheck biome staticcheck pre-commit",
+        "tests": "pytest unittest tox nox jest vitest mocha rspec phpunit pest ctest gotestsum ava",
+        "lint": "ruff mypy pyright flake8 pylint eslint golangci-lint rubocop shellcheck biome staticcheck",
         "build": "tsc webpack xcodebuild ninja msbuild",
         "deploy": "ansible-playbook",
     }.items()
@@ -23,11 +23,13 @@ _PROGRAMS = {
 _ECOSYSTEMS = {
     name: family
     for family, names in {
-        "python": "pytest py.test unittest tox nox ruff mypy pyright flake8 pylint python python3 uv poetry",
-        "node": "npm pnpm yarn bun deno node jest vitest mocha ava eslint biome tsc webpack vite next playwright cypress turbo nx",
+        "python": "pytest unittest tox nox ruff mypy pyright flake8 pylint python python3 uv poetry",
+        "node": "npm pnpm yarn bun deno node jest vitest mocha ava eslint biome tsc webpack vite next "
+        "playwright cypress turbo nx",
         "go": "go gotestsum golangci-lint staticcheck",
         "any": "make just mise task bash sh rake bazel",
-        "other": "cargo dotnet mvn mvnw gradle gradlew swift mix flutter dart zig composer rails sbt cmake docker",
+        "other": "cargo dotnet mvn mvnw gradle gradlew swift mix flutter dart zig composer rails sbt "
+        "cmake docker",
         "cloud": "vercel netlify fly flyctl wrangler firebase serverless cdk sam gcloud railway kamal",
     }.items()
     for name in names.split()
@@ -71,19 +73,24 @@ _FILLER = frozenset(
 _VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
 _WORD = pattern(r"[a-z0-9]+")
 _FAILED_TESTS = pattern(
-    r"(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok |test result: FAILED)|\b[1-9]\d* (?:failed|failing|failures?)\b"
+    r"(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok |test result: FAILED)"
+    r"|\b[1-9]\d* (?:failed|failing|failures?)\b"
 )
 _FAILED = pattern(
-    r"(?m)\b[1-9]\d* (?:errors?|issues?)\b|^(?:error|ERROR|fatal|panic)\b|\berror(?: TS\d+|\[E\d+\]|:)|ERROR task failed"
-    r"|npm (?:ERR!|error)|ELIFECYCLE|BUILD FAILED|make: \*\*\*|command not found|^Traceback|^\S+\.go:\d+:\d+: "
+    r"(?m)\b[1-9]\d* (?:errors?|issues?)\b|^(?:error|ERROR|fatal|panic)\b"
+    r"|\berror(?: TS\d+|\[E\d+\]|:)|ERROR task failed"
+    r"|npm (?:ERR!|error)|ELIFECYCLE|BUILD FAILED|make: \*\*\*|command not found|^Traceback"
+    r"|^\S+\.go:\d+:\d+: "
 )
 _PASSED = pattern(
-    r"(?mi)\b\d+ pass(?:ed|ing)\b|^ok\b|^PASS\b|\b0 (?:issues|errors)\b|checks passed|\bsuccess|\bFinished in\b|\bbuilt in\b"
+    r"(?mi)\b\d+ pass(?:ed|ing)\b|^ok\b|^PASS\b|\b0 (?:issues|errors)\b|checks passed|\bsuccess"
+    r"|\bFinished in\b|\bbuilt in\b"
 )
 _TELLING = (
     pattern(r"(?m)^\s*(?:--- FAIL: |FAILED (?!\()|FAIL: |ERROR: |not ok |● ).+"),
     pattern(
-        r"(?m)^.*(?:\w(?:Error|Exception)\b:|\berror\b(?: TS\d+|\[E\d+\])?:|^(?:Error|fatal|panic|FAIL)\b|^\S+\.\w+:\d+:).*"
+        r"(?m)^.*(?:\w(?:Error|Exception)\b:|\berror\b(?: TS\d+|\[E\d+\])?:"
+        r"|^(?:Error|fatal|panic|FAIL)\b|^\S+\.\w+:\d+:).*"
     ),
     pattern(r"(?mi)^.*\b(?:error|fail(?:ed|ure)?|denied|not found|rejected|refused|cannot)\b.*"),
 )
@@ -157,8 +164,8 @@ def covers(passed: Sequence[object], failed: Sequence[object]) -> bool:
 
 def verdict(parts: Sequence[Simple], check: Simple, status: int | None, output: str) -> bool | None:
     """Whether a check passed. A pipe or a later command can hide its exit status; then its output decides."""
-    if status is None:
-        return None
+    if status is None or (status and "peration not permitted" in output):
+        return None  # the agent's sandbox stopped it, which says nothing of the code
     rest = parts[parts.index(check) :]
     if all(part.after == "&&" for part in rest[:-1]):
         return status == 0

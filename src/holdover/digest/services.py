@@ -14,18 +14,22 @@ if TYPE_CHECKING:
 
 MOST = 5
 _SERVER = pattern(
-    r"\b(?:dev|serve|server|start|preview|runserver|uvicorn|gunicorn|flask run|vite|watch|port-forward|storybook|compose up|docker run)\b"
+    r"\b(?:dev|serve|server|start|preview|runserver|uvicorn|gunicorn|flask run|vite|watch"
+    r"|port-forward|storybook|compose up|docker run)\b"
 )
 _PORT = pattern(
-    r"(?:--port[ =]|\bPORT=|\s-p ?|http\.server |runserver |port-forward \S+ |(?:localhost|127\.0\.0\.1|0\.0\.0\.0):)(\d{2,5})\b"
+    r"(?:--port[ =]|\bPORT=|\s-p ?|http\.server |runserver |port-forward \S+ "
+    r"|(?:localhost|127\.0\.0\.1|0\.0\.0\.0):)(\d{2,5})\b"
 )
 _LOCAL = pattern(
-    r"(?i)(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):|(?:listening|running|serving)\b.{0,30}\bport:? )(\d{2,5})\b"
+    r"(?i)(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):"
+    r"|(?:listening|running|serving)\b.{0,30}\bport:? )(\d{2,5})\b"
 )
 _PID = pattern(r"(?mi)(?:\bpid\W{1,3}|^\[\d+\] |\A)(\d{2,7})\s*$")
 _URL = pattern(r"https?://[^\s<>\"'`)\]*]*[^\s<>\"'`)\]*.,;:!?]")
 _LIVE = pattern(
-    r"(?i)\b(?:deployed|live|running|available|published|preview|serving)\b[^\n]{0,30}?(https?://[^\s<>\"'`)\]*]*[^\s<>\"'`)\]*.,;:!?])"
+    r"(?i)\b(?:deployed|live|running|available|published|preview"
+    r"|serving)\b[^\n]{0,30}?(https?://[^\s<>\"'`)\]*]*[^\s<>\"'`)\]*.,;:!?])"
 )
 _ARTIFACT = pattern(r"(?<![\w/:.~$-])((?:[A-Za-z]:)?[\w./\\-]{1,200}\.(?:png|jpe?g|gif|webp|pdf|mp4|webm))\b")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp4", ".webm")

@@ -11,7 +11,8 @@ _TOKEN = pattern(
     r"""(?sx)(?P<comment>\#[^\n]*)
     |(?P<redirect>(?:\d|&)?(?:>>?|<+)(?:&[\d-])?)
     |(?P<operator>&&|\|\||\|&?|[;&\n()])
-    |(?P<word>(?:[^\s;&|()<>'"\\$`]++|\$\((?:[^()]++|\([^()]*+\))*+\)|\$|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`)++)"""
+    |(?P<word>(?:[^\s;&|()<>'"\\$`]++|\$\((?:[^()]++|\([^()]*+\))*+\)|\$|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+"
+    |`[^`]*+`)++)"""
 )
 _ASSIGNMENT = pattern(r"[A-Za-z_]\w*=")
 _KEYWORDS = frozenset(
@@ -62,9 +63,7 @@ class Simple:
 
     @property
     def is_incidental(self) -> bool:
-        if not self.words or self.program in _INCIDENTAL or self.before == "|" or self.program[:1] == "-":
-            return True
-        return self.words[-1] in ("--help", "--version", "version")
+        return not self.words or self.program in _INCIDENTAL or self.before == "|" or self.program[:1] == "-"
 
     def git(self) -> list[str]:
         """The git subcommand and its arguments, if this is git."""

@@ -26,7 +26,7 @@ _TELLING = ("task", "plan")
 def exchanges(
     turns: list[Turn], event: Lookup, closing: int | None, taken: Collection[int]
 ) -> list[Exchange]:
-    """The goal, the weightiest requests after it, and the latest. `closing` is the reply that ended the session."""
+    """The goal, the weightiest requests after it, and the latest. `closing` is the very last reply."""
     real = _credited(
         [turn for turn in turns if turn["sort"] != "greeting" or turn["edits"]] or turns[-1:], event
     )
@@ -40,11 +40,13 @@ def exchanges(
     behind = None if stands_alone or not leads else leads[-1]
     worked = [turn for turn in between if turn["credit"]]
     chosen = [goal, latest, behind, *worked[-1:], *sorted(worked, key=lambda turn: turn["credit"])[-MIDDLE:]]
-    # Besides the closing reply: the last that reports edits, or else the one that the user last responded to.
+    # Besides the closing reply: the last that reports edits, or, if that says little, the answer before it.
     earlier = [turn for turn in real[:-1] if turn["closed"]]
-    reported = [turn for turn in earlier if turn["edits"]]
-    if not latest["edits"] and (closing is None or not reported):
-        reported += [turn for turn in earlier[-2:] if len(event(turn["closed"]).text) > SUBSTANTIAL]
+    # A report is left out if later edits may have overtaken it.
+    reported = [turn for turn in earlier if turn["edits"] > 3 * _edits_after(turn, real)]
+    if closing is None or taken or len(event(closing).text) < SUBSTANTIAL * 2:
+        answers = [turn for turn in earlier[-2:] if not turn["edits"] and _edits_after(turn, real) < 2]
+        reported += [turn for turn in answers if len(event(turn["closed"]).text) > SUBSTANTIAL]
         reported.sort(key=lambda turn: turn["closed"])
     found: list[Exchange] = []
     for turn in real:
@@ -60,8 +62,12 @@ def exchanges(
     return found
 
 
+def _edits_after(turn: Turn, turns: list[Turn]) -> int:
+    return sum(later["edits"] for later in turns[turns.index(turn) + 1 :])
+
+
 def _credited(turns: list[Turn], event: Lookup) -> list[Turn]:
-    """Copies of the turns. One that `leads` says what is wanted, and gets the credit for the edits that follow."""
+    """Copies of the turns. One that `leads` says what is wanted, and is credited with the later edits."""
     copies = [{**turn, "leads": False, "credit": 0} for turn in turns]
     lead = None
     for turn in copies:
@@ -98,7 +104,10 @@ def _exchange(turn: Turn, turns: list[Turn], event: Lookup) -> Exchange:
     elif turn["sort"] == "command":
         exchange.request = Quote.of(turn["at"], clip(" ".join(text.split())))
     else:
-        exchange.request, exchange.context = requests.quote(text, turn["at"]), _context(turn, turns, event)
+        exchange.request, exchange.context = (
+            requests.quote(text, turn["at"], event(turn["after"]).text if turn["after"] else ""),
+            _context(turn, turns, event),
+        )
     return exchange
 
 
@@ -123,10 +132,10 @@ def titles(story: list[Exchange], facts: dict[str, Any], plan: str | None, work:
         return [clip(" ".join(own.split()), 2 * TITLE)]
     found = [plan] if plan else []
     telling = [exchange for exchange in story if not exchange.slight or exchange.context] or story
-    subjects = [commit[1] for commit in sorted(reversed(work.commits), key=lambda c: -c[4]) if commit[1]]
-    # A session that has drifted is named for what it mostly did, which a commit's subject says best.
+    subjects = [commit[1] for commit in sorted(work.commits, key=lambda c: (-c[4], -c[2])) if commit[1]]
+    # A session that has drifted is named for what it mostly did, which a pull request or a commit says best.
     if len(telling) > 2 and telling[0].edits * 3 < sum(exchange.edits for exchange in story):
-        found += subjects[:1]
+        found += [title for _, title in work.pull_requests.values() if title][-1:] or subjects[:1]
     found += [_headline(exchange) for exchange in telling]
     for exchange in telling[:1]:
         found += [piece[2] for piece in reversed(exchange.request.pieces)] if exchange.request else []

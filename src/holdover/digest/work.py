@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from holdover.agents.values import absolute, remember
 from holdover.digest import runs, services, shell
 from holdover.lazy import pattern
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 SHORT_COMMAND = 120
 MOST_EDITS = 5000
+_PROBES = ("-", "--help", "--version", "version")  # a last word that shows a command to be a one-off
 
 _COMMITTED = pattern(r"(?m)^\[(\S+|detached HEAD)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.*)")
 _MESSAGE = pattern(
@@ -32,6 +35,7 @@ class Work:
         self.cwd = cwd
         self.clock = 0
         self.edits: dict[str, list[Any]] = {}  # by path: at, time, removed, clock, how often
+        self.reverted: list[str] = []
         self.reads: dict[str, list[int]] = {}  # by path: clock, how often
         self.commands: dict[
             str, list[Any]
@@ -39,10 +43,11 @@ class Work:
         self.checks: dict[str, list[Any]] = {}  # by kind: the last one's command, passed, at, time
         self.failures: list[dict[str, Any]] = []
         self.commits: list[list[Any]] = []  # sha, subject, at, time, how many edits led up to it
-        self.pull_requests: dict[str, int] = {}
+        self.pull_requests: dict[str, list[Any]] = {}  # by address: at, title
+        self.set_aside: list[Any] | None = None  # a command that took uncommitted edits away, and at
         self.branch: str | None = None
         self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
-        self.edits_since_commit = 0
+        self.edits_since_commit = self.pushed_at = 0
         self.worked = 0  # the last command other than a check that succeeded
         self.services: list[dict[str, Any]] = []
         self.urls: dict[str, int] = {}
@@ -62,6 +67,7 @@ class Work:
     def edit(self, path: str, at: int, time: float, *, removed: bool = False) -> None:
         self.clock = self.edited = self.clock + 1
         self.edits_since_commit += 1
+        self.reverted = [other for other in self.reverted if other != path]
         count = self.edits[path][4] if path in self.edits else 0
         remember(self.edits, path, [at, time, removed, self.clock, count + 1], MOST_EDITS)
 
@@ -90,8 +96,9 @@ class Work:
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
                 url := _PULL_REQUEST.search(output)
             ):
-                remember(self.pull_requests, url[0], event.at, 3)
-                self.pushed = self.clock
+                title = next((b for a, b in pairwise(part.words) if a in ("--title", "-t")), None)
+                remember(self.pull_requests, url[0], [event.at, title], 3)
+                self.pushed, self.pushed_at = self.clock, event.at
             if status == 0:
                 self._files(part, cwd, event.at, time)
 
@@ -118,16 +125,23 @@ class Work:
         # Of several checks in a row, the output tells which kind failed.
         in_tests = runs.shows_failed_tests(output) if failed else False
         blamed = [pair for pair in failed if (pair[1][0] == "tests") == in_tests] or failed
-        if failed and not in_tests and not runs.shows_failure(output) and acts[-1] is not failed[-1][0]:
-            blamed = []  # it may as well have been what came after the check
+        if (
+            failed
+            and not in_tests
+            and acts[-1] is not checks[-1][0]
+            and (status or not runs.shows_failure(output))
+        ):
+            blamed = []  # it may as well have been what came after the checks
             self._plain_result(event, acts, 1, output)
         for (part, check), verdict in zip(checks, verdicts, strict=True):
             if verdict is False and (part, check) not in blamed:
                 continue
             kind = "build" if check[0] == "lint" else check[0]
             self.checks[kind] = [part.text, verdict, event.at, time]
-            if verdict is not None or status is not None:
+            if status is not None:
                 self.tested = self.clock if kind == "tests" else self.tested
+            # Piped output that shows no failure is enough to close one, though not to claim a pass.
+            if verdict is not None or (status is not None and part.after == "|"):
                 self.failures = [f for f in self.failures if not self._settles(check, verdict, f)]
         if blamed:
             self._fail(
@@ -167,7 +181,9 @@ class Work:
 
     def _list(self, event: Event, parts: tuple[Simple, ...], passed: bool | None) -> None:
         acts = [
-            p for p in parts if not p.is_incidental and p.program not in ("git", "gh") and p.words[-1] != "-"
+            p
+            for p in parts
+            if not p.is_incidental and p.program not in ("git", "gh") and p.words[-1] not in _PROBES
         ]
         acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
         whole = " && ".join(part.text for part in acts)
@@ -193,12 +209,16 @@ class Work:
                 self.commits = earlier + [
                     [sha, subject, event.at, time, self.edits_since_commit] for _, sha, subject in made
                 ]
-                self.committed, self.edits_since_commit = self.clock, 0
+                self.committed, self.edits_since_commit, self.set_aside = self.clock, 0, None
                 self.branch = made[-1][0] if made[-1][0] not in (None, "detached HEAD") else self.branch
+        elif verb == "stash" and words[1:2] in (["pop"], ["apply"]):
+            self.set_aside = self.set_aside if "Aborting" in output else None
+        elif _takes_edits_away(words) and self.edited > self.committed and "No local changes" not in output:
+            self.set_aside = [" ".join(["git", *words[:2]]), event.at]
         elif "--continue" in words and status == 0:
             self.committed = self.clock
         elif verb == "push" and status == 0:
-            self.pushed = self.clock
+            self.pushed, self.pushed_at = self.clock, event.at
         elif verb in ("checkout", "switch") and (switched := _SWITCHED.findall(output)):
             self.branch = switched[-1]
 
@@ -209,8 +229,17 @@ class Work:
             if self.cwd and within(path := absolute(name, cwd), self.cwd):
                 self.edit(path, at, time)
         verb, *names = part.git() or part.words or [""]
+        if (verb == "restore" and "--staged" not in names) or (verb == "checkout" and "--" in names):
+            self.reverted = [*self.reverted, *(absolute(name, cwd) for name in names if name[:1] != "-")][
+                -50:
+            ]
         if verb in ("rm", "mv"):
             paths = [absolute(name, cwd) for name in names if not name.startswith("-")]
             for gone in paths[:-1] if verb == "mv" else paths:
                 for path in [path for path in self.edits if path.startswith(gone) and within(path, gone)]:
                     self.edits[path][:3] = [at, time, True]
+
+
+def _takes_edits_away(git: list[str]) -> bool:
+    stashes = git[:1] == ["stash"] and git[1:2] not in (["list"], ["show"], ["drop"], ["clear"])
+    return stashes or (git[:1] == ["reset"] and "--hard" in git)

@@ -60,7 +60,7 @@ class Choice(Record):
 
 
 def best(db: Database, project: Project, scope: Scope) -> tuple[int, Stored] | None:
-    """The project's first session with something in it: by tier, then people before scripts, then the latest."""
+    """The first session with something in it: by tier, then people before scripts, then the latest."""
     found = []
     for stored in scope.newest(
         db, project, project.folders(ABOVE), "ending != 'empty'", limit=LOOKED_AT_ABOVE

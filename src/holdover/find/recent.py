@@ -8,6 +8,7 @@ from holdover import agents
 from holdover.find import choose
 from holdover.find.project import ABOVE, BESIDE, HERE
 from holdover.store import backlog
+from holdover.store.sessions import split_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 SMALL_BACKLOG = 2 * 2**20  # bytes that are simply read, whichever project they belong to
 SMALL_SESSION = 2**20
 NEIGHBOURS = 4  # the project's newest sessions are read too, to tell its other threads
+NAMED = 20  # more than enough to tell that a prefix is ambiguous
 MOST_SECONDS = 3.0  # spent on finding a better session once there is one to show
 
 
@@ -45,12 +47,22 @@ def catch_up(sync: Sync, project: Project, scope: Scope) -> None:
         _read_latest_anywhere(sync, project, scope)
 
 
+def read_named(sync: Sync, project: Project, names: list[str]) -> None:
+    """Read the sessions that these ids or prefixes may mean."""
+    sync.survey.everything()
+    project.refresh(sync.db, sync.config)
+    prefixes = tuple(
+        form for name in names for form in (split_id(name)[1], split_id(name)[1].lower()) if form
+    )
+    sync.read([w for w in backlog.waiting(sync.db, project.excluded) if w.id.startswith(prefixes)][:NAMED])
+
+
 def _eligible(queue: list[Waiting], scope: Scope) -> list[Waiting]:
     return [waiting for waiting in queue if not waiting.subagent and scope.admits(waiting.agent, waiting.id)]
 
 
 def _read_until_certain(sync: Sync, project: Project, scope: Scope, queue: list[Waiting]) -> bool:
-    """Read sessions while one that is unread could rank first. Returns whether the project has any to show."""
+    """Read sessions while one that is unread could rank first. Returns whether there is one to show."""
 
     def hope(waiting: Waiting) -> tuple[int, bool, float]:
         tier = project.tiers.get(waiting.cwd or "", HERE)
@@ -60,7 +72,8 @@ def _read_until_certain(sync: Sync, project: Project, scope: Scope, queue: list[
     picked = choose.best(sync.db, project, scope)
     for waiting in sorted(queue, key=hope):
         if picked and (picked[1].agent, picked[1].id) != (waiting.agent, waiting.id):
-            if hope(waiting) >= (picked[0], picked[1].headless, -picked[1].ended) or time.monotonic() > until:
+            beaten = hope(waiting) >= (picked[0], picked[1].headless, -picked[1].ended)
+            if beaten or time.monotonic() > until:
                 continue
         sync.read([waiting])
         queue.remove(waiting)

@@ -26,7 +26,7 @@ class _Side(Record):
         return max((index + 1 for index, event in enumerate(self.events) if event[0] in shared), default=0)
 
     def seniority(self, other: _Side) -> tuple[float, float, int, str]:
-        """The original started first; or else stopped at the fork, or went on first; or else was written first."""
+        """The original started first; else it stopped at the fork or went on first; else it is older."""
         own = self.events[self.own(other) :]
         return self.started, own[0][1] if own else 0.0, self.written, self.id
 

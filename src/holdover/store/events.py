@@ -54,6 +54,8 @@ def around(db: Database, session: int, at: int, reach: int = 0) -> list[Event]:
 
 def last_commands(db: Database, session: int) -> list[Command]:
     """The agent's own last commands, in order: not a subagent's, nor those that the user ran by hand."""
-    sql = f"""SELECT text, json_extract(data, '$.exit'), at FROM events WHERE {OF_SESSION} AND kind = 'command'
-        AND json_extract(data, '$.sub') IS NULL AND json_extract(data, '$.user') IS NULL ORDER BY id DESC LIMIT ?"""
+    sql = f"""SELECT text, json_extract(data, '$.exit'), at FROM events
+        WHERE {OF_SESSION} AND kind = 'command'
+        AND json_extract(data, '$.sub') IS NULL AND json_extract(data, '$.user') IS NULL
+        ORDER BY id DESC LIMIT ?"""
     return [Command(*row) for row in reversed(db.rows(sql, *bounds(session), LISTED_COMMANDS))]

@@ -122,7 +122,8 @@ def short_id(db: Database, stored: Stored) -> str:
             return f"{stored.agent}:{stored.id}"
         for nearest, side in (("max", "<"), ("min", ">")):
             other = db.value(f"SELECT {nearest}({column}) FROM {table} WHERE {column} {side} ?", stored.id)
-            length = max(length, len(os.path.commonprefix([stored.id, other or ""])) + 1)
+            while other and stored.id[:length] == other[:length] and length < len(stored.id):
+                length += 1
     return stored.id[: length + (stored.id[length - 1 : length] in ("-", "_"))]
 
 
@@ -159,10 +160,11 @@ def gist(db: Database, stored: Stored) -> Gist:
 
 
 def successor(db: Database, stored: Stored) -> Stored | None:
-    """The session that took this one up where it ended: a fork, or the one that its plan was approved into."""
+    """The session that took this one up where it ended: a fork, or the one that got its plan."""
     since = stored.ended - HANDOVER_SECONDS
     for link, value in (("continues", stored.id), ("opening_plan", stored.closing_plan)):
-        condition = f"{link} = ? AND number != ? AND {LISTED} AND ending != 'empty' AND coalesce(forked, started) >= ? AND ended >= ?"
+        condition = f"""{link} = ? AND number != ? AND {LISTED} AND ending != 'empty'
+            AND coalesce(forked, started) >= ? AND ended >= ?"""
         for later in where(
             db, condition + " ORDER BY ended DESC LIMIT 1", value, stored.number, since, stored.ended
         ):

@@ -73,8 +73,8 @@ class Survey:
 
     def parts(self, agent: Agent, session: str | None = None) -> None:
         """Look for subagents' sources that stand on no shelf: those of one session, or of all."""
-        sql = "SELECT path, stamp, size, name FROM sources WHERE +agent = ? AND parent IS NULL AND NOT gone AND "
-        sql += "session = ?" if session else "session IS NOT ?"
+        sql = f"""SELECT path, stamp, size, name FROM sources WHERE +agent = ? AND parent IS NULL
+            AND NOT gone AND session {"=" if session else "IS NOT"} ?"""
         for row in self.db.rows(sql, agent.name, session):
             try:
                 parts = [part for part in agent.parts(Source(*row)) if _is_text(part.path)]
@@ -154,7 +154,8 @@ class Survey:
         except Exception as problem:
             self.errors.append(error := describe(shelf, problem))
         else:
-            sql = "SELECT path, name, CASE WHEN ? AND error NOT NULL THEN '' ELSE stamp END FROM sources WHERE shelf = ? AND agent = ? AND NOT gone"
+            sql = """SELECT path, name, CASE WHEN ? AND error NOT NULL THEN '' ELSE stamp END
+                FROM sources WHERE shelf = ? AND +agent = ? AND NOT gone"""
             known = {(path, name): seen for path, name, seen in self.db.rows(sql, retry, shelf, agent.name)}
             self.record(agent, [s for s in sources if known.pop((s.path, s.name), None) != s.stamp], shelf)
             if known:
@@ -216,7 +217,8 @@ class Survey:
 
 
 _UPSERT = """
-    INSERT INTO sources (agent, path, name, shelf, stamp, size, session, parent, cwd, last, headless, pending, error)
+    INSERT INTO sources
+        (agent, path, name, shelf, stamp, size, session, parent, cwd, last, headless, pending, error)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET
         pending = excluded.pending AND (pending OR stamp != excluded.stamp OR error NOT NULL),

@@ -138,7 +138,7 @@ class Reader:
             yield from self._mid_turn(text_of(attachment.get("prompt")), key, time, "attachment")
 
     def _queue(self, row: Row) -> Iterator[Event]:
-        """What is typed mid-turn is queued, then removed into that turn or dequeued as a prompt of its own."""
+        """What is typed mid-turn is queued, then removed into that turn or dequeued as a new prompt."""
         queue: list[list[Any]] = self.state.setdefault("queue", [])
         operation, content = row.get("operation"), text_of(row.get("content"))
         key, time = self._place(row)
