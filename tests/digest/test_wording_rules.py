@@ -1,0 +1,153 @@
+"""The rules that read prose, on sentences written for these tests."""
+
+import pytest
+
+from holdover.digest import questions, replies, requests
+
+LONG = "The cache is keyed by tenant and refreshed on write, which keeps reads cheap. " * 6
+
+
+@pytest.mark.parametrize(
+    ("reply", "text", "options"),
+    [
+        ("Fixed. Should I also cap the retries?", "Should I also cap the retries?", []),
+        (
+            "Which queue do you want?\n\n1. Redis\n2. SQS\n\nI lean to Redis.",
+            "Which queue do you want?",
+            ["Redis", "SQS"],
+        ),
+        ("Two ways:\n- Redis\n- SQS\n\nWhich do you prefer?", "Which do you prefer?", ["Redis", "SQS"]),
+        (
+            "## Option A: poll\nSlow.\n## Option B: push\nFast.\n\nWhich one? Or should I mix them?",
+            "Which one? Or should I mix them?",
+            ["Option A: poll", "Option B: push"],
+        ),
+        (f"Do you want me to drop the column? {LONG}", "Do you want me to drop the column?", []),
+        ("Both work. Tell me which to keep.", "Tell me which to keep.", []),
+        (
+            "The key is missing. Please provide the staging hostname.",
+            "Please provide the staging hostname.",
+            [],
+        ),
+        ("This drops 40 tables. Proceed? (y/n)", "This drops 40 tables. Proceed?", []),
+        ("已经修好了。要不要顺便更新文档？", "要不要顺便更新文档？", []),
+        ("Listo. ¿Quieres que lo suba a producción?", "¿Quieres que lo suba a producción?", []),
+        ("**Should the limit be per user or per key?**", "Should the limit be per user or per key?", []),
+        (
+            "Questions:\n1. Is EUR the only currency?\n2. Are refunds partial?\n\nThen I can start.",
+            "1. Is EUR the only currency? 2. Are refunds partial?",
+            [],
+        ),
+        (
+            "Want me to open the PR, or is there anything else?",
+            "Want me to open the PR, or is there anything else?",
+            [],
+        ),
+    ],
+)
+def test_open_questions(reply, text, options):
+    asked = questions.find(reply)
+    assert asked.text == text
+    assert asked.options == options
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Done. Anything else?",
+        "Done. Is there anything else you need?",
+        "All set. What would you like to do next?",
+        "Done. If you want, I can also add a changelog entry.",
+        "Done. Let me know if you need any changes.",
+        "Done. Let me know how it goes.",
+        "Would you like me to explain the locking in more detail?",
+        "It now matches `colou?r` and `a ? b : c`",
+        "See https://example.com/search?q=cart&page=2?",
+        "The query is:\n```sql\nSELECT 1 WHERE id = ?\n```",
+        "Why did it fail? The cache was cold.",
+        f"## Is it safe?\n\n{LONG}",
+        "- **Does it retry?** Yes, three times.\n- **Is it atomic?** No.",
+        'The dialog now says "Do you want to save?"',
+        "> Should I use tabs?\n\nUse spaces.",
+        "修好了。还有什么需要帮忙的吗？",
+    ],
+)
+def test_what_leaves_nothing_open(reply):
+    assert questions.find(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("no, use uv, never pip", ["no, use uv, never pip"]),
+        ("Add paging. Don't touch the schema. It is slow today.", ["Don't touch the schema."]),
+        ("Fix it, but do not commit.", ["Fix it, but do not commit."]),
+        ("Keep the old endpoint working.", ["Keep the old endpoint working."]),
+        ("From now on write the tests first", ["From now on write the tests first"]),
+        ("不要修改数据库结构，只改接口。", ["不要修改数据库结构，只改接口。"]),
+        ("I don't know why it always fails.", []),
+        ("Never mind. Keep going.", []),
+        ("Should we always retry?", []),
+        ("It prints:\n```\nNever call this twice\n```", []),
+        ("> Always validate input\nis the bot right", []),
+    ],
+)
+def test_standing_instructions(prompt, expected):
+    assert requests.instructions(prompt, opening=True) == expected
+
+
+def test_a_pasted_review_gives_no_instructions():
+    review = f"Here is a review.\n\n{LONG * 2}\n\nNever share this client.\n\n{LONG * 2}\n\nThoughts?"
+    assert requests.instructions(review, opening=False) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "sort"),
+    [
+        ("hi!", "greeting"),
+        ("yes, do it", "assent"),
+        ("commit and push this", "chore"),
+        ("exit", "leaving"),
+        ("fix the push notifications", "task"),
+        ("hi, fix the cart", "task"),
+        ("test the cart", "task"),
+    ],
+)
+def test_sorts_of_prompt(prompt, sort):
+    assert requests.sort(prompt) == sort
+
+
+def test_a_request_is_quoted_without_its_pasted_log():
+    log = "\n".join(f"2026-01-02 03:04:{second:02} worker crashed" for second in range(40))
+    text = (
+        requests.quote(
+            f"The worker died again overnight, with this in its log.\n{log}\nCan you find out why?", 1
+        )
+        .line()
+        .text
+    )
+    assert text == "The worker died again overnight, with this in its log. … Can you find out why?"
+
+
+def test_a_result_skips_filler_and_keeps_what_is_left_open():
+    details = "".join(f"- Reworked the handler for case {number} and its callers\n" for number in range(20))
+    outcome = "Retries now stop after five minutes instead of running for days."
+    reply = f"Perfect!\n\n{outcome}\n\n{details}\nThe integration tests were not run."
+    text = replies.quote(reply, 1).line(130).text
+    assert text == f"{outcome} … The integration tests were not run."
+
+
+def test_a_list_item_is_never_quoted_without_its_heading():
+    reply = f"{LONG}\n## Good\n- Clear names\n## Critical\n- Leaks a lock"
+    for pieces in replies.quote(reply, 1).selections():
+        words = [piece[2] for piece in pieces]
+        assert ("## Good" in words, "## Critical" in words) == (
+            "- Clear names" in words,
+            "- Leaks a lock" in words,
+        )
+
+
+def test_instead_of_alone_is_no_decision():
+    assert replies.decisions("It returns None instead of raising. We decided to keep the old flag.") == [
+        "We decided to keep the old flag."
+    ]
