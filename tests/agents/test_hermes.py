@@ -189,6 +189,15 @@ def test_a_summary_inside_a_kept_message_and_copies_with_their_old_time(home, st
     assert texts(home, "summary") == ["Prices were added."]
 
 
+def test_a_summary_inside_a_kept_tool_call(home, state):
+    state.turn("Add prices", "make")
+    (calls,) = state.db.execute("SELECT max(tool_calls) FROM messages").fetchone()
+    state.compress()
+    state.row("assistant", f"[PRIOR CONTEXT]\n\n[END OF PRIOR CONTEXT]\n\n{SUMMARY}", tool_calls=calls)
+    assert home.sync().skipped_lines == 0
+    assert [event.kind for event in home.events("main")] == ["prompt", "command", "reply", "summary"]
+
+
 def test_subagents_and_branches_do_not_continue_their_parent(home, state, project):
     state.turn("Add prices")
     state.compress("second")

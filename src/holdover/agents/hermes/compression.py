@@ -93,5 +93,5 @@ def originals(rows: Iterable[Row], state: Row) -> Iterator[Row]:
             if not (compressing and _mark(row) in seen):
                 yield row
             elif row["summary"]:
-                yield {**row, "text": "", "calls": []}
+                yield {**row, "text": "", "calls": [], "tool_calls": None}
         seen.update(map(_mark, burst))
