@@ -29,7 +29,7 @@ def leave(data: str, agent: str, cwd: str, context: str) -> None:
 def claim(data: str, agent: str, cwd: str) -> str | None:
     """What was left for the first start of this agent in this folder; None if nothing was."""
     try:
-        with open(_path(data, agent), encoding="ascii") as file:
+        with open(_path(data, agent), "rb") as file:
             left, pid, folder, context = json.load(file)
         stale = time.time() - left > VALID_SECONDS or not alive(pid, left)
         if not stale and folder != real(cwd):

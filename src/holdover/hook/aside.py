@@ -63,6 +63,7 @@ class TailIndexer(Indexer):
             yield from super()._stream(agent, member)
             return
         self.shortened.add(head.id)
+        member.state = {"offset": 0, "line": 0}  # a reader that starts afresh may look the whole file over
         opening = next(
             (i for i in islice(super()._stream(agent, member), OPENING) if i[2].kind == "prompt"), None
         )

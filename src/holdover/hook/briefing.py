@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 MAX_AGE = 7 * 86400
 PATIENCE = 0.15  # seconds to wait for a writer that shows no progress
 TAIL_ONLY = "Only the end of this session was read, as it is too long to index in time."
+MISSED = "A newer session could not be read; `holdover sync --problems` says why."
 NOT_CHECKED = "Nothing was checked against the repository: there was no time."
 
 
@@ -61,8 +62,12 @@ class Briefing:
         self.db = self._open()
         try:
             self.project = Project(self.db, self.config, cwd)
-            choice = self._choose(target.of(self.agent, self.moment, self.project))
-            told = self._tell(choice, choice.session) if choice and choice.session else None
+            wanted = target.of(self.agent, self.moment, self.project)
+            choice = self._choose(wanted)
+            if choice is None or choice.session is None:
+                return None
+            self._notes += [Note(MISSED, urgent=True)] * wanted.missed(self.db, choice.session)
+            told = self._tell(choice, choice.session)
         except sqlite3.Error as error:
             raise explain(error, self.config.places.store) from error
         finally:
@@ -129,14 +134,18 @@ class Briefing:
         if inject.get("mode") == "always":
             return for_agent.whole(self._checked(presenter, choice, stored))
         session, most = presenter.session(stored), inject.get("max_age", MAX_AGE)
-        # A window stays open on a session that has just been cleared, or that a usage limit has stopped.
-        cleared = event == "clear" and stored.agent == self.agent and stored.ending != "cut_off"
-        if session.status == "active" and not cleared and stored.ending != "limit":
+        if session.status == "active" and not self._is_left(stored):
             return for_agent.mention(session, stored.ended, "It is still running in another window.")
         if most is not None and time.time() - stored.ended > most:
             return for_agent.mention(session, stored.ended, "It is too old to be briefed unasked.")
         case = self._checked(presenter, choice, stored)
         return for_agent.finished(case) or for_agent.whole(case)
+
+    def _is_left(self, stored: Stored) -> bool:
+        """An agent holds a session open after the user has cleared it, or a usage limit has stopped it."""
+        stop = sessions.gist(self.db, stored).stop
+        cleared = self.moment.event == "clear" and stored.agent == self.agent
+        return stored.ending == "limit" or (cleared and not (stop and stop.cause in ("killed", "unanswered")))
 
     def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:
         composer = Composer(presenter, self.config, self.project, Options(behind=self._behind))
@@ -146,6 +155,8 @@ class Briefing:
         except Late:
             self._notes.append(Note(NOT_CHECKED, urgent=True))
             return self._unchecked(presenter, stored)
+        if case.session.status == "active" and self._is_left(stored):
+            case.notes = [note for note in case.notes if "still running" not in note.text]
         case.notes += self._notes
         return case
 

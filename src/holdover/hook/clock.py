@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # Seconds from the hook's start by which each step is over.
 PAYLOAD, INDEX, SURVEY_ASIDE, INDEX_ASIDE, CHECKS, EVERYTHING = 0.5, 0.45, 0.6, 0.75, 0.82, 0.92
-_TICK = 0.02
+_TICK, _UNWINDING = 0.02, 0.1
 
 
 class Late(BaseException):
@@ -44,6 +44,7 @@ class Clock:
     def start(self, give_up: Callable[[], object]) -> None:
         """`give_up` is called when all the time is spent, and must end the process."""
         self._give_up = give_up
+        sys.unraisablehook = lambda _: None
         if sys.platform == "win32":
             import threading
 
@@ -61,7 +62,7 @@ class Clock:
     def _tick(self, *_: object) -> None:
         self._end_if_spent()
         if self._limit and time.monotonic() > self._limit:
-            self._limit = None
+            self._limit = time.monotonic() + _UNWINDING  # and again then, in case a finaliser swallows it
             raise Late
 
     def _end_if_spent(self) -> None:

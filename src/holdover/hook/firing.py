@@ -8,28 +8,30 @@ import time
 
 from holdover.errors import HoldoverError
 
+SIZE = 512
+
 
 def folder(data: str) -> str:
     return os.path.join(data, "hooks")
 
 
 def record(data: str, agent: str, event: str, error: str | None = None) -> None:
-    """Unlike `write_atomically`, this does not wait for the disk."""
+    """One write of a fixed size, in place: replacing a file makes some file systems wait for the disk."""
     if error:
         from holdover.redact import redact
 
-        error = redact(error)
-    path = os.path.join(folder(data), f"{agent}.json")
-    temporary = f"{path}.{os.getpid()}.tmp"
+        error = redact(error)[:SIZE]
+        while len(json.dumps(error)) > SIZE - 100:
+            error = error[:-20]
+    content = json.dumps({"time": time.time(), "event": event, "error": error}).ljust(SIZE - 1) + "\n"
     try:
         for each in (data, folder(data)):
             os.makedirs(each, mode=0o700, exist_ok=True)
-        with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(json.dumps({"time": time.time(), "event": event, "error": error}).encode())
-        os.replace(temporary, path)
+        flags = os.O_CREAT | os.O_WRONLY | getattr(os, "O_BINARY", 0)
+        with open(os.open(os.path.join(folder(data), f"{agent}.json"), flags, 0o600), "wb") as file:
+            file.write(content.encode())
     except OSError:
-        if os.path.exists(temporary):
-            os.unlink(temporary)
+        pass  # there is nowhere to say so
 
 
 def describe(error: Exception) -> str:

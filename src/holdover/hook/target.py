@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from holdover import agents
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from holdover.find.project import Project
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
+    from holdover.store.sessions import Stored
     from holdover.store.sync import Progress
 
 
@@ -52,6 +54,12 @@ class Latest:
 
     def catch_up(self, sync: NarrowSync) -> None:
         recent.catch_up(sync, self.project, self.scope)
+
+    def missed(self, db: Database, chosen: Stored) -> bool:
+        """Whether a newer session could not be read."""
+        sql = """SELECT 1 FROM sources WHERE cwd IN (SELECT value FROM json_each(?)) AND error NOT NULL
+            AND last > ? AND session != ? AND parent IS NULL AND NOT gone"""
+        return bool(db.value(sql, json.dumps(self._folders() or []), chosen.ended, self.moment.session))
 
     def choice(self, db: Database) -> Choice | None:
         choice = choose.choose(db, self.project, self.scope)

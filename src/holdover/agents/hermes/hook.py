@@ -1,16 +1,33 @@
-"""What Hermes's plugin sends."""
+"""What Hermes' plugin sends. One gateway serves many people, so it matters whose chat a session is."""
 
 from __future__ import annotations
 
-from holdover.agents.hooks import Wire
+from holdover.agents.hermes import conversation, identify, root
+from holdover.agents.hooks import STARTS, Wire, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.hooks import Opening
+    from holdover.agents.base import Env
+    from holdover.agents.hooks import Moment, Opening, Payload
 
 
 class HermesWire(Wire):
     program = "hermes"
+
+    def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        moment = super().moment(payload, env, notes)
+        if moment is None or moment.event not in STARTS:
+            return moment
+        platform = text(payload, "platform")
+        told = {"id": moment.session, "session_key": moment.chat, "source": platform}
+        by_plugin = conversation.chat(told, root(env))
+        moment.session, stored = identify(env, moment.session) or (moment.session, None)
+        # A chat with no key is named after its platform and sender, which cannot tell a group from a person.
+        keyless = stored is None or f"/{platform}:" in f"/{stored}"
+        moment.silent = platform == "subagent" or (by_plugin is not None and not moment.chat and keyless)
+        moment.chat = by_plugin if moment.chat else stored
+        moment.headless = moment.headless or conversation.is_scripted(told)
+        return moment
 
     def opening(self, brief: str) -> Opening:
         """Hermes takes no first prompt, but it adds this variable to its system prompt."""

@@ -1,22 +1,40 @@
-"""What OpenClaw's plugin sends."""
+"""What OpenClaw's plugin sends. A session's key tells whose chat it is."""
 
 from __future__ import annotations
 
 import os
 
-from holdover.agents.hooks import Wire
+from holdover.agents.hooks import STARTS, Wire
+from holdover.agents.openclaw import AGENT, DATABASE, current_id, database, keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.hooks import Opening
+    from holdover.agents.base import Env
+    from holdover.agents.hooks import Moment, Opening, Payload
 
 
 class OpenClawWire(Wire):
     program = "openclaw"
 
+    def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        moment = super().moment(payload, env, notes)
+        if moment is None or moment.event not in STARTS:
+            return moment
+        key = moment.chat or _stored_key(env, moment.session)
+        moment.silent = not key or keys.is_subagent(key)
+        moment.chat = keys.chat(key)
+        moment.headless = moment.headless or keys.is_headless(key)
+        moment.session = current_id(env, moment.session)
+        return moment
+
     def opening(self, brief: str) -> Opening:
         """In a conversation of its own, since the main one goes on from day to day."""
         return ["tui", f"--session=holdover-{os.urandom(4).hex()}", f"--message={brief}"], {}
+
+
+def _stored_key(env: Env, session: str) -> str:
+    stores = (shelf for shelf in AGENT.shelves(env) if shelf.endswith(DATABASE))
+    return next(filter(None, (database.session_keys(path).get(session) for path in stores)), "")
 
 
 WIRE = OpenClawWire()

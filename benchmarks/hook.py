@@ -1,0 +1,54 @@
+"""What the session-start hook costs over 1,000 sessions, in bare Python start-ups of CPU time.
+
+It gives a full brief, checked against a git repository, with a configuration file present.
+
+usage: python -m benchmarks.hook
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.timing import PROJECT, corpus, cpu, start_ups, usage
+from tests.support.home import COMMAND
+from tests.support.transcripts import ClaudeSession, CodexSession
+
+
+def main():
+    home = corpus(1000)
+    project = home.path / PROJECT
+    with tempfile.TemporaryDirectory() as scratch:
+        # The agents' files are copied, so that sessions can be added to them.
+        shutil.copytree(home.path / ".claude", Path(scratch, ".claude"))
+        env = home.env | {"HOME": scratch, "HOLDOVER_HOME": scratch}
+        Path(scratch, "config.toml").write_text('[inject]\nmax_age = "30d"\n', encoding="utf-8")
+        last = ClaudeSession(scratch, project, branch="main", ago=600).prompt("Fix the rounding of totals")
+        last.edit("src/module_1.py").run("pytest -q", "1 failed", exit=1).reply("Round up, or to even?")
+        cpu([COMMAND, "sync"], env)
+
+        def measure(label, agent, before=None, **fields):
+            payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(project), **fields}
+            run = ([COMMAND, "hook", agent], env, project, json.dumps(payload))
+            ratio = start_ups(*run, runs=41, before=before)
+            if "Checked just now" not in usage(*run)[2]:
+                raise SystemExit(f"{label}: the hook gave no full brief")
+            print(f"{label:<48}{ratio:5.1f} start-ups")
+
+        measure("everything indexed:", "claude-code")
+        own = CodexSession(scratch, project, ago=1)
+        measure(
+            "Codex, whose own rollout is new:",
+            "codex",
+            lambda: own.row("world_state"),
+            session_id=own.id,
+            transcript_path=str(own.path),
+        )
+        cpu([COMMAND, "sync"], env)
+        measure(
+            "the last turn not indexed, as after a kill:", "claude-code", lambda: last.chat("And?", "Up?")
+        )
+
+
+if __name__ == "__main__":
+    main()

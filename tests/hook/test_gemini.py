@@ -1,0 +1,71 @@
+"""Gemini CLI is told once a session, and again after a compression."""
+
+import json
+import sys
+
+import pytest
+
+QUESTION = "Should I round up or down?"
+
+
+class Gemini:
+    def __init__(self, hook, project):
+        self.hook, self.project, self.rows = hook, project, 0
+        folder = hook.home.folder(".gemini/tmp/shop/chats")
+        (folder.parent / ".project_root").write_text(str(project))
+        self.path = folder / "session-2026-01-02T03-04-g1.jsonl"
+        self.path.write_text(json.dumps({"sessionId": "g1", "projectHash": "0", "kind": "main"}) + "\n")
+
+    def write(self, kind, content):
+        self.rows += 1
+        row = {"id": str(self.rows), "timestamp": "2026-01-02T03:04:05Z", "type": kind, "content": content}
+        with self.path.open("a") as file:
+            file.write(json.dumps(row) + "\n")
+
+    def fire(self, name, through=(), **fields):
+        place = {"session_id": "g1", "cwd": str(self.project), "transcript_path": str(self.path)}
+        return self.hook.send("gemini-cli", {"hook_event_name": name, **place, **fields}, through=through)
+
+
+@pytest.fixture
+def gemini(hook, project, asked):
+    return Gemini(hook, project)
+
+
+def test_a_start_is_briefed_once(gemini):
+    assert QUESTION in gemini.fire("SessionStart", source="startup")
+    assert gemini.fire("BeforeAgent") == ""
+
+
+def test_after_a_clear_the_brief_waits_for_the_prompt(gemini):
+    assert gemini.fire("SessionStart", source="clear") == ""
+    assert QUESTION in gemini.fire("BeforeAgent")
+    assert gemini.fire("BeforeAgent") == ""
+
+
+@pytest.mark.parametrize("under_way", [False, True])
+def test_a_missed_start_is_made_up_for_only_at_the_first_prompt(gemini, under_way):
+    if under_way:
+        gemini.write("gemini", "Done.")
+    assert bool(gemini.fire("BeforeAgent")) != under_way
+    assert gemini.fire("BeforeAgent") == ""
+
+
+def test_a_compression_is_noticed_once(gemini):
+    gemini.fire("SessionStart", source="startup")
+    gemini.write("user", [{"text": "Page the orders. Never touch the schema."}])
+    gemini.write("gemini", "The summary is in <state_snapshot> tags.")
+    assert gemini.fire("BeforeAgent") == ""
+    gemini.write("user", [{"text": "<state_snapshot>Paging.</state_snapshot>"}])
+    assert "Never touch the schema" in gemini.fire("BeforeAgent")
+    assert gemini.fire("BeforeAgent") == ""
+
+
+def test_a_scripted_run_is_briefed_only_if_configured_and_never_at_its_start(gemini, home):
+    program = home.path / "gemini.js"
+    program.write_text("import subprocess, sys; subprocess.run(sys.argv[3:])")
+    through = [sys.executable, program, "-p", "Go"]
+    for briefed in (False, True):
+        home.configure(f"[inject]\nheadless = {json.dumps(briefed)}")
+        assert gemini.fire("SessionStart", through, source="startup") == ""
+        assert (QUESTION in gemini.fire("BeforeAgent", through)) == briefed
