@@ -1,13 +1,16 @@
 """After `holdover install`, each real agent starts briefed, and nothing of ours can break it."""
 
 import json
+import os
 import sys
 
 import pytest
 
+from holdover.brief.for_agent import TAG
 from tests.e2e.rig import Say
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
+
 SHIMS_THAT_COMPACT = ["hermes", "opencode", "pi"]
 WITH_A_UI = ["claude-code", "codex", "hermes"]
 odd_home = pytest.mark.parametrize("sandbox", [{"home_name": "Zoë's home"}], indirect=True, ids=["odd-home"])
@@ -71,14 +74,39 @@ def test_a_broken_or_deleted_holdover_does_not_break_the_agent(agent):
     assert "Fix the taxes" in agent.turn("Fix the taxes", Say("Fixed.")).sent
 
 
+@pytest.mark.skipif(os.environ.get("HOLDOVER_E2E") != "all", reason="slow: set HOLDOVER_E2E=all to run it")
 @pytest.mark.parametrize("agent", SHIMS_THAT_COMPACT, indirect=True)
 def test_a_compacted_session_gets_its_own_instructions_back(agent):
     install(agent)
     rule = "Never touch the legacy coupon table"
-    session = agent.turn("Fix the negative checkout total", Say("Looking.")).session
-    agent.turn(f"No. {rule}.", Say("Understood. " + "More words. " * 200), session=session)
+    session = agent.turn(f"Fix the negative checkout total. {rule}.", Say("Looking.")).session
+    agent.turn("Read the cart first", Say("It is long. " + "More words. " * 200), session=session)
     agent.compact(session)
-    assert rule in agent.turn("Go on", session=session).sent
+    requests = agent.sandbox.model.requests
+    if requests[-1].kind == "summary":  # else the agent has gone on by itself
+        agent.turn("Go on", session=session)
+    summarised = max(n for n, request in enumerate(requests) if request.kind == "summary")
+    after = next(request for request in requests[summarised:] if request.kind == "turn")
+    assert rule in after.text.partition(f"<{TAG}")[2]
+
+
+def test_each_person_on_a_gateway_gets_only_their_own_chat(agents):
+    hermes = agents("hermes")
+    model = hermes.sandbox.model
+    install(hermes, headless=False)
+    with hermes.gateway("ann", "bob") as irc:
+
+        def say(person, text, reply):
+            model.play(hermes, [Say(reply)])
+            irc.write(person, text, reply[-20:])
+            return model.turns[-1].text
+
+        say("ann", "Fix the negative checkout total", QUESTION)
+        assert QUESTION not in say("bob", "Plan the trip to Lisbon", "Which week suits you?")
+        irc.write("ann", "/new", "reset")
+        sent = say("ann", "Carry on", "I am waiting for that answer.")
+    assert QUESTION in sent
+    assert "Lisbon" not in sent
 
 
 def test_doctor_agrees_with_codex_on_trust_and_uninstall_keeps_the_users(agents):

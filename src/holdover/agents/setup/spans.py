@@ -85,11 +85,12 @@ class Brackets:
         member = parent.members[key]
         comma = self.comma.match(text, member.end)
         rest = text[member.end : comma.end() - 1] + text[comma.end() :] if comma else text[member.end :]
-        head = text[: member.lead].rstrip()
-        # The line break stays if it ends a comment, and more follows on our line.
-        if line_start(text, member.lead) > len(head) and rest.lstrip(" \t")[:1] not in "\r\n":
-            head = text[: member.lead]
         earlier = [other.end for other in parent.members.values() if other.lead < member.lead]
+        head = text[: member.lead]
+        # What follows on our line must not be pulled up into a comment.
+        after_comment = self.comment.search(head, max(earlier, default=parent.start))
+        if not after_comment or rest.lstrip(" \t")[:1] in "\r\n":
+            head = head.rstrip()
         if not comma and earlier and (before := self.comma.match(head, max(earlier))):
             head = head[: before.end() - 1] + head[before.end() :]
         return head + rest

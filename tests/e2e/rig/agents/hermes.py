@@ -1,7 +1,8 @@
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
+from ..irc import NICK, Irc
 from ..steps import Call
 from .base import KEY, MODEL, Agent
 
@@ -68,6 +69,23 @@ class Hermes(Agent):
 
     def write_call(self, path, content):
         return Call("write_file", {"path": path, "content": content})
+
+    @contextmanager
+    def gateway(self, *people):
+        """The messaging gateway, on an IRC server through which these people can write to it."""
+        with Irc(self.sandbox.network.listen()) as irc:
+            env = {
+                "IRC_SERVER": "127.0.0.1",
+                "IRC_PORT": str(irc.port),
+                "IRC_USE_TLS": "false",
+                "IRC_NICKNAME": NICK,
+                "IRC_CHANNEL": "#home",
+                "IRC_ALLOWED_USERS": ",".join(people),
+            }
+            process = self.sandbox.start(self.program, "gateway", "run", env=env)
+            irc.welcome(process)
+            yield irc
+            process.kill()
 
     def run_compaction(self, session):
         with self.interactive(session) as terminal:
