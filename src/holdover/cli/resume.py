@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from holdover import agents
 from holdover.brief import layout
 from holdover.brief.compose import DEFAULT_BUDGET
 from holdover.cli import NEEDS_USER, terminal
 from holdover.cli.terminal import styled
+from holdover.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ EXAMPLES = (
     'holdover resume "the Astral rebuild, on astral.example.com"',
     "holdover resume --cwd ../shop-api --budget 300",
     "holdover resume --session 6be7601b --verify",
+    "holdover resume --in codex",
 )
 LABEL = 11  # the width of a row's indent and label
 _LABEL_STYLES = {"changed": "yellow", "holds": "green", "unknown": "dim", "Failed": "red", "Stopped": "red"}
@@ -46,9 +49,14 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--probe", action="store_true", help="also request the URLs that the session left running")
     add("--verify", action="store_true", help="also run the project's verify command from config.toml")
+    add("--in", dest="start", metavar="AGENT", help="start this agent on the brief, in the session's folder")
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
+    if arguments.start is not None:
+        if arguments.json:
+            raise UsageError("--in starts an agent and prints no data, so it cannot go with --json")
+        agents.load(arguments.start)  # a wrong name is refused before any work
     query = " ".join(arguments.query)
     if _describes(holdover, query) or arguments.session or arguments.exclude:
         from holdover.cli.syncing import catch_up
@@ -66,6 +74,10 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         if chosen is None:
             return NEEDS_USER
         brief = holdover.resume(**options | {"session": f"{chosen.agent}:{chosen.id}"})
+    if arguments.start and brief.outcome in ("found", "elsewhere"):
+        from holdover.cli import launch
+
+        return launch.start(holdover, arguments.start, brief)
     if arguments.json:
         terminal.print_json(brief)
     elif terminal.is_terminal() and brief.session:

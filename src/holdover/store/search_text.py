@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
     from holdover.model import Event
 
-TITLE, ASKED, SAID, DONE, OUTPUT = range(5)  # a passage's voice
+# A passage's voice, weightiest first. AT_LENGTH is a prompt or a reply too long for one passage.
+TITLE, ASKED, SAID, AT_LENGTH, DONE, OUTPUT = range(6)
 PASSAGE = 600  # characters
 MOST_PASSAGES = 500  # of one event; a longer one gets longer passages
 
@@ -52,7 +53,9 @@ def passages(event: Event) -> list[tuple[int, str]]:
         text = "\n".join(map(str, filter(None, [text, *data.get("options", ()), data.get("answer"), *items])))
     if data.get("sub") and event.kind != "edit":
         voice = DONE
-    found = [(voice, text)] if len(text) <= PASSAGE else [(voice, piece) for piece in _pieces(text)]
+    found = [(voice, text)]
+    if len(text) > PASSAGE:
+        found = [(max(voice, AT_LENGTH), piece) for piece in _pieces(text)]
     if "output" in data:
         found.append((OUTPUT, data["output"]))
     return found

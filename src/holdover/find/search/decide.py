@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from holdover.model import Outcome
     from holdover.store.sessions import Stored
 
-MARGIN = 0.8  # a rival with this share of the best one's score is too close
-SURE, FAINT = 0.6, 0.35  # how much of the query a session must have to be picked, and to be offered
+MARGIN = 0.85  # a rival with this share of the best one's score is too close
+OFFERED = 0.5  # and one with this share is still a candidate
+SURE, FAINT = 0.55, 0.35  # how much of the query a session must have to be picked, and to be offered
+WEAK = 0.5  # below this score, a session is picked only if it has no rival at all
 CANDIDATES = 5
 LOOKED_AT = 30
 
@@ -39,17 +41,20 @@ class Decision(Record):
 
 def by_words(field: Field, query: Query) -> Decision:
     ranking = Ranking(field, query)
-    matches = [match for match in ranking.best(LOOKED_AT) if match.anchors or match.coverage >= FAINT]
+    matches = [
+        match for match in ranking.best(LOOKED_AT) if match.anchors or ranking.coverage(match.number) >= FAINT
+    ]
     if not matches or (ranking.missing and not ranking.found and not _says_more(ranking)):
         return Decision("none", [], ranking)
     best = matches[0]
-    matches = [m for m in matches if m.anchors == best.anchors and m.words >= MARGIN**3 * best.words]
+    matches = [m for m in matches if m.anchors == best.anchors and m.words >= OFFERED * best.words]
     works = _works(field, {match.number: match for match in matches})
     close = [work for work in works if work.match and work.match.words >= MARGIN * best.words]
     if query.unfinished:
         close = [work for work in close if work.latest.unfinished] or close
     exact = any(anchor.firm for anchor, _ in ranking.found)
-    sure = [work for work in close if exact or (work.match and work.match.coverage >= SURE)]
+    strong = best.score >= WEAK or len(works) == 1
+    sure = exact or (strong and ranking.coverage(close[0].matched.number) >= SURE)
     if len(close) == 1 and sure and not ranking.missing:
         return Decision("found", close, ranking)
     return Decision(

@@ -53,6 +53,8 @@ def parse(text: str, home: str) -> Query:
 
     words: dict[str, float] = {}
     for token, word in zip(spelt, lower, strict=True):
+        if word in content:
+            framing &= known.ASIDES  # the frame comes first: later, "status" and "pull" are the subject
         if word not in known.STOP:
             pieces = [piece for piece in parts(token) if piece not in known.STOP]
             weight = LIGHT if word in framing or word not in said else 1 if len(pieces) == 1 else 0.5

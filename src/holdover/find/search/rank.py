@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from math import log
+from math import log, sqrt
 
+from holdover.find.search.vocabulary import GENERIC
+from holdover.find.search.words import irregular_forms
 from holdover.record import Record
 from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row, position_of
 
@@ -14,11 +16,12 @@ if TYPE_CHECKING:
     from holdover.find.search.field import Field
     from holdover.find.search.query import Query
 
-VOICES = (1.0, 1.0, 0.7, 0.4, 0.15)  # what a word counts in a title, a prompt, a reply, a command, its output
+VOICES = (1.0, 1.0, 0.9, 0.65, 0.4, 0.15)  # what a word counts, from a title down to a command's output
 SATURATION, LENGTH = 1.0, 0.6  # BM25's k1 and b
 TOGETHER = 0.5  # the best passage's share of the score; the rest is the whole session's
 NEARBY = 0.6  # what a word counts for a passage if it is in the same event or the next one
 TIME, SLACK = 1.0, 3 * 86400  # a time hint's weight, and the distance at which half of it is left
+SCATTERED = 0.25  # what words far apart count towards a session's coverage
 CLOSER_LOOK = 30  # sessions whose passages are scored
 
 
@@ -28,7 +31,6 @@ class Match(Record):
     number: int
     anchors: int
     words: float
-    coverage: float  # the share of the query, by rarity, that it has anywhere
     row: int
 
     @property
@@ -46,12 +48,20 @@ class Term:
         for row in rows:
             number = row >> SESSION_SHIFT
             counts[number] = counts.get(number, 0.0) + VOICES[row & VOICE_MASK]
+        self.rarity = weight * _rarity(len(counts), len(field.sizes))
+        # A word that comes back where it occurs at all is a subject; "thinking" and "still" do not.
+        weight *= sqrt(len(rows) / len(counts)) if rows else 1
         self.in_sessions = weight * _rarity(len(counts), len(field.sizes))
         self.in_passages = weight * _rarity(len(rows), passages)
 
     def of(self, number: int) -> list[int]:
         rows = self.rows
         return rows[bisect_left(rows, first_row(number)) : bisect_left(rows, first_row(number + 1))]
+
+
+def _holding(field: Field, word: str) -> list[int]:
+    forms = [field.holding(form) or [] for form in irregular_forms(word)]
+    return sorted(set().union(*forms)) if forms[1:] else forms[0]
 
 
 def _rarity(count: float, among: int) -> float:
@@ -69,11 +79,13 @@ class Ranking:
         self._passages = sum(field.sizes.values())
         self._terms: list[Term] = []
         self._exact: list[Term] = []
+        self._telling: list[Term] = []  # the words that name the subject
         for word, weight in query.words.items():
-            rows = holding[word] if holding else field.holding(word) or []
+            rows = holding[word] if holding else _holding(field, word)
             # Two forms of one word count once, and a light word that no session has does not count.
             if not any(rows == term.rows for term in self._terms) if rows else weight >= 0.5:
                 self._terms.append(Term(rows, weight, field, self._passages))
+                self._telling += self._terms[-1:] if weight >= 0.5 and word not in GENERIC else []
         for anchor in query.anchors:
             self._look_up(anchor)
 
@@ -109,15 +121,22 @@ class Ranking:
         for number in whole if timely else ():
             whole[number] += hint * timely[number]
         order = sorted(whole, key=lambda n: (anchors.get(n, 0), whole[n], field.times[n][1]), reverse=True)
-        matches = []
+        matches, shares = [], _shares({term: term.in_passages for term in terms})
         for number in order[: max(limit, closer_look) if limit else None]:
-            together, row = self._best_passage(number, terms)
+            together, row = self._best_passage(number, shares)
             together = (together * total + hint * timely.get(number, 0)) / (total + hint)
             words = (1 - TOGETHER) * whole[number] / (total + hint) + TOGETHER * together
-            coverage = sum(term.in_sessions for term in terms if number in term.counts) / total
-            matches.append(Match(number, anchors.get(number, 0), words, coverage, row))
+            matches.append(Match(number, anchors.get(number, 0), words, row))
         matches.sort(key=lambda m: (m.anchors, round(m.words, 3), field.times[m.number][1]), reverse=True)
         return matches[: limit or None]
+
+    def coverage(self, number: int) -> float:
+        """How much of the query's subject a session has in one place, in any voice: from 0 to 1."""
+        terms = self._telling or self._terms or self._exact
+        shares = _shares({term: term.rarity for term in terms})
+        anywhere = sum(share for term, share in shares.items() if number in term.counts)
+        together = max(_passage_scores(number, shares, (1.0,) * len(VOICES)).values(), default=0)
+        return SCATTERED * anywhere + (1 - SCATTERED) * together
 
     def _timeliness(self) -> tuple[dict[int, float], float]:
         """How near each session is to the time that the query hints at, and that hint's weight."""
@@ -130,25 +149,32 @@ class Ranking:
             near[number] = 1.0 if gap <= 0 else 0.7 / (1 + gap / SLACK)
         return near, TIME * max(near.values()) * _rarity(sum(near.values()), len(near))
 
-    def _best_passage(self, number: int, terms: list[Term]) -> tuple[float, int]:
-        """The largest share of the query that one passage has, with its neighbours' help."""
-        own: dict[int, float] = {}
-        around: dict[int, float] = {}  # by event
-        for term in terms:
-            if number not in term.counts:
-                continue
-            rows, near = term.of(number), {}
-            for row in sorted(rows, key=VOICE_MASK.__and__, reverse=True):
-                event = row >> EVENT_SHIFT
-                near[event - 1] = near[event] = near[event + 1] = NEARBY * VOICES[row & VOICE_MASK]
-            rarity = term.in_passages
-            for row in rows:
-                more = VOICES[row & VOICE_MASK] - near[row >> EVENT_SHIFT]
-                own[row] = own.get(row, 0.0) + (rarity * more if more > 0 else 0.0)
-            for event, weight in near.items():
-                around[event] = around.get(event, 0.0) + rarity * weight
-        scores = {row: score + around[row >> EVENT_SHIFT] for row, score in own.items()}
+    def _best_passage(self, number: int, shares: dict[Term, float]) -> tuple[float, int]:
+        """The best passage's score, and the passage to cite: one with an anchor, if there is one."""
+        scores = _passage_scores(number, shares, VOICES)
         exact = [row for term in self._exact for row in term.of(number)]
         cited = [row for row in exact or scores if position_of(row)] or exact or scores
-        total = sum(term.in_passages for term in terms)
-        return max(scores.values()) / total, max(cited, key=scores.__getitem__)
+        return max(scores.values()), max(cited, key=scores.__getitem__)
+
+
+def _shares(weights: dict[Term, float]) -> dict[Term, float]:
+    total = sum(weights.values())
+    return {term: weight / total for term, weight in weights.items()}
+
+
+def _passage_scores(number: int, shares: dict[Term, float], voices: tuple[float, ...]) -> dict[int, float]:
+    """The share of the terms that each of a session's passages has, with its neighbours' help."""
+    own: dict[int, float] = {}
+    around: dict[int, float] = {}  # by event
+    for term, share in shares.items():
+        rows = term.of(number)
+        near: dict[int, float] = {}
+        for row in sorted(rows, key=VOICE_MASK.__and__, reverse=True):
+            event = row >> EVENT_SHIFT
+            near[event - 1] = near[event] = near[event + 1] = NEARBY * voices[row & VOICE_MASK]
+        for row in rows:
+            more = voices[row & VOICE_MASK] - near[row >> EVENT_SHIFT]
+            own[row] = own.get(row, 0.0) + (share * more if more > 0 else 0.0)
+        for event, weight in near.items():
+            around[event] = around.get(event, 0.0) + share * weight
+    return {row: score + around[row >> EVENT_SHIFT] for row, score in own.items()}

@@ -29,3 +29,19 @@ FRAME = frozenset(
     """ago bring chat conversation done earlier find get give hello hey hi mid middle one open pull remember
     session sessions show take talked tell thanks thread time want work worked""".split()  # noqa: SIM905
 )
+ASIDES = UNFINISHED | {"conversation", "mid", "one", "session", "worked", "working"}
+# What people call any piece of work, whether or not the session did.
+GENERIC = NAMELESS | frozenset(
+    """add added adding bug bugs change changes discussed discussion feature fix fixed fixes fixing idea implement
+    implemented implementing issue made making new problem question task update updated updating work""".split()  # noqa: SIM905
+)
+IRREGULAR = (
+    " become became , begin began begun , break broke broken , bring brought , build built , buy bought ,"
+    " catch caught , child children , choose chose chosen , come came , draw drew drawn , drive drove driven ,"
+    " eat ate eaten , fall fell fallen , feel felt , find found , fly flew flown , forget forgot forgotten ,"
+    " freeze froze frozen , get got gotten , give gave given , go went gone , grow grew grown , hang hung ,"
+    " hear heard , hide hid hidden , hold held , index indices , keep kept , know knew known , lose lost ,"
+    " make made , meet met , pay paid , rebuild rebuilt , rewrite rewrote rewritten , run ran , say said ,"
+    " see saw seen , sell sold , send sent , speak spoke spoken , spend spent , stick stuck , take took taken ,"
+    " teach taught , tell told , think thought , throw threw thrown , win won , write wrote written ,"
+)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from holdover.find.search.vocabulary import IRREGULAR
 from holdover.store.search_text import is_unspaced, spelled_out
 
 _ASCII_MARKS = {code: " " for code in range(128) if not chr(code).isalnum()}
@@ -29,6 +30,14 @@ def parts(token: str) -> list[str]:
         for before, part in zip(["", *found], found, strict=False)
         if not (len(before) == 2 and part == before[1] and is_unspaced(part))
     ]
+
+
+def irregular_forms(word: str) -> list[str]:
+    """`word`, with the forms of it that a stemmer cannot tell: one asks "did we build", and it says "built"."""
+    start = IRREGULAR.find(f" {word} ")
+    if start < 0:
+        return [word]
+    return IRREGULAR[IRREGULAR.rfind(",", 0, start) + 1 : IRREGULAR.find(",", start)].split()
 
 
 def places(word: str, text: str, most: int = 20) -> list[tuple[int, int]]:
