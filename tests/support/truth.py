@@ -52,6 +52,8 @@ def differences(holdover, truth):
         pairs["branch"] = (session.branch, truth["branch"])
     if later := truth.get("continued_in"):
         pairs["later ids listed"] = ([s.id for s in holdover.sessions() if s.id in later], [])
+    if "killed command is not in the file" in truth.get("note", ""):
+        pairs["commands"] = (pairs["commands"][0], truth["commands"][:-1])
     if "not written to the file" in truth.get("notes", "") and session.ending in STOPPED:
         del pairs["ending"]  # the file cannot show why the turn stopped
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

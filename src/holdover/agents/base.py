@@ -120,6 +120,10 @@ class Agent:
         """Titles by session id, if the agent keeps them outside the sessions."""
         return {}
 
+    def callers(self, env: Env) -> Collection[str]:
+        """The id of the session that is running this process, if it is one of this agent's."""
+        return [env[name] for name in self.caller_variables if name in env]
+
     def running(self, env: Env) -> Collection[str]:
         """The ids of the sessions that the agent has open now."""
         return ()

@@ -80,9 +80,7 @@ class Core:
 
     def _scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
         """Never the caller's own session, which an agent names in the environment of its commands."""
-        own = [
-            self.env[name] for each in agents.every() for name in each.caller_variables if name in self.env
-        ]
+        own = [session for each in agents.every() for session in each.callers(self.env)]
         dropped = [
             sessions.find(self._db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
         ]

@@ -21,6 +21,16 @@ COMMANDS = {
     "show": "print a session's events, or one with its neighbours",
     "sync": "index the agents' files now",
     "forget": "erase sessions from the store for good",
+    "keep": "save what is new and durable in a session, as memories and skills",
+    "notice": "print the notice that asks a live agent to save what it has learnt",
+    "memory": "list, add, edit, review and forget memories",
+    "skill": "list, show, add, approve and forget skills",
+    "flag": "hand a flag to the next session",
+    "reset": "prepare a manual reset",
+    "tick": "apply the reset policy once",
+    "watch": "keep applying the reset policy",
+    "mcp": "serve MCP on stdio",
+    "serve": "serve the HTTP API and MCP over HTTP",
     "install": "wire the agents up, so that each new session starts briefed",
     "uninstall": "undo that",
     "doctor": "say what works and what to fix",
@@ -43,7 +53,7 @@ def run(argv: list[str]) -> int:
     try:
         if name not in COMMANDS:
             raise UsageError(_unknown(name))
-        arguments = parser(name).parse_args(rest)
+        arguments = parser(name).parse_args(rest, argparse.Namespace(json=False))
         from holdover.api import Holdover
 
         with Holdover() as holdover:
@@ -81,8 +91,13 @@ def parser(name: str) -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     module.configure(built)
-    built.add_argument("--json", action="store_true", help="print one JSON value")
+    add_json(built)
     return built
+
+
+def add_json(built: argparse.ArgumentParser) -> None:
+    """A command with subcommands calls this on each of them, so that the flag may stand on either side."""
+    built.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
 
 
 def overview() -> str:

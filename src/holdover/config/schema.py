@@ -2,93 +2,20 @@
 
 from __future__ import annotations
 
-import difflib
-import re
 import tomllib
-from collections.abc import Callable
 from typing import Any
 
+from holdover.config import handoff, keeping
+from holdover.config.rules import BadValue, choice, duration, named, strings, switch, table
 from holdover.errors import ConfigError
-
-Rule = Callable[[Any, str], Any]
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-
-
-class _Bad(Exception):
-    pass
-
-
-def table(**rules: Rule) -> Rule:
-    def check(value: Any, key: str) -> dict[str, Any]:
-        _expect(isinstance(value, dict), key, f"a table, as in [{key}]")
-        for name in value.keys() - rules.keys():
-            close = difflib.get_close_matches(name.lower(), rules, n=1)
-            fix = f"did you mean {close[0]}?" if close else f"remove it; the keys here are {', '.join(rules)}"
-            raise _Bad(f"unknown key {_join(key, name)}: {fix}")
-        return {name: rules[name](item, _join(key, name)) for name, item in value.items()}
-
-    return check
-
-
-def named(rule: Rule) -> Rule:
-    """A table whose keys the user chooses."""
-
-    def check(value: Any, key: str) -> dict[str, Any]:
-        _expect(isinstance(value, dict), key, f'a table, as in [{key}."NAME"]')
-        return {name: rule(item, _join(key, name)) for name, item in value.items()}
-
-    return check
-
-
-def strings(example: str, least: int = 0) -> Rule:
-    def check(value: Any, key: str) -> Any:
-        fits = (
-            isinstance(value, list) and len(value) >= least and all(isinstance(v, str) and v for v in value)
-        )
-        _expect(fits, key, f"a list of strings, such as {example}")
-        return value
-
-    return check
-
-
-def choice(*words: str) -> Rule:
-    def check(value: Any, key: str) -> str:
-        word = value.strip().lower() if isinstance(value, str) else ""
-        _expect(word in words, key, "one of " + ", ".join(f'"{word}"' for word in words))
-        return word
-
-    return check
-
-
-def switch(value: Any, key: str) -> Any:
-    _expect(isinstance(value, bool), key, "true or false, without quotes")
-    return value
-
-
-def duration(value: Any, key: str) -> float | None:
-    text = value.lower().replace(" ", "") if isinstance(value, str) else ""
-    if text == "never":
-        return None
-    fits = re.fullmatch(r"(\d{1,9}(\.\d+)?[smhdw])+", text)
-    _expect(fits, key, 'a duration such as "90s", "10m", "24h" or "7d", or "never"')
-    return float(sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(\w)", text)))
-
-
-def _expect(fits: object, key: str, wanted: str) -> None:
-    if not fits:
-        raise _Bad(f"{key} must be {wanted}")
-
-
-def _join(key: str, name: str) -> str:
-    name = name if re.fullmatch(r"[\w-]+", name) else f'"{name}"'
-    return f"{key}.{name}" if key else name
-
 
 SCHEMA = table(
     exclude=strings('["~/work/secret-*"]'),
     inject=table(mode=choice("auto", "always", "off"), max_age=duration, headless=switch),
     search=table(rerank=switch),
     projects=named(table(verify=strings('["uv", "run", "pytest", "-q"]', least=1))),
+    **keeping.KEYS,
+    **handoff.KEYS,
 )
 
 
@@ -97,10 +24,11 @@ def parse(content: bytes, path: str) -> dict[str, Any]:
     try:
         text = content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
         settings: dict[str, Any] = SCHEMA(tomllib.loads(text), "")
+        handoff.check_references(settings)
     except UnicodeError:
         raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{path} is not valid TOML: {error}") from None
-    except _Bad as error:
+    except BadValue as error:
         raise ConfigError(f"{path}: {error}") from None
     return settings

@@ -35,6 +35,7 @@ class Presenter:
 
     def session(self, stored: Stored) -> Session:
         exists = sessions.source_path(self.db, stored) is not None
+        small_talk = stored.chat and stored.ending == "empty" and stored.events > stored.prompts > 0
         return Session(
             id=stored.id,
             agent=stored.agent,
@@ -48,7 +49,7 @@ class Presenter:
             status="active"
             if exists and self._is_running(stored)
             else _STATUS.get(stored.ending, "interrupted"),
-            ending=stored.ending,
+            ending="done" if small_talk else stored.ending,
             short_id=sessions.short_id(self.db, stored),
         )
 

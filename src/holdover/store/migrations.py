@@ -1,5 +1,7 @@
 """The schema, as the steps that build it. A released step is never edited; docs/store.md describes the result."""
 
+from holdover.store.tables import handoff, memories, observed, skills
+
 STEPS = (
     """
     CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -75,5 +77,9 @@ STEPS = (
     );
 
     CREATE TABLE forgotten (agent TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (id, agent)) WITHOUT ROWID;
-    """,
+    """
+    + memories.SQL
+    + skills.SQL
+    + handoff.SQL
+    + observed.SQL,
 )

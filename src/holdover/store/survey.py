@@ -131,7 +131,8 @@ class Survey:
                 except OSError:
                     continue
                 before = known.pop((agent.name, shelf), None)
-                if wanted is None or shelf in wanted or before != stamp:
+                # A folder's stamp does not show that a file in it has grown; a database's shows every write.
+                if wanted is None or before != stamp or (shelf in wanted and os.path.isdir(shelf)):
                     visits.append((stamp, shelf, before, agent))
         visits.sort(key=lambda visit: (visit[1] in (wanted or ()), visit[0]), reverse=True)
         for stamp, shelf, before, agent in visits:

@@ -108,6 +108,9 @@ class Hermes(Agent):
 
         return open_sessions.find(is_cli, candidates)
 
+    def callers(self, env: Env) -> Collection[str]:
+        return [(identify(env, given) or (given,))[0] for given in super().callers(env)]
+
     def resume_command(self, session_id: str) -> list[str]:
         return ["hermes", "--resume", session_id]
 
