@@ -116,7 +116,14 @@ def test_a_synthetic_reply_is_never_the_result(home, project):
 
 
 @pytest.mark.parametrize(
-    ("reply", "ending"), [("It is fixed.", "done"), ("Let me run the tests.", "cut_off")]
+    ("reply", "ending"),
+    [
+        ("It is fixed.", "done"),
+        ("Let me run the tests.", "cut_off"),
+        ("Running the tests.", "cut_off"),
+        ("Now the tests pass.", "done"),
+        ("Nothing to do.", "done"),
+    ],
 )
 def test_without_a_stop_reason_the_wording_tells_whether_the_turn_ended(home, project, reply, ending):
     home.claude(project).prompt("Fix the cart").reply(reply, stop=None)

@@ -79,6 +79,7 @@ def test_case_17_a_request_that_met_the_limit_is_the_next_step(home, repo, sessi
     )
     assert "Now add gift cards" in brief.next_step.text
     assert "usage limit" in brief.next_step.text
+    assert "--in AGENT" in brief.text
 
 
 def test_the_users_last_words_outrank_the_list(home, repo, session):

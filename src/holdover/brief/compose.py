@@ -49,6 +49,9 @@ class Composer:
         if stored is None or stored.ending == "empty":
             return self._nothing(choice)
         case = self.case(choice, stored)
+        if stored.ending == "limit" and not case.successor:
+            command = f"holdover resume --session {case.session.short_id} --in AGENT"
+            case.notes.insert(0, Note(f"To go on in another agent until the limit resets: `{command}`."))
         step = steps.next_step(case)
         brief = _fields(case, choice, step)
         brief.commands = events.last_commands(self.db, stored.number)

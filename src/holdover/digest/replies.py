@@ -55,6 +55,12 @@ _LEAD_IN = pattern(
     r"(?:(?:now|next|first|ok|okay|good|great)\W+)*(?:let me(?! know)|let's|i'll now|now i'll"
     r"|i'm going to|i need to)\b"
 )
+_CAPTION = pattern(
+    r"(?:now|next),? (?:the|for|to|on)\b|(?:now )?\w{3,}(?<!th)ing (?:the|a|an|it|all|with|for|x)\b"
+)
+_STATEMENT = pattern(
+    r"\b(?:is|are|was|were|has|have|will|should|can)\b|\b(?:work|pass|fail|fix|succeed|show)(?:e?s|ed)?\b"
+)
 _DECISION = pattern(
     r"""(?x)\b(?:i|we)(?:'ve|\ have)?\ (?:decided|chose|opted|settled\ on|went\ with)\b
     |\b(?:i'll|we'll|i\ will|let's)\ go\ with\b
@@ -153,12 +159,13 @@ def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence]
 def leads_into_work(reply: str) -> bool:
     """Whether a reply that is not marked as final announces a tool call."""
     every = sentences(reply)
-    last = every[-1] if every else None
-    return (
-        last is not None
-        and last.kind == "text"
-        and (last.text.endswith(":") or bool(_LEAD_IN.match(last.own_words)))
-    )
+    if not every or every[-1].kind != "text":
+        return False
+    words = every[-1].own_words
+    caption = (
+        len(reply) < 80 and _CAPTION.match(words) and not _STATEMENT.search(words)
+    )  # "Running the tests."
+    return bool(words.endswith(":") or _LEAD_IN.match(words) or caption)
 
 
 def last_words(reply: str, at: int) -> Line | None:

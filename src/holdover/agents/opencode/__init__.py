@@ -94,7 +94,7 @@ class OpenCode(Agent):
         return open_sessions.find(lambda words: open_sessions.program(words[0]) == "opencode", candidates)
 
     def callers(self, env: Env) -> Collection[str]:
-        """Its commands are told only that OpenCode runs them, so any session that it has open may be the one."""
+        """Its commands are told only that OpenCode runs them, so any open session may be the one."""
         return self.running(env) if env.get("OPENCODE_PID") else ()
 
     def resume_command(self, session_id: str) -> list[str]:
