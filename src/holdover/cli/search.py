@@ -10,7 +10,7 @@ from holdover.cli import terminal
 from holdover.cli.syncing import catch_up
 from holdover.cli.terminal import styled
 from holdover.find.search.query import parse
-from holdover.find.search.words import places
+from holdover.find.search.words import lowered, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ def _print(hit: Hit, words: Collection[str], wording: Wording) -> None:
 
 
 def _highlighted(line: str, words: Collection[str]) -> str:
-    shown, done = "", 0
-    for start, end in sorted(span for word in words for span in places(word, line)):
+    shown, done, lower = "", 0, lowered(line)
+    for start, end in sorted(span for word in words for span in places(word, line, lower)):
         if end > done:
             shown += styled(line[done:start], None) + styled(line[max(start, done) : end], "yellow")
             done = end

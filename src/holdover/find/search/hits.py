@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.find.search.words import places
+from holdover.find.search.words import lowered, places
 from holdover.model import Hit
 from holdover.store import search_index
 from holdover.store.search_index import EVENT_SHIFT, PART_SHIFT
@@ -41,7 +41,8 @@ def snippet(ranking: Ranking, match: Match) -> tuple[int | None, str]:
 
 
 def _densest(text: str, words: dict[str, float]) -> int:
-    found = sorted((start, word) for word in words for start, _ in places(word, text, 5))
+    lower = lowered(text)
+    found = sorted((start, word) for word in words for start, _ in places(word, text, lower, 3))
 
     def worth(first: int) -> float:
         near = {word for start, word in found if first <= start < first + SNIPPET - 2 * LEAD}

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from math import log, sqrt
 
 from holdover.find.search.vocabulary import GENERIC
 from holdover.find.search.words import irregular_forms
 from holdover.record import Record
-from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row, position_of
+from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,33 +103,39 @@ class Ranking:
 
     def best(self, limit: int, closer_look: int = CLOSER_LOOK) -> list[Match]:
         """The best sessions first; all that match, if `limit` is 0."""
-        field, terms = self.field, self._terms + self._exact
+        times, terms = self.field.times, self._terms + self._exact
         if not any(term.rows for term in terms):
             return []
-        whole: dict[int, float] = {}
-        anchors: dict[int, int] = {}
-        per_passage = SATURATION * LENGTH * len(field.sizes) / self._passages
-        base, sizes = SATURATION * (1 - LENGTH), field.sizes
-        for term in terms:
-            rarity = term.in_sessions
-            for number, count in term.counts.items():
-                saturated = count / (count + base + per_passage * sizes[number])
-                whole[number] = whole.get(number, 0.0) + rarity * saturated
-        for term in self._exact:
-            anchors.update({number: anchors.get(number, 0) + 1 for number in term.counts})
+        whole, shares = self._whole(terms), _shares({term: term.in_passages for term in terms})
+        anchors = Counter(number for term in self._exact for number in term.counts)
         timely, hint = self._timeliness()
         total = sum(term.in_sessions for term in terms)
-        for number in whole if timely else ():
-            whole[number] += hint * timely[number]
-        order = sorted(whole, key=lambda n: (anchors.get(n, 0), whole[n], field.times[n][1]), reverse=True)
-        matches, shares = [], _shares({term: term.in_passages for term in terms})
+        # Each session's score but for its best passage, which adds `room` at most.
+        known = {n: (1 - TOGETHER) * score / (total + hint) for n, score in whole.items()}
+        room = TOGETHER * total / (total + hint)
+        for number in known if timely else ():
+            known[number] += hint * timely[number] / (total + hint)
+        order = sorted(known, key=lambda n: (anchors.get(n, 0), known[n], times[n][1]), reverse=True)
+        matches: list[Match] = []
         for number in order[: max(limit, closer_look) if limit else None]:
+            to_beat = sorted(match.score for match in matches)[-limit] if 0 < limit <= len(matches) else 0
+            if anchors[number] + known[number] + room < to_beat:
+                break
             together, row = self._best_passage(number, shares)
-            together = (together * total + hint * timely.get(number, 0)) / (total + hint)
-            words = (1 - TOGETHER) * whole[number] / (total + hint) + TOGETHER * together
-            matches.append(Match(number, anchors.get(number, 0), words, row))
-        matches.sort(key=lambda m: (m.anchors, round(m.words, 3), field.times[m.number][1]), reverse=True)
+            matches.append(Match(number, anchors[number], known[number] + room * together, row))
+        matches.sort(key=lambda m: (round(m.score, 3), times[m.number][1]), reverse=True)
         return matches[: limit or None]
+
+    def _whole(self, terms: list[Term]) -> dict[int, float]:
+        """BM25, with a session as the document and a passage as an occurrence."""
+        sizes, scores = self.field.sizes, dict[int, float]()
+        base, per_passage = SATURATION * (1 - LENGTH), SATURATION * LENGTH * len(sizes) / self._passages
+        for term in terms:
+            weight = term.in_sessions
+            for number, count in term.counts.items():
+                saturated = count / (count + base + per_passage * sizes[number])
+                scores[number] = scores.get(number, 0.0) + weight * saturated
+        return scores
 
     def coverage(self, number: int) -> float:
         """How much of the query's subject a session has in one place, in any voice: from 0 to 1."""
@@ -153,7 +160,8 @@ class Ranking:
         """The best passage's score, and the passage to cite: one with an anchor, if there is one."""
         scores = _passage_scores(number, shares, VOICES)
         exact = [row for term in self._exact for row in term.of(number)]
-        cited = [row for row in exact or scores if position_of(row)] or exact or scores
+        first_event = first_row(number, 1)
+        cited = [row for row in exact or scores if row >= first_event] or exact or scores
         return max(scores.values()), max(cited, key=scores.__getitem__)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from holdover.find.search.vocabulary import IRREGULAR
 from holdover.store.search_text import is_unspaced, spelled_out
 
@@ -40,12 +42,13 @@ def irregular_forms(word: str) -> list[str]:
     return IRREGULAR[IRREGULAR.rfind(",", 0, start) + 1 : IRREGULAR.find(",", start)].split()
 
 
-def places(word: str, text: str, most: int = 20) -> list[tuple[int, int]]:
-    """Where `word` or another form of it stands in `text`. Only the index stems exactly; this comes close."""
-    ending = next((e for e in _ENDINGS if word.endswith(e) and len(word) - len(e) >= 3), "")
-    root = word.removesuffix(ending)
-    root = root[:-1] if ending and len(root) > 3 and root[-1] == root[-2] else root
-    lower, found, start = _lower(text), [], 0
+def places(word: str, text: str, lower: str, most: int = 20) -> list[tuple[int, int]]:
+    """Where `word` or another form of it stands in `text`. `lower` is `lowered(text)`.
+
+    Only the index stems exactly; this comes close enough to cut a snippet.
+    """
+    found: list[tuple[int, int]] = []
+    root, start = _root(word), 0
     while len(found) < most and (start := lower.find(root, start)) >= 0:
         end = start + len(root)
         if is_unspaced(root[0]):
@@ -63,8 +66,18 @@ def places(word: str, text: str, most: int = 20) -> list[tuple[int, int]]:
     return found
 
 
-def _lower(text: str) -> str:
-    """In lower case and without accents, with every character in its place."""
+@lru_cache(256)
+def _root(word: str) -> str:
+    ending = next((e for e in _ENDINGS if word.endswith(e) and len(word) - len(e) >= 3), "")
+    root = lowered(word.removesuffix(ending))
+    return root[:-1] if ending and len(root) > 3 and root[-1] == root[-2] else root
+
+
+def lowered(text: str) -> str:
+    """In lower case and without Latin accents, with every character in its place."""
     if text.isascii():
         return text.lower()
-    return text.translate({ord(c): c.lower()[0] for c in set(text)})
+    from unicodedata import normalize
+
+    latin = {ord(c): normalize("NFD", c)[0] for c in set(text) if "\xc0" <= c < "\u0250"}
+    return text.translate(latin).lower()
