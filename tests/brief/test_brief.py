@@ -179,3 +179,10 @@ def test_cases_31_and_32_a_repository_is_only_read(home, repo):
     assert not set(printed) & set("\x1b\x07\x9b\r")
     assert not marker.exists()
     assert {path: path.read_bytes() for path in repo.path.rglob("*") if path.is_file()} == before
+
+
+def test_a_remark_on_the_users_own_command_is_not_the_result(home, project):
+    session = home.claude(project).chat("Fix the cart", "The total is clamped.")
+    session.prompt("<bash-input>git status</bash-input>").prompt("<bash-stdout>M cart.py</bash-stdout>")
+    session.reply("That is as expected.")
+    assert home.brief(project).result.text == "The total is clamped."

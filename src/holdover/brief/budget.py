@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
 CHARACTERS_PER_TOKEN = 4
-ESSENTIAL = 10  # a row of this priority or better is cut short rather than left out
+ESSENTIAL = 8  # a row of this priority or better is cut short rather than left out
 _LEFT_OUT = "Left out to fit the budget: "
 
 

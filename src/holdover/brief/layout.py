@@ -186,7 +186,11 @@ class Layout:
             if piece[1] < 2
         )
         yield from self._listed(
-            "Decided", "decisions", [d for d in gist.decisions[-4:] if d.text not in told], 33, 9
+            "Decided",
+            "decisions",
+            [Line(d.text.replace("? … ", "? → "), d.at) for d in gist.decisions[-4:] if d.text not in told],
+            33,
+            9,
         )
         for number, failure in enumerate(self.case.failures):
             text = self.words.command(

@@ -127,7 +127,12 @@ def _loose_ends(case: Case) -> Iterator[Line]:
             f"Push {plural(gist.unpushed, 'commit')}, if still needed: the session did not.",
             gist.claims.commits[-1].at,
         )
-    if lost := [path for path in gone if not edits[path].removed]:
+    lost = [path for path in gone if not edits[path].removed]
+    if lost and found.branch and gist.branch and found.branch != gist.branch:
+        yield Line(
+            f"Look for the session's work on {gist.branch}: {found.branch} lacks {names(sorted(lost))}.", None
+        )
+    elif lost:
         yield Line(
             f"Find out what became of {names(sorted(lost))}: edited by the session, and now gone.",
             None,

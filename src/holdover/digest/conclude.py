@@ -248,9 +248,16 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         reverse=True,
     )
     failing = {failure["at"] for failure in work.failures}
+    # A failure that is settled, or the success of something that checks nothing, is not worth a word.
     gist.ran = [
-        (text, "failed" if passed is False and at in failing else "passed" if passed and is_check else "", at)
-        for text, (passed, at, _, _, is_check) in ran[:12]
+        (
+            text,
+            ""
+            if (result == "failed" and at not in failing) or (result == "passed" and not check)
+            else result,
+            at,
+        )
+        for text, (result, at, _, _, check) in ran[:12]
     ]
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from holdover.model import Event
 
+REMARK = 120
 MOST_TURNS = 30
 FIRST_TURNS, LAST_TURNS = 6, 10
 
@@ -33,6 +34,7 @@ class Fold:
         self.last: int | None = None  # the last event that bears on how the session ends
         self.before_leaving: int | None = None  # the same, not counting a typed "exit" and what followed it
         self.leaving = False
+        self.by_hand = False  # the user has run a command since the last turn closed
         self.unfinished_command: int | None = None
         self.questions: list[int] = []
         self.instructions: dict[str, list[Any]] = {}  # by sentence: at, and the reply before it
@@ -63,6 +65,10 @@ class Fold:
                 self._request(event)
             elif not self.turns:
                 self._open_turn(None, "greeting")
+            if data.get("user") or kind == "prompt":
+                self.by_hand = (
+                    kind == "command" and self.last is not None and self.last == self.turns[-1]["closed"]
+                )
             if kind not in ("summary", "prompt") and not (data.get("user") or data.get("aside")):
                 self._step(event)
         if kind == "tool" and (path := data.get("read")):
@@ -147,7 +153,9 @@ class Fold:
         listing = "items" in event.data or "task" in event.data
         if listing and self.last is not None and self.last == turn["closed"]:
             return  # ticking off the list after the closing words reopens nothing
-        self.last = event.at
+        if self.by_hand and event.kind == "reply" and len(event.text) < REMARK and "?" not in event.text:
+            return  # a remark on a command that the user ran, and no report on the request
+        self.last, self.by_hand = event.at, False
         if event.kind == "reply":
             if not self.leaving:
                 turn["reply"], turn["acts_by_reply"], self.replied = event.at, turn["acts"], event.time

@@ -119,7 +119,7 @@ class Gist(Record):
     todos_stand: bool = True  # false if the user has turned to something else since
     edited: list[str] = []  # most likely to be needed first, like `read` and `ran`
     read: list[str] = []
-    ran: list[tuple[str, str, int]] = []  # the command, "passed" or "failed" if that still says something, at
+    ran: list[tuple[str, str, int]] = []  # the command, how it went, at
     pull_requests: list[Line] = []
     untested: list[str] = []
     uncommitted: list[str] = []

@@ -39,7 +39,7 @@ class Work:
         self.reads: dict[str, list[int]] = {}  # by path: clock, how often
         self.commands: dict[
             str, list[Any]
-        ] = {}  # by text: passed, at, clock, how often, whether it is a check
+        ] = {}  # by text: result, at, clock, how often, whether it is a check
         self.checks: dict[str, list[Any]] = {}  # by kind: the last one's command, passed, at, time
         self.failures: list[dict[str, Any]] = []
         self.commits: list[list[Any]] = []  # sha, subject, at, time, how many edits led up to it
@@ -192,7 +192,9 @@ class Work:
                 known = self.commands.pop(text, [None, 0, 0, 0])
                 count = known[3] + (known[1] != event.at)
                 is_check = any(runs.classify(part) for part in acts if part.text in text)
-                result = passed if text == whole or passed else None
+                result = "passed" if passed else "failed" if passed is False and text == whole else ""
+                if event.data.get("exit") is None:
+                    result = "left running" if event.data.get("background") else "no result"
                 remember(self.commands, text, [result, event.at, self.clock, count, is_check], 40)
 
     def _git(self, words: list[str], event: Event, status: int | None, output: str, time: float) -> None:
