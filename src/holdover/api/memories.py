@@ -1,5 +1,112 @@
-from holdover.api.core import Core
+"""Memories. Every start-up loads this, so the work is imported late."""
+
+from __future__ import annotations
+
+from holdover import agents
+from holdover.api.core import Core, explained
+from holdover.errors import HoldoverError
+from holdover.find.present import iso
+from holdover.keep.records import MemoryChange
+from holdover.keep.shelf import Shelf, present
+from holdover.store import folders, memories, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.api.core import Path
+    from holdover.keep.records import Memory
+    from holdover.store.sessions import Stored
 
 
 class Memories(Core):
-    pass
+    @explained
+    def memories(self, cwd: Path | None = None, *, all: bool = False, state: str = "active") -> list[Memory]:
+        """Those in `state` that apply in `cwd` (by default the current folder), the latest first.
+
+        `all` gives every memory, in any state and of any project.
+        """
+        db = self._db
+        if all:
+            hidden = folders.excluded(db, self.config)
+            rows = [row for row in memories.where(db, memories.NOT_ERASED) if row.project not in hidden]
+        else:
+            shelf = self._shelf(cwd, self._caller())
+            rows = [row for row in shelf.rows(memories.NOT_ERASED) if row.state == state]
+        return [present(db, row) for row in rows]
+
+    @explained
+    def remember(
+        self,
+        text: str,
+        *,
+        cwd: Path | None = None,
+        is_global: bool = False,
+        kind: str = "fact",
+        session: str | None = None,
+    ) -> Memory:
+        """Save a memory for the project in `cwd`, or for all. Secrets in it are redacted.
+
+        `session` is the one that it comes from, by default the caller's own. A chat's memory stays in it.
+        """
+        from holdover.keep import editing
+
+        db = self._db
+        source = sessions.find(db, session) if session else self._caller()
+        shelf = Shelf.of_session(db, self.config, source) if source and session and not cwd else None
+        with db.writing():
+            row = editing.add(
+                shelf or self._shelf(cwd, source), text, kind, is_global=is_global, source=source
+            )
+        return present(db, row)
+
+    @explained
+    def edit_memory(self, id: str, text: str | None = None, *, kind: str | None = None) -> Memory:
+        """Change a memory's text or kind. The old wording stays in its history."""
+        from holdover.keep import editing
+
+        with self._db.writing():
+            return present(self._db, editing.edit(self._db, memories.find(self._db, id), text, kind))
+
+    @explained
+    def forget_memory(self, id: str) -> Memory:
+        """Erase a memory's text for good, and return it as it was. `keep` does not bring it back."""
+        return self._erase(id, "forgotten")
+
+    @explained
+    def accept_memory(self, id: str) -> Memory:
+        """Make a proposed or superseded memory active."""
+        from holdover.keep import editing
+
+        with self._db.writing():
+            return present(self._db, editing.accept(self._db, memories.find(self._db, id)))
+
+    @explained
+    def reject_memory(self, id: str) -> Memory:
+        """Erase a proposal, and return it as it was. It is not proposed again."""
+        return self._erase(id, "rejected")
+
+    @explained
+    def memory_history(self, id: str) -> list[MemoryChange]:
+        """What has happened to a memory, the earliest first."""
+        found = memories.changes(self._db, memories.find(self._db, id, "1").id)
+        return [MemoryChange(change, iso(time), *rest) for change, time, *rest in found]
+
+    def _erase(self, id: str, state: str) -> Memory:
+        db = self._db
+        with db.writing():
+            row = memories.find(db, id)
+            if state == "rejected" and row.state != "proposed":
+                raise HoldoverError(f"memory {id} is {row.state}, not proposed; `memory forget` erases it")
+            memories.erase(db, row, state)
+        memories.flush(db)
+        return present(db, row)
+
+    def _shelf(self, cwd: Path | None, caller: Stored | None) -> Shelf:
+        return Shelf(self._db, self.config, self._project(cwd), caller.chat if caller else None)
+
+    def _caller(self) -> Stored | None:
+        """The session whose agent is running this process, if it is indexed."""
+        for agent in agents.every():
+            for session in agent.callers(self.env):
+                for stored in sessions.where(self._db, "id = ? AND agent = ?", session, agent.name):
+                    return stored
+        return None

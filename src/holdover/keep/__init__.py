@@ -1,0 +1,1 @@
+"""Memories and skills: what is saved before a boundary, and recalled after it."""

@@ -1,0 +1,82 @@
+"""Which memories apply where."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.find.present import iso
+from holdover.find.project import BESIDE, HERE, Project
+from holdover.keep.records import Memory, MemorySource
+from holdover.store import folders, memories
+from holdover.system.paths import real, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.config import Config
+    from holdover.store.database import Database
+    from holdover.store.folders import Folder
+    from holdover.store.memories import Row
+    from holdover.store.sessions import Stored
+
+ACTIVE = "state = 'active'"
+
+
+class Shelf:
+    """The memories of a project, or of a chat, with the global ones."""
+
+    def __init__(self, db: Database, config: Config, project: Project, chat: str | None = None) -> None:
+        self.db = db
+        self.config = config
+        self.project = project
+        self.chat = chat
+
+    @classmethod
+    def of_session(cls, db: Database, config: Config, stored: Stored) -> Shelf:
+        cwd = stored.cwd or config.places.user_home
+        if not os.path.isdir(cwd) and (known := folders.get(db, cwd)):
+            cwd = known.root or cwd
+        return cls(db, config, Project(db, config, cwd), stored.chat)
+
+    def rows(self, condition: str = ACTIVE) -> list[Row]:
+        known = (folders.get(self.db, path) for path in memories.projects(self.db))
+        own = [folder.path for folder in known if folder and self._applies(folder)]
+        return memories.applying(self.db, own, self.chat, condition)
+
+    def settle(self) -> str:
+        """The project's root, recorded so that its memories are found after a rename. It writes."""
+        root, db = self.project.root, self.db
+        inner = db.value("SELECT path FROM folders WHERE root = ?", root)
+        if not folders.get(db, root) and inner:
+            sql = "SELECT ?1, ?1, root, repository, remote, root_commit FROM folders WHERE path = ?2"
+            db.run(f"INSERT INTO folders {sql}", root, inner)
+        folders.refresh(db, root, None)
+        return root
+
+    def _applies(self, folder: Folder) -> bool:
+        project = self.project
+        if folder.is_excluded(self.config):
+            return False
+        if folder.real == project.root:
+            return True
+        if not project.checkout:
+            # What was said in the home folder is not about everything below it.
+            above_home = within(real(self.config.places.user_home), folder.real)
+            return within(project.root, folder.real) and not above_home
+        if within(folder.real, project.root):  # a repository inside this one is another project
+            return folder.repository in (None, project.checkout.common_dir)
+        return project.tiers.get(folder.path) in (HERE, BESIDE)
+
+
+def present(db: Database, row: Row) -> Memory:
+    return Memory(
+        id=row.id,
+        text=row.text,
+        kind=row.kind,
+        project=row.project,
+        state=row.state,
+        source=MemorySource(row.session, row.at) if row.session else None,
+        chat=row.chat,
+        stated_at=iso(row.stated),
+        replaces=row.replaces,
+        short_id=memories.short_id(db, row.id),
+    )

@@ -1,0 +1,129 @@
+"""Queries on memories. One that is forgotten or rejected stays as a row without text."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from holdover.errors import HoldoverError, StoreError
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
+    from holdover.store.database import Database
+    from holdover.store.sessions import Stored
+
+SHORT_ID = 8
+ERASED = ("forgotten", "rejected")
+NOT_ERASED = "state NOT IN ('forgotten', 'rejected')"
+
+
+class Row(Record):
+    """A row of the table `memories`. `stated` is the time of its latest evidence.
+
+    `replaces` is the memory that this one superseded, or will once it is accepted.
+    """
+
+    id: str
+    text: str
+    kind: str
+    state: str
+    project: str | None
+    chat: str | None
+    stated: float
+    agent: str | None = None
+    session: str | None = None
+    at: int | None = None
+    replaces: str | None = None
+
+
+def new_id() -> str:
+    return os.urandom(16).hex()
+
+
+def where(db: Database, condition: str, *values: object) -> list[Row]:
+    """The latest evidence comes first."""
+    sql = f"SELECT {', '.join(Row._fields)} FROM memories WHERE {condition} ORDER BY stated DESC, id"
+    return [Row(*row) for row in db.rows(sql, *values)]
+
+
+def applying(db: Database, projects: Collection[str], chat: str | None, condition: str) -> list[Row]:
+    """The global ones, and those of a chat or else of these projects."""
+    own = "chat IS ?1 AND (?1 NOT NULL OR project IN (SELECT value FROM json_each(?2)))"
+    sql = f"({own} OR project IS NULL AND chat IS NULL) AND {condition}"
+    return where(db, sql, chat, json.dumps(list(projects)))
+
+
+def projects(db: Database) -> list[str]:
+    return [path for (path,) in db.rows("SELECT DISTINCT project FROM memories WHERE project NOT NULL")]
+
+
+def drawn_from(db: Database, chosen: Iterable[Stored]) -> list[Row]:
+    wanted = {(stored.agent, stored.id) for stored in chosen}
+    return [
+        row for row in where(db, f"session NOT NULL AND {NOT_ERASED}") if (row.agent, row.session) in wanted
+    ]
+
+
+def find(db: Database, prefix: str, condition: str = NOT_ERASED) -> Row:
+    """The memory with this id, or unique prefix of an id."""
+    start = prefix.strip().lower().encode(errors="replace").decode()
+    found = where(db, f"id BETWEEN ? AND ? AND {condition}", start, start + "\U0010ffff") if start else []
+    if not found:
+        raise HoldoverError(f"no memory has the id {prefix!r}; `holdover memory list --all` lists them")
+    if len(found) > 1:
+        raise HoldoverError(f"the id {prefix!r} is ambiguous: it fits {len(found)} memories")
+    return found[0]
+
+
+def short_id(db: Database, memory: str) -> str:
+    start = memory[:SHORT_ID]
+    twins = db.value("SELECT count(*) FROM memories WHERE id BETWEEN ? AND ?", start, start + "\U0010ffff")
+    return memory if twins > 1 else start
+
+
+def save(db: Database, row: Row, action: str, fingerprint: str, other: str | None = None) -> None:
+    """Write a memory as it is now, and add that to its history. `other` is the memory that caused it."""
+    updates = ", ".join(f"{name} = excluded.{name}" for name in Row._fields[1:])
+    marks = ", ".join("?" * len(Row._fields))
+    db.run(
+        f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row.to_dict().values()
+    )
+    change = (new_id(), row.id, time.time(), action, row.text, fingerprint, other)
+    db.run("INSERT INTO memory_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *change)
+
+
+def changes(db: Database, memory: str) -> list[tuple[str, float, str, str, str | None]]:
+    sql = "SELECT id, time, action, text, other FROM memory_changes WHERE memory = ? ORDER BY time, rowid"
+    return db.rows(sql, memory)
+
+
+def fingerprints(db: Database, rows: Iterable[Row]) -> set[str]:
+    """Of every wording that these memories have had."""
+    sql = "SELECT fingerprint FROM memory_changes WHERE memory IN (SELECT value FROM json_each(?))"
+    return {found for (found,) in db.rows(sql, json.dumps([row.id for row in rows]))}
+
+
+def erase(db: Database, row: Row, state: str) -> None:
+    """Take the text out of a memory, its history and the backups. Call `flush` after the transaction."""
+    save(db, row.replace(text="", state=state), state, "")
+    db.run("UPDATE memory_changes SET text = '' WHERE memory = ?", row.id)
+    for backup in db.backups():
+        try:
+            os.unlink(backup)
+        except OSError as error:
+            raise StoreError(
+                f"cannot erase the backup {backup}: {error.strerror}; nothing was forgotten"
+            ) from error
+
+
+def flush(db: Database) -> None:
+    """Old pages stay in the write-ahead log until it is emptied."""
+    if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise StoreError(
+            f"the memory is forgotten, but another process is reading {db.path}, so its text stays in the "
+            "write-ahead log until that process ends"
+        )
