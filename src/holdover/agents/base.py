@@ -86,6 +86,7 @@ class Agent:
     name: str
     version: int = 1  # raise it when the reader improves, and its sessions are read again
     caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
+    serves_chats = False  # whether one process of it may be talking to several people
 
     def shelves(self, env: Env) -> Iterable[str]:
         raise NotImplementedError

@@ -46,6 +46,7 @@ class Core:
         self._pinned = bool(home or self.env.get("HOLDOVER_HOME"))
         self._database: Database | None = None
         self._notes: list[str] = []
+        self._caller: Scope | None = None  # set by a door that knows better than `env` who is asking
 
     def __enter__(self) -> Self:
         return self
@@ -80,8 +81,10 @@ class Core:
 
     def _scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
         """Never the caller's own session, which an agent names in the environment of its commands."""
-        own = [session for each in agents.every() for session in each.callers(self.env)]
+        caller = self._caller or Scope(
+            None, [own for each in agents.every() for own in each.callers(self.env)]
+        )
         dropped = [
             sessions.find(self._db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
         ]
-        return Scope(agent and agents.load(agent).name, own + dropped)
+        return Scope(agent and agents.load(agent).name, caller.without + dropped, caller.chat)

@@ -55,6 +55,7 @@ def identify(env: Env, session_id: str) -> tuple[str, str | None] | None:
 
 class Hermes(Agent):
     name = "hermes"
+    serves_chats = True
     caller_variables = ("HERMES_SESSION_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:
