@@ -39,6 +39,7 @@ def test_the_next_session_is_briefed_until_uninstall(agent):
     agent.turn("Fix the negative checkout total", Say(f"It is clamped now. {QUESTION}"))
     second = agent.turn("Carry on with the checkout", Say(f"I still need to know. {QUESTION}"))
     assert QUESTION in second.sent
+    assert not any(TAG in each.text for each in agent.sandbox.model.requests if each.kind == "title")
     found = health(agent)
     assert (found["hook"], found["problems"], found["sessions"]) == ("current", [], 2)
     assert found["fired_at"]
@@ -56,6 +57,14 @@ def test_a_person_is_briefed_once_and_a_script_is_not(agents, agent):
         second = ui.turn("And then", Say("Should refunds go to the card?"))[0].text
     assert second.count(QUESTION) == first.count(QUESTION) > 0
     assert "refunds go to the card" not in agent.turn("Carry on with the checkout").sent
+
+
+@pytest.mark.parametrize("agent", ["gemini-cli", "opencode", "pi"], indirect=True)
+def test_a_script_is_not_briefed(agents, agent):
+    leave_a_question(agents)
+    install(agent, headless=False)
+    assert QUESTION not in agent.turn("Carry on with the checkout").sent
+    assert health(agent)["fired_at"]
 
 
 def test_a_broken_or_deleted_holdover_does_not_break_the_agent(agent):
@@ -107,6 +116,25 @@ def test_each_person_on_a_gateway_gets_only_their_own_chat(agents):
         sent = say("ann", "Carry on", "I am waiting for that answer.")
     assert QUESTION in sent
     assert "Lisbon" not in sent
+
+
+def test_a_gateway_chat_is_briefed_after_a_reset_and_after_a_compaction(agents):
+    claw, key = agents("openclaw"), "agent:main:main"
+    if not claw.sandbox.network.isolated:
+        pytest.skip("the gateway's port needs a network namespace")
+    install(claw, headless=False)
+    claw.start_gateway()
+
+    def brief(prompt, reply):
+        sent = claw.gateway_turn(key, prompt, Say(reply))
+        return sent.partition(f"<{TAG}")[2].partition(f"</{TAG}")[0]
+
+    assert not brief("Fix the negative checkout total", QUESTION)
+    claw.gateway_call("sessions.reset", key=key)
+    assert QUESTION in brief("Keep it. Never touch the legacy table.", "More words. " * 300)
+    assert QUESTION in brief("Read the cart first", "More words. " * 300)
+    claw.gateway_call("sessions.compact", key=key)
+    assert "Never touch the legacy table" in brief("Go on", "Done.")
 
 
 def test_doctor_agrees_with_codex_on_trust_and_uninstall_keeps_the_users(agents):

@@ -33,12 +33,14 @@ def undone(name, text, change=ITEM):
         (
             "a.json",
             '\ufeff{\r\n\t"a": 1.50 // one\r\n}',
-            '\ufeff{\r\n\t"a": 1.50, // one\r\n\t"plugins": {\r\n\t\t"enabled": [\r\n\t\t\t"holdover"\r\n\t\t]\r\n\t}\r\n}',
+            '\ufeff{\r\n\t"a": 1.50, // one\r\n\t"plugins": {\r\n'
+            '\t\t"enabled": [\r\n\t\t\t"holdover"\r\n\t\t]\r\n\t}\r\n}',
         ),
         (
             "a.json",
             "// top\n{plugins: {enabled: [\n    'a', /* x */\n  ]}, url: 'http://x', n: 0xF,}\n",
-            "// top\n{plugins: {enabled: [\n    'a', /* x */\n    \"holdover\",\n  ]}, url: 'http://x', n: 0xF,}\n",
+            "// top\n{plugins: {enabled: [\n    'a', /* x */\n    \"holdover\",\n"
+            "  ]}, url: 'http://x', n: 0xF,}\n",
         ),
         (
             "a.json",

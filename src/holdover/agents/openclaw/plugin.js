@@ -1,6 +1,7 @@
 const headless = process.argv.includes("agent") && process.argv.includes("--local");
 // By id. The context goes into the system prompt, which is not stored, so it is given on every turn.
-const sessions = new Map();
+// A gateway loads this module more than once, and a reset reaches another copy than the turns do.
+const sessions = (globalThis[Symbol.for("holdover.sessions")] ??= new Map());
 
 function describe(ctx) {
   return {

@@ -1,3 +1,5 @@
+import json
+import re
 import uuid
 
 from ..steps import Call
@@ -38,6 +40,25 @@ class OpenClaw(Agent):
 
     def kind_of(self, request):
         return "turn" if request.body.get("tools") else "summary"
+
+    def start_gateway(self):
+        self.sandbox.env["OPENCLAW_GATEWAY_TOKEN"] = KEY
+        process = self.sandbox.start(self.program, "gateway", "run", "--bind", "loopback")
+        process.until(lambda: re.search(r"\[gateway]\S* \S*ready", process.stdout), "the gateway to be ready")
+
+    def gateway_call(self, method, **params):
+        """As the gateway's operator."""
+        options = ("--params", json.dumps(params), "--timeout", "90000")
+        self.sandbox.run(self.program, "gateway", "call", method, *options)
+
+    def gateway_turn(self, key, prompt, *steps):
+        """One turn in the conversation with this key. Returns the text of its first request."""
+        model, run = self.sandbox.model, str(uuid.uuid4())
+        before = len(model.turns)
+        model.play(self, steps)
+        self.gateway_call("chat.send", sessionKey=key, message=prompt, idempotencyKey=run)
+        self.gateway_call("agent.wait", runId=run, timeoutMs=80000)
+        return model.turns[before].text
 
     def shell_call(self, command):
         return Call("exec", {"command": command})
