@@ -147,6 +147,18 @@ def test_of_a_session_too_long_to_index_the_tail_is_read(hook, home, project, as
     assert "Which schema should I use?  #304" in hook(project)
 
 
+@pytest.mark.parametrize(("megabytes", "told"), [(2, True), (7, False)])
+def test_a_tail_with_nothing_in_it_does_not_bring_up_an_older_session(
+    hook, home, project, asked, megabytes, told
+):
+    home.sync()
+    long = home.claude(project, ago=60).chat("Migrate the ledger", "Which schema should I use?")
+    long.row("api-request-blob", message="x" * megabytes * 2**20)
+    with locked(home):
+        context = hook(project)
+    assert "Which schema" in context if told else context == ""
+
+
 @posix
 def test_git_that_hangs_costs_only_the_checks(hook, home, repo):
     home.claude(repo).prompt("Fix the total").edit("cart.py").reply(QUESTION)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from holdover.errors import UsageError
@@ -97,6 +98,11 @@ _SOURCES = {
 def text(payload: Payload, name: str) -> str:
     value = payload.get(name)
     return value if isinstance(value, str) else ""
+
+
+def without_mentions(prompt: str) -> str:
+    """For an agent that would attach the file named by each `@path` in a prompt."""
+    return re.sub(r"\\*@", r"\\@", prompt)
 
 
 def located(event: str, payload: Payload) -> Moment:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from holdover.store.indexer import Member
     from holdover.store.writer import Item
 
-TAIL = 2**20  # bytes
+TAIL, LONG_TAIL = 2**20, 6 * 2**20  # bytes; the second if the first holds no request
+TAIL_EVENTS = 300
 OPENING = 50  # events among which the first request is looked for
 
 
@@ -64,22 +65,31 @@ class TailIndexer(Indexer):
             return
         self.shortened.add(head.id)
         member.state = {"offset": 0, "line": 0}  # a reader that starts afresh may look the whole file over
-        opening = next(
-            (i for i in islice(super()._stream(agent, member), OPENING) if i[2].kind == "prompt"), None
-        )
+        opening = next(filter(_is_prompt, islice(super()._stream(agent, member), OPENING)), None)
         assert member.reading
-        facts = member.reading.facts
-        member.state = {**member.reading.state, "offset": _line_before_end(source)}
-        tail = list(super()._stream(agent, member))
+        state, facts = member.reading.state, member.reading.facts
+        for size in (TAIL, LONG_TAIL):
+            member.state = {**state, "offset": _line_before_end(source, size)}
+            tail = list(super()._stream(agent, member))
+            if request := next(filter(_is_prompt, reversed(tail)), None):
+                break
         member.reading.facts = facts | member.reading.facts
         # With no later request, the first would pass for the one that the tail is about.
-        if opening and any(item[2].kind == "prompt" for item in tail):
+        if opening and request:
             yield opening
-        yield from tail
+        if request and request not in tail[-TAIL_EVENTS:]:
+            yield request
+        yield from tail[-TAIL_EVENTS:]
 
 
-def _line_before_end(source: Source) -> int:
+def _is_prompt(item: Item) -> bool:
+    return item[2].kind == "prompt"
+
+
+def _line_before_end(source: Source, size: int) -> int:
+    if size >= source.size:
+        return 0
     with open(source.path, "rb") as file:
-        file.seek(source.size - TAIL)
+        file.seek(source.size - size)
         file.readline()
         return file.tell()

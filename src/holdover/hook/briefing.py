@@ -119,9 +119,12 @@ class Briefing:
             self.db, self._cited = scratch, False
             self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in sync.indexer.shortened)
             return fresh
+        unseen = sync.indexer.shortened & {
+            stored.id for stored in sessions.where(scratch, "ending = 'empty'")
+        }
         scratch.close()
-        if not sync.survey.complete:
-            raise Late  # a newer session may be among the files that were not looked at
+        if unseen or not sync.survey.complete:
+            raise Late  # there may be a newer session in what was not looked at
         return known
 
     def _tell(self, choice: Choice, stored: Stored) -> for_agent.Told | None:

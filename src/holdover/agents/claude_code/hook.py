@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from holdover.agents.hooks import NativeWire
+from holdover.agents.hooks import NativeWire, without_mentions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Payload
+    from holdover.agents.hooks import Moment, Opening, Payload
 
 
 class ClaudeCodeWire(NativeWire):
@@ -21,6 +21,9 @@ class ClaudeCodeWire(NativeWire):
             )
             moment.silent = bool(payload.get("agent_id"))
         return moment
+
+    def opening(self, brief: str) -> Opening:
+        return [without_mentions(brief)], {}
 
 
 WIRE = ClaudeCodeWire()

@@ -11,7 +11,7 @@ import json
 import os
 import time
 
-from holdover.agents.hooks import NativeWire, caller_arguments, located, text
+from holdover.agents.hooks import NativeWire, caller_arguments, located, text, without_mentions
 from holdover.system.atomic import write_atomically
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ class GeminiWire(NativeWire):
         return None if waits else moment
 
     def opening(self, brief: str) -> Opening:
-        return [f"--prompt-interactive={brief}"], {}
+        return [f"--prompt-interactive={without_mentions(brief)}"], {}
 
     def _is_headless(self) -> bool:
         options = (word.partition("=")[0] for word in caller_arguments(self.program) or ())
