@@ -10,7 +10,7 @@ from holdover.api.skills import Skills
 from holdover.api.wiring import Wiring
 
 
-class Holdover(History, Recall, Launching, Memories, Skills, Handoff, Recording, Wiring):
+class Holdover(History, Recall, Launching, Skills, Memories, Handoff, Recording, Wiring):
     """One user's store. It reads the agents' files only when asked to, with `sync` or `sync_recent`.
 
     `home` holds the store and config.toml, like HOLDOVER_HOME. `env` replaces the process's environment,

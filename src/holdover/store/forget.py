@@ -6,7 +6,7 @@ import os
 from datetime import date, datetime
 
 from holdover.errors import StoreError, UsageError
-from holdover.store import search_index, sessions
+from holdover.store import search_index, sessions, skills
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def erase(db: Database, chosen: list[Stored]) -> None:
     with db.writing():
         for stored in chosen:
             sessions.delete(db, stored.number)
+            skills.forget_session(db, stored.agent, stored.id)
             db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", stored.agent, stored.id)
             family = f"{sessions.FAMILY} SELECT id FROM family_sources"
             db.run(f"DELETE FROM readings WHERE source IN ({family})", stored.id, stored.agent)
