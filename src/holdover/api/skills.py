@@ -1,5 +1,95 @@
-from holdover.api.core import Core
+"""Skills, and memories as files. Every start-up loads this, so the work is imported late."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.api.core import Core, explained
+from holdover.errors import HoldoverError, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.api.core import Path
+    from holdover.keep.skills.collection import Collection
+    from holdover.keep.skills.records import Skill, SkillVersion
 
 
 class Skills(Core):
-    pass
+    @explained
+    def skills(self, cwd: Path | None = None, *, all: bool = False) -> list[Skill]:
+        """The skills that apply in `cwd` (by default the current folder), or with `all` every project's."""
+        from holdover.store import skills
+
+        collection, caller = self._skills(), self._caller()
+        rows = [row for row in skills.every(self._db) if not self.config.excludes(row.project)]
+        if caller and caller.chat:
+            rows = [row for row in rows if row.chat == caller.chat or (row.approved and not row.project)]
+        elif not all:
+            shelf = self._shelf(cwd, caller)
+            rows = [row for row in rows if row.project is None or collection.belongs(row, shelf)]
+        return [collection.present(row) for row in rows]
+
+    @explained
+    def skill(self, name: str) -> Skill:
+        collection = self._skills()
+        return collection.present(collection.find(name))
+
+    @explained
+    def add_skill(
+        self, name: str, description: str, body: str, *, cwd: Path | None = None, is_global: bool = False
+    ) -> Skill:
+        """Draft a skill for the project in `cwd`, or for all. Secrets in it are redacted.
+
+        One of the same name or body is amended, unless a person has edited it.
+        """
+        collection, caller = self._skills(), self._caller()
+        shelf = None if is_global else self._shelf(cwd, caller)
+        if shelf and self.config.excludes(shelf.project.asked, shelf.project.real, shelf.project.root):
+            raise HoldoverError(f"{shelf.project.root} is excluded in the configuration; nothing was saved")
+        if is_global and caller and caller.chat:
+            raise UsageError("a chat's skills stay in that chat, so this one cannot be global")
+        return collection.present(collection.add(name, description, body, shelf, caller))
+
+    @explained
+    def edit_skill(self, name: str, text: str) -> Skill:
+        """Replace a skill's whole SKILL.md with a person's. The agents get it once it is approved."""
+        collection = self._skills()
+        collection.edit(row := collection.find(name), text)
+        return collection.present(row)
+
+    @explained
+    def skill_history(self, name: str) -> list[SkillVersion]:
+        """Every version of a skill, the earliest first."""
+        collection = self._skills()
+        return collection.history(collection.find(name))
+
+    @explained
+    def approve_skill(self, name: str) -> Skill:
+        """Publish the latest version where the agents look. A copy that a person has edited is left alone."""
+        collection = self._skills()
+        row = collection.find(name)
+        gone = row.project and not os.path.isdir(row.project)
+        if gone and collection.belongs(
+            row, here := self._shelf(None, None)
+        ):  # renamed, or a removed worktree
+            row.project = here.settle()
+        collection.publish(row)
+        return collection.present(row)
+
+    @explained
+    def forget_skill(self, name: str) -> Skill:
+        """Erase a skill, its history and its copies, and return it as it was. It is not drafted again.
+
+        The copies that a person has edited stay: they are in `edited`.
+        """
+        from holdover.store import memories
+
+        collection = self._skills()
+        skill = collection.forget(collection.find(name))
+        memories.flush(self._db)
+        return skill
+
+    def _skills(self) -> Collection:
+        from holdover.keep.skills.collection import Collection
+
+        return Collection(self._db, self.config, self.env)

@@ -1,0 +1,113 @@
+"""Skills are reusable procedures, each a SKILL.md. A draft reaches your agents once you approve it."""
+
+from __future__ import annotations
+
+import sys
+
+from holdover.cli import add_json, terminal
+from holdover.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from holdover.api import Holdover
+    from holdover.keep.skills.records import Skill
+
+EXAMPLES = (
+    "holdover skill list",
+    "holdover skill show release-to-staging",
+    "holdover skill add release-to-staging --description 'Use when releasing to staging' < steps.md",
+    "holdover skill approve release-to-staging",
+)
+MAX_INPUT = 2**20
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.set_defaults(action="list", cwd=None, all=False)
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+
+    def action(name: str, summary: str) -> ArgumentParser:
+        built = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name != "list":
+            built.add_argument("name", metavar="NAME")
+        add_json(built)
+        return built
+
+    scope = action("list", "list the skills that apply here (the default)").add_mutually_exclusive_group()
+    scope.add_argument("--cwd", metavar="DIR", help="those of this folder's project")
+    scope.add_argument("--all", action="store_true", help="those of every project")
+    show = action("show", "print a skill's SKILL.md")
+    show.add_argument("--history", action="store_true", help="print every version")
+    add = action("add", "draft a skill, or amend the one of that name")
+    add.add_argument("--description", metavar="TEXT", help="when an agent should use it")
+    add.add_argument(
+        "--body", metavar="TEXT", help="its steps in Markdown; by default stdin, which may be a SKILL.md"
+    )
+    scope = add.add_mutually_exclusive_group()
+    scope.add_argument("--cwd", metavar="DIR", help="for this folder's project")
+    scope.add_argument("--global", dest="is_global", action="store_true", help="for every project")
+    action("approve", "publish a skill where your agents look for skills")
+    action("forget", "erase a skill and its published copies")
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    result: object
+    if arguments.action in ("list", None):
+        result = found = holdover.skills(arguments.cwd, all=arguments.all)
+        lines = [line for skill in found for line in _listed(skill, arguments.all)] or ["No skills yet."]
+    elif arguments.action == "show" and arguments.history:
+        result = history = holdover.skill_history(arguments.name)
+        lines = [f"Version {v.number}, {v.change} {v.time}\n\n{v.text}" for v in history]
+    elif arguments.action == "show":
+        result = skill = holdover.skill(arguments.name)
+        lines = [skill.text.rstrip()]
+    elif arguments.action == "forget":
+        result = skill = holdover.forget_skill(arguments.name)
+        lines = [f"Forgot {skill.name}.", *_left_alone(skill)]
+    else:
+        adding = arguments.action == "add"
+        result = skill = _add(holdover, arguments) if adding else holdover.approve_skill(arguments.name)
+        lines = _outcome(skill)
+    if arguments.json:
+        terminal.print_json(result)
+    else:
+        terminal.say("\n".join(lines))
+    return 0
+
+
+def _add(holdover: Holdover, arguments: Namespace) -> Skill:
+    from holdover.keep.skills import document
+
+    text = arguments.body
+    if text is None:
+        if sys.stdin.isatty():
+            raise UsageError("give the skill's steps with --body, or on stdin")
+        try:
+            text = sys.stdin.buffer.read(MAX_INPUT).decode()
+        except UnicodeError:
+            raise UsageError("the skill on stdin is not UTF-8 text") from None
+    front, body = document.split(document.cleaned(text))
+    description = arguments.description or str(front.get("description") or "")
+    if not description:
+        raise UsageError("say when an agent should use the skill, with --description")
+    return holdover.add_skill(
+        arguments.name, description, body, cwd=arguments.cwd, is_global=arguments.is_global
+    )
+
+
+def _listed(skill: Skill, with_project: bool) -> list[str]:
+    place = "global" if skill.project is None else skill.project * with_project
+    notes = ", ".join(filter(None, [skill.state, place, "edited" * bool(skill.edited)]))
+    return [f"{skill.name}  ({notes})", terminal.fitted(f"  {skill.description}", terminal.width())]
+
+
+def _outcome(skill: Skill) -> list[str]:
+    if skill.state != "published":
+        verb = "Drafted" if skill.state == "draft" else "Amended"
+        return [f"{verb} {skill.path}", f"`holdover skill approve {skill.name}` publishes it."]
+    return [*(f"Published {p}" for p in skill.published if p not in skill.edited), *_left_alone(skill)]
+
+
+def _left_alone(skill: Skill) -> list[str]:
+    return [f"Left {path} as it is, since it was edited." for path in skill.edited]
