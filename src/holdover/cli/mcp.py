@@ -1,0 +1,27 @@
+"""Serve MCP on stdin and stdout, until the client closes them. `holdover install` registers this command."""
+
+from __future__ import annotations
+
+from holdover import agents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from holdover.api import Holdover
+
+EXAMPLES = ("holdover mcp", "holdover mcp --agent codex")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--agent", metavar="A", help="the agent that starts it, which helps to tell the calling session"
+    )
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    agent = None if arguments.agent is None else agents.load(arguments.agent).name
+    from holdover.mcp import build
+
+    build(type(holdover), remote=False, agent=agent).run()
+    return 0

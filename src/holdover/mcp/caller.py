@@ -1,0 +1,126 @@
+"""Which session is calling, and in whose chat.
+
+A server outlives its agent's sessions, and a gateway's chats all share one, so the environment cannot say.
+The transcripts can: the caller is in mid-turn, and its last record is usually this very call.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+
+from holdover import agents
+from holdover.api import Holdover
+from holdover.errors import HoldoverError, StoreLockedError
+from holdover.model import Event
+from holdover.record import Record
+from holdover.store import backlog, events, folders, sessions
+from holdover.store.database import Database, explain
+from holdover.store.sessions import Stored
+from holdover.store.sync import Sync
+
+LONGEST_WAIT = 3600  # seconds between the caller's last record and its call, as when leave is asked for it
+START_UP = 30  # seconds by which an agent's first prompt may precede this process
+SIDE_BY_SIDE = 8  # calls that a model may make at once
+UNSURE = (
+    "cannot tell which chat this call comes from, so nothing was read or saved; try again in a moment "
+    "(a session in a project that config.toml excludes can never be told)"
+)
+
+
+class Caller(Record):
+    """`sessions` may each be the caller's. `agent` is None if unknown, and `chat` is None for the owner."""
+
+    agent: str | None
+    sessions: list[str]
+    chat: str | None
+
+
+def identify(holdover: Holdover, agent: str | None, started: float, named: object, *, remote: bool) -> Caller:
+    """`started` is when this server did, and `named` the session's id if the request has it."""
+    db = holdover._db
+    since = max(started - START_UP, time.time() - LONGEST_WAIT)
+    fresh = _read_since(holdover, agent, since)
+    if isinstance(named, str) and named:
+        return _named(db, agent, named)
+    recent = sessions.where(db, "ended >= ? AND agent = coalesce(?, agent) ORDER BY ended DESC", since, agent)
+    working = [(stored, last) for stored in recent if _in_mid_turn(last := _last_events(db, stored))]
+    # Event times may be rounded down to the second.
+    calling = [stored for stored, last in working if fresh and _calls_us(last, started - 1)]
+    if not calling and (
+        any(stored.chat for stored, _ in working) or (agent and agents.load(agent).serves_chats)
+    ):
+        raise HoldoverError(UNSURE)
+    if len({stored.chat for stored in calling}) > 1:
+        raise HoldoverError(UNSURE)
+    likely = calling or [stored for stored, _ in working if stored.id in _running(holdover, stored.agent)]
+    if not likely and agent:
+        likely = [stored for stored, _ in working[:1]]
+    own = [stored.id for stored in likely] + ([] if remote else _inherited(holdover))
+    names = {stored.agent for stored in likely}
+    agent = agent or (names.pop() if calling and len(names) == 1 else None)
+    return Caller(agent, list(dict.fromkeys(own)), calling[0].chat if calling else None)
+
+
+def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
+    """Index the sessions that could be the caller's. False if another process holds the store."""
+    db = holdover._db
+    sync = Sync(db, holdover.config, holdover.env)
+    try:
+        sync.survey.everything()
+        queue = backlog.waiting(db, folders.excluded(db, holdover.config))
+        sync.read([each for each in queue if each.last >= since and agent in (None, each.agent)])
+    except sqlite3.OperationalError as error:
+        if not isinstance(explain(error, db.path), StoreLockedError):
+            raise
+        return False
+    return True
+
+
+def _named(db: Database, agent: str | None, session: str) -> Caller:
+    """A subagent calls for the sessions above it too."""
+    family = [session]
+    while row := db.row("SELECT agent, parent FROM sources WHERE session = ?", family[0]):
+        agent, parent = row
+        if not parent or parent in family:
+            break
+        family.insert(0, parent)
+    return Caller(agent, family, db.value("SELECT chat FROM sessions WHERE id = ?", family[0]))
+
+
+def _last_events(db: Database, stored: Stored) -> list[Event]:
+    """The latest first."""
+    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id DESC LIMIT ?"
+    return [events.from_row(row) for row in db.rows(sql, *events.bounds(stored.number), SIDE_BY_SIDE)]
+
+
+def _in_mid_turn(last: list[Event]) -> bool:
+    if not last or last[0].kind == "failure":
+        return False
+    return last[0].kind != "reply" or last[0].data.get("final") is False or bool(last[0].data.get("sub"))
+
+
+def _calls_us(last: list[Event], since: float) -> bool:
+    for event in last:
+        if event.kind in ("prompt", "reply") or event.time < since:
+            break
+        if event.kind == "tool" and "holdover" in event.text.partition(" ")[0]:
+            return True
+    return False
+
+
+def _running(holdover: Holdover, agent: str) -> set[str]:
+    try:
+        return set(agents.load(agent).running(holdover.env))
+    except OSError:
+        return set()
+
+
+def _inherited(holdover: Holdover) -> list[str]:
+    """The session that started this process, while it is open: after a clear it is the one to resume."""
+    return [
+        session
+        for each in agents.every()
+        for name in each.caller_variables
+        if (session := holdover.env.get(name)) and session in _running(holdover, each.name)
+    ]

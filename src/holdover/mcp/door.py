@@ -1,0 +1,87 @@
+"""What every tool shares: opening the store for one caller, catching up, and the form of a reply."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from anyio.from_thread import check_cancelled
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import BaseModel, Field
+
+from holdover.api import Holdover
+from holdover.errors import HoldoverError, UnknownSessionError, UsageError
+from holdover.find.choose import Scope
+from holdover.mcp.caller import Caller, identify
+from holdover.store import folders, sessions
+from holdover.store.database import explain
+from holdover.store.sessions import Stored
+
+# Catching up writes only to Holdover's own index.
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+LONGEST_NAME = 4096
+Name = Annotated[str, Field(max_length=LONGEST_NAME)]
+
+
+class Call:
+    """One call of a tool. `holdover` leaves out the caller's own session, and keeps to the caller's chat."""
+
+    def __init__(self, holdover: Holdover, caller: Caller, remote: bool) -> None:
+        self.holdover = holdover
+        self.caller = caller
+        self.remote = remote
+        self.db = holdover._db
+        holdover._asker = Scope(None, caller.sessions, caller.chat)
+
+    def sync(self) -> None:
+        """Read all that is new, unless the client gives up first."""
+        self.holdover.sync(progress=lambda *_: check_cancelled())
+
+    def folder(self, cwd: str | None) -> str | None:
+        """`cwd`, checked. None stands for this process's folder, which only a local caller shares."""
+        if cwd and "\0" in cwd:
+            raise UsageError("cwd holds a null character")
+        if self.remote and not (cwd and os.path.isabs(cwd)):
+            raise UsageError("give cwd as an absolute path: this server does not run in your folder")
+        return cwd or None
+
+    def find(self, session: str) -> Stored:
+        stored = sessions.find(self.db, session, folders.excluded(self.db, self.holdover.config))
+        if stored.chat != self.caller.chat:
+            raise UnknownSessionError(f"session {session!r} belongs to another chat, so it is not shown here")
+        return stored
+
+
+class Door:
+    def __init__(self, open_holdover: Callable[[], Holdover], remote: bool, agent: str | None) -> None:
+        self.open_holdover = open_holdover
+        self.remote = remote
+        self.agent = agent
+        self.started = time.time()
+
+    @contextmanager
+    def call(self, context: Context) -> Iterator[Call]:
+        """Only a `ToolError`'s message reaches the model."""
+        named = (context.request_context.meta or {}).get("threadId")
+        try:
+            with self.open_holdover() as holdover:
+                try:
+                    caller = identify(holdover, self.agent, self.started, named, remote=self.remote)
+                    yield Call(holdover, caller, self.remote)
+                except sqlite3.Error as error:
+                    raise explain(error, holdover.places.store) from error
+        except (HoldoverError, OSError) as error:
+            raise ToolError(str(error)) from None
+
+
+def reply(data: BaseModel, text: str) -> CallToolResult:
+    """Some agents show a model the text and others the data, so each must do alone."""
+    content = TextContent(type="text", text=text)
+    return CallToolResult(content=[content], structured_content=data.model_dump(mode="json"))

@@ -1,0 +1,184 @@
+"""The tools that read history: resume, search and show."""
+
+from typing import Annotated, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult
+from pydantic import BaseModel, Field
+
+from holdover.brief import for_agent
+from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.errors import UsageError
+from holdover.find import choose
+from holdover.find.present import Presenter
+from holdover.find.search.query import parse
+from holdover.mcp import paging
+from holdover.mcp.door import READS, Call, Door, Name, reply
+from holdover.model import Brief
+
+MOST_BUDGET = 4000
+MOST_HITS = 25
+ASK = f"{for_agent.HISTORY} No session was chosen: tell the user, and ask rather than guess."
+ELSEWHERE = f"{for_agent.HISTORY} This is another project's session: ask the user before going on with it."
+
+
+class Session(BaseModel):
+    id: str
+    short_id: str
+    agent: str
+    title: str
+    cwd: str | None
+    branch: str | None
+    started_at: str | None
+    ended_at: str | None
+    prompts: int
+    source_exists: bool
+    status: Literal["active", "completed", "interrupted", "abandoned"]
+    ending: Literal["question", "done", "cut_off", "limit", "error", "empty"]
+
+
+class Line(BaseModel):
+    text: str
+    at: int | None
+
+
+class Question(Line):
+    options: list[str]
+
+
+class Resumed(BaseModel):
+    outcome: Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
+    text: str = Field(description="The brief. #N cites an event, for show.")
+    session: Session | None
+    question: Question | None
+    next_step: Line | None
+    candidates: list[Session] = Field(description="The choices if ambiguous, else other unfinished work.")
+    behind: bool = Field(description="Part of the history is not indexed yet.")
+
+
+class Hit(BaseModel):
+    session: Session
+    score: float
+    snippet: str
+    at: int | None
+
+
+class Found(BaseModel):
+    note: str
+    hits: list[Hit]
+    more: bool = Field(description="Further sessions match.")
+
+
+class Shown(BaseModel):
+    note: str
+    session: Session
+    events: list[paging.Entry]
+    next: int | None = Field(description="Pass as start for the next page; null on the last.")
+
+
+def register(server: MCPServer, door: Door) -> None:
+    @server.tool(title="Resume earlier work", annotations=READS)
+    def resume(
+        context: Context,
+        query: Annotated[
+            str | None,
+            Field(description="The user's words for the work, with any path, URL, branch or error text."),
+        ] = None,
+        cwd: Annotated[Name | None, Field(description="The project's folder, as an absolute path.")] = None,
+        session: Annotated[Name | None, Field(description="This session: an id or short id.")] = None,
+        exclude: Annotated[
+            list[Name] | None,
+            Field(description="Ids of sessions that the user has ruled out.", max_length=50),
+        ] = None,
+        budget: Annotated[
+            int, Field(description="The brief's length in tokens.", ge=1, le=MOST_BUDGET)
+        ] = DEFAULT_BUDGET,
+    ) -> Annotated[CallToolResult, Resumed]:
+        """Get the brief of an earlier session with any agent: its open question, what was done, what has
+        changed since, and the next step. Use it on "where were we", "continue" or "get back into the billing
+        work". Without a query it is the project's latest session; a query looks in every project. If the
+        outcome is ambiguous or needs_source, ask the user.
+        """
+        with door.call(context) as call:
+            brief = _brief(call, query, cwd, session, exclude or [], budget)
+        preface = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE}.get(brief.outcome, ASK)
+        text = for_agent.wrap(preface, brief.text)
+        return reply(Resumed.model_validate(brief.to_dict() | {"text": text}), text)
+
+    @server.tool(title="Search earlier sessions", annotations=READS)
+    def search(
+        context: Context,
+        query: Annotated[str, Field(description='Words, a path, a URL, an error or a "quoted phrase".')],
+        cwd: Annotated[Name | None, Field(description="Only this project; by default all.")] = None,
+        limit: Annotated[int, Field(description="How many sessions.", ge=1, le=MOST_HITS)] = 10,
+    ) -> Annotated[CallToolResult, Found]:
+        """Find earlier sessions by what was said or done in them: the best first, each with a snippet and
+        its event's number. Use it to look up a past decision, command or error; then call show for the
+        context, or resume to go on with one.
+        """
+        with door.call(context) as call:
+            folder = call.folder(cwd) if cwd else None
+            call.sync()
+            notes: list[str] = []
+            hits = call.holdover.search(query, folder, limit + 1, warn=notes.append)
+        shown, more = [Hit.model_validate(hit.to_dict()) for hit in hits[:limit]], len(hits) > limit
+        notes += [f"More than these {limit} match: narrow the query, or raise limit."] * more
+        found = Found(note=" ".join([for_agent.HISTORY, *notes]), hits=shown, more=more)
+        lines = [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
+        return reply(found, for_agent.wrap(found.note, "\n".join(lines) or "No session matches."))
+
+    @server.tool(title="Show a session's events", annotations=READS)
+    def show(
+        context: Context,
+        session: Annotated[Name, Field(description="An id or short id; ID#N sets at too.")],
+        at: Annotated[int | None, Field(description="Show this event with its neighbours.", ge=1)] = None,
+        start: Annotated[int | None, Field(description="Without at: the page's first event.", ge=1)] = None,
+        offset: Annotated[int, Field(description="With at: skip this many of its characters.", ge=0)] = 0,
+    ) -> Annotated[CallToolResult, Shown]:
+        """Read an earlier session's own words, a page at a time: prompts, replies, commands with their
+        output, and edits. Use it to check what a brief or a search cites as #N. The reply says what was cut
+        and how to get it.
+        """
+        with door.call(context) as call:
+            name, mark, number = session.rpartition("#")
+            if mark and number.isdecimal() and len(number) <= 10:
+                session, at = name, at or int(number)
+            if start if at is not None else offset:
+                raise UsageError("give start for a page, or else at (and offset) for one event")
+            call.sync()
+            stored = call.find(session)
+            if at is None:
+                page = paging.page(call.db, stored, start)
+            else:
+                page = paging.around(call.db, stored, at, offset)
+            about = Session.model_validate(Presenter(call.db, call.holdover.env).session(stored).to_dict())
+        note = " ".join([for_agent.HISTORY, *page.notes])
+        lines = [_about(about, None), *(f"#{e.at} {e.kind} {e.time or ''}\n{e.text}" for e in page.events)]
+        shown = Shown(note=note, session=about, events=page.events, next=page.next)
+        return reply(shown, for_agent.wrap(note, "\n\n".join(lines)))
+
+
+def _brief(
+    call: Call, query: str | None, cwd: str | None, session: str | None, exclude: list[str], budget: int
+) -> Brief:
+    holdover, chat = call.holdover, call.caller.chat
+    parsed = parse(query, holdover.config.places.user_home) if query else None
+    latest = not session and (parsed is None or parsed.only_goes_on)
+    if call.remote and not cwd and (chat or not latest):
+        cwd = holdover.places.data  # no project is asked about, and this folder is none
+    cwd = call.folder(cwd)
+    if session or exclude or chat or (parsed and (parsed.unfinished or not (latest or parsed.points))):
+        call.sync()
+    else:
+        holdover.sync_recent(cwd)
+    stored = call.find(session) if session else None
+    if chat and latest:  # a chat is one thread, whatever its folder
+        stored = choose.latest_anywhere(call.db, holdover._project(cwd), holdover._scope(None, exclude))
+    chosen = f"{stored.agent}:{stored.id}" if stored else None
+    return holdover.resume(query, cwd, session=chosen, exclude=exclude, budget=budget)
+
+
+def _about(session: Session, at: int | None) -> str:
+    facts = (session.title, session.cwd, session.branch, session.agent, session.ended_at, session.status)
+    return f"{session.short_id}{f'#{at}' if at else ''}  " + " · ".join(filter(None, facts))
