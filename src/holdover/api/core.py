@@ -46,7 +46,7 @@ class Core:
         self._pinned = bool(home or self.env.get("HOLDOVER_HOME"))
         self._database: Database | None = None
         self._notes: list[str] = []
-        self._caller: Scope | None = None  # set by a door that knows better than `env` who is asking
+        self._asker: Scope | None = None  # set by a door that knows better than `env` who is asking
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +81,7 @@ class Core:
 
     def _scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
         """Never the caller's own session, which an agent names in the environment of its commands."""
-        caller = self._caller or Scope(
+        caller = self._asker or Scope(
             None, [own for each in agents.every() for own in each.callers(self.env)]
         )
         dropped = [

@@ -77,7 +77,7 @@ class History(Core):
         for stored in sessions.newest(
             db, scope, folders.excluded(db, self.config), condition, open, agent and agents.load(agent).name
         ):
-            if self._caller and stored.chat != self._caller.chat:
+            if self._asker and stored.chat != self._asker.chat:
                 continue
             if not (open and sessions.successor(db, stored)):
                 found.append(presenter.session(stored))

@@ -105,6 +105,11 @@ class Memories(Core):
 
     def _caller(self) -> Stored | None:
         """The session whose agent is running this process, if it is indexed."""
+        if self._asker:
+            found = (sessions.where(self._db, "id = ?", session) for session in self._asker.without)
+            return next(
+                (stored for rows in found for stored in rows if stored.chat == self._asker.chat), None
+            )
         for agent in agents.every():
             for session in agent.callers(self.env):
                 for stored in sessions.where(self._db, "id = ? AND agent = ?", session, agent.name):
