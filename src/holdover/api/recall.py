@@ -39,7 +39,7 @@ class Recall(Core):
         configured but cannot run; by default that is a `RuntimeWarning`.
         """
         from holdover.find.search import hits
-        from holdover.find.search.field import Field
+        from holdover.find.search.field import Field, without_asker
         from holdover.find.search.rank import Ranking
 
         if limit < 0:
@@ -47,7 +47,7 @@ class Recall(Core):
         db, parsed = self._db, self._parse(query)
         field = Field(
             db,
-            self._scope(agent, ()),
+            without_asker(db, self._scope(agent, ())),
             None if cwd is None else self._project(cwd).folders(),
             folders.excluded(db, self.config),
             branch=branch,

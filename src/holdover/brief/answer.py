@@ -7,7 +7,7 @@ from holdover.brief.wording import ago, shorten
 from holdover.find import choose
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.find.search import hits, related
-from holdover.find.search.field import Field
+from holdover.find.search.field import Field, without_asker
 from holdover.store import folders, sessions
 
 TYPE_CHECKING = False
@@ -57,6 +57,7 @@ class Answerer:
         from holdover.brief import asking, named
 
         db, home, options = self.db, self.config.places.user_home, self.options
+        self.scope = without_asker(db, self.scope)
         decision = self._decide(query)
         if decision.outcome != "found":
             options = options.replace(notes=options.notes + [BEHIND] * options.behind)

@@ -73,7 +73,8 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         chosen = picker.pick(brief)
         if chosen is None:
             return NEEDS_USER
-        brief = holdover.resume(**options | {"session": f"{chosen.agent}:{chosen.id}"})
+        options["session"] = f"{chosen.agent}:{chosen.id}"
+        brief = holdover.resume(**options)
     if arguments.start and brief.outcome in ("found", "elsewhere"):
         from holdover.cli import launch
 

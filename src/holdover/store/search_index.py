@@ -31,7 +31,11 @@ def first_row(session: int, position: int = 0) -> int:
 
 
 def position_of(row: int) -> int:
-    return row % 2**SESSION_SHIFT >> EVENT_SHIFT
+    return row % (1 << SESSION_SHIFT) >> EVENT_SHIFT
+
+
+def part_of(row: int) -> int:
+    return row % (1 << EVENT_SHIFT) >> PART_SHIFT
 
 
 def holding(db: Database, word: str, *, prefix: bool = False, limit: int = -1) -> list[int]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 TITLE, ASKED, SAID, AT_LENGTH, DONE, OUTPUT = range(6)
 PASSAGE = 600  # characters
 MOST_PASSAGES = 500  # of one event; a longer one gets longer passages
+EMOJI_MARK = "\ufe0f"  # a combining mark, which would join the word after an emoji
 
 # Scripts that do not set their words apart: Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
 UNSPACED = (
@@ -39,14 +40,13 @@ _MAYBE_UNSPACED = pattern("[^\x00-\u0e00\u1800-\u3040\ud7a4-\uff65\uffa0-\U0001f
 _MAYBE_RUN = pattern("[^\x00-\u0e00]+")
 _HUMP = pattern(r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))")
 _HAS_HUMP = pattern(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z]{2})")
-_OWN_CALLS = ("holdover resume", "holdover search", "holdover__", "holdover_resume", "holdover_search")
 _VOICES = {"prompt": ASKED, "command": DONE, "tool": DONE, "failure": DONE}
 
 
 def passages(event: Event) -> list[tuple[int, str]]:
     """An event's text in pieces, each with its voice."""
     data, text, voice = event.data, event.text, _VOICES.get(event.kind, SAID)
-    if voice == DONE and "holdover" in text and any(call in text for call in _OWN_CALLS):
+    if calls_holdover(event):
         return []  # or a search would find earlier searches
     if event.kind in ("question", "plan"):
         items = [item.get("text") for item in data.get("items", ())]
@@ -59,6 +59,14 @@ def passages(event: Event) -> list[tuple[int, str]]:
     if "output" in data:
         found.append((OUTPUT, data["output"]))
     return found
+
+
+def calls_holdover(event: Event) -> bool:
+    text = event.text
+    if event.kind not in ("command", "tool") or "holdover" not in text:
+        return False
+    is_our_tool = event.kind == "tool" and "holdover" in text.partition(" ")[0]
+    return is_our_tool or "holdover resume" in text or "holdover search" in text
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -76,10 +84,12 @@ def _pieces(text: str) -> Iterator[str]:
 
 def spelled_out(text: str) -> str:
     """`text` for SQLite's tokenizer: identifiers also in their parts, unspaced scripts in character pairs."""
-    if not text.isascii() and _MAYBE_UNSPACED.search(text):
-        text = _MAYBE_RUN.sub(lambda run: _paired(run[0]), text)
+    if not text.isascii():
+        text = text.replace(EMOJI_MARK, " ")
+        if _MAYBE_UNSPACED.search(text):
+            text = _MAYBE_RUN.sub(lambda run: _paired(run[0]), text)
     if _HAS_HUMP.search(text):
-        humped = " ".join(word for word in set(text.split()) if not word.islower())
+        humped = " ".join(word for word in text.split() if word != word.lower())
         return f"{text} {_HUMP.sub(' ', humped)}"
     return text
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import time
 
-from holdover.store import search_index, sessions
+from holdover.store import events, search_index, sessions
 from holdover.store.search_index import SESSION_SHIFT, first_row
-from holdover.store.search_text import is_unspaced
+from holdover.store.search_text import calls_holdover, is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +17,27 @@ if TYPE_CHECKING:
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
+JUST_NOW = 300  # seconds; the agent may have waited for permission to make the call
 # A fork's inherited events count for its origin alone, and so does a title that came with them.
 _SESSIONS = f"""
     SELECT number, max(1, passages * (events - inherited) / max(events, 1)), started, ended, inherited,
-        inherited AND sessions.title IN (SELECT title FROM sessions AS origin WHERE origin.id = sessions.continues)
+        inherited AND sessions.title IN (SELECT title FROM sessions AS o WHERE o.id = sessions.continues)
     FROM sessions CROSS JOIN search_labels ON session = number
     WHERE {sessions.LISTED} AND chat IS ? AND agent = coalesce(?, agent)
 """
+
+
+def without_asker(db: Database, scope: Scope) -> Scope:
+    """Also without a session that is calling Holdover just now, as it holds the query word for word.
+
+    Not every agent names its session to the programs that it runs, and none does to an MCP server.
+    """
+    asking = []
+    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id DESC LIMIT 3"
+    for stored in sessions.where(db, "ended > ? AND ending != 'done'", time.time() - JUST_NOW):
+        if any(calls_holdover(events.from_row(row)) for row in db.rows(sql, *events.bounds(stored.number))):
+            asking.append(stored.id)
+    return scope.replace(without=scope.without + asking)
 
 
 class Field:

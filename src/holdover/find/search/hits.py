@@ -5,7 +5,6 @@ from __future__ import annotations
 from holdover.find.search.words import lowered, places
 from holdover.model import Hit
 from holdover.store import search_index
-from holdover.store.search_index import EVENT_SHIFT, PART_SHIFT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ def hit(presenter: Presenter, ranking: Ranking, match: Match) -> Hit:
 def snippet(ranking: Ranking, match: Match) -> tuple[int | None, str]:
     """The number of the event that matched best, and the stretch of it with the most of the query."""
     at, passages = search_index.read(ranking.field.db, match.row)
-    part = match.row % 2**EVENT_SHIFT >> PART_SHIFT
+    part = search_index.part_of(match.row)
     if part >= len(passages):
         return None, ""  # another process has just read the session again
     voice = passages[part][0]

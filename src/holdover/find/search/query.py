@@ -47,10 +47,31 @@ def parse(text: str, home: str) -> Query:
     content = said - known.STOP - framing
     unfinished = bool(said & known.UNFINISHED) or _has_phrase(lower, known.UNFINISHED_PHRASES)
     goes_on = unfinished or bool(said & known.GOING_ON)
-    pointed = bool(said & known.POINTING or (said & known.DEMONSTRATIVE and not goes_on and not spans))
-    vague = content <= known.POINTING | known.NAMELESS and (len(said) > 1 or not content)
-    names_nothing = vague and (pointed or goes_on or not content) and not any(a.firm for a in found)
+    vague = content <= known.POINTING | known.GENERIC and not any(anchor.firm for anchor in found)
+    points = vague and not unfinished and _points(rest, goes_on or bool(spans))
+    names_nothing = vague and (
+        points or unfinished or not content or bool(said & {"continue", "resume", "what", "where"})
+    )
+    words = _weighed(spelt, said, content, framing)
+    return Query(words, found, spans, unfinished, names_nothing, points)
 
+
+def _points(words: list[str], looks_back: bool) -> bool:
+    """Whether words that name nothing are like "look at what you made", rather than "what did we make?"."""
+    said = set(words)
+    verbs, nouns, pronouns = said & known.POINTING, said & known.NAMELESS, said & known.DEMONSTRATIVE
+    if said & {"we", "i"} and not nouns and (words[0] == "what" or "where" in said):
+        return False
+    if verbs - {"build", "review", "view"} or (verbs and pronouns):  # alone, these three are subjects
+        return True
+    return bool(pronouns and (nouns or not (looks_back or "what" in said or "where" in said)))
+
+
+def _weighed(
+    spelt: list[str], said: set[str], content: set[str], framing: frozenset[str]
+) -> dict[str, float]:
+    """`said` lacks the time words. A query of stop words alone keeps them."""
+    lower = [token.lower() for token in spelt]
     words: dict[str, float] = {}
     for token, word in zip(spelt, lower, strict=True):
         if word in content:
@@ -59,9 +80,7 @@ def parse(text: str, home: str) -> Query:
             pieces = [piece for piece in parts(token) if piece not in known.STOP]
             weight = LIGHT if word in framing or word not in said else 1 if len(pieces) == 1 else 0.5
             words.update({piece: max(weight, words.get(piece, 0)) for piece in pieces})
-    kept = list((words or dict.fromkeys(lower, 1.0)).items())[:MOST_WORDS]
-    points = names_nothing and pointed and bool(content or "what" not in said)
-    return Query(dict(kept), found, spans, unfinished, names_nothing, points)
+    return dict(list((words or dict.fromkeys(lower, 1.0)).items())[:MOST_WORDS])
 
 
 def _framing(words: list[str]) -> frozenset[str]:

@@ -70,7 +70,7 @@ def _rarity(count: float, among: int) -> float:
 
 
 class Ranking:
-    """`found` pairs each anchor with the form in which sessions have it; the firm ones that none has are `missing`."""
+    """`found` pairs anchors with the form in which sessions have them. `missing` has the other firm ones."""
 
     def __init__(self, field: Field, query: Query, holding: dict[str, list[int]] | None = None) -> None:
         self.field = field
@@ -89,6 +89,7 @@ class Ranking:
                 self._telling += self._terms[-1:] if weight >= 0.5 and word not in GENERIC else []
         for anchor in query.anchors:
             self._look_up(anchor)
+        self._shares = _shares({term: term.in_passages for term in self._terms + self._exact})
 
     def _look_up(self, anchor: Anchor) -> None:
         from holdover.find.search import exact
@@ -106,7 +107,7 @@ class Ranking:
         times, terms = self.field.times, self._terms + self._exact
         if not any(term.rows for term in terms):
             return []
-        whole, shares = self._whole(terms), _shares({term: term.in_passages for term in terms})
+        whole = self._whole(terms)
         anchors = Counter(number for term in self._exact for number in term.counts)
         timely, hint = self._timeliness()
         total = sum(term.in_sessions for term in terms)
@@ -121,7 +122,7 @@ class Ranking:
             to_beat = sorted(match.score for match in matches)[-limit] if 0 < limit <= len(matches) else 0
             if anchors[number] + known[number] + room < to_beat:
                 break
-            together, row = self._best_passage(number, shares)
+            together, row = self._best_passage(number)
             matches.append(Match(number, anchors[number], known[number] + room * together, row))
         matches.sort(key=lambda m: (round(m.score, 3), times[m.number][1]), reverse=True)
         return matches[: limit or None]
@@ -156,9 +157,13 @@ class Ranking:
             near[number] = 1.0 if gap <= 0 else 0.7 / (1 + gap / SLACK)
         return near, TIME * max(near.values()) * _rarity(sum(near.values()), len(near))
 
-    def _best_passage(self, number: int, shares: dict[Term, float]) -> tuple[float, int]:
+    def passages(self, number: int) -> dict[int, float]:
+        """The scores of a session's passages that match at all."""
+        return _passage_scores(number, self._shares, VOICES)
+
+    def _best_passage(self, number: int) -> tuple[float, int]:
         """The best passage's score, and the passage to cite: one with an anchor, if there is one."""
-        scores = _passage_scores(number, shares, VOICES)
+        scores = self.passages(number)
         exact = [row for term in self._exact for row in term.of(number)]
         first_event = first_row(number, 1)
         cited = [row for row in exact or scores if row >= first_event] or exact or scores

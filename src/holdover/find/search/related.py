@@ -46,7 +46,7 @@ def _words(stored: Stored, gist: Gist) -> list[str]:
 
 
 def carried_on(field: Field, stored: Stored, gist: Gist, matches: list[Match]) -> Stored | None:
-    """A later session on the same concepts that edited most of the same files, though nothing links the two."""
+    """A later session on the same concepts that edited most of the same files, with no link to this one."""
     if sessions.successor(field.db, stored):
         return None  # the brief names that one already
     ours = {edit.path for edit in gist.claims.edits}

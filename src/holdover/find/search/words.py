@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from holdover.find.search.vocabulary import IRREGULAR
-from holdover.store.search_text import is_unspaced, spelled_out
+from holdover.store.search_text import EMOJI_MARK, is_unspaced, spelled_out
 
 _ASCII_MARKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y")
@@ -17,8 +17,7 @@ def tokens(text: str) -> list[str]:
         from unicodedata import category
 
         kept = ("L", "N", "Mn", "Mc")
-        # A variation selector is a mark too, but belongs to an emoji.
-        text = "".join(c if category(c).startswith(kept) and c != "\ufe0f" else " " for c in text)
+        text = "".join(c if category(c).startswith(kept) and c != EMOJI_MARK else " " for c in text)
     return text.translate(_ASCII_MARKS).split()
 
 
@@ -35,7 +34,7 @@ def parts(token: str) -> list[str]:
 
 
 def irregular_forms(word: str) -> list[str]:
-    """`word`, with the forms of it that a stemmer cannot tell: one asks "did we build", and it says "built"."""
+    """`word`, with the forms that a stemmer cannot tell: one asks "did we build", and it says "built"."""
     start = IRREGULAR.find(f" {word} ")
     if start < 0:
         return [word]
