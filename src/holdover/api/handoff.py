@@ -1,5 +1,202 @@
-from holdover.api.core import Core
+"""Flags and resets. Every start-up loads this, so the work is imported late."""
+
+from __future__ import annotations
+
+import time
+
+from holdover import agents
+from holdover.api.core import Core, explained
+from holdover.errors import HoldoverError, UsageError
+from holdover.find.present import iso
+from holdover.store import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from holdover.api.core import Path
+    from holdover.handoff.board import Board
+    from holdover.handoff.dispatch import Dispatch
+    from holdover.handoff.flagfile import Audience, FlagFile
+    from holdover.handoff.records import Delivery, Flag
+    from holdover.store.sessions import Stored
 
 
 class Handoff(Core):
-    pass
+    _now: Callable[[], float] = staticmethod(time.time)
+
+    @explained
+    def set_flag(
+        self,
+        name: str,
+        *,
+        next: str | None = None,
+        data: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        remote: bool = False,
+    ) -> Flag:
+        """Write a flag, replacing an earlier one, then do its `before` actions.
+
+        A message that cannot be sent waits in the `outbox`. `cwd` names the project, for a flag that belongs
+        to one. With `remote`, a flag that runs a command is refused unless it has `allow_remote = true`.
+        """
+        from holdover.handoff.flagfile import Audience
+
+        _check(name, next, data)
+        rule = self._board().rule(name)
+        if remote and not rule.allow_remote and ("run" in rule.before or "run" in rule.after):
+            raise UsageError(
+                f"the flag {name} runs a command, so it cannot be set over MCP or HTTP; "
+                f"to allow that, put allow_remote = true under [flags.{name}]"
+            )
+        agent, stored = self._caller()
+        chat = stored.chat if stored else None
+        # A flag that is shown until it is cleared is for whichever agent goes on with the project.
+        audience = Audience(None, agent if chat or rule.gone != "cleared" else None, chat)
+        return self._set(self._draft(name, audience, cwd).replace(next=next or None, data=dict(data or {})))
+
+    def flags(self) -> list[Flag]:
+        """The flags that are set, oldest first. Stale ones are listed until a start deletes them."""
+        from holdover.handoff.words import public
+
+        board = self._board()
+        return [public(flag, board.is_stale(flag)) for flag in board.flags()]
+
+    @explained
+    def clear_flag(self, name: str, *, cwd: Path | None = None) -> list[Flag]:
+        """Delete a flag without firing it. Returns what was deleted. Other projects keep theirs."""
+        from holdover.handoff.words import public
+
+        _check(name)
+        dispatch, here = self._dispatch(), self._is_here(cwd)
+        board = dispatch.board
+        with self._db.writing():
+            found = [flag for flag in board.flags() if flag.name == name and here(flag)]
+            for flag in found:
+                board.remove(flag)
+                board.log(f"{name}: cleared")
+                dispatch.withdraw(flag, "the flag was cleared")
+        return [public(flag, board.is_stale(flag)) for flag in found]
+
+    @explained
+    def fire_flags(
+        self,
+        name: str | None = None,
+        *,
+        cwd: Path | None = None,
+        agent: str | None = None,
+        chat: str | None = None,
+    ) -> list[Flag]:
+        """Do the `after` actions of every flag, or of one, and retry what waits. Returns the flags that fired.
+
+        With `agent`, this is a start of that agent, or of one of its chats: only its flags fire.
+        """
+        from holdover.handoff.flagfile import Audience
+        from holdover.handoff.words import public
+
+        if name is not None:
+            _check(name)
+        if agent and name:
+            raise UsageError("a start fires all of its flags; name a flag or an agent, not both")
+        dispatch, here = self._dispatch(), self._is_here(cwd)
+        if agent:
+            fired = dispatch.board.claim_at_start(Audience(self._project(cwd).real, agent, chat))
+        else:
+            fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag))
+        dispatch.drain(eager=True)
+        return [public(flag) for flag in fired]
+
+    @explained
+    def outbox(self) -> list[Delivery]:
+        """What flags have done in the last week, and what still waits, oldest first."""
+        from holdover.handoff.records import Delivery
+        from holdover.store import outbox
+
+        return [
+            Delivery(
+                *(row.flag, row.phase, row.contact or None, row.message, row.state, row.tries, row.error),
+                *(iso(row.queued), iso(row.finished or 0)),
+            )
+            for row in outbox.where(self._db)
+        ]
+
+    def handoff_log(self, limit: int = 100) -> list[str]:
+        """The log's latest lines, oldest first. A `limit` of 0 is none."""
+        from holdover.handoff.log import Log
+
+        if limit < 0:
+            raise UsageError("the limit must be 0 (no limit) or more")
+        return Log(self.places.data).last(limit)
+
+    def _board(self) -> Board:
+        from holdover.handoff.board import Board
+        from holdover.handoff.folders import Folders
+
+        return Board(Folders(self.config, self.env, self._pinned), self._now)
+
+    def _dispatch(self) -> Dispatch:
+        from holdover.handoff.dispatch import Dispatch
+
+        return Dispatch(self._board(), self._db, self.env)
+
+    def _draft(self, name: str, audience: Audience, cwd: Path | None) -> FlagFile:
+        board = self._board()
+        if board.rule(name).scope == "project":
+            audience = audience.replace(project=self._project(cwd).root)
+        return board.draft(name, audience)
+
+    def _set(self, flag: FlagFile) -> Flag:
+        from holdover.handoff import words
+
+        dispatch = self._dispatch()
+        dispatch.check(flag.name)
+        try:
+            failure = dispatch.set(words.cleaned(flag))
+        except OSError as error:
+            raise HoldoverError(f"cannot write the flag {flag.path}: {error.strerror}") from error
+        if failure:
+            raise HoldoverError(
+                f"{flag.name} is set, but its `before` command failed: {failure}; "
+                f"set it again, or take it back with `holdover flag clear {flag.name}`"
+            )
+        return words.public(flag)
+
+    def _is_here(self, cwd: Path | None) -> Callable[[FlagFile], bool]:
+        from holdover.system.paths import within
+
+        folder = self._project(cwd).real
+        return lambda flag: flag.audience.project is None or within(folder, flag.audience.project)
+
+    def _caller(self) -> tuple[str | None, Stored | None]:
+        """The agent that is running this process, and its session. Of nested agents, the latest to act."""
+        own = [
+            (each.name, session) for each in agents.every() for session in each.callers(self.env) if session
+        ]
+        if not own:
+            return None, None
+        from holdover.find import recent
+        from holdover.store.sync import Sync
+
+        db = self._db
+        recent.read_named(Sync(db, self.config, self.env), self._project(None), [id for _, id in own])
+        known = [stored for pair in own for stored in sessions.where(db, "agent = ? AND id = ?", *pair)]
+        stored = max(known, key=lambda each: each.ended, default=None)
+        return stored.agent if stored else own[0][0], stored
+
+
+def _check(name: str, next: object = None, data: object = None) -> None:
+    from collections.abc import Mapping
+
+    from holdover.config.handoff import FLAG_NAME, is_flag_name
+
+    if not is_flag_name(name):
+        raise UsageError(f"{str(name)[:80]!r} cannot name a flag: use {FLAG_NAME}")
+    if not isinstance(next, str | None):
+        raise UsageError("a flag's next step must be text")
+    if not isinstance(data, Mapping | None):
+        raise UsageError("a flag's data must map names to text")
+    for key, value in (data or {}).items():
+        if not (isinstance(key, str) and key.strip() and "=" not in key and isinstance(value, str)):
+            raise UsageError(
+                f"a flag's data must map names without = to text, and {str(key)[:80]!r} does not"
+            )

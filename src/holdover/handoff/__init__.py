@@ -1,0 +1,1 @@
+"""Flags, their delivery, and the reset policy."""

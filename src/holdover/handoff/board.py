@@ -1,0 +1,168 @@
+"""The flags that are set. Files only: a hook sets and claims flags without waiting for the store.
+
+A start claims a flag by renaming it, which one process alone can do. The claim stays on disk until
+`dispatch` has put its actions into the outbox, so a crash at any point loses nothing.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from holdover.errors import UsageError
+from holdover.handoff import flagfile, rules
+from holdover.handoff.flagfile import Audience, FlagFile
+from holdover.handoff.folders import CLAIMED, RUNTIME_NOTE, SCOPED
+from holdover.handoff.log import Log, iso
+from holdover.system.atomic import write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from holdover.handoff.folders import Folders
+    from holdover.handoff.rules import Rule
+
+BOOT_SLACK = 2  # a flag's time is in whole seconds
+
+
+class Board:
+    def __init__(self, folders: Folders, now: Callable[[], float] = time.time) -> None:
+        self.folders = folders
+        self.config = folders.config
+        self.now = now
+        self._log = Log(folders.data)
+
+    def log(self, text: str, *, once: bool = False) -> None:
+        (self._log.write_once if once else self._log.write)(self.now(), text)
+
+    def rule(self, name: str) -> Rule:
+        return rules.rule(self.config, name)
+
+    def everything(self) -> list[FlagFile]:
+        """Flags and claims, oldest first. A file that is no flag is left: a script may be writing it."""
+        found = []
+        for path in self.folders.files():
+            try:
+                found.append(flag := flagfile.read(path, self.now()))
+            except FileNotFoundError:
+                continue
+            except flagfile.Invalid as error:
+                self.log(f"ignored {path}: {error}", once=True)
+                continue
+            if flag.garbled:
+                self.log(
+                    f"{flag.name}: ignored the details of {iso(flag.time)}: not a JSON object", once=True
+                )
+        return sorted(found, key=lambda flag: (flag.time, flag.path))
+
+    def flags(self) -> list[FlagFile]:
+        return [flag for flag in self.everything() if not flag.claimed]
+
+    def expires(self, flag: FlagFile) -> float | None:
+        most = self.rule(flag.name).max_age
+        return None if most is None else flag.time + flag.delay + most + 1  # its time was rounded down
+
+    def is_stale(self, flag: FlagFile) -> bool:
+        expires = self.expires(flag)
+        return (expires is not None and self.now() > expires) or self.is_void(flag.name, flag.time)
+
+    def is_void(self, name: str, since: float) -> bool:
+        """Not every system has a folder that a reboot empties, and `flag_dirs` are on disk."""
+        return self.rule(name).lifetime == "boot" and since < boot_time() - BOOT_SLACK
+
+    def draft(self, name: str, audience: Audience) -> FlagFile:
+        folder = self.folders.runtime if self.rule(name).lifetime == "boot" else self.folders.data
+        if audience != Audience():
+            import hashlib
+
+            folder = os.path.join(folder, SCOPED, hashlib.sha256(ascii(audience).encode()).hexdigest()[:16])
+        return FlagFile(
+            name, os.path.join(folder, f".{name}"), os.urandom(16).hex(), int(self.now()), audience
+        )
+
+    def write(self, flag: FlagFile) -> list[FlagFile]:
+        """Set a flag. Returns those that it replaces."""
+        content = flag.encode()
+        if len(content) > flagfile.MAX_BYTES:
+            raise UsageError("the flag's text and data are over the limit of 64 KiB; shorten them")
+        replaced = [old for old in self.flags() if _same(old, flag)]
+        if self.folders.runtime != self.folders.data:
+            write_atomically(os.path.join(self.folders.data, RUNTIME_NOTE), os.fsencode(self.folders.runtime))
+        try:
+            write_atomically(flag.path, content)
+        except FileNotFoundError:  # its folder was emptied and removed just now
+            write_atomically(flag.path, content)
+        self.log(f"{flag.name}: set{' again' * bool(replaced)}, in {flag.path}")
+        for old in replaced:
+            if old.path != flag.path:
+                self.remove(old)
+        return replaced
+
+    def remove(self, flag: FlagFile) -> None:
+        folder = os.path.dirname(flag.path)
+        try:
+            os.unlink(flag.path)
+        except FileNotFoundError:
+            return
+        if os.path.basename(os.path.dirname(folder)) == SCOPED:
+            try:
+                os.rmdir(folder)
+            except OSError:
+                pass  # it has other flags
+
+    def claim(self, wanted: Callable[[FlagFile], bool]) -> list[FlagFile]:
+        """Fire the flags that are `wanted`, and take away the stale. Returns those that this call fired."""
+        chosen: list[FlagFile] = []
+        for flag in reversed(self.flags()):
+            if self.is_stale(flag):
+                self._take(flag)
+            elif wanted(flag) and any(_same(flag, newer) for newer in chosen):
+                self.remove(flag)
+            elif wanted(flag):
+                chosen.append(flag)
+        return [flag for flag in reversed(chosen) if self._fire(flag)]
+
+    def claim_at_start(self, start: Audience, *, bare: bool = False) -> list[FlagFile]:
+        """`bare` leaves the flags that have something to tell, for a moment that cannot tell it."""
+        return self.claim(
+            lambda flag: (
+                flag.audience.admits(start)
+                and self.rule(flag.name).fire == "start"
+                and not (bare and (flag.next or flag.data))
+            )
+        )
+
+    def pending(self, start: Audience) -> list[FlagFile]:
+        return [flag for flag in self.flags() if flag.audience.admits(start) and not self.is_stale(flag)]
+
+    def _fire(self, flag: FlagFile) -> bool:
+        rule = self.rule(flag.name)
+        if rule.gone == "fired" or (rule.gone == "succeeded" and not rule.acts("after")):
+            return self._take(flag)
+        if rule.acts("after"):  # the flag stays, so its claim is a copy. The outbox acts on one copy only
+            write_atomically(flag.path + CLAIMED + flag.id, flag.encode())
+        return rule.acts("after")
+
+    def _take(self, flag: FlagFile) -> bool:
+        try:
+            os.replace(flag.path, flag.path + CLAIMED + flag.id)
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            self.log(f"{flag.name}: cannot claim {flag.path}: {error.strerror}", once=True)
+            return False
+        return True
+
+
+def _same(one: FlagFile, other: FlagFile) -> bool:
+    return one.name == other.name and one.audience.overlaps(other.audience)
+
+
+def boot_time() -> float:
+    if sys.platform == "linux":
+        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    import psutil
+
+    return psutil.boot_time()

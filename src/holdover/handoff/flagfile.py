@@ -1,0 +1,122 @@
+"""One flag file: a Unix time on its first line, then optional details as JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+
+from holdover.handoff.folders import split
+from holdover.record import Record
+from holdover.system.paths import within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_BYTES = 64 * 1024
+CLOCK_SLACK = 300  # seconds by which a flag's time may lie ahead
+MAX_DELAY = 7 * 86400
+
+
+class Invalid(Exception):
+    """Why a file is no flag. It never quotes the file."""
+
+
+class Audience(Record):
+    """Whose start a flag waits for, or who is starting. None is anyone."""
+
+    project: str | None = None
+    agent: str | None = None
+    chat: str | None = None
+
+    def admits(self, start: Audience) -> bool:
+        here = self.project is None or within(start.project or "", self.project)
+        return here and self.agent in (None, start.agent) and self.chat in (None, start.chat)
+
+    def overlaps(self, other: Audience) -> bool:
+        pairs = ((self.project, other.project), (self.agent, other.agent), (self.chat, other.chat))
+        return all(None in pair or pair[0] == pair[1] for pair in pairs)
+
+
+class FlagFile(Record):
+    name: str
+    path: str
+    id: str  # of this setting of the flag
+    time: float
+    audience: Audience
+    next: str | None = None
+    data: dict[str, str] = {}
+    delay: float = 0  # seconds from `time` until the reset that it announces
+    ours: bool = True  # Holdover set it, and so owes its `before` actions
+    claimed: bool = False
+    garbled: bool = False  # what follows its time is not a JSON object
+
+    def encode(self) -> bytes:
+        details = {"id": self.ours and self.id, "next": self.next, "data": self.data, "in": self.delay}
+        given = {key: value for key, value in (details | self.audience.to_dict()).items() if value}
+        return f"{int(self.time)}\n{json.dumps(given, ensure_ascii=False)}\n".encode(errors="replace")
+
+
+def read(path: str, now: float) -> FlagFile:
+    """Raises FileNotFoundError if another process was quicker, and Invalid for what is no flag."""
+    content, status = _content(path)
+    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"  # PowerShell's >
+    text = content.decode(encoding, "replace").removeprefix("\ufeff").replace("\r", "\n")
+    first, _, rest = text.strip().partition("\n")
+    whole, _, fraction = first.strip().replace(",", ".").partition(".")
+    if not (first.isascii() and whole.isdigit() and (fraction or "0").isdigit()):
+        raise Invalid("its first line is not a Unix time")
+    if len(whole) > 20 or int(whole) > now + CLOCK_SLACK:
+        raise Invalid("its time is in the future; it must be in seconds")
+    details = _details(rest)
+    given = details or {}
+    name, claimed = split(path)
+    own_id, data, delay = _text(given.get("id")), given.get("data"), given.get("in")
+    if not (own_id and len(own_id) == 32 and not own_id.strip("0123456789abcdef")):
+        own_id = None
+    return FlagFile(
+        name,
+        path,
+        own_id or claimed or f"{whole}-{status.st_mtime_ns}-{status.st_ino}",
+        int(whole),
+        Audience(*(_text(given.get(key)) for key in Audience._fields)),
+        _text(given.get("next")),
+        {key: _as_text(value) for key, value in data.items()} if isinstance(data, dict) else {},
+        delay if isinstance(delay, int | float) and 0 < delay <= MAX_DELAY else 0,
+        ours=bool(own_id),
+        claimed=bool(claimed),
+        garbled=details is None,
+    )
+
+
+def _content(path: str) -> tuple[bytes, os.stat_result]:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise Invalid("it is not a file")
+        with open(path, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise Invalid(f"it cannot be read ({error.strerror})") from None
+    if len(content) > MAX_BYTES:
+        raise Invalid("it is larger than the limit of 64 KiB")
+    return content, status
+
+
+def _details(text: str) -> dict[str, Any] | None:
+    try:
+        details = json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return details if isinstance(details, dict) else None
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

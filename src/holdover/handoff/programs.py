@@ -1,0 +1,80 @@
+"""Running the user's configured commands: no shell, a time limit, and nothing shown to anyone."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+
+from holdover.config import Places
+
+COMMAND_SECONDS = 300.0
+
+
+class Runner:
+    def __init__(self, places: Places, env: Mapping[str, str]) -> None:
+        self.places = places
+        self.env = env
+
+    def find(self, program: str) -> str | None:
+        """Never in the current folder, which for a hook is some project."""
+        program = self.places.expand(program)
+        if os.path.dirname(program):
+            return shutil.which(os.path.join(self.places.user_home, program))
+        folders = filter(os.path.isabs, os.get_exec_path(self.env))
+        return next(filter(None, (shutil.which(os.path.join(each, program)) for each in folders)), None)
+
+    def status(
+        self, argv: Sequence[str], seconds: float, stdin: str = "", env: Mapping[str, str] | None = None
+    ) -> int | None:
+        """The exit status, or None after the time limit. Output is dropped: it may hold credentials."""
+        program = self.find(argv[0])
+        if program is None:
+            raise FileNotFoundError(2, "no such program")
+        with subprocess.Popen(
+            [program, *argv[1:]],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**self.env, **(env or {})},
+            cwd=self.places.user_home if os.path.isdir(self.places.user_home) else self.places.data,
+            start_new_session=True,
+        ) as process:
+            try:
+                process.communicate(stdin.encode(errors="replace"), seconds)
+            except subprocess.TimeoutExpired:
+                return None
+            finally:
+                if process.poll() is None:
+                    _kill(process.pid)
+        return process.returncode
+
+    def run(
+        self,
+        argv: Sequence[str],
+        seconds: float = COMMAND_SECONDS,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+    ) -> str | None:
+        """What went wrong, if anything. It names the program alone, since arguments may hold credentials."""
+        try:
+            status = self.status(argv, seconds, stdin, env)
+        except (OSError, ValueError) as error:
+            return f"cannot run {argv[0]}: {getattr(error, 'strerror', None) or 'a bad argument'}"
+        if status is None:
+            return f"{argv[0]} did not finish within {seconds:g} s"
+        return f"{argv[0]} exited with {status}" if status else None
+
+
+def _kill(pid: int) -> None:
+    if sys.platform == "win32":
+        from holdover.system.processes import kill_tree
+
+        kill_tree(pid)
+    else:
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)

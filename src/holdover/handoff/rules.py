@@ -1,0 +1,61 @@
+"""What a flag does, and when a session is reset. Both come from the user's configuration alone."""
+
+from __future__ import annotations
+
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    from holdover.config import Config
+
+JUST_RESET = "just_reset"
+WARN_SECONDS = 120.0
+_BUILT_IN: dict[str, dict[str, Any]] = {
+    "maintenance_mode": {"max_age": None, "lifetime": "disk", "gone": "succeeded"},
+    "migration_phase": {"max_age": None, "lifetime": "disk", "scope": "project", "gone": "cleared"},
+}
+
+
+class Rule(Record):
+    max_age: float | None = 600.0
+    lifetime: str = "boot"
+    scope: str = "global"
+    fire: str = "start"
+    allow_remote: bool = False
+    before: dict[str, Any] = {}
+    after: dict[str, Any] = {}
+    gone: Literal["fired", "succeeded", "cleared"] = "fired"
+
+    def actions(self, phase: str) -> dict[str, Any]:
+        return self.before if phase == "before" else self.after
+
+    def acts(self, phase: str) -> bool:
+        return bool(self.actions(phase).get("notify") or self.actions(phase).get("run"))
+
+
+class Policy(Record):
+    idle: float | None = None
+    daily: list[int] | None = None  # hour and minute
+    warn: float | None = None
+    notice_command: list[str] | None = None
+    command: list[str] | None = None
+    announce: bool = False
+
+    @property
+    def lead(self) -> float:
+        """How long before a reset the warning comes."""
+        if self.warn is not None:
+            return self.warn
+        return min(WARN_SECONDS, self.idle / 2) if self.idle else WARN_SECONDS
+
+
+def rule(config: Config, name: str) -> Rule:
+    return Rule(**_BUILT_IN.get(name, {}) | config.section("flags").get(name, {}))
+
+
+def policy(config: Config, agent: str) -> Policy:
+    general = dict(config.section("reset"))
+    own = general.pop("agents", {}).get(agent, {})
+    return Policy(**general | own)

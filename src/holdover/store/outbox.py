@@ -1,0 +1,74 @@
+"""The outbox: one row for each thing that a flag does, so that each is done once and retried alone."""
+
+from __future__ import annotations
+
+import json
+
+from holdover.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+    from typing import Literal
+
+    from holdover.store.database import Database
+
+    State = Literal["pending", "done", "failed", "held", "dropped"]
+
+COMMAND = ""  # in place of a contact: the flag's own command
+KEPT_SECONDS = 7 * 86400
+
+
+class Row(Record):
+    id: int
+    flag: str
+    flag_id: str  # tells one setting of a flag from the next
+    phase: str
+    contact: str
+    message: str
+    state: State
+    tries: int
+    error: str | None
+    queued: float
+    due: float
+    expires: float | None
+    finished: float | None
+
+
+def where(db: Database, condition: str = "1", *values: object) -> list[Row]:
+    sql = f"SELECT {', '.join(Row._fields)} FROM outbox WHERE {condition} ORDER BY id"
+    return [Row(*row) for row in db.rows(sql, *values)]
+
+
+def pending(db: Database) -> list[Row]:
+    return where(db, "state = 'pending'")
+
+
+def of(db: Database, flag: str, flag_id: str, phase: str) -> list[Row]:
+    return where(db, "flag_id = ? AND flag = ? AND phase = ?", flag_id, flag, phase)
+
+
+def add(
+    db: Database, step: tuple[str, str, str, str], message: str, now: float, expires: float | None
+) -> None:
+    """Queue a step: (flag, flag_id, phase, contact). One that is known is queued again only if it failed."""
+    sql = """INSERT INTO outbox (flag, flag_id, phase, contact, message, queued, due, expires)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7) ON CONFLICT (flag_id, flag, phase, contact)
+        DO UPDATE SET state = 'pending', tries = 0, due = ?6, finished = NULL WHERE state = 'failed'"""
+    db.run(sql, *step, message, now, expires)
+
+
+def save(db: Database, row: Row) -> None:
+    with db.writing():
+        sql = "UPDATE outbox SET state = ?, tries = ?, error = ?, due = ?, finished = ? WHERE id = ?"
+        db.run(sql, row.state, row.tries, row.error, row.due, row.finished, row.id)
+
+
+def sent_since(db: Database, contact: str, since: float) -> int:
+    sql = "SELECT count(*) FROM outbox WHERE contact = ? AND state = 'done' AND finished > ?"
+    return int(db.value(sql, contact, since))
+
+
+def prune(db: Database, now: float, still_set: Collection[str]) -> None:
+    sql = "DELETE FROM outbox WHERE finished < ? AND flag_id NOT IN (SELECT value FROM json_each(?))"
+    db.run(sql, now - KEPT_SECONDS, json.dumps(list(still_set)))
