@@ -5,8 +5,10 @@ from __future__ import annotations
 from holdover import agents
 from holdover.api.core import Core, explained
 from holdover.errors import HoldoverError
+from holdover.find import choose
 from holdover.find.present import iso
-from holdover.keep.records import MemoryChange
+from holdover.find.project import ABOVE
+from holdover.keep.records import Kept, MemoryChange
 from holdover.keep.shelf import Shelf, present
 from holdover.store import folders, memories, sessions
 
@@ -18,6 +20,27 @@ if TYPE_CHECKING:
 
 
 class Memories(Core):
+    @explained
+    def keep(self, session: str | None = None, *, cwd: Path | None = None, dry_run: bool = False) -> Kept:
+        """Save what is new and durable in a session: by default the caller's own, or the latest in `cwd`."""
+        from holdover.keep import boundary
+
+        stored = self._session_to_keep(session, cwd)
+        return boundary.keep(self._db, self.config, self.env, stored, dry_run=dry_run) if stored else Kept()
+
+    @explained
+    def notice(self, session: str | None = None, *, cwd: Path | None = None) -> str:
+        """The words that ask a live agent to save what is new before its session is reset."""
+        from holdover.keep import notice
+
+        db = self._db
+        stored = self._session_to_keep(session, cwd) if session else self._caller()
+        shelf = Shelf.of_session(db, self.config, stored) if stored else self._shelf(cwd, None)
+        known, proposed = (
+            [present(db, row) for row in shelf.rows(f"state = '{state}'")] for state in ("active", "proposed")
+        )
+        return notice.text(known, proposed, stored)
+
     @explained
     def memories(self, cwd: Path | None = None, *, all: bool = False, state: str = "active") -> list[Memory]:
         """Those in `state` that apply in `cwd` (by default the current folder), the latest first.
@@ -42,20 +65,23 @@ class Memories(Core):
         is_global: bool = False,
         kind: str = "fact",
         session: str | None = None,
+        replaces: str | None = None,
     ) -> Memory:
         """Save a memory for the project in `cwd`, or for all. Secrets in it are redacted.
 
         `session` is the one that it comes from, by default the caller's own. A chat's memory stays in it.
+        It supersedes the memory that `replaces` names, and any that it plainly contradicts.
         """
         from holdover.keep import editing
 
         db = self._db
         source = sessions.find(db, session) if session else self._caller()
-        shelf = Shelf.of_session(db, self.config, source) if source and session and not cwd else None
+        if source and session and cwd is None:
+            shelf = Shelf.of_session(db, self.config, source)
+        else:
+            shelf = self._shelf(cwd, source)
         with db.writing():
-            row = editing.add(
-                shelf or self._shelf(cwd, source), text, kind, is_global=is_global, source=source
-            )
+            row = editing.add(shelf, text, kind, is_global=is_global, source=source, replaces=replaces)
         return present(db, row)
 
     @explained
@@ -99,6 +125,15 @@ class Memories(Core):
             memories.erase(db, row, state)
         memories.flush(db)
         return present(db, row)
+
+    def _session_to_keep(self, session: str | None, cwd: Path | None) -> Stored | None:
+        db, project = self._db, self._project(cwd)
+        if session:
+            return sessions.find(db, session, project.excluded)
+        if cwd is None and (own := self._caller()) and own.cwd not in project.excluded:
+            return own
+        tier, latest = choose.best(db, project, choose.Scope()) or (ABOVE, None)
+        return None if tier == ABOVE else latest
 
     def _shelf(self, cwd: Path | None, caller: Stored | None) -> Shelf:
         return Shelf(self._db, self.config, self._project(cwd), caller.chat if caller else None)

@@ -45,22 +45,37 @@ def supersede(db: Database, old: Row, new: Row) -> Row:
     return save(db, old.replace(state="superseded"), "superseded", new.id)
 
 
-def add(shelf: Shelf, text: str, kind: str, *, is_global: bool, source: Stored | None) -> Row:
-    """What was asked for is stored, unless the same words are there already."""
+def add(
+    shelf: Shelf, text: str, kind: str, *, is_global: bool, source: Stored | None, replaces: str | None = None
+) -> Row:
+    """What was asked for is stored, unless the same words are there. It supersedes what it contradicts."""
+    db, project = shelf.db, shelf.project
     if is_global and shelf.chat:
         raise UsageError("a chat's memories stay in that chat, so this one cannot be global")
-    if not is_global and shelf.config.excludes(shelf.project.asked, shelf.project.real, shelf.project.root):
-        raise HoldoverError(f"{shelf.project.root} is excluded in the configuration; nothing was saved")
+    if not is_global and shelf.config.excludes(project.asked, project.real, project.root):
+        raise HoldoverError(f"{project.root} is excluded in the configuration; nothing was saved")
     row = Row(memories.new_id(), cleaned(text), checked_kind(kind), "active", None, shelf.chat, time.time())
     if source:
         row.agent, row.session = source.agent, source.id
-    fingerprint = Meaning(row.text).fingerprint()
-    peers = [peer for peer in shelf.rows(LIVE) if (peer.project is None) == is_global]
-    for peer in peers:
-        if Meaning(peer.text).fingerprint() == fingerprint:
-            return peer if peer.state == "active" else accept(shelf.db, peer)
-    row.project = None if is_global else shelf.settle()
-    return save(shelf.db, row, "added")
+    meaning = Meaning(row.text)
+    peers = [(peer, Meaning(peer.text)) for peer in shelf.rows(LIVE) if (peer.project is None) == is_global]
+    beaten = [peer for peer, known in peers if meaning.contradicts(known)]
+    if replaces:
+        named = memories.find(db, replaces, LIVE)
+        if all(named.id != peer.id for peer, _ in peers):
+            raise UsageError(f"memory {replaces} belongs elsewhere, so this one cannot replace it")
+        beaten = [named, *(peer for peer in beaten if peer.id != named.id)]
+    same = (peer for peer, known in peers if (known.words or known.text) == (meaning.words or meaning.text))
+    if twin := next(same, None):
+        row = accept(db, twin)
+    else:
+        row.project = None if is_global else shelf.settle()
+        row.replaces = beaten[0].id if beaten else None
+        save(db, row, "added")
+    for old in beaten:
+        for still in memories.where(db, f"id = ? AND id != ? AND {LIVE}", old.id, row.id):
+            supersede(db, still, row)
+    return row
 
 
 def edit(db: Database, row: Row, text: str | None, kind: str | None) -> Row:
@@ -75,6 +90,9 @@ def accept(db: Database, row: Row) -> Row:
     if row.state == "active":
         return row
     row = save(db, row.replace(state="active", stated=time.time()), "accepted")
-    for old in memories.where(db, "(id = ? OR replaces = ?) AND state = 'active'", row.replaces, row.id):
-        supersede(db, old, row)
+    meaning = Meaning(row.text)
+    rivals = "state = 'active' AND id != ?1 AND (project IS ?2 AND chat IS ?3 OR id = ?4 OR replaces = ?1)"
+    for old in memories.where(db, rivals, row.id, row.project, row.chat, row.replaces):
+        if row.replaces == old.id or old.replaces == row.id or meaning.contradicts(Meaning(old.text)):
+            supersede(db, old, row)
     return row

@@ -1,11 +1,169 @@
-"""Whether two statements say the same, or the opposite."""
+"""Whether two statements say the same, or the opposite. It is on the hook's path, so it compiles nothing."""
+
+from __future__ import annotations
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_FILLER = _words(
+    """a an the i i'm i've i'd we we're we've you your you're me my our us it it's its this that these those
+    there there's be been being am was were do does did have has had will would should must can shall may to
+    of at by with as so then than also just only please always ever now here use uses using used prefer
+    prefers preferred want wants like likes need needs user user's going forward future reference remember
+    note fyi btw ok okay actually really any all every each some sure stick go goes project repo repository
+    codebase anymore longer more instead rather again get up via switch switched moved migrated changed from
+    mind told said already run runs running ran put write keep make add adding let's or and but"""
+)
+_REFUSING = _words(
+    "not no never don't dont doesn't isn't aren't can't cannot won't shouldn't mustn't avoid stop hate "
+    "dislike instead than nor dropped"
+)
+_CHANGING = _words("switch switched moved migrated changed renamed upgraded")
+_QUALIFYING = _words("in for on when inside under")
+_EQUATING = _words("is are lives live listens")
+_ALIKE = {"dependency": "package", "dependencies": "package", "deps": "package", "directory": "folder"}
+_ALIKE |= {"dir": "folder", "reply": "answer", "respond": "answer", "database": "db", "brief": "short"}
+_ALIKE |= {"concise": "short", "postgresql": "postgres", "prior": "before", "remove": "delete"}
+# To choose one of these is to give up the others.
+_RIVALS = (
+    "pip uv poetry pipenv pdm conda",
+    "npm yarn pnpm bun",
+    "jest vitest mocha",
+    "pytest unittest",
+    "tab spac",
+    "docker podman",
+    "bash zsh fish",
+    "postgr mysql sqlit",
+    "british american",
+    "english spanish french german chines japanes",
+)
+_BREAKS = str.maketrans(
+    {"’": "'", ";": " , ", "—": " , ", "(": " , ", ")": " , "} | dict.fromkeys('`"*“”', " ")
+)
+
+
+def stem(word: str) -> str:
+    word = _ALIKE.get(word, word).removesuffix("'s")
+    if not word.isalpha() or len(word) < 4 or word == "docker":
+        return word
+    for suffix in ("ations", "ation", "ings", "ing", "ers", "ies", "er", "ed", "es", "ly", "s", "e"):
+        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
+            word = word[: -len(suffix)] + "y" * (suffix == "ies")
+            break
+    return word[:-1] if word[-1] == word[-2] else word
 
 
 class Meaning:
+    """A statement's telling words, each `wanted` or `refused`."""
+
     def __init__(self, text: str) -> None:
-        self.words = text.casefold().rstrip(".!").split()
+        self.text = text
+        self.words: list[tuple[bool, str]] = []
+        self.clauses: list[tuple[bool, set[str]]] = [(True, set())]
+        self.circumstances: set[str] = set()  # where or when it holds
+        self.subject: set[str] = set()  # of "X is Y"
+        self._read(text.casefold().translate(_BREAKS).replace("n't forget", " ").split())
+        self.wanted = {word for sign, word in self.words if sign}
+        self.refused = {word for sign, word in self.words if not sign} - self.wanted
+        self.every = self.wanted | self.refused
+
+    def _read(self, tokens: list[str]) -> None:
+        sign, qualifying, seen = True, False, set[str]()
+        for token in tokens:
+            word, before = token.rstrip(".,:!?").strip("'"), sign
+            if word in _REFUSING or (word == "over" and seen) or (word == "from" and seen & _CHANGING):
+                sign = False
+            elif word == "without":
+                sign = not sign
+            elif word in ("but", "always", "-") or (word == "to" and "from" in seen and seen & _CHANGING):
+                sign = True
+            elif word in _QUALIFYING:
+                qualifying = True
+            elif word in _EQUATING:
+                self.subject = self.subject or (set(self.clauses[-1][1]) if sign else set())
+            elif word and word not in _FILLER:
+                self.words.append((sign, stem(word)))
+                self.clauses[-1][1].add(stem(word))
+                if qualifying:
+                    self.circumstances.add(stem(word))
+            seen.add(word)
+            if (ends := token[-1] in ".,:!?") or sign != before:
+                sign, qualifying = sign or ends, False
+                self.clauses.append((sign, set()))
 
     def fingerprint(self) -> str:
+        """The same for a rewording that changes only the order and the small words."""
         from hashlib import sha256
 
-        return sha256(" ".join(self.words).encode()).hexdigest()[:32]
+        return sha256(repr(sorted(set(self.words)) or self.text).encode()).hexdigest()[:32]
+
+    def repeats(self, known: Meaning) -> bool:
+        """Whether this adds next to nothing to what is known."""
+        if not self.every or self.wanted & known.refused or self.refused & known.wanted:
+            return self.text == known.text
+        new = self.every - known.every
+        if (
+            any(not word.isalpha() for word in new)
+            or self._chooses_otherwise(known)
+            or self._elsewhere(known)
+        ):
+            return False
+        if self.wanted & known.wanted and self.refused & known.refused:  # the same "this, not that"
+            return len(new) <= len(self.every) * 0.6
+        return len(new) <= len(self.every) / (5 if known.every - self.every else 3)
+
+    def contradicts(self, earlier: Meaning) -> bool:
+        """Whether both cannot hold. An exception for some place or time leaves a general rule standing."""
+        if self._sets_otherwise(earlier):
+            return True
+        if self._elsewhere(earlier):
+            return False
+        if self.wanted & earlier.refused and self.refused & earlier.wanted:
+            return True
+        return self._refuses(earlier) or earlier._refuses(self) or self._chooses_otherwise(earlier)
+
+    def _elsewhere(self, other: Meaning) -> bool:
+        return bool(
+            self.circumstances - other.every
+            and other.circumstances - self.every
+            and not self.circumstances & other.circumstances & self.refused
+        )
+
+    def _refuses(self, other: Meaning) -> bool:
+        return any(
+            refused <= wanted and len(wanted & self.every) > len(wanted) / 2
+            for sign, refused in self.clauses
+            if refused and not sign and refused.isdisjoint(self.wanted)
+            for other_sign, wanted in other.clauses
+            if other_sign
+        )
+
+    def _chooses_otherwise(self, other: Meaning) -> bool:
+        return any(self._differs_in(other, set(family.split())) for family in _RIVALS)
+
+    def _differs_in(self, other: Meaning, choices: set[str]) -> bool:
+        """Whether the two pick differently among `choices`, and one says no more than the other does."""
+        ours, theirs = self.wanted & choices, other.wanted & choices
+        if not (ours and theirs and ours.isdisjoint(theirs)):
+            return False
+        rest, other_rest = self.wanted - choices, other.wanted - choices
+        return rest == other_rest or rest >= other_rest > set() or (not rest and len(other_rest) < 3)
+
+    def _sets_otherwise(self, other: Meaning) -> bool:
+        """The same thing has another number, or a name or path in place of the one it had."""
+        ours, theirs = self.wanted - other.wanted, other.wanted - self.wanted
+        shared = self.wanted & other.wanted
+        if not (shared and ours and len(theirs) == 1):
+            return False
+        (old,) = theirs
+        last = [word for sign, word in other.words if sign][-1]
+        if old != last or old in other.subject or self.subject - other.wanted:
+            return False
+        if old.isalpha():
+            return len(ours) == 1 and len(self.subject) > 1 and self.subject == other.subject == shared
+        stated = self.subject or shared & {"port", "version"} or old in self.refused
+        return bool(stated) and any(
+            word[0].isdigit() == old[0].isdigit() for word in ours if not word.isalpha()
+        )

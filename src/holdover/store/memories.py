@@ -127,3 +127,13 @@ def flush(db: Database) -> None:
             f"the memory is forgotten, but another process is reading {db.path}, so its text stays in the "
             "write-ahead log until that process ends"
         )
+
+
+def progress(db: Database, stored: Stored) -> tuple[int, int]:
+    """The last events of a session that the rules, and a model, have been through."""
+    return db.row("SELECT ruled, judged FROM kept WHERE session = ?", stored.number) or (0, 0)
+
+
+def set_progress(db: Database, stored: Stored, ruled: int, judged: int) -> None:
+    sql = "INSERT OR REPLACE INTO kept SELECT number, ?, ? FROM sessions WHERE number = ?"
+    db.run(sql, ruled, judged, stored.number)

@@ -13,6 +13,6 @@ SQL = """
 
     CREATE TABLE kept (
         session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
-        events INTEGER NOT NULL, judged INTEGER NOT NULL
+        ruled INTEGER NOT NULL, judged INTEGER NOT NULL
     );
 """

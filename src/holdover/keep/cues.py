@@ -1,0 +1,137 @@
+"""The wordings that mark a sentence as lasting, or as passing. They match lower-case text."""
+
+from __future__ import annotations
+
+from holdover.lazy import pattern
+
+_VERB = """(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|squash|amend|edit|touch|modify
+    |change|delete|remove|create|make|ask|check|test|answer|reply|respond|include|log|store|call|name|import
+    |install|deploy|mock|prefer|start|open|update|format|lint|sign|pin|bump|tag|branch|work|read|follow|leave
+    |mention|skip|disable|hard-?code|print|wrap|prefix|target|build|verify|tell|give|show|explain|send|do|go
+    |set|place|rely|assume|guess|apologi[sz]e|document|comment|release|publish|review|rewrite|regenerate
+    |indent|spell|speak|talk|address|avoid|stick|support|allow|expose|share|save|pass|wait|confirm|try)"""
+_HERE = r"(?:in|for|on|across)\ (?:this|our|my|the)\ (?:repo|repository|project|code\ ?base|team|company)"
+_LEAD = r"(?:^|[,;:—]\ |\ -\ |\b(?:and|but|so|please)\ )(?:please\ |just\ )?"
+_NAME = r"[\w.@/+#-]+"
+
+OPENING = pattern(
+    r"(?i)(?:(?:(?:no|nope|ok|okay|oh|ah|ugh|hmm+|yes|yeah|thanks|well|one (?:more )?thing|important)[,.:!]+"
+    r"|(?:also|and|but|so|btw|by the way|actually|fyi)\b[,:]?) +)+"
+)
+CORRECTING = pattern(
+    r"^(?:no|nope|ugh|actually|wrong)\b|\bi (?:already )?told you\b|\byou keep\b|^stop \w+ing"
+)
+EVERYWHERE = pattern(
+    r"\b(?:(?:in|for|across|on) (?:all|every|any)(?: of)?(?: my| our)? (?:projects?|repos?|repositor\w+)"
+    r"|(?:remember|save) (?:this |that )?globally)\b"
+)
+
+# These say outright that they are for later.
+FOR_LATER = pattern(
+    rf"""(?x)\bfrom\ (?:now|here)\ on\b|\bfor\ future\ (?:reference|sessions)\b|\bas\ a\ (?:general\ )?rule\b
+    |^(?:going|moving)\ forward\b|\b(?:going|moving)\ forward\W*$
+    |^(?:in\ (?:the\ )?future|next\ time),?\ (?:please\ )?(?:always|never|don't|do\ not|{_VERB})\b
+    |^(?:please\ )?remember(?:\ that\b|\ this:|\ for\ \w+|[:,]|\ (?:to\ )?(?:always|never)\b|\ (?:we|i|our|my)\ )
+    |^(?:ab\ (?:jetzt|sofort)|von\ nun\ an|a\ partir\ de\ (?:ahora|agora)|de\ ahora\ en\ adelante|désormais
+    |dorénavant|d'ora\ in\ poi|отныне|впредь)\b|^(?:以后|今后|从现在(?:开始|起)|今後は|これからは|앞으로는)"""
+)
+RULE = pattern(
+    rf"""(?x)(?:^|^(?:please|you\ (?:should|must))\ |^{_HERE},?\ )
+    (?:always|never(?:\ ever)?|(?:don't|do\ not)\ ever)\ {_VERB}\b
+    |^(?:{_HERE},?\ )?we\ (?:always|never|only\ ever)\ {_VERB}\b|^i\ (?:always|never)\ (?:want|use)\b
+    |^i\ (?:\w+ly\ )?prefer\ .{{2,60}}\ (?:over|rather\ than|instead\ of)\ \w
+    |^(?:please\ )?use\ [^,]{{2,50}},?\ (?:and\ )?never\ \w
+    |^(?:{_HERE},?\ )?(?:we|i|this\ (?:repo|project))\ (?:now\ )?uses?\ {_NAME}(?:\ [^,]{{2,30}})?
+        (?:,?\ not|\ instead\ of)\ {_NAME}
+    |^(?:please\ )?(?:don't|do\ not)\ use\ .{{2,60}}\ {_HERE}\b
+    |^we(?:'ve|\ have)?\ (?:switched|migrated)\ from\ {_NAME}\ to\ {_NAME}"""
+)
+
+LIKELY = {
+    "environment": pattern(
+        rf"""(?x)\b(?:we|i)(?:'ve|\ have)?\ (?:just\ |recently\ )?(?:renamed|migrated|upgraded|downgraded
+            |(?:switched|moved)\ (?:from|over|(?:the\ |our\ )?(?:repo|project|server|database|docs|site)\w*))\b
+        |\b(?:now\ (?:runs|lives|listens|uses|requires)|(?:has|have)\ (?:been\ renamed|moved)\ to
+            |is\ now\ (?:called|named|at|hosted)|no\ longer\ (?:use|support|maintain)\w*)\b
+        |\bi(?:'m|\ am)\ (?:on|using|running)\ (?:an?\ )?(?:windows|mac|linux|ubuntu|debian|arch|fedora|nix|wsl
+            |m\d\b|apple|zsh|fish|python|node)
+        |\b(?:on|in)\ (?:this|my)\ (?:machine|box|laptop|mac|computer|server|system|setup)\b
+        |\bmy\ (?:shell|editor|os|machine|laptop|terminal|time\ ?zone|\w*\ ?(?:user)?name|email|domain)\ is\b
+        |\bi\ (?:(?:only|usually|mostly|normally)\ )?(?:use|work\ (?:in|on|with))\ (?!it\b|th)
+        |\b(?:runs|listens|hosted|deployed)\ (?:on|at|to|via|with)\ (?!every|each|the\ wrong)\w"""
+    ),
+    "lesson": pattern(
+        rf"""(?x)^(?:it\ )?turn(?:s|ed)\ out\b|\bthe\ (?:trick|gotcha|workaround|lesson)\ (?:is|was)\b
+        |\b(?:needs?|ha(?:ve|s)\ to|must)\ .{{3,80}}\b(?:otherwise|or\ (?:else|it|the\ \w+)\ \w+s|first\ or)\b
+        |\bonly\ works\ (?:with|on|if|when|from)\b|\byou\ (?:have|need)\ to\ (?:use|run)\b"""
+    ),
+    "preference": pattern(
+        rf"""(?x){_LEAD}(?:always|never)\ {_VERB}\b
+        |\b(?:you|we|i)\ (?:should\ |must\ |will\ )?(?:always|never|usually|generally|normally)\ (?:{_VERB}|want)\b
+        |\bi(?:'d|\ would)?\ (?:\w+ly\ |much\ )?(?:prefer|rather|hate|dislike)\b
+        |\bi\ (?:\w+ly\ )?(?:don't|do\ not)\ (?:like|want)\ (?:you\ to|to\ (?:use|have|see)|any|\w+\ ?\w*s\b)
+        |\bi\ like\ (?:to|my|having)\b|^call\ me\ |\byou\ keep\ \w+ing\b|\bi\ (?:already\ )?told\ you\b
+        |{_LEAD}stop\ \w+ing\b|{_LEAD}avoid\ \w|^prefer\b
+        |{_LEAD}(?:don't|do\ not|dont)\ (?:ever|use|add|put|write|include|mock|hard-?code|mention|create|amend
+            |(?:commit|push)\ (?:to|directly|without)|ask)\b
+        |\b(?:don't|do\ not)\ .{{3,60}}\ (?:unless|without\ (?:asking|my)|by\ hand|manually|directly)\b
+        |{_LEAD}(?:only\ )?use\ (?!an?\ |th(?:is|at)\b).{{1,60}}(?:\ instead\b|,?\ not\ |\ rather\ than\ 
+            |\ everywhere|\ for\ (?:all|every|any))
+        |{_LEAD}(?:only\ )?use\ (?!an?\ |th|it\b){_NAME}\ (?:for|to|when)\ \w
+        |^(?:run|build|test|install|deploy)\ .{{2,50}}\ (?:with|via|using)\ .{{2,40}},\ not\ 
+        |^(?:whenever|every\ time|each\ time|any\ ?time|before|after|when)\ (?:you|\w+ing)\b.{{3,80}},\ (?:always
+            |please|{_VERB})\b
+        |\bbefore\ (?:every|each|any|committing|pushing|you\ (?:commit|push))\b
+        |^(?:all|every|each|any)\ (?:new\ )?(?:\w+\ ){{1,3}}(?:should|must|needs?|ha(?:ve|s)\ to)\b
+        |^(?!the\ |th\w+\ )(?:\w+\ ){{0,2}}\w+s\ (?:should|must|go\ (?:in|next|under))\b
+        |\bno\ need\ to\ ask\b|\b(?:our|the)\ (?:convention|policy|rule|standard|house\ style)\ is\b
+        |\b{_HERE}\b.{{0,40}}\b(?:no|not|never|only|always|we)\b
+        |^(?:siempre|nunca|sempre|immer|niemals|toujours|всегда|никогда)\b|始终|务必|永远不要|必ず|항상"""
+    ),
+    "fact": pattern(
+        rf"""(?x)\bwe\ (?:(?:only|also|already|still|mostly|don't|do\ not|dont)\ )*(?:use|support|deploy|target
+            |host|follow|care\ about|ship|publish|maintain)\b
+        |\bwe(?:'re|\ are)\ (?:not\ )?(?:using|a\ \w+|an\ \w+|pre-?\w+)\b
+        |^(?:this|our|the)\ (?:repo|repository|project|code\ ?base|team|company|monorepo)\ (?:only\ )?
+            (?:uses|is\ (?:an?|written|built|called|private|public|open)|has\ no|requires|follows|targets|doesn't)\b
+        |^this\ is\ (?:an?|my|our)\ (?:[\w-]+\ ){{0,3}}(?:monorepo|repo|project|library|fork|prototype)\b
+        |^our\ (?:\w+\ ){{1,3}}(?:is|are|runs?|uses?|lives?)\ (?!\w+ing\b|not\b|still\b|broken|down\b)
+        |\b(?:default|main|base|release|production|prod|staging)\ (?:branch|cluster|server|database|db|url
+            |region|domain|host)\ is\ (?!\w+ing\b|not\b|still\b|broken|down\b)
+        |\b(?:lives?|(?:is|are)\ (?:kept|stored|located|generated|managed|owned|maintained))\ (?:in|at|by|under)\b
+        |^keep\ in\ mind\b|\bit's\ (?:called|spelled|spelt)\b|\b(?:happens?|deploys?)\ automatically\b
+        |\b(?:no|don't\ (?:need|care\ about))\ backwards?[ -]compat"""
+    ),
+}
+
+PASSING = pattern(
+    r"""(?x)\b(?:for\ (?:now|the\ moment|the\ time\ being|this\ (?!repo|project|code|team)\w+)|right\ now|today
+    |tonight|tomorrow|this\ (?:time|once|morning|afternoon|week)|yet|temporar\w+|at\ the\ moment|just\ now
+    |in\ this\ (?:pr|task|session|case|commit|change|step|review|conversation|run)|until\ (?:i|we|you)
+    |never\ ?mind|try\ again|(?:option|step|phase)\ \w\b|the\ (?:first|second|third|last|other)\ (?:one|option)
+    |i\ (?:think|guess|wonder|thought)|maybe|perhaps|not\ sure|lol|haha
+    |we(?:'re|\ are|\ were)\ (?:done|halfway|working\ on)|(?:is|are)\ (?:done|finished|still)|left\ off
+    |we\ (?:still\ need|finished|stopped))\b"""
+)
+ASKING = pattern(
+    r"(?:why|what|how|where|which|who|(?:can|could|should|would|shall|do|did|are) (?:you|we|i)|does|is|if)\b"
+)
+# What follows these is a thing to make or to read, not a rule for the agent.
+COMMISSIONING = pattern(
+    r"(?:please |now |let's )?(?:add|write|create|implement|make(?! sure)|build|update|translate|generate|change"
+    r"|fix|check|explain|document|test)\b.*(?:\b(?:that|which|says?|saying|about|so)\b|:)"
+    r"|.*\b(?:says|said|wrote|writes|reads|claims|according to)\b"
+)
+POINTING = pattern(
+    r"\b(?:(?:this|these|those)(?! (?:repo|project|code ?base|team|machine)|:)|above|below)\b"
+    r"|^(?:\S+ ){1,5}(?:that|it|them)\W*(?:$|again|from now|going forward)"
+)
+INTRODUCING = pattern(
+    r"\b(?:here(?:'s| is| are)|this|these|following|below|says?|said|wrote|got|get|error|output|logs?|review"
+    r"|comments?|feedback|page|e-?mail|message|article|docs?|readme|issue|ticket|text|from (?!now)\w+"
+    r"|summari[sz]e|translate|paste\w*|file)\b"
+)
+ROLE = pattern(r"(?:you are|you're|act as) (?:an?|the) |your (?:task|job|role) is|implement the following")
+LOGGED = pattern(
+    r"\b(?:WARN(?:ING)?|ERR(?:OR)?|INFO|DEBUG|FATAL)\b|^(?i:warning|error|hint|fatal|remote|user|assistant):"
+)

@@ -1,0 +1,122 @@
+"""What a session's events hold that may last, by rules alone."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from holdover.digest import shell
+from holdover.digest.prose import looks_pasted, sentences
+from holdover.digest.requests import PASTE, echoes
+from holdover.keep import cues
+from holdover.keep.meaning import Meaning
+from holdover.keep.records import Finding
+from holdover.redact.values import MARK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from holdover.digest.prose import Sentence
+    from holdover.model import Event
+
+LONGEST = 300  # characters in a sentence
+SHORT_PROMPT = 600  # in a longer one, a rule is probably a rule for that task
+MOST_FROM_A_PROMPT = 8
+NOT_FOUND = 127  # the shell's exit status
+RECENT = 12  # replies and outputs that a prompt may have been copied from
+
+
+def findings(events: Iterable[Event]) -> Iterator[Finding]:
+    shown: deque[str] = deque(maxlen=RECENT)
+    missing: Event | None = None
+    for event in events:
+        if event.data.get("sub"):
+            continue
+        if event.kind == "prompt":
+            for finding in in_prompt(event.text, event.at):
+                if not any(echoes(finding.text, text) for text in shown):
+                    yield finding
+        elif text := event.text if event.kind == "reply" else event.data.get("output"):
+            shown.append(text)
+        if event.kind == "command":
+            if missing and (lesson := _lesson(missing, event)):
+                yield lesson
+            missing = event if event.data.get("exit") == NOT_FOUND else None
+
+
+def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
+    every = sentences(prompt)
+    if not every or cues.ROLE.match(every[0].own_words):
+        return []
+    document = len(prompt) > PASTE or any(sentence.kind == "heading" for sentence in every)
+    found = []
+    for sentence in _typed(every):
+        if document and sentence.block not in (0, every[-1].block):
+            continue
+        if finding := _judge(sentence, at, short=len(prompt) <= SHORT_PROMPT and not document):
+            if not document or cues.FOR_LATER.search(sentence.own_words):
+                found.append(finding)
+    return found[:MOST_FROM_A_PROMPT]
+
+
+def _typed(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
+    """The person's own sentences. A paste without a fence has no sure end, so it runs to the prompt's."""
+    introduced, quoted = False, False
+    for sentence in every:
+        if sentence.kind in ("code", "quote"):
+            introduced = False
+            continue
+        if introduced or cues.LOGGED.search(sentence.bare) or (looks_pasted(sentence) and len(every) > 1):
+            return
+        words = sentence.own_words
+        marks = sum(map(sentence.text.count, '"“”'))
+        if not quoted and not marks % 2 and not looks_pasted(sentence):
+            yield sentence
+        quoted ^= bool(marks % 2)
+        lead, colon, _ = words.rpartition(":")
+        introduced = bool(
+            (words.endswith(":") or ": " in words)
+            and cues.INTRODUCING.search(lead)
+            and not cues.FOR_LATER.search(lead + colon)
+        )
+
+
+def _judge(sentence: Sentence, at: int, *, short: bool) -> Finding | None:
+    text, words = _without_opening(sentence.bare), _without_opening(sentence.own_words)
+    if not 8 <= len(text) <= LONGEST or MARK in text or text.endswith(("?", "？", ":")):
+        return None
+    if cues.ASKING.match(words) or cues.PASSING.search(words) or cues.COMMISSIONING.match(words):
+        return None
+    lead, colon, _ = words.partition(": ")
+    for_later, everywhere = cues.FOR_LATER.search(words), cues.EVERYWHERE.search(words)
+    if colon and cues.INTRODUCING.search(lead) and not cues.FOR_LATER.search(lead + colon):
+        return None
+    kind = next((kind for kind, cue in cues.LIKELY.items() if cue.search(words)), None)
+    opens_everywhere = everywhere and everywhere.start() == 0
+    marked = bool(for_later or opens_everywhere or cues.RULE.search(words))
+    if not (kind or marked) or not Meaning(text).every:
+        return None
+    if cues.CORRECTING.search(sentence.own_words) and kind != "environment":
+        kind = "correction"
+    sure = marked and (short or bool(for_later)) and not cues.POINTING.search(words)
+    kind = kind or ("fact" if words.startswith(("remember", "for future")) else "preference")
+    return Finding(text, kind, at, sure=sure, is_global=bool(everywhere))
+
+
+def _without_opening(text: str) -> str:
+    opening = cues.OPENING.match(text)
+    return text[opening.end() :] if opening else text
+
+
+def _lesson(failed: Event, then: Event) -> Finding | None:
+    """A program was not found, and the same arguments then worked with another one, or with a launcher."""
+    before, after = ([part.text.split() for part in shell.split(e.text)] for e in (failed, then))
+    changed = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
+    if then.data.get("exit") != 0 or len(before) != len(after) or len(changed) != 1:
+        return None
+    ((old, new),) = changed
+    kept = len(new) - len(old) + 1
+    if kept < 1 or new[kept:] != old[1:] or (len(old) == 1 and new[-1] != old[0]):
+        return None
+    text = f"`{old[0]}` was not found; `{' '.join(new[:kept])}` works."
+    return Finding(text, "lesson", then.at, sure=False) if len(text) <= LONGEST and MARK not in text else None
