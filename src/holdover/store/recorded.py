@@ -30,7 +30,7 @@ _SAME_AGENT = f"(agent = ?2 OR ?2 = '{ANY_AGENT}')"
 
 
 class Recording(Record):
-    """A session to record. `cwd`, `chat` and `title` count the first time that they are given."""
+    """A session to record. What is optional counts the first time that it is given."""
 
     agent: str
     id: str
@@ -38,6 +38,7 @@ class Recording(Record):
     cwd: str | None = None
     chat: str | None = None
     title: str | None = None
+    project: str | None = None
 
 
 def write(db: Database, config: Config, recording: Recording, found: Iterable[Event]) -> int | None:
@@ -63,7 +64,12 @@ def write(db: Database, config: Config, recording: Recording, found: Iterable[Ev
         facts = {name: value for name, value in facts.items() if value}
         head = Head(recording.id, None, recording.time)
         digests.save(writer, head, facts, f"0.{redact.VERSION}.{digest.VERSION}")
-        db.run("INSERT OR REPLACE INTO recorded VALUES (?, 1)", writer.session)
+        db.run(
+            """INSERT INTO recorded VALUES (?1, 1, ?2)
+            ON CONFLICT DO UPDATE SET open = 1, project = coalesce(project, ?2)""",
+            writer.session,
+            scrub(recording.project),
+        )
         return writer.last_at if writer.last_at > before else None
 
 

@@ -1,0 +1,172 @@
+"""The store's sessions and events as agentmemory's Session and Observation."""
+
+import json
+import ntpath
+import time
+from collections.abc import Iterator
+from functools import cached_property
+
+from holdover.api import Holdover
+from holdover.compat.values import Json, present
+from holdover.digest.gist import Gist
+from holdover.digest.prose import clip
+from holdover.find.present import Presenter, entry, iso
+from holdover.find.search.query import parse
+from holdover.model import Event
+from holdover.store import events, folders, recorded, sessions
+from holdover.store.sessions import Stored
+
+IDLE = 3600  # seconds after which a recorded session that never said it stopped is taken to have
+CONCEPTS, FILES, DECISIONS = 6, 5, 3
+
+# An event's type and importance, by its kind.
+_KINDS = {
+    "prompt": ("conversation", 7),
+    "reply": ("conversation", 5),
+    "question": ("conversation", 7),
+    "command": ("command_run", 4),
+    "edit": ("file_edit", 6),
+    "plan": ("task", 6),
+    "summary": ("discovery", 7),
+    "tool": ("other", 3),
+    "failure": ("error", 7),
+}
+
+
+class View:
+    """What one request may see: no excluded project, and no other person's chat."""
+
+    def __init__(self, holdover: Holdover) -> None:
+        self.db = holdover._db
+        self.scope = holdover._scope(None, ())
+        self.excluded = folders.excluded(self.db, holdover.config)
+        self._presenter = Presenter(self.db, holdover.env)
+
+    def newest(self, condition: str = "1", *values: object, limit: int = 0) -> Iterator[Stored]:
+        condition = f"chat IS ? AND ({condition})"
+        return sessions.newest(self.db, None, self.excluded, condition, self.scope.chat, *values, limit=limit)
+
+    def find(self, session: str) -> Stored | None:
+        """By its whole id: agentmemory has no prefixes."""
+        return next(self.newest("id = ?", session, limit=1), None)
+
+    @cached_property
+    def _roots(self) -> dict[str, str]:
+        return {folder.path: folder.root or folder.path for folder in folders.every(self.db)}
+
+    def project(self, stored: Stored) -> str:
+        given = self.db.value("SELECT project FROM recorded WHERE session = ?", stored.number)
+        return given or self.project_at(stored.cwd or "")
+
+    def project_at(self, folder: str) -> str:
+        """A project's name is that of its repository's folder."""
+        return ntpath.basename(self._roots.get(folder, folder))
+
+    def folder_of(self, project: str) -> str | None:
+        """Where the project with this name was last worked on. A path stands for itself."""
+        if project.startswith(("/", "~")) or ntpath.isabs(project):
+            return project
+        named = [path for path in self._roots if self.project_at(path) == project]
+        condition = """cwd IN (SELECT value FROM json_each(?))
+            OR number IN (SELECT session FROM recorded WHERE project = ?)"""
+        latest = next(self.newest(condition, json.dumps(named), project, limit=1), None)
+        return latest.cwd if latest else next((path for path in named if path not in self.excluded), None)
+
+    def status(self, stored: Stored) -> str:
+        """The handoff skill knows no `interrupted`, and would pass over the work that most needs resuming."""
+        if recorded.is_open(self.db, stored.number) and time.time() - stored.ended < IDLE:
+            later = self.newest("cwd = ? AND started > ?", stored.cwd, stored.ended, limit=1)
+            if not any(later) and stored.ending not in ("question", "done"):
+                return "active"
+        status = self._presenter.session(stored).status
+        return "completed" if status == "interrupted" else status
+
+    def session(self, stored: Stored) -> Json:
+        gist, status = sessions.gist(self.db, stored), self.status(stored)
+        sql = f"SELECT substr(text, 1, 200) FROM events WHERE {events.OF_SESSION} AND kind = 'prompt' LIMIT 1"
+        title = sessions.distinct_title(self.db, stored)
+        return present(
+            id=stored.id,
+            project=self.project(stored),
+            cwd=stored.cwd or "",
+            startedAt=iso(stored.started),
+            updatedAt=iso(stored.ended),
+            endedAt=None if status == "active" else iso(stored.ended),
+            status=status,
+            observationCount=stored.events,
+            firstPrompt=self.db.value(sql, *events.bounds(stored.number)),
+            title=title,
+            summary=_summary(title, gist),
+            concepts=_concepts(title, gist) if stored.ending != "empty" else [],
+            keyDecisions=[clip(line.text, 200) for line in gist.decisions[-DECISIONS:]],
+            filesModified=gist.edited[:FILES],
+            agent=stored.agent,
+            ending=stored.ending,
+        )
+
+
+def observation(stored: Stored, gist: Gist, event: Event, most: int | None = None) -> Json:
+    """`most` limits the narrative's length. That of the open question ends on the question."""
+    data, narrative = event.data, entry(event).text
+    kind, importance = _KINDS[event.kind]
+    if data.get("exit") or data.get("failed") or data.get("ok") is False:
+        kind, importance = "error", 6
+    elif event.kind == "tool":
+        kind = "file_read" if data.get("read") else "subagent" if data.get("delegates") else kind
+    elif any(line.at == event.at for line in gist.decisions):
+        importance = 8
+    narrative = clip(narrative, most) if most else narrative
+    facts = []
+    if gist.question and gist.question.at == event.at:
+        kind, importance, facts, asked = "conversation", 9, gist.question.options, _asked(gist)
+        if event.kind == "question":
+            narrative = asked
+        elif not narrative.endswith(asked):
+            narrative += f"\n\nOpen question: {asked}"
+    channel = "user" if event.kind == "prompt" else "tool" if event.kind in ("command", "tool") else "agent"
+    timestamp = iso(event.time or stored.started)
+    return {
+        "id": f"obs_{stored.number}_{event.at}",
+        "sessionId": stored.id,
+        "timestamp": timestamp,
+        "type": kind,
+        "title": clip(" ".join(narrative[:400].split()), 80),
+        "facts": facts,
+        "narrative": narrative,
+        "concepts": [],
+        "files": [event.text] if event.kind == "edit" else [data["read"]] if data.get("read") else [],
+        "importance": importance,
+        "origin": {"channel": channel, "capturedAt": timestamp},
+    }
+
+
+def observed(view: View, name: str) -> tuple[Stored, Event] | None:
+    """The session and the event that an observation's id stands for."""
+    prefix, *numbers = name.split("_")
+    if prefix == "obs" and len(numbers) == 2 and all(n.isdecimal() and len(n) < 10 for n in numbers):
+        for stored in view.newest("number = ?", int(numbers[0])):
+            for event in events.around(view.db, stored.number, int(numbers[1])):
+                return stored, event
+    return None
+
+
+def _asked(gist: Gist) -> str:
+    """The open question, up to its last question mark."""
+    text = gist.question.text if gist.question else ""
+    return text[: text.rfind("?") + 1] or text
+
+
+def _summary(title: str, gist: Gist) -> str:
+    result = gist.exchanges[-1].result if gist.exchanges else None
+    parts = [title, result and clip(result.line(240).text, 300)]
+    if gist.stop:
+        parts.append("It stopped before its last turn was finished.")
+    if gist.question:
+        parts.append(f"Open question: {_asked(gist)}")
+    return "\n".join(filter(None, parts))
+
+
+def _concepts(title: str, gist: Gist) -> list[str]:
+    names = [ntpath.basename(path).partition(".")[0] for path in gist.edited[:FILES]]
+    words = parse(" ".join([title, *names])[:1000], "").words
+    return sorted(words, key=words.__getitem__, reverse=True)[:CONCEPTS]

@@ -1,0 +1,43 @@
+"""Erasing single events for good."""
+
+from __future__ import annotations
+
+import json
+
+from holdover import digest
+from holdover.agents.base import Head
+from holdover.digest.fold import Fold
+from holdover.store import digests, events, forget, sessions
+from holdover.store.writer import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping
+
+    from holdover.store.database import Database
+
+
+def erase(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
+    """`chosen` holds events' numbers by their session's. Only their keys stay, so no sync reads them again."""
+    with db.writing(durably=True):
+        for number, numbers in chosen.items():
+            for stored in list(sessions.where(db, "number = ?", number)):
+                _write_without(db, stored, numbers)
+    forget.erase(db, [])  # clears the search index, the backups and the write-ahead log of them
+
+
+def _write_without(db: Database, stored: sessions.Stored, numbers: Collection[int]) -> None:
+    number = stored.number
+    sql = f"SELECT source, key, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
+    rows = db.rows(sql, *events.bounds(number))
+    db.run_many(
+        "INSERT OR IGNORE INTO erased_events VALUES (?, ?)", [(number, r[1]) for r in rows if r[2] in numbers]
+    )
+    version, last_at, facts = db.row("SELECT version, last_at, facts FROM digests WHERE session = ?", number)
+    sessions.delete_events(db, number)
+    writer = Writer(db, number, Fold(stored.cwd), 0, last_at, {row[1]: row[2] for row in rows})
+    for row in rows:
+        writer.add(row[0], row[1], events.from_row(row[2:]))
+    writer.flush()
+    head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
+    digests.save(writer, head, json.loads(facts), f"{version.rpartition('.')[0]}.{digest.VERSION}")
