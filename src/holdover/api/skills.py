@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from holdover.api.core import Core, explained
+from holdover.api.core import explained
+from holdover.api.memories import Memories
 from holdover.errors import HoldoverError, UsageError
 
 TYPE_CHECKING = False
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from holdover.keep.skills.records import Skill, SkillVersion
 
 
-class Skills(Core):
+class Skills(Memories):
     @explained
     def skills(self, cwd: Path | None = None, *, all: bool = False) -> list[Skill]:
         """The skills that apply in `cwd` (by default the current folder), or with `all` every project's."""

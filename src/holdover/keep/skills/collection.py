@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 
-from holdover.errors import HoldoverError, UsageError
+from holdover.errors import HoldoverError
 from holdover.find.present import iso
 from holdover.keep.records import MemorySource
 from holdover.keep.skills import document, files

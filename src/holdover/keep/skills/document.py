@@ -6,7 +6,8 @@ import json
 import re
 import unicodedata
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from holdover.errors import UsageError
 from holdover.redact import redact

@@ -1,4 +1,4 @@
-"""The copies of a skill on disk. One that Holdover did not write, or that was changed since, is left alone."""
+"""The copies of a skill on disk, and where they go."""
 
 from __future__ import annotations
 

@@ -1,0 +1,84 @@
+"""Drafting skills from a session."""
+
+from __future__ import annotations
+
+import time
+
+from holdover.keep.shelf import Shelf
+from holdover.keep.skills import document
+from holdover.keep.skills.collection import Collection
+from holdover.keep.skills.episodes import Finder
+from holdover.keep.skills.recipe import Recipe
+from holdover.store import events, sessions, skills
+from holdover.store.skills import Row, Version
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.agents.base import Env
+    from holdover.config import Config
+    from holdover.keep.skills.records import Skill
+    from holdover.store.database import Database
+    from holdover.store.sessions import Stored
+
+MAX_DRAFTS = 3  # from one session
+
+
+def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> list[Skill]:
+    """The skills that this session adds or amends. A second run gives none."""
+    shelf, collection = Shelf.of_session(db, config, stored), Collection(db, config, env)
+    found: list[Skill] = []
+    for recipe in _recipes(db, stored, shelf.project.root):
+        with db.writing():
+            if not (change := _change(collection, shelf, recipe)):
+                continue
+            row, recipe = change  # noqa: PLW2901
+            text = document.compose(row.name, recipe.when, recipe.body(shelf.project.root))
+            description = document.check(row.name, text)
+            source = (stored.agent, stored.id, recipe.at)
+            version = Version(row.id, -1, "drafted", time.time(), description, text, *source, recipe.dump())
+            if dry_run:
+                found.append(collection.present(row, version))
+                continue
+            shelf.settle()
+            collection.write(row.replace(marks=recipe.marks()), version)
+        row.marks = recipe.marks()
+        collection.publish_unasked(row)
+        found.append(collection.present(row))
+    return found
+
+
+def _recipes(db: Database, stored: Stored, root: str) -> list[Recipe]:
+    """With those that resemble one another merged. A fork's copied events are its parent's to teach."""
+    own = (event for event in events.every(db, stored.number) if event.time >= (stored.forked or 0))
+    merged: list[Recipe] = []
+    for recipe in Finder(root, sessions.short_id(db, stored)).recipes(own):
+        for number, earlier in enumerate(merged):
+            if recipe.resembles(earlier.marks()):
+                merged[number] = earlier.amended(recipe)
+                break
+        else:
+            merged.append(recipe)
+    return merged[:MAX_DRAFTS]
+
+
+def _change(collection: Collection, shelf: Shelf, recipe: Recipe) -> tuple[Row, Recipe] | None:
+    """The skill that a recipe goes into, and what that becomes. None if there is nothing to write."""
+    for row in skills.every(collection.db, forgotten=True):
+        if row.chat != shelf.chat or not (row.project is None or collection.belongs(row, shelf)):
+            continue
+        similar = recipe.resembles(row.marks)
+        if not row.name:
+            if similar:
+                return None
+            continue
+        version = collection.current(row)
+        if similar and version.recipe and not collection.is_edited(row):
+            known = Recipe.load(version.recipe)
+            amended = known.amended(recipe)
+            return None if amended == known else (row, amended.replace(at=recipe.at))
+        written = not version.recipe and all(
+            word in version.text.lower() for word in map(str.lower, recipe.topic)
+        )
+        if similar or written:
+            return None
+    return collection.new(recipe.name, shelf.project.root, shelf.chat), recipe

@@ -1,0 +1,266 @@
+"""Finding the workflows and the solved problems in a session's events."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from holdover.digest import runs, shell
+from holdover.keep.skills import quoting
+from holdover.keep.skills.document import MAX_NAME
+from holdover.keep.skills.operations import Operation, operations
+from holdover.keep.skills.recipe import MAX_EXTRAS, Pitfall, Recipe, Step, code
+from holdover.model import Event
+
+LEAST_CALLS = 5
+REACH = 30  # a success more tool calls than this after a failure says little of what fixed it
+MAX_STEPS = 12
+MAX_FILES = 3
+# Errors that are about the machine or the set-up, not about the code being written.
+_SETUP_ERROR = re.compile(
+    r"(?i)command not found|no module named|connection refused|could not connect|permission denied"
+    r"|already (?:in use|allocated)|\bE(?:ADDRINUSE|CONNREFUSED|ACCES|RESOLVE|NOSPC)\b|no space left"
+    r"|certificate|shared (?:object|librar)|not installed|executable (?:not found|doesn't exist)"
+    r"|environment variable|(?:relation|database|role|column) \S+ does not exist|no such (?:table|column)"
+    r"|out of memory|unsupported engine|requires (?:python|node|go)|version mismatch|lockfile"
+)
+_SETTINGS = re.compile(
+    r"(?:^|[/\\])(?:\.[\w.-]+|Dockerfile[\w.]*|Makefile|[\w.-]+\.(?:toml|ya?ml|ini|cfg|conf|env|properties)"
+    r"|(?:package|tsconfig[\w.]*)\.json|[\w.-]+\.config\.\w+|requirements[\w-]*\.txt|go\.mod)$"
+)
+_IDENTIFIER = re.compile(r"(?=[\w-]*\d)[\w-]{7,}")
+
+
+class Call:
+    """A tool call. `ok` is None unless it is a command whose outcome is known."""
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.output: str = event.data.get("output") or ""
+        self.operations: list[Operation] = []
+        self.ok: bool | None = None
+        self.files = [event.text] if event.kind == "edit" and event.data.get("ok") is not False else []
+        if event.kind == "command" and not any(map(event.data.get, ("declined", "stopped"))):
+            parts, status = shell.split(event.text), event.data.get("exit")
+            self.operations = operations(event.text)
+            self.files = [name for part in parts for name in shell.files_changed(part)]
+            self.ok = None if status is None else status == 0
+            # A pipe or a later command can hide a failure.
+            hidden = any(part.after != "&&" for part in parts[:-1]) and self.verbs("act", "check", "upkeep")
+            if (
+                self.ok
+                and hidden
+                and (runs.shows_failure(self.output) or runs.shows_failed_tests(self.output))
+            ):
+                self.ok = False
+
+    def verbs(self, *roles: str) -> list[str]:
+        return [each.verb for each in self.operations if each.role in roles]
+
+    @property
+    def main(self) -> Operation | None:
+        order = ("act", "check", "routine", "upkeep", "look")
+        return min(reversed(self.operations), key=lambda each: order.index(each.role), default=None)
+
+
+class Finder:
+    """`root` is the project's folder, and `session` the id that steps are cited with."""
+
+    def __init__(self, root: str, session: str) -> None:
+        self.root = root
+        self.session = session
+
+    def recipes(self, events: Iterable[Event]) -> Iterator[Recipe]:
+        for request, calls in _tasks(events):
+            if workflow := self._workflow(request, calls):
+                yield workflow
+            else:
+                yield from self._fixes(calls)
+
+    def _workflow(self, request: str, calls: list[Call]) -> Recipe | None:
+        """Several different operations that all came to a good end."""
+        acting = [n for n, call in enumerate(calls) if call.verbs("act") and call.ok is not None]
+        done = list(dict.fromkeys(verb for n in acting if calls[n].ok for verb in calls[n].verbs("act")))
+        if len(calls) < LEAST_CALLS or len(done) < 2 or not calls[acting[-1]].ok:
+            return None
+        first, last = acting[0], acting[-1]
+        pitfalls = [
+            self._pitfall(calls[a : b + 1]) for a, b in _recoveries(calls) if self._teaches(calls[a : b + 1])
+        ]
+        after = [call for call in calls[last + 1 :] if self._confirms(call, done)]
+        if len(done) < 3 and not pitfalls and not any(call.verbs("look") for call in after):
+            return None
+        chosen = [c for n, c in enumerate(calls) if c.ok and self._is_step(n, calls, first, last)]
+        steps = self._steps(chosen, calls[first:last])
+        if len(steps) > MAX_STEPS:
+            return None  # an exploration, not a procedure
+        verbs = ", ".join(map(code, done[:4]))
+        words = quoting.keywords(request)
+        return Recipe(
+            kind="workflow",
+            name=_name(words if len(words) >= 2 else quoting.keywords(" ".join(done)) or ["workflow"]),
+            when=f"Use when asked something like “{request}”. Runs {verbs}."
+            if request
+            else f"Use to run {verbs}.",
+            topic=done,
+            at=calls[first].event.at,
+            time=calls[last].event.time,
+            steps=steps,
+            pitfalls=list({each.error: each for each in pitfalls}.values())[:MAX_EXTRAS],
+            verify=self._step(after[-1]) if after else None,
+        )
+
+    @staticmethod
+    def _is_step(n: int, calls: list[Call], first: int, last: int) -> bool:
+        call = calls[n]
+        if call.verbs("act"):
+            return True
+        if call.verbs("check", "upkeep") or any(verb.startswith("git ") for verb in call.verbs("routine")):
+            leading = n < first and not any(c.files or c.verbs("routine") for c in calls[n:first])
+            pushing = n > last and "git push" in call.verbs("routine")
+            return first < n < last or leading or pushing
+        # A look is a step if it is the first to print an identifier that an operation then needed.
+        needed = {
+            i
+            for c in calls[n : last + 1]
+            if c.ok and c.verbs("act")
+            for i in _IDENTIFIER.findall(c.event.text)
+        }
+        new = (
+            i for i in needed if i in call.output and not any(i in c.output + c.event.text for c in calls[:n])
+        )
+        return bool(call.verbs("look")) and not call.verbs("look")[0].startswith("git ") and any(new)
+
+    @staticmethod
+    def _confirms(call: Call, done: list[str]) -> bool:
+        programs = {"curl", "wget", "http", *(verb.split()[0] for verb in done)} - {"git"}
+        looked = any(verb.split()[0] in programs for verb in call.verbs("look"))
+        return bool(call.ok and (looked or call.verbs("check")))
+
+    def _fixes(self, calls: list[Call]) -> Iterator[Recipe]:
+        """A failure that took some work, and that was put right by something other than changing the code."""
+        end = -1
+        for start, stop in _recoveries(calls):
+            span = calls[start : stop + 1]
+            failed, passed = span[0], span[-1]
+            assert failed.main
+            remedies = _remedies(span)
+            changed = _launch(failed) != _launch(passed)
+            settings = any(call.files for call in span[1:-1]) and _SETUP_ERROR.search(failed.output)
+            worked = any(call.verbs("act", "upkeep") for call in remedies) or changed or settings
+            if start < end or len(span) < LEAST_CALLS or failed.main.role == "look":
+                continue
+            pitfall = self._pitfall(span).replace(remedy=[])
+            words = quoting.keywords(pitfall.error)
+            edits = [call for call in span if any(map(_SETTINGS.search, call.files))]
+            steps = self._steps([*remedies, passed], edits)
+            if (
+                worked
+                and words
+                and self._teaches(span)
+                and len(steps) <= MAX_STEPS
+                and (changed or steps[1:])
+            ):
+                end = stop
+                yield Recipe(
+                    kind="fix",
+                    name=_name(["fix", *dict.fromkeys([*quoting.keywords(pitfall.verb)[:2], *words])], 7),
+                    when=f"Use when {code(pitfall.verb)} fails with {code(pitfall.error)}.",
+                    topic=words,
+                    at=failed.event.at,
+                    time=passed.event.time,
+                    steps=steps,
+                    pitfalls=[pitfall],
+                    verify=None,
+                )
+
+    def _teaches(self, span: list[Call]) -> bool:
+        """Not a mistake in the code being written, and not a failure that went away by itself."""
+        failed, passed = span[0], span[-1]
+        files = [name for call in span for name in call.files]
+        if not quoting.error(failed.output):
+            return False
+        if not all(map(_SETTINGS.search, files)) and not _SETUP_ERROR.search(failed.output):
+            return False
+        return bool(files or _remedies(span) or self._step(failed).command != self._step(passed).command)
+
+    def _pitfall(self, span: list[Call]) -> Pitfall:
+        failed = self._step(span[0])
+        remedy = [shell.outline(self._step(call).command) for call in _remedies(span)][-3:]
+        return Pitfall(failed.verb, failed.cite, quoting.error(span[0].output), remedy)
+
+    def _steps(self, commands: list[Call], edits: list[Call]) -> list[Step]:
+        """In order, with a repeated operation once. Edits are named if they are few."""
+        files = {self._relative(name): call for call in reversed(edits) for name in call.files}
+        steps = {call.event.at: self._step(call) for call in commands}
+        if 0 < len(files) <= MAX_FILES:
+            at = min(call.event.at for call in files.values())
+            steps.setdefault(
+                at, Step("edit", f"{self.session}#{at}", files=sorted(map(quoting.inert, files)))
+            )
+        kept: dict[str, Step] = {}
+        for _, step in sorted(steps.items()):
+            kept.setdefault(_IDENTIFIER.sub("", step.command), step)
+        return list(kept.values())
+
+    def _step(self, call: Call) -> Step:
+        event = call.event
+        command = quoting.command(event.text, self.root)
+        moved = event.text.lstrip().startswith("cd ") and not command.startswith("cd ")
+        folder = "" if moved else self._relative(event.data.get("cwd") or self.root)
+        return Step(
+            call.main.verb if call.main else "", f"{self.session}#{event.at}", command, quoting.inert(folder)
+        )
+
+    def _relative(self, path: str) -> str:
+        rest = path.removeprefix(self.root)
+        return rest[1:] if path != rest and rest[:1] in "/\\" else path
+
+
+def _tasks(events: Iterable[Event]) -> Iterator[tuple[str, list[Call]]]:
+    """Each request with its tool calls. A prompt that names nothing, such as a go-ahead, starts none."""
+    request = ""
+    calls: list[Call] = []
+    for event in events:
+        if event.kind == "prompt" and not event.data.get("sub"):
+            if not event.data.get("mid_turn") and (asked := quoting.request(event.text)):
+                yield request, calls
+                request, calls = asked, []
+        elif event.kind in ("command", "edit", "tool") and not event.data.get("sub"):
+            calls.append(Call(event))
+    yield request, calls
+
+
+def _recoveries(calls: list[Call]) -> Iterator[tuple[int, int]]:
+    """The first of a run of failures of an operation, and its next success."""
+    failing: dict[str, int] = {}
+    found = []
+    for n, call in enumerate(calls):
+        if call.ok is False and call.main and n - failing.get(call.main.verb, -REACH - 1) > REACH:
+            failing[call.main.verb] = n
+        for verb in {each.verb for each in call.operations} if call.ok else ():
+            if (start := failing.pop(verb, None)) is not None and n - start <= REACH:
+                found.append((start, n))
+    return iter(sorted(found))
+
+
+def _remedies(span: list[Call]) -> list[Call]:
+    syncing = {"git pull", "git fetch", "git rebase"}
+    return [c for c in span[1:-1] if c.ok and (c.verbs("act", "upkeep") or syncing & set(c.verbs("routine")))]
+
+
+def _launch(call: Call) -> list[str]:
+    """What stands before the program of a command's main operation: variables, or a tool that starts it."""
+    assert call.main
+    program = call.main.verb.split()[0]
+    for part in shell.split(call.event.text):
+        words = part.text.split()
+        names = [word.rpartition("/")[2] for word in words]
+        if program in names:
+            before = words[: names.index(program) + 1]
+            return [word for word in before if word not in ("env", "time", "timeout") and not word.isdigit()]
+    return []
+
+
+def _name(words: list[str], most: int = 5) -> str:
+    return "-".join(words[:most])[: MAX_NAME - 4].rstrip("-")

@@ -1,0 +1,70 @@
+"""Commands, errors and requests, cut down to what a skill needs of them."""
+
+from __future__ import annotations
+
+import re
+
+from holdover.digest import runs, shell
+from holdover.keep.skills.document import slug
+
+MAX_COMMAND, MAX_ERROR, MAX_REQUEST = 900, 160, 200
+_PROSE = re.compile(
+    r"""(?sx)((?<!\S)(?:-m|--message|--body|--title|--notes)[ =]|\bbody=)
+    (?:"\$\(cat\ <<-?['"]?(\w+).*?\n\s*\2\s*\)"|\$'(?:[^'\\]|\\.)*+'|(?:'[^']*+'|\\')++|"(?:[^"\\]|\\.)*+")"""
+)
+_TRIMMING = re.compile(r"(?:\s2>&1)?(?:\s\|\s(?:head|tail)(?: -n)? -?\d+)?$")
+_MESSAGE = re.compile(r'"message": ?"((?:[^"\\]|\\.){8,})"')
+_PATHS = re.compile(r"(\bgit add)(?:(?:\s|\\\n)+[\w.][\w./@-]*){4,}")
+# A wrapper's report that something failed, which does not say why.
+_BARE_FAILURE = re.compile(r"(?im)^.*(?:\b(?:code|status):? \d+\W*|(?:task|command|script) failed\W*)$")
+_OPENING = re.compile(
+    r"(?i)^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|good|thanks|so|now|and|then|also|please|hey|hi|let'?s"
+    r"|(?:can|could|would|will) (?:you|we)|i(?:'d| would)? (?:want|need|like)(?: you)? to|we need to"
+    r"|help me|go ahead|time to)\b[\s,.!]*)+"
+)
+_FILLER = frozenset(
+    """a an the this that these those it its all any some our my your we you i me us to of on in at for from
+    with by and or is are was be there here please again now do does did continue proceed few up just too
+    as has have run error errors fatal err failed fail zsh bash sh line""".split()  # noqa: SIM905
+)
+
+
+def command(text: str, root: str) -> str:
+    """As it was run, without its comments, the prose that it sent, and a change into the project's root."""
+    text = re.sub(r"\A(?:\s*#.*\n)+", "", text).strip()
+    text = re.sub(rf"\Acd [\"']?{re.escape(root)}/?[\"']? && ", "", text)
+    text = _TRIMMING.sub("", _PATHS.sub(r"\1 …", _PROSE.sub(r'\1"…"', text)))
+    return inert(text if len(text) <= MAX_COMMAND else shell.outline(text) + " …")
+
+
+def error(output: str) -> str:
+    message = _MESSAGE.search(output)
+    line = message[1] if message else runs.telling_line(_BARE_FAILURE.sub("", output))
+    return inert(_cut(line, MAX_ERROR))
+
+
+def request(prompt: str) -> str:
+    """The first sentence that names something, without the words that only lead into it."""
+    for piece in re.split(r"(?<=[.!?])\s+|\n", prompt[:1000]):
+        sentence = re.sub(r"(?i)[\s,]*(?:please)?[.!?:]*$", "", _OPENING.sub("", piece.strip()))
+        if len(keywords(sentence)) >= 2 or (not sentence.isascii() and len(sentence) > 6):
+            return inert(_cut(sentence, MAX_REQUEST))
+    return ""
+
+
+def keywords(text: str) -> list[str]:
+    """The words that say what `text` is about: no paths, addresses or numbers."""
+    plain = " ".join(word for word in text.split() if "/" not in word and "REDACTED" not in word)
+    words = slug(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", plain.replace("'", ""))).split("-")
+    return list(
+        dict.fromkeys(w for w in words if len(w) > 1 and w not in _FILLER and not re.search(r"\d\d|^v\d", w))
+    )
+
+
+def inert(text: str) -> str:
+    """An agent may run whatever follows !` or ```! in a skill, as it loads it."""
+    return text.replace("!`", "! `").replace("```!", "``` !").rstrip("!")
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + " …"
