@@ -49,8 +49,7 @@ class Handoff(Core):
                 f"the flag {name} runs a command, so it cannot be set over MCP or HTTP; "
                 f"to allow that, put allow_remote = true under [flags.{name}]"
             )
-        agent, stored = self._caller()
-        chat = stored.chat if stored else None
+        agent, chat = self._setter()
         # A flag that is shown until it is cleared is for whichever agent goes on with the project.
         audience = Audience(None, agent if chat or rule.gone != "cleared" else None, chat)
         return self._set(self._draft(name, audience, cwd).replace(next=next or None, data=dict(data or {})))
@@ -87,7 +86,7 @@ class Handoff(Core):
         agent: str | None = None,
         chat: str | None = None,
     ) -> list[Flag]:
-        """Do the `after` actions of every flag, or of one, and retry what waits. Returns the flags that fired.
+        """Do the `after` actions of every flag, or of one, and retry what waits. Returns those that fired.
 
         With `agent`, this is a start of that agent, or of one of its chats: only its flags fire.
         """
@@ -151,7 +150,7 @@ class Handoff(Core):
         dispatch = self._dispatch()
         dispatch.check(flag.name)
         try:
-            failure = dispatch.set(words.cleaned(flag))
+            failure = dispatch.post(words.cleaned(flag))
         except OSError as error:
             raise HoldoverError(f"cannot write the flag {flag.path}: {error.strerror}") from error
         if failure:
@@ -167,21 +166,27 @@ class Handoff(Core):
         folder = self._project(cwd).real
         return lambda flag: flag.audience.project is None or within(folder, flag.audience.project)
 
-    def _caller(self) -> tuple[str | None, Stored | None]:
-        """The agent that is running this process, and its session. Of nested agents, the latest to act."""
-        own = [
-            (each.name, session) for each in agents.every() for session in each.callers(self.env) if session
-        ]
+    def _setter(self) -> tuple[str | None, str | None]:
+        """The agent and the chat that a flag is set from, if any."""
+        if stored := self._own_session():
+            return stored.agent, stored.chat
+        if self._asker:
+            return None, self._asker.chat
+        return next((each.name for each in agents.every() if any(each.callers(self.env))), None), None
+
+    def _own_session(self) -> Stored | None:
+        """The caller's session, read now. Of agents that run one another, the latest to act."""
+        scope = self._scope(None, ())
+        own = [session for session in scope.without if session]
         if not own:
-            return None, None
+            return None
         from holdover.find import recent
         from holdover.store.sync import Sync
 
-        db = self._db
-        recent.read_named(Sync(db, self.config, self.env), self._project(None), [id for _, id in own])
-        known = [stored for pair in own for stored in sessions.where(db, "agent = ? AND id = ?", *pair)]
-        stored = max(known, key=lambda each: each.ended, default=None)
-        return stored.agent if stored else own[0][0], stored
+        recent.read_named(Sync(self._db, self.config, self.env), self._project(None), own)
+        known = [stored for session in own for stored in sessions.where(self._db, "id = ?", session)]
+        mine = (stored for stored in known if scope.chat in (None, stored.chat))
+        return max(mine, key=lambda stored: stored.ended, default=None)
 
 
 def _check(name: str, next: object = None, data: object = None) -> None:

@@ -50,7 +50,7 @@ class Dispatch:
                 f"{name} was not set: flags.{name}.before.run: there is no program {command[0]}"
             )
 
-    def set(self, flag: FlagFile) -> str | None:
+    def post(self, flag: FlagFile) -> str | None:
         """Write the flag, then do its `before` actions. Returns why its command failed, if it did."""
         with self.db.writing():
             self._mark_waiting()
