@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from holdover import agents
 from holdover.api.core import Core, explained
 from holdover.errors import HoldoverError
 from holdover.find import choose
@@ -11,6 +10,7 @@ from holdover.find.project import ABOVE
 from holdover.keep.records import Kept, MemoryChange
 from holdover.keep.shelf import Shelf, present
 from holdover.store import folders, memories, sessions
+from holdover.store.sync import Sync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,15 @@ class Memories(Core):
 
         stored = self._session_to_keep(session, cwd)
         return boundary.keep(self._db, self.config, self.env, stored, dry_run=dry_run) if stored else Kept()
+
+    @explained
+    def keep_due(self) -> None:
+        """Sync, then keep the sessions that the hooks have marked. The hooks' background process does this."""
+        from holdover.keep import due
+
+        waiting = due.names(self.config.places.data)
+        Sync(self._db, self.config, self.env).everything([], None)
+        due.keep(self._db, self.config, self.env, waiting)
 
     @explained
     def notice(self, session: str | None = None, *, cwd: Path | None = None) -> str:
@@ -114,7 +123,7 @@ class Memories(Core):
     def memory_history(self, id: str) -> list[MemoryChange]:
         """What has happened to a memory, the earliest first."""
         found = memories.changes(self._db, memories.find(self._db, id, "1").id)
-        return [MemoryChange(change, iso(time), *rest) for change, time, *rest in found]
+        return [MemoryChange(own, iso(time), action, text, by) for own, time, action, text, by in found]
 
     def _erase(self, id: str, state: str) -> Memory:
         db = self._db
@@ -136,17 +145,10 @@ class Memories(Core):
         return None if tier == ABOVE else latest
 
     def _shelf(self, cwd: Path | None, caller: Stored | None) -> Shelf:
-        return Shelf(self._db, self.config, self._project(cwd), caller.chat if caller else None)
+        chat = caller.chat if caller else self._scope(None, ()).chat
+        return Shelf(self._db, self.config, self._project(cwd), chat)
 
     def _caller(self) -> Stored | None:
-        """The session whose agent is running this process, if it is indexed."""
-        if self._asker:
-            found = (sessions.where(self._db, "id = ?", session) for session in self._asker.without)
-            return next(
-                (stored for rows in found for stored in rows if stored.chat == self._asker.chat), None
-            )
-        for agent in agents.every():
-            for session in agent.callers(self.env):
-                for stored in sessions.where(self._db, "id = ? AND agent = ?", session, agent.name):
-                    return stored
-        return None
+        """The session whose agent is asking, if it is indexed."""
+        own = (sessions.where(self._db, "id = ?", session) for session in self._scope(None, ()).without)
+        return max((stored for found in own for stored in found), key=lambda s: s.ended, default=None)

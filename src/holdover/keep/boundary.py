@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> Kept:
     keeper = Keeper(Shelf.of_session(db, config, stored), env, stored)
     ruled, judged = memories.progress(db, stored)
-    last = (
-        db.value(f"SELECT max(at) FROM events WHERE {events.OF_SESSION}", *events.bounds(stored.number)) or 0
-    )
+    last = memories.last_event(db, stored)
     found = list(rules.findings(_between(db, stored, ruled, last)))
     with db.writing():
         for finding in found:

@@ -31,7 +31,8 @@ FOR_LATER = pattern(
     rf"""(?x)\bfrom\ (?:now|here)\ on\b|\bfor\ future\ (?:reference|sessions)\b|\bas\ a\ (?:general\ )?rule\b
     |^(?:going|moving)\ forward\b|\b(?:going|moving)\ forward\W*$
     |^(?:in\ (?:the\ )?future|next\ time),?\ (?:please\ )?(?:always|never|don't|do\ not|{_VERB})\b
-    |^(?:please\ )?remember(?:\ that\b|\ this:|\ for\ \w+|[:,]|\ (?:to\ )?(?:always|never)\b|\ (?:we|i|our|my)\ )
+    |^(?:please\ )?remember(?:\ that\b|\ this:|\ for\ \w+|[:,]
+        |\ (?:to\ )?(?:always|never)\b|\ (?:we|i|our|my)\ )
     |^(?:ab\ (?:jetzt|sofort)|von\ nun\ an|a\ partir\ de\ (?:ahora|agora)|de\ ahora\ en\ adelante|désormais
     |dorénavant|d'ora\ in\ poi|отныне|впредь)\b|^(?:以后|今后|从现在(?:开始|起)|今後は|これからは|앞으로는)"""
 )
@@ -47,40 +48,46 @@ RULE = pattern(
     |^we(?:'ve|\ have)?\ (?:switched|migrated)\ from\ {_NAME}\ to\ {_NAME}"""
 )
 
+_NOT_NEWS = r"(?!\w+ing\b|not\b|still\b|broken|down\b)"
 LIKELY = {
     "environment": pattern(
-        rf"""(?x)\b(?:we|i)(?:'ve|\ have)?\ (?:just\ |recently\ )?(?:renamed|migrated|upgraded|downgraded
-            |(?:switched|moved)\ (?:from|over|(?:the\ |our\ )?(?:repo|project|server|database|docs|site)\w*))\b
+        r"""(?x)\b(?:we|i)(?:'ve|\ have)?\ (?:just\ |recently\ )?(?:renamed|migrated|upgraded|downgraded
+            |(?:switched|moved)\ (?:from|over|(?:the\ |our\ )?(?:repo|project|server|database|docs|site)))
         |\b(?:now\ (?:runs|lives|listens|uses|requires)|(?:has|have)\ (?:been\ renamed|moved)\ to
             |is\ now\ (?:called|named|at|hosted)|no\ longer\ (?:use|support|maintain)\w*)\b
-        |\bi(?:'m|\ am)\ (?:on|using|running)\ (?:an?\ )?(?:windows|mac|linux|ubuntu|debian|arch|fedora|nix|wsl
-            |m\d\b|apple|zsh|fish|python|node)
+        |\bi(?:'m|\ am)\ (?:on|using|running)\ (?:an?\ )?(?:windows|mac|linux|ubuntu|debian|arch|fedora|nix
+            |wsl|m\d\b|apple|zsh|fish|python|node)
         |\b(?:on|in)\ (?:this|my)\ (?:machine|box|laptop|mac|computer|server|system|setup)\b
         |\bmy\ (?:shell|editor|os|machine|laptop|terminal|time\ ?zone|\w*\ ?(?:user)?name|email|domain)\ is\b
         |\bi\ (?:(?:only|usually|mostly|normally)\ )?(?:use|work\ (?:in|on|with))\ (?!it\b|th)
         |\b(?:runs|listens|hosted|deployed)\ (?:on|at|to|via|with)\ (?!every|each|the\ wrong)\w"""
     ),
     "lesson": pattern(
-        rf"""(?x)^(?:it\ )?turn(?:s|ed)\ out\b|\bthe\ (?:trick|gotcha|workaround|lesson)\ (?:is|was)\b
-        |\b(?:needs?|ha(?:ve|s)\ to|must)\ .{{3,80}}\b(?:otherwise|or\ (?:else|it|the\ \w+)\ \w+s|first\ or)\b
+        r"""(?x)^(?:it\ )?turn(?:s|ed)\ out\b|\bthe\ (?:trick|gotcha|workaround|lesson)\ (?:is|was)\b
+        |\b(?:needs?|ha(?:ve|s)\ to|must)\ .{3,80}\b(?:otherwise|or\ (?:else|it|the\ \w+)\ \w+s|first\ or)\b
         |\bonly\ works\ (?:with|on|if|when|from)\b|\byou\ (?:have|need)\ to\ (?:use|run)\b"""
     ),
     "preference": pattern(
         rf"""(?x){_LEAD}(?:always|never)\ {_VERB}\b
-        |\b(?:you|we|i)\ (?:should\ |must\ |will\ )?(?:always|never|usually|generally|normally)\ (?:{_VERB}|want)\b
+        |\b(?:you|we|i)\ (?:should\ |must\ |will\ )?(?:always|never|usually|generally|normally)
+            \ (?:{_VERB}|want)\b
+        |\b(?:should|must)\ (?:always|never)\b|\b(?:should|must|do)(?:\ not|n't)\ .{{0,40}}\bever\b
         |\bi(?:'d|\ would)?\ (?:\w+ly\ |much\ )?(?:prefer|rather|hate|dislike)\b
+        |\b(?:i|we)(?:'d|\ would)?\ only\ (?:want|use|allow|accept)\ (?!to\b|you\b|th)
         |\bi\ (?:\w+ly\ )?(?:don't|do\ not)\ (?:like|want)\ (?:you\ to|to\ (?:use|have|see)|any|\w+\ ?\w*s\b)
         |\bi\ like\ (?:to|my|having)\b|^call\ me\ |\byou\ keep\ \w+ing\b|\bi\ (?:already\ )?told\ you\b
         |{_LEAD}stop\ \w+ing\b|{_LEAD}avoid\ \w|^prefer\b
+        |^no\ (?:more\ )?(?!worries|thanks|problems|errors|changes|results)
+            (?:[\w.-]+\ )?[\w.-]+s(?:!|,?\ please)
         |{_LEAD}(?:don't|do\ not|dont)\ (?:ever|use|add|put|write|include|mock|hard-?code|mention|create|amend
             |(?:commit|push)\ (?:to|directly|without)|ask)\b
         |\b(?:don't|do\ not)\ .{{3,60}}\ (?:unless|without\ (?:asking|my)|by\ hand|manually|directly)\b
-        |{_LEAD}(?:only\ )?use\ (?!an?\ |th(?:is|at)\b).{{1,60}}(?:\ instead\b|,?\ not\ |\ rather\ than\ 
-            |\ everywhere|\ for\ (?:all|every|any))
+        |{_LEAD}(?:only\ )?use\ (?!an?\ |th(?:is|at)\b).{{1,60}}
+            (?:\ instead|,?\ not|,\ no|\ rather\ than|\ everywhere|\ for\ (?:all|every|any))\b
         |{_LEAD}(?:only\ )?use\ (?!an?\ |th|it\b){_NAME}\ (?:for|to|when)\ \w
-        |^(?:run|build|test|install|deploy)\ .{{2,50}}\ (?:with|via|using)\ .{{2,40}},\ not\ 
-        |^(?:whenever|every\ time|each\ time|any\ ?time|before|after|when)\ (?:you|\w+ing)\b.{{3,80}},\ (?:always
-            |please|{_VERB})\b
+        |^(?:run|build|test|install|deploy)\ .{{2,50}}\ (?:with|via|using)\ .{{2,40}},\ not\b
+        |^(?:whenever|every\ time|each\ time|any\ ?time|before|after|when)\ (?:you|\w+ing)\b.{{3,80}},
+            \ (?:always|please|{_VERB})\b
         |\bbefore\ (?:every|each|any|committing|pushing|you\ (?:commit|push))\b
         |^(?:all|every|each|any)\ (?:new\ )?(?:\w+\ ){{1,3}}(?:should|must|needs?|ha(?:ve|s)\ to)\b
         |^(?!the\ |th\w+\ )(?:\w+\ ){{0,2}}\w+s\ (?:should|must|go\ (?:in|next|under))\b
@@ -89,16 +96,18 @@ LIKELY = {
         |^(?:siempre|nunca|sempre|immer|niemals|toujours|всегда|никогда)\b|始终|务必|永远不要|必ず|항상"""
     ),
     "fact": pattern(
-        rf"""(?x)\bwe\ (?:(?:only|also|already|still|mostly|don't|do\ not|dont)\ )*(?:use|support|deploy|target
-            |host|follow|care\ about|ship|publish|maintain)\b
+        rf"""(?x)\bwe\ (?:(?:only|also|already|still|mostly|don't|do\ not|dont)\ )*
+            (?:use|support|deploy|target|host|follow|care\ about|ship|publish|maintain)\b
         |\bwe(?:'re|\ are)\ (?:not\ )?(?:using|a\ \w+|an\ \w+|pre-?\w+)\b
         |^(?:this|our|the)\ (?:repo|repository|project|code\ ?base|team|company|monorepo)\ (?:only\ )?
-            (?:uses|is\ (?:an?|written|built|called|private|public|open)|has\ no|requires|follows|targets|doesn't)\b
+            (?:uses|is\ (?:an?|written|built|called|private|public|open)|has\ no|requires|follows|targets)\b
         |^this\ is\ (?:an?|my|our)\ (?:[\w-]+\ ){{0,3}}(?:monorepo|repo|project|library|fork|prototype)\b
-        |^our\ (?:\w+\ ){{1,3}}(?:is|are|runs?|uses?|lives?)\ (?!\w+ing\b|not\b|still\b|broken|down\b)
+        |^our\ (?:\w+\ ){{1,3}}(?:is|are|runs?|uses?|lives?)\ {_NOT_NEWS}
         |\b(?:default|main|base|release|production|prod|staging)\ (?:branch|cluster|server|database|db|url
-            |region|domain|host)\ is\ (?!\w+ing\b|not\b|still\b|broken|down\b)
-        |\b(?:lives?|(?:is|are)\ (?:kept|stored|located|generated|managed|owned|maintained))\ (?:in|at|by|under)\b
+            |region|domain|host)\ is\ {_NOT_NEWS}
+        |\b(?:lives?|(?:is|are)\ (?:kept|stored|located|generated|managed|owned|maintained))
+            \ (?:in|at|by|under)\b
+        |\b(?:is|are|it's)\ (?:\w+\ )?(?:x|"[^"]+"),?\ not\ (?:x\b|")  # x stands for a quotation or code
         |^keep\ in\ mind\b|\bit's\ (?:called|spelled|spelt)\b|\b(?:happens?|deploys?)\ automatically\b
         |\b(?:no|don't\ (?:need|care\ about))\ backwards?[ -]compat"""
     ),
@@ -114,12 +123,13 @@ PASSING = pattern(
     |we\ (?:still\ need|finished|stopped))\b"""
 )
 ASKING = pattern(
-    r"(?:why|what|how|where|which|who|(?:can|could|should|would|shall|do|did|are) (?:you|we|i)|does|is|if)\b"
+    r"(?:why|what|how|where|which|who"
+    r"|(?:can|could|should|would|shall|do|did|are) (?:you|we|i)|does|is|if)\b"
 )
 # What follows these is a thing to make or to read, not a rule for the agent.
 COMMISSIONING = pattern(
-    r"(?:please |now |let's )?(?:add|write|create|implement|make(?! sure)|build|update|translate|generate|change"
-    r"|fix|check|explain|document|test)\b.*(?:\b(?:that|which|says?|saying|about|so)\b|:)"
+    r"(?:please |now |let's )?(?:add|write|create|implement|make(?! sure)|build|update|translate|generate"
+    r"|change|fix|check|explain|document|test)\b.*(?:\b(?:that|which|says?|saying|about|so)\b|:)"
     r"|.*\b(?:says|said|wrote|writes|reads|claims|according to)\b"
 )
 POINTING = pattern(

@@ -34,8 +34,11 @@ class Keeper:
 
     def result(self) -> Kept:
         changed = [present(self.db, row) for row in self._changed.values()]
-        states = ("active", "proposed", "superseded")
-        return Kept(*([memory for memory in changed if memory.state == state] for state in states))
+        saved, proposed, superseded = (
+            [memory for memory in changed if memory.state == state]
+            for state in ("active", "proposed", "superseded")
+        )
+        return Kept(saved, proposed, superseded)
 
     def take(self, finding: Finding, *, reworded: bool = False) -> None:
         """A `reworded` finding is a model's, so it may repeat another from its event in any words."""

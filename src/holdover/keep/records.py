@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from holdover.record import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.keep.skills.records import Skill
+
 KINDS = ("preference", "correction", "environment", "fact", "lesson")
 MAX_TEXT = 2000
 
@@ -58,4 +62,4 @@ class Kept(Record):
     saved: list[Memory] = []
     proposed: list[Memory] = []
     superseded: list[Memory] = []
-    skills: list[Record] = []
+    skills: list[Skill] = []

@@ -53,9 +53,9 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
     for sentence in _typed(every):
         if document and sentence.block not in (0, every[-1].block):
             continue
-        if finding := _judge(sentence, at, short=len(prompt) <= SHORT_PROMPT and not document):
-            if not document or cues.FOR_LATER.search(sentence.own_words):
-                found.append(finding)
+        finding = _judge(sentence, at, short=len(prompt) <= SHORT_PROMPT and not document)
+        if finding and (not document or cues.FOR_LATER.search(sentence.own_words)):
+            found.append(finding)
     return found[:MOST_FROM_A_PROMPT]
 
 

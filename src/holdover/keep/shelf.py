@@ -80,3 +80,7 @@ def present(db: Database, row: Row) -> Memory:
         replaces=row.replaces,
         short_id=memories.short_id(db, row.id),
     )
+
+
+def drawn_from(db: Database, chosen: list[Stored]) -> list[Memory]:
+    return [present(db, row) for row in memories.drawn_from(db, chosen)]

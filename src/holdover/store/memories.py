@@ -134,6 +134,14 @@ def progress(db: Database, stored: Stored) -> tuple[int, int]:
     return db.row("SELECT ruled, judged FROM kept WHERE session = ?", stored.number) or (0, 0)
 
 
+def is_due(db: Database, stored: Stored) -> bool:
+    return progress(db, stored)[0] < last_event(db, stored)
+
+
+def last_event(db: Database, stored: Stored) -> int:
+    return db.value("SELECT last_at FROM digests WHERE session = ?", stored.number) or 0
+
+
 def set_progress(db: Database, stored: Stored, ruled: int, judged: int) -> None:
     sql = "INSERT OR REPLACE INTO kept SELECT number, ?, ? FROM sessions WHERE number = ?"
     db.run(sql, ruled, judged, stored.number)

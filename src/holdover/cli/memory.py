@@ -1,0 +1,186 @@
+"""What was kept: preferences, corrections, facts and lessons, for one project or for all."""
+
+from __future__ import annotations
+
+import sys
+
+from holdover import agents
+from holdover.brief.wording import plural
+from holdover.cli import add_json, terminal
+from holdover.cli.syncing import catch_up
+from holdover.errors import UsageError
+from holdover.keep.records import KINDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Callable, Sequence
+
+    from holdover.api import Holdover
+    from holdover.keep.records import Memory
+
+EXAMPLES = (
+    'holdover memory add "Use uv, never pip" --kind preference --global',
+    "holdover memory list --all",
+    "holdover memory review",
+    "holdover memory forget 3eaa4f8c",
+)
+CWD = "the project; by default the current folder"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.set_defaults(action=_list, cwd=None, all=False)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, action: Callable[[Holdover, Namespace], None], summary: str) -> ArgumentParser:
+        built = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        built.set_defaults(action=action)
+        add_json(built)
+        return built
+
+    add = command("list", _list, "the active memories that apply here (the default)").add_argument
+    add("--cwd", metavar="DIR", help=CWD)
+    add("--all", action="store_true", help="every memory, in any state and of any project")
+    add = command("add", _add, "save a memory").add_argument
+    add("text", metavar="TEXT")
+    add("--cwd", metavar="DIR", help=CWD)
+    add("--global", dest="is_global", action="store_true", help="for every project")
+    add("--kind", choices=KINDS, default="fact")
+    add("--session", metavar="ID", help="the session that it comes from, whose project or chat it belongs to")
+    add("--replaces", metavar="ID", help="a memory that no longer holds")
+    add = command("edit", _edit, "change a memory's text or kind").add_argument
+    add("id", metavar="ID")
+    add("text", metavar="TEXT", nargs="?")
+    add("--kind", choices=KINDS)
+    command("forget", _forget, "erase memories for good").add_argument("ids", metavar="ID", nargs="+")
+    command("history", _history, "what has happened to a memory").add_argument("id", metavar="ID")
+    add = command("review", _review, "accept or reject the proposals; in a pipe, list them").add_argument
+    add("--cwd", metavar="DIR", help=CWD)
+    add("--all", action="store_true", help="those of every project and chat")
+    add("--accept", metavar="ID", nargs="+", action="extend", default=[])
+    add("--reject", metavar="ID", nargs="+", action="extend", default=[])
+
+
+def run(holdover: Holdover, arguments: Namespace) -> int:
+    arguments.action(holdover, arguments)
+    return 0
+
+
+def read_source(holdover: Holdover, session: str | None) -> None:
+    """Whose chat a session is shows only once it is indexed."""
+    if session or any(agent.callers(holdover.env) for agent in agents.every()):
+        catch_up(holdover)
+
+
+def print_memories(memories: Sequence[Memory], *, places: bool = False) -> None:
+    for memory in memories:
+        place = f"chat {memory.chat}" if memory.chat else memory.project if places else None
+        about = [memory.kind, memory.state if memory.state != "active" else None, place]
+        about.append(None if memory.project else "global")
+        if source := memory.source:
+            about.append(f"from {source.session}" + f"#{source.at}" * bool(source.at))
+        print(f"{terminal.styled(memory.short_id, 'cyan')}  {terminal.styled(_line(memory.text), None)}")
+        print(" " * 10 + terminal.styled(" · ".join(filter(None, about)), "dim"))
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _report(arguments: Namespace, done: str, memory: Memory) -> None:
+    if arguments.json:
+        terminal.print_json(memory)
+    else:
+        terminal.say(f"{done} {memory.short_id}: {_line(memory.text)}")
+
+
+def _list(holdover: Holdover, arguments: Namespace) -> None:
+    read_source(holdover, None)
+    found = holdover.memories(arguments.cwd, all=arguments.all)
+    if arguments.json:
+        terminal.print_json(found)
+        return
+    print_memories(found, places=arguments.all)
+    if not found:
+        terminal.say("No memories yet. `holdover memory add TEXT` saves one.")
+    if not arguments.all and (waiting := holdover.memories(arguments.cwd, state="proposed")):
+        terminal.say(f"{plural(len(waiting), 'proposal')} to look at: `holdover memory review`.")
+
+
+def _add(holdover: Holdover, arguments: Namespace) -> None:
+    read_source(holdover, arguments.session)
+    options = {name: getattr(arguments, name) for name in ("cwd", "is_global", "kind", "session", "replaces")}
+    memory = holdover.remember(arguments.text, **options)
+    _report(arguments, "Saved", memory)
+    if memory.replaces and not arguments.json:
+        terminal.say(f"It supersedes {memory.replaces[: len(memory.short_id)]}.")
+
+
+def _edit(holdover: Holdover, arguments: Namespace) -> None:
+    if arguments.text is None and not arguments.kind:
+        raise UsageError("give the memory's new text, or --kind")
+    _report(arguments, "Changed", holdover.edit_memory(arguments.id, arguments.text, kind=arguments.kind))
+
+
+def _forget(holdover: Holdover, arguments: Namespace) -> None:
+    _each(arguments, [("Forgot", holdover.forget_memory, name) for name in dict.fromkeys(arguments.ids)])
+
+
+def _each(arguments: Namespace, steps: list[tuple[str, Callable[[str], Memory], str]]) -> None:
+    changed = []
+    for done, step, name in steps:
+        changed.append(step(name))
+        if not arguments.json:
+            _report(arguments, done, changed[-1])
+    if arguments.json:
+        terminal.print_json(changed)
+
+
+def _history(holdover: Holdover, arguments: Namespace) -> None:
+    changes = holdover.memory_history(arguments.id)
+    if arguments.json:
+        terminal.print_json(changes)
+        return
+    for change in changes:
+        by = f" (by {change.by[:8]})" if change.by else ""
+        terminal.say(f"{change.time}  {change.action:<10}  {_line(change.text)}{by}".rstrip())
+
+
+def _review(holdover: Holdover, arguments: Namespace) -> None:
+    if arguments.accept or arguments.reject:
+        steps = [("Accepted", holdover.accept_memory, name) for name in arguments.accept]
+        _each(arguments, steps + [("Rejected", holdover.reject_memory, name) for name in arguments.reject])
+        return
+    read_source(holdover, None)
+    found = holdover.memories(arguments.cwd, all=arguments.all, state="proposed")
+    waiting = [memory for memory in reversed(found) if memory.state == "proposed"]
+    if arguments.json:
+        terminal.print_json(waiting)
+    elif not waiting:
+        terminal.say("No proposals are waiting.")
+    elif sys.stdin.isatty():
+        _ask(holdover, waiting, places=arguments.all)
+    else:
+        print_memories(waiting, places=arguments.all)
+        terminal.say("`holdover memory review --accept ID… --reject ID…` decides.")
+
+
+def _ask(holdover: Holdover, waiting: list[Memory], *, places: bool) -> None:
+    known = {memory.id: memory.text for memory in holdover.memories(all=True)}
+    for memory in waiting:
+        print_memories([memory], places=places)
+        if memory.replaces in known:
+            terminal.say(f"          would supersede: {_line(known[memory.replaces])}")
+        print("Keep it? [y]es, [n]o, [e]dit, [q]uit, Enter to skip: ", end="", flush=True)
+        answer = sys.stdin.readline().lower().lstrip(" ")[:1]
+        if answer == "e":
+            print("New text: ", end="", flush=True)
+            if not (text := sys.stdin.readline().strip()):
+                continue
+            holdover.edit_memory(memory.id, text)
+        if answer in ("y", "e"):
+            holdover.accept_memory(memory.id)
+        elif answer == "n":
+            holdover.reject_memory(memory.id)
+        elif answer in ("q", ""):
+            return
