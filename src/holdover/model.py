@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
+    from holdover.keep.records import Memory
+
     Kind = Literal["prompt", "reply", "question", "command", "edit", "plan", "summary", "tool", "failure"]
     Status = Literal["active", "completed", "interrupted", "abandoned"]
     Ending = Literal["question", "done", "cut_off", "limit", "error", "empty"]
@@ -127,7 +129,7 @@ class Brief(Record):
     commands: list[Command] = []
     checks: list[Check] = []
     related: list[Hit] = []
-    memories: list[Record] = []
+    memories: list[Memory] = []
     flags: list[Record] = []
     notes: list[str] = []
     behind: bool = False
@@ -168,5 +170,5 @@ class SyncReport(Record):
 
 class Forgotten(Record):
     sessions: list[Session]
-    memories: list[Record]
+    memories: list[Memory]
     dry_run: bool

@@ -111,12 +111,19 @@ class History(Core):
 
     @explained
     def forget(
-        self, *ids: str, cwd: Path | None = None, before: str | date | None = None, dry_run: bool = False
+        self,
+        *ids: str,
+        cwd: Path | None = None,
+        before: str | date | None = None,
+        memories: bool = False,
+        dry_run: bool = False,
     ) -> Forgotten:
         """Erase sessions for good: these, or those in `cwd` and below, or those that ended before a date.
 
-        Only what is indexed can be erased, so sync first. The agents' own files stay.
+        Only what is indexed can be erased, so sync first. The agents' own files stay. The memories
+        drawn from the sessions are listed, and erased only with `memories`.
         """
+        from holdover.keep import shelf
         from holdover.store import forget
 
         if bool(ids) == (cwd is not None or before is not None):
@@ -136,6 +143,7 @@ class History(Core):
         chosen = forget.with_bare_copies(db, chosen)
         presenter = Presenter(db, self.env)
         listed = [presenter.session(stored) for stored in chosen]
+        drawn = shelf.drawn_from(db, chosen)
         if chosen and not dry_run:
-            forget.erase(db, chosen)
-        return Forgotten(listed, [], dry_run)
+            forget.erase(db, chosen, with_memories=memories)
+        return Forgotten(listed, drawn, dry_run)

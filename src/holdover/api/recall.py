@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from holdover.api.core import Core, explained
 from holdover.errors import UsageError
 from holdover.find.present import Presenter
@@ -86,6 +88,7 @@ class Recall(Core):
         """
         from holdover.brief.answer import Answerer
         from holdover.brief.compose import DEFAULT_BUDGET, Options
+        from holdover.keep import recall
 
         budget = DEFAULT_BUDGET if budget is None else budget
         if budget < 1:
@@ -93,6 +96,7 @@ class Recall(Core):
         parsed = self._parse(query) if query else None
         db, project, scope = self._db, self._project(cwd), self._scope(agent, exclude)
         options = Options(budget, probe, verify, bool(backlog.size(db, project.excluded, 0)), self._notes)
+        options.memories = partial(recall.complete, db, self.config, scope.chat)
         answerer = Answerer(Presenter(db, self.env), self.config, project, scope, options)
         if session:
             return answerer.of_session(sessions.find(db, session, project.excluded, agent))

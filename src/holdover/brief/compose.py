@@ -15,6 +15,8 @@ from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from holdover.config import Config
     from holdover.digest.gist import Gist
     from holdover.find.choose import Choice
@@ -33,6 +35,8 @@ class Options(Record):
     verify: bool = False
     behind: bool = False
     notes: list[str] = []
+    # Adds the memories to a brief's fields, and returns their rows.
+    memories: Callable[[Project, Stored | None, Brief], list[budget.Row]] | None = None
 
 
 class Composer:
@@ -56,8 +60,12 @@ class Composer:
         brief = _fields(case, choice, step)
         brief.commands = events.last_commands(self.db, stored.number)
         brief.behind = self.options.behind
-        brief.text = budget.fit(layout.rows(case, step), self.options.budget)
+        *rows, last = layout.rows(case, step)
+        brief.text = budget.fit([*rows, *self._memories(stored, brief), last], self.options.budget)
         return brief
+
+    def _memories(self, stored: Stored | None, brief: Brief) -> list[budget.Row]:
+        return self.options.memories(self.project, stored, brief) if self.options.memories else []
 
     def case(self, choice: Choice, stored: Stored) -> Case:
         session, gist = self.present(stored), sessions.gist(self.db, stored)
@@ -164,13 +172,9 @@ class Composer:
         notes = [note.text for note in self._general_notes()]
         rows = [budget.fixed("", "", number, line) for number, line in enumerate([text, *notes])]
         outcome = "empty" if session else choice.outcome
-        return Brief(
-            outcome,
-            session,
-            notes=notes,
-            behind=self.options.behind,
-            text=budget.fit(rows, self.options.budget),
-        )
+        brief = Brief(outcome, session, notes=notes, behind=self.options.behind)
+        brief.text = budget.fit(rows + self._memories(choice.session, brief), self.options.budget)
+        return brief
 
 
 def _fields(case: Case, choice: Choice, step: Line) -> Brief:

@@ -6,6 +6,7 @@ import sys
 
 from holdover.brief.wording import plural
 from holdover.cli import terminal
+from holdover.cli.memory import print_memories
 from holdover.cli.sessions import print_table
 from holdover.cli.syncing import catch_up
 from holdover.errors import UsageError
@@ -30,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     add("ids", metavar="ID", nargs="*", help="a session's id, a unique prefix of it, or agent:id")
     add("--cwd", metavar="DIR", help="every session in this folder and below it")
     add("--before", metavar="DATE", help="every session that ended before this date, such as 2026-03-31")
+    add("--memories", action="store_true", help="also erase the memories that were drawn from them")
     add("--dry-run", action="store_true", help="only list what would be erased")
     add("--yes", action="store_true", help="do not ask first")
 
@@ -42,7 +44,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
             terminal.warn("nothing was forgotten")
             return 1
         # Exactly those that were listed, even if another has been indexed since.
-        result = holdover.forget(*(f"{session.agent}:{session.id}" for session in result.sessions))
+        result = holdover.forget(*(f"{s.agent}:{s.id}" for s in result.sessions), memories=arguments.memories)
     result.dry_run = arguments.dry_run
     if arguments.json:
         terminal.print_json(result)
@@ -51,6 +53,11 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         terminal.say(
             f"{'Would forget' if arguments.dry_run else 'Forgot'} {plural(len(result.sessions), 'session')}."
         )
+        if result.memories:
+            gone = "would go too" if arguments.dry_run else "went too"
+            fate = gone if arguments.memories else "stay; `holdover memory forget ID` erases one"
+            terminal.say(f"The memories drawn from them {fate}:")
+            print_memories(result.memories)
     return 0
 
 

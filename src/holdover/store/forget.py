@@ -6,7 +6,7 @@ import os
 from datetime import date, datetime
 
 from holdover.errors import StoreError, UsageError
-from holdover.store import search_index, sessions, skills
+from holdover.store import memories, search_index, sessions, skills
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,9 +39,11 @@ def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
     return list(found.values())
 
 
-def erase(db: Database, chosen: list[Stored]) -> None:
+def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) -> None:
     """Only each session's id stays, so that no later sync reads it again."""
     with db.writing():
+        for row in memories.drawn_from(db, chosen) if with_memories else ():
+            memories.erase(db, row, "forgotten")
         for stored in chosen:
             sessions.delete(db, stored.number)
             skills.forget_session(db, stored.agent, stored.id)
