@@ -171,3 +171,8 @@ def test_any_text_is_a_query(home, project, pieces, joint):
     with home.library() as holdover:
         assert all(hit.score > 0 and hit.snippet for hit in holdover.search(query))
         assert holdover.resume(query, project).text
+
+
+def test_an_anchor_in_the_title_is_cited_by_its_event(home, project, search):
+    home.claude(project).chat("Review shop/cart.py")
+    assert [hit.at for hit in search("shop/cart.py")] == [1]

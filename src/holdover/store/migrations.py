@@ -70,6 +70,8 @@ STEPS = (
         text, content = '', detail = none, columnsize = 0,
         tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Mn Mc'"
     );
+    INSERT INTO search (search, rank) VALUES ('automerge', 16);
+    INSERT INTO search (search, rank) VALUES ('crisismerge', 32);
 
     CREATE TABLE search_labels (
         session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,

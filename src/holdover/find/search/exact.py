@@ -5,7 +5,7 @@ from __future__ import annotations
 from holdover.find.search.anchors import SHORT_COMMIT
 from holdover.find.search.words import parts, tokens
 from holdover.store import search_index
-from holdover.store.search_index import EVENT_SHIFT, PART_SHIFT, SESSION_SHIFT, VOICE_MASK
+from holdover.store.search_index import EVENT_SHIFT, PART_SHIFT, SESSION_SHIFT, VOICE_MASK, position_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +17,11 @@ MOST_READ = 5000  # events read for one anchor
 
 
 def holding(field: Field, anchor: Anchor) -> list[int]:
-    """For each session that has the anchor, the passage in the weightiest voice that does."""
+    """For each session that has the anchor, its weightiest passage that does; or else its label."""
     by_session: dict[int, list[int]] = {}
-    for row in sorted(_candidates(field, anchor), key=lambda row: (row & VOICE_MASK, -row)):
+    for row in sorted(
+        _candidates(field, anchor), key=lambda row: (not position_of(row), row & VOICE_MASK, row)
+    ):
         by_session.setdefault(row >> SESSION_SHIFT, []).append(row)
     # Each session's likeliest event first, so that no long session uses up the limit.
     turns = sorted((turn, row) for rows in by_session.values() for turn, row in enumerate(rows))
@@ -36,11 +38,11 @@ def holding(field: Field, anchor: Anchor) -> list[int]:
 
 def _candidates(field: Field, anchor: Anchor) -> list[int]:
     if anchor.kind == "commit":  # the stemmer may have taken two letters off a short hash
-        return field.holding(anchor.text[: SHORT_COMMIT - 2], prefix=True) or []
+        return field.holding(anchor.text[: SHORT_COMMIT - 2], prefix=True)
     words = {parts(token)[0] for token in tokens(anchor.text)}
     events: dict[int, int] | None = None
     for word in sorted(words, key=lambda word: (-len(word), word))[:MOST_WORDS]:
-        rows = reversed(field.holding(word) or [])
+        rows = reversed(field.holding(word))
         events = {row >> EVENT_SHIFT: row for row in rows if events is None or row >> EVENT_SHIFT in events}
         if len(events) < 3:
             break

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from bisect import bisect_left
 
 from holdover.store import events, search_index, sessions
 from holdover.store.search_index import SESSION_SHIFT, first_row
@@ -72,19 +73,17 @@ class Field:
             (first_row(row[0], 0 if row[5] else 1), first_row(row[0], row[4] + 1)) for row in rows if row[4]
         ]
 
-    def holding(self, word: str, *, prefix: bool = False, limit: int = -1) -> list[int] | None:
-        """The passages that hold a word, in order; None if the whole store has `limit` of them or more."""
+    def holding(self, word: str, *, prefix: bool = False) -> list[int]:
+        """The passages that hold a word, in order."""
         prefix = prefix or (len(word) == 1 and is_unspaced(word))
-        rows = search_index.holding(self.db, word, prefix=prefix, limit=limit)
-        if len(rows) == limit:
-            return None
-        if self._inherited:
-            from bisect import bisect_left
+        return self.visible(search_index.holding(self.db, word, prefix=prefix))
 
-            for first, end in self._inherited:
-                del rows[bisect_left(rows, first) : bisect_left(rows, end)]
+    def visible(self, rows: list[int]) -> list[int]:
         sizes = self.sizes
-        return [row for row in rows if row >> SESSION_SHIFT in sizes]
+        rows = [row for row in rows if row >> SESSION_SHIFT in sizes]
+        for first, end in self._inherited:
+            del rows[bisect_left(rows, first) : bisect_left(rows, end)]
+        return rows
 
     def stored(self, number: int) -> Stored:
         return next(sessions.where(self.db, "number = ?", number))

@@ -61,7 +61,7 @@ class Term:
 
 
 def _holding(field: Field, word: str) -> list[int]:
-    forms = [field.holding(form) or [] for form in irregular_forms(word)]
+    forms = [field.holding(form) for form in irregular_forms(word)]
     return sorted(set().union(*forms)) if forms[1:] else forms[0]
 
 
