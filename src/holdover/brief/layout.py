@@ -204,7 +204,7 @@ class Layout:
             yield self._told("Caution", Line(warning, gist.set_aside.at), 12)
         if gist.outside and gist.claims.cwd:
             where = self.words.folder(gist.outside[0]) + _more(len(gist.outside) - 1)
-            yield self._told("Caution", Line(f"It also edited outside its own folder: {where}", None), 22)
+            yield self._told("Caution", Line(f"It edited in more than one folder, also {where}", None), 22)
         if todos := gist.todos:
             label = "To do" if gist.todos_stand else "Old list"
             yield Row(

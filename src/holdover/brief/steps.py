@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from holdover.brief.case import Case
     from holdover.digest.gist import Failure, Stop
 
+LONGEST_REQUEST = 200
 _WHY = {
     "unanswered": "it got no reply",
     "cancelled": "the user interrupted it",
@@ -32,6 +33,8 @@ def next_step(case: Case) -> Line:
             case.gist.failures or (case.gist.todos and case.gist.todos_stand) or case.findings.operation
         ):
             return Line(f"Answer the question. Then: {then.text}", first.at)
+        if case.findings.uncommitted or (not case.findings.here and case.gist.uncommitted):
+            return Line("Answer the question. The session left edits uncommitted.", first.at)
     return first
 
 
@@ -82,7 +85,10 @@ def _resume_turn(case: Case, stop: Stop) -> Line:
         )
     if request is None:
         return Line(f"Finish the last turn: {why}.", stop.at)
-    words = shorten(case.wording.plain(request.line(200).text), 200)
+    words = request.line(LONGEST_REQUEST).text
+    if len(request.line().text) > LONGEST_REQUEST:  # then what it asks tends to come last
+        words = max(request.pieces, key=lambda piece: (piece[1] <= 1, piece[0]))[2]
+    words = shorten(case.wording.plain(words), LONGEST_REQUEST)
     return Line(f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"', request.at)
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from holdover.model import Ending, Event
 
 WORKING_SET = 30
+STEERS = 15  # prompts for which a passing instruction is taken to hold
 _NUMBERS = pattern(r"\b\d{1,2}(?:(?:, ?|,? and |,? or )#?\d{1,2})+\b")
 _CLOSED = ("completed", "cancelled", "deleted", "done")
 _NOT_CODE = (
@@ -160,13 +161,15 @@ def _ending(gist: Gist) -> Ending:
 def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> None:
     """Instructions, decisions, the recap and the to-do list."""
     requests_at = [turn["at"] or 0 for turn in fold.turns] or [0]
-    recent = requests_at[-2:][0]
-    gist.instructions = [
-        Line(text, at)
-        for text, (at, reply) in fold.instructions.items()
-        if (at >= recent or "for now" not in text.lower())
-        and not (reply and requests.echoes(text, event(reply).text))
-    ]
+    for text, (at, reply, number) in fold.instructions.items():
+        age = fold.prompts - number
+        lapsed = (
+            age > 1
+            if "for now" in text.lower()
+            else age > STEERS and number > 2 and not requests.is_rule(text)
+        )
+        if not lapsed and not (reply and requests.echoes(text, event(reply).text)):
+            gist.instructions.append(Line(text, at))
     gist.decisions = [Line(text, at) for text, at in fold.decisions.items() if text not in fold.instructions]
     if fold.recap and fold.recap > requests_at[-1]:
         gist.recap = replies.quote(event(fold.recap).text, fold.recap)
@@ -202,19 +205,20 @@ def _loose_ends(gist: Gist, work: Work) -> None:
         )
         for f in reversed(work.failures)
     ]
+    gist.outside = [path for path in gist.edited if not work.in_project(path) and "/tmp/" not in path]
     ours = {
         path: edit[3]
         for path, edit in work.edits.items()
-        if not edit[2] and work.in_project(path) and path not in work.reverted
+        if not edit[2] and path not in work.reverted and (work.in_project(path) or path in gist.outside)
     }
-    # What was committed and pushed without tests was shipped on purpose.
-    tested = max(work.tested, work.committed if work.pushed >= work.committed else 0)
+    # What was committed and pushed without tests, or committed where none is ever run, is meant to be so.
+    tested = max(work.tested, work.committed if work.pushed >= work.committed or not work.tested else 0)
     gist.untested = [
         path for path, clock in ours.items() if clock > tested and not path.lower().endswith(_NOT_CODE)
     ][-WORKING_SET:]
-    gist.uncommitted = [path for path, clock in ours.items() if clock > work.committed][-WORKING_SET:]
+    latest_first = sorted(ours, key=ours.__getitem__, reverse=True)
+    gist.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
     gist.unpushed = sum(commit[2] > work.pushed_at for commit in work.commits)
-    gist.outside = [path for path in gist.edited if not work.in_project(path) and "/tmp/" not in path]
     gist.pull_requests = [Line(url, at) for url, (at, _) in work.pull_requests.items()]
     gist.set_aside = Line(*work.set_aside) if work.set_aside else None
 

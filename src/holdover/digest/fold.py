@@ -37,7 +37,7 @@ class Fold:
         self.by_hand = False  # the user has run a command since the last turn closed
         self.unfinished_command: int | None = None
         self.questions: list[int] = []
-        self.instructions: dict[str, list[Any]] = {}  # by sentence: at, and the reply before it
+        self.instructions: dict[str, list[Any]] = {}  # by sentence: at, the reply before, which prompt
         self.decisions: dict[str, int] = {}
         self.todos: dict[str, list[Any]] = {}  # by id: text, status, at
         self.todos_at = 0
@@ -128,7 +128,7 @@ class Fold:
                 # The first few are kept for good: rules for the whole task tend to come with it.
                 if len(self.instructions) >= 12:
                     del self.instructions[list(self.instructions)[5]]
-                self.instructions[sentence] = [event.at, self._last_reply()]
+                self.instructions[sentence] = [event.at, self._last_reply(), self.prompts]
             for sentence in requests.choices(event.text):
                 remember(self.decisions, sentence, event.at, 8)
         turn = self.turns[-1] if self.turns else None

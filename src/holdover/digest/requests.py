@@ -132,6 +132,14 @@ def sort(prompt: str) -> Sort:
         return "greeting"
     if _ASSENT.issuperset(words):
         return "assent"
+    # A key for a menu, a shell habit or a mistyped slash command.
+    if (
+        len(words) == 1
+        and words[0].isascii()
+        and words[0].isalpha()
+        and (len(words[0]) < 3 or prompt[:1] == "/")
+    ):
+        return "chore"
     other = [word for word in words if word not in _CHORE and word not in _CHORE_FILLER]
     if not _CHORE.isdisjoint(words) and len(other) <= len(words) // 7:
         return "chore"
@@ -264,6 +272,14 @@ def instructions(prompt: str, *, opening: bool) -> list[str]:
         ) and not looks_pasted(sentence):
             found.append(sentence.bare if sentence.bare in sentence.text else sentence.text)
     return found[:8]
+
+
+def is_rule(instruction: str) -> bool:
+    """Whether an instruction is worded to last, rather than to steer the step at hand."""
+    words = instruction.lower()
+    return bool(_FORBIDDING.match(words)) or any(
+        word in words for word in ("always", "never", "must", "now on")
+    )
 
 
 def choices(prompt: str) -> list[str]:

@@ -147,7 +147,7 @@ class Work:
             self._fail(
                 event, " && ".join(part.text for part, _ in blamed), output, [check for _, check in blamed]
             )
-        return False if failed else None if None in verdicts else True
+        return False if blamed else True if all(verdicts) else None
 
     @staticmethod
     def _settles(check: tuple[str, str, list[str]], verdict: bool | None, failure: dict[str, Any]) -> bool:
@@ -215,6 +215,8 @@ class Work:
                 self.branch = made[-1][0] if made[-1][0] not in (None, "detached HEAD") else self.branch
         elif verb == "stash" and words[1:2] in (["pop"], ["apply"]):
             self.set_aside = self.set_aside if "Aborting" in output else None
+        elif verb == "stash" and words[1:2] in (["drop"], ["clear"]):
+            self.set_aside = self.set_aside and [" ".join(["git", *words[:2]]), event.at]
         elif _takes_edits_away(words) and self.edited > self.committed and "No local changes" not in output:
             self.set_aside = [" ".join(["git", *words[:2]]), event.at]
         elif "--continue" in words and status == 0:
