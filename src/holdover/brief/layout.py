@@ -197,11 +197,11 @@ class Layout:
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
             yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
-        if gist.set_aside and not self.case.findings.here:
-            warning = (
-                f"`{gist.set_aside.text}` took uncommitted edits away, and the session did not restore them."
+        if (aside := gist.set_aside) and not self.case.findings.here:
+            fate = "they may be lost" if aside.text.endswith(("drop", "clear", "--hard")) else "not restored"
+            yield self._told(
+                "Caution", Line(f"`{aside.text}` took uncommitted edits away: {fate}.", aside.at), 12
             )
-            yield self._told("Caution", Line(warning, gist.set_aside.at), 12)
         if gist.outside and gist.claims.cwd:
             where = self.words.folder(gist.outside[0]) + _more(len(gist.outside) - 1)
             yield self._told("Caution", Line(f"It edited in more than one folder, also {where}", None), 22)

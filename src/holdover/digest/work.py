@@ -177,7 +177,10 @@ class Work:
             "at": event.at,
             "clock": self.clock,
         }
-        self.failures = [*self.failures[-4:], {**failure, "checks": [list(check) for check in checks]}]
+        others = [
+            other for other in self.failures if other["detail"] != failure["detail"] or not other["detail"]
+        ]
+        self.failures = [*others[-4:], {**failure, "checks": [list(check) for check in checks]}]
 
     def _list(self, event: Event, parts: tuple[Simple, ...], passed: bool | None) -> None:
         acts = [
