@@ -29,6 +29,17 @@ def load(name: str) -> Agent:
     return agent
 
 
+def of_session(name: str) -> Agent:
+    """The agent that a stored session names. One that records its own sessions has no files to look at."""
+    if name in PACKAGES:
+        return load(name)
+    from holdover.agents.base import Agent
+
+    agent = Agent()
+    agent.name = name
+    return agent
+
+
 def module(name: str, part: str = "") -> ModuleType:
     """An agent's package, or one of its modules."""
     if name not in PACKAGES:

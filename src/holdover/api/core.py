@@ -79,6 +79,12 @@ class Core:
             raise UsageError("the current folder has been deleted; name one with --cwd") from None
         return Project(self._db, self.config, folder)
 
+    def _agent(self, name: str | None) -> str | None:
+        """`name`, if it is a known agent's or one that sessions were recorded under."""
+        if name and name.isprintable() and self._db.value("SELECT 1 FROM sessions WHERE agent = ?", name):
+            return name
+        return agents.load(name).name if name else None
+
     def _scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
         """Never the caller's own session, which an agent names in the environment of its commands."""
         caller = self._asker or Scope(
@@ -87,4 +93,4 @@ class Core:
         dropped = [
             sessions.find(self._db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
         ]
-        return Scope(agent and agents.load(agent).name, caller.without + dropped, caller.chat)
+        return Scope(self._agent(agent), caller.without + dropped, caller.chat)

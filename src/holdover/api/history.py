@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from holdover import agents
 from holdover.api.core import Core, explained
 from holdover.errors import StoreLockedError, UnknownSessionError, UsageError
 from holdover.find import present, recent
@@ -75,7 +74,7 @@ class History(Core):
         found: list[Session] = []
         condition = "unfinished >= ? AND agent = coalesce(?, agent)"
         for stored in sessions.newest(
-            db, scope, folders.excluded(db, self.config), condition, open, agent and agents.load(agent).name
+            db, scope, folders.excluded(db, self.config), condition, open, self._agent(agent)
         ):
             if self._asker and stored.chat != self._asker.chat:
                 continue

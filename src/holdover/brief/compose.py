@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from holdover.agents import PACKAGES
 from holdover.brief import budget, layout, steps
 from holdover.brief.case import Case, Note, Thread
 from holdover.brief.live import inspect
@@ -104,7 +105,7 @@ class Composer:
             notes.insert(
                 0, Note(f"This session is still running in {session.agent}, so it may have moved on.")
             )
-        if not session.source_exists:
+        if not session.source_exists and session.agent in PACKAGES:
             notes.insert(0, Note(f"Its transcript is gone, so {session.agent} cannot resume it natively."))
         return Case(
             session,

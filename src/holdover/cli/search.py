@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from holdover.agents import PACKAGES
 from holdover.api.recall import DEFAULT_HITS
 from holdover.brief.wording import Wording, ago, shorten
 from holdover.cli import terminal
@@ -66,7 +67,8 @@ def _print(hit: Hit, words: Collection[str], wording: Wording) -> None:
     session = hit.session
     cited = f"{session.short_id}#{hit.at}" if hit.at else session.short_id
     when = session.ended_at and ago(datetime.fromisoformat(session.ended_at).timestamp())
-    gone = None if session.source_exists else f"transcript gone: {session.agent} cannot resume it natively"
+    lost = not session.source_exists and session.agent in PACKAGES
+    gone = f"transcript gone: {session.agent} cannot resume it natively" if lost else None
     facts = (session.cwd and wording.folder(session.cwd), session.branch, session.agent, when, gone)
     print(styled(cited, "cyan"), styled(shorten(wording.plain(session.title), 90), "bold"), sep="  ")
     print("  " + styled(" · ".join(filter(None, facts)), "dim"))

@@ -56,7 +56,7 @@ class Presenter:
     def _is_running(self, stored: Stored) -> bool:
         if stored.agent not in self._running:
             try:
-                self._running[stored.agent] = agents.load(stored.agent).running(self.env)
+                self._running[stored.agent] = agents.of_session(stored.agent).running(self.env)
             except OSError:
                 self._running[stored.agent] = ()
         return stored.id in self._running[stored.agent]

@@ -30,7 +30,7 @@ def catch_up(sync: Sync, project: Project, scope: Scope) -> None:
     project.refresh(db, sync.config)
     if picked := choose.best(db, project, scope):
         # A subagent can write on after its parent's last line.
-        sync.survey.parts(agents.load(picked[1].agent), picked[1].id)
+        sync.survey.parts(agents.of_session(picked[1].agent), picked[1].id)
     size = backlog.size(db, project.excluded, SMALL_BACKLOG)
     if size <= SMALL_BACKLOG:
         if size:

@@ -55,7 +55,7 @@ class Briefing:
 
     def answer(self) -> Answer | None:
         cwd, data = self.moment.cwd or os.getcwd(), self.config.places.data
-        if self.moment.event == "start" and not self.moment.chat:
+        if self.moment.event in ("start", "clear") and not self.moment.chat:
             handed = handover.claim(data, self.agent, cwd)
             if handed is not None:
                 return Answer(handed, "Holdover: handed over the brief.") if handed else None
@@ -110,7 +110,7 @@ class Briefing:
         sync = TailSync(scratch, self.config, self.env, self.clock.at(SURVEY_ASIDE))
         sync.wanted = lambda waiting: wanted.concerns(waiting) and _could_beat(waiting, known)
         if known and known.session:
-            sync.survey.parts(agents.load(known.session.agent), known.session.id)
+            sync.survey.parts(agents.of_session(known.session.agent), known.session.id)
         wanted.catch_up(sync)
         self._behind = not sync.survey.complete or bool(wanted.unread(scratch))
         fresh = wanted.choice(scratch)
@@ -138,7 +138,7 @@ class Briefing:
             return for_agent.whole(self._checked(presenter, choice, stored))
         session, most = presenter.session(stored), inject.get("max_age", MAX_AGE)
         if session.status == "active" and not self._is_left(stored):
-            return for_agent.mention(session, stored.ended, "It is still running in another window.")
+            return for_agent.mention(session, stored.ended, f"It is still running in {stored.agent}.")
         if most is not None and time.time() - stored.ended > most:
             return for_agent.mention(session, stored.ended, "It is too old to be briefed unasked.")
         case = self._checked(presenter, choice, stored)

@@ -68,7 +68,10 @@ class Database:
     def set_meta(self, name: str, value: object) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
 
-    def writing(self) -> Transaction:
+    def writing(self, *, durably: bool = False) -> Transaction:
+        """`durably` is for what no transcript could bring back: from then on, commits wait for the disk."""
+        if durably and not self.connection.in_transaction:
+            self.run("PRAGMA synchronous = FULL")
         return Transaction(self)
 
     def backups(self) -> list[str]:

@@ -11,10 +11,9 @@ import zlib
 from holdover import agents
 from holdover.agents.base import MAX_LISTED_PROBLEMS, Head, Reading, Source
 from holdover.agents.jsonl import MISSHAPEN
-from holdover.digest.conclude import conclude
 from holdover.digest.fold import Fold
 from holdover.record import Record
-from holdover.store import copies, events, folders, search_index, sessions
+from holdover.store import copies, digests, events, folders, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.survey import describe, version_of
 from holdover.store.writer import Writer, keyed
@@ -65,7 +64,7 @@ class Indexer:
         """Read what is new of one session. A source that cannot be read is noted, and the rest go on."""
         agent = agents.load(waiting.agent)
         with self.db.writing():
-            if self.db.value("SELECT 1 FROM forgotten WHERE id = ? AND agent = ?", waiting.id, agent.name):
+            if recorded.is_forgotten(self.db, agent.name, waiting.id):
                 self.db.run(
                     f"{sessions.FAMILY} UPDATE sources SET pending = 0 WHERE id IN family_sources",
                     waiting.id,
@@ -115,6 +114,9 @@ class Indexer:
     def _read(self, agent: Agent, session: str, members: list[Member]) -> None:
         db = self.db
         self._adopt_orphans(agent, session, members)
+        for member in members:
+            if member.readable and member.pending:
+                recorded.give_way(db, agent.name, member.head.id)
         stored = db.row(
             "SELECT number, events, version, last_at, facts, fold FROM sessions JOIN digests ON session = number "
             "WHERE id = ? AND agent = ?",
@@ -221,44 +223,13 @@ class Indexer:
         self.report.skipped_lines += reading.skipped
 
     def _save(self, agent: Agent, head: Head, writer: Writer, facts: dict[str, Any]) -> None:
-        db, number, fold = self.db, writer.session, writer.fold
         if title := self._title(agent, head.id):
             facts["title"] = scrub(title)
         cwd = facts.get("cwd") or head.cwd
-        gist = conclude(fold, facts, lambda at: events.around(db, number, at)[0])
-        db.run(
-            """UPDATE sessions SET title = ?, other_titles = ?, cwd = ?, branch = ?, chat = ?, started = ?, ended = ?, events = ?,
-            prompts = ?, ending = ?, unfinished = ?, headless = ?, subagent = ?, continues = coalesce(?, continues),
-            opening_plan = ?, closing_plan = ? WHERE number = ?""",
-            *(
-                gist.title,
-                "\n".join(gist.other_titles),
-                cwd,
-                gist.branch,
-                facts.get("chat"),
-                fold.started or head.last,
-                fold.ended or head.last,
-            ),
-            *(writer.count, fold.prompts, gist.ending, gist.unfinished, facts.get("headless", head.headless)),
-            *(head.parent is not None, facts.get("continues"), gist.opening_plan, gist.closing_plan, number),
-        )
-        db.run(
-            "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)",
-            *(
-                number,
-                version_of(agent),
-                writer.last_at,
-                json.dumps(facts),
-                gist.dump(),
-                zlib.compress(fold.dump(), 1),
-            ),
-        )
         if cwd and cwd not in self._folders:
             self._folders.add(cwd)
-            folders.refresh(db, cwd, facts.get("remote"))
-        remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
-        places = [cwd, remote, gist.branch, *(artifact.value for artifact in gist.claims.artifacts)]
-        search_index.label(db, number, gist.title, "\n".join(filter(None, places)))
+            folders.refresh(self.db, cwd, facts.get("remote"))
+        digests.save(writer, head, facts, version_of(agent))
 
     def _title(self, agent: Agent, session: str) -> str | None:
         if agent.name not in self._titles:

@@ -102,6 +102,10 @@ def find(db: Database, text: str, excluded: Collection[str] = (), agent: str | N
         found = found or list(
             where(db, condition, form, form + "\U0010ffff", agent, json.dumps(list(excluded)))
         )
+    recorder, _, rest = prefix.partition(":")
+    if rest and not (found or named):  # an agent that records its own sessions may have any name
+        prefix = rest
+        found = list(where(db, condition, rest, rest + "\U0010ffff", recorder, json.dumps(list(excluded))))
     found = [stored for stored in found if stored.id == prefix] or found
     if not found:
         raise UnknownSessionError(f"no session has the id {text!r}; `holdover sessions --all` lists them")
