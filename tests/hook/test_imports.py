@@ -44,7 +44,7 @@ def test_a_full_brief(hook, home, repo, agent):
     )
     modules, output = loaded(home, HOOK, "hook", agent, stdin=payload)
     assert "Checked just now" in output
-    assert beyond(home, modules, ALWAYS, TO_BRIEF, TO_NOTICE_A_FILE) == set()
+    assert beyond(home, modules, ALWAYS, TO_BRIEF, TO_NOTICE_A_FILE, TO_END) == set()
     assert not modules & {"holdover.api", "holdover.cli", "holdover.store.indexer"}
 
 

@@ -21,7 +21,7 @@ def _work() -> None:
     from holdover.api import Holdover
 
     with Holdover() as holdover:
-        holdover.sync()
+        holdover.keep_due()
 
 
 def main(data: str, agent: str, event: str) -> None:

@@ -19,7 +19,10 @@ from holdover.find.present import Presenter
 from holdover.find.project import HERE, Project
 from holdover.hook import target
 from holdover.hook.clock import CHECKS, INDEX, INDEX_ASIDE, SURVEY_ASIDE, Late
-from holdover.store import backlog, sessions
+from holdover.keep import due
+from holdover.keep.recall import Recalled
+from holdover.keep.shelf import Shelf
+from holdover.store import backlog, memories, sessions
 from holdover.store.database import Database, explain
 
 TYPE_CHECKING = False
@@ -40,7 +43,7 @@ NOT_CHECKED = "Nothing was checked against the repository: there was no time."
 
 
 class Briefing:
-    """`wants_sync` is set when there is more to index than a hook has time for."""
+    """`wants_sync` is set when there is more to index than a hook has time for, or a session to keep."""
 
     def __init__(self, agent: str, moment: Moment, config: Config, env: Env, clock: Clock) -> None:
         self.agent = agent
@@ -63,11 +66,15 @@ class Briefing:
         try:
             self.project = Project(self.db, self.config, cwd)
             wanted = target.of(self.agent, self.moment, self.project)
-            choice = self._choose(wanted)
-            if choice is None or choice.session is None:
-                return None
-            self._notes += [Note(MISSED, urgent=True)] * wanted.missed(self.db, choice.session)
-            told = self._tell(choice, choice.session)
+            recalled = Recalled(Shelf(self.db, self.config, self.project, self.moment.chat))
+            choice, told = self._choose(wanted), None
+            if choice and choice.session:
+                self._notes += [Note(MISSED, urgent=True)] * wanted.missed(self.db, choice.session)
+                told = self._tell(choice, choice.session)
+                recalled.check_session(self.db, choice.session)
+                self._keep_if_missed(choice.session)
+            if self.moment.event != "resume":  # that context has them already
+                told = recalled.added_to(told)
         except sqlite3.Error as error:
             raise explain(error, self.config.places.store) from error
         finally:
@@ -143,6 +150,17 @@ class Briefing:
             return for_agent.mention(session, stored.ended, "It is too old to be briefed unasked.")
         case = self._checked(presenter, choice, stored)
         return for_agent.finished(case) or for_agent.whole(case)
+
+    def _keep_if_missed(self, stored: Stored) -> None:
+        """An agent that is killed calls no hook at its end."""
+        if self.moment.event == "resume" or not memories.is_due(self.db, stored):
+            return
+        if stored.headless and not self.config.section("inject").get("headless"):
+            return
+        if self.moment.event == "start" and Presenter(self.db, self.env).session(stored).status == "active":
+            return
+        due.add(self.config.places.data, stored.agent, stored.id)
+        self.wants_sync = True
 
     def _is_left(self, stored: Stored) -> bool:
         """An agent holds a session open after the user has cleared it, or a usage limit has stopped it."""

@@ -10,6 +10,7 @@ from holdover.agents.hooks import ENDS
 from holdover.errors import UsageError
 from holdover.hook import firing
 from holdover.hook.clock import PAYLOAD, Clock, Late
+from holdover.keep import due
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ class Call:
         settings = config.load(self.places)
         if moment.event in ENDS:
             self.wants_sync = True
+            due.add(self.places.data, self.agent, moment.session)
             return None
         inject = settings.section("inject")
         if moment.silent or inject.get("mode") == "off" or (moment.headless and not inject.get("headless")):
