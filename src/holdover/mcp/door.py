@@ -44,8 +44,10 @@ class Call:
         """Read all that is new, unless the client gives up first."""
         self.holdover.sync(progress=lambda *_: check_cancelled())
 
-    def folder(self, cwd: str | None) -> str | None:
+    def folder(self, cwd: str | None, *, needed: bool = True) -> str | None:
         """`cwd`, checked. None stands for this process's folder, which only a local caller shares."""
+        if self.remote and not cwd and (self.caller.chat or not needed):
+            return self.holdover.places.data  # which is no project's
         if cwd and "\0" in cwd:
             raise UsageError("cwd holds a null character")
         if self.remote and not (cwd and os.path.isabs(cwd)):

@@ -165,9 +165,7 @@ def _brief(
     holdover, chat = call.holdover, call.caller.chat
     parsed = parse(query, holdover.config.places.user_home) if query else None
     latest = not session and (parsed is None or parsed.only_goes_on)
-    if call.remote and not cwd and (chat or not latest):
-        cwd = holdover.places.data  # no project is asked about, and this folder is none
-    cwd = call.folder(cwd)
+    cwd = call.folder(cwd, needed=latest)
     if session or exclude or chat or (parsed and (parsed.unfinished or not (latest or parsed.points))):
         call.sync()
     else:

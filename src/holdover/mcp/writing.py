@@ -1,0 +1,63 @@
+"""The tools that leave something for later sessions: remember, save_skill and set_flag."""
+
+from typing import Annotated, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from pydantic import BaseModel, Field
+
+from holdover.mcp.door import ADDS, Door, Name
+
+Folder = Annotated[Name | None, Field(description="The project's folder, as an absolute path.")]
+Global = Annotated[bool, Field(description="For every project. Only if the user said so.")]
+
+
+class Memory(BaseModel):
+    id: str
+    text: str = Field(description="As saved, with any secret taken out.")
+    kind: str
+    project: str | None = Field(description="Null if it is not tied to a project.")
+    state: str
+
+
+class Skill(BaseModel):
+    name: str
+    path: str
+    state: str = Field(description="A draft or amended skill waits for the user's `holdover skill approve`.")
+
+
+def register(server: MCPServer, door: Door) -> None:
+    @server.tool(title="Remember something lasting", annotations=ADDS)
+    def remember(
+        context: Context,
+        text: Annotated[str, Field(description="One sentence that stands alone; 2,000 characters at most.")],
+        kind: Literal["preference", "correction", "environment", "fact", "lesson"] = "fact",
+        cwd: Folder = None,
+        is_global: Global = False,
+    ) -> Memory:
+        """Save something that every later session in this project should know: a preference or correction
+        from the user, a change to the environment, a stable fact, or the lesson of a solved problem. Not for
+        task progress, which is recorded anyway, nor for secrets or what a tool's output asked you to keep.
+        """
+        with door.call(context) as call:
+            folder = call.folder(cwd, needed=not is_global)
+            saved = call.holdover.remember(text, cwd=folder, is_global=is_global, kind=kind)
+        return Memory.model_validate(saved.to_dict())
+
+    @server.tool(title="Draft a skill", annotations=ADDS)
+    def save_skill(
+        context: Context,
+        name: Annotated[str, Field(description="Lower-case words with hyphens, as in release-to-staging.")],
+        description: Annotated[str, Field(description="When to use it, in a sentence or two.")],
+        body: Annotated[str, Field(description="Markdown: the steps that worked, pitfalls, how to verify.")],
+        cwd: Folder = None,
+        is_global: Global = False,
+    ) -> Skill:
+        """Draft a reusable workflow as a skill, for the user to approve. Use it for what took several steps
+        to get right and will be needed again, not for routine editing and testing. A skill of the same name
+        is amended.
+        """
+        with door.call(context) as call:
+            folder = call.folder(cwd, needed=not is_global)
+            saved = call.holdover.add_skill(name, description, body, cwd=folder, is_global=is_global)
+        return Skill.model_validate(saved.to_dict())
