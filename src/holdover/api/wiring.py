@@ -28,7 +28,10 @@ class Wiring(Core):
         """Take out what `install` put in, for these agents or for all. The store stays."""
         from holdover.wiring.reports import WiringReport
 
-        done = [each.uninstall(dry_run) for each in self._installers(names)]
+        done, left = [], self._installers(())
+        for each in self._installers(names):
+            left = [other for other in left if other.agent != each.agent]
+            done.append(each.uninstall(dry_run, left))
         return WiringReport([each for each in done if names or each.files or each.error], dry_run)
 
     def doctor(self) -> Diagnosis:

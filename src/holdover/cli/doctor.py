@@ -16,7 +16,13 @@ if TYPE_CHECKING:
     from holdover.wiring.reports import AgentHealth, Diagnosis
 
 EXAMPLES = ("holdover doctor", "holdover doctor --json")
-_HOOK = {"current": "installed", "outdated": "out of date", "missing": "not installed", "unknown": "unknown"}
+_STATES = {
+    "yours": "your own",
+    "current": "installed",
+    "outdated": "out of date",
+    "missing": "not installed",
+    "unknown": "unknown",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -61,12 +67,15 @@ def _show_agent(health: AgentHealth) -> None:
     terminal.say(f"  found    {', '.join(health.folders) or ('on PATH' if health.found else 'no')}")
     if health.sessions is not None:
         terminal.say(f"  read     {plural(health.sessions, 'session')}")
-    facts = [_HOOK[health.hook]]
+    facts = [_STATES[health.hook]]
     if health.trusted is not None:
         facts.append("trusted" if health.trusted else "not trusted")
     if health.hook in ("current", "outdated"):
         facts.append(f"last fired {health.fired_at}" if health.fired_at else "has not fired yet")
     terminal.say(f"  hook     {', '.join(facts)}")
+    if health.found:
+        skills = ", ".join(f"{name} ({_STATES[state]})" for name, state in health.skills.items())
+        terminal.say(f"  mcp      {_STATES[health.mcp]}\n  skills   {skills}")
     _advise("problem", "red", health.problems)
     _advise("note", "yellow", health.notes)
 
