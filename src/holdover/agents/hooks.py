@@ -109,8 +109,13 @@ def located(event: str, payload: Payload) -> Moment:
     return Moment(event, text(payload, "session_id"), text(payload, "cwd"), text(payload, "transcript_path"))
 
 
-def caller_arguments(program: str) -> list[str] | None:
-    """What follows `program` on the command line of the process that ran this hook, or its shell."""
+class Caller(Record):
+    pid: int
+    arguments: list[str]  # those that follow the program's name
+
+
+def caller(program: str) -> Caller | None:
+    """The process that ran this hook, directly or through a shell, if it is that program's."""
     from holdover.system import processes
 
     pid = os.getppid()
@@ -119,7 +124,7 @@ def caller_arguments(program: str) -> list[str] | None:
         for index, word in enumerate(words):
             named = os.path.splitext(os.path.basename(word))[0] == program
             if named and (index == 0 or os.path.isabs(word)):  # a script follows its interpreter
-                return words[index + 1 :]
+                return Caller(pid, words[index + 1 :])
         pid = _parent(pid)
     return None
 

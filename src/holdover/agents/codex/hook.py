@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from holdover.agents.base import Source
 from holdover.agents.codex import AGENT
-from holdover.agents.hooks import STARTS, NativeWire, caller_arguments
+from holdover.agents.hooks import STARTS, NativeWire, caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +26,36 @@ class CodexWire(NativeWire):
             )
             moment.silent = bool(payload.get("agent_id") or (head and head.parent))
             moment.headless = bool(head and head.headless)
+            codex = caller(self.program)
             # The rollout tells only how the thread began, and an ephemeral run has none.
-            if head is None or moment.event != "start":
-                arguments = caller_arguments(self.program)
-                if arguments is not None and "app-server" not in arguments:
-                    moment.headless = "exec" in arguments or "e" in arguments
+            if codex and "app-server" not in codex.arguments and (head is None or moment.event != "start"):
+                moment.headless = "exec" in codex.arguments or "e" in codex.arguments
+            # /new is reported as a start-up, while the thread that the user has left stays open.
+            if codex and moment.event == "start" and _has_another_thread(codex.pid, moment.session):
+                moment.event = "clear"
         return moment
+
+
+def _has_another_thread(pid: int, session: str) -> bool:
+    names = map(os.path.basename, _open_files(pid))
+    return any(name.startswith("rollout-") and session not in name for name in names)
+
+
+def _open_files(pid: int) -> list[str]:
+    if sys.platform != "linux":
+        import psutil
+
+        try:
+            return [file.path for file in psutil.Process(pid).open_files()]
+        except psutil.Error:
+            return []
+    paths = []
+    for link in os.listdir(f"/proc/{pid}/fd") if os.access(f"/proc/{pid}/fd", os.R_OK) else ():
+        try:
+            paths.append(os.readlink(f"/proc/{pid}/fd/{link}"))
+        except OSError:
+            continue
+    return paths
 
 
 WIRE = CodexWire()

@@ -11,7 +11,7 @@ import json
 import os
 import time
 
-from holdover.agents.hooks import NativeWire, caller_arguments, located, text, without_mentions
+from holdover.agents.hooks import NativeWire, caller, located, text, without_mentions
 from holdover.system.atomic import write_atomically
 
 TYPE_CHECKING = False
@@ -47,8 +47,8 @@ class GeminiWire(NativeWire):
         return [f"--prompt-interactive={without_mentions(brief)}"], {}
 
     def _is_headless(self) -> bool:
-        options = (word.partition("=")[0] for word in caller_arguments(self.program) or ())
-        return any(option in ("-p", "--prompt") for option in options)
+        gemini = caller(self.program)
+        return bool(gemini and any(word.partition("=")[0] in ("-p", "--prompt") for word in gemini.arguments))
 
 
 def _owed(note: str, transcript: str) -> str | None:
