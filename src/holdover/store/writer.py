@@ -48,6 +48,7 @@ class Writer:
         self._buffer: dict[int, tuple[int, int, Event]] = {}  # by key: the row id, the source, the event
         self._size = 0
         self._stored = count > 0
+        self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
 
     def add(self, source: int, key: int, event: Event) -> None:
         event.text = clean_text(event)
@@ -62,6 +63,8 @@ class Writer:
             key = hashed(str(key))  # two different records under one id: keep both
             found = self._find(key)
         if not event.text and event.kind in ("prompt", "reply", "question", "command", "edit"):
+            return
+        if key in self._erased:
             return
         data, event.data = event.data, {}
         self._merge(event, data)
