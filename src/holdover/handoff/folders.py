@@ -54,6 +54,9 @@ class Folders:
             found += (path for path in _flags(folder, _listing(folder)) if split(path)[0] in known)
         return list(dict.fromkeys(found))
 
+    def has_claims(self) -> bool:
+        return any(split(path)[1] for path in self.files())
+
 
 def split(path: str) -> tuple[str, str]:
     """A file's flag name and, if it is a claim, the id of what was claimed."""

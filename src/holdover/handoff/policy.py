@@ -1,0 +1,138 @@
+"""Which sessions the reset policy has something in store for. The table `resets` holds what has been done."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.config import Config
+from holdover.find.present import Presenter
+from holdover.handoff import rules, schedule
+from holdover.record import Record
+from holdover.store import events, folders, sessions
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
+from holdover.system import processes
+
+SINCE = "reset_policy"  # in the table `meta`: each policy's times, and from when they have held
+EVERY_AGENT = ""
+FRESH_SETTINGS = 600  # a policy counts from when it was saved, if the first tick follows this soon
+LONGEST_COMMAND = 86400  # after this, a command with no result was killed, unless its agent says otherwise
+
+
+class Turn(Record):
+    """A session's coming reset."""
+
+    stored: Stored
+    due: float
+    reason: str
+    warned: bool = False
+
+
+class Planner:
+    def __init__(self, presenter: Presenter, config: Config, now: float) -> None:
+        self.db = presenter.db
+        self.presenter = presenter
+        self.config = config
+        self.now = now
+        self.since = self._in_force()
+
+    def turns(self) -> Iterator[Turn]:
+        """Those that are near enough for their warning, oldest session first."""
+        if not self.since:
+            return
+        longest = max((self._policy(name).idle or 0) for name in self.since) + 2 * 86400
+        oldest, hidden = min(self.since.values()) - longest, folders.excluded(self.db, self.config)
+        condition = "ended > ? AND ended > coalesce((SELECT done FROM resets WHERE session = number), 0)"
+        for stored in reversed(list(sessions.newest(self.db, None, hidden, condition, oldest))):
+            if turn := self.turn(stored):
+                yield turn
+
+    def turn(self, stored: Stored) -> Turn | None:
+        policy = self._policy(stored.agent)
+        since = self.since.get(stored.agent if stored.agent in self._overridden() else EVERY_AGENT)
+        if since is None or (stored.headless and not self.config.section("inject").get("headless")):
+            return None
+        sql = "SELECT reason, due, warned, done FROM resets WHERE session = ?"
+        reason, due, warned, done = self.db.row(sql, stored.number) or ("", 0, 0, 0)
+        if not self._spoke_after(stored, done) or self._is_replaced(stored):
+            return None
+        # What the agent does about the notice is no sign of life, and a daily reset waits for nobody.
+        if warned and warned >= since and (reason == "daily" or not self._spoke_after(stored, warned)):
+            return Turn(stored, due, reason, warned=True)
+        found = schedule.boundary(policy, self._began(stored, done), stored.ended, since)
+        if found is None or found[0] - policy.lead > self.now:
+            return None
+        due, reason = found
+        if reason == "daily" and due < self.now < stored.ended + policy.lead:
+            due = self.now + policy.lead  # it is overdue, but someone is there and is owed a warning
+        return Turn(stored, due, reason)
+
+    def is_busy(self, stored: Stored) -> bool:
+        """Whether a command of the session's is still running."""
+        gist = sessions.gist(self.db, stored)
+        if any(each.pid and processes.alive(each.pid, stored.ended) for each in gist.claims.services):
+            return True
+        if not (gist.stop and gist.stop.cause == "killed" and gist.stop.command):
+            return False
+        is_open = self.presenter.session(stored).status == "active"
+        return is_open or self.now - stored.ended < LONGEST_COMMAND
+
+    def _policy(self, agent: str) -> rules.Policy:
+        return rules.policy(self.config, agent)
+
+    def _overridden(self) -> list[str]:
+        return list(self.config.section("reset").get("agents", ()))
+
+    def _in_force(self) -> dict[str, float]:
+        """Since when each policy that is on has had its present times."""
+        known = json.loads(self.db.meta(SINCE) or "{}")
+        current: dict[str, list[Any]] = {}
+        for name in (EVERY_AGENT, *self._overridden()):
+            policy = self._policy(name)
+            times = [policy.idle, policy.daily]
+            if any(times):
+                before = known.get(name, [None])
+                current[name] = before if before[0] == times else [times, self._switched_on()]
+        if current != known:
+            with self.db.writing():
+                self.db.set_meta(SINCE, json.dumps(current))
+        return {name: since for name, (_, since) in current.items()}
+
+    def _switched_on(self) -> float:
+        saved = os.path.getmtime(self.config.places.config_file)
+        return saved if 0 <= self.now - saved < FRESH_SETTINGS else self.now
+
+    def _first_prompt(self, stored: Stored, after: float) -> float | None:
+        sql = f"SELECT min(time) FROM events WHERE {events.OF_SESSION} AND kind = 'prompt' AND time > ?"
+        first: float | None = self.db.value(sql, *events.bounds(stored.number), after)
+        return first
+
+    def _spoke_after(self, stored: Stored, moment: float) -> bool:
+        return self._first_prompt(stored, moment) is not None
+
+    def _began(self, stored: Stored, done: float) -> float:
+        """Some agents keep a session's id across a reset."""
+        return self._first_prompt(stored, done) or stored.started
+
+    def _is_replaced(self, stored: Stored) -> bool:
+        """Whether its chat, or its agent in that folder, has gone on in a new session."""
+        sql = f"""SELECT 1 FROM sessions WHERE ended >= ?1 AND started >= ?1 AND number != ?2 AND agent = ?3
+            AND chat IS ?4 AND (chat NOT NULL OR cwd IS ?5) AND prompts AND headless <= ?6
+            AND {sessions.LISTED}"""
+        values = (stored.ended, stored.number, stored.agent, stored.chat, stored.cwd, stored.headless)
+        return bool(self.db.value(sql, *values))
+
+
+def note_warning(db: Database, turn: Turn, now: float) -> None:
+    sql = """INSERT INTO resets (session, reason, due, warned) VALUES (?1, ?2, ?3, ?4)
+        ON CONFLICT (session) DO UPDATE SET reason = ?2, due = ?3, warned = ?4"""
+    with db.writing():
+        db.run(sql, turn.stored.number, turn.reason, turn.due, now)
+
+
+def note_reset(db: Database, stored: Stored, now: float) -> None:
+    with db.writing():
+        db.run("INSERT OR REPLACE INTO resets (session, done) VALUES (?, ?)", stored.number, now)

@@ -1,0 +1,72 @@
+"""Flags as a start or a brief meets them. With none set, nothing but `folders` is loaded."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.handoff.folders import Folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from holdover.agents.hooks import Moment
+    from holdover.config import Config
+    from holdover.handoff.records import Flag
+
+
+def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) -> list[str]:
+    """Claim the flags that this moment fires, and leave the rest to a detached process.
+
+    Returns the lines that tell the new context of them.
+    """
+    folders = Folders(config, env, bool(env.get("HOLDOVER_HOME")))
+    scripted = moment.headless and not config.section("inject").get("headless")
+    acts = not (moment.silent or scripted or moment.event in ("compacting", "end"))
+    announces = moment.event in ("clear", "reset") and bool(config.section("reset"))
+    lines: list[str] = []
+    try:
+        if acts and (announces or folders.files()):
+            lines = _act(agent, moment, folders)
+        if os.path.exists(folders.waiting) or folders.has_claims():
+            from holdover.handoff import sender
+
+            sender.request(folders.data)
+    except OSError as error:  # the brief is still worth giving
+        from holdover.handoff.board import Board
+
+        Board(folders).log(f"a start could not handle its flags: {error.filename}: {error.strerror}")
+    return lines
+
+
+def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
+    from holdover.handoff import rules, words
+    from holdover.handoff.board import Board
+    from holdover.handoff.flagfile import Audience
+
+    board = Board(folders)
+    start = Audience(os.path.realpath(moment.cwd or os.getcwd()), agent, moment.chat)
+    if moment.event in ("clear", "reset") and rules.policy(folders.config, agent).announce:
+        # After `holdover reset`, or the policy's, people have been warned already.
+        warned = any(flag.name == rules.JUST_RESET for flag in board.pending(start))
+        if not warned:
+            board.write(board.draft(rules.JUST_RESET, start.replace(project=None)))
+    fired = [] if moment.event == "compacted" else board.claim_at_start(start, bare=moment.event == "reset")
+    return words.lines({flag.id: flag for flag in fired + board.pending(start)}.values())
+
+
+def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], list[str]]:
+    """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief."""
+    if not folders.files():
+        return [], []
+    from holdover.handoff import words
+    from holdover.handoff.board import Board
+    from holdover.handoff.flagfile import Audience
+
+    board = Board(folders)
+    found = [
+        flag
+        for flag in board.flags()
+        if flag.audience.admits(Audience(cwd, flag.audience.agent, chat)) and not board.is_stale(flag)
+    ]
+    return [words.public(flag) for flag in found], words.lines(found)
