@@ -70,6 +70,7 @@ def test_words_match_in_their_other_shapes(home, project, found, said, query):
         ("#412", "see example.com/o/r/pull/412", "412 tests"),
         ("9f31c2e", "made 9f31c2e07be1", "made 9f31c2d"),
         ("9f31c2ed7be1aa", "made 9f31c2ed", "made 9f31c2e1"),
+        ("9031420", "made 9031420be1", "made 9031421"),
         ("ENT-23", "for ENT-23", "for ENT-232, 23 of them"),
         ('"reset by peer"', "got Reset by\npeer", "the peer was reset by us"),
         ('"to be or not"', "to be or not", "not to be or"),

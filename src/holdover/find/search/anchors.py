@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from holdover.find.search.vocabulary import STOP
 from holdover.find.search.words import tokens
 from holdover.lazy import pattern
@@ -9,6 +11,7 @@ from holdover.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Literal
 
     Kind = Literal["phrase", "name", "path", "url", "host", "commit", "issue"]
@@ -39,52 +42,59 @@ class Anchor(Record):
 
     def find(self, text: str) -> tuple[int, int] | None:
         """Where it first stands in `text`, whole: not as a part of a longer name."""
-        import re
-
         found = re.search(self._expression(), text, re.IGNORECASE)
         return found.span() if found else None
 
     def _expression(self) -> str:
-        from re import escape
-
         if self.kind == "issue":
             return _ISSUE_IN_TEXT % self.text
         if self.kind == "commit":  # either one may be the shorter
             rest = "".join(f"(?:{digit}|\\b)" for digit in self.text[SHORT_COMMIT:])
             return rf"\b{self.text[:SHORT_COMMIT]}{rest}[0-9a-f]*\b"
         if self.kind == "phrase":
-            body = r"[\s`*]+".join(map(escape, self.text.replace("`", "").split()))
+            body = r"[\s`*]+".join(map(re.escape, self.text.replace("`", "").split()))
             return rf"(?<![a-z0-9]){body}(?![a-z0-9])"
-        body = r"[/\\]".join(map(escape, self.text.replace("\\", "/").split("/")))
+        body = r"[/\\]".join(map(re.escape, self.text.replace("\\", "/").split("/")))
         before = r"(?<![a-z0-9_-])(?<![a-z0-9]\.)(?:www\.)?" if self.text[0].isalnum() else r"(?<![a-z0-9_])"
         return rf"{before}{body}(?:\.git)?(?![a-z0-9_]|[.-][a-z0-9])"
 
 
 def extract(text: str, home: str) -> list[Anchor]:
-    found = []
-    if any(mark in text for mark in "\"“„«「`'‘"):
-        quoted = [(match[1] or match[2]).strip() for match in _QUOTED.finditer(text)]
-        found += [_shaped(words, home) or Anchor("phrase", words, words) for words in quoted]
+    distinct: dict[str, Anchor] = {}
+    for anchor in _anchors(text, home):
+        if anchor and tokens(anchor.text):
+            distinct.setdefault(anchor.text.lower(), anchor)
+    return list(distinct.values())[:MOST]
+
+
+def _anchors(text: str, home: str) -> Iterator[Anchor | None]:
+    """Each pattern is compiled only for a text that could match it."""
     if _is_spaced_path(text):
-        return [anchor] if (anchor := _shaped(text, home)) else []
-    for chunk in text.split():
-        if not chunk.isalpha() and not any(chunk.strip("\"'`") in anchor.given for anchor in found):
-            found += filter(None, (_shaped(piece, home) for piece in _ascii_runs(chunk)))
+        yield _shaped(text, home)
+        return
+    unquoted = text
+    if any(mark in text for mark in "\"“„«「`'‘"):
+        for match in _QUOTED.finditer(text):
+            quoted = (match[1] or match[2]).strip()
+            shaped = _shaped(quoted, home)
+            yield shaped.replace(firm=True) if shaped else Anchor("phrase", quoted, quoted)
+        unquoted = _QUOTED.sub(" ", text)
+    for chunk in unquoted.split():
+        yield from (_shaped(piece, home) for piece in _ascii_runs(chunk) if not piece.isalpha())
     if any(map(str.isdigit, text)):
-        found += [Anchor("issue", match[1], match[0]) for match in _ISSUE.finditer(text)]
+        yield from (Anchor("issue", match[1], match[0]) for match in _ISSUE.finditer(text))
     if ": " in text:
-        found += [Anchor("phrase", match[0].strip(), match[0], firm=False) for match in _ERROR.finditer(text)]
+        yield from (Anchor("phrase", match[0], match[0], firm=False) for match in _ERROR.finditer(text))
     if len(text.split()) >= VERBATIM_WORDS:
-        found.append(Anchor("phrase", text.rstrip(".?!"), text, firm=False))
-    return list({anchor.text.lower(): anchor for anchor in found[::-1] if tokens(anchor.text)}.values())[
-        ::-1
-    ][:MOST]
+        yield Anchor("phrase", text.rstrip(".?!"), text, firm=False)
 
 
 def _is_spaced_path(text: str) -> bool:
-    """A whole query such as `~/Desktop/Screenshot 2026-03-01 at 10.02.png`."""
-    last = text.rpartition(" ")[2]
-    return _is_rooted(text) and " " in text and "." not in text.partition(" ")[0][-5:] and "." in last[-5:-1]
+    """A whole query such as `~/Desktop/Screenshot 2026-03-01 at 10.02.png`, rather than a path and words."""
+    first, *rest = text.split(" ")
+    if not rest or not _is_rooted(text) or "." in first[-5:]:
+        return False
+    return "." in rest[-1][-5:-1] and STOP.intersection(rest) <= {"at", "from", "of"}
 
 
 def _is_rooted(text: str) -> bool:
@@ -99,40 +109,45 @@ def _ascii_runs(chunk: str) -> list[str]:
 
 
 def _shaped(chunk: str, home: str) -> Anchor | None:
-    given = text = chunk.lstrip("([{<\"'`“‘@*").rstrip(".,;:!?)]}>\"'`”’*").removesuffix("'s")
-    words = tokens(text.lower())
-    if not words or (" " in text and not _is_rooted(text)):
-        return None
+    """The anchor that a piece of the query is, going by its shape."""
+    text = chunk.lstrip("([{<\"'`“‘@*").rstrip(".,;:!?)]}>\"'`”’*").removesuffix("'s")
     if text.startswith("file://"):
         from urllib.parse import unquote
 
-        text = unquote(text[7:])
-    elif "://" in text or text.startswith("git@"):
-        return _address(text)
+        return _path(unquote(text[7:]), home)
     if _is_rooted(text) or text.startswith(("./", "../")):
-        text = _FILE_LINE.sub("", home + text[1:] if text[0] == "~" else text).rstrip("/\\")
-        while text.startswith(("./", "../")):
-            text = text.partition("/")[2]
-        name = text.replace("\\", "/").rpartition("/")[2]
-        nearest = Anchor("name", name, name) if name != text and tokens(name) else None
-        return Anchor("path", text, given, nearest=nearest)
-    if len(words) == 1 and text.isalnum():
-        is_commit = SHORT_COMMIT <= len(text) <= 64 and not words[0].strip("0123456789abcdef")
-        return (
-            Anchor("commit", words[0], given)
-            if is_commit and not text.isalpha() and not text.isdigit()
-            else None
-        )
-    if all(word in STOP or len(word) == 1 for word in words) and not text.endswith((".c", ".h")):
+        return _path(text, home)
+    if " " in text:
+        return None
+    if "://" in text or text.startswith("git@"):
+        return _address(text)
+    if SHORT_COMMIT <= len(text) <= 64 and not text.lower().strip("0123456789abcdef") and not text.isalpha():
+        return Anchor("commit", text.lower(), text, firm=not text.isdigit())
+    return _name(text)
+
+
+def _path(given: str, home: str) -> Anchor:
+    text = _FILE_LINE.sub("", home + given[1:] if given.startswith("~") else given).rstrip("/\\")
+    while text.startswith(("./", "../")):
+        text = text.partition("/")[2]
+    name = text.replace("\\", "/").rpartition("/")[2]
+    nearest = Anchor("name", name, name) if name != text and tokens(name) else None
+    return Anchor("path", text, given, nearest=nearest)
+
+
+def _name(given: str) -> Anchor | None:
+    """A file name, a domain, a branch, a ticket or an identifier."""
+    words = tokens(given.lower())
+    if all(word in STOP or len(word) == 1 for word in words) and not given.endswith((".c", ".h")):
         return None  # "and/or", "e.g."
-    if text.replace(".", "", 1).replace(",", "").replace("/", "").replace("-", "").replace(":", "").isdigit():
-        return None  # an amount, a date or a time
-    if "." in text or "/" in text or "\\" in text:
-        text = _FILE_LINE.sub("", text) if text.partition(":")[0].count(".") == 1 and ":" in text else text
-        name = text.rstrip("/").removeprefix("www.")
-        return Anchor("name", name, given, firm="." in text)
-    if "_" in text or ":" in text or text.count("-") > 1 or ("-" in text and text[-1].isdigit()):
-        return Anchor("name", text, given, firm=text[0].isupper() and text[-1].isdigit())
+    if all(map(str.isdigit, words)) and given.count(".") < 2:
+        return None  # an amount, a date or a time, unlike a version or an IP address
+    if any(mark in given for mark in "./\\"):
+        is_file_line = ":" in given and given.partition(":")[0].count(".") == 1
+        text = _FILE_LINE.sub("", given) if is_file_line else given
+        return Anchor("name", text.rstrip("/").removeprefix("www."), given, firm="." in text)
+    if "_" in given or ":" in given or given.count("-") > 1 or ("-" in given and given[-1].isdigit()):
+        return Anchor("name", given, given, firm=given[0].isupper() and given[-1].isdigit())
     return None
 
 

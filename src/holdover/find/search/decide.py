@@ -41,20 +41,25 @@ class Decision(Record):
 
 def by_words(field: Field, query: Query) -> Decision:
     ranking = Ranking(field, query)
-    matches = [
-        match for match in ranking.best(LOOKED_AT) if match.anchors or ranking.coverage(match.number) >= FAINT
-    ]
-    if not matches or (ranking.missing and not ranking.found and not _says_more(ranking)):
+    matches = ranking.best(LOOKED_AT)
+    coverage = {match.number: ranking.coverage(match.number) for match in matches}
+    matches = [m for m in matches if m.anchors or coverage[m.number]]  # not those with only "fix" or "bug"
+    fitting = {m.number for m in matches if m.anchors or coverage[m.number] >= FAINT}
+    if not fitting or (ranking.missing and not ranking.found and not _says_more(ranking)):
         return Decision("none", [], ranking)
     best = matches[0]
-    matches = [m for m in matches if m.anchors == best.anchors and m.words >= OFFERED * best.words]
+    matches = [
+        m
+        for m in matches
+        if m.anchors == best.anchors and m.words >= (OFFERED if m.number in fitting else MARGIN) * best.words
+    ]
     works = _works(field, {match.number: match for match in matches})
     close = [work for work in works if work.match and work.match.words >= MARGIN * best.words]
     if query.unfinished:
         close = [work for work in close if work.latest.unfinished] or close
     exact = any(anchor.firm for anchor, _ in ranking.found)
     strong = best.score >= WEAK or len(works) == 1
-    sure = exact or (strong and ranking.coverage(close[0].matched.number) >= SURE)
+    sure = exact or (strong and coverage[close[0].matched.number] >= SURE)
     if len(close) == 1 and sure and not ranking.missing:
         return Decision("found", close, ranking)
     return Decision(

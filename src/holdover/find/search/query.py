@@ -78,7 +78,8 @@ def _weighed(
             framing &= known.ASIDES  # the frame comes first: later, "status" and "pull" are the subject
         if word not in known.STOP:
             pieces = [piece for piece in parts(token) if piece not in known.STOP]
-            weight = LIGHT if word in framing or word not in said else 1 if len(pieces) == 1 else 0.5
+            weight = 0.5 if len(pieces) > 1 or word in known.GENERIC else 1
+            weight = LIGHT if word in framing or word not in said else weight
             words.update({piece: max(weight, words.get(piece, 0)) for piece in pieces})
     return dict(list((words or dict.fromkeys(lower, 1.0)).items())[:MOST_WORDS])
 
