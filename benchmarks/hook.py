@@ -5,14 +5,30 @@ It gives a full brief, checked against a git repository, with a configuration fi
 usage: python -m benchmarks.hook
 """
 
+import fcntl
 import json
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks.timing import PROJECT, corpus, cpu, start_ups, usage
 from tests.support.home import COMMAND
 from tests.support.transcripts import ClaudeSession, CodexSession
+
+
+def had_detached(data):
+    """Whether a hook has started its detached process since the last call. Waits for its end."""
+    path = Path(data, "hooks", "sync.lock")
+    if not path.exists():
+        return False
+    while True:
+        with path.open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.with_suffix(".wanted").exists():
+                path.unlink()
+                return True
+        time.sleep(0.05)
 
 
 def main():
@@ -26,14 +42,18 @@ def main():
         last = ClaudeSession(scratch, project, branch="main", ago=600).prompt("Fix the rounding of totals")
         last.edit("src/module_1.py").run("pytest -q", "1 failed", exit=1).reply("Round up, or to even?")
         cpu([COMMAND, "sync"], env)
+        end = {"hook_event_name": "SessionEnd", "session_id": last.id}
+        cpu([COMMAND, "hook", "claude-code"], env, project, json.dumps(end))
+        had_detached(scratch)
 
         def measure(label, agent, before=None, **fields):
             payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(project), **fields}
             run = ([COMMAND, "hook", agent], env, project, json.dumps(payload))
             ratio = start_ups(*run, runs=41, before=before)
             if "Checked just now" not in usage(*run)[2]:
-                raise SystemExit(f"{label}: the hook gave no full brief")
-            print(f"{label:<48}{ratio:5.1f} start-ups")
+                raise SystemExit(f"{label} the hook gave no full brief")
+            aside = ", not counting a detached process" if had_detached(scratch) else ""
+            print(f"{label:<48}{ratio:5.1f} start-ups{aside}")
 
         measure("everything indexed:", "claude-code")
         own = CodexSession(scratch, project, ago=1)
