@@ -30,7 +30,7 @@ class Memories(Core):
 
     @explained
     def keep_due(self) -> None:
-        """Sync, then keep the sessions that the hooks have marked. The hooks' background process does this."""
+        """Sync, then keep the sessions that the hooks have marked. Their background process calls this."""
         from holdover.keep import due
 
         waiting = due.names(self.config.places.data)
@@ -60,6 +60,8 @@ class Memories(Core):
         if all:
             hidden = folders.excluded(db, self.config)
             rows = [row for row in memories.where(db, memories.NOT_ERASED) if row.project not in hidden]
+            if self._asker:  # a door that serves one chat
+                rows = [row for row in rows if row.chat == self._asker.chat or row.project is None]
         else:
             shelf = self._shelf(cwd, self._caller())
             rows = [row for row in shelf.rows(memories.NOT_ERASED) if row.state == state]
@@ -89,7 +91,7 @@ class Memories(Core):
             shelf = Shelf.of_session(db, self.config, source)
         else:
             shelf = self._shelf(cwd, source)
-        with db.writing():
+        with db.writing(durably=True):
             row = editing.add(shelf, text, kind, is_global=is_global, source=source, replaces=replaces)
         return present(db, row)
 
@@ -98,7 +100,7 @@ class Memories(Core):
         """Change a memory's text or kind. The old wording stays in its history."""
         from holdover.keep import editing
 
-        with self._db.writing():
+        with self._db.writing(durably=True):
             return present(self._db, editing.edit(self._db, memories.find(self._db, id), text, kind))
 
     @explained
@@ -111,7 +113,7 @@ class Memories(Core):
         """Make a proposed or superseded memory active."""
         from holdover.keep import editing
 
-        with self._db.writing():
+        with self._db.writing(durably=True):
             return present(self._db, editing.accept(self._db, memories.find(self._db, id)))
 
     @explained
@@ -127,7 +129,7 @@ class Memories(Core):
 
     def _erase(self, id: str, state: str) -> Memory:
         db = self._db
-        with db.writing():
+        with db.writing(durably=True):
             row = memories.find(db, id)
             if state == "rejected" and row.state != "proposed":
                 raise HoldoverError(f"memory {id} is {row.state}, not proposed; `memory forget` erases it")

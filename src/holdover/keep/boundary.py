@@ -5,6 +5,7 @@ from __future__ import annotations
 from holdover.keep import rules
 from holdover.keep.keeper import Keeper
 from holdover.keep.shelf import Shelf
+from holdover.keep.skills import drafts
 from holdover.store import events, memories
 
 TYPE_CHECKING = False
@@ -31,6 +32,7 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
         result = keeper.result()
         if dry_run:
             db.run("ROLLBACK")
+    result.skills = drafts.draft(db, config, env, stored, dry_run=dry_run)
     return result
 
 

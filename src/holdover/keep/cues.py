@@ -10,13 +10,16 @@ _VERB = """(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|
     |mention|skip|disable|hard-?code|print|wrap|prefix|target|build|verify|tell|give|show|explain|send|do|go
     |set|place|rely|assume|guess|apologi[sz]e|document|comment|release|publish|review|rewrite|regenerate
     |indent|spell|speak|talk|address|avoid|stick|support|allow|expose|share|save|pass|wait|confirm|try)"""
+_DONE = "(?:edited|updated|modified|changed|touched|deleted|committed|pushed|merged|logged|mocked)"
 _HERE = r"(?:in|for|on|across)\ (?:this|our|my|the)\ (?:repo|repository|project|code\ ?base|team|company)"
 _LEAD = r"(?:^|[,;:—]\ |\ -\ |\b(?:and|but|so|please)\ )(?:please\ |just\ )?"
 _NAME = r"[\w.@/+#-]+"
 
+# What leads up to the point: an interjection, or the request that a rule is given as the reason for.
 OPENING = pattern(
     r"(?i)(?:(?:(?:no|nope|ok|okay|oh|ah|ugh|hmm+|yes|yeah|thanks|well|one (?:more )?thing|important)[,.:!]+"
-    r"|(?:also|and|but|so|btw|by the way|actually|fyi)\b[,:]?) +)+"
+    r"|(?:also|and|but|so|btw|by the way|actually|fyi)\b[,:]?"
+    r"|(?:let['’]?s|fix|redo|undo|revert|change|remove) [^,]{1,60},(?= (?:we|i) (?:always|never) )) +)+"
 )
 CORRECTING = pattern(
     r"^(?:no|nope|ugh|actually|wrong)\b|\bi (?:already )?told you\b|\byou keep\b|^stop \w+ing"
@@ -39,7 +42,9 @@ FOR_LATER = pattern(
 RULE = pattern(
     rf"""(?x)(?:^|^(?:please|you\ (?:should|must))\ |^{_HERE},?\ )
     (?:always|never(?:\ ever)?|(?:don't|do\ not)\ ever)\ {_VERB}\b
-    |^(?:{_HERE},?\ )?we\ (?:always|never|only\ ever)\ {_VERB}\b|^i\ (?:always|never)\ (?:want|use)\b
+    |^(?:{_HERE},?\ )?we\ (?:always|never|only\ ever)\ (?:{_VERB}|want)\b
+    |\b(?:should|must)(?:\ never\ be\ {_DONE}|(?:\ not|n't)\ (?:ever\ be\ {_DONE}|be\ {_DONE}\ ever))\b
+    |^i\ (?:always|never)\ (?:want|use)\b
     |^i\ (?:\w+ly\ )?prefer\ .{{2,60}}\ (?:over|rather\ than|instead\ of)\ \w
     |^(?:please\ )?use\ [^,]{{2,50}},?\ (?:and\ )?never\ \w
     |^(?:{_HERE},?\ )?(?:we|i|this\ (?:repo|project))\ (?:now\ )?uses?\ {_NAME}(?:\ [^,]{{2,30}})?
@@ -114,11 +119,11 @@ LIKELY = {
 }
 
 PASSING = pattern(
-    r"""(?x)\b(?:for\ (?:now|the\ moment|the\ time\ being|this\ (?!repo|project|code|team)\w+)|right\ now|today
-    |tonight|tomorrow|this\ (?:time|once|morning|afternoon|week)|yet|temporar\w+|at\ the\ moment|just\ now
-    |in\ this\ (?:pr|task|session|case|commit|change|step|review|conversation|run)|until\ (?:i|we|you)
-    |never\ ?mind|try\ again|(?:option|step|phase)\ \w\b|the\ (?:first|second|third|last|other)\ (?:one|option)
-    |i\ (?:think|guess|wonder|thought)|maybe|perhaps|not\ sure|lol|haha
+    r"""(?x)\b(?:for\ (?:now|the\ moment|the\ time\ being|this\ (?!repo|project|code|team)\w+)|right\ now
+    |today|tonight|tomorrow|this\ (?:time|once|morning|afternoon|week)|yet|temporar\w+|at\ the\ moment
+    |just\ now|in\ this\ (?:pr|task|session|case|commit|change|step|review|conversation|run)|until\ (?:i|we|you)
+    |try\ again|(?:option|step|phase)\ \w\b|the\ (?:first|second|third|last|other)\ (?:one|option)
+    |i\ (?:think|guess|suppose|reckon|wonder|thought)|never\ ?mind|maybe|perhaps|not\ sure|lol|haha
     |we(?:'re|\ are|\ were)\ (?:done|halfway|working\ on)|(?:is|are)\ (?:done|finished|still)|left\ off
     |we\ (?:still\ need|finished|stopped))\b"""
 )

@@ -24,21 +24,24 @@ _CHANGING = _words("switch switched moved migrated changed renamed upgraded")
 _QUALIFYING = _words("in for on when inside under")
 _EQUATING = _words("is are lives live listens")
 _ALIKE = {"dependency": "package", "dependencies": "package", "deps": "package", "directory": "folder"}
-_ALIKE |= {"dir": "folder", "reply": "answer", "respond": "answer", "database": "db", "brief": "short"}
+_ALIKE |= {"dir": "folder", "database": "db", "brief": "short"}
+_ALIKE |= dict.fromkeys(("reply", "replies", "respond", "responses"), "answer")
 _ALIKE |= {"concise": "short", "postgresql": "postgres", "prior": "before", "remove": "delete"}
-# To choose one of these is to give up the others.
+# Stems. To choose one of a family is to give up the others.
 _RIVALS = (
-    "pip uv poetry pipenv pdm conda",
-    "npm yarn pnpm bun",
-    "jest vitest mocha",
-    "pytest unittest",
-    "tab spac",
-    "docker podman",
-    "bash zsh fish",
-    "postgr mysql sqlit",
-    "british american",
-    "english spanish french german chines japanes",
+    _words("pip uv poetry pipenv pdm conda"),
+    _words("npm yarn pnpm bun"),
+    _words("jest vitest mocha"),
+    _words("pytest unittest"),
+    _words("tab spac"),
+    _words("docker podman"),
+    _words("bash zsh fish"),
+    _words("postgr mysql sqlit"),
+    _words("british american"),
+    _words("english spanish french german chines japanes"),
 )
+_CHOICES = frozenset[str]().union(*_RIVALS)
+_NAMED = _words("branch nam host shel editor timezon zon region domain usernam")  # each has just one name
 _BREAKS = str.maketrans(
     {"’": "'", ";": " , ", "—": " , ", "(": " , ", ")": " , "} | dict.fromkeys('`"*“”', " ")
 )
@@ -83,10 +86,10 @@ class Meaning:
                 qualifying = True
             elif word in _EQUATING:
                 self.subject = self.subject or (set(self.clauses[-1][1]) if sign else set())
-            elif word and word not in _FILLER:
+            elif word and (word not in _FILLER or (qualifying and word == "go")):
                 self.words.append((sign, stem(word)))
                 self.clauses[-1][1].add(stem(word))
-                if qualifying:
+                if qualifying and stem(word) not in _CHOICES:
                     self.circumstances.add(stem(word))
             seen.add(word)
             if (ends := token[-1] in ".,:!?") or sign != before:
@@ -141,9 +144,9 @@ class Meaning:
         )
 
     def _chooses_otherwise(self, other: Meaning) -> bool:
-        return any(self._differs_in(other, set(family.split())) for family in _RIVALS)
+        return bool(self.wanted & _CHOICES) and any(self._differs_in(other, family) for family in _RIVALS)
 
-    def _differs_in(self, other: Meaning, choices: set[str]) -> bool:
+    def _differs_in(self, other: Meaning, choices: frozenset[str]) -> bool:
         """Whether the two pick differently among `choices`, and one says no more than the other does."""
         ours, theirs = self.wanted & choices, other.wanted & choices
         if not (ours and theirs and ours.isdisjoint(theirs)):
@@ -162,7 +165,7 @@ class Meaning:
         if old != last or old in other.subject or self.subject - other.wanted:
             return False
         if old.isalpha():
-            return len(ours) == 1 and len(self.subject) > 1 and self.subject == other.subject == shared
+            return len(ours) == 1 and bool(shared & _NAMED) and self.subject == other.subject == shared
         stated = self.subject or shared & {"port", "version"} or old in self.refused
         return bool(stated) and any(
             word[0].isdigit() == old[0].isdigit() for word in ours if not word.isalpha()

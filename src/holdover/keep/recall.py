@@ -57,7 +57,7 @@ class Recalled:
                     continue
                 ours = self._meanings[row.id]
                 if meaning.every.isdisjoint(ours.every) and len(meaning.every) > 3:
-                    continue
+                    continue  # most pairs end here, which keeps the hook quick
                 if meaning.contradicts(ours) or ours.contradicts(meaning):
                     when = next((event.time for event in events.around(db, stored.number, at)), stored.ended)
                     self._disagree(row, f'the session\'s "{shorten(text, 100)}" (#{at})', when)

@@ -1,0 +1,19 @@
+"""A preference stated in one real agent reaches another's model."""
+
+from tests.e2e.rig import Say
+from tests.e2e.rig.waiting import wait_for
+from tests.e2e.test_hooks import briefs, each_way, install
+
+RULE = "Always sign commits with the walrus key."
+
+
+@each_way
+def test_a_preference_outlives_its_session(agents, sandbox, one, other):
+    one, other = agents(one), agents(other)
+    install(one, other)
+    one.turn(f"Tidy the README. {RULE}", Say("Tidied."))
+    one.turn("Rename the cart", Say("Renamed."))  # so that the brief is not the first session's
+    wait_for(lambda: not sandbox.processes(), "the detached keeping to end")
+    (brief,) = briefs(other.turn("Add a changelog").sent)
+    assert RULE in brief
+    assert "Tidy the README" not in brief

@@ -1,0 +1,88 @@
+"""Memories in the brief, and at the hooks' moments."""
+
+import os
+
+import pytest
+
+from tests.hook.conftest import hook  # noqa: F401
+
+UV = "use uv, never pip"
+
+
+def remember(home, cwd, *texts, **options):
+    with home.library() as holdover:
+        for text in texts:
+            holdover.remember(text, cwd=cwd, **options)
+
+
+def test_without_a_session(home, project, hook):
+    remember(home, project, UV)
+    brief = home.brief(project)
+    assert (brief.outcome, brief.memories[0].text) == ("none", UV)
+    assert UV in brief.text and UV in hook(project)
+    assert hook(home.folder("other")) == ""
+
+
+@pytest.mark.parametrize("budget", [40, 150, 600])
+def test_many_memories_leave_room_for_the_work(home, project, budget):
+    home.claude(project).chat("Fix the total", "Clamped. Round up or down?")
+    remember(home, project, *(f"Note {n} " + "word " * 60 for n in range(60)))
+    brief = home.brief(project, budget=budget)
+    assert len(brief.memories) == 60 and len(brief.text) <= 4 * budget
+    assert "Round up or down?" in brief.text
+    assert budget < 600 or ("Note 59" in brief.text and "Fix the total" in brief.text)
+
+
+def test_a_later_session_wins(home, project):
+    home.claude(project, ago=5000).chat(UV)
+    home.json("keep", cwd=project)
+    home.claude(project).chat("Add a parser").chat("no, use pip, never uv")
+    brief = home.brief(project)
+    (note,) = brief.notes
+    assert "disagrees with the session's" in note and note.endswith("which is later and wins.")
+    assert note in brief.text and f"- {UV}" not in brief.text
+
+
+def test_a_later_memory_wins(home, project):
+    home.claude(project).chat("Add a parser").chat("no, use pip, never uv")
+    remember(home, project, UV)
+    text = home.brief(project).text
+    assert "the memory is later and wins" in text and f"- {UV}" in text
+
+
+def test_the_projects_files_are_evidence(home, project):
+    home.claude(project).chat("Always use npm.")
+    home.json("keep", cwd=project)
+    lock = project / "pnpm-lock.yaml"
+    lock.touch()
+    assert "pnpm-lock.yaml, which is later and wins" in home.brief(project).text
+    os.utime(lock, (1, 1))
+    assert "pnpm-lock.yaml; the memory is later" in home.brief(project).text
+    (project / "package-lock.json").touch()
+    assert home.brief(project).notes == []
+    remember(home, project, "The schema is in db/schema.sql, for dev/prod and Node.js/Deno.")
+    assert home.brief(project).notes == ["A memory names db/schema.sql, which is not there now."]
+
+
+def test_a_project_departs_from_a_global_memory(home, project):
+    remember(home, project, UV, is_global=True)
+    remember(home, project, "use pip, never uv")
+    assert f"- {UV}" not in home.brief(project).text
+    assert f"- {UV}" in home.brief(home.folder("other")).text
+
+
+@pytest.mark.parametrize("event", ["end", "compacting", "start"])
+def test_a_boundary_keeps_in_silence(home, project, hook, event):
+    session = home.claude(project).chat(UV)
+    told = hook(project, event, session="new" if event == "start" else session.id)
+    assert event == "start" or told == ""
+    hook.settle()
+    assert f"- {UV}" in hook(project, agent="codex")
+    assert hook.detached() == []
+    assert f"- {UV}" in hook(project, "compacted", session=session.id)
+
+
+def test_a_scripted_run_is_not_kept(home, project, hook):
+    hook(project, "end", session=home.claude(project, headless=True).chat(UV).id)
+    hook.settle()
+    assert home.json("memory", "list", "--all") == []
