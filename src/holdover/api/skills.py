@@ -11,6 +11,7 @@ from holdover.errors import HoldoverError, UsageError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.api.core import Path
+    from holdover.keep.exchange.records import Exchanged
     from holdover.keep.skills.collection import Collection
     from holdover.keep.skills.records import Skill, SkillVersion
 
@@ -89,6 +90,57 @@ class Skills(Memories):
         skill = collection.forget(collection.find(name))
         memories.flush(self._db)
         return skill
+
+    @explained
+    def export_memories(
+        self,
+        path: Path | None = None,
+        *,
+        agent: str | None = None,
+        cwd: Path | None = None,
+        approved: bool = False,
+    ) -> Exchanged:
+        """Write the memories that apply in `cwd` as Markdown, or add them to an agent's own memory.
+
+        `approved` is the user's consent, for an agent that is set to ask before its memory is written.
+        """
+        from holdover.keep.exchange import transfer
+
+        if agent and path is not None:
+            raise UsageError("name a file or an agent to export to, not both")
+        if agent:
+            return transfer.to_agent(self.memories(cwd), agent, self.env, approved=approved)
+        return transfer.to_markdown(self.memories(cwd), None if path is None else self._absolute(path))
+
+    @explained
+    def import_memories(
+        self,
+        path: Path | None = None,
+        *,
+        agent: str | None = None,
+        cwd: Path | None = None,
+        is_global: bool = False,
+    ) -> Exchanged:
+        """Add what is new in a Markdown file, or in an agent's own memory, which without `cwd` is global."""
+        from functools import cache
+
+        from holdover.keep.exchange import transfer
+
+        if agent and path is None:
+            entries, paths = transfer.in_agent(agent, self.env)
+        elif path is not None and not agent:
+            paths = [self._absolute(path)]
+            entries = transfer.in_file(paths[0])
+        else:
+            raise UsageError("name either a Markdown file to import, or an agent with --agent")
+        caller = self._caller()
+        shelf_at = cache(lambda project: self._shelf(project or cwd, caller))
+        with self._db.writing():
+            done = transfer.take(entries, shelf_at, is_global=is_global or bool(agent and cwd is None))
+        return done.replace(paths=paths)
+
+    def _absolute(self, path: Path) -> str:
+        return os.path.abspath(self.places.expand(os.fspath(path)))
 
     def _skills(self) -> Collection:
         from holdover.keep.skills.collection import Collection

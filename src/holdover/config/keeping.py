@@ -1,5 +1,42 @@
 """The keys that govern memories and skills."""
 
-from holdover.config.rules import Rule, switch, table
+import re
+from typing import Any
 
-KEYS: dict[str, Rule] = {"keep": table(publish_skills=switch)}
+from holdover.config.rules import Rule, duration, expect, switch, table
+
+
+def _matching(form: str, wanted: str) -> Rule:
+    def check(value: Any, key: str) -> Any:
+        expect(isinstance(value, str) and re.fullmatch(form, value), key, wanted)
+        return value
+
+    return check
+
+
+def _timeout(value: Any, key: str) -> float | None:
+    seconds = duration(value, key)
+    expect(seconds and seconds <= 3600, key, 'a duration of up to an hour, such as "90s"')
+    return seconds
+
+
+def _model(value: Any, key: str) -> dict[str, Any]:
+    forms = '{ agent = "…" } or { base_url = "…", name = "…", key_env = "…" }'
+    expect(isinstance(value, dict), key, forms)
+    model: dict[str, Any] = table(
+        agent=_matching(r"\S+", "an agent's name"),
+        base_url=_matching(
+            r"https?://[^\s/@?#]+(/[^\s?#]*)?", 'an address such as "http://localhost:11434/v1"'
+        ),
+        name=_matching(r"[^\s-].*", "a model's name"),
+        key_env=_matching(r"[A-Za-z_]\w*", "the name of the variable that holds the key, not the key"),
+        timeout=_timeout,
+    )(value, key)
+    by_agent = "agent" in model and not model.keys() & {"base_url", "key_env"}
+    expect(
+        by_agent or ("agent" not in model and model.keys() >= {"base_url", "name"}), key, f"either {forms}"
+    )
+    return model
+
+
+KEYS: dict[str, Rule] = {"keep": table(model=_model, publish_skills=switch)}

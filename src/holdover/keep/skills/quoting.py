@@ -39,7 +39,9 @@ def command(text: str, root: str) -> str:
 
 def error(output: str) -> str:
     message = _MESSAGE.search(output)
-    line = message[1] if message else runs.telling_line(_BARE_FAILURE.sub("", output))
+    output = _BARE_FAILURE.sub("", output).strip()
+    # Where no line looks like an error, the first says more than the last.
+    line = message[1] if message else runs.telling_line(output + "\n" + output.partition("\n")[0])
     return inert(_cut(line, MAX_ERROR))
 
 

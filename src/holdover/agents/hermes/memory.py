@@ -1,0 +1,91 @@
+"""Hermes' memory: two small files of entries, which it changes under a lock."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from holdover.agents import hermes
+from holdover.agents.base import Env
+from holdover.agents.setup import lookup, settings
+from holdover.agents.setup.files import read
+from holdover.errors import HoldoverError
+from holdover.system.atomic import write_atomically
+
+DELIMITER = "\n§\n"
+PATIENCE = 5.0
+
+
+class MemoryFile:
+    """`about_user` tells the file of the user's wishes from the one of the agent's notes."""
+
+    def __init__(self, home: str, *, about_user: bool) -> None:
+        name, key, default = ("USER.md", "user", 1375) if about_user else ("MEMORY.md", "memory", 2200)
+        configured = lookup(settings(os.path.join(home, "config.yaml")), "memory")
+        limit = lookup(configured, f"{key}_char_limit")
+        self.path = os.path.join(home, "memories", name)
+        self.about_user = about_user
+        self.limit: int = limit if isinstance(limit, int) else default
+        self.wants_approval = bool(lookup(configured, "write_approval"))
+
+    def entries(self) -> list[str]:
+        return split(read(self.path) or "")
+
+    def append(self, new: list[str]) -> list[str]:
+        """Add those that fit, and return them. Nothing that the file holds is changed."""
+        try:
+            with _locked(f"{self.path}.lock"):
+                entries = self.entries()
+                before = len(entries)
+                for text in new:
+                    entry = " ".join(text.split())  # so that it cannot hold the delimiter
+                    if entry not in entries and len(DELIMITER.join([*entries, entry])) <= self.limit:
+                        entries.append(entry)
+                if entries[before:]:
+                    write_atomically(self.path, DELIMITER.join(entries).encode())
+        except OSError as error:
+            raise HoldoverError(f"cannot write {self.path}: {error.strerror}") from error
+        return [text for text in new if " ".join(text.split()) in entries]
+
+
+def split(text: str) -> list[str]:
+    entries = text.removeprefix("\ufeff").replace("\r\n", "\n").split(DELIMITER)
+    return [entry.strip() for entry in entries if entry.strip()]
+
+
+def files(env: Env) -> list[MemoryFile]:
+    """Those of the profile in use."""
+    home = hermes.root(env)
+    if not hermes.profile(home):
+        active = (read(os.path.join(home, "active_profile")) or "").strip()
+        home = next((each for each in hermes.homes(env) if hermes.profile(each) == active), home)
+    if not os.path.isdir(home):
+        raise HoldoverError(f"Hermes has no folder at {home}; if it is elsewhere, set HERMES_HOME")
+    return [MemoryFile(home, about_user=about_user) for about_user in (True, False)]
+
+
+@contextmanager
+def _locked(path: str) -> Iterator[None]:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    give_up = time.monotonic() + PATIENCE
+    with open(path, "a+b") as file:  # closing it releases the lock
+        file.seek(0)
+        while True:
+            try:
+                if sys.platform == "win32":
+                    import msvcrt
+
+                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                else:
+                    import fcntl
+
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() > give_up:
+                    raise HoldoverError(f"another process holds {path}; try again when it is done") from None
+                time.sleep(0.02)
+        yield

@@ -1,0 +1,1 @@
+"""Memories to and from Markdown files and an agent's own memory."""

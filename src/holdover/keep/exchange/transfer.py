@@ -1,0 +1,115 @@
+"""Exporting and importing. Neither changes or removes what the other side holds."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from holdover.agents import own_memory
+from holdover.agents.base import Env
+from holdover.agents.setup.files import read
+from holdover.errors import HoldoverError, UsageError
+from holdover.keep import editing
+from holdover.keep.exchange import markdown
+from holdover.keep.exchange.markdown import Entry
+from holdover.keep.exchange.records import Exchanged, Skipped
+from holdover.keep.meaning import Meaning
+from holdover.keep.records import Memory
+from holdover.keep.shelf import Shelf, present
+from holdover.redact import redact
+from holdover.store import memories
+from holdover.system.atomic import write_atomically
+
+MAX_BYTES, MAX_ENTRIES = 2**20, 500
+ABOUT_USER = ("preference", "correction")
+# An agent's memory knows no projects, so the entry says which one it is about.
+_IN_PROJECT = re.compile(r"(?s)In ((?:/|[A-Za-z]:\\).*?): (.+)")
+
+
+def to_markdown(chosen: list[Memory], path: str | None) -> Exchanged:
+    text = markdown.write(chosen)
+    if path is None:
+        return Exchanged(chosen, text=text)
+    if (old := read(path)) and not old.replace("\r\n", "\n").startswith(markdown.HEADING):
+        raise HoldoverError(f"{path} exists and is not an earlier export; name another file")
+    try:
+        write_atomically(path, text.encode())
+    except OSError as error:
+        raise HoldoverError(f"cannot write {path}: {error.strerror}") from error
+    return Exchanged(chosen, paths=[path])
+
+
+def to_agent(chosen: list[Memory], agent: str, env: Env, *, approved: bool) -> Exchanged:
+    files, done = own_memory.files(agent, env), Exchanged()
+    if not approved and any(file.wants_approval for file in files):
+        raise HoldoverError(f"{agent} is set to ask before its memory is written; confirm with --yes")
+    held = [Meaning(_parsed(text).text) for file in files for text in file.entries()]
+    fresh = [m for m in chosen if not any(map(Meaning(m.text).repeats, held))]
+    done.known = len(chosen) - len(fresh)
+    for file in files:
+        own = [memory for memory in fresh if (memory.kind in ABOUT_USER) == file.about_user]
+        entries = {f"In {m.project}: {m.text}" if m.project else m.text: m for m in own}
+        written = file.append(list(entries)) if entries else []
+        done.memories += [entries[text] for text in written]
+        done.paths += [file.path] * bool(written)
+        reason = f"it does not fit in the {file.limit:,} characters of {file.path}"
+        done.skipped += [
+            Skipped(memory.text, reason) for text, memory in entries.items() if text not in written
+        ]
+    return done
+
+
+def in_file(path: str) -> list[Entry]:
+    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
+        raise UsageError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a file of memories")
+    if (text := read(path)) is None:
+        raise HoldoverError(f"there is no file {path}")
+    if entries := own_memory.entries_in(text):
+        return list(map(_parsed, entries))
+    return markdown.read(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def in_agent(agent: str, env: Env) -> tuple[list[Entry], list[str]]:
+    files = [file for file in own_memory.files(agent, env) if os.path.exists(file.path)]
+    entries = [
+        _parsed(text).replace(kind="preference" if file.about_user else "fact")
+        for file in files
+        for text in file.entries()
+    ]
+    return entries, [file.path for file in files]
+
+
+def _parsed(text: str) -> Entry:
+    named = _IN_PROJECT.fullmatch(text)
+    return Entry(named[2], project=named[1]) if named else Entry(text)
+
+
+def take(entries: list[Entry], shelf_at: Callable[[str | None], Shelf], *, is_global: bool) -> Exchanged:
+    """A file does not say when a thing was true, so it never outranks a memory. Call it in a transaction."""
+    if len(entries) > MAX_ENTRIES:
+        raise UsageError(
+            f"at most {MAX_ENTRIES} memories are imported at once, and here are {len(entries):,}"
+        )
+    done = Exchanged()
+    meanings: dict[str, Meaning] = {}
+    for entry in entries:
+        shelf, everywhere = shelf_at(entry.project), not entry.project and (is_global or entry.is_global)
+        try:
+            meaning = Meaning(editing.cleaned(entry.text))
+            rows = [row for row in shelf.rows("1") if not (everywhere and row.project)]
+            meanings.update((row.text, Meaning(row.text)) for row in rows if row.text not in meanings)
+            active = [meanings[row.text] for row in rows if row.state == "active"]
+            gone = [row for row in rows if row.state != "proposed"]
+            if any(map(meaning.repeats, active)):
+                done.known += 1
+            elif meaning.fingerprint() in memories.fingerprints(shelf.db, gone):
+                raise HoldoverError("it was forgotten, changed or superseded here")
+            elif other := next(filter(meaning.contradicts, active), None):
+                raise HoldoverError(f"it disagrees with the memory “{other.text}”")
+            else:
+                row = editing.add(shelf, entry.text, entry.kind, is_global=everywhere, source=None)
+                done.memories.append(present(shelf.db, row))
+        except HoldoverError as error:
+            done.skipped.append(Skipped(redact(entry.text[:4000])[:200], str(error)))
+    return done

@@ -1,0 +1,129 @@
+"""The call itself, under one deadline. An error never quotes the answer or the key."""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import urllib.error
+import urllib.parse
+import urllib.request
+from collections.abc import Mapping
+from http.client import HTTPException
+from typing import Any
+
+from holdover import __version__, agents
+from holdover.agents import headless
+from holdover.errors import HoldoverError
+
+MAX_ANSWER = 2**20
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """The session and the key go to the configured address alone."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+def endpoint(model: dict[str, Any], env: Mapping[str, str], system: str, text: str, seconds: float) -> str:
+    """Ask an OpenAI-compatible endpoint."""
+    headers = {"Content-Type": "application/json", "User-Agent": f"holdover/{__version__}"}
+    if variable := model.get("key_env"):
+        if not env.get(variable, "").strip():
+            raise HoldoverError("the variable that keep.model.key_env names is not set")
+        headers["Authorization"] = f"Bearer {env[variable].strip()}"
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": text}]
+    body = json.dumps({"model": model["name"], "messages": messages}).encode()
+    url = model["base_url"].rstrip("/") + "/chat/completions"
+    outcome: queue.SimpleQueue[bytes | str] = queue.SimpleQueue()
+    # A socket's timeout bounds each read, not an answer that trickles in.
+    threading.Thread(target=lambda: outcome.put(_post(url, body, headers, seconds + 1)), daemon=True).start()
+    try:
+        reply = outcome.get(timeout=seconds)
+    except queue.Empty:
+        raise HoldoverError(f"{url} gave no answer within {seconds:g} s") from None
+    if isinstance(reply, str):
+        raise HoldoverError(f"{url} {reply}")
+    try:
+        content = json.loads(reply)["choices"][0]["message"]["content"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        content = None
+    if not isinstance(content, str):
+        raise HoldoverError(f"the answer from {url} is not a chat completion of up to {MAX_ANSWER >> 20} MiB")
+    return content
+
+
+def _post(url: str, body: bytes, headers: dict[str, str], seconds: float) -> bytes | str:
+    """The answer, or as text what went wrong."""
+    try:
+        local = urllib.parse.urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+        opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({} if local else None))
+        with opener.open(urllib.request.Request(url, body, headers), timeout=seconds) as response:
+            return bytes(response.read(MAX_ANSWER))
+    except urllib.error.HTTPError as error:
+        error.close()
+        return f"answered with status {error.code}"
+    except OSError as error:
+        return f"could not be reached: {getattr(error, 'reason', error)}"
+    except (HTTPException, ValueError):
+        return "could not be asked: the address, the key or the answer is not valid HTTP"
+
+
+def agent(model: dict[str, Any], env: Mapping[str, str], system: str, text: str, seconds: float) -> str:
+    """Ask the user's own agent program, in an empty folder."""
+    headless.check(model["agent"], "config.toml")
+    shot = headless.one_shot(model["agent"], system, model.get("name"))
+    name = shot.argv[0]
+    path = os.pathsep.join(filter(os.path.isabs, env.get("PATH", "").split(os.pathsep)))
+    if not (program := shutil.which(name, path=path)):
+        raise HoldoverError(f"`{name}` is not on PATH")
+    callers = {variable for each in agents.every() for variable in each.caller_variables}
+    inherited = {key: value for key, value in env.items() if key not in callers}
+    try:
+        with (
+            tempfile.TemporaryDirectory(prefix="holdover-", ignore_cleanup_errors=True) as folder,
+            tempfile.TemporaryFile() as asked,
+            tempfile.TemporaryFile() as answer,
+        ):
+            asked.write(text.encode(errors="replace"))
+            asked.seek(0)
+            process = subprocess.Popen(
+                [program, *shot.argv[1:]],
+                cwd=folder,
+                env={**inherited, **shot.env, "PWD": folder, "HOLDOVER_DISABLE": "1"},
+                stdin=asked,
+                stdout=answer,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            try:
+                status = process.wait(seconds)
+            except subprocess.TimeoutExpired:
+                raise HoldoverError(f"`{name}` gave no answer within {seconds:g} s") from None
+            finally:
+                _stop(process)
+            if status:
+                raise HoldoverError(f"`{name}` exited with status {status}; is it up to date, and signed in?")
+            answer.seek(0)
+            return answer.read(MAX_ANSWER).decode(errors="replace")
+    except OSError as error:
+        raise HoldoverError(f"`{name}` could not be run: {error.strerror}") from error
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        if sys.platform == "win32":
+            from holdover.system.processes import kill_tree
+
+            kill_tree(process.pid)
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
