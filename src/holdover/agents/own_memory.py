@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.agents.base import Env
+from collections.abc import Mapping
+
 from holdover.agents.hermes import memory
 from holdover.agents.hermes.memory import MemoryFile
 from holdover.errors import UsageError
@@ -10,7 +11,7 @@ from holdover.errors import UsageError
 __all__ = ["MemoryFile", "entries_in", "files"]
 
 
-def files(name: str, env: Env) -> list[MemoryFile]:
+def files(name: str, env: Mapping[str, str]) -> list[MemoryFile]:
     if name != "hermes":
         raise UsageError(
             f"memories are exchanged with hermes, not with {name!r}; name a Markdown file instead"

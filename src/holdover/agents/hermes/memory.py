@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from holdover.agents import hermes
-from holdover.agents.base import Env
 from holdover.agents.setup import lookup, settings
 from holdover.agents.setup.files import read
 from holdover.errors import HoldoverError
@@ -56,7 +55,7 @@ def split(text: str) -> list[str]:
     return [entry.strip() for entry in entries if entry.strip()]
 
 
-def files(env: Env) -> list[MemoryFile]:
+def files(env: Mapping[str, str]) -> list[MemoryFile]:
     """Those of the profile in use."""
     home = hermes.root(env)
     if not hermes.profile(home):

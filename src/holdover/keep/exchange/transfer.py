@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from holdover.agents import own_memory
-from holdover.agents.base import Env
 from holdover.agents.setup.files import read
 from holdover.errors import HoldoverError, UsageError
 from holdover.keep import editing
@@ -40,7 +39,7 @@ def to_markdown(chosen: list[Memory], path: str | None) -> Exchanged:
     return Exchanged(chosen, paths=[path])
 
 
-def to_agent(chosen: list[Memory], agent: str, env: Env, *, approved: bool) -> Exchanged:
+def to_agent(chosen: list[Memory], agent: str, env: Mapping[str, str], *, approved: bool) -> Exchanged:
     files, done = own_memory.files(agent, env), Exchanged()
     if not approved and any(file.wants_approval for file in files):
         raise HoldoverError(f"{agent} is set to ask before its memory is written; confirm with --yes")
@@ -70,7 +69,7 @@ def in_file(path: str) -> list[Entry]:
     return markdown.read(text.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
-def in_agent(agent: str, env: Env) -> tuple[list[Entry], list[str]]:
+def in_agent(agent: str, env: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
     files = [file for file in own_memory.files(agent, env) if os.path.exists(file.path)]
     entries = [
         _parsed(text).replace(kind="preference" if file.about_user else "fact")
