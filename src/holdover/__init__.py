@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from holdover.errors import (
         ConfigError,
         HoldoverError,
+        NotFoundError,
         StoreError,
         StoreLockedError,
         UnknownSessionError,
@@ -52,6 +53,7 @@ __all__ = [
     "Holdover",
     "HoldoverError",
     "Line",
+    "NotFoundError",
     "Problem",
     "Question",
     "Session",

@@ -21,5 +21,9 @@ class StoreLockedError(StoreError):
     """Another process holds the store's write lock."""
 
 
-class UnknownSessionError(HoldoverError):
+class NotFoundError(HoldoverError):
+    """An id or a name stands for nothing."""
+
+
+class UnknownSessionError(NotFoundError):
     """An id names no session, or more than one."""

@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from holdover.errors import HoldoverError, StoreError
+from holdover.errors import HoldoverError, NotFoundError, StoreError
 from holdover.record import Record
 
 TYPE_CHECKING = False
@@ -73,7 +73,7 @@ def find(db: Database, prefix: str, condition: str = NOT_ERASED) -> Row:
     start = prefix.strip().lower().encode(errors="replace").decode()
     found = where(db, f"id BETWEEN ? AND ? AND {condition}", start, start + "\U0010ffff") if start else []
     if not found:
-        raise HoldoverError(f"no memory has the id {prefix!r}; `holdover memory list --all` lists them")
+        raise NotFoundError(f"no memory has the id {prefix!r}; `holdover memory list --all` lists them")
     if len(found) > 1:
         raise HoldoverError(f"the id {prefix!r} is ambiguous: it fits {len(found)} memories")
     return found[0]

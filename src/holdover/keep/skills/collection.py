@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 
-from holdover.errors import HoldoverError
+from holdover.errors import HoldoverError, NotFoundError
 from holdover.find.present import iso
 from holdover.keep.records import MemorySource
 from holdover.keep.skills import document, files
@@ -33,7 +33,7 @@ class Collection:
     def find(self, name: str) -> Row:
         row = skills.named(self.db, document.slug(name))
         if row is None or self.config.excludes(row.project):
-            raise HoldoverError(f"no skill is named {name[:80]!r}; `holdover skill list --all` lists them")
+            raise NotFoundError(f"no skill is named {name[:80]!r}; `holdover skill list --all` lists them")
         return row
 
     def belongs(self, row: Row, shelf: Shelf) -> bool:
