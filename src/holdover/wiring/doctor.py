@@ -48,6 +48,8 @@ def diagnose(installers: list[Installer], env: Env, places: Places) -> Diagnosis
             health.problems.append(
                 _advice(error, f"correct that, then run `holdover install {health.agent}`")
             )
+        if health.found:
+            _examine_the_rest(installer, health)
     ok = not problems and not any(health.problems for health in agents)
     return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents)
 
@@ -126,6 +128,27 @@ def _examine(installer: Installer, health: AgentHealth) -> None:
     health.problems += installer.setup.obstacles(installer.env)
 
 
+def _examine_the_rest(installer: Installer, health: AgentHealth) -> None:
+    """The MCP server and the skills. One `install` mends all, so without a hook only that is said."""
+    fix = f"run `holdover install {health.agent}`"
+    problems = []
+    health.mcp = "unknown"
+    try:
+        health.skills = installer.skill_states()
+        health.mcp = installer.server_state()
+        health.notes += installer.kept()
+    except (HoldoverError, OSError) as error:
+        problems.append(_advice(error, f"correct that, then {fix}"))
+    parts = {"the MCP server": health.mcp} | {f"the {name} skill": s for name, s in health.skills.items()}
+    for part, state in parts.items():
+        if state in ("missing", "outdated"):
+            problems.append(
+                Advice(f"{part} is {'not installed' if state == 'missing' else 'out of date'}", fix)
+            )
+    if health.hook == "current":
+        health.problems += problems
+
+
 def _check_fired(installer: Installer, health: AgentHealth, places: Places, latest_start: float) -> None:
     last: Any = settings(os.path.join(places.data, "hooks", f"{health.agent}.json"))
     when = lookup(last, "time")
@@ -136,7 +159,7 @@ def _check_fired(installer: Installer, health: AgentHealth, places: Places, late
         fix = "if that is corrected, start a new session to clear this"
         health.problems.append(Advice(f"the hook's last run failed: {error}", fix))
     elif not (health.fired_at or health.problems) and latest_start > max(
-        map(os.path.getmtime, installer.files())
+        os.path.getmtime(change.path) for change in installer.hooks()
     ):
         fix = "restart the agent, without options that turn hooks or plugins off"
         health.problems.append(

@@ -6,23 +6,24 @@ import os
 import shutil
 
 from holdover import agents
-from holdover.agents.setup import Command, File
+from holdover.agents.base import home
+from holdover.agents.setup import Advice, Command, File
 from holdover.agents.setup.document import Document
 from holdover.agents.setup.files import read
 from holdover.errors import HoldoverError
-from holdover.wiring import saving
+from holdover.wiring import saving, skills
 from holdover.wiring.program import program
 from holdover.wiring.receipts import Receipts
 from holdover.wiring.reports import AgentChanges, FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator, Sequence
 
     from holdover.agents.base import Env
-    from holdover.agents.setup import Change, Setup
+    from holdover.agents.setup import Change, Server, Setup
     from holdover.config import Places
-    from holdover.wiring.reports import HookState
+    from holdover.wiring.reports import HookState, PartState
 
 
 class Installer:
@@ -41,41 +42,76 @@ class Installer:
     def is_present(self) -> bool:
         return bool(self.folders() or shutil.which(self.setup.program, path=self.env.get("PATH", "")))
 
-    def files(self) -> dict[str, list[Change]]:
-        """The changes by file. A file that is reached through two links counts once."""
-        names: dict[str, str] = {}
-        found: dict[str, list[Change]] = {}
-        for change in self.setup.changes(self.env, self.command):
-            found.setdefault(names.setdefault(os.path.realpath(change.path), change.path), []).append(change)
-        return found
+    def hooks(self) -> list[Change]:
+        return self.setup.changes(self.env, self.command)
+
+    def servers(self) -> list[Server]:
+        return self.setup.servers(self.env, self.command)
+
+    def _skills(self) -> list[File]:
+        every = skills.files(self.agent, self.env).values()
+        return [file for files in every for file in files if not skills.is_users(file.path)]
 
     def state(self) -> HookState:
-        texts = [(path, read(path), changes) for path, changes in self.files().items()]
-        if not any(_made(*file).edits for file in texts):
-            return "current"
-        return "outdated" if any(_undone(*file).edits for file in texts) else "missing"
+        return _state(self.hooks())
+
+    def server_state(self) -> PartState:
+        ours = [each for each in self.servers() if not each.is_users(Document(each.path, read(each.path)))]
+        return _state(ours) if ours else "yours"
+
+    def skill_states(self) -> dict[str, PartState]:
+        ours = self._skills()
+        return {
+            name: _state(found) if (found := [file for file in files if file in ours]) else "yours"
+            for name, files in skills.files(self.agent, self.env).items()
+        }
+
+    def kept(self) -> Iterator[Advice]:
+        """What of the user's own stands where ours would."""
+        fix = f"to use Holdover's, remove it and run `holdover install {self.agent}`"
+        for server in self.servers():
+            if server.is_users(Document(server.path, read(server.path))):
+                yield Advice(f"your own MCP server named holdover in {server.path} is kept", fix)
+        for name, files in skills.files(self.agent, self.env).items():
+            for file in files:
+                if skills.is_users(file.path):
+                    yield Advice(f"your own {name} skill in {os.path.dirname(file.path)} is kept", fix)
+
+    def is_wired(self) -> bool:
+        try:
+            return self.state() != "missing"
+        except (HoldoverError, OSError):
+            return True  # for all that we can tell
+
+    def needs(self, skill: str) -> bool:
+        return (
+            os.path.realpath(skill) in {os.path.realpath(f.path) for f in self._skills()} and self.is_wired()
+        )
 
     def install(self, dry_run: bool) -> AgentChanges:
         return self._reported(self._install, dry_run)
 
-    def uninstall(self, dry_run: bool) -> AgentChanges:
-        return self._reported(self._uninstall, dry_run)
+    def uninstall(self, dry_run: bool, others: Sequence[Installer] = ()) -> AgentChanges:
+        """A skill stays while one of the `others` needs it."""
+        return self._reported(lambda dry_run: self._uninstall(dry_run, others), dry_run)
 
     def _install(self, dry_run: bool) -> AgentChanges:
-        files = self.files()
+        files = _by_file([*self.hooks(), *self.servers(), *self._skills()])
         documents = _changed([_made(path, read(path), changes) for path, changes in files.items()])
         if not dry_run:
             for document in documents:
                 path, changes = document.path, files[document.path]
                 if not _undone(path, document.original, changes).edits:
                     self.receipts.keep(path, _undone(path, document.text, changes).text, document.original)
-            saving.save(documents, self.setup.folders(self.env))
-        steps = [f"{advice.problem}: {advice.fix}." for advice in self.setup.obstacles(self.env)]
+            saving.save(documents, [*self.setup.folders(self.env), home(self.env)])
+        advice = [*self.setup.obstacles(self.env), *self.kept()]
+        steps = [f"{each.problem}: {each.fix}." for each in advice]
         return self._report(documents, steps)
 
-    def _uninstall(self, dry_run: bool) -> AgentChanges:
+    def _uninstall(self, dry_run: bool, others: Sequence[Installer]) -> AgentChanges:
         documents = []
-        for path, changes in reversed(self.files().items()):
+        spare = [file for file in self._skills() if not any(other.needs(file.path) for other in others)]
+        for path, changes in reversed(_by_file([*self.hooks(), *self.servers(), *spare]).items()):
             if not _mentions_us(path):  # then it does not matter whether it can be parsed
                 continue
             document = _undone(path, read(path), changes)
@@ -86,7 +122,7 @@ class Installer:
             documents.append(document)
         documents = _changed(documents)
         if not dry_run:
-            saving.save(documents, self.setup.folders(self.env))
+            saving.save(documents, [*self.setup.folders(self.env), home(self.env)])
             for document in documents:
                 self.receipts.discard(document.path)
         return self._report(documents, [])
@@ -110,6 +146,22 @@ class Installer:
         if documents and self.setup.reload:
             steps.append(self.setup.reload)
         return AgentChanges(self.agent, files, steps)
+
+
+def _by_file(changes: Sequence[Change]) -> dict[str, list[Change]]:
+    """A file that is reached through two links counts once."""
+    names: dict[str, str] = {}
+    found: dict[str, list[Change]] = {}
+    for change in changes:
+        found.setdefault(names.setdefault(os.path.realpath(change.path), change.path), []).append(change)
+    return found
+
+
+def _state(changes: Sequence[Change]) -> HookState:
+    texts = [(path, read(path), own) for path, own in _by_file(changes).items()]
+    if not any(_made(*file).edits for file in texts):
+        return "current"
+    return "outdated" if any(_undone(*file).edits for file in texts) else "missing"
 
 
 def _made(path: str, text: str | None, changes: list[Change]) -> Document:

@@ -24,8 +24,12 @@ class Receipts:
             self.discard(path)
             return
         old, new = _tokens(undone), _tokens(original)
+        # Comparing is quadratic, and a file of state can be megabytes long.
+        head = _common(old, new)
+        tail = _common(old[head:][::-1], new[head:][::-1])
+        old, new = old[head : len(old) - tail], new[head : len(new) - tail]
         patch = [
-            (start, end, "".join(new[first:last]))
+            (head + start, head + end, "".join(new[first:last]))
             for kind, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
             if kind != "equal"
         ]
@@ -50,6 +54,11 @@ class Receipts:
 
     def _file(self, path: str) -> str:
         return os.path.join(self.folder, f"{_hash(path)[:16]}.json")
+
+
+def _common(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _tokens(text: str | None) -> list[str]:

@@ -8,6 +8,7 @@ from holdover.agents.setup import Advice
 from holdover.record import Record
 
 HookState = Literal["current", "outdated", "missing", "unknown"]
+PartState = HookState | Literal["yours"]  # the user has one of that name
 
 
 class FileChange(Record):
@@ -44,6 +45,8 @@ class AgentHealth(Record):
     hook: HookState = "missing"
     trusted: bool | None = None  # null if the agent asks for no approval
     fired_at: str | None = None
+    mcp: PartState = "missing"
+    skills: dict[str, PartState] = {}
     problems: list[Advice] = []
     notes: list[Advice] = []
 

@@ -4,8 +4,19 @@ from __future__ import annotations
 
 import os
 
+from holdover.agents.base import home
 from holdover.agents.claude_code import root
-from holdover.agents.setup import Advice, Change, Command, Hook, Setup, is_plain_json, lookup, settings
+from holdover.agents.setup import (
+    Advice,
+    Change,
+    Command,
+    Hook,
+    Server,
+    Setup,
+    is_plain_json,
+    lookup,
+    settings,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +35,10 @@ class ClaudeCodeSetup(Setup):
 
     def changes(self, env: Env, command: Command) -> list[Change]:
         return [Hook(_settings_file(env), event, command, {"timeout": 10}) for event in EVENTS]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        path = os.path.join(root(env) if env.get("CLAUDE_CONFIG_DIR") else home(env), ".claude.json")
+        return [Server(path, ("mcpServers", "holdover"), {"type": "stdio", **command.server()})]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = _settings_file(env)

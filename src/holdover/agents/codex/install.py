@@ -10,7 +10,17 @@ import tomllib
 from typing import Any
 
 from holdover.agents.codex import AGENT, root
-from holdover.agents.setup import Advice, Change, Command, Hook, Setup, is_plain_json, lookup, settings
+from holdover.agents.setup import (
+    Advice,
+    Change,
+    Command,
+    Hook,
+    Server,
+    Setup,
+    is_plain_json,
+    lookup,
+    settings,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +39,10 @@ class CodexSetup(Setup):
 
     def changes(self, env: Env, command: Command) -> list[Change]:
         return [*_hooks(env, command)]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        path = os.path.join(root(env), "config.toml")
+        return [Server(path, ("mcp_servers", "holdover"), command.server(env))]
 
     def trusted(self, env: Env) -> bool:
         states = list(_states(env))

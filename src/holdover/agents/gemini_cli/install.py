@@ -7,7 +7,19 @@ import os
 
 from holdover.agents.base import home
 from holdover.agents.gemini_cli import root
-from holdover.agents.setup import MARK, Advice, Change, Command, File, Hook, Setup, listed, lookup, settings
+from holdover.agents.setup import (
+    MARK,
+    Advice,
+    Change,
+    Command,
+    File,
+    Hook,
+    Server,
+    Setup,
+    listed,
+    lookup,
+    settings,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +44,10 @@ class GeminiCliSetup(Setup):
             *(Hook(hooks, event, command, {"name": "holdover", "timeout": 10_000}) for event in EVENTS),
             File(os.path.join(folder, "gemini-extension.json"), json.dumps(MANIFEST, indent=2) + "\n"),
         ]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        path = os.path.join(root(env), "settings.json")
+        return [Server(path, ("mcpServers", "holdover"), command.server())]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = os.path.join(root(env), "settings.json")

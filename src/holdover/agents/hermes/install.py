@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.hermes import homes
-from holdover.agents.setup import MARK, Advice, Change, Command, File, Item, Setup, listed, settings
+from holdover.agents.setup import MARK, Advice, Change, Command, File, Item, Server, Setup, listed, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,11 @@ class HermesSetup(Setup):
                 Item(os.path.join(profile, "config.yaml"), ("plugins", "enabled"), "holdover"),
             )
         ]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        entry = command.server({**env, "HERMES_HOME": homes(env)[0]})
+        paths = (os.path.join(profile, "config.yaml") for profile in self.folders(env))
+        return [Server(path, ("mcp_servers", "holdover"), entry) for path in paths]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         for profile in self.folders(env):

@@ -14,6 +14,7 @@ from holdover.agents.setup import (
     Command,
     File,
     Item,
+    Server,
     Setting,
     Setup,
     listed,
@@ -59,6 +60,9 @@ class OpenClawSetup(Setup):
             Setting(config, ("plugins", "entries", "holdover"), {"hooks": {"allowConversationAccess": True}}),
             Item(config, ("plugins", "allow"), "holdover", allowlist=True),
         ]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        return [Server(_config_file(env), ("mcp", "servers", "holdover"), command.server(env))]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = _config_file(env)

@@ -6,7 +6,7 @@ import os
 
 from holdover.agents.base import folder
 from holdover.agents.opencode import root
-from holdover.agents.setup import Advice, Change, Command, File, Setup
+from holdover.agents.setup import Advice, Change, Command, File, Server, Setup, lookup, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,13 @@ class OpenCodeSetup(Setup):
     def changes(self, env: Env, command: Command) -> list[Change]:
         path = os.path.join(_config_folder(env), "plugins", "holdover.js")
         return [File(path, command.javascript(__package__, "plugin.js"))]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        keys = ("mcp", "holdover")
+        paths = [os.path.join(_config_folder(env), name) for name in ("opencode.json", "opencode.jsonc")]
+        path = max(paths, key=lambda path: (lookup(settings(path), *keys) is not None, os.path.exists(path)))
+        variables = {"environment": command.variables} if command.variables else {}
+        return [Server(path, keys, {"type": "local", "command": command.mcp, **variables})]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         if env.get("OPENCODE_PURE", "").lower() in ("1", "true"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.pi import root
-from holdover.agents.setup import Advice, Change, Command, File, Setup, listed, settings
+from holdover.agents.setup import Advice, Change, Command, File, Server, Setup, listed, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,10 @@ class PiSetup(Setup):
     def changes(self, env: Env, command: Command) -> list[Change]:
         path = os.path.join(root(env), "extensions", "holdover.js")
         return [File(path, command.javascript(__package__, "extension.js"))]
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        entry = {**command.server(), "exposure": "direct"}  # else only its scripts can call the tools
+        return [Server(os.path.join(root(env), "mcp.json"), ("mcpServers", "holdover"), entry)]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = os.path.join(root(env), "settings.json")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from holdover.agents.setup.changes import MARK, Change, File, Hook, Item, Setting
+from holdover.agents.setup.changes import MARK, Change, File, Hook, Item, Server, Setting
 from holdover.agents.setup.command import Command
 from holdover.agents.setup.document import BOM, Document, lookup
 from holdover.agents.setup.files import read
@@ -26,6 +26,7 @@ __all__ = [
     "File",
     "Hook",
     "Item",
+    "Server",
     "Setting",
     "Setup",
     "is_plain_json",
@@ -52,6 +53,10 @@ class Setup:
 
     def changes(self, env: Env, command: Command) -> list[Change]:
         """The wiring. It is made in this order, and undone in the reverse."""
+        raise NotImplementedError
+
+    def servers(self, env: Env, command: Command) -> list[Server]:
+        """Where `holdover mcp` is registered."""
         raise NotImplementedError
 
     def obstacles(self, env: Env) -> Iterable[Advice]:

@@ -61,6 +61,33 @@ class Setting(Change):
             document.drop(self.keys)
 
 
+class Server(Setting):
+    """Our entry among an agent's MCP servers. One of that name that the user wrote is left alone."""
+
+    def is_users(self, document: Document) -> bool:
+        entry = document.get(self.keys)
+        return entry is not None and _words(entry)[-3:] != _words(self.value)[-3:]
+
+    def make(self, document: Document) -> None:
+        if self.is_users(document):
+            return
+        super().make(document)
+        for table in ("env", "environment"):  # else the server would keep to a store that the hooks have left
+            keys = (table, "HOLDOVER_HOME")
+            if document.get((*self.keys, *keys)) is not None and not lookup(self.value, *keys):
+                document.drop((*self.keys, *keys))
+
+    def undo(self, document: Document) -> None:
+        if not self.is_users(document):
+            super().undo(document)
+
+
+def _words(entry: Any) -> list[Any]:
+    """A server's arguments, which some agents list with its program."""
+    words = lookup(entry, "args") or lookup(entry, "command")
+    return words if isinstance(words, list) else []
+
+
 class Item(Change):
     """Our name in one of the user's lists. An `allowlist` is left alone unless it names something else."""
 

@@ -6,7 +6,9 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from importlib import resources
+from typing import Any
 
 from holdover.agents.setup.changes import MARK
 from holdover.errors import HoldoverError
@@ -15,6 +17,22 @@ from holdover.record import Record
 # If Holdover is deleted or broken, the agent must see a silent success: some take a failure as "block".
 _SH_END = " 2>/dev/null || true"
 _POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
+
+# They say where Holdover and the agents keep their files.
+_PLACES = (
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "HERMES_HOME",
+    "OPENCLAW_HOME",
+    "OPENCLAW_PROFILE",
+    "OPENCLAW_STATE_DIR",
+    "OPENCODE_DB",
+    "PI_CODING_AGENT_DIR",
+    "PI_CODING_AGENT_SESSION_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+)
 
 
 class Command(Record):
@@ -28,6 +46,16 @@ class Command(Record):
     @property
     def hook(self) -> list[str]:
         return [*self.program, "hook", self.agent]
+
+    @property
+    def mcp(self) -> list[str]:
+        return [*self.program, "mcp", "--agent", self.agent]
+
+    def server(self, withheld: Mapping[str, str] | None = None) -> dict[str, Any]:
+        """The usual entry of an MCP server. `withheld` is an environment that the agent will not pass on."""
+        variables = {name: withheld[name] for name in _PLACES if withheld and withheld.get(name)}
+        variables |= self.variables
+        return {"command": self.mcp[0], "args": self.mcp[1:], **({"env": variables} if variables else {})}
 
     def line(self) -> str:
         """For a shell. Changing its form voids the approval that users have given to their hooks."""

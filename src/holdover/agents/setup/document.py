@@ -112,6 +112,10 @@ class Document:
             from holdover.agents.setup import yaml_text
 
             return yaml_text
+        if self.path.endswith(".toml"):
+            from holdover.agents.setup import toml_text
+
+            return toml_text
         return json_text
 
 

@@ -99,7 +99,10 @@ def _is_blank(text: str) -> bool:
 
 
 def load(text: str) -> Any:
-    return {} if _is_blank(text) else _Parser(text).whole()[0]
+    try:
+        return json.loads(text, parse_constant=str)  # far quicker, on a large file of state
+    except ValueError:
+        return {} if _is_blank(text) else _Parser(text).whole()[0]
 
 
 def put(text: str, keys: tuple[Any, ...], value: Any) -> str:
