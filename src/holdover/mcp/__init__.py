@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from holdover import __version__
 from holdover.api import Holdover
-from holdover.mcp import reading, writing
+from holdover.mcp import agentmemory, reading, writing
 from holdover.mcp.door import Door
 
 MAX_REQUEST = 16 * 2**20
@@ -42,6 +42,6 @@ def build(open_holdover: Callable[[], Holdover], *, remote: bool, agent: str | N
     """
     server = Server("holdover", "Holdover", instructions=INSTRUCTIONS, version=__version__, log_level=None)
     door = Door(open_holdover, remote, agent)
-    for tools in (reading, writing):
+    for tools in (reading, writing, agentmemory):
         tools.register(server, door)
     return server

@@ -29,9 +29,8 @@ UNSURE = (
 
 
 class Caller(Record):
-    """`sessions` may each be the caller's. `agent` is None if unknown, and `chat` is None for the owner."""
+    """`sessions` may each be the caller's. `chat` is None for the owner."""
 
-    agent: str | None
     sessions: list[str]
     chat: str | None
 
@@ -42,7 +41,7 @@ def identify(holdover: Holdover, agent: str | None, started: float, named: objec
     since = max(started - START_UP, time.time() - LONGEST_WAIT)
     fresh = _read_since(holdover, agent, since)
     if isinstance(named, str) and named:
-        return _named(db, agent, named)
+        return _named(db, named)
     recent = sessions.where(db, "ended >= ? AND agent = coalesce(?, agent) ORDER BY ended DESC", since, agent)
     working = [(stored, last) for stored in recent if _in_mid_turn(last := _last_events(db, stored))]
     # Event times may be rounded down to the second.
@@ -57,9 +56,7 @@ def identify(holdover: Holdover, agent: str | None, started: float, named: objec
     if not likely and agent:
         likely = [stored for stored, _ in working[:1]]
     own = [stored.id for stored in likely] + ([] if remote else _inherited(holdover))
-    names = {stored.agent for stored in likely}
-    agent = agent or (names.pop() if calling and len(names) == 1 else None)
-    return Caller(agent, list(dict.fromkeys(own)), calling[0].chat if calling else None)
+    return Caller(list(dict.fromkeys(own)), calling[0].chat if calling else None)
 
 
 def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
@@ -77,15 +74,13 @@ def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
     return True
 
 
-def _named(db: Database, agent: str | None, session: str) -> Caller:
+def _named(db: Database, session: str) -> Caller:
     """A subagent calls for the sessions above it too."""
     family = [session]
-    while row := db.row("SELECT agent, parent FROM sources WHERE session = ?", family[0]):
-        agent, parent = row
-        if not parent or parent in family:
-            break
+    sql = "SELECT parent FROM sources WHERE session = ?"
+    while (parent := db.value(sql, family[0])) and parent not in family:
         family.insert(0, parent)
-    return Caller(agent, family, db.value("SELECT chat FROM sessions WHERE id = ?", family[0]))
+    return Caller(family, db.value("SELECT chat FROM sessions WHERE id = ?", family[0]))
 
 
 def _last_events(db: Database, stored: Stored) -> list[Event]:

@@ -4,10 +4,12 @@ from typing import Annotated, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
+from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from holdover.mcp.door import ADDS, Door, Name
 
+SENDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 Folder = Annotated[Name | None, Field(description="The project's folder, as an absolute path.")]
 Global = Annotated[bool, Field(description="For every project. Only if the user said so.")]
 
@@ -24,6 +26,15 @@ class Skill(BaseModel):
     name: str
     path: str
     state: str = Field(description="A draft or amended skill waits for the user's `holdover skill approve`.")
+
+
+class Flag(BaseModel):
+    name: str
+    path: str
+    set_at: str | None
+    stale: bool
+    next: str | None
+    data: dict[str, str]
 
 
 def register(server: MCPServer, door: Door) -> None:
@@ -61,3 +72,23 @@ def register(server: MCPServer, door: Door) -> None:
             folder = call.folder(cwd, needed=not is_global)
             saved = call.holdover.add_skill(name, description, body, cwd=folder, is_global=is_global)
         return Skill.model_validate(saved.to_dict())
+
+    # The user's configuration may have a flag send messages.
+    @server.tool(title="Hand a flag to the next session", annotations=SENDS)
+    def set_flag(
+        context: Context,
+        name: Annotated[
+            str, Field(description="just_reset, maintenance_mode, migration_phase, or one of the user's own.")
+        ],
+        next: Annotated[str | None, Field(description="What the next session should do first.")] = None,
+        data: Annotated[dict[str, str] | None, Field(description="Details to hand over.")] = None,
+        cwd: Folder = None,
+    ) -> Flag:
+        """Leave a flag that the next session start acts on. Set just_reset before you tell the user to reset
+        or restart, and tell them only once it has succeeded. The user's configuration decides what a flag
+        does, which may include messaging their contacts now and afterwards.
+        """
+        with door.call(context) as call:
+            folder = call.folder(cwd, needed=call.holdover._board().rule(name).scope == "project")
+            flag = call.holdover.set_flag(name, next=next, data=data, cwd=folder, remote=True)
+        return Flag.model_validate(flag.to_dict())
