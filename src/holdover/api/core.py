@@ -62,7 +62,12 @@ class Core:
     @cached_property
     def config(self) -> Config:
         """Loaded on first use, so that `doctor` and `uninstall` work with a broken one."""
-        return config.load(self.places)
+        loaded = config.load(self.places)
+        if model := loaded.section("keep").get("model"):
+            from holdover.agents import headless
+
+            headless.check(model.get("agent"), self.places.config_file)
+        return loaded
 
     @property
     def _db(self) -> Database:

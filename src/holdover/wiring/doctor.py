@@ -10,10 +10,12 @@ from collections import Counter
 from typing import Any
 
 from holdover import __version__, config
+from holdover.agents import headless
 from holdover.agents.setup import Advice, lookup, settings
 from holdover.brief.wording import plural
 from holdover.errors import HoldoverError
 from holdover.find.present import iso
+from holdover.keep.judge import last_failure
 from holdover.store.database import Database, explain
 from holdover.store.sessions import LISTED
 from holdover.wiring.reports import AgentHealth, Diagnosis
@@ -64,7 +66,13 @@ def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
     if env.get("HOLDOVER_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off"):
         yield Advice("HOLDOVER_DISABLE is set, so hooks do nothing", "unset it")
     try:
-        if config.load(places).section("inject").get("mode") == "off":
+        loaded = config.load(places)
+        headless.check(loaded.section("keep").get("model", {}).get("agent"), places.config_file)
+        if failure := last_failure(loaded):
+            yield Advice(
+                f"the last call to [keep] model failed, at {failure}", "correct that; the rules work on"
+            )
+        if loaded.section("inject").get("mode") == "off":
             yield Advice(
                 '[inject] mode is "off", so no session is briefed', f"change it in {places.config_file}"
             )
