@@ -85,6 +85,7 @@ class Agent:
 
     name: str
     version: int = 1  # raise it when the reader improves, and its sessions are read again
+    reset_command: str | None = None  # what a user types into it to begin a new session
     caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
     serves_chats = False  # whether one process of it may be talking to several people
 

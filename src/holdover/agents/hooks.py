@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     Opening = tuple[list[str], dict[str, str]]  # arguments, and environment variables
 
 STARTS = ("start", "clear", "resume", "compacted")  # a context begins, and the hook may add to it
-ENDS = ("compacting", "end")
+ENDS = (
+    "compacting",
+    "end",
+    "reset",
+)  # after a reset a new session has begun, but cannot be told anything yet
 
 
 class Moment(Record):

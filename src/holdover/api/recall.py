@@ -88,6 +88,8 @@ class Recall(Core):
         """
         from holdover.brief.answer import Answerer
         from holdover.brief.compose import DEFAULT_BUDGET, Options
+        from holdover.handoff.folders import Folders
+        from holdover.handoff.start import pending
         from holdover.keep import recall
 
         budget = DEFAULT_BUDGET if budget is None else budget
@@ -97,12 +99,16 @@ class Recall(Core):
         db, project, scope = self._db, self._project(cwd), self._scope(agent, exclude)
         options = Options(budget, probe, verify, bool(backlog.size(db, project.excluded, 0)), self._notes)
         options.memories = partial(recall.complete, db, self.config, scope.chat)
+        flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, scope.chat)
         answerer = Answerer(Presenter(db, self.env), self.config, project, scope, options)
         if session:
-            return answerer.of_session(sessions.find(db, session, project.excluded, agent))
-        if parsed and not parsed.only_goes_on:
-            return answerer.of_query(parsed)
-        return answerer.of_project(unfinished=bool(parsed and parsed.unfinished))
+            brief = answerer.of_session(sessions.find(db, session, project.excluded, agent))
+        elif parsed and not parsed.only_goes_on:
+            brief = answerer.of_query(parsed)
+        else:
+            brief = answerer.of_project(unfinished=bool(parsed and parsed.unfinished))
+        brief.flags = list(flags)
+        return brief
 
     def _parse(self, query: str) -> Query:
         from holdover.find.search.query import parse

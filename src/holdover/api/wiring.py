@@ -11,34 +11,48 @@ if TYPE_CHECKING:
 
     from holdover.wiring.installer import Installer
     from holdover.wiring.reports import Diagnosis, WiringReport
+    from holdover.wiring.timer import Timer
 
 
 class Wiring(Core):
-    def install(self, *names: str, dry_run: bool = False) -> WiringReport:
-        """Wire up these agents, or all that are present. One that fails has an `error`; the rest go on."""
+    def install(self, *names: str, dry_run: bool = False, timer: bool = False) -> WiringReport:
+        """Wire up these agents, or all that are present. One that fails has an `error`; the rest go on.
+
+        `timer` also has the system run `tick` every minute. It is reported as the agent "timer".
+        """
         from holdover.wiring.program import check_lasting
         from holdover.wiring.reports import WiringReport
 
         chosen = [each for each in self._installers(names) if names or each.is_present()]
         _ = self.config  # with a broken one the hooks would do nothing, so say it now
         check_lasting(self.env)
-        return WiringReport([each.install(dry_run) for each in chosen], dry_run)
+        done = [each.install(dry_run) for each in chosen]
+        return WiringReport(done + ([self._timer().install(dry_run)] if timer else []), dry_run)
 
     def uninstall(self, *names: str, dry_run: bool = False) -> WiringReport:
-        """Take out what `install` put in, for these agents or for all. The store stays."""
+        """Take out what `install` put in, for these agents, or for all and the timer. The store stays."""
         from holdover.wiring.reports import WiringReport
 
         done, left = [], self._installers(())
         for each in self._installers(names):
             left = [other for other in left if other.agent != each.agent]
             done.append(each.uninstall(dry_run, left))
+        done += [] if names else [self._timer().uninstall(dry_run)]
         return WiringReport([each for each in done if names or each.files or each.error], dry_run)
 
-    def doctor(self) -> Diagnosis:
-        """Examine the configuration, the store and every agent. Sync first for counts that are up to date."""
+    def doctor(self, *, send_test: bool = False) -> Diagnosis:
+        """Examine the configuration, the store and every agent. Sync first for counts that are up to date.
+
+        `send_test` sends each contact a message.
+        """
         from holdover.wiring.doctor import diagnose
 
-        return diagnose(self._installers(()), self.env, self.places)
+        return diagnose(self._installers(()), self.env, self.places, send_test)
+
+    def _timer(self) -> Timer:
+        from holdover.wiring.timer import timer
+
+        return timer(self.env, self.places, self._pinned)
 
     def _installers(self, names: Iterable[str]) -> list[Installer]:
         from holdover.wiring.installer import Installer

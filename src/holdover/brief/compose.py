@@ -38,6 +38,7 @@ class Options(Record):
     notes: list[str] = []
     # Adds the memories to a brief's fields, and returns their rows.
     memories: Callable[[Project, Stored | None, Brief], list[budget.Row]] | None = None
+    flags: list[str] = []  # as lines
 
 
 class Composer:
@@ -62,7 +63,10 @@ class Composer:
         brief.commands = events.last_commands(self.db, stored.number)
         brief.behind = self.options.behind
         *rows, last = layout.rows(case, step)
-        brief.text = budget.fit([*rows, *self._memories(stored, brief), last], self.options.budget)
+        brief.text = budget.fit(
+            layout.flag_rows(self.options.flags) + [*rows, *self._memories(stored, brief), last],
+            self.options.budget,
+        )
         return brief
 
     def _memories(self, stored: Stored | None, brief: Brief) -> list[budget.Row]:
@@ -174,7 +178,10 @@ class Composer:
         rows = [budget.fixed("", "", number, line) for number, line in enumerate([text, *notes])]
         outcome = "empty" if session else choice.outcome
         brief = Brief(outcome, session, notes=notes, behind=self.options.behind)
-        brief.text = budget.fit(rows + self._memories(choice.session, brief), self.options.budget)
+        brief.text = budget.fit(
+            layout.flag_rows(self.options.flags) + rows + self._memories(choice.session, brief),
+            self.options.budget,
+        )
         return brief
 
 

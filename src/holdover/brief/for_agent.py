@@ -113,6 +113,13 @@ def changes(case: Case) -> Told | None:
     return Told(RESUMED, rows, _message(f"{plural(len(changed), 'change')} since this session: {changed[0]}"))
 
 
+def with_flags(told: Told | None, lines: list[str]) -> Told | None:
+    if not lines:
+        return told
+    told = told or Told(HISTORY, [], _message(lines[-1]))
+    return told.replace(rows=layout.flag_rows(lines) + told.rows)
+
+
 def _named(session: Session, ended: float) -> str:
     return f'"{shorten(session.title, 60)}" ({session.agent} {session.short_id}, {ago(ended)})'
 

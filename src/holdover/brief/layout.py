@@ -28,11 +28,17 @@ ENDINGS = {
 STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was
 OLD_THREAD = 30 * 86400
 _TOP, _END, _NOTES = "", " ", "  "  # sections without a heading
+_FLAGS = "    "
 _PLANS = {"proposed": "waiting for approval", "rejected": "not approved here", "approved": "approved"}
 
 
 def rows(case: Case, step: Line) -> list[Row]:
     return list(Layout(case).rows(step))
+
+
+def flag_rows(lines: list[str]) -> list[Row]:
+    """They were left for this very reader, so they go first. The latest matters most."""
+    return [fixed(_FLAGS, "flags", 3 + 9 * (len(lines) - 1 - n), line) for n, line in enumerate(lines)]
 
 
 def _line(label: str, text: str, at: int | None = None) -> str:

@@ -26,7 +26,7 @@ _STATES = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    """It has no options of its own."""
+    parser.add_argument("--send-test", action="store_true", help="send each contact a test message")
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
@@ -35,7 +35,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         catch_up(holdover)
     except HoldoverError as error:
         failure = Advice(f"indexing failed: {error}", "correct that, then run `holdover sync`")
-    diagnosis = holdover.doctor()
+    diagnosis = holdover.doctor(send_test=arguments.send_test)
     if failure and not diagnosis.problems:
         diagnosis = diagnosis.replace(ok=False, problems=[failure])
     if arguments.json:
@@ -48,6 +48,9 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
 def _show(diagnosis: Diagnosis) -> None:
     print(terminal.styled(f"holdover {diagnosis.version}", "bold"))
     terminal.say(f"  config   {diagnosis.config}\n  store    {diagnosis.store}")
+    for contact in diagnosis.contacts:
+        state = "cannot be used" if contact.problem else "test sent" if contact.sent else "looks right"
+        terminal.say(f"  contact  {contact.name}: {state}")
     _advise("problem", "red", diagnosis.problems)
     absent = []
     for health in diagnosis.agents:

@@ -17,13 +17,18 @@ _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_choices(parser)
+    parser.add_argument("--timer", action="store_true", help="also run `holdover tick` every minute")
+
+
+def add_choices(parser: ArgumentParser) -> None:
     names = ", ".join(agents.PACKAGES)
     parser.add_argument("agents", metavar="AGENT", nargs="*", help=f"{names}; by default, all that are here")
     parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    report = holdover.install(*arguments.agents, dry_run=arguments.dry_run)
+    report = holdover.install(*arguments.agents, dry_run=arguments.dry_run, timer=arguments.timer)
     status = show(report, arguments.json, changed="wired", unchanged="already wired")
     if not report.agents:
         terminal.warn(f"found none of {', '.join(agents.PACKAGES)}; name one to wire it all the same")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from holdover.cli import terminal
-from holdover.cli.install import configure, show
+from holdover.cli.install import add_choices as configure
+from holdover.cli.install import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -52,6 +52,7 @@ class Briefing:
         self.env = env
         self.clock = clock
         self.wants_sync = False
+        self.flags: list[str] = []
         self._behind = False
         self._cited = True
         self._notes: list[Note] = []
@@ -79,6 +80,7 @@ class Briefing:
             raise explain(error, self.config.places.store) from error
         finally:
             self.db.close()
+        told = for_agent.with_flags(told, self.flags)
         return Answer(told.wrapped(cited=self._cited), told.message) if told else None
 
     def _open(self) -> Database:

@@ -8,6 +8,7 @@ import os
 from holdover import agents, config
 from holdover.agents.hooks import ENDS
 from holdover.errors import UsageError
+from holdover.handoff import start
 from holdover.hook import firing
 from holdover.hook.clock import PAYLOAD, Clock, Late
 from holdover.keep import due
@@ -66,6 +67,7 @@ class Call:
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
         settings = config.load(self.places)
+        flags = start.on_hook(self.agent, moment, settings, self.env)
         if moment.event in ENDS:
             self.wants_sync = True
             due.add(self.places.data, self.agent, moment.session)
@@ -76,6 +78,7 @@ class Call:
         from holdover.hook.briefing import Briefing
 
         self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
+        self.briefing.flags = flags
         answer = self.briefing.answer()
         return wire.reply(payload, answer) if answer else None
 

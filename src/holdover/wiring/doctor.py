@@ -18,6 +18,7 @@ from holdover.find.present import iso
 from holdover.keep.judge import last_failure
 from holdover.store.database import Database, explain
 from holdover.store.sessions import LISTED
+from holdover.wiring import contacts
 from holdover.wiring.reports import AgentHealth, Diagnosis
 
 TYPE_CHECKING = False
@@ -32,7 +33,7 @@ LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"
 
 
-def diagnose(installers: list[Installer], env: Env, places: Places) -> Diagnosis:
+def diagnose(installers: list[Installer], env: Env, places: Places, send_test: bool) -> Diagnosis:
     problems = list(_settings_problems(env, places))
     agents = [AgentHealth(installer.agent, found=False) for installer in installers]
     latest: dict[str, float] = {}
@@ -52,8 +53,10 @@ def diagnose(installers: list[Installer], env: Env, places: Places) -> Diagnosis
             )
         if health.found:
             _examine_the_rest(installer, health)
+    reached = contacts.examine(places, env, send=send_test)
+    problems += contacts.advice(reached, places)
     ok = not problems and not any(health.problems for health in agents)
-    return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents)
+    return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents, reached)
 
 
 def _advice(error: Exception, fix: str) -> Advice:

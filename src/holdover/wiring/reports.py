@@ -6,6 +6,7 @@ from typing import Literal
 
 from holdover.agents.setup import Advice
 from holdover.record import Record
+from holdover.wiring.contacts import ContactHealth
 
 HookState = Literal["current", "outdated", "missing", "unknown"]
 PartState = HookState | Literal["yours"]  # the user has one of that name
@@ -60,3 +61,4 @@ class Diagnosis(Record):
     store: str
     problems: list[Advice]
     agents: list[AgentHealth]
+    contacts: list[ContactHealth]

@@ -21,6 +21,7 @@ def root(env: Env) -> str:
 
 class ClaudeCode(Agent):
     name = "claude-code"
+    reset_command = "/clear"
     caller_variables = ("CLAUDE_CODE_SESSION_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:

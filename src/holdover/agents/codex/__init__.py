@@ -29,6 +29,7 @@ def _id_in_name(path: str) -> str:
 
 class Codex(Agent):
     name = "codex"
+    reset_command = "/clear"
     caller_variables = ("CODEX_THREAD_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:

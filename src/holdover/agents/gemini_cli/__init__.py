@@ -23,6 +23,7 @@ def root(env: Env) -> str:
 
 class GeminiCli(Agent):
     name = "gemini-cli"
+    reset_command = "/clear"
     caller_variables = ("GEMINI_SESSION_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:

@@ -55,6 +55,7 @@ def identify(env: Env, session_id: str) -> tuple[str, str | None] | None:
 
 class Hermes(Agent):
     name = "hermes"
+    reset_command = "/reset"
     serves_chats = True
     caller_variables = ("HERMES_SESSION_ID",)
 

@@ -16,7 +16,7 @@ class HermesWire(Wire):
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)
-        if moment is None or moment.event not in STARTS:
+        if moment is None or moment.event not in (*STARTS, "reset"):
             return moment
         platform = text(payload, "platform")
         told = {"id": moment.session, "session_key": moment.chat, "source": platform}

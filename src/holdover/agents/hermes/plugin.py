@@ -12,6 +12,7 @@ COMMAND: list[str] = []
 VARIABLES: dict[str, str] = {}
 
 _SCRIPTED = ("-q", "--query", "-z", "--oneshot")
+_RESETS = ("session_boundary", "new_session")  # /new and /reset, in the terminal and in the gateway
 _SUMMARY_MARKS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
 _REVIEW = "Review the conversation above and "  # a background call under the real session's id
 
@@ -44,11 +45,14 @@ def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[
     return None
 
 
-def _at_end(session_id: str = "", platform: str = "", **_: Any) -> None:
+def _at_end(session_id: str = "", platform: str = "", reason: str = "", **_: Any) -> None:
     with contextlib.suppress(Exception):
         if session_id:
             known = _sessions.pop(session_id, None)
-            _ask("end", known[0] if known else _describe(session_id, platform))
+            _ask(
+                "reset" if reason in _RESETS else "end",
+                known[0] if known else _describe(session_id, platform),
+            )
 
 
 def _describe(session_id: str, platform: str) -> dict[str, Any]:

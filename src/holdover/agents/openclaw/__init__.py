@@ -38,6 +38,7 @@ def current_id(env: Env, session_id: str) -> str:
 
 class OpenClaw(Agent):
     name = "openclaw"
+    reset_command = "/reset"
     serves_chats = True
 
     def shelves(self, env: Env) -> Iterable[str]:

@@ -40,6 +40,7 @@ def _databases(env: Env) -> list[str]:
 
 class OpenCode(Agent):
     name = "opencode"
+    reset_command = "/new"
 
     def shelves(self, env: Env) -> Iterable[str]:
         return _databases(env) + subfolders(os.path.join(root(env), "storage", "session"))

@@ -38,6 +38,7 @@ def _configured(env: Env) -> str:
 
 class Pi(Agent):
     name = "pi"
+    reset_command = "/new"
     caller_variables = ("PI_SESSION_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:
