@@ -36,7 +36,7 @@ class Wiring(Core):
         done, left = [], self._installers(())
         for each in self._installers(names):
             left = [other for other in left if other.agent != each.agent]
-            done.append(each.uninstall(dry_run, left))
+            done.append(each.uninstall(dry_run, left if each.is_wired() else self._installers(())))
         done += [] if names else [self._timer().uninstall(dry_run)]
         return WiringReport([each for each in done if names or each.files or each.error], dry_run)
 
