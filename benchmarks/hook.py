@@ -1,6 +1,6 @@
 """What the session-start hook costs over 1,000 sessions, in bare Python start-ups of CPU time.
 
-It gives a full brief, checked against a git repository, with a configuration file present.
+It gives a full brief, checked against a git repository, with a configuration file and 30 memories.
 
 usage: python -m benchmarks.hook
 """
@@ -42,6 +42,9 @@ def main():
         last = ClaudeSession(scratch, project, branch="main", ago=600).prompt("Fix the rounding of totals")
         last.edit("src/module_1.py").run("pytest -q", "1 failed", exit=1).reply("Round up, or to even?")
         cpu([COMMAND, "sync"], env)
+        for number in range(30):
+            text = f"Never import module_{number} from the web layer; use its service instead."
+            cpu([COMMAND, "memory", "add", text, *["--global"] * (number < 10)], env, project)
         end = {"hook_event_name": "SessionEnd", "session_id": last.id}
         cpu([COMMAND, "hook", "claude-code"], env, project, json.dumps(end))
         had_detached(scratch)
