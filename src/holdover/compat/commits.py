@@ -1,4 +1,4 @@
-"""Commits and the sessions that made them: as sessions show them, and as agentmemory's git hook reports them."""
+"""Commits and the sessions that made them, from transcripts and from agentmemory's git hook."""
 
 import json
 import time

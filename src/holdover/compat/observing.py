@@ -85,8 +85,9 @@ def _events(hook: str, data: Json, key: str, recording: Recording) -> Iterator[E
     elif hook == "task_completed" and (subject := string(data.get("task_subject"))):
         yield Event("plan", key, time, subject, {"task": str(data.get("task_id")), "status": "completed"})
     elif hook != "pre_tool_use":  # whose call comes again with its result
-        if words := [value for value in data.values() if isinstance(value, str)]:
-            yield Event("tool", key, time, " ".join([hook, *words]), {"aside": True})
+        said = " ".join(value for value in data.values() if isinstance(value, str))
+        if said.strip():
+            yield Event("tool", key, time, f"{hook} {said}", {"aside": True})
 
 
 def _tool_events(data: Json, key: str, time: float, cwd: str | None, *, failed: bool) -> Iterator[Event]:

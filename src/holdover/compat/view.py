@@ -158,7 +158,7 @@ def _asked(gist: Gist) -> str:
 
 def _summary(title: str, gist: Gist) -> str:
     result = gist.exchanges[-1].result if gist.exchanges else None
-    parts = [title, result and clip(result.line(240).text, 300)]
+    parts = [title, clip(result.line(240).text, 300) if result else ""]
     if gist.stop:
         parts.append("It stopped before its last turn was finished.")
     if gist.question:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def erase(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
-    """`chosen` holds events' numbers by their session's. Only their keys stay, so no sync reads them again."""
+    """`chosen` holds events' numbers by their session's. Only their keys stay, for syncs to pass over."""
     with db.writing(durably=True):
         for number, numbers in chosen.items():
             for stored in list(sessions.where(db, "number = ?", number)):

@@ -1,0 +1,231 @@
+"""The JSON API: the library's methods, without those that run commands, fetch URLs or read given files."""
+
+import os
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, Field
+
+from holdover.api import Holdover
+from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.errors import UsageError
+from holdover.handoff.records import Flag
+from holdover.keep.records import Memory, MemoryChange
+from holdover.keep.skills.records import Skill
+from holdover.model import Brief, Entry, Hit, Session, SyncReport
+from holdover.record import Record
+from holdover.server.table import Route
+
+T = TypeVar("T")
+
+
+def _absolute(path: str) -> str:
+    if not os.path.isabs(path):
+        raise ValueError("it must be an absolute path, as the server does not run in your folder")
+    return path
+
+
+Folder = Annotated[str, Field(max_length=4096), AfterValidator(_absolute)]
+Limit = Annotated[int, Field(ge=1, le=500)]
+Offset = Annotated[int, Field(ge=0, le=10**9)]
+
+
+class Page(Generic[T], Record):
+    """`next` is the `offset` of the following page, or null on the last."""
+
+    items: list[T]
+    next: int | None
+
+
+class Events(Record):
+    """`next` is the `offset` of the following page, or null on the last."""
+
+    session: Session
+    events: list[Entry]
+    next: int | None
+
+
+def _page(found: list[T], limit: int, offset: int) -> Page[T]:
+    end = offset + limit
+    return Page(found[offset:end], end if len(found) > end else None)
+
+
+def resume(
+    holdover: Holdover,
+    query: str | None = None,
+    cwd: Folder | None = None,
+    session: str | None = None,
+    exclude: str = "",
+    agent: str | None = None,
+    budget: Annotated[int, Field(ge=1, le=100_000)] = DEFAULT_BUDGET,
+) -> Brief:
+    """The brief of `session`, of the one that `query` describes, or else of the latest in `cwd`.
+
+    `exclude` holds the ids of sessions not to pick, with commas between them.
+    """
+    folder, without = cwd or holdover.places.data, [name for name in exclude.split(",") if name]
+    holdover.sync_recent(folder, session=session, agent=agent, exclude=without)
+    return holdover.resume(query, folder, session=session, exclude=without, agent=agent, budget=budget)
+
+
+def list_sessions(
+    holdover: Holdover,
+    cwd: Folder | None = None,
+    open: bool = False,
+    agent: str | None = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Page[Session]:
+    """A project's sessions, or every project's, newest first. `open` keeps the unfinished ones."""
+    return _page(holdover.sessions(cwd, open=open, limit=offset + limit + 1, agent=agent), limit, offset)
+
+
+def show(
+    holdover: Holdover, id: str, at: Offset | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Events:
+    """A session's events, or event `at` with its neighbours."""
+    transcript = holdover.show(id, at)
+    page = _page(transcript.events, limit, offset)
+    return Events(transcript.session, page.items, page.next)
+
+
+def search(
+    holdover: Holdover,
+    query: str,
+    cwd: Folder | None = None,
+    agent: str | None = None,
+    branch: str | None = None,
+    since: str | None = None,
+    before: str | None = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+) -> Page[Hit]:
+    """The sessions that match best, of every project unless `cwd` names one."""
+    found = holdover.search(
+        query, cwd, offset + limit + 1, agent=agent, branch=branch, since=since, before=before
+    )
+    return _page(found, limit, offset)
+
+
+def sync(holdover: Holdover) -> SyncReport:
+    """Index all that the agents have written, and answer when that is done."""
+    return holdover.sync()
+
+
+def list_memories(
+    holdover: Holdover,
+    cwd: Folder | None = None,
+    state: str = "active",
+    limit: Limit = 100,
+    offset: Offset = 0,
+) -> Page[Memory]:
+    """The memories in `state` that apply in `cwd`, or every project's, the latest first."""
+    found = holdover.memories(cwd, state=state) if cwd else holdover.memories(all=True)
+    return _page([memory for memory in found if memory.state == state], limit, offset)
+
+
+def remember(holdover: Holdover, text: str, cwd: Folder | None = None, kind: str = "fact") -> Memory:
+    """Save a memory for the project in `cwd`, or without one for every project."""
+    return holdover.remember(text, cwd=cwd or holdover.places.data, is_global=not cwd, kind=kind)
+
+
+def edit_memory(holdover: Holdover, id: str, text: str | None = None, kind: str | None = None) -> Memory:
+    """Change a memory's text or kind."""
+    return holdover.edit_memory(id, text, kind=kind)
+
+
+def forget_memory(holdover: Holdover, id: str) -> Memory:
+    """Erase a memory for good."""
+    return holdover.forget_memory(id)
+
+
+def memory_history(holdover: Holdover, id: str, limit: Limit = 100, offset: Offset = 0) -> Page[MemoryChange]:
+    """What has happened to a memory, the earliest first."""
+    return _page(holdover.memory_history(id), limit, offset)
+
+
+def accept_memory(holdover: Holdover, id: str) -> Memory:
+    """Make a proposed or superseded memory active."""
+    return holdover.accept_memory(id)
+
+
+def reject_memory(holdover: Holdover, id: str) -> Memory:
+    """Erase a proposal. It is not proposed again."""
+    return holdover.reject_memory(id)
+
+
+def list_skills(
+    holdover: Holdover, cwd: Folder | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Page[Skill]:
+    """The skills that apply in `cwd`, or every project's."""
+    return _page(holdover.skills(cwd, all=not cwd), limit, offset)
+
+
+def add_skill(holdover: Holdover, name: str, description: str, body: str, cwd: Folder | None = None) -> Skill:
+    """Draft a skill for the project in `cwd`, or without one for every project."""
+    return holdover.add_skill(name, description, body, cwd=cwd, is_global=not cwd)
+
+
+def show_skill(holdover: Holdover, name: str) -> Skill:
+    """One skill."""
+    return holdover.skill(name)
+
+
+def approve_skill(holdover: Holdover, name: str) -> Skill:
+    """Publish a skill where the agents look."""
+    return holdover.approve_skill(name)
+
+
+def forget_skill(holdover: Holdover, name: str) -> Skill:
+    """Erase a skill and its copies."""
+    return holdover.forget_skill(name)
+
+
+def list_flags(holdover: Holdover, limit: Limit = 100, offset: Offset = 0) -> Page[Flag]:
+    """The flags that are set, oldest first."""
+    return _page(holdover.flags(), limit, offset)
+
+
+def set_flag(
+    holdover: Holdover,
+    name: str,
+    next: str | None = None,
+    data: dict[str, str] | None = None,
+    cwd: Folder | None = None,
+) -> Flag:
+    """Set a flag. One that runs a command is refused unless it has `allow_remote = true`."""
+    return holdover.set_flag(name, next=next, data=data, cwd=_flag_folder(holdover, name, cwd), remote=True)
+
+
+def clear_flag(holdover: Holdover, name: str, cwd: Folder | None = None) -> Page[Flag]:
+    """Delete a flag without firing it. The answer lists what was deleted."""
+    return Page(holdover.clear_flag(name, cwd=_flag_folder(holdover, name, cwd)), None)
+
+
+def _flag_folder(holdover: Holdover, name: str, cwd: str | None) -> str:
+    if not cwd and holdover._board().rule(name).scope == "project":
+        raise UsageError(f"the flag {name} belongs to a project, so give cwd")
+    return cwd or holdover.places.data
+
+
+ROUTES = [
+    Route("GET", "/api/resume", resume, fresh=True),
+    Route("GET", "/api/sessions", list_sessions, fresh=True),
+    Route("GET", "/api/sessions/{id:path}", show, fresh=True),
+    Route("GET", "/api/search", search, fresh=True),
+    Route("POST", "/api/sync", sync),
+    Route("GET", "/api/memories", list_memories),
+    Route("POST", "/api/memories", remember, writes=True, status=201),
+    Route("PATCH", "/api/memories/{id}", edit_memory, writes=True),
+    Route("DELETE", "/api/memories/{id}", forget_memory, writes=True),
+    Route("GET", "/api/memories/{id}/history", memory_history),
+    Route("POST", "/api/memories/{id}/accept", accept_memory, writes=True),
+    Route("POST", "/api/memories/{id}/reject", reject_memory, writes=True),
+    Route("GET", "/api/skills", list_skills),
+    Route("POST", "/api/skills", add_skill, writes=True, status=201),
+    Route("GET", "/api/skills/{name}", show_skill),
+    Route("DELETE", "/api/skills/{name}", forget_skill, writes=True),
+    Route("POST", "/api/skills/{name}/approve", approve_skill, writes=True),
+    Route("GET", "/api/flags", list_flags),
+    Route("PUT", "/api/flags/{name}", set_flag),  # its messages may be slow, and must not hold up the writers
+    Route("DELETE", "/api/flags/{name}", clear_flag, writes=True),
+]
