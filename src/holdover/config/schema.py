@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from typing import Any
 
-from holdover.config import handoff, keeping
+from holdover.config import handoff, keeping, team
 from holdover.config.rules import BadValue, choice, duration, named, strings, switch, table
 from holdover.errors import ConfigError
 
@@ -16,6 +16,7 @@ SCHEMA = table(
     projects=named(table(verify=strings('["uv", "run", "pytest", "-q"]', least=1))),
     **keeping.KEYS,
     **handoff.KEYS,
+    **team.KEYS,
 )
 
 

@@ -1,6 +1,6 @@
 """The schema, as the steps that build it. A released step is never edited; docs/store.md describes the result."""
 
-from holdover.store.tables import handoff, memories, observed, skills
+from holdover.store.tables import handoff, memories, observed, skills, team
 
 STEPS = (
     """
@@ -83,5 +83,6 @@ STEPS = (
     + memories.SQL
     + skills.SQL
     + handoff.SQL
-    + observed.SQL,
+    + observed.SQL
+    + team.SQL,
 )

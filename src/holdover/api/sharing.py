@@ -1,0 +1,5 @@
+from holdover.api.core import Core
+
+
+class Sharing(Core):
+    pass
