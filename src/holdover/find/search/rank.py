@@ -44,11 +44,7 @@ class Term:
 
     def __init__(self, rows: list[int], weight: float, field: Field, passages: int) -> None:
         self.rows = rows
-        self.counts: dict[int, float] = {}
-        counts = self.counts
-        for row in rows:
-            number = row >> SESSION_SHIFT
-            counts[number] = counts.get(number, 0.0) + VOICES[row & VOICE_MASK]
+        self.counts = counts = _counts(rows)
         self.rarity = weight * _rarity(len(counts), len(field.sizes))
         # A word that comes back where it occurs at all is a subject; "thinking" and "still" do not.
         weight *= sqrt(len(rows) / len(counts)) if rows else 1
@@ -58,6 +54,21 @@ class Term:
     def of(self, number: int) -> list[int]:
         rows = self.rows
         return rows[bisect_left(rows, first_row(number)) : bisect_left(rows, first_row(number + 1))]
+
+
+def _counts(rows: list[int]) -> dict[int, float]:
+    """By session. For a common word this loop is much of the search, so it seldom touches the dict."""
+    counts: dict[int, float] = {}
+    number, end, count = 0, 0, 0.0
+    for row in rows:
+        if row >= end:
+            counts[number] = count
+            number, count = row >> SESSION_SHIFT, 0.0
+            end = (number + 1) << SESSION_SHIFT
+        count += VOICES[row & VOICE_MASK]
+    counts[number] = count
+    del counts[0]  # no session has that number
+    return counts
 
 
 def _holding(field: Field, word: str) -> list[int]:
