@@ -45,7 +45,8 @@ class Core:
         self.places = config.places(self.env, None if home is None else os.fspath(home))
         self._pinned = bool(home or self.env.get("HOLDOVER_HOME"))
         self._database: Database | None = None
-        self._notes: list[str] = []
+        self._notes: list[str] = []  # on the last catch-up, for the next brief
+        self._locked_out = False
         self._asker: Scope | None = None  # set by a door that knows better than `env` who is asking
 
     def __enter__(self) -> Self:

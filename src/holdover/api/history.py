@@ -32,7 +32,7 @@ class History(Core):
     @explained
     def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
         """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
-        self._notes = []
+        self._notes, self._locked_out = [], False
         return Sync(self._db, self.config, self.env).everything([os.fspath(path) for path in paths], progress)
 
     @explained
@@ -55,9 +55,10 @@ class History(Core):
         except sqlite3.OperationalError as error:
             if not isinstance(explain(error, ""), StoreLockedError) or not sessions.count(self._db, ()):
                 raise
+            self._locked_out = True
             self._notes = ["The store is locked by another process, so the newest activity may be missing."]
             return
-        report = sync.report
+        report, self._locked_out = sync.report, False
         counts = [(report.skipped_lines, "line"), (len(report.errors), "file or folder")]
         unread = " and ".join(f"{count} {noun}{'(s)' * (count > 1)}" for count, noun in counts if count)
         self._notes = [f"{unread} could not be read; `holdover sync --problems` says where."] * bool(unread)

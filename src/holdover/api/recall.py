@@ -97,7 +97,13 @@ class Recall(Core):
             raise UsageError("the budget must be at least 1 token")
         parsed = self._parse(query) if query else None
         db, project, scope = self._db, self._project(cwd), self._scope(agent, exclude)
-        options = Options(budget, probe, verify, bool(backlog.size(db, project.excluded, 0)), self._notes)
+        options = Options(
+            budget,
+            probe,
+            verify,
+            behind=self._locked_out or bool(backlog.size(db, project.excluded, 0)),
+            notes=self._notes,
+        )
         options.memories = partial(recall.complete, db, self.config, scope.chat)
         flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, scope.chat)
         answerer = Answerer(Presenter(db, self.env), self.config, project, scope, options)

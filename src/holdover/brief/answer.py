@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.brief.compose import BEHIND, Composer
+from holdover.brief.compose import Composer
+from holdover.brief.notes import BEHIND
 from holdover.brief.wording import ago, shorten
 from holdover.find import choose
 from holdover.find.project import BESIDE, HERE, Project

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from holdover.agents import PACKAGES
-from holdover.brief import budget, layout, steps
+from holdover.brief import budget, layout, notes, steps
 from holdover.brief.case import Case, Note, Thread
 from holdover.brief.live import inspect
-from holdover.brief.wording import Wording, ago
-from holdover.find.project import ABOVE, BESIDE
+from holdover.brief.wording import Wording
 from holdover.model import Brief, Line
 from holdover.record import Record
 from holdover.redact import redact
@@ -18,26 +16,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from holdover.brief.budget import Row
     from holdover.config import Config
     from holdover.digest.gist import Gist
     from holdover.find.choose import Choice
     from holdover.find.present import Presenter
     from holdover.find.project import Project
-    from holdover.model import Check, Session
+    from holdover.model import Check
     from holdover.store.sessions import Stored
 
 DEFAULT_BUDGET = 600
-BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
 
 
 class Options(Record):
     budget: int = DEFAULT_BUDGET
     probe: bool = False
     verify: bool = False
+    seconds: float = 0.8  # for the live checks
     behind: bool = False
     notes: list[str] = []
     # Adds the memories to a brief's fields, and returns their rows.
-    memories: Callable[[Project, Stored | None, Brief], list[budget.Row]] | None = None
+    memories: Callable[[Project, Stored | None, Brief], list[Row]] | None = None
     flags: list[str] = []  # as lines
 
 
@@ -56,61 +55,35 @@ class Composer:
             return self._nothing(choice)
         case = self.case(choice, stored)
         if stored.ending == "limit" and not case.successor:
-            command = f"holdover resume --session {case.session.short_id} --in AGENT"
-            case.notes.insert(0, Note(f"To go on in another agent until the limit resets: `{command}`."))
+            case.notes.insert(0, notes.way_out_of_limit(case.session))
         step = steps.next_step(case)
         brief = _fields(case, choice, step)
         brief.commands = events.last_commands(self.db, stored.number)
         brief.behind = self.options.behind
         *rows, last = layout.rows(case, step)
-        brief.text = budget.fit(
-            layout.flag_rows(self.options.flags) + [*rows, *self._memories(stored, brief), last],
-            self.options.budget,
-        )
+        brief.text = self._fit([*rows, *self._memories(stored, brief), last])
         return brief
 
-    def _memories(self, stored: Stored | None, brief: Brief) -> list[budget.Row]:
+    def _fit(self, rows: list[Row]) -> str:
+        return budget.fit(layout.flag_rows(self.options.flags) + rows, self.options.budget)
+
+    def _memories(self, stored: Stored | None, brief: Brief) -> list[Row]:
         return self.options.memories(self.project, stored, brief) if self.options.memories else []
 
     def case(self, choice: Choice, stored: Stored) -> Case:
-        session, gist = self.present(stored), sessions.gist(self.db, stored)
-        notes = self._about_choice(choice, session)
+        db, options = self.db, self.options
+        session, gist = self.present(stored), sessions.gist(db, stored)
+        told = [*notes.on_state(session), *notes.on_choice(db, self.project, choice, self.folder)]
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
             _relocate(gist, old, self.project.root)
-            notes.append(
-                Note(
-                    f"It ran in {self.folder(old)}, which is gone; this checkout of the same repository "
-                    "was checked."
-                )
-            )
-        verify = None
-        if self.options.verify:
-            configured = self.config.verify_command(gist.claims.cwd)
-            verify = configured[1] if configured else None
-            if not verify:
-                key = f'[projects."{self.folder(gist.claims.cwd or self.project.root)}"]'
-                notes.append(
-                    Note(
-                        f"Nothing was verified: set verify under {key} in "
-                        f"{self.folder(self.config.places.config_file)}."
-                    )
-                )
-        findings = inspect(gist.claims, probe=self.options.probe, verify=verify)
+        verify = self.config.verify_command(gist.claims.cwd) if options.verify else None
+        if options.verify and not verify:
+            key = f'[projects."{self.folder(gist.claims.cwd or self.project.root)}"]'
+            file = self.folder(self.config.places.config_file)
+            told.append(Note(f"Nothing was verified: set verify under {key} in {file}."))
+        findings = inspect(gist.claims, probe=options.probe, verify=verify, deadline=options.seconds)
         _redact_checks(findings.checks)
-        later, earlier = sessions.successor(self.db, stored), sessions.predecessor(self.db, stored)
-        if earlier:
-            what = (
-                "carries out the plan made in"
-                if stored.opening_plan and not stored.inherited
-                else "continues"
-            )
-            notes.append(Note(f'It {what} session {sessions.short_id(self.db, earlier)}, "{earlier.title}".'))
-        if session.status == "active":
-            notes.insert(
-                0, Note(f"This session is still running in {session.agent}, so it may have moved on.")
-            )
-        if not session.source_exists and session.agent in PACKAGES:
-            notes.insert(0, Note(f"Its transcript is gone, so {session.agent} cannot resume it natively."))
+        later = sessions.successor(db, stored)
         return Case(
             session,
             stored.ended,
@@ -118,70 +91,25 @@ class Composer:
             findings,
             Wording(gist.claims.cwd, self.config.places.user_home),
             successor=self.present(later) if later else None,
-            threads=[Thread(self.present(other), other.ended) for other in choice.threads],
-            neighbour=Thread(self.present(choice.neighbour), choice.neighbour.ended)
-            if choice.neighbour
-            else None,
-            notes=notes + self._general_notes(),
+            threads=[self._thread(other) for other in choice.threads],
+            neighbour=self._thread(choice.neighbour) if choice.neighbour else None,
+            notes=[*told, *notes.on_origin(db, stored), *map(Note, self._general_notes())],
         )
 
-    def _about_choice(self, choice: Choice, session: Session) -> list[Note]:
-        notes = []
-        here, there = self.folder(self.project.root), self.folder(session.cwd or "no known folder")
-        if choice.outcome == "elsewhere":
-            notes.append(
-                Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
-            )
-        elif choice.tier == ABOVE:
-            notes.append(
-                Note(
-                    f"No session ran in {here} itself. This one was started above it, and edited nothing "
-                    "here."
-                )
-            )
-        elif choice.tier == BESIDE and session.cwd not in self.project.moved:
-            notes.append(Note(f"This session is from another checkout of the project: {there}."))
-        if newer := choice.passed_over:
-            why = (
-                "it is empty"
-                if newer.ending == "empty"
-                else "it was a scripted run"
-                if newer.headless
-                else "it ran in another checkout"
-            )
-            notes.append(
-                Note(
-                    f"A newer session ({sessions.short_id(self.db, newer)}, {ago(newer.ended)}) was "
-                    f"passed over: {why}."
-                )
-            )
-        return notes
+    def _thread(self, stored: Stored) -> Thread:
+        return Thread(self.present(stored), stored.ended)
 
-    def _general_notes(self) -> list[Note]:
-        return [Note(text) for text in self.options.notes + [BEHIND] * self.options.behind]
+    def _general_notes(self) -> list[str]:
+        return self.options.notes + [notes.BEHIND] * self.options.behind
 
     def _nothing(self, choice: Choice) -> Brief:
-        session = self.present(choice.session) if choice.session else None
-        if choice.session and session:
-            where = f" in {self.folder(session.cwd)}" if session.cwd else ""
-            text = (
-                f"Nothing to resume: the session{where} ({session.agent} {session.short_id}, "
-                f"{ago(choice.session.ended)}) "
-                "is empty, with no work in it.\nStart fresh? Describe the task, and the next brief will "
-                "pick it up."
-            )
-        else:
-            text = (
-                "No session was found, here or elsewhere. Start fresh: work in an agent, then run this again."
-            )
-        notes = [note.text for note in self._general_notes()]
-        rows = [budget.fixed("", "", number, line) for number, line in enumerate([text, *notes])]
-        outcome = "empty" if session else choice.outcome
-        brief = Brief(outcome, session, notes=notes, behind=self.options.behind)
-        brief.text = budget.fit(
-            layout.flag_rows(self.options.flags) + rows + self._memories(choice.session, brief),
-            self.options.budget,
-        )
+        brief = Brief(choice.outcome, notes=self._general_notes(), behind=self.options.behind)
+        text = notes.NO_SESSION
+        if stored := choice.session:
+            brief.outcome, brief.session = "empty", self.present(stored)
+            text = notes.nothing_in(brief.session, stored.ended, self.folder)
+        rows = [budget.fixed("", "", number, line) for number, line in enumerate([text, *brief.notes])]
+        brief.text = self._fit(rows + self._memories(stored, brief))
         return brief
 
 

@@ -58,12 +58,14 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
             raise UsageError("--in starts an agent and prints no data, so it cannot go with --json")
         agents.load(arguments.start)  # a wrong name is refused before any work
     query = " ".join(arguments.query)
-    if _describes(holdover, query) or arguments.session or arguments.exclude:
+    if _describes(holdover, query):
         from holdover.cli.syncing import catch_up
 
         catch_up(holdover)
     else:
-        holdover.sync_recent(arguments.cwd, agent=arguments.agent)
+        holdover.sync_recent(
+            arguments.cwd, session=arguments.session, agent=arguments.agent, exclude=arguments.exclude
+        )
     names = ("cwd", "session", "exclude", "agent", "budget", "probe", "verify")
     options = {name: getattr(arguments, name) for name in names}
     brief = holdover.resume(query, **options)

@@ -48,15 +48,15 @@ class Config(Record):
                         return True
         return False
 
-    def verify_command(self, *folders: str | None) -> tuple[str, list[str]] | None:
-        """The innermost configured project that holds one of these folders, and its verify command."""
-        found = [
-            (real(self.places.expand(name)), project["verify"])
+    def verify_command(self, folder: str | None) -> list[str] | None:
+        """That of the innermost configured project that holds this folder."""
+        commands: dict[str, list[str]] = {
+            real(self.places.expand(name)): project["verify"]
             for name, project in self.section("projects").items()
             if "verify" in project
-        ]
-        holding = [pair for pair in found if any(within(real(f), pair[0]) for f in folders if f)]
-        return max(holding, key=lambda pair: len(pair[0]), default=None)
+        }
+        holding = [project for project in commands if within(real(folder or ""), project)]
+        return commands[max(holding, key=len)] if holding else None
 
 
 def load(where: Places) -> Config:

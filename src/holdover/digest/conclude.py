@@ -52,7 +52,8 @@ def conclude(fold: Fold, facts: dict[str, Any], event: Lookup) -> Gist:
     plan_title = _plans(gist, fold, event)
     _working_set(gist, work, closing.text if closing else "")
     gist.title, *gist.other_titles = story.titles(gist.exchanges, facts, plan_title, work) or ["(empty)"]
-    if _is_empty(fold):
+    # "Carry on", answered with a real question, is the last session's work going on.
+    if _is_empty(fold) and not (gist.question and any(turn["sort"] == "assent" for turn in fold.turns)):
         gist.question = None
         return gist
     if last and not closing and not (gist.question and last.kind in ("question", "failure")):

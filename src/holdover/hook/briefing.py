@@ -12,6 +12,7 @@ from holdover.brief import for_agent, handover
 from holdover.brief.case import Case, Note
 from holdover.brief.compose import Composer, Options
 from holdover.brief.live import Findings
+from holdover.brief.notes import RUNNING
 from holdover.brief.wording import Wording
 from holdover.errors import StoreLockedError
 from holdover.find import recent
@@ -171,7 +172,9 @@ class Briefing:
         return stored.ending == "limit" or (cleared and not (stop and stop.cause in ("killed", "unanswered")))
 
     def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:
-        composer = Composer(presenter, self.config, self.project, Options(behind=self._behind))
+        # A slow git then costs its own checks, and not the others.
+        options = Options(seconds=self.clock.at(CHECKS) - time.monotonic() - 0.05, behind=self._behind)
+        composer = Composer(presenter, self.config, self.project, options)
         try:
             with self.clock.until(CHECKS):
                 case = composer.case(choice, stored)
@@ -179,7 +182,7 @@ class Briefing:
             self._notes.append(Note(NOT_CHECKED, urgent=True))
             return self._unchecked(presenter, stored)
         if case.session.status == "active" and self._is_left(stored):
-            case.notes = [note for note in case.notes if "still running" not in note.text]
+            case.notes = [note for note in case.notes if note is not RUNNING]
         case.notes += self._notes
         return case
 

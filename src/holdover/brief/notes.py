@@ -1,0 +1,73 @@
+"""What the reader should know about a brief itself: why this session, and what is missing from it."""
+
+from __future__ import annotations
+
+from holdover.agents import PACKAGES
+from holdover.brief.case import Note
+from holdover.brief.wording import ago
+from holdover.find.project import ABOVE, BESIDE
+from holdover.store import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from holdover.find.choose import Choice
+    from holdover.find.project import Project
+    from holdover.model import Session
+    from holdover.store.database import Database
+    from holdover.store.sessions import Stored
+
+BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
+RUNNING = Note("This session is still running, so it may have moved on.")
+NO_SESSION = "No session was found, here or elsewhere. Start fresh: work in an agent, then run this again."
+
+
+def on_state(session: Session) -> Iterator[Note]:
+    if not session.source_exists and session.agent in PACKAGES:
+        yield Note(f"Its transcript is gone, so {session.agent} cannot resume it natively.")
+    if session.status == "active":
+        yield RUNNING
+
+
+def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[str], str]) -> Iterator[Note]:
+    assert choice.session
+    cwd = choice.session.cwd
+    here, there = folder(project.root), folder(cwd or "no known folder")
+    if choice.outcome == "elsewhere":
+        yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
+    elif cwd in project.moved:
+        yield Note(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
+    elif choice.tier == ABOVE:
+        yield Note(f"No session ran in {here}. This one was started above it, and edited nothing here.")
+    elif choice.tier == BESIDE:
+        yield Note(f"This session is from another checkout of the project: {there}.")
+    if newer := choice.passed_over:
+        name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
+        yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(newer)}.")
+
+
+def _why_passed_over(newer: Stored) -> str:
+    if newer.ending == "empty":
+        return "it is empty"
+    return "it was a scripted run" if newer.headless else "it ran in another checkout"
+
+
+def on_origin(db: Database, stored: Stored) -> Iterator[Note]:
+    if earlier := sessions.predecessor(db, stored):
+        planned = stored.opening_plan and not stored.inherited
+        what = "carries out the plan made in" if planned else "continues"
+        yield Note(f'It {what} session {sessions.short_id(db, earlier)}, "{earlier.title}".')
+
+
+def way_out_of_limit(session: Session) -> Note:
+    command = f"holdover resume --session {session.short_id} --in AGENT"
+    return Note(f"To go on in another agent until the limit resets: `{command}`.")
+
+
+def nothing_in(session: Session, ended: float, folder: Callable[[str], str]) -> str:
+    where = f" in {folder(session.cwd)}" if session.cwd else ""
+    return (
+        f"Nothing to resume: the session{where} ({session.agent} {session.short_id}, {ago(ended)}) "
+        "is empty.\nStart fresh? Describe the task, and the next brief will pick it up."
+    )
