@@ -168,7 +168,7 @@ def test_git_that_hangs_costs_only_the_checks(hook, home, repo):
     git.chmod(0o755)
     env = {"PATH": f"{git.parent}{os.pathsep}{home.env['PATH']}"}
     assert QUESTION in (context := hook(repo, env=env, limits={"INDEX": 0.3, "CHECKS": 0.3}))
-    assert "Nothing was checked" in context
+    assert "not fully checked" in context
 
 
 @posix
