@@ -1,0 +1,87 @@
+"""The table `loops`: the sessions that may have left something open, and whether that still counts."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+
+from holdover.errors import StoreError
+from holdover.store import sessions
+from holdover.store.database import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+    from holdover.digest.gist import Gist
+    from holdover.model import Need
+    from holdover.store.sessions import Stored
+
+    Cursor = tuple[float, int]  # a session's end and its number
+
+START = (float("inf"), 0)
+BATCH = 32
+
+
+def need_of(gist: Gist) -> Need | None:
+    """Any edit may be uncommitted: only git can tell."""
+    if gist.ending == "empty":
+        return None
+    if gist.question or (gist.plan and gist.plan.status == "proposed"):
+        return "question"
+    if gist.stop:
+        return "cut_off"
+    if gist.failures:
+        return "failing"
+    if gist.todos and gist.todos_stand:
+        return "cut_off"
+    return "uncommitted" if gist.claims.edits else None
+
+
+def note(db: Database, number: int, gist: Gist) -> None:
+    """After a session is read. A dismissal outlasts a second reading, but not new activity."""
+    if need := need_of(gist):
+        sql = """INSERT INTO loops SELECT number, 'open', ?, ended FROM sessions WHERE number = ?
+            ON CONFLICT DO UPDATE SET need = excluded.need, ended = excluded.ended,
+            state = iif(state = 'dismissed' AND excluded.ended <= ended, state, 'open')"""
+        db.run(sql, need, number)
+    else:
+        db.run("DELETE FROM loops WHERE session = ?", number)
+
+
+def state(db: Database, stored: Stored) -> str | None:
+    found: str | None = db.value("SELECT state FROM loops WHERE session = ?", stored.number)
+    return found
+
+
+def set_state(db: Database, stored: Stored, state: str) -> None:
+    db.run("UPDATE loops SET state = ? WHERE session = ?", state, stored.number)
+
+
+def newest(
+    db: Database, state: str, need: Need, before: Cursor, within: Collection[str] | None
+) -> Iterator[Stored]:
+    """Read a few at a time, so that a page costs the same in a store of any size."""
+    page = """SELECT ended, session FROM loops WHERE state = ? AND need = ? AND (ended, session) < (?, ?)
+        ORDER BY ended DESC, session DESC LIMIT ?"""
+    chosen = f"number IN (SELECT value FROM json_each(?)) AND {sessions.LISTED} ORDER BY ended DESC, number DESC"
+    while rows := db.rows(page, state, need, *before, BATCH):
+        before = rows[-1]
+        found = list(sessions.where(db, chosen, json.dumps([number for _, number in rows])))
+        yield from (stored for stored in found if within is None or stored.cwd in within)
+
+
+def revise(path: str, found: Collection[tuple[Stored, Need | None]]) -> None:
+    """Record what loops need now, which is None if they have closed. It only saves work, so it never waits."""
+    sql = """UPDATE loops SET state = iif(?1 ISNULL, 'closed', state), need = coalesce(?1, need)
+        WHERE session = ?2 AND ended = ?3"""
+    db = None
+    try:
+        db = Database(path, patience=0)
+        with db.writing():
+            db.run_many(sql, [(need, stored.number, stored.ended) for stored, need in found])
+    except (sqlite3.Error, StoreError):
+        pass
+    finally:
+        if db:
+            db.close()
