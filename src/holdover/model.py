@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     Status = Literal["active", "completed", "interrupted", "abandoned"]
     Ending = Literal["question", "done", "cut_off", "limit", "error", "empty"]
     Outcome = Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
+    Need = Literal["question", "cut_off", "failing", "uncommitted"]
     Verdict = Literal["holds", "changed", "unknown"]
     FileState = Literal["unchanged", "changed", "deleted", "unknown"]
     CheckKind = Literal["cwd", "git", "tests", "build", "deploy", "port", "process", "url", "artifact"]
@@ -80,6 +81,14 @@ class Question(Record):
     text: str
     options: list[str]
     at: int
+
+
+class Loop(Session):
+    """A session that left something open. `need` says what."""
+
+    need: Need
+    next_step: Line
+    question: Question | None
 
 
 class File(Record):

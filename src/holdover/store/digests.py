@@ -6,7 +6,7 @@ import json
 import zlib
 
 from holdover.digest.conclude import conclude
-from holdover.store import events, search_index
+from holdover.store import events, loops, search_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
         "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)",
         *(number, version, writer.last_at, json.dumps(facts), gist.dump(), zlib.compress(fold.dump(), 1)),
     )
+    loops.note(db, number, gist)
     remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
     places = [cwd, remote, gist.branch, *(artifact.value for artifact in gist.claims.artifacts)]
     search_index.label(db, number, gist.title, "\n".join(filter(None, places)))

@@ -1,6 +1,6 @@
 """The schema, as the steps that build it. A released step is never edited; docs/store.md describes the result."""
 
-from holdover.store.tables import handoff, memories, observed, skills, team
+from holdover.store.tables import handoff, loops, memories, observed, skills, team
 
 STEPS = (
     """
@@ -84,5 +84,6 @@ STEPS = (
     + skills.SQL
     + handoff.SQL
     + observed.SQL
+    + loops.SQL
     + team.SQL,
 )
