@@ -4,11 +4,13 @@ import asyncio
 import sqlite3
 import threading
 from contextlib import closing
+from functools import partial
 
 import jsonschema
 
-from holdover import Holdover
+from holdover import Holdover, UsageError
 from holdover.server import freshness
+from holdover.server.workers import Workers
 from holdover.store.database import Database
 
 
@@ -36,6 +38,8 @@ def test_sessions_are_fresh_paged_searched_shown_and_resumed(client, home, proje
         client, "GET", "/api/sessions/{id}", f"/api/sessions/{hit['session']['short_id']}", limit=1
     )
     assert ([event["text"] for event in shown["events"]], shown["next"]) == (["Fix the refunds"], 1)
+    client.post("/api/memories", text="Use pnpm")
+    client.ok("PUT", "/api/flags/migration_phase", {"cwd": str(project)})
     brief = conforming(client, "GET", "/api/resume", cwd=project, exclude=made[0].id)
     assert brief["question"]["text"] == "Should refunds round up?"
     assert conforming(client, "POST", "/api/sync")["sessions"] == 3
@@ -112,6 +116,23 @@ def test_a_locked_store_refuses_writes_by_name_and_is_still_read(client, home, p
     assert refused.status == 503 and "locked" in refused.json["error"]
     assert (len(listed.json["items"]), listed.headers["Holdover-Behind"]) == (1, "true")
     assert len(client.get("/api/sessions")["items"]) == 2
+
+
+def test_a_refused_write_takes_none_with_it_that_shares_its_transaction(home):
+    async def write():
+        workers = Workers(home.library)
+        jobs = [
+            partial(Holdover.remember, text=text, is_global=True)
+            for text in ("Use pnpm", "", "Ship on Fridays")
+        ]
+        return await asyncio.gather(
+            *(workers.write(job, together=True) for job in jobs), return_exceptions=True
+        )
+
+    first, refused, last = asyncio.run(write())
+    assert isinstance(refused, UsageError)
+    with home.library() as holdover:
+        assert {memory.id for memory in holdover.memories(all=True)} == {first.id, last.id}
 
 
 def test_a_change_of_the_configuration_counts_at_once(client, home, project):

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from holdover.api import Holdover
 from holdover.api.core import explained
-from holdover.compat.values import Json, NotFoundError, bounded, present
+from holdover.compat.values import Json, bounded, present
 from holdover.compat.view import View
-from holdover.errors import UsageError
+from holdover.errors import NotFoundError, UsageError
 from holdover.find.present import iso
 from holdover.store import folders, recorded, sessions
 from holdover.store.clean import scrub

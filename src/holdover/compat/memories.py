@@ -4,9 +4,9 @@ import json
 
 from holdover.api import Holdover
 from holdover.api.core import explained
-from holdover.compat.values import Json, Listed, NotFoundError, bounded, listed, present, required
+from holdover.compat.values import Json, Listed, bounded, listed, present, required
 from holdover.compat.view import View
-from holdover.errors import UsageError
+from holdover.errors import NotFoundError, UsageError
 from holdover.find.present import iso
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places

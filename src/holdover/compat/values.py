@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from holdover.errors import HoldoverError, UsageError
+from holdover.errors import UsageError
 
 Json = dict[str, Any]
 Listed = str | list[str] | None
@@ -11,10 +11,6 @@ Listed = str | list[str] | None
 VERSION = "0.9.29"  # the release whose protocol this is
 CHARACTERS_PER_TOKEN = 3
 MOST_RESULTS = 100
-
-
-class NotFoundError(HoldoverError):
-    """An id names nothing."""
 
 
 def listed(value: Listed) -> list[str]:

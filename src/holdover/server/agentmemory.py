@@ -78,9 +78,9 @@ ROUTES = [
     route.replace(path=PREFIX + route.path)
     for route in (
         Route("GET", "/health", health),
-        Route("POST", "/session/start", observing.start, writes=True, fresh=True),
-        Route("POST", "/session/end", observing.end, writes=True),
-        Route("POST", "/observe", observing.observe, writes=True, status=201),
+        Route("POST", "/session/start", observing.start, writes="alone", fresh=True),
+        Route("POST", "/session/end", observing.end, writes="together"),
+        Route("POST", "/observe", observing.observe, writes="together", status=201),
         Route("POST", "/context", observing.context, fresh=True),
         Route("POST", "/enrich", observing.enrich),
         Route("GET", "/sessions", history.memory_sessions, fresh=True),
@@ -89,14 +89,14 @@ ROUTES = [
         Route("POST", "/search", search.memory_recall, fresh=True),
         Route("POST", "/recall", search.memory_recall, fresh=True),
         Route("POST", "/smart-search", search.memory_smart_search, fresh=True),
-        Route("POST", "/remember", memories.memory_save, writes=True, status=201),
+        Route("POST", "/remember", memories.memory_save, writes="together", status=201),
         Route("GET", "/memories", memories.listing),
         Route("GET", "/memories/{id}", memories.one),
-        Route("POST", "/forget", deleting.forget, writes=True, fresh=True),
+        Route("POST", "/forget", deleting.forget, writes="alone", fresh=True),
         Route(
-            "DELETE", "/governance/memories", deleting.memory_governance_delete, writes=True, has_body=True
+            "DELETE", "/governance/memories", deleting.memory_governance_delete, writes="alone", has_body=True
         ),
-        Route("POST", "/session/commit", commits.link, writes=True),
+        Route("POST", "/session/commit", commits.link, writes="together"),
         Route("GET", "/session/by-commit", commits.by_commit, fresh=True),
         Route("GET", "/commits", commits.memory_commits, fresh=True),
         Route("GET", "/audit", memories.memory_audit),

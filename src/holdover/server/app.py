@@ -1,12 +1,10 @@
 """The application: the routes, MCP, and the guard in front of both."""
 
-import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from anyio import CapacityLimiter, to_thread
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette import routing
 from starlette.applications import Starlette
@@ -21,10 +19,9 @@ from holdover.server import agentmemory, api, guard, openapi
 from holdover.server.freshness import Freshness
 from holdover.server.replies import Refusal, answer
 from holdover.server.table import Function, Route, given
-from holdover.store.database import explain
+from holdover.server.workers import Workers
 
 LIVENESS = {"/livez": {"status": "ok"}, f"{agentmemory.PREFIX}/livez": agentmemory.ALIVE}
-READERS = 4
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -33,10 +30,8 @@ class App:
     """To add a part, append to `routes`, and to `credentials` if it has a way of its own to sign in."""
 
     def __init__(self, open_holdover: Callable[[], Holdover], secret: str | None) -> None:
-        self.open_holdover = open_holdover
         self.freshness = Freshness(open_holdover)
-        # One writer, in order of arrival: a hook does not wait for its answer before the next one runs.
-        self._lanes = {True: CapacityLimiter(1), False: CapacityLimiter(READERS)}
+        self.workers = Workers(open_holdover)
         self._table = [(route, Function(route.handler, lenient=False)) for route in api.ROUTES]
         self._table += [(route, Function(route.handler, lenient=True)) for route in agentmemory.ROUTES]
         self._mcp = mcp.build(open_holdover, remote=True)
@@ -65,18 +60,6 @@ class App:
         inner.router.redirect_slashes = False
         return guard.Guard(inner, self.credentials, hosts, any_address)
 
-    async def call(self, work: Callable[[Holdover], Any], *, writes: bool = False) -> Any:
-        """Run `work` on a worker thread, with a `Holdover` of its own."""
-
-        def run() -> Any:
-            with self.open_holdover() as holdover:
-                try:
-                    return work(holdover)
-                except sqlite3.Error as error:
-                    raise explain(error, holdover.places.store) from error
-
-        return await to_thread.run_sync(run, limiter=self._lanes[writes])
-
     @cached_property
     def description(self) -> dict[str, Any]:
         return openapi.describe(self._table, LIVENESS)
@@ -99,7 +82,11 @@ class App:
             try:
                 arguments = function.checked(await given(request, route))
                 behind = route.fresh and not await self.freshness.wait()
-                result = await self.call(lambda holdover: function(holdover, arguments), writes=route.writes)
+                work = partial(function, arguments=arguments)
+                if route.writes:
+                    result = await self.workers.write(work, together=route.writes == "together")
+                else:
+                    result = await self.workers.read(work)
             except (HoldoverError, OSError) as error:
                 refusal = Refusal.of(error)
                 return (

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from holdover import __version__
-from holdover.keep.records import MemorySource
-from holdover.model import Session
+from holdover.handoff.records import Flag
+from holdover.keep.records import Memory, MemorySource
 from holdover.record import Record
 from holdover.server.table import Function, Route
 
@@ -115,6 +115,6 @@ class _Names(dict[str, Any]):
     """What a record's annotations name. For a quick start-up, its module imports some only for mypy."""
 
     def __missing__(self, name: str) -> Any:
-        known = {"Literal": typing.Literal, "Session": Session, "MemorySource": MemorySource}
+        known = {"Literal": typing.Literal} | {kind.__name__: kind for kind in (Flag, Memory, MemorySource)}
         # The rest are names for a choice of words, such as `Status`.
         return known.get(name) or getattr(builtins, name, str)

@@ -5,11 +5,10 @@ import json
 
 from starlette.responses import Response
 
-from holdover.compat.values import NotFoundError
-from holdover.errors import ConfigError, HoldoverError, StoreError, UnknownSessionError, UsageError
+from holdover.errors import ConfigError, HoldoverError, NotFoundError, StoreError, UsageError
 from holdover.record import plain
 
-_STATUS = {UnknownSessionError: 404, NotFoundError: 404, UsageError: 400, StoreError: 503, ConfigError: 503}
+_STATUS = {NotFoundError: 404, UsageError: 400, StoreError: 503, ConfigError: 503}
 _BAD_PATH = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP)
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
 

@@ -4,7 +4,7 @@ import inspect
 import json
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from starlette.requests import Request
@@ -60,12 +60,15 @@ class Function:
 
 
 class Route(Record):
-    """A route that `writes` waits its turn among the others that do. A `fresh` one catches up first."""
+    """A `fresh` route catches up with the agents' files first.
+
+    One that `writes` waits its turn among the others: `together` with them if it only adds rows.
+    """
 
     method: str
     path: str
     handler: Handler
-    writes: bool = False
+    writes: Literal["alone", "together"] | None = None
     fresh: bool = False
     status: int = 200
     has_body: bool | None = None  # by default, unless the method is GET or DELETE
