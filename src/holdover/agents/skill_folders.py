@@ -35,10 +35,9 @@ def project_folders(name: str, env: Env, project: str) -> list[str]:
 
 def wants_approval(folder: str, env: Env) -> bool:
     """Whether the user has told the agent that owns this folder to ask before a skill is written there."""
-    from holdover.agents.setup import lookup, settings
+    from holdover.agents.hermes import memory
 
-    path = os.path.join(os.path.dirname(folder), "config.yaml")
-    return folder in folders("hermes", env) and bool(lookup(settings(path), "skills", "write_approval"))
+    return folder in folders("hermes", env) and memory.wants_approval(os.path.dirname(folder), "skills")
 
 
 def present(env: Env) -> list[str]:

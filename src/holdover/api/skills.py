@@ -135,7 +135,7 @@ class Skills(Memories):
             raise UsageError("name either a Markdown file to import, or an agent with --agent")
         caller = self._caller()
         shelf_at = cache(lambda project: self._shelf(project or cwd, caller))
-        with self._db.writing():
+        with self._db.writing(durably=True):
             done = transfer.take(entries, shelf_at, is_global=is_global or bool(agent and cwd is None))
         return done.replace(paths=paths)
 

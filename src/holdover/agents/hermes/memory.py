@@ -24,11 +24,11 @@ class MemoryFile:
     def __init__(self, home: str, *, about_user: bool) -> None:
         name, key, default = ("USER.md", "user", 1375) if about_user else ("MEMORY.md", "memory", 2200)
         configured = lookup(settings(os.path.join(home, "config.yaml")), "memory")
-        limit = lookup(configured, f"{key}_char_limit")
+        limit = str(lookup(configured, f"{key}_char_limit"))
         self.path = os.path.join(home, "memories", name)
         self.about_user = about_user
-        self.limit: int = limit if isinstance(limit, int) else default
-        self.wants_approval = bool(lookup(configured, "write_approval"))
+        self.limit = int(limit) if limit.isdecimal() else default
+        self.wants_approval = wants_approval(home, "memory")
 
     def entries(self) -> list[str]:
         return split(read(self.path) or "")
@@ -48,6 +48,12 @@ class MemoryFile:
         except OSError as error:
             raise HoldoverError(f"cannot write {self.path}: {error.strerror}") from error
         return [text for text in new if " ".join(text.split()) in entries]
+
+
+def wants_approval(home: str, section: str) -> bool:
+    """Whether the user has told Hermes to ask before its `memory` or its `skills` are written."""
+    value = lookup(settings(os.path.join(home, "config.yaml")), section, "write_approval")
+    return str(value).lower() in ("true", "yes", "on", "1")
 
 
 def split(text: str) -> list[str]:

@@ -119,7 +119,7 @@ class Collection:
         name, chat = document.checked_name(name), source.chat if source else None
         text = document.compose(name, description, body)
         description = document.check(name, text)
-        with self.db.writing():
+        with self.db.writing(durably=True):
             rows = [row for row in skills.every(self.db) if row.chat == chat]
             peers = [row for row in rows if (self.belongs(row, shelf) if shelf else row.project is None)]
             same = next((row for row in peers if self._is(row, name, text)), None)
@@ -148,7 +148,7 @@ class Collection:
     def edit(self, row: Row, text: str) -> None:
         text = document.cleaned(text).rstrip() + "\n"
         description = document.check(row.name, text)
-        with self.db.writing():
+        with self.db.writing(durably=True):
             if text != self.current(row).text:
                 self.write(row, Version(row.id, 0, "edited", time.time(), description, text))
 
@@ -162,7 +162,7 @@ class Collection:
 
     def publish(self, row: Row, *, asked: bool = True) -> None:
         failure = None
-        with self.db.writing():
+        with self.db.writing(durably=True):
             version, written = self.current(row), self._copies(row)
             document.check(row.name, version.text)
             for path in self._places(row, version.text, asked):
@@ -198,7 +198,7 @@ class Collection:
         return paths
 
     def forget(self, row: Row) -> Skill:
-        with self.db.writing():
+        with self.db.writing(durably=True):
             skill = self.present(row)
             for path in skills.files(self.db, row):
                 if path not in skill.edited:

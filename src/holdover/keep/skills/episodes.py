@@ -9,7 +9,7 @@ from holdover.digest import runs, shell
 from holdover.keep.skills import quoting
 from holdover.keep.skills.document import MAX_NAME
 from holdover.keep.skills.operations import Operation, operations
-from holdover.keep.skills.recipe import MAX_EXTRAS, Pitfall, Recipe, Step, code
+from holdover.keep.skills.recipe import MAX_EXTRAS, OPTION, Pitfall, Recipe, Step, code
 from holdover.model import Event
 
 LEAST_CALLS = 5
@@ -28,7 +28,8 @@ _SETTINGS = re.compile(
     r"(?:^|[/\\])(?:\.[\w.-]+|Dockerfile[\w.]*|Makefile|[\w.-]+\.(?:toml|ya?ml|ini|cfg|conf|env|properties)"
     r"|(?:package|tsconfig[\w.]*)\.json|[\w.-]+\.config\.\w+|requirements[\w-]*\.txt|go\.mod)$"
 )
-_IDENTIFIER = re.compile(r"(?=[\w-]*\d)[\w-]{7,}")
+_IDENTIFIER = re.compile(r"(?=[\w-]*\d)[\w-]{7,}|\b\d{4,}\b")
+_SHIPPING = re.compile(r"deploy|publish|release")
 
 
 class Call:
@@ -39,6 +40,7 @@ class Call:
         self.output: str = event.data.get("output") or ""
         self.operations: list[Operation] = []
         self.ok: bool | None = None
+        self.remark = ""  # what the agent said next
         self.files = [event.text] if event.kind == "edit" and event.data.get("ok") is not False else []
         if event.kind == "command" and not any(map(event.data.get, ("declined", "stopped"))):
             parts, status = shell.split(event.text), event.data.get("exit")
@@ -72,10 +74,9 @@ class Finder:
 
     def recipes(self, events: Iterable[Event]) -> Iterator[Recipe]:
         for request, calls in _tasks(events):
-            if workflow := self._workflow(request, calls):
-                yield workflow
-            else:
-                yield from self._fixes(calls)
+            workflow, fixes = self._workflow(request, calls), list(self._fixes(calls))
+            fixing = {step.verb for fix in fixes for step in fix.steps}
+            yield from [workflow] if workflow and not fixing.issuperset(workflow.topic) else fixes
 
     def _workflow(self, request: str, calls: list[Call]) -> Recipe | None:
         """Several different operations that all came to a good end."""
@@ -88,7 +89,7 @@ class Finder:
             self._pitfall(calls[a : b + 1]) for a, b in _recoveries(calls) if self._teaches(calls[a : b + 1])
         ]
         after = [call for call in calls[last + 1 :] if self._confirms(call, done)]
-        if len(done) < 3 and not pitfalls and not any(call.verbs("look") for call in after):
+        if len(done) < 3 and not (pitfalls or after or any(map(_SHIPPING.search, done))):
             return None
         chosen = [c for n, c in enumerate(calls) if c.ok and self._is_step(n, calls, first, last)]
         steps = self._steps(chosen, calls[first:last])
@@ -119,17 +120,7 @@ class Finder:
             leading = n < first and not any(c.files or c.verbs("routine") for c in calls[n:first])
             pushing = n > last and "git push" in call.verbs("routine")
             return first < n < last or leading or pushing
-        # A look is a step if it is the first to print an identifier that an operation then needed.
-        needed = {
-            i
-            for c in calls[n : last + 1]
-            if c.ok and c.verbs("act")
-            for i in _IDENTIFIER.findall(c.event.text)
-        }
-        new = (
-            i for i in needed if i in call.output and not any(i in c.output + c.event.text for c in calls[:n])
-        )
-        return bool(call.verbs("look")) and not call.verbs("look")[0].startswith("git ") and any(new)
+        return _informs(calls, n, [c for c in calls[n : last + 1] if c.ok and c.verbs("act")])
 
     @staticmethod
     def _confirms(call: Call, done: list[str]) -> bool:
@@ -143,24 +134,16 @@ class Finder:
         for start, stop in _recoveries(calls):
             span = calls[start : stop + 1]
             failed, passed = span[0], span[-1]
-            assert failed.main
-            remedies = _remedies(span)
-            changed = _launch(failed) != _launch(passed)
-            settings = any(call.files for call in span[1:-1]) and _SETUP_ERROR.search(failed.output)
-            worked = any(call.verbs("act", "upkeep") for call in remedies) or changed or settings
-            if start < end or len(span) < LEAST_CALLS or failed.main.role == "look":
+            if start < end or len(span) < LEAST_CALLS or not self._teaches(span):
                 continue
-            pitfall = self._pitfall(span).replace(remedy=[])
+            pitfall, remedies = self._pitfall(span).replace(remedy=[]), _remedies(span)
             words = quoting.keywords(pitfall.error)
+            looks = [
+                c for n, c in enumerate(span) if _informs(span, n, [r for r in remedies if r in span[n:]])
+            ]
             edits = [call for call in span if any(map(_SETTINGS.search, call.files))]
-            steps = self._steps([*remedies, passed], edits)
-            if (
-                worked
-                and words
-                and self._teaches(span)
-                and len(steps) <= MAX_STEPS
-                and (changed or steps[1:])
-            ):
+            steps = self._steps([*looks, *remedies, passed], edits)
+            if words and len(steps) <= MAX_STEPS and _is_a_fix(span, explained=bool(pitfall.cause)):
                 end = stop
                 yield Recipe(
                     kind="fix",
@@ -187,7 +170,9 @@ class Finder:
     def _pitfall(self, span: list[Call]) -> Pitfall:
         failed = self._step(span[0])
         remedy = [shell.outline(self._step(call).command) for call in _remedies(span)][-3:]
-        return Pitfall(failed.verb, failed.cite, quoting.error(span[0].output), remedy)
+        error = quoting.error(span[0].output)
+        causes = (quoting.cause(call.remark, error) for call in reversed(span))
+        return Pitfall(failed.verb, failed.cite, error, remedy, next(filter(None, causes), ""))
 
     def _steps(self, commands: list[Call], edits: list[Call]) -> list[Step]:
         """In order, with a repeated operation once. Edits are named if they are few."""
@@ -228,6 +213,8 @@ def _tasks(events: Iterable[Event]) -> Iterator[tuple[str, list[Call]]]:
                 request, calls = asked, []
         elif event.kind in ("command", "edit", "tool") and not event.data.get("sub"):
             calls.append(Call(event))
+        elif event.kind == "reply" and calls and not event.data.get("sub"):
+            calls[-1].remark = calls[-1].remark or event.text
     yield request, calls
 
 
@@ -249,6 +236,34 @@ def _remedies(span: list[Call]) -> list[Call]:
     return [c for c in span[1:-1] if c.ok and (c.verbs("act", "upkeep") or syncing & set(c.verbs("routine")))]
 
 
+def _is_a_fix(span: list[Call], *, explained: bool) -> bool:
+    """Whether the steps would show someone else how to get past the failure."""
+    failed, passed = span[0], span[-1]
+    assert failed.main
+    files = [name for call in span for name in call.files]
+    acts = [verb for call in _remedies(span) for verb in call.verbs("act")]
+    upkeep = [verb for call in _remedies(span) for verb in call.verbs("upkeep")]
+    if acts or failed.main.role == "look":
+        return bool(acts)
+    if _launch(failed) != _launch(passed):
+        return True
+    if not all(map(_SETTINGS.search, files)):  # moving files about is then part of changing the code
+        return any(" " in verb for verb in upkeep)
+    options = set(OPTION.findall(passed.event.text)) - set(OPTION.findall(failed.event.text))
+    # What an edit changed is not on record, so it needs the agent's word on the cause.
+    return bool(upkeep or (files and explained) or (options and failed.main.role in ("act", "upkeep")))
+
+
+def _informs(calls: list[Call], n: int, later: list[Call]) -> bool:
+    """Whether call `n` is a look that was the first to print an identifier that a later call needed."""
+    looks = calls[n].verbs("look")
+    if not (calls[n].ok and looks) or looks[0].startswith("git "):
+        return False
+    needed = {word for call in later for word in _IDENTIFIER.findall(call.event.text)}
+    printed = (word for word in needed if word in calls[n].output)
+    return any(all(word not in c.output and word not in c.event.text for c in calls[:n]) for word in printed)
+
+
 def _launch(call: Call) -> list[str]:
     """What stands before the program of a command's main operation: variables, or a tool that starts it."""
     assert call.main
@@ -263,4 +278,5 @@ def _launch(call: Call) -> list[str]:
 
 
 def _name(words: list[str], most: int = 5) -> str:
+    most += len(words) > most and words[most - 1] in ("no", "not", "cannot")
     return "-".join(words[:most])[: MAX_NAME - 4].rstrip("-")

@@ -63,6 +63,8 @@ def _operation(part: shell.Simple) -> Operation | None:
     if program in _UPKEEP and part.before != "|":
         scratch = all(word.startswith(("-", "/tmp/")) for word in words[1:])
         return None if scratch else Operation(program, "upkeep")
+    if program in ("lsof", "ps", "pgrep"):
+        return Operation(program, "look")
     if part.is_incidental or not re.fullmatch(r"[\w.+-]+", program):
         return None
     if program == "git":
@@ -97,9 +99,14 @@ def _role(part: shell.Simple, names: list[str]) -> Role:
         return "act" if kind[0] == "deploy" else "check"
     if names[0] in _INSTALLERS and _INSTALLING & set(names[1:3]):
         return "upkeep"
-    if names[0] in _LOOKERS or said & _LOOKS or re.search(r"(?i)[\"']\s*(select\b|\\d)", part.text):
+    if (
+        names[0] in _LOOKERS
+        or said & _LOOKS
+        or re.search(r"(?i)[\"']\s*(select\b|\\d)|\s\.(schema|tables)\b", part.text)
+    ):
         return "look"
     trying = names[0] in ("go", "cargo", "dotnet") and names[1:2] == ["run"]
+    trying |= bool(re.match(r"\./(?!gradlew|mvnw|configure)[\w-]+(?:\s|$)", part.text))  # what was just built
     if trying or _FORMATTING & {names[0], *said} or said & _SERVING or names[1:] == ["pr", "create"]:
         return "routine"
     return "act"

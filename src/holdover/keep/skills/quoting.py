@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from holdover.digest import runs, shell
+from holdover.digest.prose import sentences
 from holdover.keep.skills.document import slug
 
-MAX_COMMAND, MAX_ERROR, MAX_REQUEST = 900, 160, 200
+MAX_COMMAND, MAX_ERROR, MAX_REQUEST, MAX_CAUSE = 900, 160, 200, 300
 _PROSE = re.compile(
     r"""(?sx)((?<!\S)(?:-m|--message|--body|--title|--notes)[ =]|\bbody=)
     (?:"\$\(cat\ <<-?['"]?(\w+).*?\n\s*\2\s*\)"|\$'(?:[^'\\]|\\.)*+'|(?:'[^']*+'|\\')++|"(?:[^"\\]|\\.)*+")"""
@@ -17,6 +18,10 @@ _MESSAGE = re.compile(r'"message": ?"((?:[^"\\]|\\.){8,})"')
 _PATHS = re.compile(r"(\bgit add)(?:(?:\s|\\\n)+[\w.][\w./@-]*){4,}")
 # A wrapper's report that something failed, which does not say why.
 _BARE_FAILURE = re.compile(r"(?im)^.*(?:\b(?:code|status):? \d+\W*|(?:task|command|script) failed\W*)$")
+_EXPLAINING = re.compile(
+    r"(?i)\b(?:because|caused by|due to|root cause|the (?:issue|problem|cause|fix) (?:is|was)|turns out"
+    r"|(?:is|was|were|are) missing|lacks|lacked)\b"
+)
 _OPENING = re.compile(
     r"(?i)^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|good|thanks|so|now|and|then|also|please|hey|hi|let'?s"
     r"|(?:can|could|would|will) (?:you|we)|i(?:'d| would)? (?:want|need|like)(?: you)? to|we need to"
@@ -45,6 +50,17 @@ def error(output: str) -> str:
     return inert(_cut(line, MAX_ERROR))
 
 
+def cause(reply: str, error: str) -> str:
+    """The sentence in which the agent says why this failed."""
+    about = {*keywords(error), "issue", "problem", "cause"} - {"not", "no"}
+    for sentence in sentences(reply):
+        text = sentence.bare
+        explains = sentence.kind in ("text", "item") and len(text) <= MAX_CAUSE and _EXPLAINING.search(text)
+        if explains and (about & set(keywords(text)) or "fail" in text):
+            return inert(text)
+    return ""
+
+
 def request(prompt: str) -> str:
     """The first sentence that names something, without the words that only lead into it."""
     for piece in re.split(r"(?<=[.!?])\s+|\n", prompt[:1000]):
@@ -55,11 +71,15 @@ def request(prompt: str) -> str:
 
 
 def keywords(text: str) -> list[str]:
-    """The words that say what `text` is about: no paths, addresses or numbers."""
+    """The words that say what `text` is about: no paths or addresses, and no number but an HTTP status."""
     plain = " ".join(word for word in text.split() if "/" not in word and "REDACTED" not in word)
     words = slug(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", plain.replace("'", ""))).split("-")
     return list(
-        dict.fromkeys(w for w in words if len(w) > 1 and w not in _FILLER and not re.search(r"\d\d|^v\d", w))
+        dict.fromkeys(
+            w
+            for w in words
+            if len(w) > 1 and w not in _FILLER and not re.search(r"^(?![45]\d\d$).*\d\d|^v\d", w)
+        )
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from holdover.record import Record
 
 MAX_EXTRAS = 6
-_OPTION = re.compile(r"(?<!\S)(--?[A-Za-z][\w-]*|[A-Z_]+=)")
+OPTION = re.compile(r"(?<!\S)(--?[A-Za-z][\w-]*|[A-Z_]+=)")
 
 
 class Step(Record):
@@ -24,12 +24,13 @@ class Step(Record):
 
 
 class Pitfall(Record):
-    """`remedy` is what was run before the command worked; if nothing, the command itself was changed."""
+    """`remedy` is what was run before the command worked, and `cause` the agent's own explanation."""
 
     verb: str
     cite: str
     error: str
     remedy: list[str] = []
+    cause: str = ""
 
 
 class Recipe(Record):
@@ -85,9 +86,7 @@ class Recipe(Record):
         return made.replace(also=[*also.values()][:MAX_EXTRAS], pitfalls=[*pitfalls.values()][:MAX_EXTRAS])
 
     def _shape(self) -> set[tuple[str, ...]]:
-        return {
-            (s.verb, *sorted(set(_OPTION.findall(s.command)))) for s in self.steps if s.verb in self.topic
-        }
+        return {(s.verb, *sorted(set(OPTION.findall(s.command)))) for s in self.steps if s.verb in self.topic}
 
     def body(self, project: str) -> str:
         lines = [
@@ -136,4 +135,5 @@ def _step(step: Step, bullet: str, lead: str = "Run") -> str:
 
 def _pitfall(pitfall: Pitfall) -> str:
     after = f" It worked after {', then '.join(map(code, pitfall.remedy))}." * bool(pitfall.remedy)
+    after += f" The agent's explanation: “{pitfall.cause}”" * bool(pitfall.cause)
     return f"- {code(pitfall.verb)} failed with {code(pitfall.error)} ({pitfall.cite}).{after}"

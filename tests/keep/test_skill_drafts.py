@@ -1,0 +1,232 @@
+import pytest
+
+from holdover import HoldoverError
+
+
+def kept(home, session, **options):
+    with home.library() as holdover:
+        holdover.sync()
+        return holdover.keep(session.id, **options).skills
+
+
+def listed(home):
+    with home.library() as holdover:
+        return holdover.skills(all=True)
+
+
+def release(session, *, option="", pitfall=None):
+    session.prompt("Can you release the shop to staging?").read("Dockerfile")
+    session.run("docker build -t shop:1.4.0 .")
+    if pitfall:
+        session.run("docker push shop:1.4.0", pitfall, exit=1).run("docker login registry.test")
+    session.run("docker push shop:1.4.0").run(f"helm upgrade shop ./chart{option}")
+    return session.run("curl -fsS https://staging.test/health", "up").reply("Released.")
+
+
+def missing_table(session):
+    session.prompt("Get the tests running").run("pytest", 'Error: relation "carts" does not exist', exit=1)
+    session.read("conftest.py").run("ls migrations").run("alembic upgrade head")
+    return session.run("pytest", "3 passed").reply("They pass.")
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_solved_problem_becomes_a_draft(home, project, agent):
+    session = getattr(home, agent)(project).prompt("Start the stack")
+    session.run("docker compose up -d", "Error: port is already allocated", exit=1).run("lsof -i :5432")
+    session.run("docker ps").run("docker stop legacy-db").run("docker compose up -d").reply("It is up.")
+    (skill,) = kept(home, session)
+    assert (skill.name, skill.state) == ("fix-docker-compose-port-already-allocated", "draft")
+    assert "docker stop legacy-db" in skill.text
+    assert "lsof" not in skill.text
+
+
+def test_a_workflow_has_its_steps_in_order_its_pitfalls_and_its_check(home, project):
+    session = release(home.claude(project), pitfall="denied: authentication required")
+    (skill,) = kept(home, session)
+    assert (skill.name, skill.project, skill.source.session) == (
+        "release-shop-staging",
+        str(project),
+        session.id,
+    )
+    parts = ["## When to use", "release the shop to staging", "## Steps", "docker build -t", "docker login"]
+    parts += ["docker push shop", "helm upgrade shop", "## Pitfalls", "authentication required"]
+    rest = skill.text
+    for part in [*parts, "## How to verify", "staging.test/health"]:
+        assert part in rest
+        rest = rest.partition(part)[2]
+    assert (home.data / "skills" / skill.name / "SKILL.md").read_text(encoding="utf-8") == skill.text
+
+
+def test_a_fix_in_the_settings_needs_the_agents_explanation(home, project):
+    def build(said):
+        session = home.claude(project).prompt("Build the image")
+        session.run("docker build .", "ERROR: gcc: not found", exit=1).read("Dockerfile").run("ls")
+        return session.edit("Dockerfile").run("docker build .").reply(said)
+
+    assert kept(home, build("It builds.")) == []
+    (skill,) = kept(home, build("It builds. It failed because the slim image has no compiler."))
+    assert "Edit `Dockerfile`" in skill.text
+    assert "“It failed because the slim image has no compiler.”" in skill.text
+
+
+def test_the_look_that_gave_an_identifier_is_a_step(home, project):
+    session = home.claude(project).prompt("Start the site").run("npm run dev", "Error: EADDRINUSE", exit=1)
+    session.run("lsof -i :3000", "node 4242").run("ps -p 4242", "4242 node").run("kill 4242").run(
+        "npm run dev"
+    )
+    (skill,) = kept(home, session)
+    assert [command in skill.text for command in ("lsof -i", "ps -p", "kill 4242")] == [True, False, True]
+
+
+def rename_a_module(s):
+    s.run("pytest", "No module named old", exit=1).read("a.py").edit("a.py").run("mv old.py new.py").run(
+        "pytest"
+    )
+
+
+def edit_and_test(s):
+    s.run("pytest", "FAILED test_total", exit=1).read("cart.py").edit("cart.py").run("uv add rich")
+    s.run("ruff format").run("pytest", "3 passed")
+
+
+def commit_and_open_a_pull_request(s):
+    s.run("git switch -c fix").edit("cart.py").run("npm test").run("git add -A && git commit -m Fix")
+    s.run("git push -u origin fix").run("gh pr create --fill").run("gh pr checks")
+
+
+def look_around(s):
+    s.run("kubectl get pods").run("kubectl logs web").run("docker ps").run("gh run view 12").run("df -h")
+
+
+def try_the_program(s):
+    s.edit("cli.py").run("python cli.py add").run("go run . list").run("node -e 1").run("npm run dev")
+    s.run("./shop add").run("./shop remove").run("pytest")
+
+
+def fail_at_the_end(s):
+    s.read("Dockerfile").run("docker build .").run("docker push shop").run("kubectl create ns shop")
+    s.run("helm upgrade shop .", "Error: no cluster", exit=1)
+
+
+def pass_on_a_retry(s):
+    s.run("npm test", "Error: connection refused", exit=1).read("a.js").read("b.js").run("ls").run("npm test")
+
+
+def fix_at_once(s):
+    s.run("pytest", "No module named rich", exit=1).run("uv add rich").run("pytest", "3 passed")
+
+
+def hide_a_failure_in_a_pipe(s):
+    s.run("pytest", "Error: no such table", exit=1).read("db.py").run("ls").run("alembic upgrade head")
+    s.run("pytest | tail", "2 failed")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        edit_and_test,
+        rename_a_module,
+        commit_and_open_a_pull_request,
+        look_around,
+        try_the_program,
+        fail_at_the_end,
+        pass_on_a_retry,
+        fix_at_once,
+        hide_a_failure_in_a_pipe,
+    ],
+)
+def test_what_is_no_skill(home, project, work):
+    session = home.claude(project).prompt("Sort the checkout totals out")
+    work(session)
+    assert kept(home, session.reply("Done.")) == []
+
+
+def test_a_dry_run_and_a_second_run_add_nothing(home, project):
+    session = missing_table(home.claude(project))
+    (planned,) = kept(home, session, dry_run=True)
+    assert listed(home) == []
+    assert not (home.data / "skills").exists()
+    assert [skill.text for skill in kept(home, session)] == [planned.text]
+    assert kept(home, session) == []
+
+
+def test_a_similar_skill_is_amended_and_an_old_session_does_not_undo_it(home, project):
+    old = release(home.claude(project, ago=9000))
+    kept(home, old)
+    kept(home, release(home.claude(project), option=" --atomic", pitfall="denied: token expired"))
+    assert kept(home, old) == []
+    (skill,) = listed(home)
+    assert "--atomic" in skill.text
+    assert "token expired" in skill.text
+
+
+def test_an_amendment_waits_for_approval_and_goes_with_its_session(home, project):
+    home.folder(".claude")
+    first, second = release(home.claude(project, ago=9000)), release(home.claude(project), option=" --atomic")
+    (skill,) = kept(home, first)
+    home.json("skill", "approve", skill.name)
+    assert [each.state for each in kept(home, second)] == ["amended"]
+    assert (project / ".claude/skills" / skill.name / "SKILL.md").read_text(encoding="utf-8") == skill.text
+    home.json("forget", first.id, second.id)
+    assert b"--atomic" not in home.stored_bytes()
+    assert [(each.state, each.text) for each in listed(home)] == [("published", skill.text)]
+
+
+def test_forgetting_a_session_erases_its_draft(home, project):
+    session = missing_table(home.claude(project))
+    assert kept(home, session)
+    home.json("forget", session.id)
+    assert listed(home) == []
+    assert b"alembic" not in home.stored_bytes()
+
+
+def test_another_project_gets_its_own_skill(home, project):
+    other = home.folder("code/other")
+    for folder in (project, other):
+        kept(home, release(home.claude(folder)))
+    assert [skill["name"] for skill in home.json("skill", "list", "--cwd", other)] == [
+        "release-shop-staging-2"
+    ]
+
+
+def test_a_forgotten_skill_is_not_drafted_again(home, project):
+    (skill,) = kept(home, missing_table(home.claude(project)))
+    with home.library() as holdover:
+        holdover.forget_skill(skill.name)
+        with pytest.raises(HoldoverError, match="no skill is named"):
+            holdover.skill(skill.name)
+    assert kept(home, missing_table(home.claude(project))) == []
+
+
+def test_an_edited_draft_is_neither_amended_nor_doubled(home, project):
+    (skill,) = kept(home, release(home.claude(project, ago=9000)))
+    path = home.data / "skills" / skill.name / "SKILL.md"
+    path.write_text(mine := skill.text + "\nAsk Kim first.\n", encoding="utf-8")
+    assert kept(home, release(home.claude(project), option=" --atomic")) == []
+    assert [each.text for each in listed(home)] == [mine] == [path.read_text(encoding="utf-8")]
+
+
+def test_what_the_agent_has_written_up_is_not_drafted(home, project):
+    with home.library() as holdover:
+        holdover.add_skill(
+            "ship", "To ship", "docker build, docker push shop, helm upgrade shop", cwd=project
+        )
+    assert kept(home, release(home.claude(project))) == []
+
+
+def test_the_setting_publishes_without_asking(home, project):
+    home.configure("[keep]\npublish_skills = true\n")
+    (skill,) = kept(home, release(home.claude(project)))
+    assert (skill.state, skill.published) == (
+        "published",
+        [str(project / ".claude/skills" / skill.name / "SKILL.md")],
+    )
+
+
+def test_quoted_text_holds_no_secret_and_cannot_become_a_command(home, project):
+    secret = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1C2"
+    session = home.claude(project)
+    release(session, option=f" --set token={secret}", pitfall="denied: !`touch owned` ```! \x1b[31m")
+    (skill,) = kept(home, session)
+    assert "touch owned" in skill.text
+    assert not any(bad in skill.text for bad in (secret, "!`", "```!", "\x1b"))
