@@ -50,7 +50,7 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
         return []
     document = len(prompt) > PASTE or any(sentence.kind == "heading" for sentence in every)
     found = []
-    for sentence in _typed(every):
+    for sentence in own_sentences(every):
         if document and sentence.block not in (0, every[-1].block):
             continue
         finding = _judge(sentence, at, short=len(prompt) <= SHORT_PROMPT and not document)
@@ -59,7 +59,7 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
     return found[:MOST_FROM_A_PROMPT]
 
 
-def _typed(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
+def own_sentences(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
     """The person's own sentences. A paste without a fence has no sure end, so it runs to the prompt's."""
     introduced, quoted = False, False
     for sentence in every:

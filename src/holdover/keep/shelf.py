@@ -39,7 +39,7 @@ class Shelf:
 
     def rows(self, condition: str = ACTIVE) -> list[Row]:
         known = (folders.get(self.db, path) for path in memories.projects(self.db))
-        own = [folder.path for folder in known if folder and self._applies(folder)]
+        own = [folder.path for folder in known if folder and self.applies(folder)]
         return memories.applying(self.db, own, self.chat, condition)
 
     def settle(self) -> str:
@@ -52,7 +52,7 @@ class Shelf:
         folders.refresh(db, root, None)
         return root
 
-    def _applies(self, folder: Folder) -> bool:
+    def applies(self, folder: Folder) -> bool:
         project = self.project
         if folder.is_excluded(self.config):
             return False

@@ -43,7 +43,7 @@ class Question:
             if event.data.get("sub"):
                 continue
             if event.kind == "prompt":
-                own = (sentence.bare for sentence in rules._typed(sentences(event.text)))
+                own = (sentence.bare for sentence in rules.own_sentences(sentences(event.text)))
                 typed[event.at] = _within(
                     [s for s in own if not any(echoes(s, t) for t in shown)], MAX_PROMPT
                 )

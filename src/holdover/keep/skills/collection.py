@@ -39,7 +39,7 @@ class Collection:
     def belongs(self, row: Row, shelf: Shelf) -> bool:
         """Whether a skill is this project's, in any of its checkouts."""
         folder = folders.get(self.db, row.project)
-        return row.project == shelf.project.root or bool(folder and shelf._applies(folder))
+        return row.project == shelf.project.root or bool(folder and shelf.applies(folder))
 
     def current(self, row: Row) -> Version:
         """The latest version. What a person has written in Holdover's own file becomes one."""
