@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -180,6 +181,21 @@ def test_a_file_with_no_valid_time_is_logged_once_and_does_nothing(desk, content
     (desk.home.data / ".just_reset").write_text(content.format(int(time.time())))
     assert desk.call("fire_flags") == desk.call("fire_flags") == desk.lines() == []
     assert desk.log().count(reason) == 1
+
+
+def test_another_programs_file_is_left(desk):
+    desk.configure()
+    (desk.home.data / ".nvmrc").write_text("18\n")
+    assert desk.call("fire_flags") == []
+    assert (desk.home.data / ".nvmrc").exists()
+
+
+def test_the_manuals_settings_load(desk):
+    for page in ("flags.md", "resets.md"):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+        desk.home.configure(text.split("```toml")[1].partition("```")[0])
+        with desk.home.library() as holdover:
+            assert holdover.config.section(page.removesuffix(".md").replace("resets", "reset"))
 
 
 def test_a_migration_phase_is_in_its_projects_briefs_until_cleared(desk, home, repo, project):

@@ -178,6 +178,13 @@ def test_a_bot_asks_whether_its_reset_is_due(desk):
     assert [*answers, desk.call("reset_due", "s1")] == [None, "warning", "reset", None]
 
 
+def test_a_bot_that_asks_late_is_still_told(desk):
+    desk.configure('[reset]\nidle = "1h"')
+    desk.call("record", "s1", "prompt", "Book the flight", agent="bot", time=NOON)
+    desk.now = NOON + DAY
+    assert desk.call("reset_due", "s1").step == "reset"
+
+
 def test_watch_keeps_applying_it_and_shows_no_reply(desk, home, project):
     policy(desk, 'idle = "2s"')
     own = home.claude(project, ago=2).chat("Fix the total")

@@ -52,7 +52,7 @@ class Resets(History, Memories, Handoff):
     def reset_due(self, session: str) -> Reset | None:
         """Whether the policy calls for this session's reset now, or for the warning. It acts on neither."""
         planner = self._planner()
-        turn = planner.turn(sessions.find(self._db, session))
+        turn = planner.turn(sessions.find(self._db, session), live=True)
         if turn is None or planner.is_busy(turn.stored):
             return None
         return self._told(turn, reset=turn.due <= planner.now)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from holdover.handoff.folders import Folders
     from holdover.handoff.rules import Rule
 
+EARLIEST = 10**9
 BOOT_SLACK = 2  # a flag's time is in whole seconds
 
 
@@ -45,12 +46,15 @@ class Board:
         found = []
         for path in self.folders.files():
             try:
-                found.append(flag := flagfile.read(path, self.now()))
+                flag = flagfile.read(path, self.now())
             except FileNotFoundError:
                 continue
             except flagfile.Invalid as error:
                 self.log(f"ignored {path}: {error}", once=True)
                 continue
+            if flag.time < EARLIEST and flag.name not in self.folders.known():
+                continue  # some other program's, such as a .nvmrc, which must not be deleted as stale
+            found.append(flag)
             if flag.garbled:
                 self.log(
                     f"{flag.name}: ignored the details of {iso(flag.time)}: not a JSON object", once=True

@@ -58,8 +58,10 @@ class Dispatch:
                 self.withdraw(old, "the flag was set again")
             self._queue(flag, "before")
         self.drain(eager=True)
-        steps = outbox.of(self.db, flag.name, flag.id, "before")
-        return next((row.error for row in steps if row.contact == COMMAND and row.state == "failed"), None)
+        for row in outbox.of(self.db, flag.name, flag.id, "before"):
+            if row.contact == COMMAND and row.state != "done":
+                return row.error or "it still waits for another process, which is busy with the outbox"
+        return None
 
     def withdraw(self, flag: FlagFile, why: str) -> None:
         for row in outbox.pending(self.db):

@@ -48,11 +48,13 @@ class Folders:
             for each in _listing(os.path.join(top, SCOPED)) if SCOPED in names else ():
                 folder = os.path.join(top, SCOPED, each)
                 found += _flags(folder, _listing(folder))
-        known = (*BUILT_IN, *self.config.section("flags"))
         for given in self.config.settings.get("flag_dirs", ()):
             folder = os.path.normpath(self.config.places.expand(given))
-            found += (path for path in _flags(folder, _listing(folder)) if split(path)[0] in known)
+            found += (path for path in _flags(folder, _listing(folder)) if split(path)[0] in self.known())
         return list(dict.fromkeys(found))
+
+    def known(self) -> tuple[str, ...]:
+        return (*BUILT_IN, *self.config.section("flags"))
 
     def has_claims(self) -> bool:
         return any(split(path)[1] for path in self.files())

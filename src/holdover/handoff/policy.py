@@ -50,11 +50,13 @@ class Planner:
             if turn := self.turn(stored):
                 yield turn
 
-    def turn(self, stored: Stored) -> Turn | None:
+    def turn(self, stored: Stored, *, live: bool = False) -> Turn | None:
+        """A session that is known to be `live` is never old history."""
         policy = self._policy(stored.agent)
         since = self.since.get(stored.agent if stored.agent in self._overridden() else EVERY_AGENT)
         if since is None or (stored.headless and not self.config.section("inject").get("headless")):
             return None
+        since = 0 if live else since
         sql = "SELECT reason, due, warned, done FROM resets WHERE session = ?"
         reason, due, warned, done = self.db.row(sql, stored.number) or ("", 0, 0, 0)
         if not self._spoke_after(stored, done) or self._is_replaced(stored):
