@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from holdover.api.core import Core, explained
+from holdover.api.core import explained
+from holdover.api.loops import OpenLoops
 from holdover.errors import StoreLockedError, UnknownSessionError, UsageError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 NEIGHBOURS = 3
 
 
-class History(Core):
+class History(OpenLoops):
     @explained
     def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
         """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
@@ -67,22 +68,23 @@ class History(Core):
     def sessions(
         self, cwd: Path | None = None, *, open: bool = False, limit: int = 0, agent: str | None = None
     ) -> list[Session]:
-        """A project's sessions, or every project's, newest first. `open` keeps the unfinished ones."""
+        """A project's sessions, or every project's, newest first. `open` keeps the open `loops`."""
+        if open:
+            return list(self.loops(cwd, limit=limit, agent=agent))
         if limit < 0:
             raise UsageError("the limit must be 0 (no limit) or more")
         db, presenter = self._db, Presenter(self._db, self.env)
         scope = None if cwd is None else self._project(cwd).folders()
         found: list[Session] = []
-        condition = "unfinished >= ? AND agent = coalesce(?, agent)"
+        condition = "agent = coalesce(?, agent)"
         for stored in sessions.newest(
-            db, scope, folders.excluded(db, self.config), condition, open, self._agent(agent)
+            db, scope, folders.excluded(db, self.config), condition, self._agent(agent)
         ):
             if self._asker and stored.chat != self._asker.chat:
                 continue
-            if not (open and sessions.successor(db, stored)):
-                found.append(presenter.session(stored))
-                if len(found) == limit:
-                    break
+            found.append(presenter.session(stored))
+            if len(found) == limit:
+                break
         return found
 
     @explained

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from holdover import agents
-from holdover.api.core import Core
+from holdover.api.core import Core, explained
 from holdover.errors import HoldoverError
 from holdover.record import Record
+from holdover.store import loops
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Launch(Record):
 
 
 class Launching(Core):
+    @explained
     def launch_command(self, agent: str, brief: Brief) -> Launch:
         """The command that goes on with a brief's session in `agent`: natively resumed, or else briefed.
 
@@ -41,6 +43,7 @@ class Launching(Core):
         native = session.agent == agent and session.source_exists and _is_plain(session.id)
         if native and (command := agents.load(agent).resume_command(session.id)):
             return Launch([program, *command[1:]], cwd)
+        loops.hand_over(self._db, session.agent, session.id)
         if program.lower().endswith((".cmd", ".bat")):
             # cmd.exe would run parts of a transcript as commands, so the hook delivers the brief.
             handover.leave(self.config.places.data, agent, cwd, for_agent.handed_over(brief.text).wrapped())
