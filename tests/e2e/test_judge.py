@@ -21,7 +21,7 @@ def keep(agent, sandbox):
 
     def run(*steps, timeout="120s"):
         settings = f'[keep]\nmodel = {{ agent = "{agent.name}", timeout = "{timeout}" }}\n'
-        sandbox.write(".config/holdover/config.toml", settings)
+        sandbox.write(".config/holdover/config.toml", f"{settings}[inject]\nheadless = true\n")
         sandbox.model.play(agent, steps)
         kept = json.loads(sandbox.holdover("keep", "--session", session.id, "--json").stdout)
         texts = [memory["text"] for memory in kept["saved"] + kept["proposed"]]
@@ -39,7 +39,7 @@ def answer(*quotes):
 @ASKABLE
 def test_one_call_without_tools_hooks_or_a_record(agent, sandbox, keep):
     sandbox.holdover("install", agent.name)
-    sandbox.holdover("memory", "add", "Staging runs on Fly.")
+    sandbox.holdover("memory", "add", "--global", "Staging runs on Fly.")
     assert keep(answer(SUBTLE, "The user loves tabs.")) == [SUBTLE]
     (request,) = sandbox.model.requests
     assert not request.body.get("tools")

@@ -124,7 +124,7 @@ class Collection:
             peers = [row for row in rows if (self.belongs(row, shelf) if shelf else row.project is None)]
             same = next((row for row in peers if self._is(row, name, text)), None)
             row = same or self.new(name, shelf.settle() if shelf else None, chat)
-            text = document.compose(row.name, description, body)
+            text = document.inert(document.compose(row.name, description, body))
             if not same or text != self.current(same).text:
                 if same and self.is_edited(same):
                     raise HoldoverError(

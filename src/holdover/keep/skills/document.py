@@ -45,6 +45,11 @@ def compose(name: str, description: str, body: str) -> str:
     return f"---\nname: {name if bare else json.dumps(name)}\ndescription: {quoted}\n---\n\n{body}\n"
 
 
+def inert(text: str) -> str:
+    """An agent may run whatever follows !` or ```! in a skill, as it loads it."""
+    return text.replace("!`", "! `").replace("```!", "``` !")
+
+
 def cleaned(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise UsageError(f"a skill may have at most {MAX_TEXT:,} characters; this one has {len(text):,}")

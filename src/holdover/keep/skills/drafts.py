@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
+MAX_WHEN = 600  # characters
 MAX_DRAFTS = 3  # from one session
 
 
@@ -32,7 +33,8 @@ def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bo
             if not (change := _change(collection, shelf, recipe)):
                 continue
             row, recipe = change  # noqa: PLW2901
-            text = document.compose(row.name, recipe.when, recipe.body(shelf.project.root))
+            text = document.compose(row.name, recipe.when[:MAX_WHEN], recipe.body(shelf.project.root))
+            text = document.inert(text)
             description = document.check(row.name, text)
             source = (stored.agent, stored.id, recipe.at)
             version = Version(row.id, -1, "drafted", time.time(), description, text, *source, recipe.dump())

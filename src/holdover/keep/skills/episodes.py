@@ -14,6 +14,7 @@ from holdover.model import Event
 
 LEAST_CALLS = 5
 REACH = 30  # a success more tool calls than this after a failure says little of what fixed it
+LONGEST_WORKFLOW = 100  # tool calls
 MAX_STEPS = 12
 MAX_FILES = 3
 # Errors that are about the machine or the set-up, not about the code being written.
@@ -84,7 +85,11 @@ class Finder:
         done = list(dict.fromkeys(verb for n in acting if calls[n].ok for verb in calls[n].verbs("act")))
         if len(calls) < LEAST_CALLS or len(done) < 2 or not calls[acting[-1]].ok:
             return None
-        first, last = acting[0], acting[-1]
+        if acting[-1] - acting[0] > LONGEST_WORKFLOW:
+            return None
+        start = max(acting[0] - REACH, 0)
+        calls = calls[start : acting[-1] + REACH]
+        first, last = acting[0] - start, acting[-1] - start
         pitfalls = [
             self._pitfall(calls[a : b + 1]) for a, b in _recoveries(calls) if self._teaches(calls[a : b + 1])
         ]
@@ -180,9 +185,7 @@ class Finder:
         steps = {call.event.at: self._step(call) for call in commands}
         if 0 < len(files) <= MAX_FILES:
             at = min(call.event.at for call in files.values())
-            steps.setdefault(
-                at, Step("edit", f"{self.session}#{at}", files=sorted(map(quoting.inert, files)))
-            )
+            steps.setdefault(at, Step("edit", f"{self.session}#{at}", files=sorted(files)))
         kept: dict[str, Step] = {}
         for _, step in sorted(steps.items()):
             kept.setdefault(_IDENTIFIER.sub("", step.command), step)
@@ -193,9 +196,7 @@ class Finder:
         command = quoting.command(event.text, self.root)
         moved = event.text.lstrip().startswith("cd ") and not command.startswith("cd ")
         folder = "" if moved else self._relative(event.data.get("cwd") or self.root)
-        return Step(
-            call.main.verb if call.main else "", f"{self.session}#{event.at}", command, quoting.inert(folder)
-        )
+        return Step(call.main.verb if call.main else "", f"{self.session}#{event.at}", command, folder)
 
     def _relative(self, path: str) -> str:
         rest = path.removeprefix(self.root)

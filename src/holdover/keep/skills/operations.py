@@ -41,7 +41,7 @@ _SCRIPT = re.compile(r"(?:^|/)(?:(?:scripts?|bin|tools)/[\w.-]+|manage\.py|artis
 _SENDING = re.compile(
     r"-[dFT]|--(?:data\S*|json|form|field|raw-field|input|upload-file)|(?:-X)?(?:POST|PUT|PATCH|DELETE)"
 )
-_GRAPHQL = re.compile(r"(?s)query=\W*(mutation\b)?[^{]*\{\s*(?:\w+:\s*)?(\w+)")
+_GRAPHQL = re.compile(r"(?s)query=\W*(mutation\b)?[^{]*\{\s*(?:\w+:\s*)?(\w{1,60})")
 
 
 class Operation(Record):
@@ -65,7 +65,7 @@ def _operation(part: shell.Simple) -> Operation | None:
         return None if scratch else Operation(program, "upkeep")
     if program in ("lsof", "ps", "pgrep"):
         return Operation(program, "look")
-    if part.is_incidental or not re.fullmatch(r"[\w.+-]+", program):
+    if part.is_incidental or not re.fullmatch(r"[\w.+-]{1,60}", program):
         return None
     if program == "git":
         return _git(part.git())

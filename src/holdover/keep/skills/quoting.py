@@ -39,7 +39,7 @@ def command(text: str, root: str) -> str:
     text = re.sub(r"\A(?:\s*#.*\n)+", "", text).strip()
     text = re.sub(rf"\Acd [\"']?{re.escape(root)}/?[\"']? && ", "", text)
     text = _TRIMMING.sub("", _PATHS.sub(r"\1 …", _PROSE.sub(r'\1"…"', text)))
-    return inert(text if len(text) <= MAX_COMMAND else shell.outline(text) + " …")
+    return text if len(text) <= MAX_COMMAND else shell.outline(text) + " …"
 
 
 def error(output: str) -> str:
@@ -47,7 +47,7 @@ def error(output: str) -> str:
     output = _BARE_FAILURE.sub("", output).strip()
     # Where no line looks like an error, the first says more than the last.
     line = message[1] if message else runs.telling_line(output + "\n" + output.partition("\n")[0])
-    return inert(_cut(line, MAX_ERROR))
+    return _cut(line, MAX_ERROR)
 
 
 def cause(reply: str, error: str) -> str:
@@ -57,7 +57,7 @@ def cause(reply: str, error: str) -> str:
         text = sentence.bare
         explains = sentence.kind in ("text", "item") and len(text) <= MAX_CAUSE and _EXPLAINING.search(text)
         if explains and (about & set(keywords(text)) or "fail" in text):
-            return inert(text)
+            return text
     return ""
 
 
@@ -66,7 +66,7 @@ def request(prompt: str) -> str:
     for piece in re.split(r"(?<=[.!?])\s+|\n", prompt[:1000]):
         sentence = re.sub(r"(?i)[\s,]*(?:please)?[.!?:]*$", "", _OPENING.sub("", piece.strip()))
         if len(keywords(sentence)) >= 2 or (not sentence.isascii() and len(sentence) > 6):
-            return inert(_cut(sentence, MAX_REQUEST))
+            return _cut(sentence, MAX_REQUEST)
     return ""
 
 
@@ -81,11 +81,6 @@ def keywords(text: str) -> list[str]:
             if len(w) > 1 and w not in _FILLER and not re.search(r"^(?![45]\d\d$).*\d\d|^v\d", w)
         )
     )
-
-
-def inert(text: str) -> str:
-    """An agent may run whatever follows !` or ```! in a skill, as it loads it."""
-    return text.replace("!`", "! `").replace("```!", "``` !").rstrip("!")
 
 
 def _cut(text: str, most: int) -> str:
