@@ -79,7 +79,7 @@ class Tools:
                 event.data["read"] = paths[0]
             elif name == "delegate_task":
                 event.data["delegates"] = string(arguments.get("goal"))
-        sort = name if name in ("process", "delegate_task") else event.kind
+        sort = name if name in ("process", "delegate_task") else "own" if "holdover" in name else event.kind
         # Some providers give every call the same id. Then results come in the order of their calls.
         waiting = [each for each in self.calls.get(str(call.get("id")), ()) if each[1][0] == place[0]]
         remember(self.calls, str(call.get("id")), [*waiting, [sort, place]])
@@ -95,6 +95,8 @@ class Tools:
         failed = bool(result.get("error")) or result.get("success") is False or text.startswith("Error")
         if sort == "command":
             yield Event("command", key, time, data=self._command(result, text, place), amends=True)
+        elif sort == "own":  # the MCP server tells its caller by the call that has no result yet
+            yield Event("tool", key, time, data={"failed": failed}, amends=True)
         elif text.startswith(_NOT_RUN):
             return
         elif sort == "edit":

@@ -30,7 +30,9 @@ class Tools:
     def call(self, block: Row, key: str, time: float) -> list[Event]:
         events = self.events(string(block.get("name")), mapping(block.get("arguments")), key, time)
         if events:
-            remember(self.calls, string(block.get("id")), [events[0].kind, *(event.key for event in events)])
+            is_own = events[0].kind == "tool" and "holdover" in events[0].text.partition(" ")[0]
+            sort = "own" if is_own else events[0].kind
+            remember(self.calls, string(block.get("id")), [sort, *(event.key for event in events)])
         return events
 
     def events(self, name: str, arguments: Row, key: str, time: float) -> list[Event]:
@@ -49,7 +51,9 @@ class Tools:
     def result(self, message: Row, time: float) -> Iterator[Event]:
         kind, *keys = self.calls.pop(string(message.get("toolCallId")), None) or [None]
         for index, key in enumerate(keys):
-            if data := self.outcome(kind, message, key, index):
+            if kind == "own":  # the MCP server tells its caller by the call that has no result yet
+                yield Event("tool", key, time, data={"failed": bool(message.get("isError"))}, amends=True)
+            elif data := self.outcome(kind, message, key, index):
                 yield Event(kind, key, time, data=data, amends=True)
 
     def outcome(self, kind: Kind, message: Row, key: str, index: int) -> Row:
