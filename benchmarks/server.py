@@ -18,6 +18,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from urllib.parse import quote
 
 from benchmarks.timing import PROJECT, corpus
 from tests.server.serving import Client
@@ -46,7 +47,7 @@ def requests(session, project):
             ("GET", f"{A}/sessions", None),
             ("POST", f"{A}/smart-search", {"query": "failing cache test", "limit": 10}),
             ("GET", "/api/sessions", None),
-            ("GET", f"/api/resume?session={session}", None),
+            ("GET", f"/api/resume?cwd={quote(str(project))}", None),
             ("GET", "/api/search?query=invoice+rounding", None),
         ]
     )

@@ -36,11 +36,11 @@ def memory_sessions(holdover: Holdover, /, limit: int = 20, cwd: str | None = No
         condition += f" AND cwd IN {listed}"
         values.append(json.dumps(holdover._project(cwd).folders()))
     found = list(view.newest(condition, *values, limit=limit))
+    shown = {stored.number for stored in found}
     if len(found) == limit and not cwd:
-        shown = {stored.number for stored in found}
         found += [stored for stored in _newest_of_folders(view) if stored.number not in shown][:OTHER_FOLDERS]
         found.sort(key=lambda stored: (stored.ended, stored.id), reverse=True)
-    return {"sessions": [view.session(stored) for stored in found]}
+    return {"sessions": [view.session(stored, briefly=stored.number not in shown) for stored in found]}
 
 
 def _newest_of_folders(view: View) -> list[Stored]:

@@ -81,23 +81,28 @@ class View:
         status = self._presenter.session(stored).status
         return "completed" if status == "interrupted" else status
 
-    def session(self, stored: Stored) -> Json:
+    def session(self, stored: Stored, *, briefly: bool = False) -> Json:
+        """`briefly` keeps just what it takes to choose a session, and its open question."""
         gist, status = sessions.gist(self.db, stored), self.status(stored)
-        sql = f"SELECT substr(text, 1, 200) FROM events WHERE {events.OF_SESSION} AND kind = 'prompt' LIMIT 1"
         title = sessions.distinct_title(self.db, stored)
-        return present(
+        least = present(
             id=stored.id,
             project=self.project(stored),
             cwd=stored.cwd or "",
             startedAt=iso(stored.started),
-            updatedAt=iso(stored.ended),
             endedAt=None if status == "active" else iso(stored.ended),
             status=status,
             observationCount=stored.events,
-            firstPrompt=self.db.value(sql, *events.bounds(stored.number)),
             title=title,
-            summary=_summary(title, gist),
+            summary=_summary(title, gist, briefly),
             concepts=_concepts(title, gist) if stored.ending != "empty" else [],
+        )
+        if briefly:
+            return least
+        sql = f"SELECT substr(text, 1, 200) FROM events WHERE {events.OF_SESSION} AND kind = 'prompt' LIMIT 1"
+        return least | present(
+            updatedAt=iso(stored.ended),
+            firstPrompt=self.db.value(sql, *events.bounds(stored.number)),
             keyDecisions=[clip(line.text, 200) for line in gist.decisions[-DECISIONS:]],
             filesModified=gist.edited[:FILES],
             agent=stored.agent,
@@ -156,9 +161,9 @@ def _asked(gist: Gist) -> str:
     return text[: text.rfind("?") + 1] or text
 
 
-def _summary(title: str, gist: Gist) -> str:
-    result = gist.exchanges[-1].result if gist.exchanges else None
-    parts = [title, clip(result.line(240).text, 300) if result else ""]
+def _summary(title: str, gist: Gist, briefly: bool) -> str:
+    result = gist.exchanges[-1].result if gist.exchanges and not briefly else None
+    parts = [title, clip(result.line(160).text, 200) if result else ""]
     if gist.stop:
         parts.append("It stopped before its last turn was finished.")
     if gist.question:
@@ -169,4 +174,4 @@ def _summary(title: str, gist: Gist) -> str:
 def _concepts(title: str, gist: Gist) -> list[str]:
     names = [ntpath.basename(path).partition(".")[0] for path in gist.edited[:FILES]]
     words = parse(" ".join([title, *names])[:1000], "").words
-    return sorted(words, key=words.__getitem__, reverse=True)[:CONCEPTS]
+    return sorted((word for word in words if len(word) > 1), key=words.__getitem__, reverse=True)[:CONCEPTS]

@@ -13,7 +13,7 @@ from holdover.errors import StoreError
 from holdover.record import Record
 from holdover.store.database import explain
 
-READERS = 4
+READERS = 12  # more than there are cores for, as some may be waiting for the store
 MOST_TOGETHER = 50
 
 Work = Callable[[Holdover], Any]
