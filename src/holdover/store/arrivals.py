@@ -1,0 +1,63 @@
+"""Sessions that were imported or pulled, and the folders of other machines."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.record import Record
+from holdover.store import folders, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.store.database import Database
+    from holdover.store.folders import Folder
+
+OWN = "NOT EXISTS (SELECT 1 FROM arrivals WHERE session = number AND owner NOT NULL)"
+
+
+class Arrival(Record):
+    """A row of `arrivals`. `owner` is a colleague's role, or None for the user's own."""
+
+    owner: str | None
+    machine: str | None
+    pulled: bool
+
+
+def get(db: Database, number: int) -> Arrival | None:
+    row = db.row("SELECT owner, machine, pulled FROM arrivals WHERE session = ?", number)
+    return Arrival(*row) if row else None
+
+
+def give_way(db: Database, agent: str, session: str) -> None:
+    """The session's transcript is about to be read. The user's own copy stays, for its event numbers."""
+    sql = "SELECT number, owner FROM sessions JOIN arrivals ON session = number WHERE id = ? AND agent = ?"
+    for number, owner in db.rows(sql, session, agent):
+        db.run("DELETE FROM arrivals WHERE session = ?", number)
+        if owner:
+            sessions.delete(db, number)
+
+
+def is_away(folder: Folder) -> bool:
+    """Whether this is a checkout on another machine: one here has a git folder."""
+    return bool(folder.root) and not folder.repository
+
+
+def is_hosted(remote: str | None) -> bool:
+    """A remote that is a path means nothing on another machine."""
+    return remote is not None and remote[:1] not in "/\\." and remote[1:2] != ":"
+
+
+def same_repository(one: Folder, other: Folder) -> bool:
+    if one.remote and one.remote == other.remote:
+        return True
+    by_commit = not (is_hosted(one.remote) and is_hosted(other.remote))
+    return by_commit and one.root_commit is not None and one.root_commit == other.root_commit
+
+
+def checkout_here(db: Database, path: str) -> str | None:
+    """A known checkout of the repository that another machine has at `path`."""
+    away = folders.get(db, path)
+    if not away or not is_away(away):
+        return None
+    roots = (f.root for f in folders.every(db) if f.repository and same_repository(away, f))
+    return next((root for root in roots if root and os.path.isdir(root)), None)

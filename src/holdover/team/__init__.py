@@ -1,0 +1,1 @@
+"""More than one machine: the export file, and the team store on PostgreSQL."""

@@ -1,0 +1,157 @@
+"""The export file: a header, one record a line, and a checksum."""
+
+import hashlib
+import json
+import os
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, BinaryIO
+
+from pydantic import ValidationError
+
+from holdover.errors import HoldoverError, UsageError
+from holdover.store.sync import TRANSACTION_SECONDS
+from holdover.team import agentmemory, portable
+from holdover.team.incoming import Incoming
+from holdover.team.outgoing import Outgoing
+from holdover.team.portable import BadRecord, Bundle
+from holdover.team.records import Transfer
+
+FORMAT = "holdover-export"
+
+
+def write(outgoing: Outgoing, path: str) -> Transfer:
+    """The file appears whole or not at all, and holds the store as it was at one moment."""
+    db, target = outgoing.db, os.path.realpath(path)
+    if target.startswith(os.path.realpath(db.path)) or (
+        os.path.exists(target) and not os.path.isfile(target)
+    ):
+        raise UsageError(f"cannot export to {path}: it is the store itself, or not a regular file")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".holdover-", dir=os.path.dirname(target)) as folder:
+            partial = os.path.join(folder, "export")
+            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                db.run("BEGIN")
+                try:
+                    report = _write(file, outgoing.everything())
+                finally:
+                    db.run("ROLLBACK")
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(partial, target)
+    except OSError as error:
+        raise HoldoverError(f"cannot write {path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise HoldoverError(
+            f"the store holds a record that cannot be exported: {portable.cause(error)}"
+        ) from None
+    return report
+
+
+def _write(file: BinaryIO, bundles: Iterable[Bundle]) -> Transfer:
+    checksum, report = hashlib.sha256(), Transfer()
+
+    def put(text: str) -> None:
+        checksum.update(line := text.encode() + b"\n")
+        file.write(line)
+
+    put(json.dumps({"type": FORMAT, "version": portable.VERSION}))
+    for item, events in bundles:
+        put(item.line())
+        for event in events:
+            put(event.line())
+        erased = getattr(item, "text", None) == "" or getattr(item, "versions", None) == []
+        report.count("forgotten" if erased else item.type)
+    put(json.dumps({"type": "end", "sha256": checksum.hexdigest()}))
+    return report
+
+
+def read(incoming: Incoming, path: str) -> Transfer:
+    """The whole file is checked before anything is stored."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise BadRecord("it is not a regular file")
+        with open(path, "rb") as file:
+            if _object(file.readline(1000)).get("type") != FORMAT:
+                _store(incoming, iter(agentmemory.read(file, incoming.db)))
+                return incoming.report
+            reader = _Reader(file)
+            try:
+                for _, events in reader.bundles():
+                    deque(events, maxlen=0)
+            except BadRecord as error:
+                raise BadRecord(f"line {reader.line}: {error}") from None
+            _store(incoming, reader.bundles())
+    except BadRecord as error:
+        raise HoldoverError(f"cannot import {path}: {error}. Nothing was imported") from None
+    except OSError as error:
+        raise HoldoverError(f"cannot read {path}: {error.strerror}") from error
+    return incoming.report
+
+
+def _store(incoming: Incoming, bundles: Iterator[Bundle]) -> None:
+    """In short transactions, so that hooks get their turn."""
+    bundle = next(bundles, None)
+    while bundle:
+        with incoming.db.writing(durably=True):
+            until = time.monotonic() + TRANSACTION_SECONDS
+            while bundle and time.monotonic() < until:
+                incoming.take(*bundle)
+                bundle = next(bundles, None)
+        time.sleep(0.005)
+    incoming.finish()
+
+
+def _object(line: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+class _Reader:
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.line = 0
+        self._item_line = 0
+
+    def bundles(self) -> Iterator[Bundle]:
+        for _, group in groupby(self._records(), lambda _: self._item_line):
+            item = next(group)
+            if isinstance(item, portable.Session):
+                yield item, portable.numbered(item, group)  # noqa: B031
+            elif isinstance(item, portable.Event) or next(group, None):  # noqa: B031
+                raise BadRecord("an event must follow its session")
+            else:
+                yield item, ()
+
+    def _records(self) -> Iterator[portable.Item | portable.Event]:
+        self.file.seek(0)
+        self.line, header = 1, self.file.readline()
+        if (version := _object(header).get("version")) != portable.VERSION:
+            raise BadRecord(
+                f"it is in format {version!r}, and this Holdover reads {portable.VERSION}; upgrade Holdover"
+            )
+        checksum = hashlib.sha256(header)
+        while line := self.file.readline(portable.LONGEST_RECORD + 1):
+            self.line += 1
+            if len(line) > portable.LONGEST_RECORD:
+                raise BadRecord("the record is over the limit of 64 MiB")
+            if b'"end"' in line and (end := _object(line)).get("type") == "end":
+                if end.get("sha256") != checksum.hexdigest():
+                    raise BadRecord("the checksum does not match, so the file is damaged")
+                if self.file.read(1000).strip():
+                    raise BadRecord("there is more after the last record")
+                return
+            if not line.endswith(b"\n"):
+                break
+            checksum.update(line)
+            record = portable.parse(line)
+            if not isinstance(record, portable.Event):
+                self._item_line = self.line
+            yield record
+        raise BadRecord("the file is cut short")

@@ -1,0 +1,122 @@
+"""Portable records into the store. They are cleaned and digested like what is read from a transcript."""
+
+from collections.abc import Iterable, Mapping
+
+from holdover import digest, redact
+from holdover.agents.base import Head
+from holdover.config import Config
+from holdover.digest.fold import Fold
+from holdover.keep.skills.collection import Collection
+from holdover.model import Event
+from holdover.store import arrivals, digests, memories, recorded, sessions, skills
+from holdover.store.clean import scrub
+from holdover.store.database import Database
+from holdover.store.folders import Folder
+from holdover.store.writer import Writer
+from holdover.team import merging, places, portable
+from holdover.team.records import Transfer
+
+LONGEST_TITLE = 1000
+_SAME_SESSION = f"id = ?1 AND (agent = ?2 OR '{recorded.ANY_AGENT}' IN (agent, ?2))"
+
+
+class Incoming:
+    """The caller holds the transaction. `report` counts what has changed."""
+
+    def __init__(self, db: Database, config: Config, env: Mapping[str, str], *, pulled: bool) -> None:
+        self.db = db
+        self.pulled = pulled
+        self.filing = places.Filing(db, config)
+        self.collection = Collection(db, config, env)
+        self.report = Transfer()
+
+    def take(
+        self, item: portable.Item, found: Iterable[portable.Event], colleague: str | None = None
+    ) -> bool:
+        """`colleague` sent it, if it is not the user's own. Returns False if its project is excluded."""
+        if isinstance(item, portable.Forgotten):
+            if not self.db.value(f"SELECT 1 FROM sessions WHERE {_SAME_SESSION}", item.id, item.agent):
+                sql = "INSERT OR IGNORE INTO forgotten VALUES (?, ?)"
+                self.report.forgotten += self.db.run(sql, item.agent, item.id).rowcount
+            return True
+        folder = self.filing.folder(item.place) if item.place else None
+        if item.place and not folder:
+            return False
+        project = folder.path if folder else None
+        if isinstance(item, portable.Session):
+            changed = self._session(item, found, folder)
+        elif isinstance(item, portable.Skill):
+            changed = merging.skill(self.collection, item, project, colleague)
+        elif colleague:
+            changed = merging.colleagues_memory(self.db, item, project, colleague)
+        else:
+            changed = merging.own_memory(self.db, item, project)
+        if changed:
+            self.report.count(item.type)
+        return True
+
+    def finish(self) -> None:
+        """A skill is published in its project's folder, so it needs the checkout that is here."""
+        with self.db.writing():
+            for row in skills.every(self.db):
+                if row.project and (here := arrivals.checkout_here(self.db, row.project)):
+                    sql = """INSERT OR IGNORE INTO folders
+                        SELECT ?1, ?1, root, repository, remote, root_commit
+                        FROM folders WHERE root = ?1 AND repository NOT NULL"""
+                    self.db.run(sql, here)
+                    self.db.run("UPDATE skills SET project = ? WHERE id = ?", here, row.id)
+
+    def _session(self, new: portable.Session, found: Iterable[portable.Event], folder: Folder | None) -> bool:
+        db = self.db
+        if recorded.is_forgotten(db, new.agent, new.id) or not self._is_news(new):
+            return False
+        db.run("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", new.agent, new.id)
+        number = db.value("SELECT number FROM sessions WHERE agent = ? AND id = ?", new.agent, new.id)
+        sessions.delete_events(db, number)
+        erased = [(number, portable.key_number(key)) for key in new.erased]
+        db.run_many("INSERT OR IGNORE INTO erased_events VALUES (?, ?)", erased)
+        cwd = folder.path if folder else None
+        writer = Writer(db, number, Fold(cwd), 0, new.last_at, {})
+        writer.fold.started, writer.fold.ended = new.started, new.ended
+        for event in found:
+            key = portable.key_number(event.key)
+            writer.numbers[key] = event.at
+            writer.add(recorded.SOURCE, key, _event(event, new.place, folder))
+        writer.flush()
+        words = {
+            name: scrub(getattr(new, name) or "")[:LONGEST_TITLE] for name in ("title", "named", "branch")
+        }
+        facts = {name: value for name, value in {**words, "cwd": cwd, "chat": new.chat}.items() if value}
+        head = Head(new.id, cwd, new.ended, "" if new.subagent else None, new.headless)
+        digests.save(writer, head, facts, f"0.{redact.VERSION}.{digest.VERSION}")
+        sql = "UPDATE sessions SET continues = ?, inherited = ?, forked = ? WHERE number = ?"
+        db.run(sql, new.continues, min(new.inherited, writer.count), new.forked, number)
+        db.run(
+            "INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)", number, new.owner, new.machine, self.pulled
+        )
+        if new.agent == recorded.ANY_AGENT:
+            db.run("INSERT OR IGNORE INTO recorded VALUES (?, 0, NULL)", number)
+        # Its memories travel by themselves, and a colleague's words must not become the user's own.
+        for stored in sessions.where(db, "number = ?", number):
+            memories.set_progress(db, stored, writer.last_at, writer.last_at)
+        return True
+
+    def _is_news(self, new: portable.Session) -> bool:
+        """Only an earlier copy from the same person is replaced: never a session of this machine."""
+        for stored in sessions.where(self.db, _SAME_SESSION, new.id, new.agent):
+            arrival = arrivals.get(self.db, stored.number)
+            if not arrival or arrival.owner != new.owner or stored.agent != new.agent:
+                return False
+            if not (self.pulled and arrival.pulled):
+                return (new.ended, new.last_at) > (stored.ended, memories.last_event(self.db, stored))
+        return True
+
+
+def _event(event: portable.Event, place: portable.Place | None, folder: Folder | None) -> Event:
+    data = event.data.model_dump(exclude_none=True) if event.data else {}
+    text = event.text
+    if place and folder and folder.root and folder.path != place.path:
+        old, new = place.root or place.path, folder.root
+        text = places.moved(text, old, new) if event.kind == "edit" else text
+        data |= {key: places.moved(data[key], old, new) for key in ("cwd", "read", "artifact") if key in data}
+    return Event(event.kind, "", event.time, text, data)

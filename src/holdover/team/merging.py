@@ -1,0 +1,155 @@
+"""Joining another machine's memory or skill with the one here. Each returns whether anything has changed."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+from holdover.keep import editing
+from holdover.keep.meaning import Meaning
+from holdover.keep.skills import document, files
+from holdover.keep.skills.collection import Collection
+from holdover.store import memories, recorded, skills
+from holdover.store.clean import scrub
+from holdover.store.database import Database
+from holdover.store.memories import ERASED, Row
+from holdover.team import portable
+from holdover.team.outgoing import author
+
+
+def derived_id(*parts: object) -> str:
+    """An id that every machine arrives at by itself."""
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def own_memory(db: Database, new: portable.Memory, project: str | None) -> bool:
+    """The histories are joined, and the later change decides what the memory says."""
+    old = next(iter(memories.where(db, "id = ?", new.id)), None)
+    if old and (old.state in ERASED or new.state in ERASED):
+        return False
+    ours = [(change[2], change[1], change[0]) for change in memories.changes(db, new.id)]
+    if not old:
+        _write(db, _row(new, project))
+        _credit(db, "memory", new.id, new.owner)
+    elif _last_word((c.action, c.time, c.id) for c in new.history) > _last_word(ours):
+        _write(db, _row(new, old.project).replace(chat=old.chat))
+    return bool(_add_changes(db, new, new.history)) or not old
+
+
+def _last_word(changes: Iterable[tuple[str, float, str]]) -> tuple[bool, float, str]:
+    """What was only proposed counts for less than anything that the user did."""
+    return max(((action != "proposed", time, key) for action, time, key in changes), default=(False, 0, ""))
+
+
+def colleagues_memory(db: Database, new: portable.Memory, project: str | None, colleague: str) -> bool:
+    """It is only ever proposed. So is their edit of a memory that is active here."""
+    old = next(iter(memories.where(db, "id = ?", new.id)), None)
+    if old and (old.state in ERASED or old.project is None or old.chat):
+        return False
+    undecided = old and old.state == "proposed" and author(db, "memory", new.id) == colleague
+    if old and undecided and new.state == "superseded":
+        editing.save(db, old.replace(state="superseded"), "superseded")
+        return True
+    known = {change[3] for change in memories.changes(db, new.id)}
+    row = _row(new, old.project if old else project).replace(state="proposed")
+    if new.state != "active" or row.text in known:
+        return False
+    if not old or undecided:
+        # Accepting it supersedes what it replaces, which must then be the same colleague's.
+        _write(
+            db, row if author(db, "memory", row.replaces or "") == colleague else row.replace(replaces=None)
+        )
+        _credit(db, "memory", new.id, new.owner or colleague)
+    elif not memories.where(db, "id = ?", edit := derived_id(new.id, row.text)):
+        _write(db, row.replace(id=edit, replaces=old.id))
+        _credit(db, "memory", edit, colleague)
+        _add_changes(db, new.model_copy(update={"id": edit}), [_proposal(edit, new.stated, row.text)])
+    wordings = {scrub(change.text): change.time for change in reversed(new.history)}
+    wordings.setdefault(row.text, new.stated)
+    _add_changes(db, new, [_proposal(new.id, at, text) for text, at in wordings.items() if text not in known])
+    return True
+
+
+def _proposal(memory: str, time: float, text: str) -> portable.Change:
+    return portable.Change.model_construct(
+        id=derived_id("proposed", memory, text), time=time, action="proposed", text=text
+    )
+
+
+def _row(new: portable.Memory, project: str | None) -> Row:
+    text = "" if new.state in ERASED else scrub(new.text)
+    return Row(new.id, text, new.kind, new.state, project, new.chat, new.stated, *_source(new), new.replaces)
+
+
+def _source(new: portable.Memory | portable.Version) -> tuple[str | None, str | None, int | None]:
+    return (new.source.agent, new.source.session, new.source.at) if new.source else (None, None, None)
+
+
+def _write(db: Database, row: Row) -> None:
+    updates = ", ".join(f"{name} = excluded.{name}" for name in Row._fields[1:])
+    marks = ", ".join("?" * len(Row._fields))
+    db.run(
+        f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row.to_dict().values()
+    )
+
+
+def _add_changes(db: Database, memory: portable.Memory, changes: list[portable.Change]) -> int:
+    added = 0
+    for change in changes:
+        text = "" if memory.state in ERASED else scrub(change.text)
+        fingerprint = Meaning(text).fingerprint() if text else change.fingerprint
+        values = (change.id, memory.id, change.time, change.action, text, fingerprint, change.other)
+        added += db.run("INSERT OR IGNORE INTO memory_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *values).rowcount
+    return added
+
+
+def _credit(db: Database, kind: str, key: str, owner: str | None) -> None:
+    if owner:
+        db.run("INSERT OR IGNORE INTO authors VALUES (?, ?, ?)", kind, key, owner)
+
+
+def skill(collection: Collection, new: portable.Skill, project: str | None, colleague: str | None) -> bool:
+    """The versions are joined in the order of their times. None is published until it is approved here."""
+    db = collection.db
+    found = db.row("SELECT * FROM skills WHERE id = ?", new.id)
+    row = skills.Row(*found) if found else None
+    if row and not (row.name and new.name and colleague in (None, author(db, "skill", new.id))):
+        return False
+    if not new.name:
+        sql = "INSERT INTO skills VALUES (?, NULL, ?, ?, ?, 0, 0)"
+        db.run(sql, new.id, project, new.chat, scrub(new.marks))
+        return False
+    if row:
+        collection.current(row)  # an edit by hand becomes a version before the file is replaced
+    ours = skills.versions(db, row) if row else []
+    times = {version.time for version in ours}
+    news = [v for v in new.versions if v.time not in times and not _is_withdrawn(db, v)]
+    if not news:
+        return False
+    if not row:
+        row = collection.new(new.name, project, new.chat).replace(id=new.id, marks=scrub(new.marks))
+        _credit(db, "skill", new.id, colleague or new.owner)
+    for version in news:
+        text = _named(document.cleaned(version.text), row.name)
+        about = (version.change, version.time, scrub(version.description), text, *_source(version))
+        ours.append(skills.Version(row.id, -1, *about))
+    ours.sort(key=lambda version: version.time)
+    row.approved = next((place for place, v in enumerate(ours, 1) if v.number == row.approved), 0)
+    db.run("DELETE FROM skill_versions WHERE skill = ?", row.id)
+    for each in ours:
+        skills.add_version(db, row, each)
+    path = skills.own_file(db, row.name)
+    skills.note_file(db, row, path, files.write(path, ours[-1].text))
+    return True
+
+
+def _is_withdrawn(db: Database, version: portable.Version) -> bool:
+    """A draft goes with the session that it was drawn from."""
+    source = version.source
+    return bool(source and not version.approved and recorded.is_forgotten(db, source.agent, source.session))
+
+
+def _named(text: str, name: str) -> str:
+    """The skill may have got another name here, if its own was taken."""
+    if document.split(text)[0].get("name", name) == name:
+        return text
+    return re.sub(r"(?m)^name:.*$", f'name: "{name}"', text, count=1)

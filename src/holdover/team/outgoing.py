@@ -1,0 +1,100 @@
+"""The store's rows as portable records."""
+
+import json
+import socket
+from collections.abc import Iterator
+from functools import cache, partial
+
+from holdover.config import Config
+from holdover.store import arrivals, events, folders, memories, sessions, skills
+from holdover.store.database import Database
+from holdover.team import places, portable
+from holdover.team.portable import Bundle, Source
+
+
+def author(db: Database, kind: str, key: str) -> str | None:
+    """The colleague that a memory or a skill came from."""
+    found: str | None = db.value("SELECT owner FROM authors WHERE kind = ? AND id = ?", kind, key)
+    return found
+
+
+class Outgoing:
+    def __init__(self, db: Database, config: Config) -> None:
+        self.db = db
+        self.config = config
+        self.machine: str = config.section("team").get("machine") or socket.gethostname()
+        self._place = cache(partial(places.describe, db))
+
+    def everything(self) -> Iterator[Bundle]:
+        """All but the excluded projects."""
+        db, excluded = self.db, set(folders.excluded(self.db, self.config))
+        for agent, session in db.rows("SELECT agent, id FROM forgotten"):
+            yield portable.Forgotten(agent=agent, id=session), ()
+        for stored in sessions.where(db, "1 ORDER BY number"):
+            if stored.cwd not in excluded:
+                yield self.session(stored), self.events(stored)
+        for memory in memories.where(db, "1"):
+            if memory.project not in excluded:
+                yield self.memory(memory), ()
+        for skill in skills.every(db, forgotten=True):
+            if skill.project not in excluded:
+                yield self.skill(skill), ()
+
+    def session(self, stored: sessions.Stored) -> portable.Session:
+        db, arrival = self.db, arrivals.get(self.db, stored.number)
+        last_at, facts = db.row("SELECT last_at, facts FROM digests WHERE session = ?", stored.number)
+        facts = json.loads(facts)
+        erased = db.rows("SELECT key FROM erased_events WHERE session = ?", stored.number)
+        return portable.Session(
+            agent=stored.agent,
+            id=stored.id,
+            owner=arrival.owner if arrival else None,
+            machine=arrival.machine if arrival else self.machine,
+            place=self._place(stored.cwd),
+            chat=stored.chat,
+            title=facts.get("title"),
+            named=facts.get("named"),
+            branch=stored.branch,
+            started=stored.started,
+            ended=stored.ended,
+            last_at=last_at,
+            headless=bool(stored.headless),
+            subagent=bool(stored.subagent),
+            continues=stored.continues,
+            inherited=stored.inherited,
+            forked=stored.forked,
+            erased=[portable.key_text(key) for (key,) in erased],
+        )
+
+    def events(self, stored: sessions.Stored) -> Iterator[portable.Event]:
+        sql = f"SELECT key, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
+        for key, at, kind, time, text, data in self.db.run(sql, *events.bounds(stored.number)):
+            known = portable.Data.model_validate_json(data) if data else None
+            yield portable.Event(
+                at=at, key=portable.key_text(key), kind=kind, time=time, text=text, data=known
+            )
+
+    def memory(self, row: memories.Row) -> portable.Memory:
+        names = list(portable.Change.model_fields)
+        sql = f"SELECT {', '.join(names)} FROM memory_changes WHERE memory = ? ORDER BY time, rowid"
+        return portable.Memory.model_validate(
+            {
+                **row.to_dict(),
+                "owner": author(self.db, "memory", row.id),
+                "place": self._place(row.project),
+                "source": _source(row),
+                "history": [dict(zip(names, change, strict=True)) for change in self.db.rows(sql, row.id)],
+            }
+        )
+
+    def skill(self, row: skills.Row) -> portable.Skill:
+        versions = [
+            {**version.to_dict(), "source": _source(version), "approved": version.number <= row.approved}
+            for version in skills.versions(self.db, row)
+        ]
+        added = {"owner": author(self.db, "skill", row.id), "place": self._place(row.project)}
+        return portable.Skill.model_validate({**row.to_dict(), **added, "versions": versions})
+
+
+def _source(row: memories.Row | skills.Version) -> Source | None:
+    return Source(agent=row.agent, session=row.session, at=row.at) if row.agent and row.session else None
