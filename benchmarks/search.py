@@ -1,6 +1,6 @@
 """How often search finds the right session, beside plain FTS5 BM25; and what it costs.
 
-usage: python -m benchmarks.search [real] [locomo] [longmemeval] [speed] [--rerank]
+usage: python -m benchmarks.search [real] [locomo] [longmemeval] [speed]
 """
 
 import argparse
@@ -30,11 +30,7 @@ class Plain:
         return [id for (id,) in self.db.execute("SELECT id FROM plain(?) ORDER BY rank LIMIT 5", [words])]
 
 
-def fail(message):
-    raise SystemExit(message)
-
-
-def quality(name, rerank):
+def quality(name):
     hits, outcomes, asked = Counter(), Counter(), 0
     for haystack in SETS[name]():
         with haystack.library() as holdover:
@@ -43,9 +39,6 @@ def quality(name, rerank):
             for query, right in haystack.questions:
                 asked += 1
                 found = {"BM25": plain.search(query), "Holdover": search(holdover, query)}
-                if rerank:
-                    with haystack.library(rerank=True) as reranking:
-                        found["reranked"] = search(reranking, query)
                 for method, ids in found.items():
                     hits.update({(method, k): bool(right & set(ids[:k])) for k in (1, 5)})
                 if name == "real":
@@ -63,7 +56,7 @@ def documents(holdover):
 
 
 def search(holdover, query):
-    return [hit.session.id for hit in holdover.search(query, limit=5, warn=fail)]
+    return [hit.session.id for hit in holdover.search(query, limit=5)]
 
 
 def outcome(holdover, query, right):
@@ -89,13 +82,12 @@ def speed():
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(SETS)} or speed (default: all)")
-    parser.add_argument("--rerank", action="store_true", help="also with the reranker; needs its extra")
     arguments = parser.parse_args()
     parts = arguments.parts or [*SETS, "speed"]
     if unknown := set(parts) - {*SETS, "speed"}:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     for part in parts:
-        speed() if part == "speed" else quality(part, arguments.rerank)
+        speed() if part == "speed" else quality(part)
 
 
 if __name__ == "__main__":

@@ -21,8 +21,7 @@ class Haystack:
     documents: dict = field(default_factory=dict)
     env: dict = field(default_factory=dict)
 
-    def library(self, rerank=False):
-        self.home.configure("[search]\nrerank = true\n" * rerank)
+    def library(self):
         return self.home.library(**self.env)
 
     def add(self, started, turns):

@@ -11,7 +11,7 @@ from holdover.store import backlog, folders, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from datetime import date
 
     from holdover.api.core import Path
@@ -33,12 +33,10 @@ class Recall(Core):
         branch: str | None = None,
         since: str | date | None = None,
         before: str | date | None = None,
-        warn: Callable[[str], None] | None = None,
     ) -> list[Hit]:
         """The sessions that match best, of every project unless `cwd` names one. A `limit` of 0 is none.
 
-        `since` and `before` keep those that were active in that time. `warn` is told if the reranker is
-        configured but cannot run; by default that is a `RuntimeWarning`.
+        `since` and `before` keep those that were active in that time.
         """
         from holdover.find.search import hits
         from holdover.find.search.field import Field, without_asker
@@ -57,14 +55,8 @@ class Recall(Core):
             before=_moment(before),
         )
         ranking = Ranking(field, parsed)
-        if self.config.section("search").get("rerank"):
-            from holdover.find.search import rerank
-
-            matches = rerank.best(ranking, query, limit, warn)
-        else:
-            matches = ranking.best(limit)
         presenter = Presenter(db, self.env)
-        return [hits.hit(presenter, ranking, match) for match in matches]
+        return [hits.hit(presenter, ranking, match) for match in ranking.best(limit)]
 
     @explained
     def resume(

@@ -51,7 +51,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
     words = parse(query, home).words
     catch_up(holdover)
     names = ("cwd", "limit", "agent", "branch", "since", "before")
-    found = holdover.search(query, warn=terminal.warn, **{name: getattr(arguments, name) for name in names})
+    found = holdover.search(query, **{name: getattr(arguments, name) for name in names})
     if arguments.json:
         terminal.print_json(found)
         return 0

@@ -168,13 +168,9 @@ class Ranking:
             near[number] = 1.0 if gap <= 0 else 0.7 / (1 + gap / SLACK)
         return near, TIME * max(near.values()) * _rarity(sum(near.values()), len(near))
 
-    def passages(self, number: int) -> dict[int, float]:
-        """The scores of a session's passages that match at all."""
-        return _passage_scores(number, self._shares, VOICES)
-
     def _best_passage(self, number: int) -> tuple[float, int]:
         """The best passage's score, and the passage to cite: one with an anchor, if there is one."""
-        scores = self.passages(number)
+        scores = _passage_scores(number, self._shares, VOICES)
         exact = [row for term in self._exact for row in term.of(number)]
         first_event = first_row(number, 1)
         cited = [row for row in exact or scores if row >= first_event] or exact or scores
