@@ -151,3 +151,13 @@ def test_the_owners_agent_gets_no_chat(serve, gateway, earlier):
     gateway.asks("ann-2", "ann")
     assert chosen(tools) == earlier.id
     assert "another chat" in tools.error("show", session="ann-1")
+
+
+def test_a_chat_that_fell_silent_holds_nobody_up(serve, gateway, earlier):
+    """As one does after a reset notice."""
+    tools, anyones = serve(agent="hermes"), serve()
+    gateway.asks("ben-2", "ben")
+    gateway.row("tool", '{"result": "saved"}', tool_call_id="call_0")
+    assert chosen(anyones) == earlier.id
+    gateway.asks("ann-2", "ann")
+    assert chosen(tools) == "ann-1"

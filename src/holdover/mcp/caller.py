@@ -19,9 +19,9 @@ from holdover.store.database import Database, explain
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
 
-LONGEST_WAIT = 3600  # seconds between the caller's last record and its call, as when leave is asked for it
+LONGEST_WAIT = 3600  # seconds between the caller's last record and its call, which may wait for approval
 START_UP = 30  # seconds by which an agent's first prompt may precede this process
-SIDE_BY_SIDE = 8  # calls that a model may make at once
+SIDE_BY_SIDE = 50  # calls that a model may make at once
 UNSURE = (
     "cannot tell which chat this call comes from, so nothing was read or saved; try again in a moment "
     "(a session in a project that config.toml excludes can never be told)"
@@ -46,9 +46,10 @@ def identify(holdover: Holdover, agent: str | None, started: float, named: objec
     working = [(stored, last) for stored in recent if _in_mid_turn(last := _last_events(db, stored))]
     # Event times may be rounded down to the second.
     calling = [stored for stored, last in working if fresh and _calls_us(last, started - 1)]
-    if not calling and (
-        any(stored.chat for stored, _ in working) or (agent and agents.load(agent).serves_chats)
-    ):
+    may_be_a_chat = (
+        agents.load(agent).serves_chats if agent else not fresh and any(s.chat for s, _ in working)
+    )
+    if may_be_a_chat and not calling:
         raise HoldoverError(UNSURE)
     if len({stored.chat for stored in calling}) > 1:
         raise HoldoverError(UNSURE)
@@ -96,10 +97,12 @@ def _in_mid_turn(last: list[Event]) -> bool:
 
 
 def _calls_us(last: list[Event], since: float) -> bool:
+    """Whether this turn has a call to Holdover that is not known to have been answered."""
     for event in last:
-        if event.kind in ("prompt", "reply") or event.time < since:
+        if event.time < since or (event.kind == "prompt" and not event.data.get("mid_turn")):
             break
-        if event.kind == "tool" and "holdover" in event.text.partition(" ")[0]:
+        is_ours = event.kind == "tool" and "holdover" in event.text.partition(" ")[0]
+        if is_ours and not event.data.get("answered"):
             return True
     return False
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -81,6 +82,10 @@ class Door:
                     raise explain(error, holdover.places.store) from error
         except (HoldoverError, OSError) as error:
             raise ToolError(str(error)) from None
+        except Exception as error:  # its message may quote a transcript
+            traceback.print_exc()
+            fault = type(error).__name__
+            raise ToolError(f"a fault in Holdover ({fault}); the server's stderr has the details") from None
 
 
 def reply(data: BaseModel, text: str) -> CallToolResult:

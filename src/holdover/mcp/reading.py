@@ -120,10 +120,9 @@ def register(server: MCPServer, door: Door) -> None:
         with door.call(context) as call:
             folder = call.folder(cwd) if cwd else None
             call.sync()
-            notes: list[str] = []
-            hits = call.holdover.search(query, folder, limit + 1, warn=notes.append)
+            hits = call.holdover.search(query, folder, limit + 1)
         shown, more = [Hit.model_validate(hit.to_dict()) for hit in hits[:limit]], len(hits) > limit
-        notes += [f"More than these {limit} match: narrow the query, or raise limit."] * more
+        notes = [f"More than these {limit} match: narrow the query, or raise limit."] * more
         found = Found(note=" ".join([for_agent.HISTORY, *notes]), hits=shown, more=more)
         lines = [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
         return reply(found, for_agent.wrap(found.note, "\n".join(lines) or "No session matches."))
