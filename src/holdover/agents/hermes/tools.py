@@ -96,7 +96,7 @@ class Tools:
         if sort == "command":
             yield Event("command", key, time, data=self._command(result, text, place), amends=True)
         elif sort == "own":  # the MCP server tells its caller by the call that has no result yet
-            yield Event("tool", key, time, data={"failed": failed}, amends=True)
+            yield Event("tool", key, time, data={"answered": True}, amends=True)
         elif text.startswith(_NOT_RUN):
             return
         elif sort == "edit":

@@ -52,7 +52,7 @@ class Tools:
         kind, *keys = self.calls.pop(string(message.get("toolCallId")), None) or [None]
         for index, key in enumerate(keys):
             if kind == "own":  # the MCP server tells its caller by the call that has no result yet
-                yield Event("tool", key, time, data={"failed": bool(message.get("isError"))}, amends=True)
+                yield Event("tool", key, time, data={"answered": True}, amends=True)
             elif data := self.outcome(kind, message, key, index):
                 yield Event(kind, key, time, data=data, amends=True)
 
