@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from datetime import date, datetime
 
 from holdover.errors import StoreError, UsageError
@@ -53,13 +52,7 @@ def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) ->
             sql = "UPDATE sessions SET inherited = 0, forked = NULL WHERE continues = ? AND agent = ?"
             db.run(sql, stored.id, stored.agent)
         search_index.purge(db)
-        for backup in db.backups():
-            try:
-                os.unlink(backup)
-            except OSError as error:
-                raise StoreError(
-                    f"cannot erase the backup {backup}: {error.strerror}; nothing was forgotten"
-                ) from error
+        memories.erase_backups(db)
     # Old pages stay in the write-ahead log until it is emptied.
     if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise StoreError(
