@@ -6,63 +6,13 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.api import Holdover
-    from holdover.errors import (
-        ConfigError,
-        HoldoverError,
-        NotFoundError,
-        StoreError,
-        StoreLockedError,
-        UnknownSessionError,
-        UsageError,
-    )
-    from holdover.model import (
-        Brief,
-        Check,
-        Command,
-        Entry,
-        File,
-        Forgotten,
-        Hit,
-        Line,
-        Loop,
-        Problem,
-        Question,
-        Session,
-        SyncReport,
-        Transcript,
-    )
+    from holdover.public import *  # noqa: F403
 else:
 
     def __getattr__(name):
-        """The public names load on first use, so that a disabled hook imports nothing."""
-        if name not in __all__:
-            raise AttributeError(f"module 'holdover' has no attribute {name!r}")
-        module = "api" if name == "Holdover" else "errors" if name.endswith("Error") else "model"
-        return getattr(__import__(f"holdover.{module}", fromlist=[name]), name)
-
-
-__all__ = [
-    "Brief",
-    "Check",
-    "Command",
-    "ConfigError",
-    "Entry",
-    "File",
-    "Forgotten",
-    "Hit",
-    "Holdover",
-    "HoldoverError",
-    "Line",
-    "Loop",
-    "NotFoundError",
-    "Problem",
-    "Question",
-    "Session",
-    "StoreError",
-    "StoreLockedError",
-    "SyncReport",
-    "Transcript",
-    "UnknownSessionError",
-    "UsageError",
-]
+        """The public names load on first use, so that the hook pays for none of them."""
+        if name[:1].isupper() or name == "__all__":
+            public = __import__("holdover.public", fromlist=["__all__"])
+            if name == "__all__" or name in public.__all__:
+                return getattr(public, name)
+        raise AttributeError(f"module 'holdover' has no attribute {name!r}")

@@ -38,6 +38,7 @@ class Answerer:
 
     def of_project(self, *, unfinished: bool) -> Brief:
         """Its latest session; or, if that is preferred and there is one, its latest unfinished session."""
+        self.scope = without_asker(self.db, self.scope)
         db, project, scope = self.db, self.project, self.scope
         if unfinished:
             nearby = project.folders(HERE, BESIDE)
@@ -98,6 +99,7 @@ class Answerer:
             if later := related.carried_on(field, stored, gist, matches):
                 name = f'{sessions.short_id(db, later)}, "{shorten(later.title, 60)}", {ago(later.ended)}'
                 self._say(f"A later session ({name}) carried on with the same files.")
+        choice.dropped = self.scope.without
         brief = Composer(self.presenter, self.config, project, self.options).brief(choice)
         brief.related = supporting
         return brief

@@ -90,10 +90,10 @@ class Composer:
             gist,
             findings,
             Wording(gist.claims.cwd, self.config.places.user_home),
-            successor=self.present(later) if later else None,
+            successor=self.present(later) if later and later.id not in choice.dropped else None,
             threads=[self._thread(other) for other in choice.threads],
             neighbour=self._thread(choice.neighbour) if choice.neighbour else None,
-            notes=[*told, *notes.on_origin(db, stored), *map(Note, self._general_notes())],
+            notes=[*told, *notes.on_origin(db, stored, choice.dropped), *map(Note, self._general_notes())],
         )
 
     def _thread(self, stored: Stored) -> Thread:

@@ -53,8 +53,8 @@ def _why_passed_over(newer: Stored) -> str:
     return "it was a scripted run" if newer.headless else "it ran in another checkout"
 
 
-def on_origin(db: Database, stored: Stored) -> Iterator[Note]:
-    if earlier := sessions.predecessor(db, stored):
+def on_origin(db: Database, stored: Stored, dropped: list[str]) -> Iterator[Note]:
+    if (earlier := sessions.predecessor(db, stored)) and earlier.id not in dropped:
         planned = stored.opening_plan and not stored.inherited
         what = "carries out the plan made in" if planned else "continues"
         yield Note(f'It {what} session {sessions.short_id(db, earlier)}, "{earlier.title}".')

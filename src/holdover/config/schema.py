@@ -12,7 +12,6 @@ from holdover.errors import ConfigError
 SCHEMA = table(
     exclude=strings('["~/work/secret-*"]'),
     inject=table(mode=choice("auto", "always", "off"), max_age=duration, headless=switch),
-    search=table(rerank=switch),
     projects=named(table(verify=strings('["uv", "run", "pytest", "-q"]', least=1))),
     **keeping.KEYS,
     **handoff.KEYS,

@@ -57,6 +57,7 @@ class Choice(Record):
     passed_over: Stored | None = None  # a newer session of the project
     threads: list[Stored] = []
     neighbour: Stored | None = None  # a finished session from about the same time
+    dropped: list[str] = []  # ids that the brief must not point to
 
 
 def best(db: Database, project: Project, scope: Scope) -> tuple[int, Stored] | None:

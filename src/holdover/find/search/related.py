@@ -24,6 +24,7 @@ CONCEPTS, TRIED = 6, 12
 WITHIN = 0.3  # of the best hit's score
 FILES = 3
 COMMON = 100  # a word in one of every so many passages is no concept, unless the store is small
+SOON = 7 * 86400  # later than this, editing the same files is most likely other work
 LOOKED_AT_LATER = 3
 
 
@@ -65,7 +66,7 @@ def carried_on(field: Field, stored: Stored, gist: Gist, matches: list[Match]) -
     if sessions.successor(field.db, stored):
         return None  # the brief names that one already
     ours = {edit.path for edit in gist.claims.edits}
-    later = [match.number for match in matches if ours and field.times[match.number][0] >= stored.ended]
+    later = [m.number for m in matches if ours and 0 <= field.times[m.number][0] - stored.ended < SOON]
     for other in map(field.stored, later[:LOOKED_AT_LATER]):
         if 2 * len(ours & {edit.path for edit in sessions.gist(field.db, other).claims.edits}) > len(ours):
             return other

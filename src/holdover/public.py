@@ -1,0 +1,82 @@
+"""The names that `holdover` exports. Once released, none is removed or renamed."""
+
+from holdover.agents.setup import Advice
+from holdover.api import Holdover
+from holdover.api.launching import Launch
+from holdover.errors import (
+    ConfigError,
+    HoldoverError,
+    NotFoundError,
+    StoreError,
+    StoreLockedError,
+    UnknownSessionError,
+    UsageError,
+)
+from holdover.handoff.records import Delivery, Flag, Reset
+from holdover.keep.exchange.records import Exchanged, Skipped
+from holdover.keep.records import Kept, Memory, MemoryChange, MemorySource
+from holdover.keep.skills.records import Skill, SkillVersion
+from holdover.model import (
+    Brief,
+    Check,
+    Command,
+    Entry,
+    File,
+    Forgotten,
+    Hit,
+    Line,
+    Loop,
+    Problem,
+    Question,
+    Session,
+    SyncReport,
+    Transcript,
+)
+from holdover.team.records import Member, Remote, Transfer
+from holdover.wiring.reports import AgentChanges, AgentHealth, Diagnosis, FileChange, WiringReport
+
+__all__ = [
+    "Advice",
+    "AgentChanges",
+    "AgentHealth",
+    "Brief",
+    "Check",
+    "Command",
+    "ConfigError",
+    "Delivery",
+    "Diagnosis",
+    "Entry",
+    "Exchanged",
+    "File",
+    "FileChange",
+    "Flag",
+    "Forgotten",
+    "Hit",
+    "Holdover",
+    "HoldoverError",
+    "Kept",
+    "Launch",
+    "Line",
+    "Loop",
+    "Member",
+    "Memory",
+    "MemoryChange",
+    "MemorySource",
+    "NotFoundError",
+    "Problem",
+    "Question",
+    "Remote",
+    "Reset",
+    "Session",
+    "Skill",
+    "SkillVersion",
+    "Skipped",
+    "StoreError",
+    "StoreLockedError",
+    "SyncReport",
+    "Transcript",
+    "Transfer",
+    "UnknownSessionError",
+    "UsageError",
+    "WiringReport",
+]
