@@ -1,6 +1,6 @@
 """What the rules keep: of labelled prompts, and of the public sessions.
 
-python -m benchmarks.keeping [--list]
+usage: python -m benchmarks.keeping [--list]
 """
 
 import json
@@ -33,9 +33,8 @@ def sessions(home, listed):
     states = dict(Counter(memory.state for memory in memories))
     print(f"{len(every)} sessions, {sum(s.prompts for s in every)} prompts: {states}, {len(skills)} skills")
     for memory in memories if listed else ():
-        print(
-            f"{memory.state:<10} {memory.kind:<11} {memory.source.session[:8]}#{memory.source.at} {memory.text}"
-        )
+        source = f"{memory.source.session[:8]}#{memory.source.at}"
+        print(f"{memory.state:<10} {memory.kind:<11} {source} {memory.text}")
 
 
 def main():

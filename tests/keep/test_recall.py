@@ -4,9 +4,10 @@ import os
 
 import pytest
 
-from tests.hook.conftest import hook  # noqa: F401
+from tests.hook import conftest
 
 UV = "use uv, never pip"
+hook = conftest.hook
 
 
 def remember(home, cwd, *texts, **options):
@@ -41,6 +42,15 @@ def test_a_later_session_wins(home, project):
     (note,) = brief.notes
     assert "disagrees with the session's" in note and note.endswith("which is later and wins.")
     assert note in brief.text and f"- {UV}" not in brief.text
+
+
+@pytest.mark.parametrize("prompt", ["commit to main", "Use pip for now, never uv."])
+def test_an_exception_does_not_overrule_a_preference(home, project, prompt):
+    home.claude(project, ago=5000).chat(UV).chat("Never commit to main.")
+    home.json("keep", cwd=project)
+    home.claude(project).chat(prompt)
+    text = home.brief(project).text
+    assert f"- {UV}" in text and "- Never commit to main." in text and "disagrees" not in text
 
 
 def test_a_later_memory_wins(home, project):

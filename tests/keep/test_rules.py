@@ -66,12 +66,10 @@ def test_a_rule_that_points_at_something_is_only_proposed():
     assert [found.sure for found in in_prompt("Always put these in the header.")] == [False]
 
 
-WORDS = 'always never use not uv pip from now on , . : ? \n ``` > " we is 8080 over in ß İ - instead'.split(
-    " "
-)
+WORDS = 'always never use not uv pip from now on , . : ? \n ``` > " we is 8080 over in ß İ - instead'
 
 
-@given(st.lists(st.sampled_from(WORDS)).map(" ".join) | st.text())
+@given(st.lists(st.sampled_from(WORDS.split(" "))).map(" ".join) | st.text())
 def test_any_text_is_quoted_and_agrees_with_itself(text):
     for found in in_prompt(text):
         assert found.text in " ".join(text.replace("**", "").split())
@@ -100,6 +98,9 @@ def test_any_text_is_quoted_and_agrees_with_itself(text):
         ("The staging host is a.example.com", "The staging host is b.example.com", "opposite"),
         ("The API runs on port 8080", "The docs server runs on port 9090", "apart"),
         ("The API runs on port 8080", "The worker runs on port 9090", "apart"),
+        ("Always indent with 4 spaces", "From now on indent with 2 spaces", "opposite"),
+        ("Always use Python 3.11", "From now on use Python 3.12", "opposite"),
+        ("We support Python 3.11", "We support Python 3.12", "apart"),
         ("Never push to main", "Never push to release", "apart"),
         ("Never commit to main", "Always commit the lockfile", "apart"),
         ("Always lint before committing", "Always test before committing", "apart"),

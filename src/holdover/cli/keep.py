@@ -5,6 +5,7 @@ from __future__ import annotations
 from holdover.cli import terminal
 from holdover.cli.memory import print_memories
 from holdover.cli.syncing import catch_up
+from holdover.keep.judge import last_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(holdover: Holdover, arguments: Namespace) -> int:
     catch_up(holdover)
     kept = holdover.keep(arguments.session, cwd=arguments.cwd, dry_run=arguments.dry_run)
+    if failure := last_failure(holdover.config):
+        terminal.warn(f"the last call to the model failed, so the rules' result stands: {failure}")
     if arguments.json:
         terminal.print_json(kept)
         return 0

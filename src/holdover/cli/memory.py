@@ -6,7 +6,7 @@ import sys
 
 from holdover import agents
 from holdover.brief.wording import plural
-from holdover.cli import add_json, terminal
+from holdover.cli import add_json, memory_files, terminal
 from holdover.cli.syncing import catch_up
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
@@ -59,9 +59,12 @@ def configure(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="those of every project and chat")
     add("--accept", metavar="ID", nargs="+", action="extend", default=[])
     add("--reject", metavar="ID", nargs="+", action="extend", default=[])
+    memory_files.configure(commands)
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
+    if hasattr(arguments, "exporting"):
+        return memory_files.run(holdover, arguments)
     arguments.action(holdover, arguments)
     return 0
 

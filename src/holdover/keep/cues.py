@@ -32,6 +32,7 @@ EVERYWHERE = pattern(
 # These say outright that they are for later.
 FOR_LATER = pattern(
     rf"""(?x)\bfrom\ (?:now|here)\ on\b|\bfor\ future\ (?:reference|sessions)\b|\bas\ a\ (?:general\ )?rule\b
+    |^note\ for\ (?:the\ future|later|next\ time)\b
     |^(?:going|moving)\ forward\b|\b(?:going|moving)\ forward\W*$
     |^(?:in\ (?:the\ )?future|next\ time),?\ (?:please\ )?(?:always|never|don't|do\ not|{_VERB})\b
     |^(?:please\ )?remember(?:\ that\b|\ this:|\ for\ \w+|[:,]
@@ -48,7 +49,7 @@ RULE = pattern(
     |^i\ (?:\w+ly\ )?prefer\ .{{2,60}}\ (?:over|rather\ than|instead\ of)\ \w
     |^(?:please\ )?use\ [^,]{{2,50}},?\ (?:and\ )?never\ \w
     |^(?:{_HERE},?\ )?(?:we|i|this\ (?:repo|project))\ (?:now\ )?uses?\ {_NAME}(?:\ [^,]{{2,30}})?
-        (?:,?\ not|\ instead\ of)\ {_NAME}
+        (?:,?\ not|,\ never|\ instead\ of)\ {_NAME}
     |^(?:please\ )?(?:don't|do\ not)\ use\ .{{2,60}}\ {_HERE}\b
     |^we(?:'ve|\ have)?\ (?:switched|migrated)\ from\ {_NAME}\ to\ {_NAME}"""
 )
@@ -121,7 +122,8 @@ LIKELY = {
 PASSING = pattern(
     r"""(?x)\b(?:for\ (?:now|the\ moment|the\ time\ being|this\ (?!repo|project|code|team)\w+)|right\ now
     |today|tonight|tomorrow|this\ (?:time|once|morning|afternoon|week)|yet|temporar\w+|at\ the\ moment
-    |just\ now|in\ this\ (?:pr|task|session|case|commit|change|step|review|conversation|run)|until\ (?:i|we|you)
+    |in\ this\ (?:pr|task|session|case|commit|change|step|review|conversation|run)
+    |just\ now|until\ (?:i|we|you)
     |try\ again|(?:option|step|phase)\ \w\b|the\ (?:first|second|third|last|other)\ (?:one|option)
     |i\ (?:think|guess|suppose|reckon|wonder|thought)|never\ ?mind|maybe|perhaps|not\ sure|lol|haha
     |we(?:'re|\ are|\ were)\ (?:done|halfway|working\ on)|(?:is|are)\ (?:done|finished|still)|left\ off

@@ -41,6 +41,7 @@ _RIVALS = (
     _words("english spanish french german chines japanes"),
 )
 _CHOICES = frozenset[str]().union(*_RIVALS)
+_UNITS = _words("spac charact column")
 _NAMED = _words("branch nam host shel editor timezon zon region domain usernam")  # each has just one name
 _BREAKS = str.maketrans(
     {"’": "'", ";": " , ", "—": " , ", "(": " , ", ")": " , "} | dict.fromkeys('`"*“”', " ")
@@ -161,6 +162,10 @@ class Meaning:
         if not (shared and ours and len(theirs) == 1):
             return False
         (old,) = theirs
+        if len(ours) == 1 and all(word[0].isdigit() for word in (old, *ours)):
+            version = "." in old and len(shared) == 1  # "use Python 3.12"
+            if version or shared & _UNITS:
+                return True
         last = [word for sign, word in other.words if sign][-1]
         if old != last or old in other.subject or self.subject - other.wanted:
             return False

@@ -47,18 +47,18 @@ class Recalled:
             self._check_files(row)
 
     def check_session(self, db: Database, stored: Stored) -> None:
-        """A preference is held only against the user's own words."""
+        """A preference yields only to a standing instruction: a single request may be an exception."""
         if not self.shown:
             return
-        said = [(text, at, own, Meaning(text)) for text, at, own in _statements(db, stored)]
+        said = [(text, at, standing, Meaning(text)) for text, at, standing in _statements(db, stored)]
         for row in list(self.shown):
-            for text, at, own, meaning in said:
-                if (row.session, row.at) == (stored.id, at) or (row.kind in OF_THE_USER and not own):
+            for text, at, standing, meaning in said:
+                if (row.session, row.at) == (stored.id, at) or (row.kind in OF_THE_USER and not standing):
                     continue
                 ours = self._meanings[row.id]
                 if meaning.every.isdisjoint(ours.every) and len(meaning.every) > 3:
                     continue  # most pairs end here, which keeps the hook quick
-                if meaning.contradicts(ours) or ours.contradicts(meaning):
+                if (meaning.contradicts(ours) or ours.contradicts(meaning)) and not _is_passing(text):
                     when = next((event.time for event in events.around(db, stored.number, at)), stored.ended)
                     self._disagree(row, f'the session\'s "{shorten(text, 100)}" (#{at})', when)
                     break
@@ -136,16 +136,21 @@ def _row(text: str, priority: float) -> Row:
 
 
 def _statements(db: Database, stored: Stored) -> Iterator[tuple[str, int, bool]]:
-    """What a brief may quote, the latest first, and whether the user said it."""
+    """What a brief may quote, the latest first, and whether it is a standing instruction."""
     gist = sessions.gist(db, stored)
     found = {(line.text, line.at or 0, True) for line in gist.instructions}
     found |= {(line.text, line.at or 0, False) for line in gist.decisions}
     for exchange in gist.exchanges:
-        for quote, own in ((exchange.request, True), (exchange.result, False)):
-            if quote:
-                found |= {(piece[2], quote.at, own) for piece in quote.pieces if not piece[1]}
+        for quote in filter(None, (exchange.request, exchange.result)):
+            found |= {(piece[2], quote.at, False) for piece in quote.pieces if not piece[1]}
     stated = (each for each in found if not each[0].endswith("?"))
     return iter(sorted(stated, key=lambda each: (-each[1], each[0])))
+
+
+def _is_passing(text: str) -> bool:
+    from holdover.keep import cues
+
+    return bool(cues.PASSING.search(text.lower()))
 
 
 def _paths(text: str, meaning: Meaning) -> Iterator[str]:

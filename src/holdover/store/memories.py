@@ -111,6 +111,10 @@ def erase(db: Database, row: Row, state: str) -> None:
     """Take the text out of a memory, its history and the backups. Call `flush` after the transaction."""
     save(db, row.replace(text="", state=state), state, "")
     db.run("UPDATE memory_changes SET text = '' WHERE memory = ?", row.id)
+    erase_backups(db)
+
+
+def erase_backups(db: Database) -> None:
     for backup in db.backups():
         try:
             os.unlink(backup)
