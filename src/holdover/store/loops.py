@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import time
 
 from holdover.errors import StoreError
 from holdover.store import sessions
@@ -41,7 +42,7 @@ def need_of(gist: Gist) -> Need | None:
 def note(db: Database, number: int, gist: Gist) -> None:
     """After a session is read. A dismissal outlasts a second reading, but not new activity."""
     if need := need_of(gist):
-        sql = """INSERT INTO loops SELECT number, 'open', ?, ended FROM sessions WHERE number = ?
+        sql = """INSERT INTO loops SELECT number, 'open', ?, ended, NULL FROM sessions WHERE number = ?
             ON CONFLICT DO UPDATE SET need = excluded.need, ended = excluded.ended,
             state = iif(state = 'dismissed' AND excluded.ended <= ended, state, 'open')"""
         db.run(sql, need, number)
@@ -49,13 +50,28 @@ def note(db: Database, number: int, gist: Gist) -> None:
         db.run("DELETE FROM loops WHERE session = ?", number)
 
 
-def state(db: Database, stored: Stored) -> str | None:
-    found: str | None = db.value("SELECT state FROM loops WHERE session = ?", stored.number)
-    return found
+def filed(db: Database, stored: Stored) -> tuple[str, Need | None]:
+    """Its state (open, dismissed or closed), and its need when it was last looked at."""
+    row = db.row("SELECT state, need FROM loops WHERE session = ?", stored.number)
+    return tuple(row) if row else ("closed", None)
 
 
 def set_state(db: Database, stored: Stored, state: str) -> None:
     db.run("UPDATE loops SET state = ? WHERE session = ?", state, stored.number)
+
+
+def hand_over(db: Database, agent: str, session: str) -> None:
+    """Note that a new session is being started on this one's brief. Nothing else will link the two."""
+    sql = """UPDATE loops SET handed_over = ?
+        WHERE session = (SELECT number FROM sessions WHERE id = ? AND agent = ?)"""
+    with db.writing():
+        db.run(sql, time.time(), session, agent)
+
+
+def handed_over(db: Database, stored: Stored) -> float:
+    """When it was, if that was after its last activity; else 0."""
+    sql = "SELECT handed_over FROM loops WHERE session = ? AND handed_over > ended"
+    return float(db.value(sql, stored.number) or 0)
 
 
 def newest(
@@ -64,7 +80,9 @@ def newest(
     """Read a few at a time, so that a page costs the same in a store of any size."""
     page = """SELECT ended, session FROM loops WHERE state = ? AND need = ? AND (ended, session) < (?, ?)
         ORDER BY ended DESC, session DESC LIMIT ?"""
-    chosen = f"number IN (SELECT value FROM json_each(?)) AND {sessions.LISTED} ORDER BY ended DESC, number DESC"
+    chosen = (
+        f"number IN (SELECT value FROM json_each(?)) AND {sessions.LISTED} ORDER BY ended DESC, number DESC"
+    )
     while rows := db.rows(page, state, need, *before, BATCH):
         before = rows[-1]
         found = list(sessions.where(db, chosen, json.dumps([number for _, number in rows])))

@@ -3,7 +3,7 @@
 SQL = """
     CREATE TABLE loops (
         session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
-        state TEXT NOT NULL, need TEXT NOT NULL, ended REAL NOT NULL
+        state TEXT NOT NULL, need TEXT NOT NULL, ended REAL NOT NULL, handed_over REAL
     );
     CREATE INDEX loops_by_need ON loops (state, need, ended);
 

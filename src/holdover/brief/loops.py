@@ -1,0 +1,161 @@
+"""Open loops: what sessions left waiting, less what later work or the live state has settled."""
+
+from __future__ import annotations
+
+import heapq
+
+from holdover.brief import steps
+from holdover.brief.case import Case
+from holdover.brief.handover import VALID_SECONDS
+from holdover.brief.live.leftovers import Leftovers
+from holdover.brief.wording import Wording
+from holdover.digest import requests
+from holdover.model import Loop
+from holdover.store import events, folders, loops, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+    from holdover.config import Config
+    from holdover.digest.gist import Failure, Gist
+    from holdover.find.present import Presenter
+    from holdover.model import Need
+    from holdover.store.loops import Cursor
+    from holdover.store.sessions import Stored
+
+NEEDS: tuple[Need, ...] = ("question", "cut_off", "failing", "uncommitted")
+NEXT, LATEST = 5, 3  # how many of a folder's later sessions are looked at, from either end
+_LATER = f"cwd = ? AND chat IS ? AND ended > ? AND {sessions.LISTED} AND ending != 'empty'"
+
+
+class Loops:
+    """Lives for one answer, in a `with` block, at whose end the store learns which loops have closed."""
+
+    def __init__(self, presenter: Presenter, config: Config, seconds: float) -> None:
+        self.db = presenter.db
+        self.presenter = presenter
+        self.home = config.places.user_home
+        self.excluded = set(folders.excluded(self.db, config))
+        self._leftovers = Leftovers(seconds)
+        self._gists: dict[int, Gist] = {}
+        self._revised: list[tuple[Stored, Need | None]] = []
+
+    def __enter__(self) -> Loops:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._record()
+
+    def newest(
+        self,
+        needs: Collection[Need] = NEEDS,
+        *,
+        state: str = "open",
+        before: Cursor = loops.START,
+        within: Collection[str] | None = None,
+    ) -> Iterator[tuple[Stored, Loop]]:
+        """Those that have one of these needs, newest first."""
+        self._record()  # a loop whose need has changed is found under the new one
+        filed = [loops.newest(self.db, state, need, before, within) for need in needs]
+        for stored in heapq.merge(*filed, key=lambda stored: (stored.ended, stored.number), reverse=True):
+            if stored.cwd not in self.excluded and (loop := self.of(stored)) and loop.need in needs:
+                yield stored, loop
+
+    def of(self, stored: Stored) -> Loop | None:
+        """The session as a loop, unless it has closed, or its agent is at work on it this minute."""
+        state, filed_under = loops.filed(self.db, stored)
+        if state == "closed":
+            return None
+        gist, later = self._gist(stored), self._later(stored)
+        if sessions.successor(self.db, stored) or self._taken_up(stored, later):
+            self._revised.append((stored, None))
+            return None
+        gist = _less_later_work(gist, [self._gist(other) for other in later])
+        found = self._leftovers.findings(gist.claims)
+        need = loops.need_of(gist)
+        if need == "uncommitted" and found.uncommitted is None and not gist.uncommitted and found.here:
+            return None  # git did not answer, so look again next time
+        if need == "uncommitted" and not (
+            gist.uncommitted if found.uncommitted is None else found.uncommitted
+        ):
+            need = None
+        if need != filed_under:
+            self._revised.append((stored, need))
+        if need is None:
+            return None
+        session = self.presenter.session(stored)
+        if session.status == "active" and gist.stop and gist.stop.cause in ("killed", "unanswered"):
+            return None
+        case = Case(session, stored.ended, gist, found, Wording(gist.claims.cwd, self.home))
+        return Loop(**vars(session), need=need, next_step=steps.next_step(case), question=gist.question)
+
+    def _later(self, stored: Stored) -> list[Stored]:
+        """Some of the sessions that ended later in the same folder, the earliest first."""
+        found = {
+            other.number: other
+            for order, most in (("ASC", NEXT), ("DESC", LATEST))
+            for other in sessions.where(
+                self.db,
+                f"{_LATER} ORDER BY ended {order} LIMIT {most}",
+                stored.cwd,
+                stored.chat,
+                stored.ended,
+            )
+        }
+        return sorted(found.values(), key=lambda other: other.ended)
+
+    def _taken_up(self, stored: Stored, later: list[Stored]) -> bool:
+        """By a session that `resume --in` started, or by the very next one, opened with "carry on"."""
+        if handed := loops.handed_over(self.db, stored):
+            condition = f"{_LATER} AND started BETWEEN ? AND ? LIMIT 1"
+            span = (handed - 1, handed + VALID_SECONDS)
+            if list(sessions.where(self.db, condition, stored.cwd, stored.chat, handed, *span)):
+                return True
+        if not later or later[0].started < stored.ended or later[0].continues or later[0].headless:
+            return False
+        opening = next(events.every(self.db, later[0].number), None)
+        return bool(opening and opening.kind == "prompt" and requests.sort(opening.text) == "assent")
+
+    def _gist(self, stored: Stored) -> Gist:
+        if stored.number not in self._gists:
+            if len(self._gists) > 500:
+                self._gists.clear()
+            self._gists[stored.number] = sessions.gist(self.db, stored)
+        return self._gists[stored.number]
+
+    def _record(self) -> None:
+        if self._revised:
+            loops.revise(self.db.path, self._revised)
+            self._revised = []
+
+
+def _less_later_work(gist: Gist, later: list[Gist]) -> Gist:
+    """What is left of a session's loose ends once other sessions have worked in its folder."""
+    claims = gist.claims
+    ours = {edit.path for edit in claims.edits}
+    taken: set[str] = set()
+    for other in later:
+        theirs = ours & {edit.path for edit in other.claims.edits if edit.time > claims.ended}
+        taken |= theirs
+        if other.branch != gist.branch:
+            continue
+        if 2 * len(theirs) > len(ours):
+            gist = gist.replace(question=None, plan=None, stop=None, todos=[], failures=[])
+        gist = gist.replace(failures=[f for f in gist.failures if not _passes(f, other, claims.ended)])
+    # A file that a later session edited is that session's to commit.
+    return gist.replace(
+        claims=claims.replace(edits=[edit for edit in claims.edits if edit.path not in taken]),
+        uncommitted=[path for path in gist.uncommitted if path not in taken],
+        untested=[path for path in gist.untested if path not in taken],
+    )
+
+
+def _passes(failure: Failure, later: Gist, since: float) -> bool:
+    """The same command passed, or the same without some of the arguments that narrowed it."""
+    failed = failure.command.split()
+    passed = [run.command.split() for run in later.claims.runs if run.passed and run.time > since]
+    passed += [
+        text.split() for text, result, _ in later.ran if result == "passed" and later.claims.started > since
+    ]
+    return any(failed[: len(words)] == words for words in passed)
