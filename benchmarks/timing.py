@@ -1,14 +1,20 @@
 """CPU time and peak memory of whole commands, and the generated corpus that they run on."""
 
+import fcntl
+import itertools
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from tests.support import SHARED
-from tests.support.home import Home
+from tests.support.home import COMMAND, Home
 from tests.support.repos import Repo
+from tests.support.transcripts import ClaudeSession
 
 PROJECT = "code/repo-a"  # the corpus's busiest folder, with about a quarter of its sessions
 
@@ -32,7 +38,7 @@ def cpu(argv, env=None, cwd=None, stdin=""):
     return usage(argv, env, cwd, stdin)[0]
 
 
-def start_ups(argv, env, cwd=None, stdin="", *, runs=21, before=None):
+def start_ups(argv, env, cwd=None, stdin="", *, runs=41, before=None):
     """A command's CPU time in bare Python start-ups: the ratio of the medians of alternating runs."""
     bare, ours = [], []
     for _ in range(runs):
@@ -54,3 +60,82 @@ def corpus(sessions):
         files = {f"src/module_{number}.py": f"value = {number}\n" for number in range(200)}
         Repo.create(path / PROJECT).commit("Start", files, when=1_700_000_000)
     return Home(path)
+
+
+class Workplace:
+    """A HOME with the corpus's sessions in it, to which others can be added."""
+
+    def __init__(self, path, sessions):
+        generated, home = corpus(sessions), Home(path)
+        self.path, self.env, self.data = home.path, home.env, home.data
+        self.project = generated.path / PROJECT
+        self._shelves = generated.path / ".claude"
+        shutil.copytree(self._shelves, self.path / ".claude", copy_function=os.link)
+        self.source_bytes = size(self._shelves)
+
+    def command(self, *arguments):
+        return [COMMAND, *arguments], self.env, self.project
+
+    def empty(self):
+        shutil.rmtree(self.data, ignore_errors=True)
+
+    def first_index(self):
+        """(CPU seconds, peak MiB, bytes stored)"""
+        self.empty()
+        seconds, peak, _ = usage(*self.command("sync"))
+        return seconds, peak, size(self.data)
+
+    def settle(self):
+        """As in daily use: a configuration file, 30 memories, and a last session that left work open."""
+        Home(self.path).configure('[inject]\nmax_age = "30d"\n')
+        self.last = ClaudeSession(self.path, self.project, branch="main", ago=600)
+        self.end(self.last)
+        for number in range(30):
+            text = f"Never import module_{number} from the web layer; use its service instead."
+            usage(*self.command("memory", "add", text, *["--global"] * (number < 10)))
+        return self
+
+    def end(self, session):
+        """End a session on a question, and wait until it is indexed."""
+        session.prompt("Fix the rounding of totals").edit("src/module_1.py")
+        session.run("pytest -q", "1 failed", exit=1).reply("Round up, or to even?")
+        payload = {"hook_event_name": "SessionEnd", "session_id": session.id}
+        usage(*self.command("hook", "claude-code"), json.dumps(payload))
+        self._await_detached()
+
+    def long_session(self, length):
+        """The corpus's sessions end to end, as the project's newest."""
+        session = ClaudeSession(self.path, self.project, branch="main", ago=300).prompt("Carry on")
+        for file in itertools.cycle(sorted(self._shelves.rglob("*.jsonl"))):
+            ids = f'"uuid":"{session.path.stat().st_size:x}'.encode()  # or a second round would be dropped
+            session.raw(file.read_bytes().replace(b'"uuid":"', ids))
+            if session.path.stat().st_size >= length:
+                return session
+
+    def hook_cost(self, agent="claude-code", before=None, **fields):
+        """A start with a full brief, in start-ups."""
+        payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(self.project), **fields}
+        run = (*self.command("hook", agent), json.dumps(payload))
+        cost = start_ups(*run, before=before)
+        if "Checked just now" not in usage(*run)[2]:
+            raise SystemExit("the hook gave no full brief")
+        if self._await_detached():
+            print("(the next figure leaves out a detached process that the hook started)")
+        return cost
+
+    def _await_detached(self):
+        """Whether a hook has started its detached process since the last call. Waits for its end."""
+        path = self.data / "hooks" / "sync.lock"
+        if not path.exists():
+            return False
+        while True:
+            with path.open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if not path.with_suffix(".wanted").exists():
+                    path.unlink()
+                    return True
+            time.sleep(0.05)
+
+
+def size(folder):
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())

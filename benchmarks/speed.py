@@ -1,0 +1,131 @@
+"""Every speed target, in CPU time on generated sessions, beside agentsview in the same run.
+
+usage: python -m benchmarks.speed [--agentsview PROGRAM] [index] [answers] [long] [many]
+
+Install agentsview from PyPI into a virtual environment of its own. It is run in a network namespace
+(Linux's `unshare`), with its telemetry off. A start-up is `python -c pass`. `many` needs 3 GB of disk.
+"""
+
+import argparse
+import shutil
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+
+from benchmarks.timing import Workplace, size, start_ups, usage
+from tests.support.transcripts import CodexSession
+
+MB = 10**6
+ROUNDS = 3
+QUERY = "error test"  # two of the commonest words
+
+
+def report(label, figure, target=None, unit="", note=""):
+    verdict = "" if target is None else f"{'met' if figure <= target else 'MISSED'}: at most {target}"
+    print(f"{label:<62}{figure:7.2f} {unit:<10}{verdict:<21}{note}".rstrip(), flush=True)
+
+
+def agentsview(program, place):
+    """(CPU seconds, peak MiB, bytes stored) of its first index."""
+    env = place.env | {
+        "AGENTSVIEW_TELEMETRY_ENABLED": "0",
+        "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
+        "AGENTSVIEW_NO_DAEMON": "1",
+    }
+    seconds, peak, _ = usage(["unshare", "--map-root-user", "--net", program, "sync"], env, place.path)
+    data = place.path / ".agentsview"
+    stored = size(data)
+    shutil.rmtree(data)
+    return seconds, peak, stored
+
+
+class Run:
+    def __init__(self, scratch, peer):
+        self.scratch = scratch
+        self.peer = peer
+
+    def place(self, sessions):
+        return Workplace(tempfile.mkdtemp(dir=self.scratch), sessions)
+
+    @cached_property
+    def usual(self):
+        """1,000 sessions, in use."""
+        return self.place(1000).settle()
+
+    def index(self):
+        place, ours, theirs = self.place(1000), [], []
+        for _ in range(ROUNDS):
+            ours.append(place.first_index())
+            if self.peer:
+                theirs.append(agentsview(self.peer, place))
+        seconds, peak, stored = map(median, zip(*ours, strict=True))
+        report("first index, 1,000 sessions", seconds, unit="s")
+        report("  store", 100 * stored / place.source_bytes, 25, "%")
+        report("  peak memory", peak, 100, "MiB")
+        if not self.peer:
+            print("agentsview was not found: name it with --agentsview")
+            return
+        peer_seconds, peak, stored = map(median, zip(*theirs, strict=True))
+        note = f"{peak:.0f} MiB, store {stored / place.source_bytes:.0%}"
+        report("agentsview's first index", peer_seconds, unit="s", note=note)
+        report("  Holdover's, as a share of it", seconds / peer_seconds, 0.33)
+
+    def answers(self):
+        place = self.usual
+        report("session-start hook", place.hook_cost(), 5, "start-ups")
+        report("resume", start_ups(*place.command("resume")), 7, "start-ups")
+        report("search", start_ups(*place.command("search", QUERY)), 6, "start-ups")
+        own = CodexSession(place.path, place.project, ago=1)
+        fields = {"session_id": own.id, "transcript_path": str(own.path)}
+        cost = place.hook_cost("codex", lambda: own.row("world_state"), **fields)
+        report("hook of Codex, whose own rollout is new", cost, unit="start-ups")
+        cost = place.hook_cost(before=lambda: place.last.chat("And?", "Up?"))
+        report("hook with the last turn unread, as after a kill", cost, unit="start-ups")
+        new = self.place(1000)
+        cost = start_ups(*new.command("resume"), runs=9, before=new.empty)
+        report("first resume, with an empty store", cost, unit="start-ups")
+
+    def long(self):
+        place = self.place(1000).settle()
+        session = place.long_session(250 * MB)
+        report("peak memory on one 250 MB transcript", usage(*place.command("sync"))[1], 100, "MiB")
+        session.path.unlink()
+        usage(*place.command("forget", session.id))
+        session = place.long_session(200 * MB)
+        place.end(session)
+        self._beside_usual(
+            "hook after one line is added to a 200 MB session", place, lambda: session.reply("Or down?")
+        )
+
+    def many(self):
+        few, place = self.place(1000), self.place(10_000)
+        before, (seconds, peak, stored), after = (each.first_index() for each in (few, place, few))
+        note = f"{seconds:.0f} s, {peak:.0f} MiB; the source is {place.source_bytes / few.source_bytes:.1f} times"
+        report(
+            "index time, 10,000 sessions to 1,000", 2 * seconds / (before[0] + after[0]), 11, "times", note
+        )
+        report("store size, 10,000 sessions to 1,000", stored / before[2], 11, "times")
+        self._beside_usual("hook with 10,000 sessions", place.settle())
+
+    def _beside_usual(self, label, place, before=None):
+        cost = place.hook_cost(before=before)
+        report(label, cost / self.usual.hook_cost(), 1.5, "times", f"{cost:.1f} start-ups")
+
+
+def main():
+    parts = ["index", "answers", "long", "many"]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
+    parser.add_argument("--agentsview", metavar="PROGRAM", default=shutil.which("agentsview"))
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Run(scratch, arguments.agentsview and Path(arguments.agentsview).absolute())
+        for part in arguments.parts or parts:
+            getattr(run, part)()
+
+
+if __name__ == "__main__":
+    main()
