@@ -5,9 +5,10 @@ import os
 import pytest
 
 from tests.hook import conftest
+from tests.keep import test_keep_model
 
 UV = "use uv, never pip"
-hook = conftest.hook
+hook, model = conftest.hook, test_keep_model.model
 
 
 def remember(home, cwd, *texts, **options):
@@ -96,3 +97,14 @@ def test_a_scripted_run_is_not_kept(home, project, hook):
     hook(project, "end", session=home.claude(project, headless=True).chat(UV).id)
     hook.settle()
     assert home.json("memory", "list", "--all") == []
+
+
+def test_the_model_is_asked_once_in_the_background_and_confirms_a_proposal(home, project, hook, model):
+    home.configure(model.settings)
+    model.answer = [test_keep_model.finding("we don't use an ORM")]
+    session = home.claude(project).chat("we don't use an ORM")
+    for event in ("compacting", "end"):
+        assert hook(project, event, session=session.id) == ""
+        hook.settle()
+    assert len(model.asked) == 1
+    assert [memory["state"] for memory in home.json("memory", "list", "--all")] == ["active"]
