@@ -1,0 +1,98 @@
+"""The view of one session: its brief, its timeline and a stretch of its events."""
+
+from collections import Counter
+from itertools import groupby
+
+from holdover.brief import steps
+from holdover.brief.compose import Composer, Options
+from holdover.brief.loops import Loops
+from holdover.brief.wording import Wording, plural
+from holdover.errors import NotFoundError
+from holdover.find import present
+from holdover.find.choose import Choice
+from holdover.model import Event
+from holdover.record import Record
+from holdover.server.page import pictures
+from holdover.server.page.visit import GIT_SECONDS, Visit
+from holdover.store import browse, loops
+from holdover.store.sessions import Stored
+
+WINDOW = 120  # events
+_WORK = {"edit": "edit", "command": "command", "tool": "tool call", "plan": "plan update"}
+
+
+class Step(Record):
+    """A tool call: the line that shows, and what is folded under it."""
+
+    event: Event
+    line: str
+    detail: str
+    failed: bool
+
+
+class Work(Record):
+    """Tool calls in a row."""
+
+    steps: list[Step]
+    summary: str
+
+
+def session(visit: Visit) -> str:
+    db, holdover, stored = visit.db, visit.holdover, visit.stored()
+    first, last = _window(visit, stored)
+    wording = Wording(stored.cwd, holdover.places.user_home)
+    blocks: list[Event | Work] = []
+    for folded, run in groupby(browse.stretch(db, stored, first, last), _is_work):
+        blocks += [_work(list(run), wording)] if folded else run
+    # The brief without its search for related sessions, which would grow with the store.
+    composer = Composer(visit.presenter, holdover.config, holdover._project(stored.cwd or "/"), Options())
+    case = composer.case(Choice("found", stored), stored)
+    with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
+        loop = every.of(stored)
+    return visit.render(
+        "session.html",
+        case=case,
+        step=steps.next_step(case),
+        loop=loop,
+        dismissed=loops.filed(db, stored)[0] == "dismissed",
+        picture=pictures.timeline(db, stored) if stored.events else None,
+        blocks=blocks,
+        first=first,
+        last=last,
+        total=stored.events,
+        window=WINDOW,
+        at=visit.number("at"),
+    )
+
+
+def _window(visit: Visit, stored: Stored) -> tuple[int, int]:
+    """The positions to show: around event `at`, from a position, up to one, or else the last ones."""
+    first = visit.number("from") or (visit.number("to") or stored.events) - WINDOW + 1
+    if at := visit.number("at"):
+        position = browse.position(visit.db, stored, at)
+        if position is None:
+            raise NotFoundError(f"session {stored.id} has no event #{at}; it has {stored.events}")
+        first = min(position - WINDOW // 3, stored.events - WINDOW + 1)
+    first = max(min(first, stored.events), 1)
+    return first, min(first + WINDOW - 1, stored.events)
+
+
+def _is_work(event: Event) -> bool:
+    is_proposal = event.kind == "plan" and event.data.get("status") in ("proposed", "approved", "rejected")
+    return bool(event.data.get("sub")) or (event.kind in _WORK and not is_proposal)
+
+
+def _work(run: list[Event], wording: Wording) -> Work:
+    counts = Counter(_WORK.get(event.kind, "subagent message") for event in run)
+    return Work(
+        [_step(event, wording) for event in run], ", ".join(plural(n, noun) for noun, n in counts.items())
+    )
+
+
+def _step(event: Event, wording: Wording) -> Step:
+    data, whole = event.data, present.entry(event).text
+    failed = bool(data.get("exit") or data.get("failed") or data.get("ok") is False)
+    if event.kind == "edit":
+        return Step(event, wording.path(whole), "", failed)
+    line = " ".join(wording.command(event.text or whole)[:200].split())
+    return Step(event, line, whole.removeprefix(event.text).strip("\n"), failed)

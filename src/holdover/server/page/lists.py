@@ -1,0 +1,117 @@
+"""The views that list sessions: open loops, projects, a project, and search."""
+
+import os
+from collections import Counter
+from itertools import islice
+
+from holdover.brief.loops import NEEDS, Loops
+from holdover.errors import NotFoundError
+from holdover.find.project import BESIDE, HERE
+from holdover.find.search.words import tokens
+from holdover.server.page import markup, pictures
+from holdover.server.page.visit import GIT_SECONDS, PER_PAGE, Visit
+from holdover.store import browse, folders, search_index, sessions
+from holdover.store import loops as table
+
+PER_GROUP = 5
+PER_PICTURE = 40
+HITS = 15
+SHORTEST_PREFIX, STEM, PASSAGES = 3, 5, 30
+
+
+def loops(visit: Visit) -> str:
+    """The newest of each need; or a page of one need, or of those that were dismissed."""
+    shown = visit.choice("show", "", *NEEDS, "dismissed")
+    size, state = PER_PAGE if shown else PER_GROUP, "dismissed" if shown == "dismissed" else "open"
+    groups = []
+    with Loops(visit.presenter, visit.holdover.config, GIT_SECONDS) as every:
+        for name in [shown] if shown else NEEDS:
+            needs = [need for need in NEEDS if name in (need, "dismissed")]
+            found = list(islice(every.newest(needs, state=state, before=visit.before), size + 1))
+            more = visit.after(found[size - 1][0]) if shown and found[size:] else None
+            if found:
+                more = more or (visit.but(show=name) if found[size:] else None)
+                groups.append((name, [loop for _, loop in found[:size]], more))
+    any_session = bool(groups or visit.db.value("SELECT 1 FROM sessions LIMIT 1"))
+    return visit.render("loops.html", shown=shown, groups=groups, any_session=any_session)
+
+
+def change_loop(visit: Visit) -> str:
+    changes = {"dismiss": visit.holdover.dismiss_loop, "restore": visit.holdover.restore_loop}
+    changes[visit.choice("do", *changes)](visit.text("id"))
+    return "/"
+
+
+def projects(visit: Visit) -> str:
+    latest: dict[str, tuple[str, int]] = {}
+    for path, root, repository, number in browse.folders_by_time(visit.db):
+        if path not in visit.excluded:
+            latest.setdefault(_project_of(path, root, repository), (path, number))
+    skip = visit.number("skip")
+    rows = [
+        (name, path, visit.presenter.session(stored))
+        for name, (path, number) in islice(latest.items(), skip, skip + PER_PAGE)
+        for stored in sessions.where(visit.db, "number = ?", number)
+    ]
+    return visit.render(
+        "projects.html", rows=rows, more=_more(visit, len(latest) > skip + PER_PAGE, PER_PAGE)
+    )
+
+
+def project(visit: Visit) -> str:
+    db, holdover = visit.db, visit.holdover
+    folder = folders.get(db, visit.text("cwd"))
+    if folder is None or folder.path in visit.excluded:
+        raise NotFoundError(f"no session has run in {visit.text('cwd')[:200]!r}")
+    within = {folder.path, *holdover._project(folder.path).folders(HERE, BESIDE)}
+    found = browse.sessions_in(db, within, visit.before, PER_PICTURE + 1)
+    page = found[:PER_PICTURE]
+    with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
+        still_open = {s.number: every.of(s) for s in page if table.filed(db, s)[0] == "open"}
+    listed = [still_open.get(stored.number) or visit.presenter.session(stored) for stored in page]
+    return visit.render(
+        "project.html",
+        name=_project_of(folder.path, folder.root, folder.repository),
+        sessions=listed,
+        picture=pictures.over_time(list(zip(page, listed, strict=True))),
+        more=visit.after(page[-1]) if found[PER_PICTURE:] else None,
+    )
+
+
+def search(visit: Visit) -> str:
+    query, skip = _completed(visit, visit.text("q")), visit.number("skip")
+    hits = visit.holdover.search(query, limit=skip + HITS + 1) if query.strip() else []
+    words = visit.holdover._parse(query).words if hits else {}
+    rows = [
+        (hit, markup.highlighted(hit.session.title, words), markup.highlighted(hit.snippet, words))
+        for hit in hits[skip : skip + HITS]
+    ]
+    return visit.render(
+        "search.html", query=query, rows=rows, more=_more(visit, bool(hits[skip + HITS :]), HITS)
+    )
+
+
+def _completed(visit: Visit, query: str) -> str:
+    """With its last word finished, if that is still being typed and is no word yet."""
+    db, typed = visit.db, "".join(tokens(query)[-1:])
+    if len(typed) < SHORTEST_PREFIX or not query.endswith(typed) or search_index.holding(db, typed, limit=1):
+        return query
+    # The index holds stems, which can be shorter than what has been typed.
+    for length in range(min(len(typed), 20), min(len(typed), STEM) - 1, -1):
+        rows = search_index.holding(db, typed[:length], prefix=True, limit=PASSAGES)
+        texts = (text.lower() for row in rows for _, text in search_index.read(db, row)[1])
+        words = Counter(word for text in texts for word in tokens(text) if word.startswith(typed.lower()))
+        if words:
+            return query + words.most_common(1)[0][0][len(typed) :]
+    return query
+
+
+def _project_of(path: str, root: str | None, repository: str | None) -> str:
+    """All the worktrees of a repository go by the name of the first."""
+    return (
+        os.path.dirname(repository) if repository and os.path.basename(repository) == ".git" else root or path
+    )
+
+
+def _more(visit: Visit, there_is_more: bool, size: int) -> str | None:
+    return visit.but(skip=visit.number("skip") + size) if there_is_more else None

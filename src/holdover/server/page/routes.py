@@ -1,0 +1,137 @@
+"""The page's addresses, who may use them, and what is answered when they fail."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from urllib.parse import parse_qsl
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from holdover.api import Holdover
+from holdover.errors import HoldoverError
+from holdover.server.app import App, Endpoint
+from holdover.server.page import conversation, kept, lists
+from holdover.server.page.passes import Passes
+from holdover.server.page.visit import Visit, render
+from holdover.server.replies import Refusal
+
+SIGN_IN = "/page/sign-in"
+# A view returns its HTML, and an action the address to go on to.
+VIEWS: dict[str, Callable[[Visit], str]] = {
+    "/": lists.loops,
+    "/page/projects": lists.projects,
+    "/page/project": lists.project,
+    "/page/search": lists.search,
+    "/page/session": conversation.session,
+    "/page/memories": kept.memories,
+    "/page/skills": kept.skills,
+    "/page/handoff": kept.handoff,
+}
+ACTIONS: dict[str, Callable[[Visit], str]] = {
+    "/page/loop": lists.change_loop,
+    "/page/memory": kept.change_memory,
+    "/page/skill": kept.change_skill,
+}
+STATIC = {"page.css": "text/css", "page.js": "text/javascript", "icon.svg": "image/svg+xml"}
+HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "referrer-policy": "same-origin",  # with none at all, browsers would not name a form's origin either
+    "x-dns-prefetch-control": "off",
+}
+
+
+class Page:
+    """Adds the page to `app`. Its cookie opens the page alone: never the API or MCP."""
+
+    def __init__(self, app: App, secret: str | None) -> None:
+        self._app = app
+        self._passes = Passes(secret)
+        app.credentials.append(self._admits)
+        app.routes += [
+            *(Route(path, self._view(view)) for path, view in VIEWS.items()),
+            *(Route(path, self._action(act), methods=["POST"]) for path, act in ACTIONS.items()),
+            *(Route(f"/page/static/{name}", _static(name)) for name in STATIC),
+            Route(SIGN_IN, self._sign_in, methods=["GET", "POST"]),
+            Route("/page/{rest:path}", _missing),
+        ]
+
+    def sign_in_path(self) -> str:
+        """It works once, within five minutes."""
+        return f"{SIGN_IN}?ticket={self._passes.ticket()}"
+
+    def _admits(self, request: Request) -> bool:
+        """A browser gets as far as the endpoints, which ask it to sign in if it has not."""
+        path = request.scope["path"]
+        if path == "/" or path.startswith("/page/"):
+            return path.startswith("/page/static/") or "text/html" in request.headers.get("accept", "")
+        return False
+
+    async def _sign_in(self, request: Request) -> Response:
+        if request.method == "POST":
+            known, problem = self._passes.is_secret((await _form(request)).get("secret", "")), "secret"
+        else:
+            known, problem = self._passes.redeem(request.query_params.get("ticket", "")), "ticket"
+        if known:
+            return self._passes.grant(RedirectResponse("/", 303, HEADERS))
+        return RedirectResponse("/", 303, HEADERS) if self._passes.admits(request) else _signed_out(problem)
+
+    def _view(self, view: Callable[[Visit], str]) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            if not self._passes.admits(request):
+                return _signed_out()
+            behind = not await self._app.freshness.wait()
+
+            def draw(holdover: Holdover) -> str:
+                return view(Visit(holdover, request.scope["path"], dict(request.query_params), behind))
+
+            try:
+                return _html(await self._app.workers.read(draw))
+            except (HoldoverError, OSError) as error:
+                return _failed(Refusal.of(error))
+
+        return endpoint
+
+    def _action(self, act: Callable[[Visit], str]) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            if not self._passes.admits(request):
+                return _signed_out()
+            if "origin" not in request.headers:  # the guard has refused any but this server's own
+                return _failed(Refusal(403, "the request does not say which site it comes from"))
+            form = await _form(request)
+            try:
+                onward = await self._app.workers.write(lambda holdover: act(Visit(holdover, "", form)))
+            except (HoldoverError, OSError) as error:
+                return _failed(Refusal.of(error))
+            return RedirectResponse(onward, 303, HEADERS)
+
+        return endpoint
+
+
+async def _form(request: Request) -> dict[str, str]:
+    fields = parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True)
+    return {name: value.replace("\r\n", "\n") for name, value in fields}
+
+
+def _static(name: str) -> Endpoint:
+    async def endpoint(_: Request) -> Response:
+        return Response((files(__package__) / "static" / name).read_bytes(), 200, HEADERS, STATIC[name])
+
+    return endpoint
+
+
+async def _missing(_: Request) -> Response:
+    return _failed(Refusal(404, "there is no page at this address"))
+
+
+def _html(text: str, status: int = 200) -> Response:
+    return HTMLResponse(text.encode(errors="replace"), status, HEADERS)
+
+
+def _signed_out(problem: str = "") -> Response:
+    return _html(render("sign_in.html", problem=problem), 401)
+
+
+def _failed(refusal: Refusal) -> Response:
+    return _html(render("error.html", status=refusal.status, error=refusal.body["error"]), refusal.status)

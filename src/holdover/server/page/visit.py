@@ -1,0 +1,148 @@
+"""One request for a view, and the templates that answer it."""
+
+import shlex
+import time
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cached_property
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from holdover import agents
+from holdover.api import Holdover
+from holdover.brief.wording import Wording, ago, plural
+from holdover.errors import HoldoverError, UsageError
+from holdover.find.present import Presenter
+from holdover.model import Session
+from holdover.server.page import markup
+from holdover.store import folders, loops, sessions
+from holdover.store.sessions import Stored
+from holdover.system.text import printable
+
+PER_PAGE = 25
+GIT_SECONDS = 1.5
+NEEDS = {
+    "question": "A question for you",
+    "cut_off": "Cut off",
+    "failing": "Failing",
+    "uncommitted": "Edited, not committed",
+}
+
+
+class Visit:
+    """`given` holds the query's values, or the form's. Templates know the visit as `visit`."""
+
+    def __init__(self, holdover: Holdover, path: str, given: Mapping[str, str], behind: bool = False) -> None:
+        self.holdover = holdover
+        self.path = path
+        self.given = given
+        self.behind = behind
+        self.db = holdover._db
+        self.presenter = Presenter(self.db, holdover.env)
+        self.folder = Wording(None, holdover.places.user_home).folder
+
+    def render(self, template: str, **values: object) -> str:
+        return render(template, visit=self, **values)
+
+    def text(self, name: str) -> str:
+        return self.given.get(name, "")
+
+    def number(self, name: str) -> int:
+        """0 if it is not given."""
+        text = self.text(name) or "0"
+        if not text.isdecimal() or len(text) > 9:
+            raise UsageError(f"`{name}` must be a whole number, and {text[:40]!r} is not")
+        return int(text)
+
+    def choice(self, name: str, *choices: str) -> str:
+        if self.text(name) not in choices:
+            raise UsageError(f"`{name}` must be one of {', '.join(filter(None, choices))}")
+        return self.text(name)
+
+    @property
+    def before(self) -> tuple[float, int]:
+        """Where the previous page of sessions ended."""
+        ended, _, number = self.text("before").partition("_")
+        try:
+            return (float(ended), int(number) % 2**63) if ended else loops.START
+        except ValueError:
+            raise UsageError("`before` is not a place in the list; start again from its first page") from None
+
+    def after(self, stored: Stored, **changes: object) -> str:
+        return self.but(before=f"{stored.ended!r}_{stored.number}", **changes)
+
+    def but(self, **changes: object) -> str:
+        """This view's address, with some values changed."""
+        return url(self.path, **{**self.given, **changes})
+
+    @cached_property
+    def excluded(self) -> list[str]:
+        return folders.excluded(self.db, self.holdover.config)
+
+    def stored(self) -> Stored:
+        return sessions.find(self.db, self.text("id"), self.excluded)
+
+    def commands(self, session: Session) -> dict[str, str]:
+        """What resumes a session, by installed agent, its own first. The last only prints the brief."""
+        named = f"{session.agent}:{session.id}" if session.short_id.startswith("-") else session.short_id
+        brief = f"holdover resume --session {shlex.quote(printable(named))}"
+        ordered = sorted(self._installed, key=lambda name: name != session.agent)
+        return {name: f"{brief} --in {name}" for name in ordered} | {"": brief}
+
+    @cached_property
+    def _installed(self) -> list[str]:
+        found = []
+        for name in agents.PACKAGES:
+            try:
+                self.holdover._program(name, agents.module(name, "hook").WIRE.program)
+            except HoldoverError:
+                continue
+            found.append(name)
+        return found
+
+
+def url(path: str, /, **values: object) -> str:
+    query = urlencode({name: value for name, value in values.items() if value}, safe=":/", errors="replace")
+    return f"{path}?{query}" if query else path
+
+
+def session_url(session: Session | str, at: int | None = None) -> str:
+    named = session if isinstance(session, str) else f"{session.agent}:{session.id}"
+    return url("/page/session", id=named, at=at)
+
+
+def _seconds(moment: str | float) -> float:
+    return datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
+
+
+def clock(moment: str | float | None, form: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(form, time.localtime(_seconds(moment))) if moment else ""
+
+
+def last_step(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(url=url, session_url=session_url, NEEDS=NEEDS)
+_TEMPLATES.filters.update(
+    ago=lambda moment: ago(_seconds(moment)) if moment else "",
+    clock=clock,
+    last_step=last_step,
+    plural=plural,
+    markdown=markup.markdown,
+    inline=markup.inline,
+    code=markup.code,
+)
+
+
+def render(template: str, visit: Visit | None = None, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(visit=visit, **values)

@@ -1,0 +1,79 @@
+"""The store a page at a time. Each query walks an index, so none costs more in a larger store."""
+
+from __future__ import annotations
+
+import heapq
+import json
+from itertools import islice
+
+from holdover.store import events, memories, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from holdover.model import Event
+    from holdover.store.database import Database
+    from holdover.store.loops import Cursor
+    from holdover.store.sessions import Stored
+
+# Each is the condition of a partial index, or one of its alternatives.
+MARKS = {
+    "prompt": ["kind = 'prompt'"],
+    "edit": ["kind = 'edit'"],
+    "failure": ["kind = 'failure'", "kind = 'command' AND json_extract(data, '$.exit') != 0"],
+    "summary": ["kind = 'summary'"],
+}
+
+
+def sessions_in(db: Database, folders: Collection[str], before: Cursor, limit: int) -> list[Stored]:
+    """Newest first."""
+    sql = f"""SELECT ended, number FROM sessions WHERE cwd = ? AND (ended, number) < (?, ?) AND {sessions.LISTED}
+        ORDER BY ended DESC, number DESC LIMIT ?"""
+    each = [db.rows(sql, folder, *before, limit) for folder in folders]
+    numbers = [number for _, number in islice(heapq.merge(*each, reverse=True), limit)]
+    chosen = "number IN (SELECT value FROM json_each(?)) ORDER BY ended DESC, number DESC"
+    return list(sessions.where(db, chosen, json.dumps(numbers)))
+
+
+def folders_by_time(db: Database) -> list[tuple[str, str | None, str | None, int]]:
+    """Each folder's path, work tree, repository and latest session, the latest first."""
+    latest = f"SELECT number FROM sessions WHERE cwd = path AND {sessions.LISTED} ORDER BY ended DESC LIMIT 1"
+    return db.rows(
+        f"SELECT path, root, repository, number FROM folders CROSS JOIN sessions ON number = ({latest}) "
+        "ORDER BY ended DESC"
+    )
+
+
+def position(db: Database, stored: Stored, at: int) -> int | None:
+    """Where event `at` stands in its session, from 1."""
+    row = events.row_id(db, stored.number, at)
+    return row and row % events.SPAN
+
+
+def stretch(db: Database, stored: Stored, first: int, last: int) -> list[Event]:
+    """The events at these positions."""
+    base = stored.number * events.SPAN
+    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
+    return [events.from_row(row) for row in db.rows(sql, base + first, base + last)]
+
+
+def marks(db: Database, stored: Stored, mark: str, spans: Sequence[tuple[int, int]]) -> dict[int, int]:
+    """For each span of positions that holds such an event, by the span's index: the first one's number."""
+    base, found = stored.number * events.SPAN, {}
+    for condition in MARKS[mark]:
+        sql = f"""SELECT span.key, (
+            SELECT at FROM events WHERE {condition}
+            AND events.id BETWEEN ?1 + json_extract(span.value, '$[0]') AND ?1 + json_extract(span.value, '$[1]')
+            ORDER BY events.id LIMIT 1
+        ) FROM json_each(?2) AS span"""
+        found.update({index: at for index, at in db.rows(sql, base, json.dumps(spans)) if at})
+    return found
+
+
+def memories_in(
+    db: Database, state: str, hidden: Collection[str], skip: int, limit: int
+) -> list[memories.Row]:
+    page = """SELECT id FROM memories WHERE state = ? AND coalesce(project, '') NOT IN (SELECT value FROM json_each(?))
+        ORDER BY stated DESC, id DESC LIMIT ? OFFSET ?"""
+    return memories.where(db, f"id IN ({page})", state, json.dumps(list(hidden)), limit, skip)
