@@ -109,7 +109,7 @@ def _calls_us(last: list[Event], since: float) -> bool:
 
 def _running(holdover: Holdover, agent: str) -> set[str]:
     try:
-        return set(agents.load(agent).running(holdover.env))
+        return set(agents.of_session(agent).running(holdover.env))
     except OSError:
         return set()
 
