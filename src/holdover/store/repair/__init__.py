@@ -1,0 +1,1 @@
+"""Saving what a damaged store still holds into a new one. docs/recovery.md describes it."""

@@ -1,0 +1,76 @@
+"""Filling a new store from salvaged rows. Digests and the search index are made anew from the events."""
+
+import json
+import sqlite3
+from typing import Any
+
+from holdover import digest, redact
+from holdover.agents.base import Head
+from holdover.agents.jsonl import MISSHAPEN
+from holdover.digest.fold import Fold
+from holdover.store import digests, events, folders, memories, search_index, sessions
+from holdover.store.database import Database
+from holdover.store.repair import salvage
+from holdover.store.writer import Writer
+
+# What is made anew here, or by the next sync.
+DERIVED = {"events", "digests", "search_labels", "shelves", "readings"}
+
+
+def fill(db: Database, old: sqlite3.Connection) -> list[str]:
+    """Returns what is missing of the sessions that no transcript will bring back."""
+    db.run("PRAGMA defer_foreign_keys = ON")
+    for table in salvage.tables(old):
+        if table not in DERIVED:
+            salvage.copy(old, db.connection, table)
+    db.run("UPDATE sources SET pending = 1 WHERE session NOT NULL")
+    # Events outlive a lost source, whose number must not go to another.
+    (highest,) = old.execute("SELECT coalesce(max(source), 0) FROM events").fetchone()
+    db.run("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'sources'", highest)
+    lost = []
+    for stored in list(sessions.where(db, "1")):
+        try:
+            with db.writing():
+                count = _session(db, old, stored)
+        except MISSHAPEN:
+            count = 0
+        if not count:
+            db.run("DELETE FROM sessions WHERE number = ?", stored.number)
+        if count < stored.events and not sessions.source_path(db, stored):
+            lost.append(f"{stored.events - count} of the {stored.events} events of the session {stored.id}")
+    sql = "SELECT cwd FROM sessions UNION SELECT cwd FROM sources"
+    for path in filter(None, [*(cwd for (cwd,) in db.rows(sql)), *memories.projects(db)]):
+        folders.notice(db, path)
+    return lost
+
+
+def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> int:
+    """Returns how many events it has."""
+    number = stored.number
+    facts, last_at = _facts(old, stored)
+    writer = Writer(db, number, Fold(facts.get("cwd") or stored.cwd), 0, last_at, {})
+    writer.fold.started = stored.started
+    sql = f"SELECT key, source, {events.COLUMNS} FROM events WHERE {events.OF_SESSION}"
+    for key, source, *row in old.execute(
+        f"{sql} AND json_valid(coalesce(data, '{{}}')) ORDER BY id", events.bounds(number)
+    ):
+        event = events.from_row(row)
+        writer.count, writer.last_at = writer.count + 1, max(writer.last_at, event.at)
+        row_id = number * events.SPAN + writer.count
+        db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row_id, row[0], key, source, *row[1:])
+        search_index.add(db, number, [(row_id, event)])
+        writer.fold.add(event)
+    if writer.count:
+        writer.fold.ended = stored.ended or writer.fold.ended
+        head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
+        # No reader has version 0, so a session that has a transcript is read again from its start.
+        digests.save(writer, head, facts, f"0.{redact.VERSION}.{digest.VERSION}")
+        db.run("UPDATE sessions SET inherited = min(inherited, events) WHERE number = ?", number)
+    return writer.count
+
+
+def _facts(old: sqlite3.Connection, stored: sessions.Stored) -> tuple[dict[str, Any], int]:
+    sql = "SELECT facts, last_at FROM digests WHERE session = ? AND json_valid(facts)"
+    if row := old.execute(sql, (stored.number,)).fetchone():
+        return json.loads(row[0]), row[1]
+    return {name: value for name in ("title", "cwd", "branch", "chat") if (value := getattr(stored, name))}, 0
