@@ -32,6 +32,7 @@ from holdover.model import (
     SyncReport,
     Transcript,
 )
+from holdover.store.repair.records import Repair
 from holdover.team.records import Member, Remote, Transfer
 from holdover.wiring.reports import AgentChanges, AgentHealth, Diagnosis, FileChange, WiringReport
 
@@ -66,6 +67,7 @@ __all__ = [
     "Problem",
     "Question",
     "Remote",
+    "Repair",
     "Reset",
     "Session",
     "Skill",

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from holdover import agents
-from holdover.api.core import Core
+from holdover.api.core import Core, explained
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from holdover.store.repair.records import Repair
     from holdover.wiring.installer import Installer
     from holdover.wiring.reports import Diagnosis, WiringReport
     from holdover.wiring.timer import Timer
@@ -48,6 +49,17 @@ class Wiring(Core):
         from holdover.wiring.doctor import diagnose
 
         return diagnose(self._installers(()), self.env, self.places, send_test)
+
+    @explained
+    def repair(self) -> Repair:
+        """Save what a damaged store still holds into a new one, and keep the old file beside it.
+
+        A store that is whole is left as it is. Sync afterwards, to read the agents' files again.
+        """
+        from holdover.store.repair.replace import repair
+
+        self.close()
+        return repair(self.places.store)
 
     def _timer(self) -> Timer:
         from holdover.wiring.timer import timer

@@ -5,6 +5,7 @@ from __future__ import annotations
 from holdover.agents.setup import Advice
 from holdover.brief.wording import plural
 from holdover.cli import terminal
+from holdover.cli.repairing import repair
 from holdover.cli.syncing import catch_up
 from holdover.errors import HoldoverError
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from holdover.api import Holdover
     from holdover.wiring.reports import AgentHealth, Diagnosis
 
-EXAMPLES = ("holdover doctor", "holdover doctor --json")
+EXAMPLES = ("holdover doctor", "holdover doctor --json", "holdover doctor --repair")
 _STATES = {
     "yours": "your own",
     "current": "installed",
@@ -26,10 +27,16 @@ _STATES = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--send-test", action="store_true", help="send each contact a test message")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--send-test", action="store_true", help="send each contact a test message")
+    either.add_argument(
+        "--repair", action="store_true", help="save what a damaged store holds into a new one"
+    )
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
+    if arguments.repair:
+        return repair(holdover, arguments.json)
     failure = None
     try:
         catch_up(holdover)

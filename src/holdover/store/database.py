@@ -182,8 +182,8 @@ def explain(error: sqlite3.Error, path: str) -> StoreError:
         return StoreLockedError(f"the store {path} is locked by another process; try again when that is done")
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         return StoreError(
-            f"the store {path} is damaged ({error}). It was left as it is: move it away, and the next run "
-            "builds a new one from the agents' files"
+            f"the store {path} is damaged ({error}). It was left as it is: `holdover doctor --repair` saves "
+            "what it still holds into a new one"
         )
     if name.startswith("SQLITE_FULL"):
         return StoreError(f"cannot write to the store {path}: the disk is full")
