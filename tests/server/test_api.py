@@ -99,6 +99,7 @@ def test_flags(client, project):
 
 def test_mcp_gives_the_brief(client, home, project):
     home.claude(project).chat("Fix the invoices", "Should totals round up?")
+    client.observe("s", home.folder("blog"), "prompt_submit", prompt="Draft a post")  # in mid-turn
     call = {"name": "resume", "arguments": {"cwd": str(project)}}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     reply = client.send("POST", "/mcp", request, {"Accept": "application/json, text/event-stream"})
