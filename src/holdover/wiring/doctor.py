@@ -89,7 +89,7 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
     try:
         if db.value("PRAGMA quick_check(1)") != "ok":
             raise HoldoverError(
-                f"the store {path} is damaged; move it away, and the next run builds a new one"
+                f"the store {path} is damaged; `holdover doctor --repair` saves what it still holds"
             )
         for health in agents:
             _count(db, health)

@@ -12,6 +12,7 @@ from holdover.keep.records import MemorySource
 from holdover.keep.skills import document, files
 from holdover.keep.skills.records import Skill, SkillVersion
 from holdover.store import folders, skills
+from holdover.store.memories import erase_backups
 from holdover.store.skills import Row, Version
 from holdover.system import repo
 
@@ -204,6 +205,7 @@ class Collection:
                 if path not in skill.edited:
                     files.remove(path)
             skills.bury(self.db, row)
+            erase_backups(self.db)
         return skill.replace(published=skill.edited)
 
 
