@@ -198,3 +198,15 @@ def test_its_own_variable_moves_its_folder(home, project):
     os.rename(home.path / ".claude", home.path / "moved")
     assert home.json("sessions", "--all") == []
     assert len(home.json("sessions", "--all", env={"CLAUDE_CONFIG_DIR": str(home.path / "moved")})) == 1
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "The <command-palette> loses focus",
+        "Why does <system-reminder> show?",
+        "Unknown skill: x is what I get",
+    ],
+)
+def test_a_prompt_that_resembles_injected_text_is_kept_whole(home, project, prompt):
+    assert typed(home, home.claude(project).prompt(prompt)) == [prompt]

@@ -125,3 +125,18 @@ def test_a_fork_names_its_original_and_starts_from_its_goal(home, project):
     brief = home.brief(project)
     assert "Fix the cart totals" in brief.text
     assert brief.candidates == []
+
+
+def test_either_stream_alone_is_enough_and_short_turn_ids_link_nothing(home, project):
+    for prompt in ("<div>x</div> renders blank, unlike <b>y</b>", "Fix the tax"):
+        session = home.codex(project).row("event_msg", type="task_started", turn_id="1")
+        session.row("response_item", type="message", role="user", content=[{"text": prompt}])
+        session.row("event_msg", type="task_complete", last_agent_message="Fixed.")
+        session.row("event_msg", type="exec_command_begin", call_id="c", command=["pytest"])
+        session.row("event_msg", type="exec_command_end", call_id="c", exit_code=1, stdout="1 failed")
+        assert [event.text for event in home.events(session.id)] == [
+            prompt,
+            "Fixed.",
+            "pytest\n1 failed\n[exit 1]",
+        ]
+    assert len(home.sessions()) == 2

@@ -23,6 +23,7 @@ LONG = "The cache is keyed by tenant and refreshed on write, which keeps reads c
             ["Option A: poll", "Option B: push"],
         ),
         (f"Do you want me to drop the column? {LONG}", "Do you want me to drop the column?", []),
+        ("I need the hostname before I can continue.", "I need the hostname before I can continue.", []),
         ("Both work. Tell me which to keep.", "Tell me which to keep.", []),
         (
             "The key is missing. Please provide the staging hostname.",
@@ -55,6 +56,7 @@ def test_open_questions(reply, text, options):
     "reply",
     [
         "Done. Anything else?",
+        "Added FAQ entries:\n- How does paying work?\n- Are refunds possible?",
         "Done. Is there anything else you need?",
         "All set. What would you like to do next?",
         "Done. If you want, I can also add a changelog entry.",
@@ -86,6 +88,7 @@ def test_what_leaves_nothing_open(reply):
         ("From now on write the tests first", ["From now on write the tests first"]),
         ("不要修改数据库结构，只改接口。", ["不要修改数据库结构，只改接口。"]),
         ("I don't know why it always fails.", []),
+        ("Ask me before deleting anything.", ["Ask me before deleting anything."]),
         ("Never mind. Keep going.", []),
         ("Should we always retry?", []),
         ("It prints:\n```\nNever call this twice\n```", []),
@@ -110,6 +113,7 @@ def test_a_pasted_review_gives_no_instructions():
         ("exit", "leaving"),
         ("fix the push notifications", "task"),
         ("hi, fix the cart", "task"),
+        ("hey, fix tax", "task"),
         ("test the cart", "task"),
     ],
 )

@@ -115,7 +115,17 @@ def test_the_events_times_count_not_the_files(home, project, resume):
     assert resume(project).session.id == sessions[0].id
 
 
-@pytest.mark.parametrize("greeting", ["hi", "Hello there!", "hey claude", "where were we?", "你好"])
+@pytest.mark.parametrize(
+    "greeting",
+    [
+        "hi",
+        "Hello there!",
+        "hey claude, you there?",
+        "what were we working on yesterday?",
+        "where were we?",
+        "你好",
+    ],
+)
 def test_a_greeting_is_passed_over_and_said_to_be(home, project, resume, greeting):
     real = home.claude(project, ago=900).prompt("Fix the cart").call("Bash", command="make")
     idle = home.claude(project, ago=100).prompt(greeting).run("git status").reply("What shall we work on?")
@@ -202,3 +212,13 @@ def test_a_quick_sync_leaves_the_rest_and_says_so(home, project, monkeypatch):
         assert "not indexed yet" in brief.text
         holdover.sync()
         assert not holdover.resume(cwd=project).behind
+
+
+def test_a_quick_look_does_not_underrate_a_session(home, project, resume, monkeypatch):
+    monkeypatch.setattr(recent, "SMALL_SESSION", 0)
+    work(home, project, 9000)
+    newer = work(home, project, 500, headless=True)
+    newer.common["entrypoint"] = "cli"
+    newer.prompt("Query the log").call("Bash", command="logs")
+    newer.result(rows=[{"timestamp": "2020-01-01T00:00:00Z", "text": "x" * 900}] * 9)
+    assert resume(project).session.id == newer.id

@@ -150,3 +150,14 @@ def test_simultaneous_first_runs_agree(home, project):
     runs = [subprocess.Popen([COMMAND, "sync"], env=home.env, stdout=subprocess.DEVNULL) for _ in range(8)]
     assert [run.wait(120) for run in runs] == [0] * 8
     assert [session.prompts for session in home.sessions()] == [1] * 30
+
+
+def test_a_secret_given_in_answer_to_a_question_is_redacted(home, project):
+    session = home.claude(project).chat("Connect to staging", "What is the password for the database?")
+    home.sync()
+    session.chat("Uu55" + "iiOO9", "Connected. Please paste the API key too.").prompt("it is Kk44" + "llPP7")
+    session.call("AskUserQuestion", questions=[{"question": "What is the admin password?"}])
+    session.result(answers={"What is the admin password?": "sword" + "fish"})
+    session.run("cat ~/.pgpass", "db:5432:app:app:Ww99" + "qqZZ").reply("Done.").prompt("thanks")
+    assert home.events(session.id)[-1].text == "thanks"
+    assert [s for s in (b"iiOO9", b"llPP7", b"swordfish", b"qqZZ") if s in home.stored_bytes()] == []

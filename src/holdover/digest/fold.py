@@ -7,6 +7,7 @@ import json
 from holdover.agents.values import remember
 from holdover.digest import replies, requests, services
 from holdover.digest.work import Work
+from holdover.redact.answers import asks_for_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Fold:
         self.before_leaving: int | None = None  # the same, not counting a typed "exit" and what followed it
         self.leaving = False
         self.by_hand = False  # the user has run a command since the last turn closed
+        self.secret_asked = False  # by the last reply
         self.unfinished_command: int | None = None
         self.questions: list[int] = []
         self.instructions: dict[str, list[Any]] = {}  # by sentence: at, the reply before, which prompt
@@ -131,6 +133,7 @@ class Fold:
                 self.instructions[sentence] = [event.at, self._last_reply(), self.prompts]
             for sentence in requests.choices(event.text):
                 remember(self.decisions, sentence, event.at, 8)
+        self.secret_asked = False
         turn = self.turns[-1] if self.turns else None
         mid_turn = bool(event.data.get("mid_turn"))
         after_reply = turn is not None and self.last is not None and self.last == turn["reply"]
@@ -160,6 +163,7 @@ class Fold:
             if not self.leaving:
                 turn["reply"], turn["acts_by_reply"], self.replied = event.at, turn["acts"], event.time
             self.unfinished_command = None
+            self.secret_asked = asks_for_secret(event.text)
             services.mentioned(self.work, event.text, event.at)
             for sentence in replies.decisions(event.text):
                 remember(self.decisions, sentence, event.at, 8)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from holdover.digest.prose import Sentence
 
 MOST_OPTIONS = 8
+LOOKED_AT = 100  # sentences at the end of a reply
 SHORT_AFTERWORD = 300  # characters of prose that may follow a question which does not address the reader
 
 _ADDRESSED = pattern(
@@ -36,7 +37,9 @@ _REQUEST = pattern(
     |\bi(?:'ll)?\ need\ (?:you\ to
     |your\ (?:\w+\ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok)
     |to\ know\ (?:which|whether)|a\ decision)
-    |\b(?:waiting\ (?:for|on)|awaiting)\ your\b"""
+    |\b(?:waiting\ (?:for|on)|awaiting)\ your\b|(?:^|\bit's\ )(?:your\ call|up\ to\ you)\b
+    |^i(?:'ll|\ still)?\ need\ .{3,80}\ (?:from\ you|before\ i\ can|to\ (?:continue|proceed|go\ on))\b
+    |^(?:dis-moi|dites-moi|dime|dímelo|sag\ mir|me\ diga)\b|请(?:告诉我|确认|选择|提供)|教えてください"""
 )
 _COURTESY = pattern(
     r"""(?x)\b(?:anything|something)\ else\b|\bany\ (?:other|more|further)\b.{0,30}\?|\bany\ questions\b
@@ -67,7 +70,7 @@ _CHOOSING = pattern(
     r"|哪|どれ|どちら|cuál|welche"
 )
 _QUESTIONS_HEADING = pattern(
-    r"(?:questions?|clarif\w+|decisions? (?:needed|for you)|need (?:to know|from you))\b"
+    r"(?:questions?|clarif\w+|confirm|decide|before i|unclear|decisions? (?:needed|for you)|need (?:to know|from you))\b"
 )
 
 
@@ -81,7 +84,7 @@ class Asked(Record):
 
 def find(reply: str) -> Asked | None:
     every = sentences(reply)
-    found = [sentence for sentence in every if sentence.is_prose and _is_open(sentence, every)]
+    found = [s for s in every[-LOOKED_AT:] if s.is_prose and _is_open(s, every)]
     if not found:
         return None
     # The last question, with those that run up to it.
@@ -153,7 +156,7 @@ def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
             and afterword < 2000
         )
     if sentence.kind == "item":
-        return _under_questions_heading(sentence, every) or not later
+        return _under_questions_heading(sentence, every)
     if explained and (sentence.kind == "heading" or _WONDERING.match(words)):
         return False  # asked in order to answer it
     if following and following.kind in ("code", "row") and _WONDERING.match(words):

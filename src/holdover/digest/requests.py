@@ -30,25 +30,20 @@ def _words(text: str) -> frozenset[str]:
 
 
 _GREETING = pattern(
-    r"""(?x)(?:(?:hi+|hey+|hello+|hiya|yo|sup|howdy|hola|hallo|salut|bonjour|ciao|olá|привет|你好|您好|嗨
-    |こんにちは|안녕하세요
-    |good\ (?:morning|afternoon|evening)|morning|test(?:ing)?|ping|thanks|thank\ you|ok(?:ay)?|so|there
-    |again|please
-    |are\ you\ there|how\ are\ you(?:\ doing)?(?:\ today)?|what(?:\ s|s)\ up|anyone\ (?:there|home)
-    |who\ are\ you
-    |where\ (?:were|are)\ we|where\ did\ we\ (?:leave\ off|stop)|what\ were\ we\ (?:doing|working\ on)
-    |catch\ me\ up)\ )+"""
+    r"""(?x)(?:(?:hi|hey|hello|good\ morning)\ \w+\ (?=$|are|you|how|what|where))?
+    (?:(?:hi+|hey+|hello+|hiya|yo|sup|howdy|hola|hallo|salut|bonjour|ciao|olá|привет|你好|您好|嗨
+    |こんにちは|안녕하세요|good\ (?:morning|afternoon|evening)|morning|test(?:ing)?|ping|thanks|thank\ you
+    |ok(?:ay)?|so|there|again|please|(?:are\ )?you\ (?:there|awake|around)|anyone\ (?:there|home)
+    |how\ are\ you(?:\ doing)?|what(?:\ s|s)\ up|who\ are\ you|today|yesterday|earlier|last\ (?:time|night)
+    |remind\ me|catch\ me\ up|where\ (?:were\ we|are\ we|we\ were|(?:did\ )?we\ (?:le(?:ave|ft)\ off|stop))
+    |what\ (?:were\ we|we\ were|was\ i)\ (?:doing|working\ on))\ )*"""
 )
-_HELLO_NAME = pattern(r"(?:hi|hey|hello|good morning) \w+ ")
 _LEAVING = _words("exit quit wq bye goodbye clear")
 _ASSENT = _words(
     """y yes yeah yep yup ya sure ok okay k fine good great perfect nice cool awesome thanks thank you thx
-    please pls
-    do it this that them these those so go ahead on continue proceed carry keep going resume sounds looks
-    lgtm right
-    correct agreed approved let lets s us all both done now then and with the works worked sorry try again
-    retry no
-    nope start implement plan list"""
+    please pls do it this that them these those so go ahead on continue proceed carry keep going resume
+    sounds looks lgtm right correct agreed approved let lets s us all both done now then and with the works
+    worked sorry try again retry no nope start implement plan list"""
 )
 _CHORE = _words(
     "git commit commits push pull merge rebase checkout switch branch main master pr amend stash fetch"
@@ -88,18 +83,17 @@ _FORBIDDING = pattern(
 _DIRECTING = pattern(
     r"(?x)"
     + _LEAD.replace(" ", r"\ ")
-    + r"""(?:remember\b|make\ sure|be\ sure|ensure|only\ \w+|stick\ (?:to|with)|stop\ \w+ing|prefer
-    |keep\ (?!going)|leave\ .{2,60}\ (?:alone|as\ is|untouched)
-        |use\ |no\ (?:new|more)\b
-        |(?:we|i)\ (?:always|never|only\ use|prefer|use\ .{1,40}\ (?:not|here)
-        |(?:do\ not|don'?t)\ (?:want|use))|you\ (?:must|should\ (?:always|never|not)))
-    |[,;:—-]\ (?:(?:and|but|so|please)\ )*(?:always|never|do\ not
-    |don'?t\ (?:ever|forget|touch|change|use|add|commit|push|edit|modify|run|delete)|only\ stop)\b
-    |\b(?:and|but)\ (?:never|do\ not|don'?t)\ (?:ever|touch|change|use|add|commit|push|edit|modify|run
-    |delete)\b
-    |\b(?:from\ now\ on|going\ forward|must\ (?:not|never|always|stay|remain)
-    |should\ (?:not|never|always)\ be|(?:prefer|rather)\ not|off[- ]limits)\b
-    |^(?:also|no|actually)\b.{3,80},\ not\ |不要|必须|总是|永远|务必|禁止|しないで|必ず
+    + r"""(?:remember\b|make\ sure|be\ sure|ensure|only\ \w+|stick\ (?:to|with)|stop\ \w+ing|prefer|use\s
+        |keep\ (?!going)|leave\ .{2,60}\ (?:alone|as\ is|untouched)|no\ (?:new|more)\b|stay\ (?:away|out|off)
+        |(?:ask|check\ with|tell)\ (?:me\ )?(?:before|first)|hands\ off|(?:all|every|each)\ .{2,40}\ must\b
+        |(?:we|i)\ (?:always|never|only\ use|prefer|use\ .{1,40}\ (?:not|here)|do(?:\ not|n'?t)\ (?:want|use))
+        |you\ (?:must|should\ (?:always|never|not)))
+    |[,;:—-]\ (?:please\ )?(?:always|never|do\ not|only\ stop)\b
+    |(?:[,;:—-]|\band|\bbut|\bso)\ (?:please\ )?(?:always|never|do\ not|don'?t)
+        \ (?:ever|forget|touch|change|use|add|commit|push|edit|modify|run|delete)\b
+    |\b(?:from\ now\ on|going\ forward|must\ (?:not|never|always|stay|remain)|off[- ]limits
+        |should\ (?:not|never|always)\ be|(?:prefer|rather)\ not)\b
+    |^(?:also|no|actually)\b.{3,80},\ not\s|不要|必须|总是|永远|务必|禁止|しないで|必ず
     |^(?:nunca|siempre|niemals|immer|jamais|toujours)\b"""
 )
 _CALLS_OFF = pattern(
@@ -128,7 +122,7 @@ def sort(prompt: str) -> Sort:
     spaced = " ".join(words) + " "
     if len(words) == 1 and words[0] in _LEAVING:
         return "leaving"
-    if not words or _GREETING.fullmatch(spaced) or _HELLO_NAME.fullmatch(spaced):
+    if not words or _GREETING.fullmatch(spaced):
         return "greeting"
     if _ASSENT.issuperset(words):
         return "assent"

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from holdover.digest.shell import Simple
 from holdover.lazy import pattern
+from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-    from holdover.digest.shell import Simple
+    from typing import Any
 
 _PROGRAMS = {
     name: kind
     for kind, names in {
-        "tests": "pytest unittest tox nox jest vitest mocha rspec phpunit pest ctest gotestsum ava",
+        "tests": "pytest unittest tox nox jest vitest mocha rspec phpunit pest ctest gotestsum ava "
+        "bats prove",
         "lint": "ruff mypy pyright flake8 pylint eslint golangci-lint rubocop shellcheck biome staticcheck",
         "build": "tsc webpack xcodebuild ninja msbuild",
         "deploy": "ansible-playbook",
@@ -44,6 +46,20 @@ _TASKS = {
     }.items()
     for name in names.split()
 }
+_OTHER_RUNNERS = (
+    "php",
+    "stack",
+    "cabal",
+    "lein",
+    "meson",
+    "dune",
+    "hatch",
+    "rye",
+    "pixi",
+    "ng",
+    "forge",
+    "nimble",
+)
 _DEPLOYS = (
     "terraform apply",
     "tofu apply",
@@ -120,8 +136,16 @@ def classify(part: Simple) -> tuple[str, str, list[str]] | None:
         return None
     if program.endswith(".sh"):
         arguments.insert(0, program)
+    elif program in ("docker", "podman", "docker-compose", "kubectl") and "build" not in arguments[:2]:
+        inner = next(
+            (n for n, word in enumerate(words) if n > 1 and word in _ECOSYSTEMS and word != "docker"), 0
+        )
+        return classify(Simple(words[inner:], [], "", "")) if inner and {"run", "exec"} & {*words} else None
     elif program not in _ECOSYSTEMS:
-        return None
+        is_task = "test" in arguments[:2] and arguments[-1] == "test" and program in _OTHER_RUNNERS
+        return ("tests", program, []) if is_task else None
+    if arguments[:1] == ["workspace"]:
+        scope, arguments = arguments[1:2], arguments[2:]
     arguments = [
         word for word in arguments if word not in ("run", "run-script", "exec", "compose", "manage.py")
     ]
@@ -151,10 +175,14 @@ def _narrowing(arguments: list[str]) -> list[str]:
     return [word.removeprefix("./").removesuffix("...").rstrip("/") for word in kept]
 
 
-def covers(passed: Sequence[object], failed: Sequence[object]) -> bool:
-    """Whether a check that passed ran all that an earlier one, which failed, did."""
-    (kind, family, scope), (other_kind, other_family, other_scope) = passed, failed
-    assert isinstance(scope, list) and isinstance(other_scope, list)
+def covers(passed: Sequence[Any], failed: Sequence[Any]) -> bool:
+    """Whether a check that passed ran all that an earlier one, which failed, did.
+
+    Each is what `classify` gives, followed by the folder that it ran in.
+    """
+    (kind, family, scope, folder), (other_kind, other_family, other_scope, other_folder) = passed, failed
+    if folder != other_folder and not within(other_folder, folder):
+        return False
     if kind != other_kind or not (family == other_family or "any" in (family, other_family)):
         return False
     return all(any(o.startswith(word) or word in o.split("::") for o in other_scope) for word in scope) or (

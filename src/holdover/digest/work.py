@@ -11,6 +11,7 @@ from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from holdover.digest.shell import Simple
@@ -87,11 +88,8 @@ class Work:
         self._list(event, parts, passed)
         if status is None and not output:
             return
-        cwd = data.get("cwd") or self.cwd
-        for part in parts:
-            if part.program == "cd" and len(part.words) == 2:
-                cwd = absolute(part.words[1], cwd)
-            elif part.program == "git" and not self._is_elsewhere(part, parts, cwd):
+        for part, cwd in self._located(event, parts):
+            if part.program == "git" and not self._is_elsewhere(part, parts, cwd):
                 self._git(part.git(), event, status, output, time)
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
                 url := _PULL_REQUEST.search(output)
@@ -101,6 +99,14 @@ class Work:
                 self.pushed, self.pushed_at = self.clock, event.at
             if status == 0:
                 self._files(part, cwd, event.at, time)
+
+    def _located(self, event: Event, parts: tuple[Simple, ...]) -> Iterator[tuple[Simple, str | None]]:
+        """Each part of a command, with the folder that it runs in."""
+        cwd = event.data.get("cwd") or self.cwd
+        for part in parts:
+            if part.program == "cd" and len(part.words) == 2:
+                cwd = absolute(part.words[1], cwd)
+            yield part, cwd
 
     def _is_elsewhere(self, git: Simple, parts: tuple[Simple, ...], cwd: str | None) -> bool:
         """Whether git ran in a scratch repository, or in another project's."""
@@ -114,7 +120,9 @@ class Work:
         self, event: Event, parts: tuple[Simple, ...], status: int | None, output: str, time: float
     ) -> bool | None:
         """Note the checks in a command and what they settle. Returns whether it went well."""
-        checks = [(part, check) for part in parts if (check := runs.classify(part))]
+        checks = [
+            (p, (*check, cwd or "")) for p, cwd in self._located(event, parts) if (check := runs.classify(p))
+        ]
         acts = [part for part in parts if not part.is_incidental]
         if not checks:
             if acts and status is not None and not event.data.get("user"):
@@ -150,7 +158,7 @@ class Work:
         return False if blamed else True if all(verdicts) else None
 
     @staticmethod
-    def _settles(check: tuple[str, str, list[str]], verdict: bool | None, failure: dict[str, Any]) -> bool:
+    def _settles(check: tuple[Any, ...], verdict: bool | None, failure: dict[str, Any]) -> bool:
         if not failure["checks"]:
             return bool(verdict)
         return any(runs.covers(check, earlier) for earlier in failure["checks"])

@@ -39,7 +39,7 @@ def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
 
 
 def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) -> None:
-    """Only each session's id stays, so that no later sync reads it again."""
+    """What stays is each session's id, source and folder, so that no later sync reads it again."""
     with db.writing():
         for row in memories.drawn_from(db, chosen) if with_memories else ():
             memories.erase(db, row, "forgotten")

@@ -8,9 +8,9 @@ COMPACTED = "This session is being continued from a previous conversation"
 PLAN = "Implement the following plan:"
 
 _INJECTED_BLOCK = pattern(
-    r"(?s)<(system-reminder|ide_\w+|local-command-\w+|command-\w+|task-notification|teammate-message"
-    r"|user-prompt-submit-hook|session-start-hook|user-memory-input|bash-notification|agent-notification)"
-    r"\b[^<>]{0,300}>.*?(?:</\1>|\Z)"
+    r"(?s)<(system-reminder|ide_\w+|local-command-\w+|command-(?:name|message|args)|teammate-message"
+    r"|(?:task|bash|agent)-notification|(?:user-prompt-submit|session-start)-hook|user-memory-input)"
+    r"\b[^<>]{0,300}>.*?</\1>"
 )
 _INJECTED_STARTS = (
     "Caveat: The messages below were generated",
@@ -19,20 +19,19 @@ _INJECTED_STARTS = (
     "Stop hook feedback:",
     "[Request interrupted",
     "[Image: source:",
-    "Unknown slash command:",
-    "Unknown skill:",
 )
-_SLASH_COMMAND = pattern(r"/[\w:-]+(\s|$)")
+_SLASH_COMMAND = pattern(r"/[\w:-]+(?: \S+){0,2}$")
+_UNKNOWN_COMMAND = pattern(r"Unknown (?:slash command|skill): \S+$")
 _TRANSCRIPT_NOTE = "If you need specific details from before"
 _TRANSCRIPT = pattern(r"read the full transcript at: .*[/\\]([\w-]+)\.jsonl")
 
 
 def words(text: str) -> str:
     """The part of a user record's text that a person wrote, if any."""
-    if "<" in text:
+    if "</" in text:
         text = _INJECTED_BLOCK.sub("", text)
     text = text.strip()
-    return "" if text.startswith(_INJECTED_STARTS) else text
+    return "" if text.startswith(_INJECTED_STARTS) or _UNKNOWN_COMMAND.match(text) else text
 
 
 def is_slash_command(text: str) -> bool:

@@ -28,12 +28,14 @@ _INJECTED = (
     "Warning: apply_patch was requested",
 )
 _DIRECTIVE = pattern(r"(?m)^::[\w-]+\{.*\}$")  # tells the desktop app what to show
+_TAGGED = pattern(r"(?s)</?(?:[a-z]+[_ ]|image|skill|INSTRUCTIONS)[^>]*>(?:.*</[^<>]+>)?$")
+_SHORT_ID = 16  # a turn id no longer than this may recur in other sessions
 _IDE_REQUEST = "## My request for Codex:"
 
 
 def _is_injected(text: str) -> bool:
     text = text.strip()
-    return not text or text.startswith(_INJECTED) or (text[0] == "<" and text[-1] == ">")
+    return not text or text.startswith(_INJECTED) or bool(_TAGGED.match(text))
 
 
 class Reader:
@@ -90,7 +92,7 @@ class Reader:
         )
 
     def _start_turn(self, turn: str) -> None:
-        self.state.update(turn=turn, prompts=0, has_turns=True, said=None)
+        self.state.update(turn=turn, prompts=0, has_turns=True, said=None, reply=None, unshown=None)
         # Ids begin with their time, so a turn older than the thread was copied into it.
         if turn[:13] >= self.reading.head.id[:13]:
             self.state["copied"] = False
@@ -113,6 +115,8 @@ class Reader:
                 yield from self._say("prompt", string(payload.get("message")), payload, "event", key, time)
         elif kind == "agent_message":
             yield from self._say("reply", string(payload.get("message")), payload, "event", key, time)
+        elif kind == "exec_command_begin":
+            yield from self.tools.command_began(payload, key, time)
         elif kind == "exec_command_end":
             yield from self.tools.command_ended(payload, string(payload.get("call_id")), key, time)
         elif kind == "patch_apply_end":
@@ -126,8 +130,12 @@ class Reader:
             cause = failure_cause(error.get("codex_error_info"), error.get("kind"), text)
             yield Event("failure", key, time, text, {"cause": cause})
         elif kind == "task_complete":
-            if payload.get("last_agent_message") and (reply := self.state.pop("reply", None)):
-                yield Event("reply", reply, time, data={"final": True}, amends=True)
+            yield from self._unshown(time)
+            if text := string(payload.get("last_agent_message")):
+                reply = self.state.pop("reply", None)
+                yield Event(
+                    "reply", reply or key, time, "" if reply else text, {"final": True}, amends=bool(reply)
+                )
         elif kind == "thread_name_updated":
             self.facts["title"] = string(payload.get("thread_name"))
 
@@ -152,15 +160,25 @@ class Reader:
     def _item(self, item: Row, key: str, time: float) -> Iterator[Event]:
         kind = item.get("type")
         if kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            yield from self._unshown(time)
             yield from self.tools.call(item, key, time)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             yield from self.tools.output(item, time)
-        elif kind == "message" and not self.state.get("has_turns"):
+        elif kind == "message":
             blocks = texts(item.get("content") or item.get("message"))
-            if item.get("role") == "assistant":
+            typed = "\n".join(b for b in blocks if not _is_injected(b)) if item.get("role") == "user" else ""
+            if self.state.get("has_turns"):
+                if typed and not self.state["prompts"]:
+                    self.state["unshown"] = [typed, key]
+            elif item.get("role") == "assistant":
                 yield from self._say("reply", "\n".join(blocks), item, "model", key, time)
-            elif item.get("role") == "user" and (typed := [b for b in blocks if not _is_injected(b)]):
-                yield from self._say("prompt", "\n".join(typed), item, "model", key, time)
+            elif typed:
+                yield from self._say("prompt", typed, item, "model", key, time)
+
+    def _unshown(self, time: float) -> Iterator[Event]:
+        """A prompt that reached the model, in a turn for which the interface recorded none."""
+        if unshown := self.state.pop("unshown", None):
+            yield from self._say("prompt", unshown[0], {}, "model", unshown[1], time)
 
     def _say(
         self, kind: Literal["prompt", "reply"], text: str, item: Row, stream: str, key: str, time: float
@@ -173,10 +191,11 @@ class Reader:
         data: Row = {}
         if kind == "prompt":
             text = text.rpartition(_IDE_REQUEST)[2].strip() or "[image]"
-            if turn := state.get("turn"):
+            if len(turn := state.get("turn") or "") > _SHORT_ID:
                 key = f"{turn}:{state['prompts']}"  # the same in a fork's copy of this turn
+            if state.get("has_turns"):
                 data = {"mid_turn": True} if state["prompts"] else {}
-                state["prompts"] += 1
+                state.update(prompts=state["prompts"] + 1, unshown=None)
         else:
             text = _DIRECTIVE.sub("", text) if "\n::" in text else text
             data = {"final": item["phase"] != "commentary"} if item.get("phase") else {}

@@ -185,11 +185,19 @@ class Tools:
                     "command", key, time, data={"background" if running else "declined": True}, amends=True
                 )
 
+    def command_began(self, item: Row, key: str, time: float) -> Iterator[Event]:
+        """For files that hold no record of the call itself."""
+        call_id, command = string(item.get("call_id")), _command_line(item.get("command"))
+        if call_id not in self.calls and not self.calls.get(_mark(command)) and not item.get("source"):
+            remember(self.calls, call_id, ["command", key])
+            yield Event("command", key, time, command, {"cwd": string(item.get("cwd")) or self.state["cwd"]})
+
     def command_ended(self, item: Row, call_id: str, key: str, time: float) -> Iterator[Event]:
         command, code = _command_line(item.get("command")), integer(item.get("exit_code"))
         data: Row = {
             "exit": code if code is not None and code >= 0 else None,  # -1: ended with Codex itself
-            "output": string(item.get("aggregated_output")),
+            "output": string(item.get("aggregated_output"))
+            or string(item.get("stdout")) + string(item.get("stderr")),
             "background": False,
         }
         if item.get("status") == "declined":
