@@ -1,6 +1,5 @@
 """The views that list sessions: open loops, projects, a project, and search."""
 
-import os
 from collections import Counter
 from itertools import islice
 
@@ -9,7 +8,7 @@ from holdover.errors import NotFoundError
 from holdover.find.project import BESIDE, HERE
 from holdover.find.search.words import tokens
 from holdover.server.page import markup, pictures
-from holdover.server.page.visit import GIT_SECONDS, PER_PAGE, Visit
+from holdover.server.page.visit import GIT_SECONDS, PER_PAGE, Visit, project_of
 from holdover.store import browse, folders, search_index, sessions
 from holdover.store import loops as table
 
@@ -46,7 +45,7 @@ def projects(visit: Visit) -> str:
     latest: dict[str, tuple[str, int]] = {}
     for path, root, repository, number in browse.folders_by_time(visit.db):
         if path not in visit.excluded:
-            latest.setdefault(_project_of(path, root, repository), (path, number))
+            latest.setdefault(project_of(path, root, repository), (path, number))
     skip = visit.number("skip")
     rows = [
         (name, path, visit.presenter.session(stored))
@@ -71,7 +70,7 @@ def project(visit: Visit) -> str:
     listed = [still_open.get(stored.number) or visit.presenter.session(stored) for stored in page]
     return visit.render(
         "project.html",
-        name=_project_of(folder.path, folder.root, folder.repository),
+        name=project_of(folder.path, folder.root, folder.repository),
         sessions=listed,
         picture=pictures.over_time(list(zip(page, listed, strict=True))),
         more=visit.after(page[-1]) if found[PER_PICTURE:] else None,
@@ -104,13 +103,6 @@ def _completed(visit: Visit, query: str) -> str:
         if words:
             return query + words.most_common(1)[0][0][len(typed) :]
     return query
-
-
-def _project_of(path: str, root: str | None, repository: str | None) -> str:
-    """All the worktrees of a repository go by the name of the first."""
-    return (
-        os.path.dirname(repository) if repository and os.path.basename(repository) == ".git" else root or path
-    )
 
 
 def _more(visit: Visit, there_is_more: bool, size: int) -> str | None:

@@ -7,6 +7,8 @@ import time
 from starlette.requests import Request
 from starlette.responses import Response
 
+from holdover.server import guard
+
 TICKET_SECONDS = 300
 COOKIE_SECONDS = 30 * 86400
 
@@ -30,7 +32,7 @@ class Passes:
         return self._secret is None or hmac.compare_digest(text.strip().encode(), self._secret.encode())
 
     def admits(self, request: Request) -> bool:
-        if self._secret is None:
+        if self._secret is None or guard.bearer(self._secret)(request):
             return True
         cookie = request.cookies.get(self._name(), "")
         expiry = cookie.partition(".")[0]

@@ -1,5 +1,6 @@
 """The page's addresses, who may use them, and what is answered when they fail."""
 
+import logging
 from collections.abc import Callable
 from importlib.resources import files
 from urllib.parse import parse_qsl
@@ -8,13 +9,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from holdover.api import Holdover
 from holdover.errors import HoldoverError
 from holdover.server.app import App, Endpoint
 from holdover.server.page import conversation, kept, lists
 from holdover.server.page.passes import Passes
 from holdover.server.page.visit import Visit, render
-from holdover.server.replies import Refusal
+from holdover.server.replies import Refusal, answer
 
 SIGN_IN = "/page/sign-in"
 # A view returns its HTML, and an action the address to go on to.
@@ -50,8 +50,9 @@ class Page:
         self._passes = Passes(secret)
         app.credentials.append(self._admits)
         app.routes += [
-            *(Route(path, self._view(view)) for path, view in VIEWS.items()),
-            *(Route(path, self._action(act), methods=["POST"]) for path, act in ACTIONS.items()),
+            *(Route(path, self._private(self._show)) for path in VIEWS),
+            *(Route(path, self._private(self._act), methods=["POST"]) for path in ACTIONS),
+            Route("/page/catch-up", self._private(self._catch_up)),
             *(Route(f"/page/static/{name}", _static(name)) for name in STATIC),
             Route(SIGN_IN, self._sign_in, methods=["GET", "POST"]),
             Route("/page/{rest:path}", _missing),
@@ -77,36 +78,36 @@ class Page:
             return self._passes.grant(RedirectResponse("/", 303, HEADERS))
         return RedirectResponse("/", 303, HEADERS) if self._passes.admits(request) else _signed_out(problem)
 
-    def _view(self, view: Callable[[Visit], str]) -> Endpoint:
-        async def endpoint(request: Request) -> Response:
+    async def _catch_up(self, _: Request) -> Response:
+        """Views do not wait for a sync, whose time grows with the history. The page asks for one here."""
+        return answer({"behind": not await self._app.freshness.wait()})
+
+    async def _show(self, request: Request) -> Response:
+        path, given = request.scope["path"], dict(request.query_params)
+        return _html(await self._app.workers.read(lambda holdover: VIEWS[path](Visit(holdover, path, given))))
+
+    async def _act(self, request: Request) -> Response:
+        if "origin" not in request.headers:  # the guard has refused any but this server's own
+            return _failed(Refusal(403, "the request does not say which site it comes from"))
+        path, form = request.scope["path"], await _form(request)
+        onward = await self._app.workers.write(lambda holdover: ACTIONS[path](Visit(holdover, path, form)))
+        return RedirectResponse(onward, 303, HEADERS)
+
+    def _private(self, endpoint: Endpoint) -> Endpoint:
+        async def private(request: Request) -> Response:
             if not self._passes.admits(request):
                 return _signed_out()
-            behind = not await self._app.freshness.wait()
-
-            def draw(holdover: Holdover) -> str:
-                return view(Visit(holdover, request.scope["path"], dict(request.query_params), behind))
-
             try:
-                return _html(await self._app.workers.read(draw))
+                return await endpoint(request)
             except (HoldoverError, OSError) as error:
                 return _failed(Refusal.of(error))
+            except Exception as error:
+                logging.getLogger(__name__).exception("cannot answer %s", request.scope["path"])
+                return _failed(
+                    Refusal(500, f"unexpected {type(error).__name__}; the server's output has more")
+                )
 
-        return endpoint
-
-    def _action(self, act: Callable[[Visit], str]) -> Endpoint:
-        async def endpoint(request: Request) -> Response:
-            if not self._passes.admits(request):
-                return _signed_out()
-            if "origin" not in request.headers:  # the guard has refused any but this server's own
-                return _failed(Refusal(403, "the request does not say which site it comes from"))
-            form = await _form(request)
-            try:
-                onward = await self._app.workers.write(lambda holdover: act(Visit(holdover, "", form)))
-            except (HoldoverError, OSError) as error:
-                return _failed(Refusal.of(error))
-            return RedirectResponse(onward, 303, HEADERS)
-
-        return endpoint
+        return private
 
 
 async def _form(request: Request) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """One request for a view, and the templates that answer it."""
 
+import os
 import shlex
 import time
 from collections.abc import Mapping
@@ -33,11 +34,10 @@ NEEDS = {
 class Visit:
     """`given` holds the query's values, or the form's. Templates know the visit as `visit`."""
 
-    def __init__(self, holdover: Holdover, path: str, given: Mapping[str, str], behind: bool = False) -> None:
+    def __init__(self, holdover: Holdover, path: str, given: Mapping[str, str]) -> None:
         self.holdover = holdover
         self.path = path
         self.given = given
-        self.behind = behind
         self.db = holdover._db
         self.presenter = Presenter(self.db, holdover.env)
         self.folder = Wording(None, holdover.places.user_home).folder
@@ -80,6 +80,11 @@ class Visit:
     def excluded(self) -> list[str]:
         return folders.excluded(self.db, self.holdover.config)
 
+    def project(self, cwd: str) -> str:
+        """The name of the project that a folder belongs to."""
+        folder = folders.get(self.db, cwd)
+        return last_step(self.folder(project_of(cwd, folder.root, folder.repository) if folder else cwd))
+
     def stored(self) -> Stored:
         return sessions.find(self.db, self.text("id"), self.excluded)
 
@@ -112,6 +117,13 @@ def session_url(session: Session | str, at: int | None = None) -> str:
     return url("/page/session", id=named, at=at)
 
 
+def project_of(path: str, root: str | None, repository: str | None) -> str:
+    """All the worktrees of a repository go by the folder of the first."""
+    if repository and os.path.basename(repository) == ".git":
+        return os.path.dirname(repository)
+    return root or path
+
+
 def _seconds(moment: str | float) -> float:
     return datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
 
@@ -138,6 +150,7 @@ _TEMPLATES.filters.update(
     clock=clock,
     last_step=last_step,
     plural=plural,
+    plain=Wording(None, "").plain,
     markdown=markup.markdown,
     inline=markup.inline,
     code=markup.code,

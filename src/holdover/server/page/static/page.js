@@ -2,6 +2,7 @@
 "use strict";
 
 const PAUSE = 3000; // between looks for new activity; longer if the server is slow
+const HEADERS = { accept: "text/html, */*" };
 const root = document.documentElement;
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -45,7 +46,7 @@ function patch(old, fresh) {
 }
 
 async function request(address, options = {}) {
-  const response = await fetch(address, { ...options, headers: { accept: "text/html" } });
+  const response = await fetch(address, { ...options, headers: HEADERS });
   if (response.type === "opaqueredirect") return { ok: true };
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   return { ok: response.ok, page, error: $("#error", page)?.textContent ?? `Error ${response.status}.` };
@@ -53,16 +54,18 @@ async function request(address, options = {}) {
 
 let latest = 0; // an answer that a later request has overtaken is dropped
 
+let moved = false; // the address has changed since the last drawing
+
 async function redraw() {
   const ticket = ++latest;
   const answer = await request(location.href).catch(() => null);
-  if (ticket !== latest) return false;
+  if (ticket !== latest) return;
   const fresh = answer && $("main", answer.page);
   $("#offline").hidden = Boolean(fresh);
   if (!fresh) {
-    const problem = answer ? `${answer.error} The server’s output has the details.` : "The server does not answer. Start it again with “holdover serve”.";
-    $("#offline").textContent = `${problem} This page keeps trying.`;
-    return false;
+    const silence = "The server does not answer. Start it again with “holdover serve”.";
+    $("#offline").textContent = `${answer?.error ?? silence} This page keeps trying.`;
+    return;
   }
   const pane = $("#conversation");
   const following = pane && pane.scrollHeight - pane.scrollTop - pane.clientHeight < 40;
@@ -73,13 +76,21 @@ async function redraw() {
   for (const link of $$("#nav a")) link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
   if (following) pane.scrollTop = pane.scrollHeight;
   if (row && !currentRow()) focusRow(document.getElementById(row.id) ?? rows()[place] ?? rows().at(-1));
-  return true;
+  if (moved) showEvent();
+  moved = false;
+}
+
+async function catchUp() {
+  if (document.hidden || $("#sign-in")) return;
+  const answer = fetch("/page/catch-up", { headers: HEADERS }).then((response) => response.json());
+  $("#behind").hidden = !(await answer.catch(() => ({}))).behind;
+  await redraw();
 }
 
 async function follow() {
   const began = performance.now();
-  if (!document.hidden && !$("#sign-in")) await redraw();
-  setTimeout(follow, Math.min(Math.max(PAUSE, 10 * (performance.now() - began)), 10 * PAUSE));
+  await catchUp();
+  setTimeout(follow, Math.min(Math.max(PAUSE, 10 * (performance.now() - began)), 5 * PAUSE));
 }
 
 // The conversation opens at its end, or at the event that the address names.
@@ -96,9 +107,10 @@ function showEvent() {
   event.scrollIntoView({ block: event.offsetHeight < pane.clientHeight ? "center" : "start" });
 }
 
-async function go(address, replace = false) {
+function go(address, replace = false) {
   history[replace ? "replaceState" : "pushState"](null, "", address);
-  if (await redraw()) showEvent();
+  moved = true;
+  redraw();
 }
 
 // Actions.
@@ -200,9 +212,10 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-addEventListener("popstate", async () => {
+addEventListener("popstate", () => {
   $("#search input").value = new URLSearchParams(location.search).get("q") ?? "";
-  if (await redraw()) showEvent();
+  moved = true;
+  redraw();
 });
 
 document.addEventListener("DOMContentLoaded", () => {
@@ -214,6 +227,6 @@ document.addEventListener("DOMContentLoaded", () => {
     clearTimeout(typed);
     typed = setTimeout(() => go(address, location.pathname === "/page/search"), 120);
   });
-  document.addEventListener("visibilitychange", () => document.hidden || $("#sign-in") || redraw());
-  setTimeout(follow, PAUSE);
+  document.addEventListener("visibilitychange", catchUp);
+  follow();
 });
