@@ -80,12 +80,12 @@ def test_no_secret_is_for_loopback_only(home, options):
 
 def test_a_page_can_bring_its_own_way_to_sign_in(home):
     def add_page(app):
-        app.routes.append(Route("/", lambda _: JSONResponse("page")))
-        app.credentials += [guard.paths("/"), lambda request: request.cookies.get("pass") == "right"]
+        app.routes.append(Route("/own", lambda _: JSONResponse("page")))
+        app.credentials += [guard.paths("/own"), lambda request: request.cookies.get("pass") == "right"]
 
     with serving(home, prepare=add_page) as client:
         browser = Client(client.url, "none")
-        assert browser.get("/") == "page"
+        assert browser.get("/own") == "page"
         assert browser.send("GET", "/api/flags", headers={"Cookie": "pass=right"}).status == 200
         assert browser.send("GET", "/api/flags", headers={"Cookie": "pass=wrong"}).status == 401
         foreign = {"Cookie": "pass=right", "Origin": "http://127.0.0.1:1"}

@@ -1,4 +1,4 @@
-"""Serve the JSON API, MCP over HTTP and agentmemory's routes, until interrupted.
+"""Serve the web page, the JSON API, MCP over HTTP and agentmemory's routes, until interrupted.
 
 Clients present a secret: HOLDOVER_SECRET, AGENTMEMORY_SECRET, or else one that is made on first use.
 """
@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from holdover.api import Holdover
     from holdover.server import Server
 
-EXAMPLES = ("holdover serve", "holdover serve --port 3200", "holdover serve --no-secret")
+EXAMPLES = ("holdover serve --open", "holdover serve --port 3200", "holdover serve --no-secret")
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--open", action="store_true", help="open the web page in a browser, signed in")
     parser.add_argument(
         "--host", metavar="H", default="127.0.0.1", help="the address to listen on (127.0.0.1)"
     )
@@ -41,6 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
     import logging
+    import threading
 
     from holdover.server import Server
 
@@ -59,17 +61,26 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
     else:
         terminal.say(_announcement(server))
     sys.stdout.flush()
+    if arguments.open:  # some browsers return only when they are closed
+        threading.Thread(target=_open, args=[server.sign_in_link()], daemon=True).start()
     # A thread gives the interpreter up at every query, and by default a sync would then keep it for 5 ms.
     sys.setswitchinterval(0.0005)
     server.run()
     return 0
 
 
+def _open(link: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(link):
+        terminal.warn(f"no browser opened; this link signs one in, once, within five minutes:\n{link}")
+
+
 def _announcement(server: Server) -> str:
     """It says where the secret is, and never what it is: output ends up in logs."""
     import shlex
 
-    lines = [f"Serving on {server.url}: the API at /api, described at /openapi.json, and MCP at /mcp."]
+    lines = [f"Serving on {server.url}: the page, the API at /api (see /openapi.json), and MCP at /mcp."]
     if server.secret is None:
         return f"{lines[0]}\nThere is no secret, so every program on this machine can read your sessions."
     source = server.secret.source

@@ -13,6 +13,7 @@ from holdover.api import Holdover
 from holdover.errors import HoldoverError, UsageError
 from holdover.server import secret
 from holdover.server.app import App
+from holdover.server.page import Page
 from holdover.store.database import Database
 
 SHUTDOWN = 10  # seconds that open requests get to finish
@@ -55,6 +56,7 @@ class Server:
         env = {name: value for name, value in holdover.env.items() if name not in callers}
         home = holdover.places.data if holdover._pinned else None
         self.app = App(lambda: _Served(home, env=env), self.secret.value if self.secret else None)
+        self._page = Page(self.app, self.secret.value if self.secret else None)
         config = uvicorn.Config(
             lambda: self.app.asgi([host, *allowed_hosts], any_address=not self.is_local),
             factory=True,  # so that parts can be added to `app` until it runs
@@ -69,6 +71,10 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
         self._socket = _listen(family, address)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
+
+    def sign_in_link(self) -> str:
+        """An address that opens the web page signed in. It works once, within five minutes."""
+        return self.url + self._page.sign_in_path()
 
     def run(self) -> None:
         """Answer requests until `stop`, or in the main thread until SIGINT or SIGTERM."""
