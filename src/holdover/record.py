@@ -26,6 +26,9 @@ class Record:
         cls._fresh = tuple((name, kind) for name, kind in kinds if kind in (list, dict))
 
     def __init__(self, *values: Any, **named: Any) -> None:
+        if not named and len(values) == len(self._fields):  # as from a row of the store
+            self.__dict__ = dict(zip(self._fields, values, strict=True))
+            return
         given = dict(zip(self._fields, values, strict=False), **named)
         if len(given) != len(values) + len(named) or not self._required <= given.keys() <= set(self._fields):
             raise TypeError(f"{type(self).__name__} takes the fields {', '.join(self._fields)}")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_RECORD = 64 * 2**20
 MAX_DEPTH = 200
 _PROOF = 1024  # bytes at each end of what was read that must be unchanged
+_BUFFER = 2**16
 _PADDING = b"\0\xef\xbb\xbf \t\r\n"
 _decode = json.JSONDecoder(strict=False).raw_decode
 # What a reader raises on a record whose fields have unexpected types.
@@ -31,7 +32,7 @@ class Unreadable(ValueError):
 
 def open_bytes(path: str) -> IO[bytes]:
     if not path.endswith(".zst"):
-        return open(path, "rb")
+        return open(path, "rb", buffering=_BUFFER)
     from holdover.agents.compressed import open_zstd
 
     return open_zstd(path)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from holdover.digest import shell
 from holdover.lazy import pattern
 from holdover.redact import redact, redact_excerpt
@@ -16,15 +18,22 @@ if TYPE_CHECKING:
 OUTPUT_END = 2000  # characters kept at each end of a command's output
 FILE_END = 300  # the same for a command that only prints files
 COMMAND_END = 2000
+SHORT = 200
 
 _OWN_BLOCK = pattern(r"(?s)(?:<|&lt;)holdover-brief\b.*?(?:(?:<|&lt;)/holdover-brief(?:>|&gt;)|\Z)")
 _OWN_TOOL = pattern(r"(?:mcp[_ ]+)?holdover[_. ]")
 
 
+@lru_cache(1024)
+def _short(text: str) -> str:
+    """Folders, paths and commands come back again and again."""
+    return redact(printable(text))
+
+
 def scrub(value: Any) -> Any:
     """`value` with every string in it fit to store."""
     if isinstance(value, str):
-        return redact(printable(value))
+        return _short(value) if len(value) <= SHORT else redact(printable(value))
     if isinstance(value, list):
         return [scrub(item) for item in value]
     if isinstance(value, dict):
@@ -33,9 +42,13 @@ def scrub(value: Any) -> Any:
 
 
 def clean_text(event: Event) -> str:
+    if not event.text:
+        return ""
     text = printable(event.text)
     if "holdover-brief" in text:
         text = _OWN_BLOCK.sub("", text).strip()
+    elif len(text) <= SHORT:
+        return _short(event.text)
     return (
         redact_excerpt(text, COMMAND_END, COMMAND_END) if event.kind in ("command", "tool") else redact(text)
     )

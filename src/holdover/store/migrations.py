@@ -24,6 +24,7 @@ STEPS = (
     CREATE INDEX sources_by_session ON sources (session);
     CREATE INDEX sources_by_parent ON sources (parent) WHERE parent IS NOT NULL;
     CREATE INDEX sources_pending ON sources (cwd) WHERE pending;
+    CREATE INDEX sources_failed ON sources (cwd, last) WHERE error IS NOT NULL;
 
     CREATE TABLE readings (
         source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
@@ -47,7 +48,8 @@ STEPS = (
         forked REAL, opening_plan INTEGER, closing_plan INTEGER,
         UNIQUE (id, agent)
     );
-    CREATE INDEX sessions_by_cwd ON sessions (cwd, ended);
+    CREATE INDEX sessions_by_cwd ON sessions (cwd, ended, id);
+    CREATE INDEX sessions_unfinished ON sessions (cwd, ended, id) WHERE unfinished;
     CREATE INDEX sessions_by_title ON sessions (title);
     CREATE INDEX sessions_by_time ON sessions (ended);
     CREATE INDEX sessions_by_origin ON sessions (continues) WHERE continues IS NOT NULL;

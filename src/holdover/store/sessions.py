@@ -74,6 +74,8 @@ def newest(
     limit: int | None = None,
 ) -> Iterator[Stored]:
     """The sessions of these folders, or of all, newest first."""
+    if folders is not None and not folders:
+        return iter(())
     scope = "1" if folders is None else "cwd IN (SELECT value FROM json_each(?))"
     scoped = [json.dumps(list(group)) for group in (folders, excluded) if group is not None]
     sql = f"{scope} AND {_NOT_EXCLUDED} AND {LISTED} AND ({condition}) ORDER BY ended DESC, id DESC LIMIT ?"
@@ -167,6 +169,8 @@ def successor(db: Database, stored: Stored) -> Stored | None:
     """The session that took this one up where it ended: a fork, or the one that got its plan."""
     since = stored.ended - HANDOVER_SECONDS
     for link, value in (("continues", stored.id), ("opening_plan", stored.closing_plan)):
+        if value is None:
+            continue
         condition = f"""{link} = ? AND number != ? AND {LISTED} AND ending != 'empty'
             AND coalesce(forked, started) >= ? AND ended >= ?"""
         for later in where(

@@ -77,13 +77,16 @@ class Survey:
             AND NOT gone AND session {"=" if session else "IS NOT"} ?"""
         for row in self.db.rows(sql, agent.name, session):
             try:
-                parts = [part for part in agent.parts(Source(*row)) if _is_text(part.path)]
+                parts = list(agent.parts(Source(*row)))
             except OSError as error:
                 self.errors.append(describe(error.filename or row[0], error))
                 continue
-            sql = "SELECT stamp FROM sources WHERE agent = ? AND path = ? AND name = ? AND error IS NULL"
-            changed = [p for p in parts if self.db.value(sql, agent.name, p.path, p.name) != p.stamp]
-            self.record(agent, changed, None)
+            if parts:
+                self.record(agent, [p for p in parts if _is_text(p.path) and self._is_new(agent, p)], None)
+
+    def _is_new(self, agent: Agent, source: Source) -> bool:
+        sql = "SELECT stamp FROM sources WHERE agent = ? AND path = ? AND name = ? AND error IS NULL"
+        return bool(self.db.value(sql, agent.name, source.path, source.name) != source.stamp)
 
     def _file(self, path: str) -> list[int]:
         for agent in agents.every():

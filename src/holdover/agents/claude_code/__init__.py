@@ -65,10 +65,11 @@ class ClaudeCode(Agent):
         )
 
     def parts(self, source: Source) -> Iterable[Source]:
-        for directory, _, _ in os.walk(os.path.join(source.path.removesuffix(".jsonl"), "subagents")):
-            yield from (
-                s for s in files(directory, ".jsonl") if os.path.basename(s.path).startswith("agent-")
-            )
+        top = f"{source.path.removesuffix('.jsonl')}{os.sep}subagents"
+        if not os.access(top, os.F_OK):  # a sync asks this of every session, and it is the quickest test
+            return ()
+        found = (part for directory, _, _ in os.walk(top) for part in files(directory, ".jsonl"))
+        return [part for part in found if os.path.basename(part.path).startswith("agent-")]
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         from holdover.agents import jsonl
