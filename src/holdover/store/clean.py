@@ -7,6 +7,7 @@ from functools import lru_cache
 from holdover.digest import shell
 from holdover.lazy import pattern
 from holdover.redact import redact, redact_excerpt
+from holdover.redact.answers import asks_for_secret, redact_answer
 from holdover.system.text import printable
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ COMMAND_END = 2000
 SHORT = 200
 
 _OWN_BLOCK = pattern(r"(?s)(?:<|&lt;)holdover-brief\b.*?(?:(?:<|&lt;)/holdover-brief(?:>|&gt;)|\Z)")
+_PGPASS = pattern(r"(?m)^((?:[^:\s]*:){4}).+")
 _OWN_TOOL = pattern(r"(?:mcp[_ ]+)?holdover[_. ]")
 
 
@@ -57,7 +59,16 @@ def clean_text(event: Event) -> str:
 def clean_data(data: dict[str, Any], event: Event) -> dict[str, Any]:
     """`data` as it is to be added to `event`, whose text is clean."""
     cleaned = {name: scrub(value) for name, value in data.items() if name != "output"}
+    answer = cleaned.get("answer")
+    if (
+        isinstance(answer, str)
+        and answer not in event.data.get("options", ())
+        and asks_for_secret(event.text)
+    ):
+        cleaned["answer"] = redact_answer(answer)
     output = data.get("output")
+    if isinstance(output, str) and "pgpass" in event.text:
+        output = _PGPASS.sub(r"\1[redacted]", output)
     if isinstance(output, str) and output.strip() and not _is_own(event):
         if "holdover-brief" in output:
             output = _OWN_BLOCK.sub("", output)

@@ -21,6 +21,11 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
     db, number, fold = writer.db, writer.session, writer.fold
     cwd = facts.get("cwd") or head.cwd
     gist = conclude(fold, facts, lambda at: events.around(db, number, at)[0])
+    if not fold.ended:  # its records carry no times
+        claims = gist.claims
+        claims.started = claims.ended = head.last
+        claims.edits = [edit.replace(time=head.last) for edit in claims.edits]
+        claims.commits = [commit.replace(time=head.last) for commit in claims.commits]
     db.run(
         """UPDATE sessions SET title = ?, other_titles = ?, cwd = ?, branch = ?, chat = ?, started = ?,
         ended = ?, events = ?, prompts = ?, ending = ?, unfinished = ?, headless = ?, subagent = ?,

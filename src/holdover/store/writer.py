@@ -6,6 +6,7 @@ import json
 from hashlib import blake2b
 
 from holdover.model import Event
+from holdover.redact.answers import redact_answer
 from holdover.store import events, search_index
 from holdover.store.clean import clean_data, clean_text
 
@@ -52,6 +53,8 @@ class Writer:
 
     def add(self, source: int, key: int, event: Event) -> None:
         event.text = clean_text(event)
+        if event.kind == "prompt" and self.fold.secret_asked:
+            event.text = redact_answer(event.text)
         found = self._find(key)
         if event.amends:
             if found:
