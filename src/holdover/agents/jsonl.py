@@ -168,14 +168,22 @@ def first_records(path: str, most: int | None = None) -> Iterator[dict[str, Any]
                 continue
 
 
+def tail(path: str, size: int = 2**16) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+        return file.read(size)
+
+
 def last_time(path: str) -> float:
     """The latest "timestamp" near a file's end, or else the time when it was last written."""
     with open(path, "rb") as file:
         stat = os.fstat(file.fileno())
         for size in (4096, 2**18):
             file.seek(max(0, stat.st_size - size))
-            pieces = file.read(size).split(b'"timestamp":')[1:][-4:]
+            # Only whole records count: part of one may show nothing but times from a tool's output.
+            records = file.read(size).split(b"\n", size < stat.st_size)[size < stat.st_size :]
+            pieces = b"".join(records).split(b'"timestamp":')[1:]
             stamps = (piece[:40].lstrip(b' "').partition(b'"')[0].decode("latin-1") for piece in pieces)
-            if latest := max(map(unix_time, stamps), default=0.0):
+            if latest := unix_time(max((stamp for stamp in stamps if stamp[4:5] == "-"), default="")):
                 return latest
     return stat.st_mtime

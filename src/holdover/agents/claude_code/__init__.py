@@ -61,7 +61,7 @@ class ClaudeCode(Agent):
             cwd=cwd if isinstance(cwd, str) else None,
             last=jsonl.last_time(source.path),
             parent=parent,
-            headless=first.get("entrypoint") == "sdk-cli",
+            headless=first.get("entrypoint") == "sdk-cli" and b'"cli"' not in jsonl.tail(source.path),
         )
 
     def parts(self, source: Source) -> Iterable[Source]:
