@@ -17,7 +17,7 @@ def test_a_forgotten_session_leaves_no_trace_and_does_not_come_back(home, projec
     )
     home.claude(project, parent=gone).prompt("Help").edit("xylophone.py")
     gone.fork(home.path)
-    kept = home.claude(project).chat("Fix the cart")
+    kept = gone.fork(home.path).chat("Fix the cart")
     with home.library() as open_elsewhere:
         open_elsewhere.sync()
         assert home.run("forget", gone.id[:8]).returncode == 0

@@ -126,7 +126,7 @@ class History(OpenLoops):
         drawn from the sessions are listed, and erased only with `memories`.
         """
         from holdover.keep import shelf
-        from holdover.store import forget
+        from holdover.store import erase_events, forget
 
         if bool(ids) == (cwd is not None or before is not None):
             raise UsageError("name the sessions to forget by their ids, or else with --cwd or --before")
@@ -147,5 +147,8 @@ class History(OpenLoops):
         listed = [presenter.session(stored) for stored in chosen]
         drawn = shelf.drawn_from(db, chosen)
         if chosen and not dry_run:
+            copied = forget.copied_events(db, chosen)
             forget.erase(db, chosen, with_memories=memories)
+            if copied:
+                erase_events.erase(db, copied)
         return Forgotten(listed, drawn, dry_run)

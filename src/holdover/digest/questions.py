@@ -70,7 +70,8 @@ _CHOOSING = pattern(
     r"|哪|どれ|どちら|cuál|welche"
 )
 _QUESTIONS_HEADING = pattern(
-    r"(?:questions?|clarif\w+|confirm|decide|before i|unclear|decisions? (?:needed|for you)|need (?:to know|from you))\b"
+    r"(?:questions?|clarif\w+|confirm|decide|before i|unclear"
+    r"|decisions? (?:needed|for you)|need (?:to know|from you))\b"
 )
 
 

@@ -40,8 +40,8 @@ _PRINTERS = frozenset(["cat", "sed", "nl", "head", "tail", "bat", "less"])
 _INCIDENTAL = _PRINTERS | frozenset(
     """ls cd pwd echo printf grep egrep rg ag find fd tree wc which type file stat du df diff sort uniq cut tr
     awk jq xargs sleep true false test [ [[ export source . date whoami uname ps lsof mkdir touch chmod cp mv
-    rm rmdir ln tee for while done fi } set unset read basename dirname realpath readlink kill pkill pgrep open code
-    clear exit wait pushd popd holdover""".split()  # noqa: SIM905
+    rm rmdir ln tee for while done fi } set unset read basename dirname realpath readlink kill pkill pgrep
+    open code clear exit wait pushd popd holdover""".split()  # noqa: SIM905
 )
 
 

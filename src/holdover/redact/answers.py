@@ -31,7 +31,7 @@ def asks_for_secret(question: str) -> bool:
 
 
 def redact_answer(answer: str) -> str:
-    """A short answer to such a question: a word that stands alone, or any that no one would write as prose."""
+    """A short answer to such a question: a word that stands alone, or any that is not like prose."""
     words = answer.split()
     if (
         len(words) == 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, datetime
 
 from holdover.errors import StoreError, UsageError
-from holdover.store import memories, search_index, sessions, skills
+from holdover.store import events, memories, search_index, sessions, skills
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,16 @@ def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
         )
         found.update((copy.number, copy) for copy in copies)
     return list(found.values())
+
+
+def copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
+    """By fork that has gone on from one of these sessions: the numbers of the events that it copied."""
+    sql = f"SELECT at FROM events WHERE {events.OF_SESSION} ORDER BY id LIMIT ?"
+    return {
+        fork.number: [at for (at,) in db.rows(sql, *events.bounds(fork.number), fork.inherited)]
+        for stored in chosen
+        for fork in sessions.where(db, "continues = ? AND agent = ? AND inherited", stored.id, stored.agent)
+    }
 
 
 def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) -> None:
