@@ -10,6 +10,10 @@ def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies inside it, by whole components. Links are not resolved."""
     if not path or not folder:
         return False
+    if sys.platform == "linux" and path[0] == folder[0] == "/":
+        inner, top = f"{path}/", f"{folder}/"
+        if not ("//" in inner or "//" in top or "/." in inner or "/." in top):  # nothing to normalise
+            return inner.startswith(top)
     outer = _components(folder)
     return _components(path)[: len(outer)] == outer
 
