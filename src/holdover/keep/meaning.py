@@ -88,10 +88,11 @@ class Meaning:
             elif word in _EQUATING:
                 self.subject = self.subject or (set(self.clauses[-1][1]) if sign else set())
             elif word and (word not in _FILLER or (qualifying and word == "go")):
-                self.words.append((sign, stem(word)))
-                self.clauses[-1][1].add(stem(word))
-                if qualifying and stem(word) not in _CHOICES:
-                    self.circumstances.add(stem(word))
+                root = stem(word)
+                self.words.append((sign, root))
+                self.clauses[-1][1].add(root)
+                if qualifying and root not in _CHOICES:
+                    self.circumstances.add(root)
             seen.add(word)
             if (ends := token[-1] in ".,:!?") or sign != before:
                 sign, qualifying = sign or ends, False
@@ -136,7 +137,7 @@ class Meaning:
         )
 
     def _refuses(self, other: Meaning) -> bool:
-        return any(
+        return not self.refused.isdisjoint(other.wanted) and any(
             refused <= wanted and len(wanted & self.every) > len(wanted) / 2
             for sign, refused in self.clauses
             if refused and not sign and refused.isdisjoint(self.wanted)

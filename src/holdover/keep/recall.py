@@ -91,12 +91,12 @@ class Recalled:
     def _check_files(self, row: memories.Row) -> None:
         meaning, root = self._meanings[row.id], self.project.root
         for family in LOCK_FILES:
+            if meaning.every.isdisjoint(family.values()):
+                continue
             wanted, refused = (
                 words.intersection(family.values()) for words in (meaning.wanted, meaning.refused)
             )
-            there = {
-                n: time for n in family if (wanted or refused) and (time := _changed(os.path.join(root, n)))
-            }
+            there = {n: time for n in family if (time := _changed(os.path.join(root, n)))}
             tools = {family[name] for name in there}
             if there and wanted.isdisjoint(tools) and (wanted or refused & tools):
                 name = max(there, key=there.__getitem__)
@@ -155,7 +155,7 @@ def _is_passing(text: str) -> bool:
 
 def _paths(text: str, meaning: Meaning) -> Iterator[str]:
     """The words that can only be paths, unless the memory says that they are not to be used."""
-    for word in text.split():
+    for word in (word for word in text.split() if "/" in word):
         path = word.strip("`'\"(),;:").rstrip(".")
         folder, _, name = path.rpartition("/")
         marked = path.startswith(("./", "../", "~/")) or ("." not in folder and ("." in name[1:] or not name))
