@@ -28,8 +28,8 @@ MARKS = {
 
 def sessions_in(db: Database, folders: Collection[str], before: Cursor, limit: int) -> list[Stored]:
     """Newest first."""
-    sql = f"""SELECT ended, number FROM sessions WHERE cwd = ? AND (ended, number) < (?, ?) AND {sessions.LISTED}
-        ORDER BY ended DESC, number DESC LIMIT ?"""
+    sql = f"""SELECT ended, number FROM sessions WHERE cwd = ? AND (ended, number) < (?, ?)
+        AND {sessions.LISTED} ORDER BY ended DESC, number DESC LIMIT ?"""
     each = [db.rows(sql, folder, *before, limit) for folder in folders]
     numbers = [number for _, number in islice(heapq.merge(*each, reverse=True), limit)]
     chosen = "number IN (SELECT value FROM json_each(?)) ORDER BY ended DESC, number DESC"
@@ -64,8 +64,8 @@ def marks(db: Database, stored: Stored, mark: str, spans: Sequence[tuple[int, in
     for condition in MARKS[mark]:
         sql = f"""SELECT span.key, (
             SELECT at FROM events WHERE {condition}
-            AND events.id BETWEEN ?1 + json_extract(span.value, '$[0]') AND ?1 + json_extract(span.value, '$[1]')
-            ORDER BY events.id LIMIT 1
+            AND events.id BETWEEN ?1 + json_extract(span.value, '$[0]')
+            AND ?1 + json_extract(span.value, '$[1]') ORDER BY events.id LIMIT 1
         ) FROM json_each(?2) AS span"""
         found.update({index: at for index, at in db.rows(sql, base, json.dumps(spans)) if at})
     return found
@@ -74,6 +74,7 @@ def marks(db: Database, stored: Stored, mark: str, spans: Sequence[tuple[int, in
 def memories_in(
     db: Database, state: str, hidden: Collection[str], skip: int, limit: int
 ) -> list[memories.Row]:
-    page = """SELECT id FROM memories WHERE state = ? AND coalesce(project, '') NOT IN (SELECT value FROM json_each(?))
+    page = """SELECT id FROM memories WHERE state = ?
+        AND coalesce(project, '') NOT IN (SELECT value FROM json_each(?))
         ORDER BY stated DESC, id DESC LIMIT ? OFFSET ?"""
     return memories.where(db, f"id IN ({page})", state, json.dumps(list(hidden)), limit, skip)

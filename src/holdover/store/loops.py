@@ -80,9 +80,8 @@ def newest(
     """Read a few at a time, so that a page costs the same in a store of any size."""
     page = """SELECT ended, session FROM loops WHERE state = ? AND need = ? AND (ended, session) < (?, ?)
         ORDER BY ended DESC, session DESC LIMIT ?"""
-    chosen = (
-        f"number IN (SELECT value FROM json_each(?)) AND {sessions.LISTED} ORDER BY ended DESC, number DESC"
-    )
+    chosen = f"""number IN (SELECT value FROM json_each(?)) AND {sessions.LISTED}
+        ORDER BY ended DESC, number DESC"""
     while rows := db.rows(page, state, need, *before, BATCH):
         before = rows[-1]
         found = list(sessions.where(db, chosen, json.dumps([number for _, number in rows])))

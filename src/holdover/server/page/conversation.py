@@ -42,8 +42,9 @@ def session(visit: Visit) -> str:
     first, last = _window(visit, stored)
     wording = Wording(stored.cwd, holdover.places.user_home)
     blocks: list[Event | Work] = []
-    for folded, run in groupby(browse.stretch(db, stored, first, last), _is_work):
-        blocks += [_work(list(run), wording)] if folded else run
+    for folded, group in groupby(browse.stretch(db, stored, first, last), _is_work):
+        run = list(group)
+        blocks += [_work(run, wording)] if folded else run
     # The brief without its search for related sessions, which would grow with the store.
     composer = Composer(visit.presenter, holdover.config, holdover._project(stored.cwd or "/"), Options())
     case = composer.case(Choice("found", stored), stored)

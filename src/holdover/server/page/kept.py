@@ -38,15 +38,18 @@ def change_memory(visit: Visit) -> str:
         "accept": holdover.accept_memory,
         "reject": holdover.reject_memory,
         "forget": holdover.forget_memory,
-        "edit": lambda _: holdover.edit_memory(named, visit.text("text"), kind=visit.text("kind") or None),
     }
-    changes[visit.choice("do", *changes)](named)
+    if visit.choice("do", "edit", *changes) == "edit":
+        holdover.edit_memory(named, visit.text("text"), kind=visit.text("kind") or None)
+    else:
+        changes[visit.text("do")](named)
     return "/page/memories"
 
 
 def skills(visit: Visit) -> str:
     holdover, skip = visit.holdover, visit.number("skip")
-    sql = "SELECT name, project FROM skills WHERE name NOTNULL ORDER BY approved > 0, updated DESC LIMIT ? OFFSET ?"
+    sql = """SELECT name, project FROM skills WHERE name NOTNULL
+        ORDER BY approved > 0, updated DESC LIMIT ? OFFSET ?"""
     found = visit.db.rows(sql, PER_PAGE + 1, skip)
     listed = [
         holdover.skill(name) for name, project in found[:PER_PAGE] if not holdover.config.excludes(project)

@@ -82,7 +82,11 @@ def search(visit: Visit) -> str:
     hits = visit.holdover.search(query, limit=skip + HITS + 1) if query.strip() else []
     words = visit.holdover._parse(query).words if hits else {}
     rows = [
-        (hit, markup.highlighted(hit.session.title, words), markup.highlighted(hit.snippet, words))
+        (
+            hit,
+            markup.highlighted(hit.session.title, words),
+            markup.highlighted(hit.snippet.replace("**", ""), words),
+        )
         for hit in hits[skip : skip + HITS]
     ]
     return visit.render(

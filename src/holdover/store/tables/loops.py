@@ -11,4 +11,5 @@ SQL = """
         WHERE kind = 'prompt' OR kind = 'edit' OR kind = 'summary' OR kind = 'failure';
     CREATE INDEX events_failed ON events (kind) WHERE kind = 'command' AND json_extract(data, '$.exit') != 0;
     CREATE INDEX memories_by_state ON memories (state, stated);
+    CREATE INDEX skills_by_time ON skills (approved > 0, updated DESC);
 """
