@@ -1,8 +1,9 @@
-"""Regular expressions that compile on first use: compiling them all would double the start-up time."""
+"""Regular expressions and modules that load on first use: all at once would double the start-up time."""
 
 from __future__ import annotations
 
 import re
+import sys
 
 TYPE_CHECKING = False
 
@@ -20,4 +21,17 @@ else:
             return value
 
 
-__all__ = ["pattern"]
+class module:
+    """Stands in for a module of functions and constants."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> object:
+        __import__(self._name)
+        value = getattr(sys.modules[self._name], name)
+        setattr(self, name, value)
+        return value
+
+
+__all__ = ["module", "pattern"]

@@ -6,13 +6,19 @@ looks only a bounded distance around its trigger or else moves past what it read
 
 from __future__ import annotations
 
-from holdover.redact import assignments, commands, keys, sentences, tokens, urls
-from holdover.redact.values import MARK
+from holdover import lazy
+from holdover.redact.values import FOREIGN, LATIN, LONG_RUN, MARK
 
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
+    from holdover.redact import assignments, commands, keys, sentences, tokens, urls
     from holdover.redact.values import Span
+else:  # the few lines that a brief redacts trigger few of the rules
+    assignments, commands, keys, sentences, tokens, urls = (
+        lazy.module(f"holdover.redact.{name}")
+        for name in ("assignments", "commands", "keys", "sentences", "tokens", "urls")
+    )
 
 # Maps every character of a token to "a", so that one substring search finds a long run of them.
 _SHAPE = bytes(97 if c < 128 and (chr(c).isalnum() or chr(c) in "_-.") else 32 for c in range(256))
@@ -40,7 +46,7 @@ def find(text: str) -> list[Span]:
     low = text.lower() if plain else text.encode(errors="replace").lower().decode()
     spans: list[Span] = []
     shape = text.encode("ascii", "replace").translate(_SHAPE)
-    if shape.find(tokens.LONG_RUN) >= 0:
+    if shape.find(LONG_RUN) >= 0:
         spans += tokens.find(text, low, shape)
     for word in _WORDS:
         if word in low:
@@ -64,7 +70,7 @@ def find(text: str) -> list[Span]:
         spans += commands.find_sql(low)
     if ("/" in text or ":" in text) and ("log" in low or "sign" in low or "cred" in low):
         spans += sentences.find_logins(text, low)
-    for word in sentences.LATIN if plain else sentences.FOREIGN:
+    for word in LATIN if plain else FOREIGN:
         if word in low:
             spans += sentences.find_foreign(text, low, word)
     return spans

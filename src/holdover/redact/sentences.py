@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from holdover.lazy import pattern
 from holdover.redact.english import LINKS, is_ordinary
-from holdover.redact.values import is_path, is_placeholder, is_random, is_wordlike, quoted
+from holdover.redact.values import LATIN, is_path, is_placeholder, is_random, is_wordlike, quoted
 
 TYPE_CHECKING = False
 
@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from holdover.redact.values import Span, Spans
 
 # "Password" in other languages; those that contain "pass" are found by that word.
-LATIN = ("senha", "contrase", "wachtwoord", "kennwort")
-FOREIGN = (*LATIN, "ароль", "密码", "密碼", "パスワード", "비밀번호")
 
 _NOUN = pattern(r"(?:pass(?:w(?:or[dt]|d)|[ ]?phrase|code|e)?|pwd?|key|token|secret)(?![\w/(-])")
 _VERB = pattern(

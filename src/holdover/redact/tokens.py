@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from holdover.lazy import pattern
-from holdover.redact.values import is_placeholder, is_random
+from holdover.redact.values import LONG_RUN, is_placeholder, is_random
 from holdover.redact.vendors import SHAPES
 
 TYPE_CHECKING = False
@@ -14,7 +14,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.redact.values import Span, Spans
 
-LONG_RUN = b"a" * 16
 
 _ESCAPE = pattern(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{0,3}[mK]")
 _VALUE = pattern(r"[A-Za-z0-9_.+/~-]*[A-Za-z0-9_+/-]=*")

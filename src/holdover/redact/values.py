@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     Spans = Iterator[Span]
 
 MARK = "[redacted]"
+LONG_RUN = b"a" * 16  # the shape of the shortest token
+# "Password" in other languages.
+LATIN = ("senha", "contrase", "wachtwoord", "kennwort")
+FOREIGN = (*LATIN, "ароль", "密码", "密碼", "パスワード", "비밀번호")
 
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "„": "“", "「": "」"}
 _QUOTE_REACH = 4000

@@ -1,4 +1,4 @@
-"""The schema, as the steps that build it. A released step is never edited; docs/store.md describes the result."""
+"""The schema, as the steps that build it. A released step is never edited. See docs/store.md."""
 
 from holdover.store.tables import handoff, loops, memories, observed, skills, team
 
@@ -58,7 +58,8 @@ STEPS = (
 
     CREATE TABLE digests (
         session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
-        version TEXT NOT NULL, last_at INTEGER NOT NULL, facts TEXT NOT NULL, gist TEXT NOT NULL, fold BLOB NOT NULL
+        version TEXT NOT NULL, last_at INTEGER NOT NULL, facts TEXT NOT NULL,
+        gist TEXT NOT NULL, fold BLOB NOT NULL
     );
 
     CREATE TABLE events (
