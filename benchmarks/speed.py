@@ -101,11 +101,10 @@ class Run:
     def many(self):
         few, place = self.place(1000), self.place(10_000)
         before, (seconds, peak, stored), after = (each.first_index() for each in (few, place, few))
-        note = f"{seconds:.0f} s, {peak:.0f} MiB; the source is {place.source_bytes / few.source_bytes:.1f} times"
-        report(
-            "index time, 10,000 sessions to 1,000", 2 * seconds / (before[0] + after[0]), 11, "times", note
-        )
-        report("store size, 10,000 sessions to 1,000", stored / before[2], 11, "times")
+        report("source size, 10,000 sessions to 1,000", place.source_bytes / few.source_bytes, unit="times")
+        growth, note = 2 * seconds / (before[0] + after[0]), f"{seconds:.0f} s, {peak:.0f} MiB"
+        report("  index time", growth, 11, "times", note)
+        report("  store size", stored / before[2], 11, "times")
         self._beside_usual("hook with 10,000 sessions", place.settle())
 
     def _beside_usual(self, label, place, before=None):

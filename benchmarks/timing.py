@@ -106,17 +106,24 @@ class Workplace:
     def long_session(self, length):
         """The corpus's sessions end to end, as the project's newest."""
         session = ClaudeSession(self.path, self.project, branch="main", ago=300).prompt("Carry on")
-        for file in itertools.cycle(sorted(self._shelves.rglob("*.jsonl"))):
-            ids = f'"uuid":"{session.path.stat().st_size:x}'.encode()  # or a second round would be dropped
-            session.raw(file.read_bytes().replace(b'"uuid":"', ids))
-            if session.path.stat().st_size >= length:
-                return session
+        files = itertools.cycle(sorted(self._shelves.rglob("*.jsonl")))
+        while (written := session.path.stat().st_size) < length:
+            # With new ids, or the records would be taken for copies.
+            session.raw(next(files).read_bytes().replace(b'"uuid":"', b'"uuid":"%x' % written))
+        return session
 
     def hook_cost(self, agent="claude-code", before=None, **fields):
         """A start with a full brief, in start-ups."""
         payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(self.project), **fields}
         run = (*self.command("hook", agent), json.dumps(payload))
-        cost = start_ups(*run, before=before)
+
+        def prepare():
+            self._await_detached()  # or it might index what the hook is meant to
+            if before:
+                before()
+
+        cost = start_ups(*run, before=prepare)
+        prepare()
         if "Checked just now" not in usage(*run)[2]:
             raise SystemExit("the hook gave no full brief")
         if self._await_detached():
