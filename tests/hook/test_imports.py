@@ -9,7 +9,7 @@ import pytest
 from holdover import agents
 
 # Whatever these import in turn is allowed too.
-ALWAYS = "__future__ gc json os signal time"
+ALWAYS = "atexit __future__ gc json os signal time"
 TO_BRIEF = "encodings.ascii select sqlite3"
 TO_NOTICE_A_FILE = "bisect ntpath zlib"
 TO_END = "fcntl"
