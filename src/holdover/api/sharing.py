@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import os
+import time
 
 from holdover.api.core import Core, explained
+from holdover.errors import HoldoverError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from holdover.api.core import Path
-    from holdover.team.records import Transfer
+    from holdover.team.pull import Pull
+    from holdover.team.records import Member, Remote, Transfer
+
+PATIENCE = 600  # seconds that a push or a pull waits for another on this machine
 
 
 class Sharing(Core):
@@ -29,6 +36,144 @@ class Sharing(Core):
         from holdover.team.incoming import Incoming
 
         return archive.read(Incoming(self._db, self.config, self.env, pulled=False), os.fspath(file))
+
+    @explained
+    def add_remote(self, url: str) -> Remote:
+        """Name the team store, by a PostgreSQL URL without a password. It is not contacted."""
+        from holdover.team import settings
+
+        with self._db.writing(durably=True):
+            settings.add(self._db, url)
+        return settings.describe(self._db)
+
+    @explained
+    def remotes(self) -> list[Remote]:
+        """The team store, if there is one."""
+        from holdover.team import settings
+
+        return [settings.describe(self._db)] if self._db.meta("remote.url") else []
+
+    @explained
+    def remove_remote(self, cwd: Path | None = None) -> Remote:
+        """Stop using the team store, or only stop pushing the project at `cwd`. Nothing is erased."""
+        from holdover.team import settings
+
+        db = self._db
+        remote = settings.describe(db)
+        with db.writing(durably=True):
+            if cwd is None:
+                settings.remove(db)
+                return remote
+            name = self._project_name(cwd, None)
+            if not db.run("DELETE FROM shared_projects WHERE name = ?", name).rowcount:
+                raise HoldoverError(f"{name} is not among the projects that are pushed")
+        return settings.describe(db)
+
+    @explained
+    def init_remote(self) -> list[Member]:
+        """Create the team store's schema, or bring it up to date. The role that creates it owns it."""
+        from holdover.team import server, settings
+
+        with server.connect(settings.url(self._db), check=False) as connection:
+            server.migrate(connection)
+            return server.members(connection)
+
+    @explained
+    def members(self) -> list[Member]:
+        """Who was given which projects. This, `grant` and `revoke` are for the team store's owner."""
+        from holdover.team import server, settings
+
+        with server.connect(settings.url(self._db)) as connection:
+            return server.members(connection)
+
+    @explained
+    def grant(self, role: str, cwd: Path | None = None, *, project: str | None = None) -> list[Member]:
+        """Let a PostgreSQL role read and push a project: the one at `cwd`, or one by name. `*` is all."""
+        from holdover.team import server, settings
+
+        if not (name := self._project_name(cwd, project)):
+            raise UsageError("name the project to give, with --cwd or --project")
+        with server.connect(settings.url(self._db)) as connection:
+            server.grant(connection, role, name)
+            return server.members(connection)
+
+    @explained
+    def revoke(self, role: str, cwd: Path | None = None, *, project: str | None = None) -> list[Member]:
+        """Take a project from a member; or, if none is named, remove the member."""
+        from holdover.team import server, settings
+
+        with server.connect(settings.url(self._db)) as connection:
+            server.revoke(connection, role, self._project_name(cwd, project))
+            return server.members(connection)
+
+    @explained
+    def push(self, cwd: Path | None = None, *, only_forgotten: bool = False) -> Transfer:
+        """Send what is new in the named projects, and the global memories and skills. Sync first.
+
+        `cwd` names one more project, for good. `only_forgotten` erases there what was forgotten here,
+        and sends nothing.
+        """
+        from holdover.team import settings
+        from holdover.team.outgoing import Outgoing
+        from holdover.team.push import Pending, Push
+        from holdover.team.records import Transfer
+
+        db, outgoing = self._db, Outgoing(self._db, self.config)
+        settings.url(db)
+        if cwd is not None:
+            settings.share(db, self.config, self._project(cwd).real)
+        if only_forgotten and not any(Pending(outgoing).forgotten()):
+            return Transfer()
+        self._take_in_edits()
+
+        def send(pull: Pull) -> Transfer:
+            pending = Pending(outgoing)
+            changes = [*pending.forgotten(), *(() if only_forgotten else pending.changed())]
+            return Push(outgoing, pending, pull).run(changes)
+
+        return self._transfer("push", send)
+
+    @explained
+    def pull(self) -> Transfer:
+        """Fetch what is new in the projects that the user was given, and from the user's other machines."""
+        return self._transfer("pull", lambda pull: pull.run())
+
+    def _transfer(self, step: str, work: Callable[[Pull], Transfer]) -> Transfer:
+        """One at a time. How it went is kept, since it may have run in the background."""
+        from holdover.handoff.lock import exclusive
+        from holdover.team import server, settings
+        from holdover.team.incoming import Incoming
+        from holdover.team.pull import Pull
+
+        db, url = self._db, settings.url(self._db)
+        with exclusive(self.places.data, "remote", PATIENCE) as alone:
+            if not alone:
+                raise HoldoverError("another push or pull is still running; try again when that is done")
+            try:
+                with server.connect(url) as connection:
+                    report = work(Pull(connection, Incoming(db, self.config, self.env, pulled=True)))
+            except HoldoverError as error:
+                db.set_meta(f"remote.{step}.error", str(error))
+                raise
+        db.set_meta(f"remote.{step}.error", next(iter(report.errors), None))
+        db.set_meta(f"remote.{step}.time", time.time())
+        return report
+
+    def _project_name(self, cwd: Path | None, project: str | None) -> str | None:
+        from holdover.system.repo import normalise_remote
+        from holdover.team import settings
+
+        if cwd is not None and project is not None:
+            raise UsageError("name the project with --cwd or with --project, not both")
+        if cwd is not None:
+            return settings.project_at(self._project(cwd).real)[0]
+        if project is None:
+            return None
+        if not project.strip() or not project.isprintable():
+            raise UsageError("the project must be a repository's address, such as github.com/acme/shop")
+        if project == "*" or project.startswith("commit:"):
+            return project
+        return normalise_remote(project if ":" in project else f"https://{project}")
 
     def _take_in_edits(self) -> None:
         """A skill's file may have been edited by hand."""

@@ -102,7 +102,6 @@ def _store(incoming: Incoming, bundles: Iterator[Bundle]) -> None:
                 incoming.take(*bundle)
                 bundle = next(bundles, None)
         time.sleep(0.005)
-    incoming.finish()
 
 
 def _object(line: bytes) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from holdover.config import Config
 from holdover.digest.fold import Fold
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event
-from holdover.store import arrivals, digests, memories, recorded, sessions, skills
+from holdover.store import arrivals, digests, memories, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -54,17 +54,6 @@ class Incoming:
         if changed:
             self.report.count(item.type)
         return True
-
-    def finish(self) -> None:
-        """A skill is published in its project's folder, so it needs the checkout that is here."""
-        with self.db.writing():
-            for row in skills.every(self.db):
-                if row.project and (here := arrivals.checkout_here(self.db, row.project)):
-                    sql = """INSERT OR IGNORE INTO folders
-                        SELECT ?1, ?1, root, repository, remote, root_commit
-                        FROM folders WHERE root = ?1 AND repository NOT NULL"""
-                    self.db.run(sql, here)
-                    self.db.run("UPDATE skills SET project = ? WHERE id = ?", here, row.id)
 
     def _session(self, new: portable.Session, found: Iterable[portable.Event], folder: Folder | None) -> bool:
         db = self.db

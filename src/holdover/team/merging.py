@@ -8,7 +8,7 @@ from holdover.keep import editing
 from holdover.keep.meaning import Meaning
 from holdover.keep.skills import document, files
 from holdover.keep.skills.collection import Collection
-from holdover.store import memories, recorded, skills
+from holdover.store import arrivals, folders, memories, recorded, skills
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.memories import ERASED, Row
@@ -51,7 +51,8 @@ def colleagues_memory(db: Database, new: portable.Memory, project: str | None, c
         return True
     known = {change[3] for change in memories.changes(db, new.id)}
     row = _row(new, old.project if old else project).replace(state="proposed")
-    if new.state != "active" or row.text in known:
+    is_known = row.text == old.text if old and undecided else row.text in known
+    if new.state != "active" or is_known or (not old and _has_twin(db, row)):
         return False
     if not old or undecided:
         # Accepting it supersedes what it replaces, which must then be the same colleague's.
@@ -67,6 +68,16 @@ def colleagues_memory(db: Database, new: portable.Memory, project: str | None, c
     wordings.setdefault(row.text, new.stated)
     _add_changes(db, new, [_proposal(new.id, at, text) for text, at in wordings.items() if text not in known])
     return True
+
+
+def _has_twin(db: Database, row: Row) -> bool:
+    """Whether the same words apply in the same repository already."""
+    ours = folders.get(db, row.project)
+    for twin in memories.where(db, f"text = ? AND chat IS NULL AND {editing.LIVE}", row.text):
+        theirs = folders.get(db, twin.project)
+        if not twin.project or (ours and theirs and arrivals.same_repository(ours, theirs)):
+            return True
+    return False
 
 
 def _proposal(memory: str, time: float, text: str) -> portable.Change:

@@ -12,16 +12,10 @@ from holdover.system.paths import foreign, within
 from holdover.system.repo import normalise_remote
 from holdover.system.text import printable
 from holdover.team.portable import Place
+from holdover.team.settings import project_name
 
 # Stands in for a path that already means another project here, such as /workspace.
 ELSEWHERE = "/elsewhere"
-
-
-def project_name(folder: Folder | Place) -> str | None:
-    """What a repository is called on every machine."""
-    if folder.root_commit and not arrivals.is_hosted(folder.remote):
-        return f"commit:{folder.root_commit}"
-    return folder.remote
 
 
 def describe(db: Database, path: str | None) -> Place | None:

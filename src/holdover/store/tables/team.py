@@ -10,7 +10,9 @@ SQL = """
         kind TEXT NOT NULL, id TEXT NOT NULL, owner TEXT NOT NULL, PRIMARY KEY (kind, id)
     ) WITHOUT ROWID;
 
-    CREATE TABLE shared_projects (name TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE shared_projects (
+        name TEXT NOT NULL, repository TEXT NOT NULL, PRIMARY KEY (name, repository)
+    ) WITHOUT ROWID;
 
     CREATE TABLE shared_items (
         owner TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, stamp TEXT NOT NULL,

@@ -1,0 +1,81 @@
+"""Checking a session from another machine. Its processes were never here, but its commits may be."""
+
+from __future__ import annotations
+
+from holdover.brief.live import inspect
+from holdover.brief.live.scene import Scene, modified
+from holdover.brief.live.tree import LOG, MAX_PATHS, Tree, Unanswered
+from holdover.model import Check, File
+from holdover.system import repo
+from holdover.system.children import Children
+from holdover.system.paths import within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from holdover.brief.live import Findings
+    from holdover.digest.gist import Gist
+    from holdover.store.arrivals import Arrival
+
+
+def findings(
+    gist: Gist, arrival: Arrival, *, probe: bool, verify: Sequence[str] | None, deadline: float
+) -> Findings:
+    claims, there = gist.claims, arrival.machine or "the other machine"
+    shared = claims.replace(edits=[], runs=[], services=[], artifacts=[], urls=claims.urls * probe)
+    found = inspect(shared, probe=probe, verify=verify, deadline=deadline / 2)
+    found.files = [File(edit.path, "unknown") for edit in claims.edits]
+    found.uncommitted, found.unpushed = None, found.unpushed or None
+    checkout = repo.locate(found.root) if found.root else None
+    if not (checkout and claims.edits):
+        return found
+    with Children(deadline / 2) as children:
+        scene = Scene(claims, checkout.root, children)
+        try:
+            absent = _absent(Tree(checkout, scene))
+        except (Unanswered, OSError, ValueError):
+            absent = []
+    for file in found.files:
+        file.now = "changed" if file.path in absent else "unknown"
+    loose = [path for path in absent if path in gist.uncommitted]
+    committed = [path for path in absent if path not in loose]
+    unsure = [path for path in gist.uncommitted if path not in absent and within(path, checkout.root)]
+    told = []
+    for paths, words in (
+        (loose, f"uncommitted edits on {there} are not here"),
+        (committed, f"edits committed on {there} are not here"),
+        (unsure, f"uncommitted edits on {there} may not be here"),
+    ):
+        if names := scene.names(paths):
+            told.append(Check("git", names, "unknown" if paths is unsure else "changed", f"{words}: {names}"))
+    found.checks = sorted(told + found.checks, key=lambda check: check.verdict != "changed")
+    if absent:
+        found.missing = f"Get the work from {there}: this checkout lacks its edits to {scene.names(absent)}."
+    return found
+
+
+def _absent(tree: Tree) -> list[str]:
+    """The edited files that nothing here has changed since: neither a commit nor a hand."""
+    edits = {tree.name(edit.path): edit for edit in tree.scene.claims.edits if within(edit.path, tree.root)}
+    if not edits:
+        return []
+    tree.start_status()
+    since = f"--max-age={int(min(edit.time for edit in edits.values()))}"
+    log = (*LOG, "--raw", "--root", "--no-renames", "--format=%ct", since, "HEAD", "--")
+    fields = iter(tree.ask(*log, *(edits if len(edits) <= MAX_PATHS else ())).split("\0"))
+    committed: dict[str, int] = {}
+    time = 0
+    for field in fields:
+        if field.lstrip().startswith(":"):
+            committed.setdefault(next(fields), time)
+        elif field.strip():
+            time = int(field)
+    clean = set(tree.tracked(list(edits))) - tree.status().dirty
+    absent = []
+    for name, edit in edits.items():
+        written = modified(edit.path)
+        by_hand = edit.removed if written is None else written >= edit.time and name not in clean
+        if committed.get(name, 0) < int(edit.time) and not by_hand:
+            absent.append(edit.path)
+    return absent

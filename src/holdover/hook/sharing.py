@@ -1,0 +1,33 @@
+"""Pushing and pulling after a hook. It has a process of its own, so a dead remote holds up no indexing."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from holdover.errors import HoldoverError
+from holdover.hook import firing
+from holdover.system import detach
+
+
+def request(data: str) -> None:
+    detach.request(_job(data), __name__, [data])
+
+
+def _job(data: str) -> str:
+    return os.path.join(firing.folder(data), "share")
+
+
+def _work() -> None:
+    from holdover.api import Holdover
+
+    with Holdover() as holdover:
+        for step in (holdover.push, holdover.pull):
+            try:
+                step()
+            except HoldoverError:
+                pass  # `remote list` tells it, and the next boundary tries again
+
+
+if __name__ == "__main__":
+    detach.serve(_job(sys.argv[1]), _work)

@@ -1,0 +1,210 @@
+"""Fetching what has changed in the team store.
+
+A row's `revision` is the number of the transaction that wrote it. Transactions commit in any order, so a pull
+goes on from the oldest one that was still running at the last pull, and passes over what it has already.
+"""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from typing import IO, NamedTuple
+
+from holdover import __version__
+from holdover.agents.jsonl import MISSHAPEN
+from holdover.errors import UsageError
+from holdover.store import arrivals, forget, memories, sessions, skills
+from holdover.store.clean import scrub
+from holdover.store.folders import Folder
+from holdover.store.sync import TRANSACTION_SECONDS
+from holdover.system.repo import normalise_remote
+from holdover.team import portable, server, settings
+from holdover.team.incoming import Incoming
+from holdover.team.outgoing import author
+from holdover.team.portable import BadRecord
+from holdover.team.records import Transfer
+from holdover.team.server import Connection
+from holdover.team.settings import OWN
+
+BATCH = 200
+FORGOTTEN = "forgotten"  # the stamp of an item without a body
+IN_MEMORY = 16 * 2**20  # bytes of a batch; more go to a temporary file
+
+Key = tuple[str, str, str]  # owner, kind, key
+
+# The role that owns the store is not held by its policies, so this repeats them.
+_CHANGED = """SELECT owner, kind, key, stamp FROM holdover.items WHERE revision >= %(since)s
+    AND (owner = current_user OR project = ANY(%(given)s) OR %(all)s AND project IS NOT NULL)
+    ORDER BY revision"""
+_WANTED = """unnest(%s::name[], %s::text[], %s::text[]) WITH ORDINALITY AS wanted (owner, kind, key, place)"""
+
+
+class Fetched(NamedTuple):
+    """`owner` is empty for the user's own. `pages` holds the offset and size of each in the spool."""
+
+    owner: str
+    kind: str
+    key: str
+    project: str | None
+    stamp: str
+    body: str | None
+    pages: list[tuple[int, int]]
+
+
+def key_of(item: portable.Item) -> str:
+    return f"{item.agent}:{item.id}" if isinstance(item, portable.Session) else item.id
+
+
+class Pull:
+    def __init__(self, connection: Connection, incoming: Incoming) -> None:
+        self.connection = connection
+        self.incoming = incoming
+        self.db = incoming.db
+        self.me: str = server.value(connection, "SELECT current_user")
+        self._thinned = False  # a session has come that had events erased
+
+    def run(self) -> Transfer:
+        db, connection, given = self.db, self.connection, server.given(self.connection)
+        oldest, table = connection.execute(
+            "SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint, 'holdover.items'::regclass::oid"
+        ).fetchall()[0]
+        # Any change in these may bring old rows into view. A restored server counts from lower down.
+        exclude = self.incoming.filing.config.settings.get("exclude")
+        view = json.dumps([__version__, table, self.me, given, exclude])
+        since = db.meta("remote.since") or 0
+        since = since if view == db.meta("remote.view") and since <= oldest else 0
+        known = settings.stamps(db)
+        rows = connection.execute(
+            _CHANGED, {"since": since, "given": given, "all": server.EVERY_PROJECT in given}
+        )
+        news = [row[:3] for row in rows if known.get((self._whose(row[0]), row[1], row[2])) != row[3]]
+        for start in range(0, len(news), BATCH):
+            with connection.transaction():
+                connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                self.take(news[start : start + BATCH])
+        if self._thinned:
+            forget.erase(db, [])  # clears the search index and the backups of them
+        with db.writing():
+            db.set_meta("remote.since", oldest)
+            db.set_meta("remote.view", view)
+        return self.incoming.report
+
+    def take(self, keys: Sequence[Key]) -> None:
+        """Fetch all of these first, so that the store is never locked while the network is waited for."""
+        with tempfile.SpooledTemporaryFile(IN_MEMORY) as spool:
+            fetched = self._fetch(keys, spool)
+            self._erase([row for row in fetched if row.body is None])
+            queue = [row for row in reversed(fetched) if row.body is not None]
+            while queue:
+                with self.db.writing(durably=True):
+                    until = time.monotonic() + TRANSACTION_SECONDS
+                    while queue and time.monotonic() < until:
+                        self._store(queue.pop(), spool)
+                time.sleep(0.005)  # a waiting hook's turn
+
+    def _whose(self, role: str) -> str:
+        return OWN if role == self.me else role
+
+    def _fetch(self, keys: Sequence[Key], spool: IO[bytes]) -> list[Fetched]:
+        columns, found = [list(column) for column in zip(*keys, strict=True)], {}
+        query = f"""SELECT place, owner, kind, key, project, stamp, body
+            FROM {_WANTED} JOIN holdover.items USING (owner, kind, key) ORDER BY place"""
+        for place, owner, kind, key, project, stamp, body in self.connection.execute(query, columns):
+            found[place] = Fetched(self._whose(owner), kind, key, project, stamp, body, [])
+        query = f"""SELECT place, body FROM {_WANTED} JOIN holdover.pages USING (owner, kind, key)
+            ORDER BY place, number"""
+        for place, body in self.connection.cursor().stream(query, columns):
+            found[place].pages.append((spool.tell(), spool.write(body.encode())))
+        return list(found.values())
+
+    def _store(self, row: Fetched, spool: IO[bytes]) -> None:
+        """One bad row is named and left out. It must not keep everyone from pulling the others."""
+        db = self.db
+        try:
+            with db.writing():
+                item = _checked(row)
+                if item.owner and settings.stamp(db, self._whose(item.owner), row.kind, row.key) == FORGOTTEN:
+                    return  # a copy of what its author has forgotten
+                found = (
+                    portable.numbered(item, _events(row, spool)) if isinstance(item, portable.Session) else ()
+                )
+                if not self.incoming.take(item, found, row.owner or None):
+                    return
+        except (BadRecord, UsageError, ArithmeticError, RecursionError, *MISSHAPEN) as error:
+            self.incoming.filing.rolled_back()
+            name = f"the {row.kind} {row.key[:80]!r} of {row.owner or self.me}"
+            self.incoming.report.errors.append(scrub(f"{name} was left out: {error}"))
+            return
+        self._thinned |= isinstance(item, portable.Session) and bool(item.erased)
+        # For a session that this machine pushes, the stamp stays that of what it last sent.
+        if (stored := self._session(row)) and not row.owner:
+            arrival = arrivals.get(db, stored.number)
+            if not (arrival and arrival.pulled) and settings.stamp(db, OWN, row.kind, row.key):
+                return
+        settings.note(db, row.owner, row.kind, row.key, row.stamp)
+
+    def _session(self, row: Fetched) -> sessions.Stored | None:
+        if row.kind != "session":
+            return None
+        return next(sessions.where(self.db, "agent = ? AND id = ?", *row.key.partition(":")[::2]), None)
+
+    def _erase(self, rows: list[Fetched]) -> None:
+        """People erase their own things here, and nothing else."""
+        db, gone, before = self.db, [], self.incoming.report.forgotten
+        with db.writing(durably=True):
+            for row in rows:
+                if stored := self._session(row):
+                    arrival = arrivals.get(db, stored.number)
+                    if not row.owner or (arrival and arrival.owner == row.owner):
+                        gone.append(stored)
+                elif row.kind == "session" and not row.owner:
+                    db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", *row.key.partition(":")[::2])
+                elif row.owner in (OWN, author(db, row.kind, row.key)):
+                    self.incoming.report.forgotten += self._erase_kept(row)
+        self.incoming.report.forgotten += len(gone)
+        if self.incoming.report.forgotten > before:
+            forget.erase(db, gone)
+        with db.writing():
+            for row in rows:
+                settings.note(db, row.owner, row.kind, row.key, FORGOTTEN)
+
+    def _erase_kept(self, row: Fetched) -> bool:
+        db = self.db
+        if row.kind == "skill":
+            for found in db.rows("SELECT * FROM skills WHERE id = ? AND name NOT NULL", row.key):
+                self.incoming.collection.forget(skills.Row(*found))
+                return True
+            if not row.owner:
+                db.run("INSERT OR IGNORE INTO skills VALUES (?, NULL, NULL, NULL, '', 0, 0)", row.key)
+            return False
+        known = memories.where(db, "id = ?", row.key)
+        if not known and not row.owner:  # a colleague's copy must not bring it here later
+            memories.save(db, memories.Row(row.key, "", "fact", "forgotten", None, None, 0), "forgotten", "")
+        if not known or known[0].state in memories.ERASED:
+            return False
+        memories.erase(db, known[0], "forgotten")
+        return True
+
+
+def _checked(row: Fetched) -> portable.Session | portable.Memory | portable.Skill:
+    """The server vouches for a row's owner and project, and for nothing in its body."""
+    item = portable.parse(row.body or "")
+    if isinstance(item, portable.Event | portable.Forgotten) or (item.type, key_of(item)) != (
+        row.kind,
+        row.key,
+    ):
+        raise BadRecord("it holds something other than its key says")
+    place = item.place
+    remote = normalise_remote(place.remote) if place and place.remote else None
+    name = place and settings.project_name(Folder("", "", None, None, remote, place.root_commit))
+    if item.chat or name != row.project:
+        raise BadRecord("it does not belong to the project that it was pushed to")
+    if isinstance(item, portable.Session):
+        item.owner = row.owner or None
+    return item
+
+
+def _events(row: Fetched, spool: IO[bytes]) -> Iterator[portable.Item | portable.Event]:
+    for offset, size in row.pages:
+        spool.seek(offset)
+        yield from map(portable.parse, spool.read(size).split(b"\n"))

@@ -1,0 +1,208 @@
+"""Sending what has changed here. A batch is one transaction, and sending it twice does no harm."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from holdover.store import memories, sessions, skills
+from holdover.team import portable, server, settings
+from holdover.team.merging import derived_id
+from holdover.team.outgoing import Outgoing, author
+from holdover.team.pull import BATCH, FORGOTTEN, Pull
+from holdover.team.records import Transfer
+from holdover.team.settings import OWN
+
+PAGE = 2**17  # characters of events; of a session that has grown, only the last pages are sent
+
+_ITEM = """INSERT INTO holdover.items (kind, key, project, stamp, body) VALUES (%s, %s, %s, %s, %s)
+    ON CONFLICT (owner, kind, key)
+    DO UPDATE SET project = excluded.project, stamp = excluded.stamp, body = excluded.body"""
+_PAGE = """INSERT INTO holdover.pages (kind, key, number, stamp, body) VALUES ('session', %s, %s, %s, %s)
+    ON CONFLICT (owner, kind, key, number) DO UPDATE SET stamp = excluded.stamp, body = excluded.body"""
+_OWN_ROW = "owner = current_user AND kind = %s AND key = %s"
+_BATCH = "owner = current_user AND (kind, key) IN (SELECT * FROM unnest(%s::text[], %s::text[]))"
+_SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold), inherited
+    FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
+    WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0)"""
+
+
+class Change(NamedTuple):
+    """`project` is None for what is global, or forgotten."""
+
+    kind: str
+    key: str
+    project: str | None
+    stamp: str
+
+
+class Pending:
+    """What the team store does not have yet, going by this machine's notes."""
+
+    def __init__(self, outgoing: Outgoing) -> None:
+        self.db = outgoing.db
+        self.projects = settings.shared_folders(self.db, outgoing.config)
+        self.known = {key[1:]: stamp for key, stamp in settings.stamps(self.db).items() if key[0] == OWN}
+
+    def forgotten(self) -> Iterator[Change]:
+        """Only what the team store has is named to it."""
+        db = self.db
+        gone = {("session", key) for (key,) in db.rows("SELECT agent || ':' || id FROM forgotten")}
+        gone |= {("memory", row.id) for row in memories.where(db, f"NOT {memories.NOT_ERASED}")}
+        there = {row.id for row in skills.every(db)}
+        for (kind, key), stamp in self.known.items():
+            if stamp != FORGOTTEN and (key not in there if kind == "skill" else (kind, key) in gone):
+                yield Change(kind, key, None, FORGOTTEN)
+
+    def changed(self) -> Iterator[Change]:
+        for kind, key, folder, stamp in self._candidates():
+            may_leave = folder in self.projects or (folder is None and kind != "session")
+            if may_leave and self.known.get((kind, key)) not in (stamp, FORGOTTEN):
+                yield Change(kind, key, self.projects.get(folder or ""), stamp)
+
+    def _candidates(self) -> Iterator[tuple[str, str, str | None, str]]:
+        db = self.db
+        for row in memories.where(db, f"chat IS NULL AND {memories.NOT_ERASED}"):
+            touched = any(change[2] != "proposed" for change in memories.changes(db, row.id))
+            if touched or not author(db, "memory", row.id):
+                yield "memory", row.id, row.project, self.stamp("memory", row.id)
+        for skill in skills.every(db):
+            if not skill.chat and not author(db, "skill", skill.id):
+                yield "skill", skill.id, skill.project, self.stamp("skill", skill.id)
+        for key, cwd, *state in db.rows(f"{_SESSIONS} ORDER BY ended DESC"):
+            yield "session", key, cwd, derived_id(*state)
+
+    def stamp(self, kind: str, key: str) -> str:
+        """Of a memory's or a skill's history, and so the same on every machine that has all of it."""
+        sql = "SELECT id FROM memory_changes WHERE memory = ? ORDER BY id"
+        if kind == "skill":
+            sql = "SELECT time FROM skill_versions WHERE skill = ? ORDER BY time"
+        return derived_id(*self.db.rows(sql, key))
+
+
+class Push:
+    def __init__(self, outgoing: Outgoing, pending: Pending, pull: Pull) -> None:
+        self.outgoing = outgoing
+        self.pending = pending
+        self.pull = pull
+        self.db = outgoing.db
+        self.connection = pull.connection
+        self.report = Transfer(errors=pull.incoming.report.errors)
+
+    def run(self, changes: list[Change]) -> Transfer:
+        given = server.given(self.connection)
+        if server.EVERY_PROJECT not in given:
+            refused = {change.project for change in changes if change.project} - set(given)
+            changes = [change for change in changes if change.project not in refused]
+            self.report.errors += [
+                f"{project} was not pushed: the team store's owner has not given it to {self.pull.me}"
+                for project in sorted(refused)
+            ]
+        for start in range(0, len(changes), BATCH):
+            with self.connection.transaction():
+                # One person's machines take turns, so that none overwrites what it has not seen.
+                lock = "SELECT pg_advisory_xact_lock(hashtext('holdover.push'), hashtext(current_user))"
+                self.connection.execute(lock)
+                done = self._send(changes[start : start + BATCH])
+            with self.db.writing():
+                for change in done:
+                    settings.note(self.db, OWN, change.kind, change.key, change.stamp)
+        return self.report
+
+    def _send(self, batch: list[Change]) -> list[Change]:
+        keys = [[change.kind for change in batch], [change.key for change in batch]]
+        rows = self.connection.execute(
+            f"SELECT kind, key, stamp, body FROM holdover.items WHERE {_BATCH}", keys
+        )
+        theirs = {row[:2]: row[2:] for row in rows}
+        pages: dict[str, dict[int, str]] = {}
+        query = f"SELECT key, number, stamp FROM holdover.pages WHERE {_BATCH}"
+        for key, number, stamp in self.connection.execute(query, keys):
+            pages.setdefault(key, {})[number] = stamp
+        unseen = [
+            (self.pull.me, kind, key)
+            for (kind, key), (stamp, body) in theirs.items()
+            if stamp != self.pending.known.get((kind, key)) and (kind != "session" or body is None)
+        ]
+        if unseen:
+            self.pull.take(unseen)
+        done = []
+        self.db.run("BEGIN")  # a session's row and its events must be of one moment
+        try:
+            with self.connection.pipeline():
+                for change in batch:
+                    stamp, body = theirs.get(change[:2], (None, ""))
+                    if body is None:
+                        done.append(change._replace(stamp=FORGOTTEN))
+                    elif sent := self._one(change, stamp, body, pages.get(change.key, {})):
+                        done.append(sent)
+        finally:
+            self.db.run("ROLLBACK")
+        return done
+
+    def _one(self, change: Change, stamp: str | None, body: str, pages: dict[int, str]) -> Change | None:
+        """`stamp`, `body` and `pages` are what the server has. Returns what it has afterwards."""
+        kind, key, execute = change.kind, change.key, self.connection.execute
+        if change.stamp == FORGOTTEN:
+            execute(f"DELETE FROM holdover.pages WHERE {_OWN_ROW}", [kind, key])
+            execute(
+                f"UPDATE holdover.items SET stamp = %s, body = NULL WHERE {_OWN_ROW}", [FORGOTTEN, kind, key]
+            )
+            self.report.forgotten += 1
+            return change
+        if kind != "session":  # it may have been joined with another machine's since
+            change = change._replace(stamp=self.pending.stamp(kind, key))
+        try:
+            item, events = self._bundle(kind, key)
+        except ValidationError as error:
+            self.report.errors.append(f"the {kind} {key} was left out: {portable.cause(error)}")
+            return None
+        if item is None:
+            return None
+        if stamp == change.stamp or _is_behind(item, body, seen=stamp == self.pending.known.get((kind, key))):
+            return change
+        execute(_ITEM, [kind, key, change.project, change.stamp, item.line()])
+        number = 0
+        for number, page in enumerate(_pages(events), 1):
+            if (mark := derived_id(page)) != pages.get(number):
+                execute(_PAGE, [key, number, mark, page])
+        if len(pages) > number:
+            execute(f"DELETE FROM holdover.pages WHERE {_OWN_ROW} AND number > %s", [kind, key, number])
+        self.report.count(kind)
+        return change
+
+    def _bundle(self, kind: str, key: str) -> tuple[portable.Item | None, Iterable[portable.Event]]:
+        """None if it has been forgotten meanwhile."""
+        db, outgoing = self.db, self.outgoing
+        if kind == "session":
+            for stored in sessions.where(db, "agent = ? AND id = ?", *key.partition(":")[::2]):
+                return outgoing.session(stored), outgoing.events(stored)
+        elif kind == "memory":
+            for memory in memories.where(db, f"id = ? AND {memories.NOT_ERASED}", key):
+                return outgoing.memory(memory), ()
+        elif row := db.row("SELECT * FROM skills WHERE id = ? AND name NOT NULL", key):
+            return outgoing.skill(skills.Row(*row)), ()
+        return None, ()
+
+
+def _is_behind(item: portable.Item, body: str, *, seen: bool) -> bool:
+    """Whether another machine, with a copy of the same transcript, has pushed more of the session."""
+    try:
+        theirs = portable.parse(body) if body else None
+    except portable.BadRecord:
+        return False
+    if not (isinstance(item, portable.Session) and isinstance(theirs, portable.Session)):
+        return False
+    return theirs.ended > item.ended and not (seen and theirs.machine == item.machine)
+
+
+def _pages(events: Iterable[portable.Event]) -> Iterator[str]:
+    lines: list[str] = []
+    size = 0
+    for event in events:
+        lines.append(event.line())
+        if (size := size + len(lines[-1])) >= PAGE:
+            yield "\n".join(lines)
+            lines, size = [], 0
+    if lines:
+        yield "\n".join(lines)

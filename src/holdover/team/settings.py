@@ -1,0 +1,109 @@
+"""What this machine keeps about its team store. None of it needs the server, or psycopg."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+from holdover.config import Config
+from holdover.errors import HoldoverError, NotFoundError, UsageError
+from holdover.find.present import iso
+from holdover.store import arrivals, folders
+from holdover.store.database import Database
+from holdover.store.folders import Folder
+from holdover.team.records import Remote
+
+OWN = ""  # stands for the user's own role in `shared_items`
+EXAMPLE = "postgresql://ana@db.example.com/holdover"
+
+
+def url(db: Database) -> str:
+    if not (found := db.meta("remote.url")):
+        raise NotFoundError(f"there is no team store yet; name one with `holdover remote add {EXAMPLE}`")
+    return str(found)
+
+
+def add(db: Database, address: str) -> None:
+    """No message repeats the address, which may hold a password."""
+    try:
+        parts = urlsplit(address)
+        keys = {key.lower() for key, _ in parse_qsl(parts.query)}
+    except ValueError:
+        parts = None
+    if not parts or not address.startswith(("postgresql://", "postgres://")) or not address.isprintable():
+        raise UsageError(f"the address must be a PostgreSQL URL, such as {EXAMPLE}")
+    # An unescaped password may hold "/" or "?", so this looks at all that precedes the last "@".
+    if ":" in address.partition("://")[2].rpartition("@")[0] or any(
+        "password" in key or "secret" in key for key in keys
+    ):
+        raise UsageError("leave the password out of the address; put it in ~/.pgpass or in PGPASSWORD")
+    if db.meta("remote.url") not in (None, address):
+        raise HoldoverError("there is a team store already; `holdover remote remove` lets go of it")
+    db.set_meta("remote.url", address)
+
+
+def remove(db: Database) -> None:
+    db.run("DELETE FROM meta WHERE name LIKE 'remote.%'")
+    db.run("DELETE FROM shared_projects")
+    db.run("DELETE FROM shared_items")
+
+
+def describe(db: Database) -> Remote:
+    projects = [name for (name,) in db.rows("SELECT DISTINCT name FROM shared_projects ORDER BY name")]
+    times = [iso(db.meta(f"remote.{step}.time") or 0) for step in ("push", "pull")]
+    error = db.meta("remote.push.error") or db.meta("remote.pull.error")
+    return Remote(url(db), projects, times[0], times[1], error)
+
+
+def project_name(folder: Folder) -> str | None:
+    """What a repository is called on every machine."""
+    if folder.root_commit and not arrivals.is_hosted(folder.remote):
+        return f"commit:{folder.root_commit}"
+    return folder.remote
+
+
+def project_at(path: str) -> tuple[str, Folder]:
+    folder = folders.look_at(path)
+    folder.root_commit = folders.root_commit(path)
+    if not folder.repository or not (name := project_name(folder)):
+        raise HoldoverError(
+            f"{path} is not in a git repository with a remote or a commit, so other machines could not "
+            "recognise it"
+        )
+    return name, folder
+
+
+def share(db: Database, config: Config, path: str) -> None:
+    name, folder = project_at(path)
+    if folder.is_excluded(config):
+        raise HoldoverError(f"{path} is excluded in the configuration, so it is not pushed")
+    db.run("INSERT OR IGNORE INTO shared_projects VALUES (?, ?)", name, folder.repository)
+
+
+def shared_folders(db: Database, config: Config) -> dict[str, str]:
+    """By folder, the name of its project, for those that may be pushed."""
+    named = set(db.rows("SELECT name, repository FROM shared_projects"))
+    names, found = {name for name, _ in named}, {}
+    for folder in folders.every(db):
+        name = project_name(folder)
+        # Projects made from one template share their first commit, so a name alone does not settle it.
+        sure = (
+            arrivals.is_hosted(folder.remote)
+            or arrivals.is_away(folder)
+            or (name, folder.repository) in named
+        )
+        if name and name in names and sure and not folder.is_excluded(config):
+            found[folder.path] = name
+    return found
+
+
+def stamps(db: Database) -> dict[tuple[str, str, str], str]:
+    """By owner, kind and key, how each item stood when it was last sent or fetched."""
+    return {row[:3]: row[3] for row in db.rows("SELECT owner, kind, key, stamp FROM shared_items")}
+
+
+def note(db: Database, owner: str, kind: str, key: str, stamp: str) -> None:
+    db.run("INSERT OR REPLACE INTO shared_items VALUES (?, ?, ?, ?)", owner, kind, key, stamp)
+
+
+def stamp(db: Database, owner: str, kind: str, key: str) -> str | None:
+    sql = "SELECT stamp FROM shared_items WHERE owner = ? AND kind = ? AND key = ?"
+    found: str | None = db.value(sql, owner, kind, key)
+    return found
