@@ -11,8 +11,10 @@ LONGEST_PIECE = 260
 
 _ITEM = pattern(r"(\s*)(?:[-*+•]|\*{0,2}(?:\d{1,2}|[A-Da-d])[.)]\*{0,2})\s+(?=\S)")
 _BOLD_LINE = pattern(r"\*\*[^*]{1,100}\*\*:?(?: ?\([^)]{1,60}\))?:?$")
+# It opens with a set of characters, so that the search skips to them. A group ends where a sentence does.
 _BREAK = pattern(
-    r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.)([.!?؟][*_)\"'”]*)\s+(?=\S)|([。！？])"
+    r"[`.!?؟。！？](?:(?<=`)[^`]*`|(?<=[。！？])()"
+    r"|(?<!`)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\..)([*_)\"'”]*)\s+(?=\S))"
 )
 _LITERAL = pattern(
     r"`[^`]*`|\bhttps?://[^\s)?]*\?[^\s)]+|\bhttps?://[^\s)]*[^\s).,?!]|\"[^\"]{8,}\"|“[^”]{8,}”"
@@ -44,7 +46,10 @@ class Sentence:
     @cached_property
     def own_words(self) -> str:
         """In lower case, with code, addresses and quotations blanked out."""
-        return _LITERAL.sub("x", self.bare).lower().replace("’", "'")
+        text = self.bare
+        if "`" in text or '"' in text or "“" in text or "://" in text:
+            text = _LITERAL.sub("x", text)
+        return text.lower().replace("’", "'")
 
     @property
     def is_prose(self) -> bool:
