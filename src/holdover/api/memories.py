@@ -6,7 +6,7 @@ from holdover.api.core import Core, explained
 from holdover.errors import HoldoverError
 from holdover.find import choose
 from holdover.find.present import iso
-from holdover.find.project import ABOVE
+from holdover.find.project import ABOVE, THEIRS
 from holdover.keep.records import Kept, MemoryChange
 from holdover.keep.shelf import Shelf, present
 from holdover.store import folders, memories, sessions
@@ -144,7 +144,7 @@ class Memories(Core):
         if cwd is None and (own := self._caller()) and own.cwd not in project.excluded:
             return own
         tier, latest = choose.best(db, project, choose.Scope()) or (ABOVE, None)
-        return None if tier == ABOVE else latest
+        return None if tier in (THEIRS, ABOVE) else latest
 
     def _shelf(self, cwd: Path | None, caller: Stored | None) -> Shelf:
         chat = caller.chat if caller else self._scope(None, ()).chat

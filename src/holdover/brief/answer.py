@@ -9,7 +9,7 @@ from holdover.find import choose
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.find.search import hits, related
 from holdover.find.search.field import Field, without_asker
-from holdover.store import folders, sessions
+from holdover.store import arrivals, folders, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,14 +42,17 @@ class Answerer:
         db, project, scope = self.db, self.project, self.scope
         if unfinished:
             nearby = project.folders(HERE, BESIDE)
-            for stored in scope.newest(db, project, nearby, "unfinished AND NOT headless", limit=0):
+            for stored in scope.newest(
+                db, project, nearby, f"unfinished AND NOT headless AND {arrivals.OWN}", limit=0
+            ):
                 if not sessions.successor(db, stored):
                     return self._brief(choose.around(db, project, scope, stored))
         return self._brief(choose.choose(db, project, scope))
 
     def of_session(self, stored: Stored) -> Brief:
         if stored.cwd and stored.cwd not in self.project.tiers:
-            self.project = Project(self.db, self.config, stored.cwd)
+            here = arrivals.checkout_here(self.db, stored.cwd)
+            self.project = Project(self.db, self.config, here or stored.cwd)
         self.scope = self.scope.replace(agent=None, chat=stored.chat)
         choice = choose.around(self.db, self.project, self.scope, stored)
         choice.tier = None

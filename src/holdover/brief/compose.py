@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from holdover.brief import budget, layout, notes, steps
 from holdover.brief.case import Case, Note, Thread
 from holdover.brief.live import inspect
@@ -9,7 +11,7 @@ from holdover.brief.wording import Wording
 from holdover.model import Brief, Line
 from holdover.record import Record
 from holdover.redact import redact
-from holdover.store import events, sessions
+from holdover.store import arrivals, events, sessions
 from holdover.system.paths import within
 
 TYPE_CHECKING = False
@@ -73,15 +75,24 @@ class Composer:
     def case(self, choice: Choice, stored: Stored) -> Case:
         db, options = self.db, self.options
         session, gist = self.present(stored), sessions.gist(db, stored)
-        told = [*notes.on_state(session), *notes.on_choice(db, self.project, choice, self.folder)]
+        arrival = arrivals.get(db, stored.number)
+        told = [*notes.on_state(session, arrival), *notes.on_choice(db, self.project, choice, self.folder)]
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
             _relocate(gist, old, self.project.root)
+            session.cwd = gist.claims.cwd if arrival else session.cwd
         verify = self.config.verify_command(gist.claims.cwd) if options.verify else None
         if options.verify and not verify:
             key = f'[projects."{self.folder(gist.claims.cwd or self.project.root)}"]'
             file = self.folder(self.config.places.config_file)
             told.append(Note(f"Nothing was verified: set verify under {key} in {file}."))
-        findings = inspect(gist.claims, probe=options.probe, verify=verify, deadline=options.seconds)
+        if arrival:
+            from holdover.brief import arrived
+
+            findings = arrived.findings(
+                gist, arrival, probe=options.probe, verify=verify, deadline=options.seconds
+            )
+        else:
+            findings = inspect(gist.claims, probe=options.probe, verify=verify, deadline=options.seconds)
         _redact_checks(findings.checks)
         later = sessions.successor(db, stored)
         return Case(
@@ -146,7 +157,8 @@ def _redact_checks(checks: list[Check]) -> None:
 
 def _relocate(gist: Gist, old: str, new: str) -> None:
     def moved(path: str) -> str:
-        return new + path[len(old) :] if within(path, old) else path
+        below = path[len(old) :] if old.startswith("/") else path[len(old) :].replace("\\", os.sep)
+        return new + below if within(path, old) else path
 
     claims = gist.claims
     claims.cwd = moved(claims.cwd or old) if within(claims.cwd or old, old) else new

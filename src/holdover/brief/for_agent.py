@@ -92,6 +92,8 @@ def finished(case: Case) -> Told | None:
     loose = found.uncommitted
     if loose is None:
         loose = gist.untested if found.here and not found.root else gist.uncommitted
+    if found.missing:
+        return None
     if gist.unfinished or loose or found.operation or any(run.passed is False for run in gist.claims.runs):
         return None
     return mention(case.session, case.ended, shorten(case.wording.plain(steps.next_step(case).text), 120))

@@ -6,7 +6,7 @@ from holdover.agents import PACKAGES
 from holdover.brief.case import Note
 from holdover.brief.wording import ago
 from holdover.find.project import ABOVE, BESIDE
-from holdover.store import sessions
+from holdover.store import arrivals, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from holdover.find.choose import Choice
     from holdover.find.project import Project
     from holdover.model import Session
+    from holdover.store.arrivals import Arrival
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
@@ -23,8 +24,12 @@ RUNNING = Note("This session is still running, so it may have moved on.")
 NO_SESSION = "No session was found, here or elsewhere. Start fresh: work in an agent, then run this again."
 
 
-def on_state(session: Session) -> Iterator[Note]:
-    if not session.source_exists and session.agent in PACKAGES:
+def on_state(session: Session, arrival: Arrival | None) -> Iterator[Note]:
+    if arrival:
+        whose = f"{arrival.owner}'s" if arrival.owner else "your"
+        where = f"from the machine {arrival.machine}" if arrival.machine else "imported from a file"
+        yield Note(f"This is {whose} session, {where}; it cannot be resumed natively here.", urgent=True)
+    elif not session.source_exists and session.agent in PACKAGES:
         yield Note(f"Its transcript is gone, so {session.agent} cannot resume it natively.")
     if session.status == "active":
         yield RUNNING
@@ -36,6 +41,8 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
     here, there = folder(project.root), folder(cwd or "no known folder")
     if choice.outcome == "elsewhere":
         yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
+    elif cwd in project.moved and arrivals.get(db, choice.session.number):
+        yield Note(f"It ran in {cwd} there; its paths are mapped to this checkout.")
     elif cwd in project.moved:
         yield Note(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
     elif choice.tier == ABOVE:
@@ -44,10 +51,12 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"This session is from another checkout of the project: {there}.")
     if newer := choice.passed_over:
         name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
-        yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(newer)}.")
+        yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(db, newer)}.")
 
 
-def _why_passed_over(newer: Stored) -> str:
+def _why_passed_over(db: Database, newer: Stored) -> str:
+    if (arrival := arrivals.get(db, newer.number)) and arrival.owner:
+        return f"it is {arrival.owner}'s"
     if newer.ending == "empty":
         return "it is empty"
     return "it was a scripted run" if newer.headless else "it ran in another checkout"

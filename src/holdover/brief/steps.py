@@ -33,6 +33,8 @@ def next_step(case: Case) -> Line:
             case.gist.failures or (case.gist.todos and case.gist.todos_stand) or case.findings.operation
         ):
             return Line(f"Answer the question. Then: {then.text}", first.at)
+        if case.findings.missing:
+            return Line(f"Answer the question. {case.findings.missing}", first.at)
         if case.findings.uncommitted or (not case.findings.here and case.gist.uncommitted):
             return Line("Answer the question. The session left edits uncommitted.", first.at)
     return first
@@ -44,6 +46,8 @@ def _gates(case: Case) -> Iterator[Line]:
         yield Line(f"Go on from session {case.successor.short_id}, which took this work up.", None)
     if gist.question:
         yield Line("Answer the question.", gist.question.at)
+    if found.missing:
+        yield Line(found.missing, None)
     if gist.plan and gist.plan.status == "proposed":
         yield Line("Approve or reject the plan; no work on it has begun.", gist.plan.at)
     elif (

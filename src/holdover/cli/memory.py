@@ -7,6 +7,7 @@ import sys
 from holdover import agents
 from holdover.brief.wording import plural
 from holdover.cli import add_json, memory_files, terminal
+from holdover.cli.push import pass_on_forgetting
 from holdover.cli.syncing import catch_up
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
@@ -127,6 +128,7 @@ def _edit(holdover: Holdover, arguments: Namespace) -> None:
 
 def _forget(holdover: Holdover, arguments: Namespace) -> None:
     _each(arguments, [("Forgot", holdover.forget_memory, name) for name in dict.fromkeys(arguments.ids)])
+    pass_on_forgetting(holdover)
 
 
 def _each(arguments: Namespace, steps: list[tuple[str, Callable[[str], Memory], str]]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from holdover.cli import add_json, terminal
+from holdover.cli.push import pass_on_forgetting
 from holdover.errors import UsageError
 
 TYPE_CHECKING = False
@@ -64,6 +65,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         lines = [skill.text.rstrip()]
     elif arguments.action == "forget":
         result = skill = holdover.forget_skill(arguments.name)
+        pass_on_forgetting(holdover)
         lines = [f"Forgot {skill.name}.", *_left_alone(skill)]
     else:
         adding = arguments.action == "add"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 
-from holdover.find.project import ABOVE, BESIDE, HERE
+from holdover.find.project import ABOVE, BESIDE, HERE, THEIRS
 from holdover.record import Record
 from holdover.store import sessions
+from holdover.store.arrivals import OWN
 from holdover.store.sessions import Stored
 
 TYPE_CHECKING = False
@@ -64,25 +65,27 @@ def best(db: Database, project: Project, scope: Scope) -> tuple[int, Stored] | N
     """The first session with something in it: by tier, then people before scripts, then the latest."""
     found = []
     for stored in scope.newest(
-        db, project, project.folders(ABOVE), "ending != 'empty'", limit=LOOKED_AT_ABOVE
+        db, project, project.folders(ABOVE), f"ending != 'empty' AND {OWN}", limit=LOOKED_AT_ABOVE
     ):
         edited_here = any(project.holds(edit.path) for edit in sessions.gist(db, stored).claims.edits)
         found.append((HERE if edited_here else ABOVE, stored))
-    for tier in (HERE, BESIDE):
-        if latest := _latest(db, project, scope, project.folders(tier)):
+    for tier, tiers, whose in ((HERE, [HERE], OWN), (BESIDE, [BESIDE], OWN), (THEIRS, [HERE, BESIDE], "1")):
+        if latest := _latest(db, project, scope, project.folders(*tiers), whose):
             found.append((tier, latest))
             break
     return min(found, key=lambda pair: (pair[0], pair[1].headless, -pair[1].ended), default=None)
 
 
 def latest_anywhere(db: Database, project: Project, scope: Scope) -> Stored | None:
-    return _latest(db, project, scope, None)
+    return _latest(db, project, scope, None, OWN) or _latest(db, project, scope, None, "1")
 
 
-def _latest(db: Database, project: Project, scope: Scope, folders: list[str] | None) -> Stored | None:
+def _latest(
+    db: Database, project: Project, scope: Scope, folders: list[str] | None, whose: str
+) -> Stored | None:
     for headless in (False, True):
         for stored in scope.newest(
-            db, project, folders, "ending != 'empty' AND headless = ?", headless, limit=1
+            db, project, folders, f"ending != 'empty' AND headless = ? AND {whose}", headless, limit=1
         ):
             return stored
     return None

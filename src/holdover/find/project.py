@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from holdover.store import folders
+from holdover.store import arrivals, folders
 from holdover.system import repo
 from holdover.system.paths import real, within
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from holdover.store.database import Database
     from holdover.store.folders import Folder
 
-HERE, BESIDE, ABOVE = range(3)
+HERE, BESIDE, THEIRS, ABOVE = range(4)  # THEIRS ranks a colleague's session; no folder has that tier
 
 
 class Project:
@@ -55,6 +55,8 @@ class Project:
         return within(path, self.root) or within(real(path), self.root)
 
     def _tier(self, folder: Folder) -> int | None:
+        if arrivals.is_away(folder):
+            return self._elsewhere(folder)
         path = folder.real
         inside = within(path, self.root) or within(folder.path, self.asked)
         if self.checkout:
@@ -73,6 +75,20 @@ class Project:
         elif inside:
             return HERE
         return ABOVE if within(self.root, path) else None
+
+    def _elsewhere(self, folder: Folder) -> int | None:
+        """Another machine's folder counts by its repository alone, whatever its path means here."""
+        if not self.checkout:
+            return HERE if within(self.asked, folder.root or "") else None
+        ours = folder.replace(remote=self.remote, root_commit=None)
+        if not (self.remote == folder.remote and self.remote):
+            if arrivals.is_hosted(self.remote) and arrivals.is_hosted(folder.remote):
+                return None
+            ours.root_commit = self._own_root_commit()
+        if not arrivals.same_repository(folder, ours):
+            return None
+        self.moved[folder.path] = folder.root or folder.path
+        return HERE
 
     def _same_repository(self, folder: Folder) -> int | None:
         """Another clone of this repository, or this checkout before it was renamed."""

@@ -46,6 +46,7 @@ class Planner:
         longest = max((self._policy(name).idle or 0) for name in self.since) + 2 * 86400
         oldest, hidden = min(self.since.values()) - longest, folders.excluded(self.db, self.config)
         condition = "ended > ? AND ended > coalesce((SELECT done FROM resets WHERE session = number), 0)"
+        condition += " AND number NOT IN (SELECT session FROM arrivals)"  # other machines reset their own
         for stored in reversed(list(sessions.newest(self.db, None, hidden, condition, oldest))):
             if turn := self.turn(stored):
                 yield turn

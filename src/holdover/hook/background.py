@@ -22,6 +22,10 @@ def _work() -> None:
 
     with Holdover() as holdover:
         holdover.keep_due()
+        if holdover.config.section("team").get("auto"):
+            from holdover.hook import sharing
+
+            sharing.request(holdover.places.data)
 
 
 def main(data: str, agent: str, event: str) -> None:

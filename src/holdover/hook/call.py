@@ -68,6 +68,7 @@ class Call:
         self.event = moment.event
         settings = config.load(self.places)
         flags = start.on_hook(self.agent, moment, settings, self.env)
+        self.wants_sync = bool(settings.section("team").get("auto"))
         if moment.event in ENDS:
             self.wants_sync = True
             due.add(self.places.data, self.agent, moment.session)

@@ -13,7 +13,7 @@ from holdover.agents.base import MAX_LISTED_PROBLEMS, Head, Reading, Source
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.digest.fold import Fold
 from holdover.record import Record
-from holdover.store import copies, digests, events, folders, recorded, sessions
+from holdover.store import arrivals, copies, digests, events, folders, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.survey import describe, version_of
 from holdover.store.writer import Writer, keyed
@@ -117,6 +117,7 @@ class Indexer:
         for member in members:
             if member.readable and member.pending:
                 recorded.give_way(db, agent.name, member.head.id)
+                arrivals.give_way(db, agent.name, member.head.id)
         stored = db.row(
             "SELECT number, events, version, last_at, facts, fold FROM sessions JOIN digests ON session = number "
             "WHERE id = ? AND agent = ?",

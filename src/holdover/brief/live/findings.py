@@ -35,6 +35,7 @@ class Findings(Record):
     operation: str | None = None
     stale_runs: list[str] = []
     verified: bool | None = None
+    missing: str | None = None  # the step that brings another machine's work here
 
 
 def inspect(

@@ -11,7 +11,7 @@ from holdover.find.present import iso
 from holdover.keep.records import MemorySource
 from holdover.keep.skills import document, files
 from holdover.keep.skills.records import Skill, SkillVersion
-from holdover.store import folders, skills
+from holdover.store import arrivals, folders, skills
 from holdover.store.memories import erase_backups
 from holdover.store.skills import Row, Version
 from holdover.system import repo
@@ -166,6 +166,7 @@ class Collection:
         with self.db.writing(durably=True):
             version, written = self.current(row), self._copies(row)
             document.check(row.name, version.text)
+            row.project = row.project and arrivals.writable_project(self.db, row.project)
             for path in self._places(row, version.text, asked):
                 if path in written and files.is_edited(path, written[path]):
                     continue
