@@ -13,6 +13,7 @@ from holdover.errors import HoldoverError, UsageError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
+    from typing import Any
 
 COMMANDS = {
     "resume": "the brief of the last session, checked against the repository (the default)",
@@ -39,6 +40,7 @@ COMMANDS = {
     "install": "wire the agents up, so that each new session starts briefed",
     "uninstall": "undo that",
     "doctor": "say what works and what to fix",
+    "completion": "print a completion script for bash, zsh or fish",
     "hook": "what the agents call, with their payload on stdin",
 }
 FAILED, WRONG_USAGE, NEEDS_USER = 1, 2, 3
@@ -83,18 +85,26 @@ def _module(name: str) -> ModuleType:
     return sys.modules[f"{__name__}.{name}"]
 
 
+class Parser(argparse.ArgumentParser):
+    """A command's parser, or a subcommand's, whose help ends on the module's examples of it."""
+
+    def __init__(self, prog: str, **options: Any) -> None:
+        _, name, *subcommand = prog.split()
+        examples = [each for each in _module(name).EXAMPLES if not subcommand or f"{prog} " in f"{each} "]
+        super().__init__(
+            prog,
+            epilog="examples:\n" + "\n".join(f"  {example}" for example in examples),
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(
+                prog, width=min(terminal.width(), 100) - 2
+            ),
+            **options | {"allow_abbrev": False},
+        )
+
+
 def parser(name: str) -> argparse.ArgumentParser:
     """One command's parser. Building them all would slow every run."""
     module = _module(name)
-    built = argparse.ArgumentParser(
-        prog=f"holdover {name}",
-        description=module.__doc__,
-        epilog="examples:\n" + "\n".join(f"  {example}" for example in module.EXAMPLES),
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(
-            prog, width=min(terminal.width(), 100) - 2
-        ),
-        allow_abbrev=False,
-    )
+    built = Parser(f"holdover {name}", description=module.__doc__)
     module.configure(built)
     add_json(built)
     return built

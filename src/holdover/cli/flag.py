@@ -17,6 +17,7 @@ EXAMPLES = (
     "holdover flag set maintenance_mode",
     'holdover flag set migration_phase --data phase=2 --next "Backfill the orders"',
     "holdover flag list",
+    "holdover flag clear migration_phase",
     "holdover flag fire",
 )
 _WORDS = {"pending": "not sent yet, and will be retried", "held": "held back"}

@@ -24,7 +24,11 @@ EXAMPLES = (
     'holdover memory add "Use uv, never pip" --kind preference --global',
     "holdover memory list --all",
     "holdover memory review",
+    'holdover memory edit 3eaa4f8c "Use uv, never pip or poetry"',
+    "holdover memory history 3eaa4f8c",
     "holdover memory forget 3eaa4f8c",
+    "holdover memory export memories.md",
+    "holdover memory import memories.md --global",
 )
 CWD = "the project; by default the current folder"
 
@@ -34,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(name: str, action: Callable[[Holdover, Namespace], None], summary: str) -> ArgumentParser:
-        built = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        built = commands.add_parser(name, help=summary, description=summary)
         built.set_defaults(action=action)
         add_json(built)
         return built

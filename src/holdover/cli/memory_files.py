@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 def configure(subparsers: Any) -> None:
     summary = "write the memories that apply here as Markdown, or into an agent's own memory"
-    export = subparsers.add_parser("export", help=summary, description=summary, allow_abbrev=False)
+    export = subparsers.add_parser("export", help=summary, description=summary)
     export.set_defaults(exporting=True)
     export.add_argument("file", metavar="FILE", nargs="?", help="a Markdown file; by default stdout")
     export.add_argument("--agent", metavar="A", help="add them to this agent's own memory files")
     export.add_argument("--cwd", metavar="DIR", help="those that apply in this folder")
     export.add_argument("--yes", action="store_true", help="even if the agent is set to ask before a write")
     summary = "add the memories in a Markdown file, or in an agent's own memory"
-    read = subparsers.add_parser("import", help=summary, description=summary, allow_abbrev=False)
+    read = subparsers.add_parser("import", help=summary, description=summary)
     read.set_defaults(exporting=False)
     read.add_argument("file", metavar="FILE", nargs="?", help="each list item or paragraph is one memory")
     read.add_argument(

@@ -15,7 +15,10 @@ EXAMPLES = (
     "holdover remote add postgresql://ana@db.example.com/holdover",
     "holdover remote init",
     "holdover remote grant ben --project github.com/acme/shop",
+    "holdover remote members",
     "holdover remote revoke ben",
+    "holdover remote list",
+    "holdover remote remove --cwd ~/code/shop",
 )
 
 
@@ -23,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
 
     def action(name: str, summary: str) -> ArgumentParser:
-        built = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        built = actions.add_parser(name, help=summary, description=summary)
         add_json(built)
         return built
 

@@ -20,6 +20,7 @@ EXAMPLES = (
     "holdover skill show release-to-staging",
     "holdover skill add release-to-staging --description 'Use when releasing to staging' < steps.md",
     "holdover skill approve release-to-staging",
+    "holdover skill forget release-to-staging",
 )
 MAX_INPUT = 2**20
 
@@ -29,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
 
     def action(name: str, summary: str) -> ArgumentParser:
-        built = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        built = actions.add_parser(name, help=summary, description=summary)
         if name != "list":
             built.add_argument("name", metavar="NAME")
         add_json(built)
