@@ -1,0 +1,251 @@
+"""The main flows, in Chromium."""
+
+import re
+import sys
+
+from playwright.sync_api import expect
+
+from tests.page.visiting import visit
+
+FAILED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed"
+
+
+def clipboard(page):
+    expect(page.locator("#toast")).to_contain_text("Copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def test_loops_are_grouped_resumed_dismissed_and_close_by_themselves(page, home, repo):
+    expect(page.get_by_role("heading", name="No sessions yet")).to_be_visible()
+    edited = home.claude(repo, ago=7000).prompt("Document coupons").edit("README.md").reply("Done.")
+    repo.write("README.md", "# Coupons\n", when=edited.time)
+    home.claude(repo, ago=6000).prompt("Check the cart").run("pytest", FAILED, 1).reply("It fails.")
+    home.claude(repo, ago=5000).prompt("Port the exporter").api_error()
+    asking = home.codex(repo).chat("Add the tax", "Which rate applies?")
+
+    # All of this happens without a reload.
+    expect(page.locator("section h2")).to_contain_text(["A question", "Cut off", "Failing", "not committed"])
+    expect(page.locator("#failing .step")).to_have_text("Fix the failure of pytest.")
+    row = page.locator("#question .row")
+    expect(row).to_contain_text("Which rate applies?")
+    row.get_by_role("button", name="Copy resume").click()
+    assert clipboard(page) == f"holdover resume --session {asking.id[:8]} --in codex"
+    row.get_by_label("Resume in another agent").click()
+    expect(row.locator(".menu button")).to_have_text(["In codex", "In claude-code", "The brief only"])
+    row.get_by_role("button", name="In claude-code").click()
+    expect(page.locator("#toast")).to_contain_text("--in claude-code")
+
+    row.get_by_role("button", name="Dismiss").click()
+    expect(row).to_have_count(0)
+    assert asking.id not in [loop.id for loop in home.sessions(open=True)]
+    page.get_by_role("link", name="Dismissed").click()
+    page.get_by_role("button", name="Restore").click()
+    expect(page.get_by_role("heading", name="Nothing is dismissed")).to_be_visible()
+    page.get_by_role("link", name="All", exact=True).click()
+    expect(page.locator(".row")).to_have_count(4)
+    repo.commit("Coupons")
+    expect(page.locator("#uncommitted")).to_have_count(0)
+
+
+def test_keys(page, home, project):
+    older = home.claude(project, ago=9000).chat("Add the tax", "Which rate?")
+    home.claude(project).chat("Port the exporter", "Which format?")
+    visit(page, home, "/")
+    for key in "jjc":
+        page.keyboard.press(key)
+    assert older.id[:8] in clipboard(page)
+    page.keyboard.press("x")
+    expect(page.locator(".row:focus .title")).to_have_text("Port the exporter")
+    page.keyboard.press("u")
+    expect(page.locator(".row")).to_have_count(2)
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Port the exporter")
+    page.wait_for_load_state()
+    page.keyboard.press("?")
+    expect(page.locator("#keys")).to_be_visible()
+    page.keyboard.press("3")
+    expect(page.get_by_role("heading", name="No memories yet")).to_be_visible()
+
+
+def test_a_session_opens_at_its_end_and_citations_jump(page, home, repo):
+    session = home.claude(repo).prompt("Rework the cart for coupons").edit("cart.py")
+    repo.write("cart.py", "total = 1\n", when=session.time)
+    session.compact("The cart is being reworked.")
+    for number in range(80):
+        session.chat(f"Explain part {number} of the cart", f"Part {number} adds prices.")
+    session.prompt("Run the tests").read("cart.py").run("pytest", FAILED, 1)
+    session.reply("**One** fails:\n\n```python\nassert total == 2\n```")
+    visit(page, home, f"/page/session?id={session.id}")
+
+    expect(page.locator(".reply strong")).to_be_in_viewport()
+    expect(page.locator(".reply pre .k")).to_have_text("assert")
+    expect(page.locator("#checks")).to_contain_text("uncommitted: cart.py")
+    expect(page.locator(".output", has_text="1 failed")).to_be_hidden()
+    expect(page.locator("#e1")).to_have_count(0)
+    for lane in ("edits", "failures", "compactions"):
+        expect(page.locator(f"#timeline .{lane} a")).to_have_count(1)
+
+    session.chat("Explain that failure", "The total is off by one.")
+    expect(page.locator(".reply", has_text="off by one")).to_be_in_viewport()
+
+    page.locator("#brief .next .cite").click()
+    expect(page.locator(".cited .output")).to_be_in_viewport()
+    page.locator("#brief section", has_text="Goal").locator(".cite").click()
+    expect(page.locator(".cited")).to_contain_text("Rework the cart for coupons")
+    expect(page.locator(".cited")).to_be_in_viewport()
+    page.locator("#timeline .compactions a").click()
+    expect(page.locator(".cited .prose")).to_contain_text("being reworked")
+    page.get_by_role("link", name="later events").click()
+    expect(page.locator("#conversation .event").first).to_have_id("e121")
+
+
+def test_a_project_is_pictured_by_agent_and_branch(page, home, repo):
+    home.claude(repo, ago=90000, branch="main").chat("Explain the cart")
+    home.claude(repo.worktree(home.path / "tax", "tax"), ago=50000, branch="tax").chat(
+        "Add the tax", "Which rate?"
+    )
+    home.codex(repo).chat("Port the exporter")
+    home.claude(home.folder("blog"), ago=99000).chat("Write a post")
+    visit(page, home, "/page/projects")
+    expect(page.locator(".title")).to_have_text(["shop-api", "blog"])
+    page.get_by_role("link", name="shop-api").click()
+    expect(page.locator("#picture .label")).to_have_text(["codex", "claude-code tax", "claude-code main"])
+    places = [bar.bounding_box()["x"] for bar in page.locator("#picture rect").all()]
+    assert places[0] > places[1] > places[2]
+    page.locator("#picture a.question").click()
+    expect(page.locator("h1")).to_have_text("Add the tax")
+
+
+def test_search_as_you_type(page, home, project):
+    home.claude(project).chat("Tidy the schema", "The migrations of the invoices now run in order.")
+    home.claude(project).chat("Write a post")
+    visit(page, home, "/")
+    page.keyboard.type("/invoice migrati")
+    expect(page.locator(".snippet mark")).to_have_text(["migrations", "invoices"])
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".cited")).to_contain_text("now run in order")
+    page.wait_for_load_state()
+    page.get_by_role("searchbox").fill('zebra" OR (')
+    expect(page.get_by_role("heading", name="No session matches")).to_be_visible()
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Tidy the schema")
+
+
+def test_long_lists_are_paged_without_gaps(page, home, project):
+    made = {f"Task number {n}" for n in range(45)}
+    for title in made:
+        session = home.claude(project)
+        session.time = 1_700_000_000  # all end at the same moment
+        session.chat(title, "Which way?")
+    for address in ("/?show=question", f"/page/project?cwd={project}", "/page/search?q=task"):
+        visit(page, home, address)
+        seen = page.locator(".row .title").all_inner_texts()
+        assert len(seen) < len(made)
+        while (more := page.locator("a[rel=next]")).count():
+            page.goto(more.get_attribute("href"))
+            seen += page.locator(".row .title").all_inner_texts()
+        assert sorted(seen) == sorted(made)
+
+
+def test_proposals_are_accepted_edited_and_rejected(page, home, project):
+    session = home.claude(project).chat("Add the tax")
+    session.chat("No, we use pnpm here, not npm").chat("I prefer short commit messages")
+    with home.library() as holdover:
+        holdover.sync()
+        holdover.keep(session.id)
+        holdover._db.run("UPDATE memories SET state = 'proposed'")  # however sure the rules were
+    page.goto("/page/memories")
+    page.locator(".row", has_text="commit messages").get_by_role("button", name="Reject").click()
+    expect(page.locator(".row")).to_have_count(1)
+    page.get_by_role("button", name="Accept").click()
+    row = page.locator("#active .row")
+    row.locator("summary", has_text="Edit").click()
+    row.get_by_label("Text").fill("Use pnpm 10")
+    with home.library() as holdover:
+        holdover.remember("The staging host is slow", cwd=project)
+    expect(row).to_have_count(2)  # the page was drawn again, and what was being typed is still there
+    row = row.filter(has_text="pnpm")
+    row.get_by_role("button", name="Save").click()
+    expect(row.locator(".memory")).to_have_text("Use pnpm 10")
+    row.locator("summary", has_text="History").click()
+    expect(row.locator(".change").last).to_contain_text("not npm")
+    assert {m["text"] for m in home.json("memory", "list", "--all")} == {
+        "Use pnpm 10",
+        "The staging host is slow",
+    }
+    row.get_by_role("link", name="from").click()
+    expect(page.locator(".cited")).to_contain_text("we use pnpm here")
+
+
+def test_a_draft_skill_is_edited_approved_and_forgotten(page, home, project):
+    home.folder(".claude")
+    with home.library() as holdover:
+        holdover.add_skill("release", "Cut a release", "1. Run make", cwd=project)
+        page.goto("/page/skills")
+        page.locator("summary", has_text="Edit").click()
+        field = page.get_by_label("SKILL.md")
+        text = field.input_value()
+        field.fill("no front matter")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator("#toast")).not_to_be_empty()
+        expect(field).to_have_value("no front matter")
+        field.fill(text.replace("make", "make dist"))
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator(".change")).to_have_count(2)
+
+        unseen = {"name": "release", "version": "1", "do": "approve"}
+        headers = {"Origin": page.evaluate("origin"), "Accept": "text/html"}
+        assert page.request.post("/page/skill", form=unseen, headers=headers).status == 409
+        page.get_by_role("button", name="Approve").click()
+        expect(page.locator(".row.published")).to_be_visible()
+        assert holdover.skill("release").text == text.replace("make", "make dist")
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("button", name="Forget").click()
+        expect(page.get_by_role("heading", name="No skills yet")).to_be_visible()
+
+
+def test_flags_the_outbox_and_the_log(page, home):
+    page.goto("/page/handoff")
+    expect(page.locator("#flags")).to_contain_text("holdover flag set")
+    home.configure(
+        f"[contacts]\nme = {{ command = ['{sys.executable}', '-c', 'pass'] }}\n"
+        "[flags.upgrade]\nbefore = { notify = ['me'], message = 'Going down' }"
+    )
+    home.json("flag", "set", "upgrade", "--next", "Restart the worker")
+    page.reload()
+    expect(page.locator("#flags .row")).to_contain_text("Restart the worker")
+    expect(page.locator("#outbox .row.done")).to_contain_text("me Going down")
+    expect(page.locator("#log")).to_contain_text("upgrade: set")
+
+
+def test_themes(page):
+    def is_dark():
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return int(re.findall(r"\d+", colour)[0]) < 128
+
+    assert not is_dark()
+    page.emulate_media(color_scheme="dark")
+    assert is_dark()
+    page.locator("#theme").click()
+    page.reload()
+    assert not is_dark()
+
+
+def test_errors_say_what_to_do(page, home, server):
+    for address, status, words in [
+        ("/page/session?id=nobody", 404, "holdover sessions --all"),
+        ("/page/project?cwd=/nowhere", 404, "No session has run in"),
+        ("/page/nothing", 404, "no page at this address"),
+        ("/?before=x", 400, "first page"),
+        ("/page/search?q=a&skip=-1", 400, "whole number"),
+    ]:
+        assert page.goto(address).status == status
+        expect(page.locator("#error")).to_contain_text(words)
+    home.configure("exclude = 3")
+    assert page.goto("/").status == 503
+    expect(page.locator("main")).to_contain_text("holdover doctor")
+    home.configure("")
+    expect(page.locator("h1")).to_have_text("Open loops")
+    server.stop()
+    expect(page.get_by_role("alert")).to_contain_text("Start it again")

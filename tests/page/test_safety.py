@@ -1,0 +1,129 @@
+"""Transcript text stays text, and only a browser that has signed in gets to read or write."""
+
+import json
+import os
+import shlex
+import subprocess
+import time
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from holdover.server.page import passes
+from holdover.server.page.routes import ACTIONS, VIEWS
+from tests.page.visiting import visit
+from tests.support.home import COMMAND
+
+HTML = {"Accept": "text/html"}
+MARKUP = "\"'><img src=x onerror=alert(1) class=planted>{{7*7}}"
+CLOSING = "</textarea></title></pre><script class=planted>alert(1)</script>"
+MARKDOWN = f"""{CLOSING}
+
+![picture](/picture.png) [script](javascript:alert(1)) [write](/page/loop) [docs](http://127.0.0.1:1/docs)
+
+| a |
+|--:|
+| {MARKUP} |
+
+```"><b/class=planted>
+{MARKUP}
+```
+
+```html
+{CLOSING}
+```
+
+Is `{MARKUP}` right, {"very" * 60}?"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no folder can have such a name")
+def test_markup_stays_text_in_every_view_and_fits_a_phone(page, home):
+    project = home.folder(MARKUP)
+    session = home.claude(project, branch=MARKUP, id="a'$(b) <i>").prompt(f"Fix {MARKUP} coupons")
+    session.edit(f"{MARKUP}.py").run(f"pytest # {CLOSING}", CLOSING, 1).todos(**{MARKUP: "pending"})
+    session.compact(MARKDOWN).chat(MARKDOWN, MARKDOWN)
+    with home.library() as holdover:
+        holdover.remember(MARKUP + CLOSING, cwd=project)
+        holdover.add_skill("odd", "An odd one", MARKUP + CLOSING, cwd=project)
+        holdover.set_flag("odd", next=MARKUP, data={"key": CLOSING})
+    page.set_viewport_size({"width": 360, "height": 740})
+    query = urlencode({"id": session.id, "cwd": project, "q": f"coupons {MARKUP}"})
+    for address in [*(f"{path}?{query}" for path in VIEWS), f"/page/session?{urlencode({'id': MARKUP})}"]:
+        response = visit(page, home, address)
+        assert "default-src 'none'" in response.headers["content-security-policy"]
+        page.evaluate("document.querySelectorAll('details:not(.menu)').forEach((fold) => (fold.open = true))")
+        expect(page.locator("main")).to_contain_text("<img src=x onerror=alert(1) class=planted>{{7*7}}")
+        expect(page.locator(".planted, main :is(img, script, [style], [onerror])")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
+
+    page.goto(f"/page/session?{query}")
+    links = page.locator(".reply .prose a[href]")
+    assert [link.get_attribute("href") for link in links.all()] == ["http://127.0.0.1:1/docs"]
+    command = page.get_by_role("button", name="Copy resume").get_attribute("data-copy")
+    assert home.json(*shlex.split(command)[1:4])["session"]["id"] == session.id
+
+
+def test_signing_in(browser, server, home, project, monkeypatch):
+    home.claude(project).chat("Add the tax", "Which rate?")
+    link, late = server.sign_in_link(), server.sign_in_link()
+    with (
+        browser.new_context(base_url=server.url) as first,
+        browser.new_context(base_url=server.url) as second,
+    ):
+        page = first.new_page()
+        page.goto(link)
+        expect(page.locator(".row")).to_contain_text("Add the tax")
+        assert (page.url, page.evaluate("document.cookie")) == (f"{server.url}/", "")
+        assert first.request.get("/api/sessions", headers=HTML).status == 401  # the cookie is for the page
+
+        page = second.new_page()
+        assert page.goto(link).status == 401
+        expect(page.locator("#error")).to_contain_text("has been used")
+        (cookie,) = first.cookies()
+        second.add_cookies([cookie | {"value": f"9{cookie['value']}"}])
+        for path in [*VIEWS, "/page/catch-up"]:
+            assert second.request.get(path, headers=HTML).status == 401
+        for path in ACTIONS:
+            assert second.request.post(path, headers=HTML | {"Origin": server.url}).status == 401
+        for secret, shown in (("wrong é", "not the secret"), (server.secret.value, "Add the tax")):
+            page.get_by_label("Secret").fill(secret)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.locator("main")).to_contain_text(shown)
+
+        class Later:
+            def time():
+                return time.time() + passes.COOKIE_SECONDS + 1
+
+        monkeypatch.setattr(passes, "time", Later)
+        assert first.request.get(late, headers=HTML).status == 401
+
+
+def test_another_site_cannot_write(page, server, home, project):
+    session = home.claude(project).chat("Add the tax", "Which rate?")
+    home.sync()
+
+    def dismiss(**headers):
+        form = {"do": "dismiss", "id": session.id}
+        return page.request.post("/page/loop", form=form, headers=HTML | headers).status
+
+    assert dismiss() == dismiss(Origin="null") == dismiss(Origin="http://127.0.0.1:1") == 403
+    assert page.request.get(f"/page/loop?do=dismiss&id={session.id}", headers=HTML).status == 404
+    assert len(home.sessions(open=True)) == 1
+    assert dismiss(Origin=server.url) == 200
+    assert home.sessions(open=True) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in browser is echo")
+def test_serve_open_hands_the_browser_a_link_that_signs_in(browser, home):
+    command, env = [COMMAND, "serve", "--open", "--port", "0", "--json"], home.env | {"BROWSER": "echo"}
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url, link = json.loads(process.stdout.readline())["url"], process.stdout.readline().strip()
+            assert link.startswith(url)
+            with browser.new_context() as context:
+                page = context.new_page()
+                page.goto(link)
+                expect(page.locator("h1")).to_have_text("Open loops")
+        finally:
+            process.kill()
