@@ -13,7 +13,8 @@ def mend(found: Salvage) -> list[str]:
     _sessions(found)
     _forgotten(found)
     links = """SELECT m.name, k."from", k."table", p.name FROM sqlite_master AS m,
-        pragma_foreign_key_list(m.name) AS k, pragma_table_info(k."table") AS p WHERE m.type = 'table' AND p.pk"""
+        pragma_foreign_key_list(m.name) AS k, pragma_table_info(k."table") AS p
+        WHERE m.type = 'table' AND p.pk"""
     for table, column, parent, key in found.db.execute(links).fetchall():
         sql = f"DELETE FROM {table} WHERE {column} NOT NULL AND {column} NOT IN (SELECT {key} FROM {parent})"
         found.db.execute(sql)
@@ -22,7 +23,8 @@ def mend(found: Salvage) -> list[str]:
 
 def _sessions(found: Salvage) -> None:
     """A session's name is in an index too. Without its digest nothing says whose chat it was."""
-    sql = "INSERT OR IGNORE INTO sessions (number, id, agent) SELECT session, ?, ? FROM digests WHERE session = ?"
+    sql = """INSERT OR IGNORE INTO sessions (number, id, agent)
+        SELECT session, ?, ? FROM digests WHERE session = ?"""
     found.db.executemany(sql, [(*name, number) for number, name in found.names.items()])
 
 
@@ -67,7 +69,6 @@ def _skills(found: Salvage) -> list[str]:
     for (name,) in run(f"SELECT name {bare}").fetchall():
         notes.append(f"The skill {name} lost its text. Add it again from skills/{name}/ beside the store.")
     run(f"DELETE {bare}")
-    run(
-        "UPDATE skills SET approved = 0 WHERE (id, approved) NOT IN (SELECT skill, number FROM skill_versions)"
-    )
+    unwritten = "(id, approved) NOT IN (SELECT skill, number FROM skill_versions)"
+    run(f"UPDATE skills SET approved = 0 WHERE {unwritten}")
     return notes

@@ -34,7 +34,6 @@ def fill(db: Database, old: sqlite3.Connection) -> list[str]:
                 count = _session(db, old, stored)
         except MISSHAPEN:
             count = 0
-        if not count:
             db.run("DELETE FROM sessions WHERE number = ?", stored.number)
         if count < stored.events and not sessions.source_path(db, stored):
             lost.append(f"{stored.events - count} of the {stored.events} events of the session {stored.id}")
@@ -48,7 +47,7 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
     """Returns how many events it has."""
     number = stored.number
     facts, last_at = _facts(old, stored)
-    writer = Writer(db, number, Fold(facts.get("cwd") or stored.cwd), 0, last_at, {})
+    writer = Writer(db, number, Fold(facts.get("cwd") or stored.cwd), 0, 0, {})
     writer.fold.started = stored.started
     sql = f"SELECT key, source, {events.COLUMNS} FROM events WHERE {events.OF_SESSION}"
     for key, source, *row in old.execute(
@@ -60,12 +59,12 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
         db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row_id, row[0], key, source, *row[1:])
         search_index.add(db, number, [(row_id, event)])
         writer.fold.add(event)
-    if writer.count:
-        writer.fold.ended = stored.ended or writer.fold.ended
-        head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
-        # No reader has version 0, so a session that has a transcript is read again from its start.
-        digests.save(writer, head, facts, f"0.{redact.VERSION}.{digest.VERSION}")
-        db.run("UPDATE sessions SET inherited = min(inherited, events) WHERE number = ?", number)
+    writer.fold.ended = stored.ended or writer.fold.ended
+    writer.last_at = max(writer.last_at, last_at) if writer.count else 0
+    head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
+    # No reader has version 0, so a session that has a transcript is read again from its start.
+    digests.save(writer, head, facts, f"0.{redact.VERSION}.{digest.VERSION}")
+    db.run("UPDATE sessions SET inherited = min(inherited, events) WHERE number = ?", number)
     return writer.count
 
 

@@ -131,8 +131,8 @@ class Salvage:
 
 def tables(db: sqlite3.Connection) -> list[str]:
     """All but SQLite's own, and the full-text index with the tables that it is made of."""
-    sql = """SELECT name FROM sqlite_master AS t WHERE type = 'table' AND rootpage AND name NOT GLOB 'sqlite_*'
-        AND NOT EXISTS (
+    sql = """SELECT name FROM sqlite_master AS t
+        WHERE type = 'table' AND rootpage AND name NOT GLOB 'sqlite_*' AND NOT EXISTS (
             SELECT 1 FROM sqlite_master WHERE type = 'table' AND NOT rootpage AND t.name GLOB name || '_*'
         )"""
     return [name for (name,) in db.execute(sql)]

@@ -1,0 +1,168 @@
+"""Each target takes a temporary home, and returns a function of bytes that raises on a fault."""
+
+import importlib
+import json
+import pkgutil
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from unittest import mock
+
+import holdover
+from fuzz.mutate import Choices, change_file, changed
+from holdover import UsageError, agents
+from holdover.find.search import vocabulary
+from holdover.handoff import flagfile
+from holdover.hook.call import Call
+from holdover.system import detach
+from tests.support import SHARED
+from tests.support.truth import sample_home
+from tests.survival.scene import furnish
+
+SAMPLES = SHARED / "samples"
+
+
+def load_everything():
+    """Only what is imported now is instrumented."""
+    for part in ("agents", "brief", "digest", "find", "handoff", "hook", "redact"):
+        for module in pkgutil.walk_packages([f"{holdover.__path__[0]}/{part}"], f"holdover.{part}."):
+            if not module.name.endswith(".plugin"):  # it runs inside an agent
+                importlib.import_module(module.name)
+
+
+def readers(home):
+    """A changed sample of any agent is indexed and briefed, and no record makes its session unreadable."""
+    files = []
+    for sample in sorted(path.parent for path in SAMPLES.glob("*/TRUTH.json")):
+        copy = sample_home(sample, home.path / sample.name)
+        for agent in agents.every():
+            found = {source.path for shelf in agent.shelves(copy.env) for source in agent.sources(shelf)}
+            files += [(copy, copy.path / path) for path in sorted(found)]
+    files = [
+        (copy, path, path.read_bytes()) for copy, path in files if path.suffix != ".zst" and path.is_file()
+    ]
+    if not files:
+        raise SystemExit(f"{SAMPLES} is absent")
+
+    def run(data):
+        choices = Choices(data)
+        copy, path, original = choices.pick(files)
+        shutil.rmtree(copy.data, ignore_errors=True)
+        path.write_bytes(original)
+        change_file(path, choices)
+        with copy.library() as library:
+            errors = library.sync(path).errors
+            assert not any("unexpected" in error for error in errors), errors
+            for session in library.sessions(limit=3):
+                brief = library.resume(session=f"{session.agent}:{session.id}", cwd=copy.path)
+                json.dumps(brief.to_dict(), allow_nan=False, ensure_ascii=False).encode()
+
+    return run
+
+
+def hook(home):
+    """A changed payload is answered or refused. The hook's catch-all is left out, or nothing could fail."""
+    session = furnish(home)[3]
+    place = {"session_id": session.id, "cwd": session.cwd, "transcript_path": str(session.path)}
+    events = [
+        {"event": name, "chat": "", "headless": False} for name in ("start", "compacted", "end", "reset")
+    ]
+    events += [
+        {"hook_event_name": "SessionStart", "source": name}
+        for name in ("startup", "compact", "clear", "resume")
+    ]
+    events += [
+        {"hook_event_name": name, "reason": "clear"}
+        for name in ("SessionEnd", "PreCompact", "PreCompress", "BeforeAgent")
+    ]
+    mock.patch.object(detach, "request").start()
+
+    def run(data):
+        choices = Choices(data)
+        name, payload = choices.pick(list(agents.PACKAGES)), place | choices.pick(events)
+        for _ in range(choices.below(4)):
+            payload = changed(payload, choices)
+        if not isinstance(payload, dict):
+            return
+        for key in ("cwd", "transcript_path"):
+            if isinstance(path := payload.get(key), str) and path and path not in place.values():
+                payload[key] = f"{home.path}/{path.replace('..', '')}"
+        wire = agents.module(name, "hook").WIRE
+        with suppress(UsageError):
+            moment = wire.moment(payload, home.env, str(home.data / "hooks" / name))
+            reply = moment and Call(name)._reply(wire, payload, moment)
+            assert len(json.dumps(reply)) < 9000
+
+    return run
+
+
+def flags(home):
+    """A flag file is listed and fired, or is no flag."""
+    details = {
+        "id": "a" * 32,
+        "next": "Go on",
+        "data": {"key": "value"},
+        "in": 60,
+        "project": str(home.path),
+        "agent": "codex",
+        "chat": "ann",
+    }
+    library = home.library()
+    path = Path(library.set_flag("just_reset").path)
+
+    def run(data):
+        choices, now = Choices(data), time.time()
+        first = choices.pick([b"%d\n" % now, b"%d" % now, b""])
+        rest = choices.data
+        if choices.below(2):
+            rest = json.dumps(changed(changed(details, choices), choices)).encode()
+        path.write_bytes(first + rest)
+        with suppress(flagfile.Invalid):
+            flagfile.read(str(path), now).encode()
+        json.dumps([flag.to_dict() for flag in library.flags()], allow_nan=False)
+        library.fire_flags()
+
+    return run
+
+
+def query(home):
+    """Any text is a query."""
+    furnish(home)
+    library = home.library()
+    words = [
+        *sorted(vocabulary.POINTING),
+        "yesterday",
+        "last",
+        "days",
+        "weeks",
+        "ago",
+        "since",
+        "may",
+        "monday",
+        "2026-02-30",
+        "99999999999",
+        "0",
+        "31",
+        "#",
+        "~/",
+        "http://",
+        "cart.py",
+        "ledger",
+        '"',
+        "*",
+        "NEAR(",
+    ]
+
+    def run(data):
+        choices, text = Choices(data), ""
+        while choices.data:
+            text += choices.pick(words) + choices.pick([" ", " ", ""]) if choices.below(3) else choices.text()
+        with suppress(UsageError):
+            library.search(text)
+            library.resume(text, cwd=home.path)
+
+    return run
+
+
+TARGETS = {target.__name__: target for target in (readers, hook, flags, query)}

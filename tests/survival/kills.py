@@ -1,0 +1,133 @@
+"""Ending a process at a random moment of its work, and starting many at once."""
+
+import random
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from holdover.store import database
+from tests.survival.scene import contents, faults, furnish, overwrite, transcripts
+
+# The timer counts CPU time, so the moments cover the work on a busy machine too. Its signal has no handler,
+# and ends the process as abruptly as SIGKILL.
+PROGRAM = """
+import signal, sys, time
+import holdover.keep.keeper, holdover.store.indexer, holdover.store.forget, holdover.team.archive
+from holdover.store import database
+with holdover.Holdover() as h:
+    began = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[2]))
+    exec(sys.argv[1])
+signal.setitimer(signal.ITIMER_PROF, 0)
+print(time.process_time() - began)
+"""
+# It cannot be run twice, and the events show if it was.
+STEP = "CREATE TABLE later AS SELECT * FROM events;\nUPDATE events SET time = time + 1"
+WORK = {
+    "sync": "h.sync()",
+    "keep": "[h.keep(session.id) for session in reversed(h.sessions())]",
+    "forget": "h.forget(cwd='code/project0', memories=True)",
+    "import": "h.import_store('export.jsonl')",
+    "migration": f"database.STEPS += ({STEP!r},); h.sessions()",
+    "repair": "h.repair()",
+}
+
+
+def kill_runs(home, name, rounds, sessions):
+    """What went wrong in `rounds` runs that were killed and then run again."""
+    _prepare(home, name, sessions)
+    home.data.mkdir(exist_ok=True)
+    start = shutil.copytree(home.data, home.path / "start")
+    seconds = float(_run(home, name).stdout)
+    wanted, chance, wrong = _outcome(home, name), random.Random(name), []
+    while rounds:
+        shutil.rmtree(home.data)
+        shutil.copytree(start, home.data)
+        moment = chance.uniform(1e-6, seconds)
+        if _run(home, name, moment).returncode == 0:
+            continue
+        rounds -= 1
+        found = [] if name == "repair" else _faults_of_a_copy(home)
+        _run(home, name)
+        outcome = _outcome(home, name)
+        found += faults(home.data / "holdover.db") + [key for key in wanted if outcome[key] != wanted[key]]
+        wrong += [f"{name} at {moment:.3f} s: {found}"] * bool(found)
+    return wrong
+
+
+def _prepare(home, name, sessions):
+    if name == "sync":
+        transcripts(home, sessions)
+        return
+    made = furnish(home, sessions)
+    with home.library() as holdover:
+        if name != "keep":
+            holdover.keep(made[3].id)
+        if name == "import":
+            holdover.export_store(home.path / "export.jsonl")
+    if name == "import":
+        shutil.rmtree(home.data)
+    if name == "repair":
+        overwrite(home.data / "holdover.db", 1)
+
+
+def _run(home, name, moment=0):
+    command = [sys.executable, "-c", PROGRAM, WORK[name], str(moment)]
+    done = subprocess.run(command, env=home.env, cwd=home.path, capture_output=True, text=True, check=False)
+    assert done.returncode in (0, -signal.SIGPROF), done.stderr
+    return done
+
+
+def _faults_of_a_copy(home):
+    """The next run must find the files as the killed one left them."""
+    shutil.rmtree(home.path / "copy", ignore_errors=True)
+    return faults(shutil.copytree(home.data, home.path / "copy") / "holdover.db")
+
+
+def _outcome(home, name):
+    lingers = name == "forget" and b"marker0x" in home.stored_bytes()
+    backups = [faults(backup) for backup in home.data.glob("*.backup-?")]
+    with _steps(STEP) if name == "migration" else _steps(), home.library() as holdover:
+        return contents(holdover) | {"lingers": lingers, "backups": backups}
+
+
+@contextmanager
+def _steps(*more):
+    known = database.STEPS
+    database.STEPS += more
+    try:
+        yield
+    finally:
+        database.STEPS = known
+
+
+WRITER = """
+import sys
+import holdover.keep.editing, holdover.store.indexer
+print(flush=True)
+name = sys.stdin.readline().strip()
+with holdover.Holdover() as h:
+    h.remember(f"Port{name} belongs to service{name}", is_global=True)
+    h.sync()
+    h.record(name, "prompt", f"Hello from {name}", agent="bot")
+"""
+
+
+def crowd(home, count):
+    """What went wrong when `count` processes wrote to a new store at one moment."""
+    made, pipes = transcripts(home, 6), dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "-c", WRITER]
+    writers = [
+        subprocess.Popen(command, env=home.env, cwd=home.path, text=True, **pipes) for _ in range(count)
+    ]
+    for writer in writers:
+        writer.stdout.readline()
+    for number, writer in enumerate(writers):
+        print(number, file=writer.stdin, flush=True)
+    wrong = [errors for writer in writers if (errors := writer.communicate()[1])]
+    with home.library() as holdover:
+        counts = len(holdover.memories(all=True)), len(holdover.sessions()) - len(made)
+    wrong += [f"{counts} memories and recorded sessions"] * (counts != (count, count))
+    return wrong + faults(home.data / "holdover.db")

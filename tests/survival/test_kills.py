@@ -1,0 +1,17 @@
+"""A few rounds of each. benchmarks/survival.py runs hundreds."""
+
+import sys
+
+import pytest
+
+from tests.survival.kills import WORK, crowd, kill_runs
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no timer signal")
+@pytest.mark.parametrize("name", WORK)
+def test_a_killed_run_ends_like_an_undisturbed_one(home, name):
+    assert kill_runs(home, name, rounds=2, sessions=9) == []
+
+
+def test_many_processes_write_to_a_new_store(home):
+    assert crowd(home, 8) == []
