@@ -79,14 +79,14 @@ def handed_over(text: str) -> Told:
 
 def mention(session: Session, ended: float, state: str) -> Told:
     """One line in place of a brief."""
-    line = f"last session here was {_named(session, ended)}. {state}"
+    line = f"last session here was {_named(session, ended)}. {state.strip()}"
     how = f"If the user refers to it, `holdover resume --session {session.short_id}` gives its brief."
     return Told(
         HISTORY, [budget.fixed("", "", 0, " ".join(f"The {line} {how}".split()))], _message(f"the {line}")
     )
 
 
-def finished(case: Case) -> Told | None:
+def finished(case: Case, whose: str = "") -> Told | None:
     """One line, unless something was left open, failing or uncommitted."""
     gist, found = case.gist, case.findings
     loose = found.uncommitted
@@ -96,7 +96,8 @@ def finished(case: Case) -> Told | None:
         return None
     if gist.unfinished or loose or found.operation or any(run.passed is False for run in gist.claims.runs):
         return None
-    return mention(case.session, case.ended, shorten(case.wording.plain(steps.next_step(case).text), 120))
+    step = shorten(case.wording.plain(steps.next_step(case).text), 120)
+    return mention(case.session, case.ended, f"{whose} {step}")
 
 
 def after_compaction(case: Case) -> Told:

@@ -26,13 +26,17 @@ NO_SESSION = "No session was found, here or elsewhere. Start fresh: work in an a
 
 def on_state(session: Session, arrival: Arrival | None) -> Iterator[Note]:
     if arrival:
-        whose = f"{arrival.owner}'s" if arrival.owner else "your"
-        where = f"from the machine {arrival.machine}" if arrival.machine else "imported from a file"
-        yield Note(f"This is {whose} session, {where}; it cannot be resumed natively here.", urgent=True)
+        yield Note(on_arrival(arrival), urgent=True)
     elif not session.source_exists and session.agent in PACKAGES:
         yield Note(f"Its transcript is gone, so {session.agent} cannot resume it natively.")
     if session.status == "active":
         yield RUNNING
+
+
+def on_arrival(arrival: Arrival) -> str:
+    whose = f"{arrival.owner}'s" if arrival.owner else "your"
+    where = f"from the machine {arrival.machine}" if arrival.machine else "imported from a file"
+    return f"This is {whose} session, {where}; it cannot be resumed natively here."
 
 
 def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[str], str]) -> Iterator[Note]:

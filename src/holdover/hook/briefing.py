@@ -12,7 +12,7 @@ from holdover.brief import for_agent, handover
 from holdover.brief.case import Case, Note
 from holdover.brief.compose import Composer, Options
 from holdover.brief.live import Findings
-from holdover.brief.notes import RUNNING
+from holdover.brief.notes import RUNNING, on_arrival
 from holdover.brief.wording import Wording
 from holdover.errors import StoreLockedError
 from holdover.find import recent
@@ -23,7 +23,7 @@ from holdover.hook.clock import CHECKS, INDEX, INDEX_ASIDE, SURVEY_ASIDE, Late
 from holdover.keep import due
 from holdover.keep.recall import Recalled
 from holdover.keep.shelf import Shelf
-from holdover.store import backlog, memories, sessions
+from holdover.store import arrivals, backlog, memories, sessions
 from holdover.store.database import Database, explain
 
 TYPE_CHECKING = False
@@ -149,10 +149,11 @@ class Briefing:
         session, most = presenter.session(stored), inject.get("max_age", MAX_AGE)
         if session.status == "active" and not self._is_left(stored):
             return for_agent.mention(session, stored.ended, f"It is still running in {stored.agent}.")
+        whose = on_arrival(arrival) if (arrival := arrivals.get(self.db, stored.number)) else ""
         if most is not None and time.time() - stored.ended > most:
-            return for_agent.mention(session, stored.ended, "It is too old to be briefed unasked.")
+            return for_agent.mention(session, stored.ended, f"{whose} It is too old to be briefed unasked.")
         case = self._checked(presenter, choice, stored)
-        return for_agent.finished(case) or for_agent.whole(case)
+        return for_agent.finished(case, whose) or for_agent.whole(case)
 
     def _keep_if_missed(self, stored: Stored) -> None:
         """An agent that is killed calls no hook at its end."""
