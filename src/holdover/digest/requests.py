@@ -262,10 +262,17 @@ def instructions(prompt: str, *, opening: bool) -> list[str]:
         words = sentence.own_words
         own = len(prompt) <= PASTE or sentence.block in (0, every[-1].block)
         if (
-            ((own or opening) and _FORBIDDING.match(words)) or (own and _DIRECTING.search(words))
+            ((own or opening) and _FORBIDDING.match(words)) or (own and _directs(words))
         ) and not looks_pasted(sentence):
             found.append(sentence.bare if sentence.bare in sentence.text else sentence.text)
     return found[:8]
+
+
+def _directs(words: str) -> bool:
+    """Searching is slow, and past a sentence's start the pattern needs one of these words."""
+    telling = ("always", "never", "not", "don", "only stop", "now on", "forward", "must", "limits")
+    anywhere = not words.isascii() or any(map(words.__contains__, telling))
+    return bool(_DIRECTING.search(words) if anywhere else _DIRECTING.match(words))
 
 
 def is_rule(instruction: str) -> bool:
