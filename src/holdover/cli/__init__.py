@@ -97,7 +97,8 @@ class Parser(argparse.ArgumentParser):
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(
                 prog, width=min(terminal.width(), 100) - 2
             ),
-            **options | {"allow_abbrev": False},
+            allow_abbrev=False,
+            **options,
         )
 
 
