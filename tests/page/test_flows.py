@@ -128,6 +128,10 @@ def test_search_as_you_type(page, home, project):
     page.wait_for_load_state()
     page.get_by_role("searchbox").fill('zebra" OR (')
     expect(page.get_by_role("heading", name="No session matches")).to_be_visible()
+    late = home.claude(project).chat("Draw a zebra")
+    expect(page.locator(".title mark")).to_have_text("zebra")
+    home.json("forget", late.id)
+    expect(page.get_by_role("heading", name="No session matches")).to_be_visible()
     page.go_back()
     expect(page.locator("h1")).to_have_text("Tidy the schema")
 

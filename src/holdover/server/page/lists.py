@@ -1,21 +1,17 @@
-"""The views that list sessions: open loops, projects, a project, and search."""
+"""The views that list sessions: open loops, projects, and a project."""
 
-from collections import Counter
 from itertools import islice
 
 from holdover.brief.loops import NEEDS, Loops
 from holdover.errors import NotFoundError
 from holdover.find.project import BESIDE, HERE
-from holdover.find.search.words import tokens
-from holdover.server.page import markup, pictures
+from holdover.server.page import pictures
 from holdover.server.page.visit import GIT_SECONDS, PER_PAGE, Visit, project_of
-from holdover.store import browse, folders, search_index, sessions
+from holdover.store import browse, folders, sessions
 from holdover.store import loops as table
 
 PER_GROUP = 5
 PER_PICTURE = 40
-HITS = 15
-SHORTEST_PREFIX, STEM, PASSAGES = 3, 5, 30
 
 
 def loops(visit: Visit) -> str:
@@ -52,9 +48,8 @@ def projects(visit: Visit) -> str:
         for name, (path, number) in islice(latest.items(), skip, skip + PER_PAGE)
         for stored in sessions.where(visit.db, "number = ?", number)
     ]
-    return visit.render(
-        "projects.html", rows=rows, more=_more(visit, len(latest) > skip + PER_PAGE, PER_PAGE)
-    )
+    more = visit.but(skip=skip + PER_PAGE) if len(latest) > skip + PER_PAGE else None
+    return visit.render("projects.html", rows=rows, more=more)
 
 
 def project(visit: Visit) -> str:
@@ -75,39 +70,3 @@ def project(visit: Visit) -> str:
         picture=pictures.over_time(list(zip(page, listed, strict=True))),
         more=visit.after(page[-1]) if found[PER_PICTURE:] else None,
     )
-
-
-def search(visit: Visit) -> str:
-    query, skip = _completed(visit, visit.text("q")), visit.number("skip")
-    hits = visit.holdover.search(query, limit=skip + HITS + 1) if query.strip() else []
-    words = visit.holdover._parse(query).words if hits else {}
-    rows = [
-        (
-            hit,
-            markup.highlighted(hit.session.title, words),
-            markup.highlighted(hit.snippet.replace("**", ""), words),
-        )
-        for hit in hits[skip : skip + HITS]
-    ]
-    return visit.render(
-        "search.html", query=query, rows=rows, more=_more(visit, bool(hits[skip + HITS :]), HITS)
-    )
-
-
-def _completed(visit: Visit, query: str) -> str:
-    """With its last word finished, if that is still being typed and is no word yet."""
-    db, typed = visit.db, "".join(tokens(query)[-1:])
-    if len(typed) < SHORTEST_PREFIX or not query.endswith(typed) or search_index.holding(db, typed, limit=1):
-        return query
-    # The index holds stems, which can be shorter than what has been typed.
-    for length in range(min(len(typed), 20), min(len(typed), STEM) - 1, -1):
-        rows = search_index.holding(db, typed[:length], prefix=True, limit=PASSAGES)
-        texts = (text.lower() for row in rows for _, text in search_index.read(db, row)[1])
-        words = Counter(word for text in texts for word in tokens(text) if word.startswith(typed.lower()))
-        if words:
-            return query + words.most_common(1)[0][0][len(typed) :]
-    return query
-
-
-def _more(visit: Visit, there_is_more: bool, size: int) -> str | None:
-    return visit.but(skip=visit.number("skip") + size) if there_is_more else None

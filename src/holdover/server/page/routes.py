@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from holdover.errors import HoldoverError
 from holdover.server.app import App, Endpoint
-from holdover.server.page import conversation, kept, lists
+from holdover.server.page import conversation, kept, lists, searching
 from holdover.server.page.passes import Passes
 from holdover.server.page.visit import Visit, render
 from holdover.server.replies import Refusal, answer
@@ -22,7 +22,7 @@ VIEWS: dict[str, Callable[[Visit], str]] = {
     "/": lists.loops,
     "/page/projects": lists.projects,
     "/page/project": lists.project,
-    "/page/search": lists.search,
+    "/page/search": searching.search,
     "/page/session": conversation.session,
     "/page/memories": kept.memories,
     "/page/skills": kept.skills,

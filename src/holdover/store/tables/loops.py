@@ -12,4 +12,5 @@ SQL = """
     CREATE INDEX events_failed ON events (kind) WHERE kind = 'command' AND json_extract(data, '$.exit') != 0;
     CREATE INDEX memories_by_state ON memories (state, stated);
     CREATE INDEX skills_by_time ON skills (approved > 0, updated DESC);
+    CREATE INDEX skill_files_by_skill ON skill_files (skill);
 """

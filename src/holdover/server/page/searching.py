@@ -1,0 +1,65 @@
+"""Search as you type."""
+
+import time
+from collections import Counter
+from copy import copy
+
+from holdover.find.choose import Scope
+from holdover.find.search import hits
+from holdover.find.search.field import Field
+from holdover.find.search.rank import Ranking
+from holdover.find.search.words import tokens
+from holdover.server.page.markup import highlighted
+from holdover.server.page.visit import Visit
+from holdover.store import search_index
+
+HITS = 15
+SHORTEST_PREFIX, STEM, PASSAGES = 3, 5, 30
+FIELD_SECONDS = 60
+
+_last_field: tuple[object, float, Field] | None = None
+
+
+def search(visit: Visit) -> str:
+    query, skip = _completed(visit, visit.text("q")), visit.number("skip")
+    rows, more = [], None
+    if query.strip():
+        ranking = Ranking(_field(visit), visit.holdover._parse(query))
+        matches, words = ranking.best(skip + HITS + 1)[skip:], ranking.query.words
+        rows = [
+            (hit, highlighted(hit.session.title, words), highlighted(hit.snippet.replace("**", ""), words))
+            for hit in (hits.hit(visit.presenter, ranking, match) for match in matches[:HITS])
+        ]
+        more = visit.but(skip=skip + HITS) if matches[HITS:] else None
+    return visit.render("search.html", query=query, rows=rows, more=more)
+
+
+def _field(visit: Visit) -> Field:
+    """Ranking needs the length of every session, which is too much to read for each key that is typed.
+
+    So the lengths are kept for a minute, or until a session is added, forgotten or excluded.
+    """
+    global _last_field  # noqa: PLW0603
+    db, last = visit.db, _last_field
+    sql = "SELECT (SELECT count(*) FROM sessions), (SELECT max(number) FROM sessions)"
+    key = (db.path, db.row(sql), visit.excluded)
+    if last is None or last[0] != key or time.monotonic() - last[1] > FIELD_SECONDS:
+        last = _last_field = (key, time.monotonic(), Field(db, Scope(), None, visit.excluded))
+    field = copy(last[2])
+    field.db = db
+    return field
+
+
+def _completed(visit: Visit, query: str) -> str:
+    """With its last word finished, if that is still being typed and is no word yet."""
+    db, typed = visit.db, "".join(tokens(query)[-1:])
+    if len(typed) < SHORTEST_PREFIX or not query.endswith(typed) or search_index.holding(db, typed, limit=1):
+        return query
+    # The index holds stems, which can be shorter than what has been typed.
+    for length in range(min(len(typed), 20), min(len(typed), STEM) - 1, -1):
+        rows = search_index.holding(db, typed[:length], prefix=True, limit=PASSAGES)
+        texts = (text.lower() for row in rows for _, text in search_index.read(db, row)[1])
+        words = Counter(word for text in texts for word in tokens(text) if word.startswith(typed.lower()))
+        if words:
+            return query + words.most_common(1)[0][0][len(typed) :]
+    return query
