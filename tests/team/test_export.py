@@ -1,10 +1,16 @@
 import hashlib
+import itertools
 import json
 import os
+from typing import get_args
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from holdover import HoldoverError
+from holdover.team import portable
+from holdover.team.incoming import Incoming
 from tests.support.home import Home
 from tests.support.repos import Repo
 
@@ -99,6 +105,7 @@ def test_a_damaged_file_is_refused_whole(file, home, damage, cause):
     [
         ("skill", {"name": "../../escape"}),
         ("event", {"data": {"items": [1]}}),
+        ("event", {"data": {"cause": "moon"}}),
         ("event", {"at": 1}),
         ("session", {"ended": 1e300}),
         ("session", {"machine": "a\nb"}),
@@ -243,3 +250,59 @@ def test_agentmemorys_export(home, project, tmp_path):
         ("Read the log first", "lesson", "active", None),
     }
     assert TOKEN.encode() not in home.stored_bytes()
+
+
+TEXTS = st.sampled_from(
+    ["", " ", "/a/b.py", "git commit -m x", "pytest", "Which one?", "approved", "proposed", "\0"]
+)
+DATA = st.fixed_dictionaries(
+    {},
+    optional={
+        **dict.fromkeys(
+            ("answer", "artifact", "cwd", "delegates", "output", "read", "status", "task"), TEXTS
+        ),
+        **dict.fromkeys(
+            (
+                "aside",
+                "background",
+                "declined",
+                "failed",
+                "final",
+                "objects",
+                "ok",
+                "recap",
+                "request",
+                "sub",
+                "user",
+            ),
+            st.booleans() | st.integers(0, 1) | TEXTS,
+        ),
+        "cause": st.sampled_from(["limit", "error", "cancelled"]),
+        "exit": st.integers(-1, 1),
+        "options": st.lists(TEXTS, max_size=2),
+        "items": st.lists(st.fixed_dictionaries(dict.fromkeys(("id", "text", "status"), TEXTS)), max_size=2),
+    },
+)
+KINDS = st.sampled_from(get_args(portable.Event.model_fields["kind"].annotation))
+
+
+def test_any_session_that_passes_the_check_can_be_stored_briefed_and_exported(home, tmp_path):
+    numbers = itertools.count()
+
+    @settings(max_examples=150)
+    @given(st.lists(st.tuples(KINDS, TEXTS, DATA, st.integers(0, 3)), max_size=6))
+    def check(found):
+        session = portable.Session(agent="bot", id=str(next(numbers)), started=0, ended=5, last_at=9)
+        events = [
+            portable.Event(at=9 - n, key=f"{key:016}", kind=kind, time=n, text=text, data=data)
+            for n, (kind, text, data, key) in enumerate(found)
+        ]
+        with holdover._db.writing():
+            assert incoming.take(session, events), incoming.report.errors
+        assert holdover.resume(session=session.id, cwd=home.path).session.id == session.id
+        assert len(holdover.show(session.id).events) <= len(events)
+
+    with home.library() as holdover:
+        incoming = Incoming(holdover._db, holdover.config, {}, pulled=False)
+        check()
+        assert holdover.export_store(tmp_path / "all").sessions == next(numbers)

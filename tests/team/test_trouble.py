@@ -132,6 +132,16 @@ def test_hooks_push_and_pull_in_the_background_if_that_is_set(team):
     assert "Per line, or per order?" in hook(desk, "SessionStart", "new")
 
 
+def test_even_a_one_line_mention_says_whose_session_it_was(team):
+    laptop, ben = team.join("ana", "laptop"), team.join("ben", "tower")
+    for ago in (30 * 86400, 3600):  # too old for a brief; finished
+        laptop.claude(laptop.cwd, ago=ago).chat("Explain the cart", "It adds up the lines.")
+        laptop.push()
+        ben.pull()
+        told = hook(ben, "SessionStart", "new")
+        assert "last session here" in told and "ana's session, from the machine laptop" in told
+
+
 def test_a_silent_remote_holds_up_neither_hooks_nor_indexing_nor_forgetting(machine):
     laptop = machine("laptop")
     laptop.configure("", team="auto = true")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from holdover.team.records import Member, Remote, Transfer
 
 PATIENCE = 600  # seconds that a push or a pull waits for another on this machine
+PATIENCE_TO_FORGET = 5
 
 
 class Sharing(Core):
@@ -131,14 +132,14 @@ class Sharing(Core):
             changes = [*pending.forgotten(), *(() if only_forgotten else pending.changed())]
             return Push(outgoing, pending, pull).run(changes)
 
-        return self._transfer("push", send)
+        return self._transfer("push", send, PATIENCE_TO_FORGET if only_forgotten else PATIENCE)
 
     @explained
     def pull(self) -> Transfer:
         """Fetch what is new in the projects that the user was given, and from the user's other machines."""
-        return self._transfer("pull", lambda pull: pull.run())
+        return self._transfer("pull", lambda pull: pull.run(), PATIENCE)
 
-    def _transfer(self, step: str, work: Callable[[Pull], Transfer]) -> Transfer:
+    def _transfer(self, step: str, work: Callable[[Pull], Transfer], patience: float) -> Transfer:
         """One at a time. How it went is kept, since it may have run in the background."""
         from holdover.handoff.lock import exclusive
         from holdover.team import server, settings
@@ -146,7 +147,7 @@ class Sharing(Core):
         from holdover.team.pull import Pull
 
         db, url = self._db, settings.url(self._db)
-        with exclusive(self.places.data, "remote", PATIENCE) as alone:
+        with exclusive(self.places.data, "remote", patience) as alone:
             if not alone:
                 raise HoldoverError("another push or pull is still running; try again when that is done")
             try:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from holdover import digest, redact
 from holdover.agents.base import Head
+from holdover.agents.jsonl import MISSHAPEN
 from holdover.config import Config
 from holdover.digest.fold import Fold
 from holdover.keep.skills.collection import Collection
@@ -13,6 +14,7 @@ from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.writer import Writer
+from holdover.system.text import printable
 from holdover.team import merging, places, portable
 from holdover.team.records import Transfer
 
@@ -33,7 +35,20 @@ class Incoming:
     def take(
         self, item: portable.Item, found: Iterable[portable.Event], colleague: str | None = None
     ) -> bool:
-        """`colleague` sent it, if it is not the user's own. Returns False if its project is excluded."""
+        """`colleague` sent it, if it is not the user's own. False if it is excluded, or cannot be used."""
+        try:
+            with self.db.writing():
+                return self._take(item, found, colleague)
+        except (portable.BadRecord, ArithmeticError, RecursionError, *MISSHAPEN) as error:
+            self.filing.rolled_back()
+            self.leave_out(item.type, item.id, colleague, error)
+            return False
+
+    def leave_out(self, kind: str, key: str, colleague: str | None, error: Exception) -> None:
+        whose = f"{colleague}'s" if colleague else "the"
+        self.report.errors.append(scrub(f"{whose} {kind} {key[:80]!r} was left out: {error}"))
+
+    def _take(self, item: portable.Item, found: Iterable[portable.Event], colleague: str | None) -> bool:
         if isinstance(item, portable.Forgotten):
             if not self.db.value(f"SELECT 1 FROM sessions WHERE {_SAME_SESSION}", item.id, item.agent):
                 sql = "INSERT OR IGNORE INTO forgotten VALUES (?, ?)"
@@ -103,7 +118,7 @@ class Incoming:
 
 def _event(event: portable.Event, place: portable.Place | None, folder: Folder | None) -> Event:
     data = event.data.model_dump(exclude_none=True) if event.data else {}
-    text = event.text
+    text = event.text if printable(event.text).strip() else ""
     if place and folder and folder.root and folder.path != place.path:
         old, new = place.root or place.path, folder.root
         text = places.moved(text, old, new) if event.kind == "edit" else text

@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from holdover.agents.values import LAST_TIME
 from holdover.errors import HoldoverError
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.skills import document
@@ -30,9 +31,9 @@ class BadRecord(HoldoverError):
     pass
 
 
-def _one_line(text: str) -> str:
-    if "\n" in text or printable(text) != text:
-        raise ValueError("it must be one line, with no control characters")
+def _plain(text: str) -> str:
+    if printable(text) != text:
+        raise ValueError("it must have no control characters")
     return text
 
 
@@ -42,13 +43,15 @@ def _known_kind(kind: str) -> str:
     return kind
 
 
-Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME), AfterValidator(_one_line)]
-Long = Annotated[str, Field(min_length=1, max_length=LONGEST_PATH), AfterValidator(_one_line)]
+Name = Annotated[
+    str, Field(min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\n]*$"), AfterValidator(_plain)
+]
+Long = Annotated[str, Field(min_length=1, max_length=LONGEST_PATH), AfterValidator(_plain)]
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 Key = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
-Time = Annotated[float, Field(ge=0, lt=2**35)]
+Time = Annotated[float, Field(ge=0, le=LAST_TIME)]
 Number = Annotated[int, Field(ge=0, lt=2**31)]
-Scalar = bool | Annotated[int, Field(ge=-(2**63), lt=2**63)] | str | None
+Scalar = bool | Annotated[int, Field(ge=-(2**63), lt=2**63)] | float | str | None
 # Redaction can make a text longer than it was allowed to be when it was given.
 MemoryText = Annotated[str, Field(max_length=2 * MAX_TEXT)]
 
@@ -83,7 +86,7 @@ class Data(Model):
 
     answer: str | None = None
     artifact: str | None = None
-    cause: str | None = None
+    cause: Literal["limit", "error", "cancelled"] | None = None
     cwd: str | None = None
     delegates: str | None = None
     exit: Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = None
@@ -109,7 +112,7 @@ class Session(Model):
     """Its events follow it. `title` is the agent's, and `named` the one that a person gave it."""
 
     type: Literal["session"] = "session"
-    agent: Annotated[Name, Field(pattern="^[^:]+$")]
+    agent: Annotated[Long, Field(max_length=LONGEST_NAME, pattern=r"^[^:\n]+$")]
     id: Long
     owner: Name | None = None
     machine: Name | None = None

@@ -11,10 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from holdover import __version__
-from holdover.agents.jsonl import MISSHAPEN
-from holdover.errors import UsageError
 from holdover.store import arrivals, forget, memories, sessions, skills
-from holdover.store.clean import scrub
 from holdover.store.folders import Folder
 from holdover.store.sync import TRANSACTION_SECONDS
 from holdover.system.repo import normalise_remote
@@ -119,21 +116,16 @@ class Pull:
 
     def _store(self, row: Fetched, spool: IO[bytes]) -> None:
         """One bad row is named and left out. It must not keep everyone from pulling the others."""
-        db = self.db
+        db, colleague = self.db, row.owner or None
         try:
-            with db.writing():
-                item = _checked(row)
-                if item.owner and settings.stamp(db, self._whose(item.owner), row.kind, row.key) == FORGOTTEN:
-                    return  # a copy of what its author has forgotten
-                found = (
-                    portable.numbered(item, _events(row, spool)) if isinstance(item, portable.Session) else ()
-                )
-                if not self.incoming.take(item, found, row.owner or None):
-                    return
-        except (BadRecord, UsageError, ArithmeticError, RecursionError, *MISSHAPEN) as error:
-            self.incoming.filing.rolled_back()
-            name = f"the {row.kind} {row.key[:80]!r} of {row.owner or self.me}"
-            self.incoming.report.errors.append(scrub(f"{name} was left out: {error}"))
+            item = _checked(row)
+        except BadRecord as error:
+            self.incoming.leave_out(row.kind, row.key, colleague, error)
+            return
+        if item.owner and settings.stamp(db, self._whose(item.owner), row.kind, row.key) == FORGOTTEN:
+            return  # a copy of what its author has forgotten
+        found = portable.numbered(item, _events(row, spool)) if isinstance(item, portable.Session) else ()
+        if not self.incoming.take(item, found, colleague):
             return
         self._thinned |= isinstance(item, portable.Session) and bool(item.erased)
         # For a session that this machine pushes, the stamp stays that of what it last sent.
