@@ -55,9 +55,16 @@ def parse(line: bytes) -> dict[str, Any] | None:
         raise Unreadable("not JSON")
     if not isinstance(record, dict):
         raise Unreadable("not a JSON object")
-    if end > 2 * MAX_DEPTH and line.count(b"{") + line.count(b"[") > MAX_DEPTH and _too_deep(record):
+    if end > 2 * MAX_DEPTH and _openers(line) > MAX_DEPTH and _too_deep(record):
         raise Unreadable(f"nested more than {MAX_DEPTH} levels deep")
     return record
+
+
+def _openers(line: bytes) -> int:
+    """Deleting them is several times quicker than `count`, but makes a copy."""
+    if len(line) > _BUFFER:
+        return line.count(b"{") + line.count(b"[")
+    return len(line) - len(line.replace(b"{", b"").replace(b"[", b""))
 
 
 def _too_deep(record: dict[str, Any]) -> bool:

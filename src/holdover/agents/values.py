@@ -44,10 +44,11 @@ def texts(content: object) -> list[str]:
     """The text blocks of a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):
         return [content]
-    if not isinstance(content, list):
-        return []
-    found = (block.get("text") if isinstance(block, dict) else block for block in content)
-    return [text for text in found if isinstance(text, str)]
+    found = []
+    for block in content if isinstance(content, list) else ():
+        if isinstance(text := block.get("text") if isinstance(block, dict) else block, str):
+            found.append(text)
+    return found
 
 
 def text_of(content: object) -> str:

@@ -49,7 +49,7 @@ def clean_text(event: Event) -> str:
     text = printable(event.text)
     if "holdover-brief" in text:
         text = _OWN_BLOCK.sub("", text).strip()
-    elif len(text) <= SHORT:
+    elif len(event.text) <= SHORT:
         return _short(event.text)
     return (
         redact_excerpt(text, COMMAND_END, COMMAND_END) if event.kind in ("command", "tool") else redact(text)

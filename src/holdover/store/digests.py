@@ -42,4 +42,4 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
     loops.note(db, number, gist)
     remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
     places = [cwd, remote, gist.branch, *(artifact.value for artifact in gist.claims.artifacts)]
-    search_index.label(db, number, gist.title, "\n".join(filter(None, places)))
+    search_index.label(db, number, gist.title, "\n".join(filter(None, places)), writer.later)

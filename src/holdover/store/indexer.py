@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from holdover.model import SyncReport
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
+    from holdover.store.search_index import Row
     from holdover.store.survey import Survey
     from holdover.store.writer import Item
 
@@ -60,8 +61,11 @@ class Indexer:
         self._titles: dict[str, Mapping[str, str]] = {}
         self._folders: set[str] = set()
 
-    def index(self, waiting: Waiting) -> None:
-        """Read what is new of one session. A source that cannot be read is noted, and the rest go on."""
+    def index(self, waiting: Waiting, later: list[Row]) -> None:
+        """Read what is new of one session. A source that cannot be read is noted, and the rest go on.
+
+        A new session's passages are added to `later`, for the caller to insert into the search index.
+        """
         agent = agents.load(waiting.agent)
         with self.db.writing():
             if recorded.is_forgotten(self.db, agent.name, waiting.id):
@@ -77,7 +81,7 @@ class Indexer:
                     return  # another process has read it meanwhile
                 try:
                     with self.db.writing():
-                        self._read(agent, waiting.id, members)
+                        later += self._read(agent, waiting.id, members)
                     return
                 except _Unreadable as failure:
                     self.report.errors.append(failure.message)
@@ -93,7 +97,8 @@ class Indexer:
     def _members(self, agent: Agent, session: str) -> list[Member]:
         rows = self.db.rows(
             f"""{sessions.FAMILY}
-            SELECT id, path, stamp, size, name, session, cwd, last, parent, headless, pending, gone, error, state
+            SELECT id, path, stamp, size, name, session, cwd, last, parent, headless,
+                pending, gone, error, state
             FROM sources LEFT JOIN readings ON source = id WHERE id IN family_sources
             ORDER BY session != ?1, gone, last DESC, path""",
             session,
@@ -111,7 +116,7 @@ class Indexer:
             for row in rows
         ]
 
-    def _read(self, agent: Agent, session: str, members: list[Member]) -> None:
+    def _read(self, agent: Agent, session: str, members: list[Member]) -> list[Row]:
         db = self.db
         self._adopt_orphans(agent, session, members)
         for member in members:
@@ -119,8 +124,8 @@ class Indexer:
                 recorded.give_way(db, agent.name, member.head.id)
                 arrivals.give_way(db, agent.name, member.head.id)
         stored = db.row(
-            "SELECT number, events, version, last_at, facts, fold FROM sessions JOIN digests ON session = number "
-            "WHERE id = ? AND agent = ?",
+            "SELECT number, events, version, last_at, facts, fold "
+            "FROM sessions JOIN digests ON session = number WHERE id = ? AND agent = ?",
             session,
             agent.name,
         )
@@ -128,7 +133,7 @@ class Indexer:
             "UPDATE sources SET pending = 0 WHERE id = ?", [(m.number,) for m in members if m.pending]
         )
         if not stored and not members[0].readable:
-            return
+            return []
         anew = (
             not stored
             or stored[2] != version_of(agent)
@@ -157,6 +162,8 @@ class Indexer:
             writer = Writer(db, number, Fold.load(zlib.decompress(stored[5])), stored[1], stored[3], {})
         for item in streams[0] if len(streams) == 1 else heapq.merge(*streams, key=lambda item: item[2].time):
             writer.add(*item)
+        if not stored and members[0].head.parent is None:  # an orphan may be deleted by the next session
+            writer.later = []
         writer.flush()
         for member in members:
             if member.reading:
@@ -168,6 +175,7 @@ class Indexer:
         if members[0].head.parent is None:
             self.report.added += not stored
             self.report.updated += bool(stored)
+        return writer.later or []
 
     def _adopt_orphans(self, agent: Agent, session: str, members: list[Member]) -> None:
         """A subagent that was read before its parent turned up stands alone no longer."""
@@ -194,7 +202,7 @@ class Indexer:
             raise _Unreadable(member, error) from error
 
     def _clear(self, number: int, readable: list[int]) -> tuple[dict[int, int], list[Iterable[Item]]]:
-        """Delete a session's events. Returns their numbers, and the events whose source cannot be read again."""
+        """Delete a session's events. Returns their numbers, and the events that cannot be read again."""
         db, bounds = self.db, events.bounds(number)
         numbers = dict(db.rows(f"SELECT key, at FROM events WHERE {events.OF_SESSION}", *bounds))
         db.run("CREATE TEMP TABLE IF NOT EXISTS kept AS SELECT * FROM events WHERE 0")

@@ -60,15 +60,19 @@ class Sync:
     def read(self, queue: Sequence[Waiting], progress: Progress | None = None) -> None:
         done, total, position = 0, sum(waiting.size for waiting in queue), 0
         while position < len(queue):
+            from holdover.store import search_index
+
+            passages: list[search_index.Row] = []
             with self.db.writing():
                 until = time.monotonic() + TRANSACTION_SECONDS
                 while position < len(queue) and time.monotonic() < until:
                     waiting = queue[position]
                     self.survey.parts(agents.load(waiting.agent), waiting.id)
-                    self.indexer.index(waiting)
+                    self.indexer.index(waiting, passages)
                     done, position = done + waiting.size, position + 1
                     if progress:
                         progress(done, total)
+                search_index.insert(self.db, passages)
             if position < len(queue):
                 time.sleep(0.005)  # a waiting hook's turn
 

@@ -1,4 +1,4 @@
-"""Appending events to a session: numbering them, dropping repeats, applying amendments, folding the digest."""
+"""Appending events to a session: numbering them, dropping repeats, amending, folding the digest."""
 
 from __future__ import annotations
 
@@ -46,6 +46,7 @@ class Writer:
         self.last_at = last_at
         self.numbers = numbers
         self.anchors: list[int] = []  # keys by which a copy of this session would be recognised
+        self.later: list[search_index.Row] | None = None  # takes the passages, once nothing can amend them
         self._buffer: dict[int, tuple[int, int, Event]] = {}  # by key: the row id, the source, the event
         self._size = 0
         self._stored = count > 0
@@ -123,7 +124,8 @@ class Writer:
                 for key, (row_id, source, e) in self._buffer.items()
             ),
         )
-        search_index.add(self.db, self.session, ((row_id, e) for row_id, _, e in self._buffer.values()))
+        found = ((row_id, e) for row_id, _, e in self._buffer.values())
+        search_index.add(self.db, self.session, found, self.later)
         self._stored = self._stored or bool(self._buffer)
         self._buffer.clear()
         self._size = 0

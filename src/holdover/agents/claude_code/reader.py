@@ -19,7 +19,7 @@ from holdover.model import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from holdover.agents.base import Reading
@@ -34,35 +34,42 @@ _BOOKKEEPING = frozenset(
 _RECENT_ROWS = 30
 
 
+def _as_subagents(event: Event) -> Event:
+    event.data["sub"] = True
+    return event
+
+
 class Reader:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.state = reading.state
         self.facts = reading.facts
         self.calls: dict[str, Any] = self.state.setdefault("calls", {})
+        self.recent: list[str] = self.state.setdefault("recent", [])
         self.is_subagent = reading.head.parent is not None
 
-    def convert(self, row: Row) -> Iterator[Event]:
+    def convert(self, row: Row) -> Iterable[Event]:
         kind = row.get("type")
         if kind in ("user", "assistant", "system", "attachment"):
-            yield from self._message(row, bool(row.get("isSidechain")) or self.is_subagent)
-        elif kind == "queue-operation":
-            yield from self._queue(row)
-        elif kind == "progress":
+            return self._message(row, bool(row.get("isSidechain")) or self.is_subagent)
+        if kind == "queue-operation":
+            return self._queue(row)
+        if kind == "progress":
             # Some releases repeat a subagent's rows here; their keys match those in its own file.
             inner = mapping(mapping(row.get("data")).get("message"))
             if inner.get("uuid") and inner.get("type") in ("user", "assistant"):
-                yield from (e for e in self._message(inner, True) if e.kind in ("edit", "command"))
+                return (e for e in self._message(inner, True) if e.kind in ("edit", "command"))
         elif kind == "ai-title":
             self.facts["title"] = string(row.get("aiTitle"))
         elif kind == "custom-title":
             self.facts["named"] = string(row.get("customTitle"))
         elif kind == "summary":
             # Old releases also file here the titles of other sessions.
-            if string(row.get("leafUuid"))[:13] in self.state.get("recent", ()):
+            if string(row.get("leafUuid"))[:13] in self.recent:
                 self.facts["title"] = string(row.get("summary"))
         elif kind not in _BOOKKEEPING:
             self.reading.note_unknown(kind)
+        return ()
 
     def _place(self, row: Row) -> tuple[str, float]:
         """A row's key and time."""
@@ -70,12 +77,13 @@ class Reader:
         state["time"] = time = unix_time(row.get("timestamp")) or state.get("time", 0.0)
         return string(row.get("uuid")) or f"{self.reading.head.id}:{state['line']}", time
 
-    def _message(self, row: Row, sidechain: bool) -> Iterator[Event]:
+    def _message(self, row: Row, sidechain: bool) -> Iterable[Event]:
         key, time = self._place(row)
         if cwd := string(row.get("cwd")):
             self.state["cwd"] = cwd
         if not sidechain:
-            self.state["recent"] = [*self.state.get("recent", ())[-_RECENT_ROWS:], key[:13]]
+            del self.recent[:-_RECENT_ROWS]
+            self.recent.append(key[:13])
             if (branch := string(row.get("gitBranch"))) and branch != "HEAD":
                 self.facts["branch"] = branch
             if entry := row.get("entrypoint"):
@@ -86,15 +94,12 @@ class Reader:
         elif kind == "user":
             found = self._user(row, key, time, sidechain)
         elif sidechain:
-            return
+            return ()
         elif kind == "system":
             found = self._system(row, key, time)
         else:
             found = self._attachment(mapping(row.get("attachment")), key, time)
-        for event in found:
-            if sidechain:
-                event.data["sub"] = True
-            yield event
+        return map(_as_subagents, found) if sidechain else found
 
     def _assistant(self, row: Row, key: str, time: float) -> Iterator[Event]:
         message = row["message"]
