@@ -22,6 +22,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(holdover: Holdover, arguments: Namespace) -> int:
     agent = None if arguments.agent is None else agents.load(arguments.agent).name
     from holdover.mcp import build
+    from holdover.mcp.incoming import bound_stdin
 
+    bound_stdin()
     build(type(holdover), remote=False, agent=agent).run()
     return 0
