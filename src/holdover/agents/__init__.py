@@ -1,4 +1,4 @@
-"""One package per agent. Nothing outside this package knows an agent's name or its tools' names."""
+"""One package per agent. All that is known of an agent is in its package, and its name in `PACKAGES`."""
 
 from __future__ import annotations
 

@@ -46,10 +46,18 @@ class Answer(Record):
     message: str  # one line for the user
 
 
+class OneShot(Record):
+    """A program that reads a question from stdin, and prints the answer alone."""
+
+    argv: list[str]
+    env: dict[str, str] = {}
+
+
 class Wire:
     """The neutral form, which Holdover's own shims speak. docs/hooks.md describes it."""
 
     program: str
+    no_one_shot: str | None = "Holdover knows no way to ask it"  # why not; None if it has `one_shot`
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         """None if the call asks for nothing. `notes` is a folder for what must last from call to call."""
@@ -69,6 +77,10 @@ class Wire:
     def opening(self, brief: str) -> Opening:
         """How to start an interactive session with this as its first prompt or context."""
         return [brief], {}
+
+    def one_shot(self, system: str) -> OneShot:
+        """How to ask one question, with no tools, no hooks and no session on record. `--model` may follow."""
+        raise NotImplementedError
 
 
 class NativeWire(Wire):

@@ -4,46 +4,26 @@ from __future__ import annotations
 
 import os
 
-from holdover import agents
-from holdover.agents import claude_code, hermes, openclaw
-from holdover.agents.base import home
+from holdover.agents import setup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.agents.base import Env
 
-SHARED = os.path.join(".agents", "skills")
-
 
 def folders(name: str, env: Env) -> list[str]:
-    """Where this agent looks for the user's own skills: the shared folder, if it reads that."""
-    if name == "claude-code":
-        return [os.path.join(claude_code.root(env), "skills")]
-    if name == "hermes":
-        return [os.path.join(profile, "skills") for profile in hermes.homes(env)]
-    return [os.path.join(home(env), SHARED)]
+    return setup.of(name).skill_folders(env)
 
 
 def project_folders(name: str, env: Env, project: str) -> list[str]:
-    """Where it looks for a project's skills. An agent that knows no projects gets them in its own folder."""
-    if name == "hermes":
-        return folders(name, env)
-    if name == "openclaw":
-        return [os.path.join(openclaw.root(env), "skills")]
-    return [os.path.join(project, os.path.join(".claude", "skills") if name == "claude-code" else SHARED)]
+    return setup.of(name).project_skill_folders(env, project)
 
 
 def wants_approval(folder: str, env: Env) -> bool:
     """Whether the user has told the agent that owns this folder to ask before a skill is written there."""
-    from holdover.agents.hermes import memory
-
-    return folder in folders("hermes", env) and memory.wants_approval(os.path.dirname(folder), "skills")
+    return any(each.asks_before_skills(env, folder) for each in setup.every().values())
 
 
 def present(env: Env) -> list[str]:
     """The agents that have a folder on this machine."""
-    return [
-        name
-        for name in agents.PACKAGES
-        if any(map(os.path.isdir, agents.module(name, "install").SETUP.folders(env)))
-    ]
+    return [name for name, each in setup.every().items() if any(map(os.path.isdir, each.folders(env)))]

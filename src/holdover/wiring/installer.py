@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 
-from holdover import agents
+from holdover.agents import setup
 from holdover.agents.base import home
 from holdover.agents.setup import Advice, Command, File
 from holdover.agents.setup.document import Document
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from holdover.agents.base import Env
-    from holdover.agents.setup import Change, Server, Setup
+    from holdover.agents.setup import Change, Server
     from holdover.config import Places
     from holdover.wiring.reports import HookState, PartState
 
@@ -32,7 +32,7 @@ class Installer:
     def __init__(self, agent: str, env: Env, places: Places, pinned: bool) -> None:
         self.agent = agent
         self.env = env
-        self.setup: Setup = agents.module(agent, "install").SETUP
+        self.setup = setup.of(agent)
         self.command = Command(agent, program(), {"HOLDOVER_HOME": places.data} if pinned else {})
         self.receipts = Receipts(places.data)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from importlib import resources
 
-from holdover.agents import skill_folders
+from holdover.agents import setup
 from holdover.agents.setup import MARK, File
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ def files(agent: str, env: Env) -> dict[str, list[File]]:
     return {
         name: [
             File(os.path.join(folder, name, "SKILL.md"), _text(name))
-            for folder in skill_folders.folders(agent, env)
+            for folder in setup.of(agent).skill_folders(env)
         ]
         for name in NAMES
     }

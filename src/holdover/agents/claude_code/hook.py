@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from holdover.agents.hooks import NativeWire, without_mentions
+import json
+
+from holdover.agents.hooks import NativeWire, OneShot, without_mentions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
 class ClaudeCodeWire(NativeWire):
     program = "claude"
+    no_one_shot = None
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         if moment := super().moment(payload, env, notes):
@@ -24,6 +27,14 @@ class ClaudeCodeWire(NativeWire):
 
     def opening(self, brief: str) -> Opening:
         return [without_mentions(brief)], {}
+
+    def one_shot(self, system: str) -> OneShot:
+        flags = ["--strict-mcp-config", "--no-session-persistence", "--disable-slash-commands"]
+        settings = json.dumps({"disableAllHooks": True})
+        return OneShot(
+            ["claude", "-p", "--tools", "", *flags, "--settings", settings, "--system-prompt", system],
+            {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"},
+        )
 
 
 WIRE = ClaudeCodeWire()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from holdover.agents.base import home
 from holdover.agents.claude_code import root
@@ -29,6 +30,8 @@ EVENTS = ("SessionStart", "PreCompact", "SessionEnd")
 
 class ClaudeCodeSetup(Setup):
     program = "claude"
+    variables = ("CLAUDE_CONFIG_DIR",)
+    project_memory_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/*.md")
 
     def folders(self, env: Env) -> list[str]:
         return [root(env)]
@@ -49,6 +52,16 @@ class ClaudeCodeSetup(Setup):
             )
         if lookup(settings(path), "disableAllHooks") is True:
             yield Advice(f"disableAllHooks is set in {path}", "remove that key")
+
+    def skill_folders(self, env: Env) -> list[str]:
+        return [os.path.join(root(env), "skills")]
+
+    def project_skill_folders(self, env: Env, project: str) -> list[str]:
+        return [os.path.join(project, ".claude", "skills")]
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        slug = re.sub(r"[^A-Za-z0-9]", "-", project)
+        return {root(env): ("CLAUDE.md", "rules/*.md", f"projects/{slug}/memory/*.md")}
 
 
 def _settings_file(env: Env) -> str:

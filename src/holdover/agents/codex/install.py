@@ -33,6 +33,8 @@ TIMEOUTS = {"SessionStart": 10, "PreCompact": 10, "SessionEnd": 3}  # Codex warn
 
 class CodexSetup(Setup):
     program = "codex"
+    variables = ("CODEX_HOME",)
+    project_memory_files = ("AGENTS.override.md",)
 
     def folders(self, env: Env) -> list[str]:
         return [root(env)]
@@ -72,6 +74,9 @@ class CodexSetup(Setup):
                 "Codex runs no hook until you approve it",
                 'start `codex` and trust Holdover\'s hooks when it says "Hooks need review"',
             )
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        return {root(env): ("AGENTS.md", "AGENTS.override.md")}
 
 
 def _hooks(env: Env, command: Command) -> list[Hook]:

@@ -27,6 +27,7 @@ LOOKED_BACK = 8 * 2**20  # bytes
 
 class GeminiWire(NativeWire):
     program = "gemini"
+    no_one_shot = "Gemini CLI records every run as a session"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         name = "".join(c for c in text(payload, "session_id")[:100] if c.isascii() and c.isalnum())

@@ -33,6 +33,8 @@ MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}
 
 class GeminiCliSetup(Setup):
     program = "gemini"
+    variables = ("GEMINI_CLI_HOME",)
+    project_memory_files = ("GEMINI.md",)
 
     def folders(self, env: Env) -> list[str]:
         return [root(env)]
@@ -60,6 +62,9 @@ class GeminiCliSetup(Setup):
         everywhere = "!/" + home(env).replace("\\", "/").strip("/") + "/*"
         if everywhere in listed(enablement, "holdover", "overrides"):
             yield Advice("the extension is disabled", "run `gemini extensions enable holdover`")
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        return {root(env): ("GEMINI.md",)}
 
 
 SETUP = GeminiCliSetup()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class HermesWire(Wire):
     program = "hermes"
+    no_one_shot = "Hermes records its runs as sessions"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.hermes import homes
+from holdover.agents.hermes import homes, memory, root
 from holdover.agents.setup import MARK, Advice, Change, Command, File, Item, Server, Setup, listed, settings
 
 TYPE_CHECKING = False
@@ -18,6 +18,9 @@ MANIFEST = f"name: holdover\nversion: 1.0.0\ndescription: {MARK}\n"
 
 class HermesSetup(Setup):
     program = "hermes"
+    variables = ("HERMES_HOME",)
+    project_memory_files = (".hermes.md", "HERMES.md")
+    own_memory = memory
     reload = "If Hermes' gateway is running, restart it: `hermes gateway restart`."
 
     def folders(self, env: Env) -> list[str]:
@@ -45,6 +48,18 @@ class HermesSetup(Setup):
             path = os.path.join(profile, "config.yaml")
             if "holdover" in listed(settings(path), "plugins", "disabled"):
                 yield Advice(f"plugins.disabled names holdover in {path}", "take it off that list")
+
+    def skill_folders(self, env: Env) -> list[str]:
+        return [os.path.join(profile, "skills") for profile in homes(env)]
+
+    def project_skill_folders(self, env: Env, project: str) -> list[str]:
+        return self.skill_folders(env)
+
+    def asks_before_skills(self, env: Env, folder: str) -> bool:
+        return folder in self.skill_folders(env) and memory.wants_approval(os.path.dirname(folder), "skills")
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        return {root(env): ("memories/MEMORY.md", "memories/USER.md")}
 
 
 SETUP = HermesSetup()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 class OpenClawWire(Wire):
     program = "openclaw"
+    no_one_shot = "OpenClaw takes the question only as an argument, which other users of a machine can read"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)

@@ -46,6 +46,7 @@ MANIFEST = {
 
 class OpenClawSetup(Setup):
     program = "openclaw"
+    variables = ("OPENCLAW_HOME", "OPENCLAW_PROFILE", "OPENCLAW_STATE_DIR")
     reload = "If OpenClaw's gateway is running, restart it: `openclaw gateway restart`."
 
     def folders(self, env: Env) -> list[str]:
@@ -73,6 +74,12 @@ class OpenClawSetup(Setup):
                 yield Advice(f"{key} is false in {path}", "remove that key")
         if "holdover" in listed(held, "plugins", "deny"):
             yield Advice(f"plugins.deny names holdover in {path}", "take it off that list")
+
+    def project_skill_folders(self, env: Env, project: str) -> list[str]:
+        return [os.path.join(root(env), "skills")]
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        return {root(env): ("workspace/MEMORY.md", "workspace/USER.md", "workspace/AGENTS.md")}
 
 
 def _config_file(env: Env) -> str:

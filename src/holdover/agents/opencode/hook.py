@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from holdover.agents.hooks import Wire
+import json
+
+from holdover.agents.hooks import OneShot, Wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,9 +13,19 @@ if TYPE_CHECKING:
 
 class OpenCodeWire(Wire):
     program = "opencode"
+    no_one_shot = None
 
     def opening(self, brief: str) -> Opening:
         return [f"--prompt={brief}"], {}
+
+    def one_shot(self, system: str) -> OneShot:
+        agent = {"mode": "primary", "prompt": system, "permission": {"*": "deny"}}
+        settings = {"share": "disabled", "snapshot": False, "agent": {"holdover": agent}}
+        return OneShot(
+            # A title saves a call.
+            ["opencode", "run", "--pure", "--agent", "holdover", "--title", "holdover"],
+            {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(settings)},
+        )
 
 
 WIRE = OpenCodeWire()

@@ -22,6 +22,7 @@ def _config_folder(env: Env) -> str:
 
 class OpenCodeSetup(Setup):
     program = "opencode"
+    variables = ("OPENCODE_DB",)
 
     def folders(self, env: Env) -> list[str]:
         return [_config_folder(env), root(env)]
@@ -40,6 +41,9 @@ class OpenCodeSetup(Setup):
     def obstacles(self, env: Env) -> Iterator[Advice]:
         if env.get("OPENCODE_PURE", "").lower() in ("1", "true"):
             yield Advice("OPENCODE_PURE turns plugins off", "unset it")
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        return {_config_folder(env): ("AGENTS.md",)}
 
 
 SETUP = OpenCodeSetup()

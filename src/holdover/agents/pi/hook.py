@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from holdover.agents.hooks import Wire
+from holdover.agents.hooks import OneShot, Wire
 
 
 class PiWire(Wire):
     program = "pi"
+    no_one_shot = None
+
+    def one_shot(self, system: str) -> OneShot:
+        without = ("tools", "mcp", "session", "extensions", "skills", "context-files", "prompt-templates")
+        return OneShot(["pi", "-p", *(f"--no-{part}" for part in without), "--system-prompt", system])
 
 
 WIRE = PiWire()

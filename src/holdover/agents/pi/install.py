@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class PiSetup(Setup):
     program = "pi"
+    variables = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
 
     def folders(self, env: Env) -> list[str]:
         return [root(env)]
@@ -33,6 +34,9 @@ class PiSetup(Setup):
         for rule in map(str, listed(settings(path), "extensions")):
             if rule.startswith(("-", "!")) and rule.endswith("holdover.js"):
                 yield Advice(f"the extension is switched off in {path}", f"take {rule} off the list there")
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        return {root(env): ("AGENTS.md", "APPEND_SYSTEM.md")}
 
 
 SETUP = PiSetup()

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
+from holdover import agents
+from holdover.agents.base import home
 from holdover.agents.setup.changes import MARK, Change, File, Hook, Item, Server, Setting
 from holdover.agents.setup.command import Command
 from holdover.agents.setup.document import BOM, Document, lookup
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from holdover.agents.base import Env
+    from holdover.agents.own_memory import OwnMemory
 
 __all__ = [
     "MARK",
@@ -29,9 +33,11 @@ __all__ = [
     "Server",
     "Setting",
     "Setup",
+    "every",
     "is_plain_json",
     "listed",
     "lookup",
+    "of",
     "settings",
 ]
 
@@ -46,6 +52,9 @@ class Advice(Record):
 class Setup:
     program: str  # the agent's command, looked for on PATH
     reload: str | None = None  # the user's step after a change, if starting a new session is not enough
+    variables: tuple[str, ...] = ()  # move its files, so an MCP server needs them
+    project_memory_files: tuple[str, ...] = ()  # patterns of its instruction files, besides AGENTS.md
+    own_memory: OwnMemory | None = None
 
     def folders(self, env: Env) -> list[str]:
         """The agent's own folders. It is present if one exists. They are never removed."""
@@ -66,6 +75,31 @@ class Setup:
     def trusted(self, env: Env) -> bool | None:
         """Whether the user has approved the hooks. None if the agent asks for no approval."""
         return None
+
+    def skill_folders(self, env: Env) -> list[str]:
+        """Where it looks for the user's own skills: by default, in the folder that most agents share."""
+        return [os.path.join(home(env), ".agents", "skills")]
+
+    def project_skill_folders(self, env: Env, project: str) -> list[str]:
+        """Where it looks for a project's skills. An agent that knows no projects names its own folder."""
+        return [os.path.join(project, ".agents", "skills")]
+
+    def asks_before_skills(self, env: Env, folder: str) -> bool:
+        """Whether this skill folder is its own, and the user has told it to ask before writing there."""
+        return False
+
+    def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
+        """By folder, patterns of the instructions and memories that it keeps outside the project."""
+        return {}
+
+
+def of(name: str) -> Setup:
+    setup: Setup = agents.module(name, "install").SETUP
+    return setup
+
+
+def every() -> dict[str, Setup]:
+    return {name: of(name) for name in agents.PACKAGES}
 
 
 def settings(path: str) -> Any:

@@ -18,21 +18,7 @@ from holdover.record import Record
 _SH_END = " 2>/dev/null || true"
 _POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
 
-# They say where Holdover and the agents keep their files.
-_PLACES = (
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
-    "HERMES_HOME",
-    "OPENCLAW_HOME",
-    "OPENCLAW_PROFILE",
-    "OPENCLAW_STATE_DIR",
-    "OPENCODE_DB",
-    "PI_CODING_AGENT_DIR",
-    "PI_CODING_AGENT_SESSION_DIR",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-)
+_PLACES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")  # with each agent's own, they say where the files are
 
 
 class Command(Record):
@@ -53,7 +39,10 @@ class Command(Record):
 
     def server(self, withheld: Mapping[str, str] | None = None) -> dict[str, Any]:
         """The usual entry of an MCP server. `withheld` is an environment that the agent will not pass on."""
-        variables = {name: withheld[name] for name in _PLACES if withheld and withheld.get(name)}
+        from holdover.agents.setup import every
+
+        places = sorted([*_PLACES, *(name for setup in every().values() for name in setup.variables)])
+        variables = {name: withheld[name] for name in places if withheld and withheld.get(name)}
         variables |= self.variables
         return {"command": self.mcp[0], "args": self.mcp[1:], **({"env": variables} if variables else {})}
 
