@@ -68,7 +68,7 @@ class Wire:
             return None
         moment = located(event, payload)
         moment.headless = payload.get("headless") is True
-        moment.chat = text(payload, "chat") or None
+        moment.chat = identifier(payload, "chat") or None
         return moment
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
@@ -116,13 +116,20 @@ def text(payload: Payload, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def identifier(payload: Payload, key: str) -> str:
+    """Text that can be stored. A path is different: it keeps the bytes that are not UTF-8."""
+    return text(payload, key).encode(errors="backslashreplace").decode()
+
+
 def without_mentions(prompt: str) -> str:
     """For an agent that would attach the file named by each `@path` in a prompt."""
     return re.sub(r"\\*@", r"\\@", prompt)
 
 
 def located(event: str, payload: Payload) -> Moment:
-    return Moment(event, text(payload, "session_id"), text(payload, "cwd"), text(payload, "transcript_path"))
+    return Moment(
+        event, identifier(payload, "session_id"), text(payload, "cwd"), text(payload, "transcript_path")
+    )
 
 
 class Caller(Record):

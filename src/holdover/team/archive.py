@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 import time
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -112,6 +113,11 @@ def _object(line: bytes) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _as_written(line: bytes) -> bytes:
+    """Git and editors on Windows change line ends."""
+    return line[:-2] + b"\n" if line.endswith(b"\r\n") else line
+
+
 class _Reader:
     def __init__(self, file: BinaryIO) -> None:
         self.file = file
@@ -130,13 +136,13 @@ class _Reader:
 
     def _records(self) -> Iterator[portable.Item | portable.Event]:
         self.file.seek(0)
-        self.line, header = 1, self.file.readline()
+        self.line, header = 1, _as_written(self.file.readline().removeprefix(BOM_UTF8))
         if (version := _object(header).get("version")) != portable.VERSION:
             raise BadRecord(
                 f"it is in format {version!r}, and this Holdover reads {portable.VERSION}; upgrade Holdover"
             )
         checksum = hashlib.sha256(header)
-        while line := self.file.readline(portable.LONGEST_RECORD + 1):
+        while line := _as_written(self.file.readline(portable.LONGEST_RECORD + 2)):
             self.line += 1
             if len(line) > portable.LONGEST_RECORD:
                 raise BadRecord("the record is over the limit of 64 MiB")

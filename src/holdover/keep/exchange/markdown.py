@@ -9,7 +9,7 @@ from holdover.record import Record
 
 HEADING = "# Memories\n\n<!-- Written by `holdover memory export`, which replaces this file. -->\n"
 _NOTE = re.compile(rf" <!-- ({'|'.join(KINDS)})(, global)? -->$")
-_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) +")
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s+")
 _ASIDE = re.compile(r"(?ms)\A---\n.*?\n---$|^<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)")
 _NOT_PROSE = re.compile(r"#+ |\||[-=*_ ]*$")
 
@@ -36,7 +36,7 @@ def read(text: str) -> list[Entry]:
     """Each list item and paragraph. Headings, tables, code blocks and a line that leads into them are not."""
     blocks: list[list[str]] = []
     listed = joining = False
-    for line in _ASIDE.sub("", text).split("\n"):
+    for line in _ASIDE.sub("", text).replace("\xa0", " ").split("\n"):
         if listed and line.startswith("  "):
             blocks[-1].append(line[2:])
         elif _NOT_PROSE.match(line):

@@ -19,6 +19,7 @@ from holdover.keep.shelf import Shelf, present
 from holdover.redact import redact
 from holdover.store import memories
 from holdover.system.atomic import write_atomically
+from holdover.system.text import printable
 
 MAX_BYTES, MAX_ENTRIES = 2**20, 500
 ABOUT_USER = ("preference", "correction")
@@ -66,7 +67,7 @@ def in_file(path: str) -> list[Entry]:
         raise HoldoverError(f"there is no file {path}")
     if entries := own_memory.entries_in(text):
         return list(map(_parsed, entries))
-    return markdown.read(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return markdown.read(printable(text.removeprefix("\ufeff")))
 
 
 def in_agent(agent: str, env: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
