@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
+    from holdover.handoff.records import Flag
     from holdover.keep.records import Memory
 
     Kind = Literal["prompt", "reply", "question", "command", "edit", "plan", "summary", "tool", "failure"]
@@ -139,7 +140,7 @@ class Brief(Record):
     checks: list[Check] = []
     related: list[Hit] = []
     memories: list[Memory] = []
-    flags: list[Record] = []
+    flags: list[Flag] = []
     notes: list[str] = []
     behind: bool = False
     text: str = ""
