@@ -233,7 +233,7 @@ class Layout:
                     commits[0].at,
                 ),
             )
-        for request in gist.pull_requests[-1:]:
+        for request in gist.pull_requests[-2:]:
             if request.text not in told:
                 yield fixed(self.title, "", 36, _line("Opened", request.text, request.at))
 
@@ -256,6 +256,8 @@ class Layout:
                 _ramp(len(gone), 36, 6),
                 lambda n: _line("Removed", words.paths(gone[:n]) + _more(len(removed) - n)),
             )
+        if gist.reverted:
+            yield fixed(self.title, "", 26, _line("Reverted", words.paths(gist.reverted)))
         if gist.read:
             yield Row(
                 self.title,

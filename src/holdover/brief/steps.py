@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.brief.wording import plural, shorten
+from holdover.brief.wording import shorten
 from holdover.model import Line
 
 TYPE_CHECKING = False
@@ -134,7 +134,7 @@ def _loose_ends(case: Case) -> Iterator[Line]:
         )
     elif not found.here and gist.unpushed and gist.claims.commits:
         yield Line(
-            f"Push {plural(gist.unpushed, 'commit')}, if still needed: the session did not.",
+            f"Push its commit{'s' * (gist.unpushed > 1)}, if still needed: the session did not.",
             gist.claims.commits[-1].at,
         )
     lost = [path for path in gone if not edits[path].removed]

@@ -210,10 +210,13 @@ def _loose_ends(gist: Gist, work: Work) -> None:
     ours = {
         path: edit[3]
         for path, edit in work.edits.items()
-        if not edit[2] and path not in work.reverted and (work.in_project(path) or path in gist.outside)
+        if not edit[2] and not work.is_as_committed(path) and (work.in_project(path) or path in gist.outside)
     }
-    # What was committed and pushed without tests, or committed where none is ever run, is meant to be so.
-    tested = max(work.tested, work.committed if work.pushed >= work.committed or not work.tested else 0)
+    # What was committed and pushed without tests, or where only other checks run, is meant to be so.
+    tested = max(
+        work.tested,
+        work.committed if work.pushed >= work.committed or (work.checks and not work.tested) else 0,
+    )
     gist.untested = [
         path for path, clock in ours.items() if clock > tested and not path.lower().endswith(_NOT_CODE)
     ][-WORKING_SET:]
@@ -244,6 +247,7 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         if path not in edited and work.in_project(path)
     }
     gist.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
+    gist.reverted = [path for path in dict.fromkeys(work.reverted) if path in work.edits][-5:]
     gist.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
     ran = sorted(
         work.commands.items(),
@@ -252,13 +256,15 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         ),
         reverse=True,
     )
+    passed = max((run[1] for run in work.commands.values() if run[0] == "passed" and run[4]), default=0)
     failing = {failure["at"] for failure in work.failures}
     # A failure that is settled, or the success of something that checks nothing, is not worth a word.
     gist.ran = [
         (
             text,
             ""
-            if (result == "failed" and at not in failing) or (result == "passed" and not check)
+            if (result == "failed" and at < passed and at not in failing)
+            or (result == "passed" and not check)
             else result,
             at,
         )

@@ -89,7 +89,7 @@ class Fold:
             elif self.unfinished_command == event.at:
                 self.unfinished_command = None
         elif kind == "edit" and data.get("ok"):
-            self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")))
+            self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")), sums=_sums(data))
             if self.turns and self.work.is_work(event.text):
                 self.turns[-1]["edits"] += 1
         elif kind == "tool" and data.get("failed"):
@@ -206,3 +206,8 @@ class Fold:
         self.summary = event.at
         for sentence in replies.decisions(event.text):
             remember(self.decisions, sentence, event.at, 8)
+
+
+def _sums(data: dict[str, Any]) -> list[int] | None:
+    sums = data.get("sums")
+    return sums if isinstance(sums, list) and len(sums) == 2 else None

@@ -118,6 +118,7 @@ class Gist(Record):
     todos: list[Line] = []
     todos_stand: bool = True  # false if the user has turned to something else since
     edited: list[str] = []  # most likely to be needed first, like `read` and `ran`
+    reverted: list[str] = []
     read: list[str] = []
     ran: list[tuple[str, str, int]] = []  # the command, how it went, at
     pull_requests: list[Line] = []

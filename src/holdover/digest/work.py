@@ -36,6 +36,9 @@ class Work:
         self.cwd = cwd
         self.clock = 0
         self.edits: dict[str, list[Any]] = {}  # by path: at, time, removed, clock, how often
+        self.originals: dict[
+            str, list[int]
+        ] = {}  # by path: its checksum before the first edit, and the clock
         self.reverted: list[str] = []
         self.reads: dict[str, list[int]] = {}  # by path: clock, how often
         self.commands: dict[
@@ -61,14 +64,25 @@ class Work:
         """An agent's own plans and notes, in hidden folders outside the project, are no part of the work."""
         return "/." not in path or self.in_project(path)
 
+    def is_as_committed(self, path: str) -> bool:
+        """Whether a file was put back as it was, with no commit of its changed form in between."""
+        return path in self.reverted and not self.originals.get(path, [0, self.clock])[1] < self.committed
+
     def read(self, path: str) -> None:
         self.clock += 1
         remember(self.reads, path, [self.clock, self.reads.pop(path, [0, 0])[1] + 1], 80)
 
-    def edit(self, path: str, at: int, time: float, *, removed: bool = False) -> None:
+    def edit(
+        self, path: str, at: int, time: float, *, removed: bool = False, sums: list[int] | None = None
+    ) -> None:
+        """`sums` are checksums of the file before and after, where the agent records enough to tell."""
         self.clock = self.edited = self.clock + 1
         self.edits_since_commit += 1
         self.reverted = [other for other in self.reverted if other != path]
+        if sums and path not in self.edits:
+            remember(self.originals, path, [sums[0], self.clock])
+        elif sums and sums[1] == self.originals.get(path, [None])[0]:
+            self.reverted.append(path)
         count = self.edits[path][4] if path in self.edits else 0
         remember(self.edits, path, [at, time, removed, self.clock, count + 1], MOST_EDITS)
 
@@ -196,6 +210,8 @@ class Work:
             for p in parts
             if not p.is_incidental and p.program not in ("git", "gh") and p.words[-1] not in _PROBES
         ]
+        if any(part.git()[:1] == ["stash"] for part in parts):
+            return  # it ran on other code than the session's
         acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
         whole = " && ".join(part.text for part in acts)
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
@@ -204,7 +220,9 @@ class Work:
                 count = known[3] + (known[1] != event.at)
                 is_check = any(runs.classify(part) for part in acts if part.text in text)
                 result = "passed" if passed else "failed" if passed is False and text == whole else ""
-                if event.data.get("exit") is None:
+                if event.data.get("exit") and text == whole:
+                    result = "failed"
+                elif event.data.get("exit") is None:
                     result = "left running" if event.data.get("background") else "no result"
                 remember(self.commands, text, [result, event.at, self.clock, count, is_check], 40)
 
