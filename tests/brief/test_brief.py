@@ -88,6 +88,15 @@ def test_a_short_reply_gets_what_it_refers_to(home, project, reply, answer, cont
     assert ("(on: " in brief.text) == bool(context)
 
 
+def test_an_edit_that_was_undone_is_not_work_to_commit(home):
+    session = home.claude("/nowhere/shop").prompt("Try a lower cap")
+    for before, old, new in (("cap = 9", "9", "5"), ("cap = 5", "5", "9")):
+        session.call("Edit", file_path="cap.py").result(originalFile=before, oldString=old, newString=new)
+    brief = home.brief(session=session.reply("It did not help.").id)
+    assert "Reverted cap.py" in brief.text
+    assert "cap.py" not in brief.next_step.text
+
+
 def test_a_chore_is_neither_title_nor_goal(home, project):
     session = (
         home.claude(project).chat("ok, back to main and pull").prompt("Add CSV export to the invoices page")

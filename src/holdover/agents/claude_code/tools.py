@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+
 from holdover.agents.values import (
     absolute,
     between,
@@ -105,7 +107,7 @@ def result(block: Row, row: Row, row_key: str, time: float, calls: Row) -> Itera
             remember(calls, f"job {job}", key)
         yield Event("command", key, time, data=data, amends=True)
     elif name in _EDITORS:
-        yield Event("edit", key, time, data={"ok": not failed}, amends=True)
+        yield Event("edit", key, time, data={"ok": not failed, "sums": _sums(details)}, amends=True)
     elif name == "AskUserQuestion":
         answers = list(mapping(details.get("answers")).values()) or _ANSWER.findall(text)
         for n in range(count):
@@ -124,6 +126,17 @@ def result(block: Row, row: Row, row_key: str, time: float, calls: Row) -> Itera
         yield Event("tool", key, time, data={"output": text}, amends=True)
     if rejected and not row.get("isSidechain") and (said := _USER_SAID.search(text)):
         yield Event("prompt", row_key, time, said[1].strip(), {"mid_turn": True, "objects": True})
+
+
+def _sums(details: Row) -> list[int] | None:
+    """Checksums of an edited file before and after, which show when a later edit has undone this one."""
+    before, old, new = (details.get(name) for name in ("originalFile", "oldString", "newString"))
+    if not (isinstance(before, str) and isinstance(old, str) and isinstance(new, str)):
+        return None
+    after = before.replace(old, new, -1 if details.get("replaceAll") else 1)
+    return (
+        [zlib.crc32(text.encode(errors="replace")) for text in (before, after)] if after != before else None
+    )
 
 
 def _command_result(text: str, failed: bool, details: Row, row: Row) -> Row:
