@@ -3,10 +3,10 @@
 from pathlib import Path
 
 
-def own_prompts():
+def own_prompts(name="prompts.txt"):
     """(text, durable) of each."""
     durable = None
-    for line in Path(__file__).with_name("prompts.txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
         if line in ("[durable]", "[passing]"):
             durable = line == "[durable]"
         elif line and not line.startswith("#"):

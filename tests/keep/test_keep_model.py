@@ -7,7 +7,7 @@ import pytest
 from holdover import ConfigError
 from holdover.keep.judge import last_failure
 
-SUBTLE = "Our accountants read amounts in whole cents."
+SUBTLE = "Sadly our accountants read amounts in whole cents."  # the rules pass it over
 RULE = "From now on, always use uv, never pip."
 
 

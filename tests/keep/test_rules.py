@@ -25,6 +25,10 @@ def test_own_prompts(home):
     check_shares(home, own_prompts())
 
 
+def test_prompts_said_in_passing(home):
+    check_shares(home, own_prompts("unmarked.txt"))
+
+
 def test_public_prompts(home, shared):
     every = json.loads((shared / "public/transcripts/PROMPTS.json").read_text(encoding="utf-8"))
     check_shares(home, [(each["text"], each["durable"]) for each in every if not each["borderline"]])
@@ -59,6 +63,39 @@ def test_the_sentence_is_saved(prompt, text, kind):
 )
 def test_pasted_text_gives_nothing(prompt):
     assert in_prompt(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Remember that I already fixed the header",
+        "Remember that the tests are failing",
+        "remember that PR 12 needs merging",
+        "remember: the refactor is half complete",
+        "Please remember we're in the middle of the upgrade",
+        "Remember that I have a dentist appointment at 3",
+    ],
+)
+def test_progress_is_no_memory_even_with_remember(prompt):
+    assert in_prompt(prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "sure"),
+    [
+        ("Remember that we never merge while the tests are failing", True),
+        ("Remember that port 25 is blocked by the provider", True),
+        ("Always show me the diff when you finish", True),
+        ("Always show the spinner while loading", False),
+        ("I prefer the blue one over the red one", False),
+        ("I always use the wrong flag", False),
+        ("the vendor folder is off limits", False),
+        ("we pin exact versions, take the caret out", False),
+        ("dependabot handles the upgrades", False),
+    ],
+)
+def test_only_the_unmistakable_is_sure(prompt, sure):
+    assert [found.sure for found in in_prompt(prompt)] == [sure]
 
 
 def test_a_rule_that_points_at_something_is_only_proposed():
@@ -96,6 +133,14 @@ def test_any_text_is_quoted_and_agrees_with_itself(text):
         ("The API runs on port 8080", "The API now runs on port 9090", "opposite"),
         ("The default branch is master", "Remember that the default branch is trunk", "opposite"),
         ("The staging host is a.example.com", "The staging host is b.example.com", "opposite"),
+        ("We deploy to Heroku", "We migrated from Heroku to Fly", "opposite"),
+        ("Always use black for formatting", "From now on use ruff instead of black", "opposite"),
+        ("Always use single quotes", "From now on use double quotes", "opposite"),
+        ("Always use camelCase for JSON keys", "From now on use snake_case for JSON keys", "opposite"),
+        ("Always use black for formatting", "Use yapf instead of black in notebooks", "apart"),
+        ("Heroku holds the old invoices", "We migrated from Heroku to Fly", "apart"),
+        ("Use single quotes in Python", "Use double quotes in JSON", "apart"),
+        ("Always use single quotes", "Always double check migrations", "apart"),
         ("The API runs on port 8080", "The docs server runs on port 9090", "apart"),
         ("The API runs on port 8080", "The worker runs on port 9090", "apart"),
         ("Always indent with 4 spaces", "From now on indent with 2 spaces", "opposite"),

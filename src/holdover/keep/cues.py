@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from holdover.lazy import pattern
 
-_VERB = """(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|squash|amend|edit|touch|modify
+VERB = """(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|squash|amend|edit|touch|modify
     |change|delete|remove|create|make|ask|check|test|answer|reply|respond|include|log|store|call|name|import
     |install|deploy|mock|prefer|start|open|update|format|lint|sign|pin|bump|tag|branch|work|read|follow|leave
     |mention|skip|disable|hard-?code|print|wrap|prefix|target|build|verify|tell|give|show|explain|send|do|go
@@ -18,7 +18,7 @@ _NAME = r"[\w.@/+#-]+"
 # What leads up to the point: an interjection, or the request that a rule is given as the reason for.
 OPENING = pattern(
     r"(?i)(?:(?:(?:no|nope|ok|okay|oh|ah|ugh|hmm+|yes|yeah|thanks|well|one (?:more )?thing|important)[,.:!]+"
-    r"|(?:also|and|but|so|btw|by the way|actually|fyi)\b[,:]?"
+    r"|(?:also|and|but|so|btw|by the way|actually|fyi|fwiw|nah|hey|dude|hang on|omf?g|wtf|ffs)\b[,:!]*"
     r"|(?:let['’]?s|fix|redo|undo|revert|change|remove) [^,]{1,60},(?= (?:we|i) (?:always|never) )) +)+"
 )
 CORRECTING = pattern(
@@ -34,7 +34,7 @@ FOR_LATER = pattern(
     rf"""(?x)\bfrom\ (?:now|here)\ on\b|\bfor\ future\ (?:reference|sessions)\b|\bas\ a\ (?:general\ )?rule\b
     |^note\ for\ (?:the\ future|later|next\ time)\b
     |^(?:going|moving)\ forward\b|\b(?:going|moving)\ forward\W*$
-    |^(?:in\ (?:the\ )?future|next\ time),?\ (?:please\ )?(?:always|never|don't|do\ not|{_VERB})\b
+    |^(?:in\ (?:the\ )?future|next\ time),?\ (?:please\ )?(?:always|never|don't|do\ not|{VERB})\b
     |^(?:please\ )?remember(?:\ that\b|\ this:|\ for\ \w+|[:,]
         |\ (?:to\ )?(?:always|never)\b|\ (?:we|i|our|my)\ )
     |^(?:ab\ (?:jetzt|sofort)|von\ nun\ an|a\ partir\ de\ (?:ahora|agora)|de\ ahora\ en\ adelante|désormais
@@ -42,8 +42,8 @@ FOR_LATER = pattern(
 )
 RULE = pattern(
     rf"""(?x)(?:^|^(?:please|you\ (?:should|must))\ |^{_HERE},?\ )
-    (?:always|never(?:\ ever)?|(?:don't|do\ not)\ ever)\ {_VERB}\b
-    |^(?:{_HERE},?\ )?we\ (?:always|never|only\ ever)\ (?:{_VERB}|want)\b
+    (?:always|never(?:\ ever)?|(?:don't|do\ not)\ ever)\ {VERB}\b
+    |^(?:{_HERE},?\ )?we\ (?:always|never|only\ ever)\ (?:{VERB}|want)\b
     |\b(?:should|must)(?:\ never\ be\ {_DONE}|(?:\ not|n't)\ (?:ever\ be\ {_DONE}|be\ {_DONE}\ ever))\b
     |^i\ (?:always|never)\ (?:want|use)\b
     |^i\ (?:\w+ly\ )?prefer\ .{{2,60}}\ (?:over|rather\ than|instead\ of)\ \w
@@ -74,9 +74,9 @@ LIKELY = {
         |\bonly\ works\ (?:with|on|if|when|from)\b|\byou\ (?:have|need)\ to\ (?:use|run)\b"""
     ),
     "preference": pattern(
-        rf"""(?x){_LEAD}(?:always|never)\ {_VERB}\b
+        rf"""(?x){_LEAD}(?:always|never)\ {VERB}\b
         |\b(?:you|we|i)\ (?:should\ |must\ |will\ )?(?:always|never|usually|generally|normally)
-            \ (?:{_VERB}|want)\b
+            \ (?:{VERB}|want)\b
         |\b(?:should|must)\ (?:always|never)\b|\b(?:should|must|do)(?:\ not|n't)\ .{{0,40}}\bever\b
         |\bi(?:'d|\ would)?\ (?:\w+ly\ |much\ )?(?:prefer|rather|hate|dislike)\b
         |\b(?:i|we)(?:'d|\ would)?\ only\ (?:want|use|allow|accept)\ (?!to\b|you\b|th)
@@ -93,7 +93,7 @@ LIKELY = {
         |{_LEAD}(?:only\ )?use\ (?!an?\ |th|it\b){_NAME}\ (?:for|to|when)\ \w
         |^(?:run|build|test|install|deploy)\ .{{2,50}}\ (?:with|via|using)\ .{{2,40}},\ not\b
         |^(?:whenever|every\ time|each\ time|any\ ?time|before|after|when)\ (?:you|\w+ing)\b.{{3,80}},
-            \ (?:always|please|{_VERB})\b
+            \ (?:always|please|{VERB})\b
         |\bbefore\ (?:every|each|any|committing|pushing|you\ (?:commit|push))\b
         |^(?:all|every|each|any)\ (?:new\ )?(?:\w+\ ){{1,3}}(?:should|must|needs?|ha(?:ve|s)\ to)\b
         |^(?!the\ |th\w+\ )(?:\w+\ ){{0,2}}\w+s\ (?:should|must|go\ (?:in|next|under))\b
@@ -128,6 +128,25 @@ PASSING = pattern(
     |i\ (?:think|guess|suppose|reckon|wonder|thought)|never\ ?mind|maybe|perhaps|not\ sure|lol|haha
     |we(?:'re|\ are|\ were)\ (?:done|halfway|working\ on)|(?:is|are)\ (?:done|finished|still)|left\ off
     |we\ (?:still\ need|finished|stopped))\b"""
+)
+REMINDING = pattern(
+    r"(?!.*\b(?:always|never|whenever|when|if|until|unless|before|after)\b)"
+    r"(?:please )?(?:remember|note|keep in mind|heads up|for future)\b"
+)
+# Where the work stands, or an errand. "Remember that…" does not make these last.
+PROGRESS = pattern(
+    r"""(?x)\b(?:(?:i|we|you)(?:'ve|\ have|\ had)?\ (?:already|just)\ (?!use|want|need)\w+
+    |(?:i|we|you)(?:'ve|\ have)?\ (?:fixed|finished|completed|merged|pushed|committed|started|tried|got\ to)
+    |(?:is|are|was|were|am|'re|'m)\ (?:currently\ |now\ )?(?:failing|passing|broken|red|green|pending|blocked
+        |complete|fixed|merged|unfinished|in\ progress|waiting|half\w*|(?:almost|nearly|mostly|partly)\ \w+
+        |in\ the\ middle)\b(?!\ (?:by|into|with|on\ (?:every|each))\b)
+    |(?:pr|issue|ticket)\ \#?\d+|still\ (?:needs?|ha(?:ve|s)\ to)|(?:is|are)\ (?:left|next)|next\ step|to-?do:
+    |(?:have|got)\ an?\ (?:\w+\ )?(?:appointment|meeting|call|flight))\b"""
+)
+# These may describe the thing being built, or a slip, so they are not saved unasked.
+DOUBTFUL = pattern(
+    r"^(?:always|never) (?:show|send|allow)\b(?! (?:me|us|your?)\b).*\b(?:if|when|while)\b"
+    r"|^i (?:always|never) .*\bwrong\b|\bprefer the .*\bone\b"
 )
 ASKING = pattern(
     r"(?:why|what|how|where|which|who"

@@ -38,6 +38,8 @@ _RIVALS = (
     _words("bash zsh fish"),
     _words("postgr mysql sqlit"),
     _words("british american"),
+    _words("singl doubl"),
+    _words("camelcas pascalcas snake_case kebab-case"),
     _words("english spanish french german chines japanes"),
 )
 _CHOICES = frozenset[str]().union(*_RIVALS)
@@ -68,7 +70,10 @@ class Meaning:
         self.clauses: list[tuple[bool, set[str]]] = [(True, set())]
         self.circumstances: set[str] = set()  # where or when it holds
         self.subject: set[str] = set()  # of "X is Y"
-        self._read(text.casefold().translate(_BREAKS).replace("n't forget", " ").split())
+        self.replacing = False  # it says what gives way to what
+        self._read(
+            text.casefold().translate(_BREAKS).replace("n't forget", " ").replace("from now on", " ").split()
+        )
         self.wanted = {word for sign, word in self.words if sign}
         self.refused = {word for sign, word in self.words if not sign} - self.wanted
         self.every = self.wanted | self.refused
@@ -79,6 +84,7 @@ class Meaning:
             word, before = token.rstrip(".,:!?").strip("'"), sign
             if word in _REFUSING or (word == "over" and seen) or (word == "from" and seen & _CHANGING):
                 sign = False
+                self.replacing |= word == "instead" or bool(seen & _CHANGING)
             elif word == "without":
                 sign = not sign
             elif word in ("but", "always", "-") or (word == "to" and "from" in seen and seen & _CHANGING):
@@ -127,6 +133,8 @@ class Meaning:
             return False
         if self.wanted & earlier.refused and self.refused & earlier.wanted:
             return True
+        if self._replaces(earlier):
+            return True
         return self._refuses(earlier) or earlier._refuses(self) or self._chooses_otherwise(earlier)
 
     def _elsewhere(self, other: Meaning) -> bool:
@@ -134,6 +142,16 @@ class Meaning:
             self.circumstances - other.every
             and other.circumstances - self.every
             and not self.circumstances & other.circumstances & self.refused
+        )
+
+    def _replaces(self, earlier: Meaning) -> bool:
+        """What this gives up is what the earlier one chose, for one purpose at most."""
+        return (
+            self.replacing
+            and self.circumstances <= earlier.circumstances
+            and set() < self.refused <= earlier.wanted
+            and len(earlier.wanted - self.refused) <= 1
+            and self.wanted.isdisjoint(earlier.wanted)
         )
 
     def _refuses(self, other: Meaning) -> bool:

@@ -7,7 +7,7 @@ from collections import deque
 from holdover.digest import shell
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE, echoes
-from holdover.keep import cues
+from holdover.keep import cues, standing
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
 from holdover.redact.values import MARK
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 LONGEST = 300  # characters in a sentence
 SHORT_PROMPT = 600  # in a longer one, a rule is probably a rule for that task
+REMARK = 160
 MOST_FROM_A_PROMPT = 8
 NOT_FOUND = 127  # the shell's exit status
 RECENT = 12  # replies and outputs that a prompt may have been copied from
@@ -53,7 +54,8 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
     for sentence in own_sentences(every):
         if document and sentence.block not in (0, every[-1].block):
             continue
-        finding = _judge(sentence, at, short=len(prompt) <= SHORT_PROMPT and not document)
+        short = len(prompt) <= SHORT_PROMPT and not document
+        finding = _judge(sentence, at, short=short, remark=len(prompt) <= REMARK)
         if finding and (not document or cues.FOR_LATER.search(sentence.own_words)):
             found.append(finding)
     return found[:MOST_FROM_A_PROMPT]
@@ -81,11 +83,13 @@ def own_sentences(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
         )
 
 
-def _judge(sentence: Sentence, at: int, *, short: bool) -> Finding | None:
+def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding | None:
     text, words = _without_opening(sentence.bare), _without_opening(sentence.own_words)
     if not 8 <= len(text) <= LONGEST or MARK in text or text.endswith(("?", "？", ":")):
         return None
     if cues.ASKING.match(words) or cues.PASSING.search(words) or cues.COMMISSIONING.match(words):
+        return None
+    if cues.REMINDING.match(words) and cues.PROGRESS.search(words):
         return None
     lead, colon, _ = words.partition(": ")
     for_later, everywhere = cues.FOR_LATER.search(words), cues.EVERYWHERE.search(words)
@@ -94,11 +98,14 @@ def _judge(sentence: Sentence, at: int, *, short: bool) -> Finding | None:
     kind = next((kind for kind, cue in cues.LIKELY.items() if cue.search(words)), None)
     opens_everywhere = everywhere and everywhere.start() == 0
     marked = bool(for_later or opens_everywhere or cues.RULE.search(words))
+    if short and not (kind or marked):
+        kind = standing.kind_of(words, remark=remark)
     if not (kind or marked) or not Meaning(text).every:
         return None
     if cues.CORRECTING.search(sentence.own_words) and kind != "environment":
         kind = "correction"
     sure = marked and (short or bool(for_later)) and not cues.POINTING.search(words)
+    sure = sure and not cues.DOUBTFUL.search(words)
     kind = kind or ("fact" if words.startswith(("remember", "for future")) else "preference")
     return Finding(text, kind, at, sure=sure, is_global=bool(everywhere))
 
