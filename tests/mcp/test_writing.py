@@ -50,7 +50,7 @@ def test_a_flag_is_set_unless_it_runs_a_command(tools, home):
     assert "allow_remote" in tools.error("set_flag", name="maintenance_mode")
     assert "cannot name a flag" in tools.error("set_flag", name="../x")
     assert not ran.exists()
-    tools("set_flag", name="just_reset", next="Run the tests", data={"step": "3"})
+    tools("set_flag", name="just_reset", next="Run the tests", data={"step": 3})
     (flag,) = home.json("flag", "list")
     assert (flag["name"], flag["next"], flag["data"]) == ("just_reset", "Run the tests", {"step": "3"})
 

@@ -11,6 +11,7 @@ from holdover.mcp.door import ADDS, Door, Name
 
 SENDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 Folder = Annotated[Name | None, Field(description="The project's folder, as an absolute path.")]
+Detail = Annotated[str, Field(coerce_numbers_to_str=True)]  # a phase comes as 2 as often as "2"
 Global = Annotated[bool, Field(description="For every project. Only if the user said so.")]
 
 
@@ -81,7 +82,7 @@ def register(server: MCPServer, door: Door) -> None:
             str, Field(description="just_reset, maintenance_mode, migration_phase, or one of the user's own.")
         ],
         next: Annotated[str | None, Field(description="What the next session should do first.")] = None,
-        data: Annotated[dict[str, str] | None, Field(description="Details to hand over.")] = None,
+        data: Annotated[dict[str, Detail] | None, Field(description="Details to hand over.")] = None,
         cwd: Folder = None,
     ) -> Flag:
         """Leave a flag that the next session start acts on. Set just_reset before you tell the user to reset
