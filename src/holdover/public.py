@@ -34,6 +34,7 @@ from holdover.model import (
 )
 from holdover.store.repair.records import Repair
 from holdover.team.records import Member, Remote, Transfer
+from holdover.wiring.contacts import ContactHealth
 from holdover.wiring.reports import AgentChanges, AgentHealth, Diagnosis, FileChange, WiringReport
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "Check",
     "Command",
     "ConfigError",
+    "ContactHealth",
     "Delivery",
     "Diagnosis",
     "Entry",
