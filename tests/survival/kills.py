@@ -1,37 +1,27 @@
 """Ending a process at a random moment of its work, and starting many at once."""
 
+import os
 import random
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
+from unittest import mock
 
 from holdover.store import database
 from tests.survival.scene import contents, faults, furnish, overwrite, transcripts
 
-# The timer counts CPU time, so the moments cover the work on a busy machine too. Its signal has no handler,
-# and ends the process as abruptly as SIGKILL.
-PROGRAM = """
-import signal, sys, time
-import holdover.keep.keeper, holdover.store.indexer, holdover.store.forget, holdover.team.archive
-from holdover.store import database
-with holdover.Holdover() as h:
-    began = time.process_time()
-    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[2]))
-    exec(sys.argv[1])
-signal.setitimer(signal.ITIMER_PROF, 0)
-print(time.process_time() - began)
-"""
 # It cannot be run twice, and the events show if it was.
 STEP = "CREATE TABLE later AS SELECT * FROM events;\nUPDATE events SET time = time + 1"
 WORK = {
-    "sync": "h.sync()",
-    "keep": "[h.keep(session.id) for session in reversed(h.sessions())]",
-    "forget": "h.forget(cwd='code/project0', memories=True)",
-    "import": "h.import_store('export.jsonl')",
-    "migration": f"database.STEPS += ({STEP!r},); h.sessions()",
-    "repair": "h.repair()",
+    "sync": lambda h, home: h.sync(),
+    "keep": lambda h, home: [h.keep(session.id) for session in reversed(h.sessions())],
+    "forget": lambda h, home: h.forget(cwd=home.path / "code" / "project0", memories=True),
+    "import": lambda h, home: h.import_store(home.path / "export.jsonl"),
+    "migration": lambda h, home: h.sessions(),
+    "repair": lambda h, home: h.repair(),
 }
 
 
@@ -40,17 +30,17 @@ def kill_runs(home, name, rounds, sessions):
     _prepare(home, name, sessions)
     home.data.mkdir(exist_ok=True)
     start = shutil.copytree(home.data, home.path / "start")
-    seconds = float(_run(home, name).stdout)
+    seconds = _do(home, name)
     wanted, chance, wrong = _outcome(home, name), random.Random(name), []
     while rounds:
         shutil.rmtree(home.data)
         shutil.copytree(start, home.data)
         moment = chance.uniform(1e-6, seconds)
-        if _run(home, name, moment).returncode == 0:
+        if not _is_killed(home, name, moment):
             continue
         rounds -= 1
         found = [] if name == "repair" else _faults_of_a_copy(home)
-        _run(home, name)
+        _do(home, name)
         outcome = _outcome(home, name)
         found += faults(home.data / "holdover.db") + [key for key in wanted if outcome[key] != wanted[key]]
         wrong += [f"{name} at {moment:.3f} s: {found}"] * bool(found)
@@ -73,11 +63,29 @@ def _prepare(home, name, sessions):
         overwrite(home.data / "holdover.db", 1)
 
 
-def _run(home, name, moment=0):
-    command = [sys.executable, "-c", PROGRAM, WORK[name], str(moment)]
-    done = subprocess.run(command, env=home.env, cwd=home.path, capture_output=True, text=True, check=False)
-    assert done.returncode in (0, -signal.SIGPROF), done.stderr
-    return done
+def _do(home, name):
+    """Returns the CPU time that it took."""
+    began = time.process_time()
+    with _opened(home, name) as holdover:
+        WORK[name](holdover, home)
+    return time.process_time() - began
+
+
+def _is_killed(home, name, moment):
+    """The timer counts CPU time, so that the moments cover the work on a busy machine too.
+
+    Its signal has no handler, and ends the process as abruptly as SIGKILL.
+    """
+    if not (child := os.fork()):
+        try:
+            signal.setitimer(signal.ITIMER_PROF, moment)
+            _do(home, name)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, -signal.SIGPROF)
+    return bool(status)
 
 
 def _faults_of_a_copy(home):
@@ -89,18 +97,15 @@ def _faults_of_a_copy(home):
 def _outcome(home, name):
     lingers = name == "forget" and b"marker0x" in home.stored_bytes()
     backups = [faults(backup) for backup in home.data.glob("*.backup-?")]
-    with _steps(STEP) if name == "migration" else _steps(), home.library() as holdover:
+    with _opened(home, name) as holdover:
         return contents(holdover) | {"lingers": lingers, "backups": backups}
 
 
 @contextmanager
-def _steps(*more):
-    known = database.STEPS
-    database.STEPS += more
-    try:
-        yield
-    finally:
-        database.STEPS = known
+def _opened(home, name):
+    steps = database.STEPS + (STEP,) * (name == "migration")
+    with mock.patch.object(database, "STEPS", steps), home.library() as holdover:
+        yield holdover
 
 
 WRITER = """

@@ -108,7 +108,7 @@ def test_lost_events_are_reported_only_if_no_transcript_has_them(home, store):
             overwrite(store, start // 4096 + 1)
     lost = " ".join(repaired(home).lost)
     assert home.made[0].id in lost and home.made[2].id not in lost
-    assert said(seen(home), home.made[2]) == said(before, home.made[2])
+    assert seen(home)["events"][home.made[2].id] == before["events"][home.made[2].id]
 
 
 def test_an_older_backup_fills_the_gaps(home, store, monkeypatch):

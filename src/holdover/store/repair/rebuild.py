@@ -1,7 +1,9 @@
 """Filling a new store from salvaged rows. Digests and the search index are made anew from the events."""
 
 import json
+import os
 import sqlite3
+from collections.abc import Iterable
 from typing import Any
 
 from holdover import digest, redact
@@ -49,10 +51,7 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
     facts, last_at = _facts(old, stored)
     writer = Writer(db, number, Fold(facts.get("cwd") or stored.cwd), 0, 0, {})
     writer.fold.started = stored.started
-    sql = f"SELECT key, source, {events.COLUMNS} FROM events WHERE {events.OF_SESSION}"
-    for key, source, *row in old.execute(
-        f"{sql} AND json_valid(coalesce(data, '{{}}')) ORDER BY id", events.bounds(number)
-    ):
+    for key, source, *row in _events(db, old, stored):
         event = events.from_row(row)
         writer.count, writer.last_at = writer.count + 1, max(writer.last_at, event.at)
         row_id = number * events.SPAN + writer.count
@@ -68,8 +67,21 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
     return writer.count
 
 
+def _events(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> Iterable[Any]:
+    """None, if there are gaps and all can be read again: then each event gets its old number back."""
+    bounds = events.bounds(stored.number)
+    sound = f"FROM events WHERE {events.OF_SESSION} AND json_valid(coalesce(data, '{{}}'))"
+    counts = dict(old.execute(f"SELECT source, count(*) {sound} GROUP BY source", bounds))
+    paths = (db.value("SELECT path FROM sources WHERE id = ? AND NOT gone", source) for source in counts)
+    if sum(counts.values()) < stored.events and all(path and os.path.exists(path) for path in paths):
+        return ()
+    return old.execute(f"SELECT key, source, {events.COLUMNS} {sound} ORDER BY id", bounds)
+
+
 def _facts(old: sqlite3.Connection, stored: sessions.Stored) -> tuple[dict[str, Any], int]:
     sql = "SELECT facts, last_at FROM digests WHERE session = ? AND json_valid(facts)"
     if row := old.execute(sql, (stored.number,)).fetchone():
         return json.loads(row[0]), row[1]
-    return {name: value for name in ("title", "cwd", "branch", "chat") if (value := getattr(stored, name))}, 0
+    facts = {"cwd": stored.cwd, "branch": stored.branch, "chat": stored.chat}
+    facts["title"] = None if stored.other_titles else stored.title  # then it was drawn from the prompts
+    return {name: value for name, value in facts.items() if value}, 0

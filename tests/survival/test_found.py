@@ -1,0 +1,63 @@
+"""What the fuzzer, and ordinary variations of files, have found."""
+
+import json
+import subprocess
+
+import pytest
+
+from holdover.agents.hooks import Wire
+from holdover.hook.call import Call
+from tests.support.home import COMMAND
+
+SAVED_ELSEWHERE = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "mark": lambda text: "\ufeff" + text,
+    "blank lines after": lambda text: text + "\n\n",
+    "no last line end": lambda text: text.rstrip("\n"),
+}
+PASTED = {
+    "cr": lambda text: text.replace("\n", "\r"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
+    "tabs": lambda text: text.replace("- ", "-\t"),
+    "colours": lambda text: text.replace("- The", "\x1b[32m- The"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_ELSEWHERE)
+def test_an_export_is_imported_in_any_ordinary_form(home, project, form):
+    home.claude(project).chat("Fix the café total")
+    file = home.path / "export.jsonl"
+    with home.library() as holdover:
+        holdover.sync()
+        holdover.export_store(file)
+    file.write_bytes(SAVED_ELSEWHERE[form](file.read_bytes().decode()).encode())
+    with home.library(HOLDOVER_HOME=str(home.path / "other")) as holdover:
+        holdover.import_store(file)
+        assert [session.title for session in holdover.sessions()] == ["Fix the café total"]
+
+
+@pytest.mark.parametrize("form", SAVED_ELSEWHERE | PASTED)
+def test_markdown_gives_the_same_memories_in_any_ordinary_form(home, form):
+    text = "# Notes\n\n- The café host is green.\n- Backups run on Sunday.\n"
+    (file := home.path / "notes.md").write_bytes((SAVED_ELSEWHERE | PASTED)[form](text).encode())
+    with home.library() as holdover:
+        found = [memory.text for memory in holdover.import_memories(file, is_global=True).memories]
+    assert found == ["The café host is green.", "Backups run on Sunday."]
+
+
+def test_a_session_whose_id_is_not_utf_8_is_briefed(home, project, monkeypatch):
+    home.claude(project).chat("Fix the cart", "Should I round up?")
+    monkeypatch.setattr("os.environ", home.env)
+    payload = {"event": "start", "session_id": "new\udcc7", "cwd": str(project)}
+    reply = Call("pi")._reply(Wire(), payload, Wire().moment(payload, home.env, ""))
+    assert "round up" in reply["context"]
+
+
+def test_the_mcp_server_drops_a_huge_line_and_answers_the_next(home):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([COMMAND, "mcp"], env=home.env, **pipes) as server:
+        for number, size in enumerate((65 * 2**20, 1)):
+            server.stdin.write(b'{"jsonrpc":"2.0","id":%d,"method":"ping"}%s\n' % (number, b" " * size))
+        server.stdin.flush()
+        assert json.loads(server.stdout.readline())["id"] == 1
+        assert b"16 MiB" in server.communicate(timeout=60)[1]
