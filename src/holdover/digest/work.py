@@ -135,7 +135,9 @@ class Work:
     ) -> bool | None:
         """Note the checks in a command and what they settle. Returns whether it went well."""
         checks = [
-            (p, (*check, cwd or "")) for p, cwd in self._located(event, parts) if (check := runs.classify(p))
+            (p, (*kind_of, cwd or ""))
+            for p, cwd in self._located(event, parts)
+            if (kind_of := runs.classify(p))
         ]
         acts = [part for part in parts if not part.is_incidental]
         if not checks:
