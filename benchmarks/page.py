@@ -1,9 +1,9 @@
 """The web page's server time for each view, in a store and in one ten times its size.
 
-The large store has 10,000 sessions, one of them of 10,000 events, and 1,000 memories, skills, deliveries and
-log lines. A time is the server's CPU time for one request over loopback, git's included: the median of runs that
-alternate between the two servers. "first" is the very first request, which also closes the loops that git
-or later work has settled. Fails if a ratio is above 2, except that of a search for words that most
+The large store has 10,000 sessions, one of them of 10,000 events, and 1,000 memories, skills, deliveries
+and log lines. A time is the server's CPU time for one request over loopback, git's included: the median of
+runs that alternate between the two servers. "first" is the very first request, which also closes the loops
+that git or later work has settled. Fails if a ratio is above 2, except that of a search for words that most
 sessions hold: ranking reads every match.
 
 usage: python -m benchmarks.page [SESSIONS]
