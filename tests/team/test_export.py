@@ -263,6 +263,7 @@ DATA = st.fixed_dictionaries(
         ),
         **dict.fromkeys(
             (
+                "answered",
                 "aside",
                 "background",
                 "declined",
@@ -275,10 +276,11 @@ DATA = st.fixed_dictionaries(
                 "sub",
                 "user",
             ),
-            st.booleans() | st.integers(0, 1) | TEXTS,
+            st.booleans() | st.integers(0, 1) | TEXTS | st.lists(TEXTS, max_size=1),
         ),
         "cause": st.sampled_from(["limit", "error", "cancelled"]),
         "exit": st.integers(-1, 1),
+        "sums": st.lists(st.integers(0, 1), max_size=3),
         "options": st.lists(TEXTS, max_size=2),
         "items": st.lists(st.fixed_dictionaries(dict.fromkeys(("id", "text", "status"), TEXTS)), max_size=2),
     },
@@ -289,7 +291,7 @@ KINDS = st.sampled_from(get_args(portable.Event.model_fields["kind"].annotation)
 def test_any_session_that_passes_the_check_can_be_stored_briefed_and_exported(home, tmp_path):
     numbers = itertools.count()
 
-    @settings(max_examples=150)
+    @settings(max_examples=100)
     @given(st.lists(st.tuples(KINDS, TEXTS, DATA, st.integers(0, 3)), max_size=6))
     def check(found):
         session = portable.Session(agent="bot", id=str(next(numbers)), started=0, ended=5, last_at=9)

@@ -148,6 +148,26 @@ def test_only_what_has_changed_is_sent(laptop, desk, team):
     assert desk.events(session.id) == laptop.events(session.id)
 
 
+def test_the_work_for_each_session_does_not_grow_with_the_store(laptop, desk):
+    def steps(machine, method):
+        """Of SQLite's virtual machine, in hundreds."""
+        counted = []
+        with machine.library() as holdover:
+            holdover.sync()
+            holdover._db.connection.set_progress_handler(lambda: counted.append(1), 100)
+            return getattr(holdover, method)().sessions, len(counted)
+
+    laptop.push()
+    costs = []
+    for count in (60, 600):
+        for number in range(count):
+            laptop.claude(laptop.cwd).chat(f"Task {number}")
+        (pushed, push), (pulled, pull) = steps(laptop, "push"), steps(desk, "pull")
+        assert pushed == pulled == count
+        costs.append((push / count, pull / count))
+    assert all(large < 1.25 * small for small, large in zip(*costs, strict=True)), costs
+
+
 def test_a_shorter_copy_of_a_transcript_does_not_replace_a_longer_one(laptop, desk, ben):
     session = laptop.claude(laptop.cwd).chat("Add VAT")
     desk.claude(laptop.cwd, id=session.id).raw(session.path.read_bytes())
@@ -183,13 +203,16 @@ def test_memories_and_skills_follow_their_owner_and_are_proposed_to_others(lapto
     assert ben("skill", "ship-it").state == "amended"
 
 
-def test_two_edits_of_one_memory_are_both_kept(laptop, desk, team):
+def test_two_edits_of_one_memory_are_both_kept(laptop, desk, ben, team):
     memory = laptop.remember("Deploy on Mondays")
     exchange(laptop, desk)
     laptop("edit_memory", memory.id, "Deploy on Tuesdays")
     desk("edit_memory", memory.id, "Deploy on Fridays")
     desk.push()
+    ben.pull()
     laptop.push()  # the earlier edit, pushed later, without a pull
+    ben.pull()
+    assert len(ben("memory_history", memory.id)) == 3
     for each in (team.join("ana", "server"), laptop, desk):
         each.pull()
         assert each.memories() == {"Deploy on Fridays": "active"}

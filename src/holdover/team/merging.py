@@ -51,23 +51,28 @@ def colleagues_memory(db: Database, new: portable.Memory, project: str | None, c
         return True
     known = {change[3] for change in memories.changes(db, new.id)}
     row = _row(new, old.project if old else project).replace(state="proposed")
-    is_known = row.text == old.text if old and undecided else row.text in known
-    if new.state != "active" or is_known or (not old and _has_twin(db, row)):
+    if new.state != "active" or (not old and _has_twin(db, row)):
         return False
-    if not old or undecided:
-        # Accepting it supersedes what it replaces, which must then be the same colleague's.
-        _write(
-            db, row if author(db, "memory", row.replaces or "") == colleague else row.replace(replaces=None)
-        )
-        _credit(db, "memory", new.id, new.owner or colleague)
-    elif not memories.where(db, "id = ?", edit := derived_id(new.id, row.text)):
-        _write(db, row.replace(id=edit, replaces=old.id))
-        _credit(db, "memory", edit, colleague)
-        _add_changes(db, new.model_copy(update={"id": edit}), [_proposal(edit, new.stated, row.text)])
+    is_news = row.text != old.text if old and undecided else row.text not in known
+    if is_news:
+        _propose(db, new, row, None if undecided else old, colleague)
     wordings = {scrub(change.text): change.time for change in reversed(new.history)}
     wordings.setdefault(row.text, new.stated)
-    _add_changes(db, new, [_proposal(new.id, at, text) for text, at in wordings.items() if text not in known])
-    return True
+    unseen = [_proposal(new.id, at, text) for text, at in wordings.items() if text not in known]
+    return bool(_add_changes(db, new, unseen)) or is_news
+
+
+def _propose(db: Database, new: portable.Memory, row: Row, settled: Row | None, colleague: str) -> None:
+    """In the memory's own place, or beside one that is `settled` here."""
+    if not settled:
+        # Accepting it supersedes what it replaces, which must then be the same colleague's.
+        theirs = author(db, "memory", row.replaces or "") == colleague
+        _write(db, row if theirs else row.replace(replaces=None))
+        _credit(db, "memory", new.id, new.owner or colleague)
+    elif not memories.where(db, "id = ?", edit := derived_id(new.id, row.text)):
+        _write(db, row.replace(id=edit, replaces=settled.id))
+        _credit(db, "memory", edit, colleague)
+        _add_changes(db, new.model_copy(update={"id": edit}), [_proposal(edit, new.stated, row.text)])
 
 
 def _has_twin(db: Database, row: Row) -> bool:

@@ -79,10 +79,10 @@ class Todo(Model):
 
 
 class Data(Model):
-    """The keys whose type the digest relies on. Any other holds a single value."""
+    """The keys whose type the digest relies on. Any other holds a plain value, or a list of them."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[Name, Scalar]
+    __pydantic_extra__: dict[Name, Scalar | list[Scalar]]
 
     answer: str | None = None
     artifact: str | None = None
@@ -95,6 +95,7 @@ class Data(Model):
     output: str | None = None
     read: str | None = None
     status: str | None = None
+    sums: list[int] | None = None
     task: str | None = None
 
 

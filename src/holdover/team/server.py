@@ -40,7 +40,9 @@ def connect(url: str, *, check: bool = True) -> Iterator[Connection]:
         with psycopg.connect(autocommit=True, **given) as connection:
             # A client that is put to sleep in mid-push must not hold up the user's other machines.
             connection.execute("SET idle_in_transaction_session_timeout = '5min'; SET lock_timeout = '6min'")
-            connection.execute("SET default_transaction_isolation = 'read committed'; SET jit = off")
+            connection.execute("SET default_transaction_isolation = 'read committed'")
+            # Every query goes by an index. A plan made while the tables were small would outlive that.
+            connection.execute("SET enable_seqscan = off; SET jit = off")
             if check and (found := _version(connection)) < len(schema.STEPS):
                 state = "is from an older version of Holdover" if found else "is not set up"
                 raise HoldoverError(f"the team store {state}; its owner must run `holdover remote init`")
