@@ -36,9 +36,8 @@ class Work:
         self.cwd = cwd
         self.clock = 0
         self.edits: dict[str, list[Any]] = {}  # by path: at, time, removed, clock, how often
-        self.originals: dict[
-            str, list[int]
-        ] = {}  # by path: its checksum before the first edit, and the clock
+        # By path: its checksum before the first edit, the clock then, and its checksum now.
+        self.originals: dict[str, list[int]] = {}
         self.reverted: list[str] = []
         self.reads: dict[str, list[int]] = {}  # by path: clock, how often
         self.commands: dict[
@@ -79,10 +78,12 @@ class Work:
         self.clock = self.edited = self.clock + 1
         self.edits_since_commit += 1
         self.reverted = [other for other in self.reverted if other != path]
+        known = self.originals.get(path)
         if sums and path not in self.edits:
-            remember(self.originals, path, [sums[0], self.clock])
-        elif sums and sums[1] == self.originals.get(path, [None])[0]:
-            self.reverted.append(path)
+            remember(self.originals, path, [sums[0], self.clock, sums[1]])
+        elif sums and known and sums[0] == known[2]:  # nothing else has changed it in between
+            known[2] = sums[1]
+            self.reverted += [path] * (sums[1] == known[0])
         count = self.edits[path][4] if path in self.edits else 0
         remember(self.edits, path, [at, time, removed, self.clock, count + 1], MOST_EDITS)
 
@@ -238,7 +239,7 @@ class Work:
             if made and "--amend" in words and self.commits and self.commits[-1][2] != event.at:
                 self.commits.pop()
             if made:
-                earlier = [commit for commit in self.commits[-19:] if commit[2] != event.at]
+                earlier = [commit for commit in self.commits[-49:] if commit[2] != event.at]
                 self.commits = earlier + [
                     [sha, subject, event.at, time, self.edits_since_commit] for _, sha, subject in made
                 ]
