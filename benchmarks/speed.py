@@ -80,18 +80,17 @@ class Run:
         fields = {"session_id": own.id, "transcript_path": str(own.path)}
         cost = place.hook_cost("codex", lambda: own.row("world_state"), **fields)
         report("hook of Codex, whose own rollout is new", cost, unit="start-ups")
-        cost = place.hook_cost(before=lambda: place.last.chat("And?", "Up?"))
+        cost = place.hook_cost(before=lambda: place.last.chat("And?", "Up?"), runs=21)
         report("hook with the last turn unread, as after a kill", cost, unit="start-ups")
         new = self.place(1000)
         cost = start_ups(*new.command("resume"), runs=9, before=new.empty)
         report("first resume, with an empty store", cost, unit="start-ups")
 
     def long(self):
+        place = self.place(1000)
+        peak = usage(*place.command("sync", place.long_session(250 * MB).path))[1]
+        report("peak memory on one 250 MB transcript", peak, 100, "MiB")
         place = self.place(1000).settle()
-        session = place.long_session(250 * MB)
-        report("peak memory on one 250 MB transcript", usage(*place.command("sync"))[1], 100, "MiB")
-        session.path.unlink()
-        usage(*place.command("forget", session.id))
         session = place.long_session(200 * MB)
         place.end(session)
         self._beside_usual(
@@ -108,8 +107,8 @@ class Run:
         self._beside_usual("hook with 10,000 sessions", place.settle())
 
     def _beside_usual(self, label, place, before=None):
-        cost = place.hook_cost(before=before)
-        report(label, cost / self.usual.hook_cost(), 1.5, "times", f"{cost:.1f} start-ups")
+        usual, cost = self.usual.hook_cost(), place.hook_cost(before=before, runs=21)
+        report(label, cost / usual, 1.5, "times", f"{cost:.1f} start-ups, beside {usual:.1f}")
 
 
 def main():

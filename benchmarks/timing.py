@@ -1,7 +1,6 @@
 """CPU time and peak memory of whole commands, and the generated corpus that they run on."""
 
 import fcntl
-import itertools
 import json
 import os
 import shutil
@@ -104,15 +103,15 @@ class Workplace:
         self._await_detached()
 
     def long_session(self, length):
-        """The corpus's sessions end to end, as the project's newest."""
+        """The corpus's longest session over and over, as the project's newest."""
         session = ClaudeSession(self.path, self.project, branch="main", ago=300).prompt("Carry on")
-        files = itertools.cycle(sorted(self._shelves.rglob("*.jsonl")))
+        records = max(self._shelves.rglob("*.jsonl"), key=os.path.getsize).read_bytes()
         while (written := session.path.stat().st_size) < length:
             # With new ids, or the records would be taken for copies.
-            session.raw(next(files).read_bytes().replace(b'"uuid":"', b'"uuid":"%x' % written))
+            session.raw(records.replace(b'"uuid":"', b'"uuid":"%x' % written))
         return session
 
-    def hook_cost(self, agent="claude-code", before=None, **fields):
+    def hook_cost(self, agent="claude-code", before=None, runs=41, **fields):
         """A start with a full brief, in start-ups."""
         payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(self.project), **fields}
         run = (*self.command("hook", agent), json.dumps(payload))
@@ -122,7 +121,7 @@ class Workplace:
             if before:
                 before()
 
-        cost = start_ups(*run, before=prepare)
+        cost = start_ups(*run, runs=runs, before=prepare)
         prepare()
         if "Checked just now" not in usage(*run)[2]:
             raise SystemExit("the hook gave no full brief")

@@ -111,6 +111,10 @@ class Agent:
         """Subagents' sources that are stored with this one and stand on no shelf."""
         return ()
 
+    def with_parts(self, env: Env) -> list[str] | None:
+        """The paths of the shelves' sources that may have parts, if that is quicker than asking each."""
+        return None
+
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         """Whether the source has only grown since `state`. If not, it is read from its start."""
         return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import json
 import os
 import sqlite3
@@ -160,7 +159,7 @@ class Indexer:
             streams += kept
         else:
             writer = Writer(db, number, Fold.load(zlib.decompress(stored[5])), stored[1], stored[3], {})
-        for item in streams[0] if len(streams) == 1 else heapq.merge(*streams, key=lambda item: item[2].time):
+        for item in _merged(streams):
             writer.add(*item)
         if not stored and members[0].head.parent is None:  # an orphan may be deleted by the next session
             writer.later = []
@@ -247,6 +246,14 @@ class Indexer:
             except OSError:
                 self._titles[agent.name] = {}
         return self._titles[agent.name].get(session)
+
+
+def _merged(streams: list[Iterable[Item]]) -> Iterable[Item]:
+    if len(streams) == 1:
+        return streams[0]
+    from heapq import merge
+
+    return merge(*streams, key=lambda item: item[2].time)
 
 
 def _storable_facts(facts: dict[str, Any]) -> dict[str, Any]:

@@ -75,7 +75,11 @@ class Survey:
         """Look for subagents' sources that stand on no shelf: those of one session, or of all."""
         sql = f"""SELECT path, stamp, size, name FROM sources WHERE +agent = ? AND parent IS NULL
             AND NOT gone AND session {"=" if session else "IS NOT"} ?"""
-        for row in self.db.rows(sql, agent.name, session):
+        values = [agent.name, session]
+        if not session and (paths := agent.with_parts(self.env)) is not None:
+            sql += " AND (shelf IS NULL OR path IN (SELECT value FROM json_each(?)))"
+            values.append(json.dumps(paths))
+        for row in self.db.rows(sql, *values):
             try:
                 parts = list(agent.parts(Source(*row)))
             except OSError as error:

@@ -65,11 +65,15 @@ class ClaudeCode(Agent):
         )
 
     def parts(self, source: Source) -> Iterable[Source]:
-        top = f"{source.path.removesuffix('.jsonl')}{os.sep}subagents"
-        if not os.access(top, os.F_OK):  # a sync asks this of every session, and it is the quickest test
-            return ()
+        top = os.path.join(source.path.removesuffix(".jsonl"), "subagents")
         found = (part for directory, _, _ in os.walk(top) for part in files(directory, ".jsonl"))
         return [part for part in found if os.path.basename(part.path).startswith("agent-")]
+
+    def with_parts(self, env: Env) -> list[str] | None:
+        try:
+            return [f"{path}.jsonl" for shelf in self.shelves(env) for path in subfolders(shelf)]
+        except OSError:
+            return None
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         from holdover.agents import jsonl
