@@ -1,20 +1,16 @@
-"""How often search finds the right session, beside plain FTS5 BM25; and what it costs.
+"""How often search finds the right session, beside plain FTS5 BM25.
 
-usage: python -m benchmarks.search [real] [locomo] [longmemeval] [speed]
+usage: python -m benchmarks.search [real] [locomo] [longmemeval]
 """
 
 import argparse
 import re
 import sqlite3
-import tempfile
 from collections import Counter
 
 from benchmarks import search_sets
-from benchmarks.timing import PROJECT, corpus, start_ups, usage
-from tests.support.home import COMMAND
 
 SETS = {"real": search_sets.real, "locomo": search_sets.locomo, "longmemeval": search_sets.longmemeval}
-COMMON_WORDS = ("error", "test")
 
 
 class Plain:
@@ -70,24 +66,15 @@ def outcome(holdover, query, right):
     return "picked the session that continues the right one" if carried_on else "picked a wrong one"
 
 
-def speed():
-    home = corpus(1000)
-    with tempfile.TemporaryDirectory() as scratch:
-        env, cwd = home.env | {"HOLDOVER_HOME": scratch}, home.path / PROJECT
-        usage([COMMAND, "sync"], env)
-        cost = start_ups([COMMAND, "search", " ".join(COMMON_WORDS)], env, cwd)
-        print(f"search for two common words over 1,000 sessions: {cost:.1f} start-ups")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(SETS)} or speed (default: all)")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(SETS)} (default: all)")
     arguments = parser.parse_args()
-    parts = arguments.parts or [*SETS, "speed"]
-    if unknown := set(parts) - {*SETS, "speed"}:
+    parts = arguments.parts or list(SETS)
+    if unknown := set(parts) - set(SETS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     for part in parts:
-        speed() if part == "speed" else quality(part)
+        quality(part)
 
 
 if __name__ == "__main__":
