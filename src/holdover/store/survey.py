@@ -218,6 +218,8 @@ class Survey:
     def _head(self, agent: Agent, source: Source) -> tuple[Head | None, str | None]:
         try:
             head = agent.head(source)
+            if head and not any(mark.isalnum() for mark in head.id):
+                raise OSError("its session has no id")
         except Exception as error:
             self.errors.append(message := describe(source.path, error))
             return None, message

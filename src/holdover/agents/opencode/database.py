@@ -35,8 +35,8 @@ _LAST_ROW = {
     "session_v2": "SELECT max(seq) FROM session_message WHERE session_id = s.id",
 }
 _MESSAGE_IDS = {
-    "session": "SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id",
-    "session_v2": "SELECT id FROM session_message WHERE session_id = ? ORDER BY seq",
+    "session": "SELECT id FROM message WHERE session_id = ? AND id NOT NULL ORDER BY time_created, id",
+    "session_v2": "SELECT id FROM session_message WHERE session_id = ? AND id NOT NULL ORDER BY seq",
 }
 
 
