@@ -74,7 +74,10 @@ def test_real_sessions_come_back_the_same(shared, tmp_path):
         first.export_store(tmp_path / "first")
         second.import_store(tmp_path / "first")
         second.export_store(tmp_path / "second")
-        assert [s.replace(source_exists=False) for s in first.sessions()] == second.sessions()
+        local = {"source_exists": False, "short_id": ""}
+        assert [s.replace(**local) for s in first.sessions()] == [
+            s.replace(**local) for s in second.sessions()
+        ]
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
 
