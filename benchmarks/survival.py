@@ -35,7 +35,7 @@ def writers():
 
 def processes():
     with scratch() as home:
-        yield f"{SESSIONS} sessions, processes left", left_behind(home, home.folder("shop"), SESSIONS)
+        yield f"{SESSIONS} sessions leave no process", left_behind(home, home.folder("shop"), SESSIONS)
 
 
 def damage():

@@ -2,11 +2,13 @@
 
 import json
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from holdover.agents.hooks import Wire
 from holdover.hook.call import Call
+from tests.agents.test_opencode import Store
 from tests.support.home import COMMAND
 
 SAVED_ELSEWHERE = {
@@ -61,3 +63,22 @@ def test_the_mcp_server_drops_a_huge_line_and_answers_the_next(home):
         server.stdin.flush()
         assert json.loads(server.stdout.readline())["id"] == 1
         assert b"16 MiB" in server.communicate(timeout=60)[1]
+
+
+def test_a_session_without_an_id_is_reported_and_not_listed(home):
+    rows = [
+        {"type": "session", "id": "\0"},
+        {"type": "message", "message": {"role": "user", "content": "Hi"}},
+    ]
+    file = home.folder(".pi/agent/sessions/shop") / "2026_a.jsonl"
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    assert home.sync().errors == [f"{file}: its session has no id"]
+    assert home.sessions() == []
+
+
+def test_an_opencode_message_without_an_id_costs_only_itself(home, project):
+    store = Store(home.path / ".local" / "share" / "opencode" / "opencode.db", project)
+    with closing(store.db):
+        store.db.execute("UPDATE message SET id = NULL WHERE id = ?", [store.turn("Fix the tax")])
+        store.turn("Fix the cart")
+        assert [event.text for event in home.events(store.id, "prompt")] == ["Fix the cart"]
