@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from tests.support import SHARED
 from tests.support.home import COMMAND, Home
@@ -37,15 +38,21 @@ def cpu(argv, env=None, cwd=None, stdin=""):
     return usage(argv, env, cwd, stdin)[0]
 
 
-def start_ups(argv, env, cwd=None, stdin="", *, runs=41, before=None):
-    """A command's CPU time in bare Python start-ups: the ratio of the medians of alternating runs."""
+def start_ups(argv, env, cwd=None, stdin="", *, runs=41, before=None, saying=""):
+    """A command's CPU time in bare Python start-ups: the ratio of the medians of alternating runs.
+
+    A run counts only if it prints `saying`: on a busy machine the hook can give up, which is cheaper.
+    """
     bare, ours = [], []
     for _ in range(runs):
         if before:
             before()
         bare.append(cpu([sys.executable, "-c", "pass"], env))
-        ours.append(cpu(argv, env, cwd, stdin))
-    return sorted(ours)[runs // 2] / sorted(bare)[runs // 2]
+        seconds, _, output = usage(argv, env, cwd, stdin)
+        ours += [seconds] * (saying in output)
+    if len(ours) < runs / 4:
+        raise SystemExit(f"{argv} printed {saying!r} in only {len(ours)} of {runs} runs")
+    return median(ours) / median(bare)
 
 
 def corpus(sessions):
@@ -121,10 +128,7 @@ class Workplace:
             if before:
                 before()
 
-        cost = start_ups(*run, runs=runs, before=prepare)
-        prepare()
-        if "Checked just now" not in usage(*run)[2]:
-            raise SystemExit("the hook gave no full brief")
+        cost = start_ups(*run, runs=runs, before=prepare, saying="Checked just now")
         if self._await_detached():
             print("(the next figure leaves out a detached process that the hook started)")
         return cost
