@@ -68,7 +68,7 @@ def _print(hit: Hit, words: Collection[str], wording: Wording) -> None:
     cited = f"{session.short_id}#{hit.at}" if hit.at else session.short_id
     when = session.ended_at and ago(datetime.fromisoformat(session.ended_at).timestamp())
     lost = not session.source_exists and session.agent in PACKAGES
-    gone = f"transcript gone: {session.agent} cannot resume it natively" if lost else None
+    gone = f"no transcript here: {session.agent} cannot resume it natively" if lost else None
     facts = (session.cwd and wording.folder(session.cwd), session.branch, session.agent, when, gone)
     print(styled(cited, "cyan"), styled(shorten(wording.plain(session.title), 90), "bold"), sep="  ")
     print("  " + styled(" · ".join(filter(None, facts)), "dim"))
