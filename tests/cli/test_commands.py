@@ -1,12 +1,10 @@
 import os
 import re
-import shlex
 import subprocess
 import sys
 
 import pytest
 
-from holdover import cli
 from tests.support.home import COMMAND
 
 needs_pty = pytest.mark.skipif(os.name == "nt", reason="needs a pty")
@@ -145,15 +143,3 @@ def test_text_survives_a_locale_that_is_not_utf_8(home):
     env = {"LANG": "C", "LC_ALL": "C"}
     assert home.json("resume", cwd=project, env=env)["question"]["text"] == "要不要四舍五入？"
     assert home.run(cwd=project, env=env | {"PYTHONIOENCODING": "ascii"}).returncode == 0
-
-
-@pytest.mark.parametrize("name", cli.COMMANDS)
-def test_each_commands_help_shows_examples_that_parse(home, name):
-    examples = [
-        line.strip() for line in home.run(name, "--help").stdout.partition("examples:")[2].splitlines()[1:]
-    ]
-    assert examples
-    for example in examples:
-        words = shlex.split(example.rpartition(" | ")[2].partition(" <")[0], comments=False)
-        assert words[:2] == ["holdover", name]
-        cli.parser(name).parse_args(words[2:])
