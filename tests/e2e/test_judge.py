@@ -7,7 +7,7 @@ import pytest
 from tests.e2e.rig import Hang, Run, Say
 from tests.support.transcripts import ClaudeSession
 
-SUBTLE = "Whole cents are what the accountants want to see."  # beyond the rules
+SUBTLE = "The accountants asked for whole cents."  # beyond the rules
 ASKABLE = pytest.mark.parametrize("agent", ["claude-code", "opencode", "pi"], indirect=True)
 
 

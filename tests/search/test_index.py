@@ -121,7 +121,7 @@ def test_a_fork_counts_only_what_is_its_own(home, project, found):
     assert (found("walrus"), found("pelican")) == ([origin.id], [fork.id])
     with home.library() as holdover:
         holdover.forget(origin.id)
-    assert found("walrus") == [fork.id]
+    assert (found("walrus"), found("pelican")) == ([], [fork.id])
 
 
 def test_a_subagent_counts_for_its_parent_and_an_orphan_for_nobody(home, project, found):
