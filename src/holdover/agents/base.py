@@ -30,8 +30,8 @@ class Source:
         self.name = name
 
     @classmethod
-    def of_file(cls, path: str) -> Source:
-        stat = os.stat(path)
+    def of_file(cls, path: str, stat: os.stat_result | None = None) -> Source:
+        stat = stat or os.stat(path)
         return cls(path, f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_size)
 
 
@@ -68,6 +68,18 @@ class Reading:
         self.skipped += 1
         if len(self.problems) < MAX_LISTED_PROBLEMS:
             self.problems.append((line, reason))
+
+    def counts(self, event: Event, *, undone: bool = False) -> bool:
+        """Whether an event belongs in the session. If so, it is marked as undone or as a subagent's."""
+        if undone:
+            if event.kind not in ("edit", "command"):  # these happened all the same
+                return False
+            event.data["aside"] = True
+        if self.head.parent is not None:
+            if event.kind == "prompt":  # a subagent's prompts are its parent's words
+                return False
+            event.data["sub"] = True
+        return True
 
     def note_unknown(self, kind: object) -> None:
         """Count a record of a type that the reader does not know."""
@@ -169,4 +181,4 @@ def files(path: str, suffix: str | tuple[str, ...]) -> Iterator[Source]:
                 except FileNotFoundError:
                     continue
                 if stat.st_size:
-                    yield Source(entry.path, f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_size)
+                    yield Source.of_file(entry.path, stat)

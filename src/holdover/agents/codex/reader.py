@@ -70,10 +70,7 @@ class Reader:
         for event in found:
             if event.kind not in ("prompt", "reply"):
                 state.pop("said", None)
-            if self.reading.head.parent is None:
-                yield event
-            elif event.kind != "prompt":  # a subagent's prompts are its parent's words
-                event.data["sub"] = True
+            if self.reading.counts(event):
                 yield event
 
     def _meta(self, meta: Row) -> None:

@@ -53,14 +53,8 @@ class Reader:
     def _convert(self, row: Row) -> Iterator[Event]:
         undone = self.rewinds.is_undone(self.state["line"])
         for event in self._message(row) if messages.role(row) else self._operation(row):
-            if undone:
-                if event.kind not in ("edit", "command"):  # these happened all the same
-                    continue
-                event.data["aside"] = True
-            if self.reading.head.parent is not None:
-                if event.kind == "prompt":  # a subagent's prompts are its parent's words
-                    continue
-                event.data["sub"] = True
+            if not self.reading.counts(event, undone=undone):
+                continue
             event.amends = event.amends or event.key in self.written
             if not event.amends:
                 remember(self.written, event.key, 1, 60)

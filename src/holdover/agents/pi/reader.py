@@ -44,15 +44,8 @@ class Reader:
         time = state["time"] = unix_time(row.get("timestamp")) or state.get("time", 0.0)
         abandoned = self.branches.is_abandoned(at) or tree.is_beside(row)
         for event in self._entry(row, self._key(at, row), time):
-            if abandoned:
-                if event.kind not in ("edit", "command"):  # these happened all the same
-                    continue
-                event.data["aside"] = True
-            if self.reading.head.parent is not None:
-                if event.kind == "prompt":  # a subagent's prompts are its parent's words
-                    continue
-                event.data["sub"] = True
-            yield event
+            if self.reading.counts(event, undone=abandoned):
+                yield event
 
     def _key(self, at: int, row: Row) -> str:
         """A fork copies both id and time. The id alone is too short to be unique, and old files have none."""
