@@ -8,33 +8,42 @@ import sys
 
 def held_by(program: str) -> list[str]:
     """The open files of this user's processes whose name starts with `program`."""
+    return [path for pid in _named(program) for path in of_process(pid)]
+
+
+def of_process(pid: int) -> list[str]:
+    """Empty if the process has ended, or is not this user's."""
     if sys.platform != "linux":
-        return _through_psutil(program)
+        import psutil
+
+        try:
+            return [file.path for file in psutil.Process(pid).open_files()]
+        except psutil.Error:
+            return []
+    try:
+        descriptors = os.listdir(f"/proc/{pid}/fd")
+    except OSError:
+        return []
     paths = []
+    for descriptor in descriptors:
+        try:
+            paths.append(os.readlink(f"/proc/{pid}/fd/{descriptor}"))
+        except OSError:
+            continue
+    return paths
+
+
+def _named(program: str) -> list[int]:
+    if sys.platform != "linux":
+        import psutil
+
+        return [p.pid for p in psutil.process_iter(["name"]) if (p.info["name"] or "").startswith(program)]
+    pids = []
     for pid in filter(str.isdecimal, os.listdir("/proc")):
         try:
             with open(f"/proc/{pid}/comm", "rb", buffering=0) as file:
-                if not file.read(64).startswith(program.encode()):
-                    continue
-            descriptors = os.listdir(f"/proc/{pid}/fd")
+                if file.read(64).startswith(program.encode()):
+                    pids.append(int(pid))
         except OSError:
             continue
-        for descriptor in descriptors:
-            try:
-                paths.append(os.readlink(f"/proc/{pid}/fd/{descriptor}"))
-            except OSError:
-                continue
-    return paths
-
-
-def _through_psutil(program: str) -> list[str]:
-    import psutil
-
-    paths = []
-    for process in psutil.process_iter(["name"]):
-        if (process.info["name"] or "").startswith(program):
-            try:
-                paths += [file.path for file in process.open_files()]
-            except psutil.Error:
-                continue
-    return paths
+    return pids

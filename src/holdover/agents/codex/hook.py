@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from holdover.agents.base import Source
 from holdover.agents.codex import AGENT
 from holdover.agents.hooks import STARTS, NativeWire, caller
+from holdover.system import open_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,25 +38,8 @@ class CodexWire(NativeWire):
 
 
 def _has_another_thread(pid: int, session: str) -> bool:
-    names = map(os.path.basename, _open_files(pid))
+    names = map(os.path.basename, open_files.of_process(pid))
     return any(name.startswith("rollout-") and session not in name for name in names)
-
-
-def _open_files(pid: int) -> list[str]:
-    if sys.platform != "linux":
-        import psutil
-
-        try:
-            return [file.path for file in psutil.Process(pid).open_files()]
-        except psutil.Error:
-            return []
-    paths = []
-    for link in os.listdir(f"/proc/{pid}/fd") if os.access(f"/proc/{pid}/fd", os.R_OK) else ():
-        try:
-            paths.append(os.readlink(f"/proc/{pid}/fd/{link}"))
-        except OSError:
-            continue
-    return paths
 
 
 WIRE = CodexWire()
