@@ -41,6 +41,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         labelled(Home(f"{scratch}/own"), "own prompts", own_prompts())
         labelled(Home(f"{scratch}/unmarked"), "unmarked prompts", own_prompts("unmarked.txt"))
+        labelled(Home(f"{scratch}/held"), "held-out prompts", own_prompts("held_out.txt"))
         if not public.HOME.is_dir():
             raise SystemExit(f"{public.HOME} is absent")
         clear = json.loads((public.FOLDER / "PROMPTS.json").read_text(encoding="utf-8"))

@@ -92,10 +92,41 @@ def test_progress_is_no_memory_even_with_remember(prompt):
         ("the vendor folder is off limits", False),
         ("we pin exact versions, take the caret out", False),
         ("dependabot handles the upgrades", False),
+        ("I prefer small commits over big ones", True),
+        ("I prefer Messi over Ronaldo", False),
+        ("Never give up", False),
+        ("From now on, be brief", True),
+        ("going forward I'll try harder", False),
+        ("Remember that I take my coffee black", True),
+        ("remember I asked you about the header", False),
+        ("from now on the list should be sorted by date", False),
+        ("Always sanitize user input", False),
+        ("could you stop rewriting my comments?", False),
+        ("don't rename public functions", False),
+        ("no wildcard imports in this package", False),
+        ("I like descriptive names", False),
+        ("run mypy after every change", False),
     ],
 )
 def test_only_the_unmistakable_is_sure(prompt, sure):
     assert [found.sure for found in in_prompt(prompt)] == [sure]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "I prefer cats over dogs",
+        "Never go to bed angry",
+        "We always open presents on Christmas Eve",
+        "From now on I'm eating more vegetables",
+        "always nice to see that",
+        "can you stop the server?",
+        "don't rename the function",
+        "I like the new layout",
+    ],
+)
+def test_what_only_looks_like_a_rule_gives_nothing(prompt):
+    assert in_prompt(prompt) == []
 
 
 def test_a_rule_that_points_at_something_is_only_proposed():

@@ -10,9 +10,15 @@ VERB = """(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|s
     |mention|skip|disable|hard-?code|print|wrap|prefix|target|build|verify|tell|give|show|explain|send|do|go
     |set|place|rely|assume|guess|apologi[sz]e|document|comment|release|publish|review|rewrite|regenerate
     |indent|spell|speak|talk|address|avoid|stick|support|allow|expose|share|save|pass|wait|confirm|try)"""
+# Any word that may be a verb in the imperative: "always sanitize", but not "always nice" or "never seen".
+_ANY_VERB = r"""(?!(?:\w*[^e]ed|\w{2,}ing|\w{4,}ly|\w*[^su]s|the|that|an?|i|it|in|on|at|so|to|again|mind|gonna
+    |been|seen|heard|had|got|thought|knew|said|saw|did|good|great|nice|happy|glad|fun|better|best)\b)[a-z]+"""
+# An object with no article is a kind of thing: "don't rename functions", not "don't rename the function".
+ANY_KIND = r"(?!(?:th\w+|it|its|an?|my|our|to|how|what|about|anything|yet|now|here|just|and|or)\b)\w"
 _DONE = "(?:edited|updated|modified|changed|touched|deleted|committed|pushed|merged|logged|mocked)"
 _HERE = r"(?:in|for|on|across)\ (?:this|our|my|the)\ (?:repo|repository|project|code\ ?base|team|company)"
 _LEAD = r"(?:^|[,;:—]\ |\ -\ |\b(?:and|but|so|please)\ )(?:please\ |just\ )?"
+_KINDS = r"(?:[\w.:()-]+\ ){0,2}[\w.-]+[^\Wsu]s\b"
 _NAME = r"[\w.@/+#-]+"
 
 # What leads up to the point: an interjection, or the request that a rule is given as the reason for.
@@ -74,32 +80,45 @@ LIKELY = {
         |\bonly\ works\ (?:with|on|if|when|from)\b|\byou\ (?:have|need)\ to\ (?:use|run)\b"""
     ),
     "preference": pattern(
-        rf"""(?x){_LEAD}(?:always|never)\ {VERB}\b
+        rf"""(?x)
+        # A habit
+        {_LEAD}(?:always|never)\ {_ANY_VERB}\ \S
         |\b(?:you|we|i)\ (?:should\ |must\ |will\ )?(?:always|never|usually|generally|normally)
             \ (?:{VERB}|want)\b
         |\b(?:should|must)\ (?:always|never)\b|\b(?:should|must|do)(?:\ not|n't)\ .{{0,40}}\bever\b
-        |\bi(?:'d|\ would)?\ (?:\w+ly\ |much\ )?(?:prefer|rather|hate|dislike)\b
+        |^(?:in\ general|generally|by\ default),?\ {_ANY_VERB}\ |\b(?:a\ habit|default\ to)\b
+        |\bno\ need\ to\ ask\b|\b(?:our|the)\ (?:convention|policy|rule|standard|house\ style)\ is\b
+        |\b{_HERE}\b.{{0,40}}\b(?:no|not|never|only|always|we)\b
+        |^(?:siempre|nunca|sempre|immer|niemals|toujours|всегда|никогда)\b|始终|务必|永远不要|必ず|항상
+        # A taste
+        |\bi(?:'d|\ would)?\ (?:\w+ly\ |much\ )?(?:prefer|rather|hate|dislike)\b|^prefer\b
         |\b(?:i|we)(?:'d|\ would)?\ only\ (?:want|use|allow|accept)\ (?!to\b|you\b|th)
         |\bi\ (?:\w+ly\ )?(?:don't|do\ not)\ (?:like|want)\ (?:you\ to|to\ (?:use|have|see)|any|\w+\ ?\w*s\b)
-        |\bi\ like\ (?:to|my|having)\b|^call\ me\ |\byou\ keep\ \w+ing\b|\bi\ (?:already\ )?told\ you\b
-        |{_LEAD}stop\ \w+ing\b|{_LEAD}avoid\ \w|^prefer\b
-        |^no\ (?:more\ )?(?!worries|thanks|problems|errors|changes|results)
-            (?:[\w.-]+\ )?[\w.-]+s(?:!|,?\ please)
-        |{_LEAD}(?:don't|do\ not|dont)\ (?:ever|use|add|put|write|include|mock|hard-?code|mention|create|amend
-            |(?:commit|push)\ (?:to|directly|without)|ask)\b
+        |\bi\ like\ (?:to\b|my\b|{ANY_KIND})|^call\ me\ |^be\ (?!careful|sure|right|back|aware)\w
+        # A ban
+        |\byou\ keep\ \w+ing\b|\bi\ (?:already\ )?told\ you\b|\byou\ (?:should|must)(?:\ not|n't)\ (?!have)
+        |{_LEAD}(?:(?:stop|quit)\ \w+ing\b|avoid\ \w)
+        |{_LEAD}no\ (?!worries|thanks|problems|errors|changes|results|issues|th\w+\ |i\ |we\ |it\b){_KINDS}
+            (?:\W*$|[!,]|\ (?:please|in|on|for|here|anywhere)\b)
+        |{_LEAD}(?:don't|do\ not|dont)\ (?:(?!worry|forget|know|see|think|care|let)\w+\ {ANY_KIND}
+            |(?:ever|use|add|put|write|include|mock|hard-?code|mention|create|amend|ask)\b
+            |(?:commit|push)\ to\b)
         |\b(?:don't|do\ not)\ .{{3,60}}\ (?:unless|without\ (?:asking|my)|by\ hand|manually|directly)\b
+        # A choice of tool
         |{_LEAD}(?:only\ )?use\ (?!an?\ |th(?:is|at)\b).{{1,60}}
             (?:\ instead|,?\ not|,\ no|\ rather\ than|\ everywhere|\ for\ (?:all|every|any))\b
         |{_LEAD}(?:only\ )?use\ (?!an?\ |th|it\b){_NAME}\ (?:for|to|when)\ \w
         |^(?:run|build|test|install|deploy)\ .{{2,50}}\ (?:with|via|using)\ .{{2,40}},\ not\b
-        |^(?:whenever|every\ time|each\ time|any\ ?time|before|after|when)\ (?:you|\w+ing)\b.{{3,80}},
-            \ (?:always|please|{VERB})\b
-        |\bbefore\ (?:every|each|any|committing|pushing|you\ (?:commit|push))\b
+        # An order for an occasion that comes again
+        |^(?:whenever|(?:every|each|any)\ ?time|(?:before|after|when)\ (?:you|\w+ing)\b|(?:when|if)\ an?\ )
+            (?!'re\ (?:done|finished)).{{3,80}},\ (?:always|please|{VERB})\b
+        |\b(?:before|after)\ (?:every|each|any)\ (?!phase|step|one)|\b(?:in\ doubt|you're\ unsure)\b
+        |\bbefore\ (?:you\ \w|committing|pushing|merging|deploying)
+        # An order for all things of a kind
         |^(?:all|every|each|any)\ (?:new\ )?(?:\w+\ ){{1,3}}(?:should|must|needs?|ha(?:ve|s)\ to)\b
         |^(?!the\ |th\w+\ )(?:\w+\ ){{0,2}}\w+s\ (?:should|must|go\ (?:in|next|under))\b
-        |\bno\ need\ to\ ask\b|\b(?:our|the)\ (?:convention|policy|rule|standard|house\ style)\ is\b
-        |\b{_HERE}\b.{{0,40}}\b(?:no|not|never|only|always|we)\b
-        |^(?:siempre|nunca|sempre|immer|niemals|toujours|всегда|никогда)\b|始终|务必|永远不要|必ず|항상"""
+        |^i\ (?:want|expect)\ .{{0,40}}\b(?:every|each|all|any)\ \w
+        |{_LEAD}(?:keep|make\ your)\ (?!\w+ing\b|in\ mind)(?={ANY_KIND}){_KINDS}\ \w"""
     ),
     "fact": pattern(
         rf"""(?x)\bwe\ (?:(?:only|also|already|still|mostly|don't|do\ not|dont)\ )*
@@ -114,7 +133,7 @@ LIKELY = {
         |\b(?:lives?|(?:is|are)\ (?:kept|stored|located|generated|managed|owned|maintained))
             \ (?:in|at|by|under)\b
         |\b(?:is|are|it's)\ (?:\w+\ )?(?:x|"[^"]+"),?\ not\ (?:x\b|")  # x stands for a quotation or code
-        |^keep\ in\ mind\b|\bit's\ (?:called|spelled|spelt)\b|\b(?:happens?|deploys?)\ automatically\b
+        |^keep\ in\ mind\b|\bit's\ (?:called|spelled|spelt)\b
         |\b(?:no|don't\ (?:need|care\ about))\ backwards?[ -]compat"""
     ),
 }
@@ -145,18 +164,26 @@ PROGRESS = pattern(
 )
 # These may describe the thing being built, or a slip, so they are not saved unasked.
 DOUBTFUL = pattern(
-    r"^(?:always|never) (?:show|send|allow)\b(?! (?:me|us|your?)\b).*\b(?:if|when|while)\b"
+    r"^(?:always|never) (?:show|allow|send(?=.*\b(?:if|when|while)\b))\b(?! (?:me|us|your?|the diff)\b)"
+    r"|^(?:from now on|going forward),? the (?:\w+ )?\w*[^\Ws] (?:should|must|returns|shows)\b"
+    r"|^remember,?(?: that)? (?:time|(?:i|we|you) (?:asked|went|saw|talked|wanted|were|was|had))\b"
     r"|^i (?:always|never) .*\bwrong\b|\bprefer the .*\bone\b"
+)
+OF_ONESELF = pattern(r"(?:(?:from now on|going forward|as a rule),? )?(?:i|we|my)\b")
+# A question in form only.
+REQUESTING = pattern(
+    r"(?:can|could|would|will) you (?:please |mind )*"
+    r"(?:always|never|not|(?:stop|quit) \w+ing|.*\b(?:from now on|going forward|in (?:the )?future))\b"
 )
 ASKING = pattern(
     r"(?:why|what|how|where|which|who"
-    r"|(?:can|could|should|would|shall|do|did|are) (?:you|we|i)|does|is|if)\b"
+    r"|(?:can|could|should|would|shall|do|did|are) (?:you|we|i)|does|is|if(?! you're| in doubt| an? ))\b"
 )
 # What follows these is a thing to make or to read, not a rule for the agent.
 COMMISSIONING = pattern(
     r"(?:please |now |let's )?(?:add|write|create|implement|make(?! sure)|build|update|translate|generate"
     r"|change|fix|check|explain|document|test)\b.*(?:\b(?:that|which|says?|saying|about|so)\b|:)"
-    r"|.*\b(?:says|said|wrote|writes|reads|claims|according to)\b"
+    r"|.*(?:\b(?:says|said|wrote|according to)|\w (?:writes|reads|claims))\b"
 )
 POINTING = pattern(
     r"\b(?:(?:this|these|those)(?! (?:repo|project|code ?base|team|machine)|:)|above|below)\b"

@@ -42,7 +42,7 @@ _RIVALS = (
     _words("camelcas pascalcas snake_case kebab-case"),
     _words("english spanish french german chines japanes"),
 )
-_CHOICES = frozenset[str]().union(*_RIVALS)
+CHOICES = frozenset[str]().union(*_RIVALS)
 _UNITS = _words("spac charact column")
 _NAMED = _words("branch nam host shel editor timezon zon region domain usernam")  # each has just one name
 _BREAKS = str.maketrans(
@@ -97,7 +97,7 @@ class Meaning:
                 root = stem(word)
                 self.words.append((sign, root))
                 self.clauses[-1][1].add(root)
-                if qualifying and root not in _CHOICES:
+                if qualifying and root not in CHOICES:
                     self.circumstances.add(root)
             seen.add(word)
             if (ends := token[-1] in ".,:!?") or sign != before:
@@ -164,7 +164,7 @@ class Meaning:
         )
 
     def _chooses_otherwise(self, other: Meaning) -> bool:
-        return bool(self.wanted & _CHOICES) and any(self._differs_in(other, family) for family in _RIVALS)
+        return bool(self.wanted & CHOICES) and any(self._differs_in(other, family) for family in _RIVALS)
 
     def _differs_in(self, other: Meaning, choices: frozenset[str]) -> bool:
         """Whether the two pick differently among `choices`, and one says no more than the other does."""

@@ -7,7 +7,7 @@ from collections import deque
 from holdover.digest import shell
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE, echoes
-from holdover.keep import cues, standing
+from holdover.keep import cues, standing, topics
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
 from holdover.redact.values import MARK
@@ -85,29 +85,48 @@ def own_sentences(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
 
 def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding | None:
     text, words = _without_opening(sentence.bare), _without_opening(sentence.own_words)
-    if not 8 <= len(text) <= LONGEST or MARK in text or text.endswith(("?", "？", ":")):
+    if not 8 <= len(text) <= LONGEST or MARK in text or _is_passing(text, words):
         return None
-    if cues.ASKING.match(words) or cues.PASSING.search(words) or cues.COMMISSIONING.match(words):
-        return None
-    if cues.REMINDING.match(words) and cues.PROGRESS.search(words):
-        return None
-    lead, colon, _ = words.partition(": ")
-    for_later, everywhere = cues.FOR_LATER.search(words), cues.EVERYWHERE.search(words)
-    if colon and cues.INTRODUCING.search(lead) and not cues.FOR_LATER.search(lead + colon):
-        return None
+    everywhere = cues.EVERYWHERE.search(words)
+    marked = bool(cues.FOR_LATER.search(words) or cues.EVERYWHERE.match(words) or cues.RULE.search(words))
     kind = next((kind for kind, cue in cues.LIKELY.items() if cue.search(words)), None)
-    opens_everywhere = everywhere and everywhere.start() == 0
-    marked = bool(for_later or opens_everywhere or cues.RULE.search(words))
-    if short and not (kind or marked):
+    if cues.REQUESTING.match(words):
+        kind, marked = "preference", False
+    elif short and not (kind or marked):
         kind = standing.kind_of(words, remark=remark)
     if not (kind or marked) or not Meaning(text).every:
         return None
     if cues.CORRECTING.search(sentence.own_words) and kind != "environment":
         kind = "correction"
-    sure = marked and (short or bool(for_later)) and not cues.POINTING.search(words)
-    sure = sure and not cues.DOUBTFUL.search(words)
     kind = kind or ("fact" if words.startswith(("remember", "for future")) else "preference")
-    return Finding(text, kind, at, sure=sure, is_global=bool(everywhere))
+    return Finding(text, kind, at, sure=marked and _is_sure(text, words, short), is_global=bool(everywhere))
+
+
+def _is_passing(text: str, words: str) -> bool:
+    """A question, a task, a report of progress, the lead into a paste, or small talk."""
+    asks = text.endswith(("?", "？")) or cues.ASKING.match(words)
+    if (asks and not cues.REQUESTING.match(words)) or text.endswith(":"):
+        return True
+    if cues.PASSING.search(words) or cues.COMMISSIONING.match(words):
+        return True
+    if cues.REMINDING.match(words):
+        if cues.PROGRESS.search(words):
+            return True
+    elif topics.is_leisure(text) and not topics.is_work(text):
+        return True
+    lead, colon, _ = words.partition(": ")
+    return bool(colon and cues.INTRODUCING.search(lead) and not cues.FOR_LATER.search(lead + colon))
+
+
+def _is_sure(text: str, words: str, short: bool) -> bool:
+    """Whether a sentence in the form of a rule can be nothing else."""
+    for_later = cues.FOR_LATER.search(words)
+    if not (short or for_later) or cues.POINTING.search(words) or cues.DOUBTFUL.search(words):
+        return False
+    if cues.REMINDING.match(words) and for_later:  # it was asked for, whatever it is about
+        return True
+    order = bool(for_later and not cues.OF_ONESELF.match(words))
+    return not topics.is_leisure(text) and (order or topics.is_work(text))
 
 
 def _without_opening(text: str) -> str:

@@ -52,23 +52,21 @@ _PLAIN = {
     "preference": pattern(
         r"""(?x)\b(?:can't|cannot)\ stand\b|\bpet\ peeve\b|\bnot\ a\ (?:big\ )?fan\ of\ (?!th|it\b)
         |\bdrives?\ me\ (?:nuts|crazy|mad)\b|\bi\ find\ (?!th|it\b)[\w -]+s\ \w|\bhow\ i\ (?:like|work)\b
-        |\b(?:ask|check\ with|tell|warn)\ me\ (?:first|before|whenever)\b|^quit\ \w+ing\b
+        |\b(?:ask|check\ with|tell|warn)\ me\ (?:first|before|whenever)\b
         |\bwithout\ (?:asking|checking\ with)\b|\bleave\ .{3,40}\ to\ me\b
         |\bstick\ (?:to|with)\ (?!th[ai]|it\b)
-        |\b(?:keep|make)\ (?:your\ )?(?:\w+\ )?(?:answers|replies|responses|messages|explanations|summaries
-            |comments|commits|prs|functions)\ \w|\b(?:where|when|whenever)\ (?:possible|you\ can)\b
-        |\b(?:after|before|when|whenever)\ you\ (?:edit|change|touch|add|write|commit|push|open)\b
+        |\b(?:where|when|whenever)\ (?:possible|you\ can)\b|\blike\ the\ rest\ of\b
+        |\b(?:after|when|whenever)\ you\ (?:edit|change|touch|add|write|commit|push|open)\b
         |\bi(?:'m|\ am)\ (?:new\ to|the\ only|an?\ (?!bit|little|lot)|colou?r-?blind
             |dyslexic|blind|not\ (?:an?|familiar))
-        |\blike\ the\ rest\ of\b|\b(?:works?\ (?:better|best)|easier)\ for\ me\b|\bdon't\ bother\ with\b
         |\b(?:bugs?|annoys?|bothers?)\ me\b|^next\ time\b|\bi'd\ appreciate\b|\bfor\ everything\b
         |\bmy\ (?:name|pronouns)(?:'s|\ is|\ are)\b|\b(?:bitte\ immer|por\ favor\ siempre)\b"""
     ),
     "fact": pattern(
-        r"""(?x)\b(?:off[ -]limits|(?:read|append)-only|(?:auto-?)generated|source\ of\ truth|by\ convention
+        r"""(?x)\b(?:off[ -]limits|(?:read|append)[ -]only|(?:auto-?)generated|source\ of\ truth
             |(?:is|are)\ (?:protected|deprecated|frozen|vendored|banned|forbidden|mandatory|dead\ code)
             |(?:not|isn't|aren't)\ allowed|won't\ let\ us|forbids|enforces|standardi[sz]ed\ on|ages\ ago
-            |on\ the\ team|(?:stay|remain|be)\ (?:\w+\ )?compatible|rate[ -]limit(?:s|ed)\ (?:at|to)
+            |by\ convention|(?:stay|remain|be)\ (?:\w+\ )?compatible|rate[ -]limit(?:s|ed)\ (?:at|to)
             |in\ (?:this|our)\ (?:code\ ?base|repo)
             |(?:with|for|on|in)\ (?:each|every)\ (?:pr|commit|release|merge|deploy|function)
             |everything\ else\ (?:here\ )?(?:uses|is)|(?:has|have|needs?)\ to\ (?:approve|sign\ off))\b
@@ -83,12 +81,11 @@ _GENERAL = {
         rf"""(?x)^{_SYSTEM}\ {_ADVERB}(?:(?:is|are)\ {_ADVERB}(?:on|in|at|an?)\b|has\ (?:no|\d)
             |{_NO_HABIT}\w+s\ \w)
         |\b(?:needs?|requires?|expects?)\ (?!to\b).{{2,40}}\ (?:running|installed|set|exported|enabled)\b
-        |\b(?:without|you'll\ (?:want|need))\ (?:--?\w|x\b|\w+=)|\botherwise\W*$
-        |\bis\ on\ (?:port\ )?\d|\bpoints\ (?:at|to)\ \d|\bon\ your\ path\b"""
+        |\b(?:without|you'll\ (?:want|need))\ (?:--?\w|x\b|\w+=)|\botherwise\W*$"""
     ),
     "preference": pattern(
         rf"""(?x)^i\ (?:only\ |\w+ly\ )?{_NO_HABIT}[a-z]+\ \w
-        |^i\ (?:want|like|expect)\ .{{2,40}}\ (?:every|all|any)\ \w
+        |^{cues.VERB}\ (?:.{{2,40}}\ (?:in|for|on|to)\ )?(?:every|anything)\ {cues.ANY_KIND}
         |^(?:no|less|fewer|more)\ .{{3,50}}\ (?:here|please|anywhere)\W*$
         |^(?:[\w-]+\ ){{1,2}}(?:spelling|units|style|quotes|case|indent\w*|english)\b(?:\ please|\ only|\W*$)
         |\b(?:throughout|everywhere|by\ default|as\ you\ go)\W*$"""
@@ -102,11 +99,12 @@ _GENERAL = {
             (?:(?:is|are)\ (?:always|never|all|in|called)|go|get\ (?:the|an?)|come\ from|live|use
             |start\ with|end\ in|follow|belong|need|require|take|run|pass\ with|stay|ha(?:ve|s)\ to)\b
         |^(?:the\ |our\ |my\ )?{_THING}\ (?:is|are)\ (?:only\ |just\ )?(?:an?\ (?!bit|lot|little|mess)|\S*\d)
-        |^our\ (?:[\w-]+\ ){{1,2}}{_NO_HABIT}\w+s\ \w|\bfor\ us\b|\b(?:often|usually|tends?\ to)\b
+        |\b(?:often|usually|tends?\ to)\b
         |\b(?:in|on|for|across)\ (?:all|every|each|any)\ (?!of\b|the)\w+\W*$
         |^\w+\ is\ (?:always|never)\b|\b(?:goes|go|belongs?)\ (?:at\ the|against|through|into)\b
         |^\w+ing\ (?:to|on|into)\ \w+\ \w+s\b
-        |\bonly\ (?:pass|work|run|build|support|accept)s?\ (?:with|on|in|under|from|if|when)\b
+        |\b(?!it\ |is\ |are\ )\w+\ only\ {_NO_HABIT}\w+\ (?:with|on|in|under|from|if|when)\b
+        |^only\ {_PLURAL}\ \w
         |\b(?:any|every)thing\ (?:in|under|over|that)\ |\b(?:has|have)\ to\ (?:work|support|run\ on|stay)\b"""
     ),
 }
