@@ -55,7 +55,10 @@ class Event:
 
 
 class Session(Record):
-    """A session, as listed. `short_id` is the shortest form of `id` that is printed and accepted."""
+    """A session, as listed. `short_id` is the shortest form of `id` that is printed and accepted.
+
+    One that was pulled or imported has the `machine` that it ran on, and if it is a colleague's, its `owner`.
+    """
 
     id: str
     agent: str
@@ -69,6 +72,15 @@ class Session(Record):
     status: Status
     ending: Ending
     short_id: str
+    owner: str | None = None
+    machine: str | None = None
+
+    @property
+    def origin(self) -> str:
+        """`owner` and `machine` in words; empty for a session of this machine."""
+        return ", ".join(
+            filter(None, (self.owner and f"{self.owner}'s", self.machine and f"on {self.machine}"))
+        )
 
 
 class Line(Record):
@@ -87,9 +99,9 @@ class Question(Record):
 class Loop(Session):
     """A session that left something open. `need` says what."""
 
-    need: Need
-    next_step: Line
-    question: Question | None
+    need: Need  # type: ignore[misc]  # a record's required fields may follow its optional ones
+    next_step: Line  # type: ignore[misc]
+    question: Question | None  # type: ignore[misc]
 
 
 class File(Record):

@@ -74,7 +74,7 @@ def test_real_sessions_come_back_the_same(shared, tmp_path):
         first.export_store(tmp_path / "first")
         second.import_store(tmp_path / "first")
         second.export_store(tmp_path / "second")
-        local = {"source_exists": False, "short_id": ""}
+        local = {"source_exists": False, "short_id": "", "machine": None}
         assert [s.replace(**local) for s in first.sessions()] == [
             s.replace(**local) for s in second.sessions()
         ]

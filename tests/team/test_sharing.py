@@ -106,6 +106,15 @@ def test_own_sessions_come_before_a_colleagues(laptop, ben):
     assert ben.brief(ben.path, session=anas.id).session.cwd == str(ben.cwd)
 
 
+def test_every_listing_says_whose_session_it_is(laptop, ben):
+    anas = laptop.claude(laptop.cwd).chat("Add VAT")
+    ben.claude(ben.cwd, ago=9000).chat("Remove VAT")
+    exchange(laptop, ben)
+    assert [(s.owner, s.machine) for s in ben.sessions()] == [("ana", "laptop"), (None, None)]
+    for command in (["sessions"], ["search", "VAT"], ["show", anas.id]):
+        assert ben.run(*command, cwd=ben.cwd).stdout.count("ana's, on laptop") == 1
+
+
 def test_only_named_projects_leave(laptop, team):
     team.lead.json("remote", "grant", "ana", "--project", "*")
     private, secret = Repo.create(laptop.path / "private"), laptop.cwd / "secret"

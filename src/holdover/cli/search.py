@@ -69,7 +69,8 @@ def _print(hit: Hit, words: Collection[str], wording: Wording) -> None:
     when = session.ended_at and ago(datetime.fromisoformat(session.ended_at).timestamp())
     lost = not session.source_exists and session.agent in PACKAGES
     gone = f"no transcript here: {session.agent} cannot resume it natively" if lost else None
-    facts = (session.cwd and wording.folder(session.cwd), session.branch, session.agent, when, gone)
+    folder = session.cwd and wording.folder(session.cwd)
+    facts = (session.origin, folder, session.branch, session.agent, when, gone)
     print(styled(cited, "cyan"), styled(shorten(wording.plain(session.title), 90), "bold"), sep="  ")
     print("  " + styled(" · ".join(filter(None, facts)), "dim"))
     if not terminal.is_terminal():

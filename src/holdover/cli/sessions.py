@@ -103,11 +103,11 @@ def print_table(holdover: Holdover, sessions: Sequence[Session], *, folders: boo
         place = wording.folder(session.cwd or "") if folders else session.branch or ""
         if on_terminal and len(place) > 28:
             place = f"…{place[-27:]}"
-        rows.append((session.short_id, session.agent, when, state, place))
+        rows.append((session.short_id, session.agent, when, state, place, session.origin))
     widths = [max(map(terminal.columns, column)) for column in zip(*rows, strict=True)]
     room = max(terminal.width() - sum(widths) - 2 * len(widths) - 1, 20)
     for session, row in zip(sessions, rows, strict=True):
-        styles = ("cyan", "dim", "dim", _STYLES.get(row[3]), "dim")
+        styles = ("cyan", "dim", "dim", _STYLES.get(row[3]), "dim", "yellow")
         cells = [
             terminal.styled(cell, style) + " " * (width - terminal.columns(cell))
             for cell, style, width in zip(row, styles, widths, strict=True)

@@ -34,7 +34,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         terminal.print_json(transcript)
         return 0
     session = transcript.session
-    about = " · ".join(filter(None, (session.title, session.cwd, session.branch)))
+    about = " · ".join(filter(None, (session.title, session.origin, session.cwd, session.branch)))
     print(styled(about, "bold"), styled(f"({session.agent} {session.id})", "dim"), sep="  ")
     for event in transcript.events:
         print(

@@ -6,7 +6,7 @@ import time
 
 from holdover import agents
 from holdover.model import Entry, Session
-from holdover.store import sessions
+from holdover.store import arrivals, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Presenter:
 
     def session(self, stored: Stored) -> Session:
         exists = sessions.source_path(self.db, stored) is not None
+        arrival = None if exists else arrivals.get(self.db, stored.number)
         small_talk = stored.chat and stored.ending == "empty" and stored.events > stored.prompts > 0
         return Session(
             id=stored.id,
@@ -51,6 +52,8 @@ class Presenter:
             else _STATUS.get(stored.ending, "interrupted"),
             ending="done" if small_talk else stored.ending,
             short_id=sessions.short_id(self.db, stored),
+            owner=arrival.owner if arrival else None,
+            machine=arrival.machine if arrival else None,
         )
 
     def _is_running(self, stored: Stored) -> bool:
