@@ -1,7 +1,6 @@
 """Push and pull rates against a PostgreSQL of its own: python -m benchmarks.team [SESSIONS...]
 
-The sessions are generated and small: 12 events each. Each step's time is also given as a multiple of the time
-that indexing the same sessions took in the same run.
+The sessions are generated and small: 12 events each. Indexing them is timed too, for comparison.
 """
 
 import random
@@ -10,11 +9,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from tests.support.home import Home
 from tests.support.postgres import Postgres, programs
 from tests.support.repos import Repo
 
 SIZES = (1000, 10_000)
+OTHER_CLIENTS = "SELECT 1 FROM pg_stat_activity WHERE application_name = 'holdover'"
 
 
 def generate(home, repo, count):
@@ -32,14 +34,24 @@ def generate(home, repo, count):
             )
 
 
-def timed(step):
-    wall, cpu = time.perf_counter(), time.process_time()
+def server_cpu(postgres):
+    """The seconds of the server's processes that have ended, once no connection is left."""
+    server = psutil.Process(postgres.process.pid)
+    with postgres.connect() as admin:
+        while admin.execute(OTHER_CLIENTS).fetchall():
+            time.sleep(0.05)
+    time.sleep(0.2)  # for the server to collect them
+    return sum(server.cpu_times()[2:4])
+
+
+def timed(postgres, step):
+    server, wall, cpu = server_cpu(postgres), time.perf_counter(), time.process_time()
     step()
-    return time.perf_counter() - wall, time.process_time() - cpu
+    return time.perf_counter() - wall, time.process_time() - cpu, server_cpu(postgres) - server
 
 
 def measure(postgres, folder, count):
-    """By step, its seconds on the clock and of the client's CPU."""
+    """By step, its seconds on the clock, of the client's CPU and of the server's."""
     laptop, desk = Home(folder / "laptop"), Home(folder / "desk")
     repo = Repo.create(laptop.path / "shop")
     repo.commit("Start")
@@ -52,13 +64,14 @@ def measure(postgres, folder, count):
     with laptop.library() as one, desk.library() as other:
         for each in (one, other):
             each.add_remote(postgres.url("ana", database))
-        times = {
-            "index": timed(one.sync),
-            "push": timed(lambda: one.push(repo)),
-            "pull": timed(other.pull),
-            "idle push": timed(one.push),
-            "idle pull": timed(other.pull),
+        steps = {
+            "index": one.sync,
+            "push": lambda: one.push(repo),
+            "pull": other.pull,
+            "idle push": one.push,
+            "idle pull": other.pull,
         }
+        times = {name: timed(postgres, step) for name, step in steps.items()}
         if len(other.sessions()) != count:
             raise SystemExit("not every session arrived")
     with postgres.connect(database=database) as admin:
@@ -66,12 +79,9 @@ def measure(postgres, folder, count):
         stored = admin.execute(sizes).fetchone()[0]
         sent = admin.execute("SELECT sum(octet_length(body)) FROM holdover.pages").fetchone()[0]
     print(f"{count:,} sessions, each {sent // count:,} bytes of events and {stored // count:,} on the server")
-    for name, (wall, cpu) in times.items():
-        ratio = wall / times["index"][0]
-        print(
-            f"  {name:<10}{wall:8.2f} s{cpu:8.2f} s CPU{count / wall:12,.0f} a second{ratio:8.2f} x index",
-            flush=True,
-        )
+    print(f"  {'':<10}{'clock':>10}{'client CPU':>12}{'server CPU':>12}{'a second':>10}")
+    for name, (wall, cpu, server) in times.items():
+        print(f"  {name:<10}{wall:8.2f} s{cpu:10.2f} s{server:10.2f} s{count / wall:10,.0f}", flush=True)
     return times
 
 
@@ -82,9 +92,12 @@ def main(sizes):
         measure(postgres, Path(folder, "warm-up"), 10)  # so that no size pays for the imports
         runs = [measure(postgres, Path(folder, str(size)), size) for size in sizes]
     first, last = runs[0], runs[-1]
-    print(f"{sizes[-1] / sizes[0]:.0f} times the sessions cost, on the clock and in the client's CPU:")
-    for name in ("index", "push", "pull"):
-        print(f"  {name:<10}{last[name][0] / first[name][0]:6.1f} x{last[name][1] / first[name][1]:6.1f} x")
+    print(f"{sizes[-1] / sizes[0]:.0f} times the sessions cost:")
+    for name, columns in (("index", 2), ("push", 3), ("pull", 3)):
+        ratios = (
+            large / max(small, 0.01) for small, large in zip(first[name][:columns], last[name], strict=False)
+        )
+        print(f"  {name:<10}" + "  ".join(f"{ratio:8.1f} x" for ratio in ratios))
 
 
 if __name__ == "__main__":

@@ -62,6 +62,20 @@ def test_a_kill_in_mid_push_loses_and_doubles_nothing(team, victim):
         assert {len(holdover.show(session.id).events) for session in made} == {2}
 
 
+def test_a_push_does_not_read_the_rows_that_were_pushed_before(team):
+    laptop = team.join("ana", "laptop")
+    for number in range(100):
+        laptop.claude(laptop.cwd).chat(f"Task {number}")
+    with team.connect("ana") as ana:
+        rows = "SELECT 'session', n, '', '' FROM generate_series(1, 2000) AS n"
+        ana.execute(f"INSERT INTO holdover.items (kind, key, stamp, body) {rows}")
+    assert laptop.push().sessions == 100
+    read = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables
+        WHERE relname = 'items' AND n_tup_ins = 2100"""
+    wait_until(lambda: team.rows(read))  # a connection reports its counts when it has ended
+    assert team.rows(read)[0][0] < 1000
+
+
 def test_a_push_whose_answer_was_lost_is_not_sent_again(team):
     laptop = team.join("ana", "laptop")
     laptop.claude(laptop.cwd).chat("Add VAT")

@@ -20,24 +20,21 @@ from holdover.team.incoming import Incoming
 from holdover.team.outgoing import author
 from holdover.team.portable import BadRecord
 from holdover.team.records import Transfer
-from holdover.team.server import Connection
+from holdover.team.server import Connection, Key
 from holdover.team.settings import OWN
 
 BATCH = 200
 FORGOTTEN = "forgotten"  # the stamp of an item without a body
 IN_MEMORY = 16 * 2**20  # bytes of a batch; more go to a temporary file
 
-Key = tuple[str, str, str]  # owner, kind, key
-
 # The role that owns the store is not held by its policies, so this repeats them.
 _CHANGED = """SELECT owner, kind, key, stamp FROM holdover.items WHERE revision >= %(since)s
     AND (owner = current_user OR project = ANY(%(given)s) OR %(all)s AND project IS NOT NULL)
     ORDER BY revision"""
-_WANTED = """unnest(%s::name[], %s::text[], %s::text[]) WITH ORDINALITY AS wanted (owner, kind, key, place)"""
 
 
 class Fetched(NamedTuple):
-    """`owner` is empty for the user's own. `pages` holds the offset and size of each in the spool."""
+    """`owner` is empty for the user's own. A page is its number, and its offset and size in the spool."""
 
     owner: str
     kind: str
@@ -45,7 +42,7 @@ class Fetched(NamedTuple):
     project: str | None
     stamp: str
     body: str | None
-    pages: list[tuple[int, int]]
+    pages: list[tuple[int, int, int]]
 
 
 def key_of(item: portable.Item) -> str:
@@ -103,16 +100,14 @@ class Pull:
         return OWN if role == self.me else role
 
     def _fetch(self, keys: Sequence[Key], spool: IO[bytes]) -> list[Fetched]:
-        columns, found = [list(column) for column in zip(*keys, strict=True)], {}
-        query = f"""SELECT place, owner, kind, key, project, stamp, body
-            FROM {_WANTED} JOIN holdover.items USING (owner, kind, key) ORDER BY place"""
-        for place, owner, kind, key, project, stamp, body in self.connection.execute(query, columns):
-            found[place] = Fetched(self._whose(owner), kind, key, project, stamp, body, [])
-        query = f"""SELECT place, body FROM {_WANTED} JOIN holdover.pages USING (owner, kind, key)
-            ORDER BY place, number"""
-        for place, body in self.connection.cursor().stream(query, columns):
-            found[place].pages.append((spool.tell(), spool.write(body.encode())))
-        return list(found.values())
+        rows = server.look_up(self.connection, "items", "project, stamp, body", keys)
+        found = {
+            (owner, kind, key): Fetched(self._whose(owner), kind, key, project, stamp, body, [])
+            for (owner, kind, key), project, stamp, body in rows
+        }
+        for key, number, body in server.look_up(self.connection, "pages", "number, body", keys):
+            found[key].pages.append((number, spool.tell(), spool.write(body.encode())))
+        return [found[key] for key in keys if key in found]
 
     def _store(self, row: Fetched, spool: IO[bytes]) -> None:
         """One bad row is named and left out. It must not keep everyone from pulling the others."""
@@ -197,6 +192,6 @@ def _checked(row: Fetched) -> portable.Session | portable.Memory | portable.Skil
 
 
 def _events(row: Fetched, spool: IO[bytes]) -> Iterator[portable.Item | portable.Event]:
-    for offset, size in row.pages:
+    for _, offset, size in sorted(row.pages):
         spool.seek(offset)
         yield from map(portable.parse, spool.read(size).split(b"\n"))

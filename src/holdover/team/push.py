@@ -21,7 +21,6 @@ _ITEM = """INSERT INTO holdover.items (kind, key, project, stamp, body) VALUES (
 _PAGE = """INSERT INTO holdover.pages (kind, key, number, stamp, body) VALUES ('session', %s, %s, %s, %s)
     ON CONFLICT (owner, kind, key, number) DO UPDATE SET stamp = excluded.stamp, body = excluded.body"""
 _OWN_ROW = "owner = current_user AND kind = %s AND key = %s"
-_BATCH = "owner = current_user AND (kind, key) IN (SELECT * FROM unnest(%s::text[], %s::text[]))"
 _SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold), inherited
     FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
     WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0)"""
@@ -110,14 +109,11 @@ class Push:
         return self.report
 
     def _send(self, batch: list[Change]) -> list[Change]:
-        keys = [[change.kind for change in batch], [change.key for change in batch]]
-        rows = self.connection.execute(
-            f"SELECT kind, key, stamp, body FROM holdover.items WHERE {_BATCH}", keys
-        )
-        theirs = {row[:2]: row[2:] for row in rows}
+        keys = [(self.pull.me, change.kind, change.key) for change in batch]
+        rows = server.look_up(self.connection, "items", "stamp, body", keys)
+        theirs = {key[1:]: (stamp, body) for key, stamp, body in rows}
         pages: dict[str, dict[int, str]] = {}
-        query = f"SELECT key, number, stamp FROM holdover.pages WHERE {_BATCH}"
-        for key, number, stamp in self.connection.execute(query, keys):
+        for (_, _, key), number, stamp in server.look_up(self.connection, "pages", "number, stamp", keys):
             pages.setdefault(key, {})[number] = stamp
         unseen = [
             (self.pull.me, kind, key)

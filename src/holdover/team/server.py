@@ -1,7 +1,7 @@
 """Connecting to the team store, setting it up, and its members."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,6 +19,7 @@ except ImportError as error:
     ) from error
 
 Connection = psycopg.Connection[tuple[Any, ...]]
+Key = tuple[str, str, str]  # owner, kind, key
 EVERY_PROJECT = "*"
 OLDEST_SERVER = 13
 # The address overrides these. With them a server that has gone silent is given up within a minute.
@@ -62,6 +63,23 @@ def _words(error: psycopg.Error) -> str:
 def value(connection: Connection, query: str, *values: object) -> Any:
     row = connection.execute(query, values or None).fetchone()
     return row[0] if row else None
+
+
+def look_up(
+    connection: Connection, table: str, columns: str, keys: Sequence[Key]
+) -> Iterator[tuple[Any, ...]]:
+    """The rows with these keys, each as its key and then `columns`.
+
+    OFFSET 0 forces one probe of the index for each key. Left to join them, the planner reads all of the
+    owner's rows for every batch.
+    """
+    query = f"""SELECT * FROM unnest(%s::name[], %s::text[], %s::text[]) AS wanted (owner, kind, key),
+        LATERAL (
+            SELECT {columns} FROM holdover.{table}
+            WHERE (owner, kind, key) = (wanted.owner, wanted.kind, wanted.key) OFFSET 0
+        ) AS found"""
+    for row in connection.cursor().stream(query, [[key[part] for key in keys] for part in range(3)]):
+        yield row[:3], *row[3:]
 
 
 def _version(connection: Connection) -> int:
