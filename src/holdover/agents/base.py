@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from stat import S_ISDIR
 
 from holdover.record import Record
 
@@ -106,7 +107,12 @@ class Agent:
 
     def shelf_stamp(self, shelf: str) -> float:
         """When the shelf last changed."""
-        return os.stat(shelf).st_mtime
+        status = os.stat(shelf)
+        if S_ISDIR(status.st_mode):
+            return status.st_mtime
+        from holdover.agents import sqlite
+
+        return sqlite.stamp(shelf)
 
     def sources(self, shelf: str) -> Iterable[Source]:
         raise NotImplementedError

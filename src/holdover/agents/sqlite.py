@@ -8,7 +8,8 @@ import stat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterator
+    from typing import Any
 
 BUSY_TIMEOUT = 0.5  # seconds
 _CATALOGUE = ("sqlite_master", "sqlite_schema")
@@ -70,6 +71,19 @@ def columns(connection: sqlite3.Connection, table: str) -> set[str]:
     """The names of a table's columns; none if there is no such table."""
     quoted = table.replace('"', '""')
     return {row[1] for row in connection.execute(f'PRAGMA table_info("{quoted}")')}
+
+
+def or_null(connection: sqlite3.Connection, table: str, *wanted: str) -> str:
+    """A list of columns to select, with NULL for those that this release of the agent lacks."""
+    names = columns(connection, table)
+    return ", ".join(name if name in names else f"NULL AS {name}" for name in wanted)
+
+
+def select(connection: sqlite3.Connection, sql: str, *values: object) -> Iterator[dict[str, Any]]:
+    """Rows by column name, since columns come and go with the agent's releases."""
+    cursor = connection.execute(sql, values)
+    names = [column[0] for column in cursor.description]
+    return (dict(zip(names, row, strict=True)) for row in cursor)
 
 
 def is_database(path: str) -> bool:

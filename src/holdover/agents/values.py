@@ -8,6 +8,7 @@ import posixpath
 from datetime import UTC, datetime
 
 from holdover.lazy import pattern
+from holdover.model import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,11 @@ def mapping(value: object) -> dict[str, Any]:
 
 def mappings(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def json_list(value: object) -> list[dict[str, Any]]:
+    """The objects in a list; JSON text is parsed."""
+    return mappings(mapping(f'{{"list": {value}}}').get("list") if isinstance(value, str) else value)
 
 
 def integer(value: object) -> int | None:
@@ -77,6 +83,11 @@ def absolute(path: str, cwd: str | None) -> str:
     return str(rules.normpath(rules.join(cwd or "", path)))
 
 
+def working_folder(given: object, cwd: str | None) -> str | None:
+    """Where a command ran: in the folder that its call names, if any."""
+    return absolute(given, cwd) if given and isinstance(given, str) else cwd
+
+
 def between(text: str, tag: str) -> str:
     """What stands inside the first <tag>…</tag>."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
@@ -115,6 +126,16 @@ def question_options(options: object) -> list[str]:
         return []
     labels = (option.get("label") if isinstance(option, dict) else option for option in options)
     return [label for label in labels if isinstance(label, str) and label]
+
+
+def question_events(arguments: dict[str, Any], key: str, time: float) -> list[Event]:
+    """What a call asks in its `questions`. The keys are `key:0`, `key:1` and so on."""
+    events = []
+    for number, asked in enumerate(mappings(arguments.get("questions"))):
+        text = string(asked.get("question") or asked.get("title"))
+        data = {"options": question_options(asked.get("options"))}
+        events.append(Event("question", f"{key}:{number}", time, text, data))
+    return events
 
 
 def call_text(name: str, arguments: dict[str, Any]) -> str:

@@ -9,8 +9,7 @@ from holdover.agents.values import (
     between,
     call_text,
     mapping,
-    mappings,
-    question_options,
+    question_events,
     remember,
     string,
     text_of,
@@ -49,10 +48,7 @@ def call(block: Row, key: str, time: float, cwd: str | None, calls: Row) -> Iter
     elif name in _EDITORS and path:
         events = [Event("edit", key, time, absolute(path, cwd))]
     elif name == "AskUserQuestion":
-        events = [
-            Event("question", f"{key}:{n}", time, string(q.get("question")), _options(q))
-            for n, q in enumerate(mappings(arguments.get("questions")))
-        ]
+        events = question_events(arguments, key, time)
     elif name == "ExitPlanMode":
         events = [Event("plan", key, time, string(arguments.get("plan")), {"status": "proposed"})]
     elif name == "TodoWrite":
@@ -71,10 +67,6 @@ def call(block: Row, key: str, time: float, cwd: str | None, calls: Row) -> Iter
     # A list, because publishers' scrubbing can leave several calls with one id.
     remember(calls, call_id, [*calls.get(call_id, ())[-20:], [name, key, len(events)]])
     yield from events
-
-
-def _options(question: Row) -> Row:
-    return {"options": question_options(question.get("options"))}
 
 
 def _about(name: str, arguments: Row, path: str, cwd: str | None) -> Row:

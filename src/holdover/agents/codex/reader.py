@@ -48,9 +48,8 @@ class Reader:
 
     def convert(self, row: Row) -> Iterator[Event]:
         state, kind, payload = self.state, row.get("type"), mapping(row.get("payload"))
-        time = state["time"] = unix_time(row.get("timestamp") or row.get("created_at")) or state.get(
-            "time", 0.0
-        )
+        stamp = row.get("timestamp") or row.get("created_at")
+        time = state["time"] = unix_time(stamp) or state.get("time", 0.0)
         if kind == "session_meta" or (kind is None and "id" in row):
             self._meta(payload or row)
             return
@@ -129,10 +128,10 @@ class Reader:
         elif kind == "task_complete":
             yield from self._unshown(time)
             if text := string(payload.get("last_agent_message")):
-                reply = self.state.pop("reply", None)
-                yield Event(
-                    "reply", reply or key, time, "" if reply else text, {"final": True}, amends=bool(reply)
-                )
+                if reply := self.state.pop("reply", None):
+                    yield Event("reply", reply, time, data={"final": True}, amends=True)
+                else:
+                    yield Event("reply", key, time, text, {"final": True})
         elif kind == "thread_name_updated":
             self.facts["title"] = string(payload.get("thread_name"))
 

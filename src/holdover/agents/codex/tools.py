@@ -10,9 +10,8 @@ from holdover.agents.values import (
     call_text,
     integer,
     mapping,
-    mappings,
     patch_edits,
-    question_options,
+    question_events,
     remember,
     string,
     text_of,
@@ -43,6 +42,26 @@ def _command_line(command: object) -> str:
     return " ".join(f"'{word}'" if " " in word else word for word in words)
 
 
+def _command_of(name: str, arguments: Row) -> str:
+    return _command_line(arguments.get("cmd") or arguments.get("command")) if name in _SHELLS else ""
+
+
+def _plan(arguments: Row, key: str, time: float) -> Event:
+    return Event("plan", key, time, data={"items": todo_items(arguments.get("plan"), "step")})
+
+
+def _edits(edits: list[tuple[str, bool]], key: str, time: float, data: Row) -> Iterator[Event]:
+    for index, (path, removed) in enumerate(edits):
+        yield Event("edit", f"{key}:{index}", time, path, {**data, "removed": True} if removed else {**data})
+
+
+def _questions(arguments: Row, key: str, time: float, *, waits: bool) -> Iterator[Event]:
+    for question in question_events(arguments, key, time):
+        if not waits:
+            question.data["aside"] = True
+        yield question
+
+
 def _mark(command: str) -> str:
     return f"script {zlib.crc32(command.encode(errors='replace'))}"
 
@@ -68,13 +87,12 @@ class Tools:
     def call(self, item: Row, key: str, time: float) -> Iterator[Event]:
         name, call_id = string(item.get("name")) or "local_shell", string(item.get("call_id"))
         arguments = mapping(item.get("arguments") or item.get("action"))
-        cwd = absolute(string(arguments.get("workdir")) or ".", self.state["cwd"])
-        command = _command_line(arguments.get("cmd") or arguments.get("command")) if name in _SHELLS else ""
+        cwd, command = self._folder(arguments), _command_of(name, arguments)
         if name == "exec":
             yield from self._script(string(item.get("input")), call_id, key, time)
         elif name == "apply_patch" or command.startswith(("apply_patch", "applypatch")):
             patch = command.replace("'*** ", "\n*** ") or string(item.get("input") or arguments.get("input"))
-            edits = list(self._edits(patch_edits(patch, cwd), key, time, {}))
+            edits = list(_edits(patch_edits(patch, cwd), key, time, {}))
             remember(self.calls, call_id, ["edit", *(edit.key for edit in edits)])
             yield from edits
         elif command:
@@ -84,60 +102,38 @@ class Tools:
             if process := self.calls.get(f"process {arguments.get('session_id')}"):
                 remember(self.calls, call_id, ["poll", process[1]])
         elif name.startswith("request_user_input"):
-            asked = list(self._questions(arguments, key, time, waits=not name.endswith("_async")))
-            remember(
-                self.calls,
-                call_id,
-                ["async" if name.endswith("_async") else "question", *(q.key for q in asked)],
-            )
+            waits = not name.endswith("_async")
+            asked = list(_questions(arguments, key, time, waits=waits))
+            remember(self.calls, call_id, ["question" if waits else "async", *(q.key for q in asked)])
             yield from asked
         elif name == "update_plan":
-            yield Event("plan", key, time, data={"items": todo_items(arguments.get("plan"), "step")})
+            yield _plan(arguments, key, time)
         else:
             remember(self.calls, call_id, ["tool", key])
             data = {"delegates": string(arguments.get("task_name"))} if name == "spawn_agent" else {}
             if name == "view_image" and (path := string(arguments.get("path"))):
                 data = {"artifact": absolute(path, cwd)}
-            yield Event(
-                "tool",
-                key,
-                time,
-                call_text(f"{string(item.get('namespace'))} {name}".strip(), arguments),
-                data,
-            )
+            full_name = f"{string(item.get('namespace'))} {name}".strip()
+            yield Event("tool", key, time, call_text(full_name, arguments), data)
+
+    def _folder(self, arguments: Row) -> str:
+        return absolute(string(arguments.get("workdir")) or ".", self.state["cwd"])
 
     def _script(self, source: str, call_id: str, key: str, time: float) -> Iterator[Event]:
         """Commands are taken from the script too, since one that is killed leaves no other trace."""
         marks = []
         for index, (name, arguments) in enumerate(script.calls(source)):
             if name == "update_plan":
-                yield Event(
-                    "plan", f"{key}:{index}", time, data={"items": todo_items(arguments.get("plan"), "step")}
-                )
-            elif name in _SHELLS and (
-                command := _command_line(arguments.get("cmd") or arguments.get("command"))
-            ):
+                yield _plan(arguments, f"{key}:{index}", time)
+            elif command := _command_of(name, arguments):
                 marks.append(mark := _mark(command))
                 remember(self.calls, mark, [*self.calls.get(mark, ())[-20:], f"{key}:{index}"])
-                cwd = absolute(string(arguments.get("workdir")) or ".", self.state["cwd"])
-                yield Event("command", f"{key}:{index}", time, command, {"cwd": cwd})
+                yield Event("command", f"{key}:{index}", time, command, {"cwd": self._folder(arguments)})
         remember(self.calls, call_id, ["script", *marks])
-
-    def _edits(self, edits: list[tuple[str, bool]], key: str, time: float, data: Row) -> Iterator[Event]:
-        for index, (path, removed) in enumerate(edits):
-            yield Event(
-                "edit", f"{key}:{index}", time, path, {**data, "removed": True} if removed else dict(data)
-            )
-
-    def _questions(self, arguments: Row, key: str, time: float, *, waits: bool) -> Iterator[Event]:
-        for index, question in enumerate(mappings(arguments.get("questions"))):
-            data: Row = {"options": question_options(question.get("options"))}
-            text = string(question.get("question") or question.get("title"))
-            yield Event("question", f"{key}:{index}", time, text, data if waits else {**data, "aside": True})
 
     def questions_shown(self, item: Row, key: str, time: float) -> Iterator[Event]:
         if item.get("id") not in self.calls:
-            yield from self._questions(item, key, time, waits=False)
+            yield from _questions(item, key, time, waits=False)
 
     def mcp_ended(self, item: Row, key: str, time: float) -> Iterator[Event]:
         if item.get("id") not in self.calls:
@@ -179,11 +175,10 @@ class Tools:
         if not output.startswith("Script "):
             return  # aborted
         running = output.startswith("Script running") or '"session_id"' in output
+        outcome = "background" if running else "declined"
         for mark in dict.fromkeys(marks):
             for key in self.calls.get(mark, ()) if running else self.calls.pop(mark, ()):
-                yield Event(
-                    "command", key, time, data={"background" if running else "declined": True}, amends=True
-                )
+                yield Event("command", key, time, data={outcome: True}, amends=True)
 
     def command_began(self, item: Row, key: str, time: float) -> Iterator[Event]:
         """For files that hold no record of the call itself."""
@@ -223,9 +218,8 @@ class Tools:
         edits = []
         for path, change in mapping(item.get("changes")).items():
             moved = string(mapping(change).get("move_path"))
-            edits.append(
-                (absolute(path, self.state["cwd"]), bool(moved) or mapping(change).get("type") == "delete")
-            )
+            removed = bool(moved) or mapping(change).get("type") == "delete"
+            edits.append((absolute(path, self.state["cwd"]), removed))
             if moved:
                 edits.append((absolute(moved, self.state["cwd"]), False))
-        yield from self._edits(edits, key, time, {"ok": ok})
+        yield from _edits(edits, key, time, {"ok": ok})

@@ -107,9 +107,8 @@ class Reader:
                 yield from self._summary(row, time)
         elif role == "gemini":
             calls = mappings(row.get("toolCalls"))
-            if text and messages.is_reply(
-                row
-            ):  # whether calls will follow is not known when it is first written
+            if text and messages.is_reply(row):
+                # Whether calls will follow is not known when it is first written.
                 yield Event("reply", key, time, text, {"final": False} if calls else {})
             for index, call in enumerate(calls):
                 yield from tools.events(call, f"{key}:{index}", time, self.reading.head.cwd)

@@ -7,10 +7,11 @@ from holdover.agents.values import (
     call_text,
     mapping,
     mappings,
-    question_options,
+    question_events,
     string,
     todo_items,
     unix_time,
+    working_folder,
 )
 from holdover.lazy import pattern
 from holdover.model import Event
@@ -43,26 +44,18 @@ def events(call: Row, key: str, time: float, cwd: str | None) -> Iterator[Event]
 def _started(name: str, arguments: Row, key: str, time: float, cwd: str | None) -> list[Event]:
     path = string(arguments.get("file_path") or arguments.get("absolute_path"))
     if name == "run_shell_command":
-        inside = string(arguments.get("dir_path") or arguments.get("directory"))
-        cwd = absolute(inside, cwd) if inside else cwd
+        cwd = working_folder(arguments.get("dir_path") or arguments.get("directory"), cwd)
         return [Event("command", key, time, string(arguments.get("command")), {"cwd": cwd})]
     if name in ("write_file", "replace") and path:
         return [Event("edit", key, time, absolute(path, cwd))]
     if name == "write_todos":
         return [Event("plan", key, time, data={"items": todo_items(arguments.get("todos"), "description")})]
     if name == "ask_user":
-        return [
-            Event("question", f"{key}:{n}", time, string(q.get("question")), _options(q))
-            for n, q in enumerate(mappings(arguments.get("questions")))
-        ]
+        return question_events(arguments, key, time)
     data = {"read": absolute(path, cwd)} if name == "read_file" and path else {}
     if name in _DELEGATES:
         data = {"delegates": string(arguments.get("agent_name")) or name}
     return [Event("tool", key, time, call_text(name, arguments), data)]
-
-
-def _options(question: Row) -> Row:
-    return {"options": question_options(question.get("options"))}
 
 
 def _result(call: Row) -> str:

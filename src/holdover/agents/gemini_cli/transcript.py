@@ -76,9 +76,8 @@ def rewind_targets(path: str, offset: int = 0) -> Iterator[str]:
         file.seek(offset)
         while line := file.readline(2**16):
             if b'"$rewindTo"' in line:
-                yield (
-                    line.rpartition(b'"$rewindTo"')[2].partition(b'"')[2].partition(b'"')[0].decode("latin-1")
-                )
+                value = line.rpartition(b'"$rewindTo"')[2].partition(b'"')[2]
+                yield value.partition(b'"')[0].decode("latin-1")
 
 
 def can_continue(source: Source, state: Row) -> bool:

@@ -62,11 +62,6 @@ class Hermes(Agent):
     def shelves(self, env: Env) -> Iterable[str]:
         return _databases(env)
 
-    def shelf_stamp(self, shelf: str) -> float:
-        from holdover.agents import sqlite
-
-        return sqlite.stamp(shelf)
-
     def sources(self, shelf: str) -> Iterable[Source]:
         from holdover.agents.hermes import database
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.agents.values import mapping, mappings, string, text_of, unix_time
+from holdover.agents.values import json_list, mapping, mappings, string, text_of, unix_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,18 +20,13 @@ _TODOS = "[Your active task list was preserved"
 _STRUCTURED = "\0json:"
 
 
-def listed(value: object) -> list[Row]:
-    """A list of objects, which may be JSON text."""
-    return mappings(mapping(f'{{"list": {value}}}').get("list") if isinstance(value, str) else value)
-
-
 def split(content: object) -> tuple[str, str]:
     """The summary in a message's content, if any, and the message's own text."""
     if isinstance(content, bytes):
         content = content.decode(errors="replace")
     if isinstance(content, str) and content.startswith(_STRUCTURED):
         body = content.removeprefix(_STRUCTURED)
-        content = listed(body) or mapping(body).get("content")
+        content = json_list(body) or mapping(body).get("content")
     text = text_of(content).strip()
     if not text and any("image" in string(block.get("type")) for block in mappings(content)):
         return "", "[image]"
@@ -54,7 +49,7 @@ def prepared(row: Row) -> Row:
         summary, text = "", text or summary
     elif row.get("role") == "user":
         text = "" if text.startswith(_TODOS) else text.partition(f"\n{_TODOS}")[0].strip()
-    calls, time = listed(row.get("tool_calls")), unix_time(row.get("timestamp"))
+    calls, time = json_list(row.get("tool_calls")), unix_time(row.get("timestamp"))
     return {**row, "summary": summary, "text": text, "calls": calls, "time": time}
 
 

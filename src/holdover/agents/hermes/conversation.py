@@ -6,11 +6,11 @@ import os
 
 from holdover.agents.base import Head
 from holdover.agents.hermes import profile
+from holdover.agents.sqlite import select
 from holdover.agents.values import mapping, string, unix_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from sqlite3 import Connection
     from typing import Any
 
@@ -19,13 +19,6 @@ if TYPE_CHECKING:
 _OWNERS = ("cli", "tui", "desktop", "acp", "cron", "tool", "subagent", "")
 _SCRIPTED = ("cron", "tool", "webhook")
 _CWD = "\nCurrent working directory: "
-
-
-def select(db: Connection, sql: str, *values: object) -> Iterator[Row]:
-    """Rows by column name, since every release adds columns."""
-    cursor = db.execute(sql, values)
-    names = [column[0] for column in cursor.description]
-    return (dict(zip(names, row, strict=True)) for row in cursor)
 
 
 def _session(db: Connection, name: object) -> Row | None:
@@ -143,17 +136,19 @@ class Conversation:
         return chat(keyed[-1] if keyed else self.sessions[0], os.path.dirname(path))
 
     def facts(self, path: str) -> Row:
-        first, latest_first = self.sessions[0], self.sessions[::-1]
-        titles = [title for session in self.sessions if (title := string(session.get("title")))]
-        origin = self._origin() if _is_branch(first) else None
+        latest_first = self.sessions[::-1]
+        branches = (string(session.get("git_branch")) for session in latest_first)
+        told_branches = (described(session)[1] for session in latest_first)
+        origin = self._origin() if _is_branch(self.sessions[0]) else None
         return {
-            "title": titles[-1]
-            if titles and not titles[-1].startswith(f"{titles[0]} #")
-            else "".join(titles[:1]),
-            "branch": next(
-                filter(None, (string(session.get("git_branch")) for session in latest_first)), None
-            ),
-            "first_branch": next(filter(None, (described(session)[1] for session in latest_first)), None),
+            "title": self._title(),
+            "branch": next(filter(None, branches), None),
+            "first_branch": next(filter(None, told_branches), None),
             "chat": self.chat(path),
             "continues": origin.id if origin else None,
         }
+
+    def _title(self) -> str:
+        """The latest, unless it is only the first with a number after it."""
+        titles = [title for session in self.sessions if (title := string(session.get("title")))] or [""]
+        return titles[0] if titles[-1].startswith(f"{titles[0]} #") else titles[-1]

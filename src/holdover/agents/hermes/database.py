@@ -5,8 +5,8 @@ from __future__ import annotations
 from zlib import crc32
 
 from holdover.agents.base import Source
-from holdover.agents.hermes.conversation import Conversation, continues, select
-from holdover.agents.sqlite import columns, is_database, open_readonly
+from holdover.agents.hermes.conversation import Conversation, continues
+from holdover.agents.sqlite import columns, is_database, open_readonly, or_null, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,17 +48,12 @@ def _has_tables(db: Connection) -> bool:
     )
 
 
-def _present(db: Connection, table: str, wanted: tuple[str, ...]) -> str:
-    names = columns(db, table)
-    return ", ".join(name if name in names else f"NULL AS {name}" for name in wanted)
-
-
 def sources(path: str) -> list[Source]:
     with open_readonly(path, TABLES) as db:
         if not _has_tables(db):
             return []
         last = "SELECT id FROM messages WHERE session_id = s.id ORDER BY timestamp DESC LIMIT 1"
-        sql = f"SELECT id, ({last}), {_present(db, 'sessions', _STAMPED)} FROM sessions s"
+        sql = f"SELECT id, ({last}), {or_null(db, 'sessions', *_STAMPED)} FROM sessions s"
         rows = {row[0]: row for row in db.execute(sql) if row[0] and isinstance(row[0], str)}
         parents = _continued(db, [name for name, row in rows.items() if row[5] == "compression"])
     chains: dict[str, list[tuple[Any, ...]]] = {}
@@ -80,7 +75,7 @@ def sources(path: str) -> list[Source]:
 
 def _continued(db: Connection, compressed: list[str]) -> dict[str, str]:
     """The sessions that continue one of these, each with the one that it continues."""
-    sql = f"SELECT {_present(db, 'sessions', _LINEAGE)} FROM sessions WHERE"
+    sql = f"SELECT {or_null(db, 'sessions', *_LINEAGE)} FROM sessions WHERE"
     return {
         child["id"]: name
         for name in compressed
@@ -112,11 +107,9 @@ def unended(path: str, since: float) -> list[Head]:
     sql = """SELECT id FROM sessions s WHERE ended_at IS NULL AND (started_at >= ?1
         OR EXISTS (SELECT 1 FROM messages WHERE session_id = s.id AND timestamp >= ?1))"""
     with open_readonly(path, TABLES) as db:
-        found = (
-            [Conversation.around(db, name) for (name,) in db.execute(sql, (since,))]
-            if _has_tables(db)
-            else []
-        )
+        if not _has_tables(db):
+            return []
+        found = [Conversation.around(db, name) for (name,) in db.execute(sql, (since,))]
         heads = [each.head() for each in found if each and not each.chat(path)]
     return [each for each in heads if not each.parent]
 
@@ -129,10 +122,8 @@ def _conversation(db: Connection, source: Source) -> tuple[Conversation, str]:
     names = columns(db, "messages")
     kept = "active IS NOT 0" if "active" in names else "1"
     kept += " OR compacted" if "compacted" in names else ""
-    return (
-        conversation,
-        f"FROM messages WHERE session_id IN ({','.join('?' * len(conversation.ids))}) AND ({kept})",
-    )
+    marks = ",".join("?" * len(conversation.ids))
+    return conversation, f"FROM messages WHERE session_id IN ({marks}) AND ({kept})"
 
 
 def has_only_grown(source: Source, state: Row) -> bool:
@@ -156,7 +147,7 @@ def events(source: Source, reading: Reading) -> Iterator[Event]:
     state = reading.state
 
     def rows(db: Connection, ids: list[int]) -> Iterator[Row]:
-        sql = f"SELECT {_present(db, 'messages', _READ)} FROM messages WHERE id = ?"
+        sql = f"SELECT {or_null(db, 'messages', *_READ)} FROM messages WHERE id = ?"
         for number in ids:
             yield from select(db, sql, number)
             state.update(last=number, count=state.get("count", 0) + 1)

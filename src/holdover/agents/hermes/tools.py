@@ -15,6 +15,7 @@ from holdover.agents.values import (
     string,
     texts,
     todo_items,
+    working_folder,
 )
 from holdover.lazy import pattern
 from holdover.model import Event
@@ -57,17 +58,13 @@ class Tools:
         function = mapping(call.get("function")) or call
         name, arguments = string(function.get("name")), mapping(function.get("arguments"))
         key, cwd, path = self._key(place), self.head.cwd, string(arguments.get("path"))
-        paths = (
-            [absolute(path, cwd)]
-            if path
-            else [p for p, _ in patch_edits(string(arguments.get("patch")), cwd)]
-        )
+        patched = (file for file, _ in patch_edits(string(arguments.get("patch")), cwd))
+        target = absolute(path, cwd) if path else next(patched, None)
         if name == "terminal":
-            folder = string(arguments.get("workdir"))
-            data = {"cwd": absolute(folder, cwd) if folder else cwd}
+            data = {"cwd": working_folder(arguments.get("workdir"), cwd)}
             event = Event("command", key, time, string(arguments.get("command")), data)
-        elif name in ("write_file", "patch") and paths:
-            event = Event("edit", key, time, paths[0])
+        elif name in ("write_file", "patch") and target:
+            event = Event("edit", key, time, target)
         elif name == "clarify":
             options = {"options": question_options(arguments.get("choices"))}
             event = Event("question", key, time, string(arguments.get("question")), options)
@@ -76,7 +73,7 @@ class Tools:
         else:
             event = Event("tool", key, time, call_text(name, arguments))
             if name == "read_file" and path:
-                event.data["read"] = paths[0]
+                event.data["read"] = target
             elif name == "delegate_task":
                 event.data["delegates"] = string(arguments.get("goal"))
         sort = name if name in ("process", "delegate_task") else "own" if "holdover" in name else event.kind
@@ -107,9 +104,8 @@ class Tools:
             yield Event("question", key, time, data=data, amends=True)
         elif sort == "plan":
             if isinstance(result.get("todos"), list):
-                yield Event(
-                    "plan", key, time, data={"items": todo_items(result["todos"], "content")}, amends=True
-                )
+                data = {"items": todo_items(result["todos"], "content")}
+                yield Event("plan", key, time, data=data, amends=True)
         elif failed:
             output = string(result.get("error")) or text
             yield Event("tool", key, time, data={"failed": True, "output": output}, amends=True)

@@ -44,11 +44,6 @@ class OpenClaw(Agent):
     def shelves(self, env: Env) -> Iterable[str]:
         return _of_each_agent(env, DATABASE, "sessions")
 
-    def shelf_stamp(self, shelf: str) -> float:
-        from holdover.agents import sqlite
-
-        return sqlite.stamp(shelf)
-
     def sources(self, shelf: str) -> Iterable[Source]:
         from holdover.agents.openclaw import archive, database
 

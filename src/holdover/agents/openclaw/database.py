@@ -50,9 +50,7 @@ def _resets(db: Connection, window: str) -> list[int]:
 
 
 def _one(db: Connection, table: str, condition: str, *values: object) -> Row:
-    """A row by its columns' names, which vary between releases."""
-    cursor = db.execute(f"SELECT * FROM {table} WHERE {condition} LIMIT 1", values)
-    return dict(zip((column[0] for column in cursor.description), cursor.fetchone() or (), strict=False))
+    return next(sqlite.select(db, f"SELECT * FROM {table} WHERE {condition} LIMIT 1", *values), {})
 
 
 class _Stretch:
@@ -67,7 +65,7 @@ class _Stretch:
         self.is_latest = self.end == _END
         self.about = _one(db, "session_windows", "session_id = ?", self.window)
         self.key = string(self.about.get("session_key"))
-        packed = "event_zstd" if "event_zstd" in sqlite.columns(db, "transcript_events") else "NULL"
+        packed = sqlite.or_null(db, "transcript_events", "event_zstd")
         self._select = f"""SELECT seq, CAST(event_json AS BLOB), {packed} FROM transcript_events
             WHERE session_id = ? AND seq > ? AND seq < ? ORDER BY seq"""
 

@@ -7,9 +7,8 @@ from holdover.agents.values import (
     call_text,
     integer,
     mapping,
-    mappings,
     patch_edits,
-    question_options,
+    question_events,
     remember,
     string,
     text_of,
@@ -33,18 +32,13 @@ _ENDED = ("completed", "failed", "killed")
 class Tools(pi.Tools):
     def events(self, name: str, arguments: Row, key: str, time: float) -> list[Event]:
         if name == "tool_call":  # it fronts the less common tools
-            name, arguments = (
-                string(arguments.get("id")).rpartition(":")[2] or name,
-                mapping(arguments.get("args")),
-            )
+            name = string(arguments.get("id")).rpartition(":")[2] or name
+            arguments = mapping(arguments.get("args"))
         if name == "apply_patch":
             edits = enumerate(patch_edits(string(arguments.get("input")), self.cwd))
             return [Event("edit", f"{key}:{n}", time, path, {"removed": gone}) for n, (path, gone) in edits]
         if name == "ask_user":
-            return [
-                Event("question", f"{key}:{n}", time, string(q.get("question")), _options(q))
-                for n, q in enumerate(mappings(arguments.get("questions")))
-            ]
+            return question_events(arguments, key, time)
         if name in ("update_plan", "progress_card") and "plan" in arguments:
             return [Event("plan", key, time, data={"items": todo_items(arguments["plan"], "step")})]
         if name == "sessions_spawn":
@@ -82,7 +76,3 @@ class Tools(pi.Tools):
                 return {"stopped": True, "output": text}
         failed = message.get("isError") or status == "error"
         return super().outcome(kind, {**message, "isError": failed}, key, index)
-
-
-def _options(question: Row) -> Row:
-    return {"options": question_options(question.get("options"))}

@@ -45,11 +45,6 @@ class OpenCode(Agent):
     def shelves(self, env: Env) -> Iterable[str]:
         return _databases(env) + subfolders(os.path.join(root(env), "storage", "session"))
 
-    def shelf_stamp(self, shelf: str) -> float:
-        from holdover.agents import sqlite
-
-        return sqlite.stamp(shelf)
-
     def sources(self, shelf: str) -> Iterable[Source]:
         if os.path.isdir(shelf):
             from holdover.agents.opencode import files

@@ -6,7 +6,7 @@ import os
 import zlib
 
 from holdover.agents.base import Head, Source
-from holdover.agents.sqlite import columns, is_database, open_readonly
+from holdover.agents.sqlite import columns, is_database, open_readonly, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,9 +97,7 @@ def active_since(path: str, time: float) -> Iterator[Head]:
 def _session(db: Connection, name: str) -> tuple[str, Row, list[str]]:
     """A session's table, its row, and the ids of its messages."""
     for table in reversed(_session_tables(db)):
-        cursor = db.execute(f"SELECT * FROM {table} WHERE id = ?", (name,))
-        if row := cursor.fetchone():
-            session = {column[0]: value for column, value in zip(cursor.description, row, strict=True)}
+        if session := next(select(db, f"SELECT * FROM {table} WHERE id = ?", name), None):
             return table, session, [found for (found,) in db.execute(_MESSAGE_IDS[table], (name,))]
     raise OSError("the session is no longer in the database")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from holdover.agents.base import Head
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.opencode import tools
-from holdover.agents.values import failure_cause, mapping, string, unix_time
+from holdover.agents.values import failure_cause, json_list, mapping, string, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
@@ -39,11 +39,8 @@ def session_head(name: str, *about: object) -> Head:
 
 def _forbids_questions(permission: object) -> bool:
     """`opencode run` starts its sessions so, as nobody is there to answer."""
-    rules = mapping(f'{{"rules": {permission}}}').get("rules") if isinstance(permission, str) else permission
-    return isinstance(rules, list) and any(
-        isinstance(rule, dict) and (rule.get("permission"), rule.get("action")) == ("question", "deny")
-        for rule in rules
-    )
+    rules = json_list(permission)
+    return any((rule.get("permission"), rule.get("action")) == ("question", "deny") for rule in rules)
 
 
 def created(message: Row) -> float:

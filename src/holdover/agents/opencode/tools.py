@@ -8,12 +8,13 @@ from holdover.agents.values import (
     call_text,
     integer,
     mapping,
-    mappings,
     patch_edits,
+    question_events,
     question_options,
     string,
     todo_items,
     unix_time,
+    working_folder,
 )
 from holdover.model import Event
 
@@ -53,8 +54,7 @@ def _call(name: str, state: Row, cwd: str | None, error: str) -> Iterator[tuple[
     output, failed = string(state.get("output")), state.get("status") == "error"
     path = string(arguments.get("filePath") or arguments.get("path"))
     if name in ("bash", "shell"):
-        folder = string(arguments.get("workdir"))
-        data = {"cwd": absolute(folder, cwd) if folder else cwd}
+        data = {"cwd": working_folder(arguments.get("workdir"), cwd)}
         result = {"declined": True, "output": error} if failed else _command_result(output, details)
         yield Event("command", "", 0, string(arguments.get("command")), data), result
     elif name in ("edit", "write", "multiedit") and path:
@@ -66,11 +66,9 @@ def _call(name: str, state: Row, cwd: str | None, error: str) -> Iterator[tuple[
         yield Event("plan", "", 0, data={"items": todo_items(arguments["todos"], "content")}), {}
     elif name == "question":
         answers = details["answers"] if isinstance(details.get("answers"), list) else []
-        for n, question in enumerate(mappings(arguments.get("questions"))):
-            options = {"options": question_options(question.get("options"))}
+        for n, question in enumerate(question_events(arguments, "", 0)):
             answer = ", ".join(question_options(answers[n])) if n < len(answers) else ""
-            result = {"declined": True} if failed else {"answer": answer}
-            yield Event("question", "", 0, string(question.get("question")), options), result
+            yield question, {"declined": True} if failed else {"answer": answer}
     else:
         event = Event("tool", "", 0, call_text(name, arguments))
         result = {"failed": True, "output": error} if failed and not error.startswith(_REFUSED) else {}

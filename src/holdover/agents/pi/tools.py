@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.values import absolute, call_text, mapping, remember, string, text_of
+from holdover.agents.values import absolute, call_text, mapping, remember, string, text_of, working_folder
 from holdover.lazy import pattern
 from holdover.model import Event
 
@@ -39,14 +39,12 @@ class Tools:
         path = string(arguments.get("path") or arguments.get("file_path")).removeprefix("@")
         path = path and absolute(os.path.expanduser(path) if path.startswith("~/") else path, self.cwd)
         if name in ("bash", "powershell", "exec"):
-            workdir = string(arguments.get("workdir"))
-            cwd = absolute(workdir, self.cwd) if workdir else self.cwd
+            cwd = working_folder(arguments.get("workdir"), self.cwd)
             return [Event("command", key, time, string(arguments.get("command")), {"cwd": cwd})]
         if name in ("write", "edit") and path:
             return [Event("edit", key, time, path)]
-        return [
-            Event("tool", key, time, call_text(name, arguments), {"read": path} if name == "read" else {})
-        ]
+        data = {"read": path} if name == "read" else {}
+        return [Event("tool", key, time, call_text(name, arguments), data)]
 
     def result(self, message: Row, time: float) -> Iterator[Event]:
         kind, *keys = self.calls.pop(string(message.get("toolCallId")), None) or [None]
