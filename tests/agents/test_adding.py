@@ -51,8 +51,6 @@ from holdover.agents.acme import root
 from holdover.agents.setup import Item, Server, Setup
 
 class AcmeSetup(Setup):
-    program = "acme"
-
     def folders(self, env):
         return [root(env)]
 

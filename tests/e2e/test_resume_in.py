@@ -1,6 +1,7 @@
 """`holdover resume --in` opens the real agents."""
 
 import json
+import os
 
 import pytest
 
@@ -55,3 +56,16 @@ def test_the_same_agent_resumes_natively(agent):
         sent = ui.turn("Keep it")[0].text
     assert QUESTION in sent
     assert briefs(sent) == []
+
+
+@pytest.mark.skipif(os.environ.get("HOLDOVER_E2E") != "all", reason="slow: set HOLDOVER_E2E=all to run it")
+@pytest.mark.parametrize("agent", ["hermes"], indirect=True)
+def test_a_session_of_another_profile_resumes_natively(agent, sandbox):
+    config = (sandbox.home / ".hermes/config.yaml").read_text(encoding="utf-8")
+    profile = sandbox.write(".hermes/profiles/work/config.yaml", config).parent
+    agent.turn("Fix the negative total", Say(QUESTION), env={"HERMES_HOME": str(profile)})
+    with resume_in(agent) as ui:
+        ui.expect("store credit")
+        ui.expect(agent.ready)
+        ui.settle()
+        assert QUESTION in ui.turn("Keep it")[0].text

@@ -86,6 +86,23 @@ def test_a_new_profile_an_old_shim_and_a_broken_file_are_noticed(furnished):
     assert states == ["outdated", "outdated", "unknown", "current"]
 
 
+def test_a_session_from_elsewhere_is_no_sign_of_a_silent_hook(home, project):
+    install(home, "claude-code")
+    os.utime(home.path / CLAUDE, (1e9, 1e9))
+    session = home.claude(project).chat("Fix the cart")
+    home.sync(session.path.rename(home.folder("downloads") / session.path.name))
+    health = examine(home, "claude-code")
+    assert (health.sessions, health.problems) == (1, [])
+
+
+@pytest.mark.parametrize(("value", "off"), [("1", True), ("Yes", True), (" OFF ", False), ("0", False)])
+def test_it_reads_holdover_disable_as_the_hook_does(home, value, off):
+    home.run("hook", "pi", stdin="[]", env={"HOLDOVER_DISABLE": value})
+    with home.library(HOLDOVER_DISABLE=value) as holdover:
+        said = any("HOLDOVER_DISABLE" in advice.problem for advice in holdover.doctor().problems)
+    assert (said, examine(home, "pi").fired_at is None) == (off, off)
+
+
 def own_problems(home, **env):
     done = home.run("doctor", "--json", env=env)
     report = json.loads(done.stdout)

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from holdover import agents
+from holdover import agents, config
 from holdover.wiring import saving
+from holdover.wiring.timer import timer
 from tests.wiring.settings import (
     CLAUDE,
     CODEX,
@@ -178,3 +179,26 @@ def test_links_and_permissions_are_kept_and_a_read_only_file_is_refused(home):
     assert "SessionStart" in target.read_text()
     uninstall(home)
     assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "{}\n", 0o664)
+
+
+@pytest.mark.parametrize("name", [".claude", ".gemini", ".pi", ".hermes", ".openclaw"])
+def test_a_file_with_the_name_of_an_agents_folder_is_no_agent(home, name):
+    write(home, name, "")
+    home.folder(".codex")
+    assert [(each.agent, each.error) for each in install(home)] == [("codex", None)]
+    assert home.sync().errors == []
+    assert [(each.agent, each.error) for each in uninstall(home)] == [("codex", None)]
+
+
+def test_folders_that_cannot_be_listed_stop_only_their_agent(home):
+    profiles = write(home, ".hermes/profiles", "")
+    home.folder(".codex")
+    expected = [("codex", None), ("hermes", f"{profiles}: Not a directory")]
+    assert [(each.agent, each.error) for each in install(home)] == expected
+    assert [(each.agent, each.error) for each in uninstall(home)] == expected
+
+
+def test_the_timer_is_told_where_every_agents_files_are(home):
+    env = home.env | {"OPENCLAW_PROFILE": "work", "OPENCODE_DB": "other.db", "API_KEY": "SECRET"}
+    passed = timer(env, config.places(env), pinned=False).variables
+    assert {"OPENCLAW_PROFILE", "OPENCODE_DB", "API_KEY"} - set(passed) == {"API_KEY"}

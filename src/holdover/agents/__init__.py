@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from holdover.agents.base import Agent
+    from holdover.agents.hooks import Wire
 
 PACKAGES = {
     "claude-code": "claude_code",
@@ -27,6 +28,12 @@ def load(name: str) -> Agent:
     """The agent with this name."""
     agent: Agent = module(name).AGENT
     return agent
+
+
+def wire(name: str) -> Wire:
+    """How Holdover and this agent's program talk to each other."""
+    found: Wire = module(name, "hook").WIRE
+    return found
 
 
 def of_session(name: str) -> Agent:

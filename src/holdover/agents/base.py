@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from stat import S_ISDIR
 
+from holdover.config.places import expand, user_home
 from holdover.record import Record
 
 TYPE_CHECKING = False
@@ -119,7 +120,7 @@ class Agent:
 
     def sources_at(self, path: str) -> Iterable[Source]:
         """The sources in a file that the user named, if it is this agent's, wherever it lies."""
-        raise NotImplementedError
+        return ()
 
     def head(self, source: Source) -> Head | None:
         """None if the source holds no session, or none yet."""
@@ -152,28 +153,20 @@ class Agent:
         """The ids of the sessions that the agent has open now."""
         return ()
 
-    def resume_command(self, session_id: str) -> list[str] | None:
-        """The agent's own command that reopens a session."""
-        return None
-
-
-def home(env: Env) -> str:
-    return env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~")
-
 
 def folder(env: Env, variable: str, *default: str) -> str:
     """The folder that `variable` names, or else the one at `default` in the home folder."""
-    given = env.get(variable)
-    if given and (given == "~" or given.startswith("~/")):
-        given = home(env) + given[1:]
-    return os.path.abspath(given or os.path.join(home(env), *default))
+    home = user_home(env)
+    return os.path.abspath(expand(env.get(variable, ""), home) or os.path.join(home, *default))
 
 
 def subfolders(path: str) -> list[str]:
     try:
         with os.scandir(path) as entries:
             return [entry.path for entry in entries if entry.is_dir()]
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
+        if os.path.isfile(path):  # a file further up, such as ~/.pi, is no agent's
+            raise
         return []
 
 

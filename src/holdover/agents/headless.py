@@ -7,16 +7,11 @@ from holdover.errors import ConfigError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.hooks import OneShot, Wire
+    from holdover.agents.hooks import OneShot
 
 
 def _refusal(name: str) -> str | None:
-    return _wire(name).no_one_shot if name in agents.PACKAGES else "no agent has that name"
-
-
-def _wire(name: str) -> Wire:
-    wire: Wire = agents.module(name, "hook").WIRE
-    return wire
+    return agents.wire(name).no_one_shot if name in agents.PACKAGES else "no agent has that name"
 
 
 def check(name: str | None, config_file: str) -> None:
@@ -30,5 +25,5 @@ def check(name: str | None, config_file: str) -> None:
 
 
 def one_shot(name: str, system: str, model: str | None) -> OneShot:
-    made = _wire(name).one_shot(system)
+    made = agents.wire(name).one_shot(system)
     return made.replace(argv=[*made.argv, "--model", model]) if model else made

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 
 from holdover.errors import UsageError
 from holdover.record import Record
@@ -19,11 +18,8 @@ if TYPE_CHECKING:
     Opening = tuple[list[str], dict[str, str]]  # arguments, and environment variables
 
 STARTS = ("start", "clear", "resume", "compacted")  # a context begins, and the hook may add to it
-ENDS = (
-    "compacting",
-    "end",
-    "reset",
-)  # after a reset a new session has begun, but cannot be told anything yet
+# After a reset a new session has begun, but cannot be told anything yet.
+ENDS = ("compacting", "end", "reset")
 
 
 class Moment(Record):
@@ -56,7 +52,8 @@ class OneShot(Record):
 class Wire:
     """The neutral form, which Holdover's own shims speak. docs/hooks.md describes it."""
 
-    program: str
+    program: str  # the agent's command, looked for on PATH
+    resume_option: str | None = None  # reopens the session whose id follows it
     no_one_shot: str | None = "Holdover knows no way to ask it"  # why not; None if it has `one_shot`
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
@@ -77,6 +74,10 @@ class Wire:
     def opening(self, brief: str) -> Opening:
         """How to start an interactive session with this as its first prompt or context."""
         return [brief], {}
+
+    def resuming(self, session: str, source: str) -> list[str] | None:
+        """The arguments that reopen a session, which is stored in the file `source`. None if none do."""
+        return [self.resume_option, session] if self.resume_option else None
 
     def one_shot(self, system: str) -> OneShot:
         """How to ask one question, with no tools, no hooks and no session on record. `--model` may follow."""
@@ -148,20 +149,5 @@ def caller(program: str) -> Caller | None:
             named = os.path.splitext(os.path.basename(word))[0] == program
             if named and (index == 0 or os.path.isabs(word)):  # a script follows its interpreter
                 return Caller(pid, words[index + 1 :])
-        pid = _parent(pid)
+        pid = processes.parent(pid)
     return None
-
-
-def _parent(pid: int) -> int:
-    if sys.platform != "linux":
-        import psutil
-
-        try:
-            return psutil.Process(pid).ppid()
-        except psutil.Error:
-            return 0
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as file:
-            return int(file.read().rpartition(b")")[2].split()[1])
-    except OSError:
-        return 0

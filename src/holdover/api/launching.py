@@ -12,8 +12,7 @@ from holdover.store import loops
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.hooks import Wire
-    from holdover.model import Brief
+    from holdover.model import Brief, Session
 
 
 class Launch(Record):
@@ -33,7 +32,7 @@ class Launching(Core):
         """
         from holdover.brief import for_agent, handover
 
-        wire: Wire = agents.module(agent, "hook").WIRE
+        wire = agents.wire(agent)
         session = brief.session
         if session is None or session.ending == "empty":
             raise HoldoverError(f"there is no session to go on with in {agent}")
@@ -41,8 +40,9 @@ class Launching(Core):
         if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
             raise HoldoverError(f"cannot start {agent}: the session's folder {cwd} is gone")
         native = session.agent == agent and session.source_exists and _is_plain(session.id)
-        if native and (command := agents.load(agent).resume_command(session.id)):
-            return Launch([program, *command[1:]], cwd)
+        source = self._native_source(session) if native else None
+        if source and (arguments := wire.resuming(session.id, source)):
+            return Launch([program, *arguments], cwd)
         loops.hand_over(self._db, session.agent, session.id)
         if program.lower().endswith((".cmd", ".bat")):
             # cmd.exe would run parts of a transcript as commands, so the hook delivers the brief.
@@ -53,6 +53,13 @@ class Launching(Core):
         handover.leave(self.config.places.data, agent, cwd, "")
         arguments, env = wire.opening(opening)
         return Launch([program, *arguments], cwd, env)
+
+    def _native_source(self, session: Session) -> str | None:
+        """The session's file, if it lies where its agent looks. `sync PATH` reads files from anywhere."""
+        shelves = set(agents.load(session.agent).shelves(self.env))
+        sql = "SELECT path FROM sources WHERE session = ? AND +agent = ?"
+        paths = (path for (path,) in self._db.rows(sql, session.id, session.agent) if os.path.exists(path))
+        return next((path for path in paths if path in shelves or os.path.dirname(path) in shelves), None)
 
     def _program(self, agent: str, name: str) -> str:
         import shutil

@@ -36,11 +36,23 @@ def start_time(pid: int) -> float | None:
             return 0.0
         except psutil.Error:
             return None
-    # The name in brackets may itself hold spaces and brackets.
-    fields = _read(pid, "stat").rpartition(b")")[2].split()
+    fields = _stat(pid)
     if len(fields) < 20 or fields[0] in (b"Z", b"X"):
         return None
     return _boot_time() + int(fields[19]) / os.sysconf("SC_CLK_TCK")
+
+
+def parent(pid: int) -> int:
+    """The process that started this one; 0 if it is gone or hidden."""
+    if PROC:
+        fields = _stat(pid)
+        return int(fields[1]) if fields else 0
+    import psutil
+
+    try:
+        return psutil.Process(pid).ppid()
+    except psutil.Error:
+        return 0
 
 
 def pids() -> list[int]:
@@ -82,6 +94,11 @@ def folder(pid: int) -> str | None:
 def _boot_time() -> float:
     with open("/proc/uptime", "rb", buffering=0) as file:
         return time.time() - float(file.read().split()[0])
+
+
+def _stat(pid: int) -> list[bytes]:
+    """The fields after the name in brackets, which may itself hold spaces and brackets."""
+    return _read(pid, "stat").rpartition(b")")[2].split()
 
 
 def _read(pid: int, name: str) -> bytes:

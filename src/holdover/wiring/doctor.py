@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 
 LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"
+# A session that was imported, pulled or read from elsewhere says nothing of this machine's hooks.
+_LATEST_STARTS = f"""SELECT agent, max(started) FROM sessions WHERE {LISTED}
+    AND (agent, id) IN (SELECT agent, session FROM sources WHERE shelf NOT NULL) GROUP BY agent"""
 
 
 def diagnose(installers: list[Installer], env: Env, places: Places, send_test: bool) -> Diagnosis:
@@ -61,6 +64,8 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
 
 def _advice(error: Exception, fix: str) -> Advice:
     """Most of our errors end in their own fix, after a semicolon."""
+    if isinstance(error, OSError):
+        return Advice(f"{error.filename}: {error.strerror}", fix)
     problem, _, own = str(error).partition("; ")
     return Advice(problem, own or fix)
 
@@ -84,7 +89,7 @@ def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
 
 
 def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
-    """Fill in what was read of each agent. Returns when each agent's latest session began."""
+    """Fill in what was read of each agent. Returns when each one's latest session here began."""
     db = Database(path, LOCK_SECONDS)
     try:
         if db.value("PRAGMA quick_check(1)") != "ok":
@@ -95,7 +100,7 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
             _count(db, health)
         db.deadline = time.monotonic() + LOCK_SECONDS
         with db.writing():
-            return dict(db.rows(f"SELECT agent, max(started) FROM sessions WHERE {LISTED} GROUP BY agent"))
+            return dict(db.rows(_LATEST_STARTS))
     except sqlite3.Error as error:
         raise explain(error, path) from error
     finally:
@@ -123,7 +128,8 @@ def _count(db: Database, health: AgentHealth) -> None:
 
 
 def _examine(installer: Installer, health: AgentHealth) -> None:
-    health.found, health.folders = installer.is_present(), installer.folders()
+    health.found = installer.is_present()
+    health.folders = installer.folders()
     if not health.found:
         return
     health.hook = installer.state()

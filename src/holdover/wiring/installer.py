@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import shutil
 
+from holdover import agents
 from holdover.agents import setup
-from holdover.agents.base import home
 from holdover.agents.setup import Advice, Command, File
 from holdover.agents.setup.document import Document
 from holdover.agents.setup.files import read
+from holdover.config.places import user_home
 from holdover.errors import HoldoverError
 from holdover.wiring import saving, skills
 from holdover.wiring.program import program
@@ -19,6 +20,7 @@ from holdover.wiring.reports import AgentChanges, FileChange
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
+    from typing import Literal
 
     from holdover.agents.base import Env
     from holdover.agents.setup import Change, Server
@@ -40,7 +42,12 @@ class Installer:
         return [folder for folder in self.setup.folders(self.env) if os.path.isdir(folder)]
 
     def is_present(self) -> bool:
-        return bool(self.folders() or shutil.which(self.setup.program, path=self.env.get("PATH", "")))
+        try:
+            if self.folders():
+                return True
+        except OSError:
+            return True  # something is there, and what is wrong with it is this agent's error alone
+        return bool(shutil.which(agents.wire(self.agent).program, path=self.env.get("PATH", "")))
 
     def hooks(self) -> list[Change]:
         return self.setup.changes(self.env, self.command)
@@ -56,7 +63,7 @@ class Installer:
         return _state(self.hooks())
 
     def server_state(self) -> PartState:
-        ours = [each for each in self.servers() if not each.is_users(Document(each.path, read(each.path)))]
+        ours = [each for each in self.servers() if not _is_users(each)]
         return _state(ours) if ours else "yours"
 
     def skill_states(self) -> dict[str, PartState]:
@@ -70,7 +77,7 @@ class Installer:
         """What of the user's own stands where ours would."""
         fix = f"to use Holdover's, remove it and run `holdover install {self.agent}`"
         for server in self.servers():
-            if server.is_users(Document(server.path, read(server.path))):
+            if _is_users(server):
                 yield Advice(f"your own MCP server named holdover in {server.path} is kept", fix)
         for name, files in skills.files(self.agent, self.env).items():
             for file in files:
@@ -84,16 +91,18 @@ class Installer:
             return True  # for all that we can tell
 
     def needs(self, skill: str) -> bool:
-        return (
-            os.path.realpath(skill) in {os.path.realpath(f.path) for f in self._skills()} and self.is_wired()
-        )
+        try:
+            own = {os.path.realpath(file.path) for file in self._skills()}
+        except OSError:
+            return False
+        return os.path.realpath(skill) in own and self.is_wired()
 
     def install(self, dry_run: bool) -> AgentChanges:
-        return self._reported(self._install, dry_run)
+        return self._reported(lambda: self._install(dry_run))
 
     def uninstall(self, dry_run: bool, others: Sequence[Installer] = ()) -> AgentChanges:
         """A skill stays while one of the `others` needs it."""
-        return self._reported(lambda dry_run: self._uninstall(dry_run, others), dry_run)
+        return self._reported(lambda: self._uninstall(dry_run, others))
 
     def _install(self, dry_run: bool) -> AgentChanges:
         files = _by_file([*self.hooks(), *self.servers(), *self._skills()])
@@ -103,7 +112,7 @@ class Installer:
                 path, changes = document.path, files[document.path]
                 if not _undone(path, document.original, changes).edits:
                     self.receipts.keep(path, _undone(path, document.text, changes).text, document.original)
-            saving.save(documents, [*self.setup.folders(self.env), home(self.env)])
+            self._save(documents)
         advice = [*self.setup.obstacles(self.env), *self.kept()]
         steps = [f"{each.problem}: {each.fix}." for each in advice]
         return self._report(documents, steps)
@@ -122,30 +131,38 @@ class Installer:
             documents.append(document)
         documents = _changed(documents)
         if not dry_run:
-            saving.save(documents, [*self.setup.folders(self.env), home(self.env)])
+            self._save(documents)
             for document in documents:
                 self.receipts.discard(document.path)
         return self._report(documents, [])
 
-    def _reported(self, work: Callable[[bool], AgentChanges], dry_run: bool) -> AgentChanges:
+    def _save(self, documents: list[Document]) -> None:
+        saving.save(documents, keep=[*self.setup.folders(self.env), user_home(self.env)])
+
+    def _reported(self, work: Callable[[], AgentChanges]) -> AgentChanges:
         try:
-            return work(dry_run)
+            return work()
         except HoldoverError as error:
             return AgentChanges(self.agent, error=str(error))
         except OSError as error:
             return AgentChanges(self.agent, error=f"{error.filename}: {error.strerror}")
 
     def _report(self, documents: list[Document], steps: list[str]) -> AgentChanges:
-        files = [
-            FileChange(
-                d.path, "create" if d.original is None else "delete" if d.text is None else "edit", d.edits
-            )
-            for d in documents
-        ]
+        files = [FileChange(document.path, _action(document), document.edits) for document in documents]
         steps += [step for document in documents for step in document.steps]
         if documents and self.setup.reload:
             steps.append(self.setup.reload)
         return AgentChanges(self.agent, files, steps)
+
+
+def _is_users(server: Server) -> bool:
+    return server.is_users(Document(server.path, read(server.path)))
+
+
+def _action(document: Document) -> Literal["create", "edit", "delete"]:
+    if document.original is None:
+        return "create"
+    return "delete" if document.text is None else "edit"
 
 
 def _by_file(changes: Sequence[Change]) -> dict[str, list[Change]]:

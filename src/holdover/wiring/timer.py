@@ -8,8 +8,10 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from holdover import config
+from holdover.agents import setup
 from holdover.agents.setup import MARK
 from holdover.config import Places
+from holdover.config.places import xdg_config_home
 from holdover.errors import HoldoverError
 from holdover.handoff.programs import Runner
 from holdover.system.atomic import write_atomically
@@ -35,11 +37,11 @@ class Timer:
         self.places = places
         self.runner = Runner(places, env)
         self.argv = [*program(), "tick"]
+        named = {*_VARIABLES, *setup.variables()}
         self.variables = {
             name: value
             for name, value in sorted(env.items())
-            if name in _VARIABLES
-            or (name.endswith(_FOLDER_VARIABLES) and os.path.isdir(places.expand(value)))
+            if name in named or (name.endswith(_FOLDER_VARIABLES) and os.path.isdir(places.expand(value)))
         }
         if pinned:
             self.variables["HOLDOVER_HOME"] = places.data
@@ -101,9 +103,7 @@ class Systemd(Timer):
     passing = "systemctl --user import-environment {0}"
 
     def files(self) -> dict[str, str]:
-        given = self.env.get("XDG_CONFIG_HOME", "")
-        top = given if os.path.isabs(given) else os.path.join(self.places.user_home, ".config")
-        stem = os.path.join(top, "systemd", "user", UNIT)
+        stem = os.path.join(xdg_config_home(self.env), "systemd", "user", UNIT)
         head = f"# {MARK}\n[Unit]\nDescription=Holdover's reset policy\n\n"
         service = [
             "[Service]",
@@ -116,9 +116,8 @@ class Systemd(Timer):
         return {f"{stem}.service": head + "\n".join(service) + "\n", f"{stem}.timer": head + timer}
 
     def start(self) -> str | None:
-        return self._call("--user", "daemon-reload") or self._call(
-            "--user", "enable", "--now", f"{UNIT}.timer"
-        )
+        failure = self._call("--user", "daemon-reload")
+        return failure or self._call("--user", "enable", "--now", f"{UNIT}.timer")
 
     def stop(self) -> None:
         self._call("--user", "disable", "--now", f"{UNIT}.timer")

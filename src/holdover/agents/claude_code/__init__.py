@@ -103,8 +103,5 @@ class ClaudeCode(Agent):
                 ids.add(str(marker.get("sessionId")))
         return ids
 
-    def resume_command(self, session_id: str) -> list[str]:
-        return ["claude", "--resume", session_id]
-
 
 AGENT = ClaudeCode()

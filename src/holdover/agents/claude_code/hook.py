@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class ClaudeCodeWire(NativeWire):
     program = "claude"
+    resume_option = "--resume"
     no_one_shot = None
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 
-from holdover.agents.base import home
 from holdover.agents.claude_code import root
 from holdover.agents.setup import (
     Advice,
@@ -18,6 +17,7 @@ from holdover.agents.setup import (
     lookup,
     settings,
 )
+from holdover.config.places import user_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ EVENTS = ("SessionStart", "PreCompact", "SessionEnd")
 
 
 class ClaudeCodeSetup(Setup):
-    program = "claude"
     variables = ("CLAUDE_CONFIG_DIR",)
     project_memory_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/*.md")
 
@@ -40,7 +39,7 @@ class ClaudeCodeSetup(Setup):
         return [Hook(_settings_file(env), event, command, {"timeout": 10}) for event in EVENTS]
 
     def servers(self, env: Env, command: Command) -> list[Server]:
-        path = os.path.join(root(env) if env.get("CLAUDE_CONFIG_DIR") else home(env), ".claude.json")
+        path = os.path.join(root(env) if env.get("CLAUDE_CONFIG_DIR") else user_home(env), ".claude.json")
         return [Server(path, ("mcpServers", "holdover"), {"type": "stdio", **command.server()})]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:

@@ -106,8 +106,5 @@ class Codex(Agent):
 
         return {_id_in_name(path) for path in held_by("codex") if path.endswith(".jsonl")}
 
-    def resume_command(self, session_id: str) -> list[str]:
-        return ["codex", "resume", session_id]
-
 
 AGENT = Codex()

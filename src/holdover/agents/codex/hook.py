@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class CodexWire(NativeWire):
     program = "codex"
+    resume_option = "resume"
     no_one_shot = "Codex cannot be run without tools"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:

@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import re
-import tomllib
 from typing import Any
 
 from holdover.agents.codex import AGENT, root
@@ -20,6 +19,7 @@ from holdover.agents.setup import (
     is_plain_json,
     lookup,
     settings,
+    switched_off,
 )
 
 TYPE_CHECKING = False
@@ -32,7 +32,6 @@ TIMEOUTS = {"SessionStart": 10, "PreCompact": 10, "SessionEnd": 3}  # Codex warn
 
 
 class CodexSetup(Setup):
-    program = "codex"
     variables = ("CODEX_HOME",)
     project_memory_files = ("AGENTS.override.md",)
 
@@ -43,15 +42,14 @@ class CodexSetup(Setup):
         return [*_hooks(env, command)]
 
     def servers(self, env: Env, command: Command) -> list[Server]:
-        path = os.path.join(root(env), "config.toml")
-        return [Server(path, ("mcp_servers", "holdover"), command.server(env))]
+        return [Server(_config_file(env), ("mcp_servers", "holdover"), command.server(env))]
 
     def trusted(self, env: Env) -> bool:
         states = list(_states(env))
         return bool(states) and all(lookup(state, "trusted_hash") == wanted for state, wanted in states)
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
-        path, config = os.path.join(root(env), "hooks.json"), os.path.join(root(env), "config.toml")
+        path = os.path.join(root(env), "hooks.json")
         if not is_plain_json(path, bom=False):
             yield Advice(
                 f"{path} is not plain JSON, so Codex ignores it",
@@ -62,11 +60,7 @@ class CodexSetup(Setup):
                 f"Codex ignores {path}, which has keys that it does not know",
                 f"remove {', '.join(sorted(strange))} from it",
             )
-        if _config(env) is None:
-            yield Advice(f"{config} cannot be read as TOML", "correct it")
-        for feature in ("hooks", "codex_hooks"):
-            if lookup(_config(env), "features", feature) is False:
-                yield Advice(f"features.{feature} is false in {config}", "remove that key")
+        yield from switched_off(_config_file(env), "features.hooks", "features.codex_hooks")
         if any(lookup(state, "enabled") is False for state, _ in _states(env)):
             yield Advice("Holdover's hooks are switched off in Codex", "switch them on with /hooks")
         if not self.trusted(env):
@@ -86,19 +80,13 @@ def _hooks(env: Env, command: Command) -> list[Hook]:
     ]
 
 
-def _config(env: Env) -> dict[str, Any] | None:
-    try:
-        with open(os.path.join(root(env), "config.toml"), encoding="utf-8-sig") as file:
-            return tomllib.loads(file.read())
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, RecursionError):
-        return None
+def _config_file(env: Env) -> str:
+    return os.path.join(root(env), "config.toml")
 
 
 def _states(env: Env) -> Iterator[tuple[Any, str]]:
     """For each hook of ours: what config.toml records of it, and the hash that would mean "approved"."""
-    recorded = lookup(_config(env), "hooks", "state")
+    recorded = lookup(settings(_config_file(env)), "hooks", "state")
     # Codex resolves links in CODEX_HOME, but not in its default folder.
     folder = os.path.realpath(root(env)) if env.get("CODEX_HOME") else root(env)
     for hook in _hooks(env, Command(AGENT.name, [])):

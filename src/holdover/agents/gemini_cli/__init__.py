@@ -65,8 +65,5 @@ class GeminiCli(Agent):
 
         return Reader(reading).events(source)
 
-    def resume_command(self, session_id: str) -> list[str]:
-        return ["gemini", "--resume", session_id]
-
 
 AGENT = GeminiCli()

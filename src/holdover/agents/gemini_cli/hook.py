@@ -27,6 +27,7 @@ LOOKED_BACK = 8 * 2**20  # bytes
 
 class GeminiWire(NativeWire):
     program = "gemini"
+    resume_option = "--resume"
     no_one_shot = "Gemini CLI records every run as a session"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 
-from holdover.agents.base import home
 from holdover.agents.gemini_cli import root
 from holdover.agents.setup import (
     MARK,
@@ -16,10 +15,12 @@ from holdover.agents.setup import (
     Hook,
     Server,
     Setup,
+    barred,
     listed,
-    lookup,
     settings,
+    switched_off,
 )
+from holdover.config.places import user_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,6 @@ MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}
 
 
 class GeminiCliSetup(Setup):
-    program = "gemini"
     variables = ("GEMINI_CLI_HOME",)
     project_memory_files = ("GEMINI.md",)
 
@@ -53,13 +53,10 @@ class GeminiCliSetup(Setup):
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = os.path.join(root(env), "settings.json")
-        hooks = lookup(settings(path), "hooksConfig")
-        if lookup(hooks, "enabled") is False:
-            yield Advice(f"hooksConfig.enabled is false in {path}", "remove that key")
-        if "holdover" in listed(hooks, "disabled"):
-            yield Advice(f"hooksConfig.disabled names holdover in {path}", "take it off that list")
+        yield from switched_off(path, "hooksConfig.enabled")
+        yield from barred(path, "hooksConfig.disabled")
         enablement = settings(os.path.join(root(env), "extensions", "extension-enablement.json"))
-        everywhere = "!/" + home(env).replace("\\", "/").strip("/") + "/*"
+        everywhere = "!/" + user_home(env).replace("\\", "/").strip("/") + "/*"
         if everywhere in listed(enablement, "holdover", "overrides"):
             yield Advice("the extension is disabled", "run `gemini extensions enable holdover`")
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from holdover.agents.base import Agent, folder, home, subfolders
+from holdover.agents.base import Agent, folder, subfolders
+from holdover.config.places import local_app_data
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def root(env: Env) -> str:
     """The home that Hermes uses in this environment, which may be a profile's."""
     if sys.platform == "win32" and not env.get("HERMES_HOME"):
-        return os.path.join(env.get("LOCALAPPDATA") or os.path.join(home(env), "AppData", "Local"), "hermes")
+        return os.path.join(local_app_data(env), "hermes")
     return folder(env, "HERMES_HOME", ".hermes")
 
 
@@ -106,10 +107,11 @@ class Hermes(Agent):
         return open_sessions.find(is_cli, candidates)
 
     def callers(self, env: Env) -> Collection[str]:
-        return [(identify(env, given) or (given,))[0] for given in super().callers(env)]
-
-    def resume_command(self, session_id: str) -> list[str]:
-        return ["hermes", "--resume", session_id]
+        given = super().callers(env)
+        try:
+            return [(identify(env, name) or (name,))[0] for name in given]
+        except OSError:  # a sync reports it
+            return given
 
 
 AGENT = Hermes()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from holdover.agents.hermes import conversation, identify, root
+import os
+
+from holdover.agents.hermes import conversation, identify, profile, root
 from holdover.agents.hooks import STARTS, Wire, text
 
 TYPE_CHECKING = False
@@ -29,6 +31,12 @@ class HermesWire(Wire):
         moment.chat = by_plugin if moment.chat else stored
         moment.headless = moment.headless or conversation.is_scripted(told)
         return moment
+
+    def resuming(self, session: str, source: str) -> list[str]:
+        """Hermes looks only in the profile in use, which may be another than the session's."""
+        home = os.path.dirname(source)
+        name = profile(home) or ("default" if os.path.isdir(os.path.join(home, "profiles")) else None)
+        return [*(["--profile", name] if name else []), "--resume", session]
 
     def opening(self, brief: str) -> Opening:
         """Hermes takes no first prompt, but it adds this variable to its system prompt."""

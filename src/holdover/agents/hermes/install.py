@@ -5,7 +5,17 @@ from __future__ import annotations
 import os
 
 from holdover.agents.hermes import homes, memory, root
-from holdover.agents.setup import MARK, Advice, Change, Command, File, Item, Server, Setup, listed, settings
+from holdover.agents.setup import (
+    MARK,
+    Advice,
+    Change,
+    Command,
+    File,
+    Item,
+    Server,
+    Setup,
+    barred,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +27,6 @@ MANIFEST = f"name: holdover\nversion: 1.0.0\ndescription: {MARK}\n"
 
 
 class HermesSetup(Setup):
-    program = "hermes"
     variables = ("HERMES_HOME",)
     project_memory_files = (".hermes.md", "HERMES.md")
     own_memory = memory
@@ -45,9 +54,7 @@ class HermesSetup(Setup):
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         for profile in self.folders(env):
-            path = os.path.join(profile, "config.yaml")
-            if "holdover" in listed(settings(path), "plugins", "disabled"):
-                yield Advice(f"plugins.disabled names holdover in {path}", "take it off that list")
+            yield from barred(os.path.join(profile, "config.yaml"), "plugins.disabled")
 
     def skill_folders(self, env: Env) -> list[str]:
         return [os.path.join(profile, "skills") for profile in homes(env)]

@@ -17,9 +17,8 @@ from holdover.agents.setup import (
     Server,
     Setting,
     Setup,
-    listed,
-    lookup,
-    settings,
+    barred,
+    switched_off,
 )
 
 TYPE_CHECKING = False
@@ -45,7 +44,6 @@ MANIFEST = {
 
 
 class OpenClawSetup(Setup):
-    program = "openclaw"
     variables = ("OPENCLAW_HOME", "OPENCLAW_PROFILE", "OPENCLAW_STATE_DIR")
     reload = "If OpenClaw's gateway is running, restart it: `openclaw gateway restart`."
 
@@ -66,14 +64,10 @@ class OpenClawSetup(Setup):
         return [Server(_config_file(env), ("mcp", "servers", "holdover"), command.server(env))]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
-        path = _config_file(env)
-        held = settings(path)
-        ours = "plugins.entries.holdover"
-        for key in ("plugins.enabled", f"{ours}.enabled", f"{ours}.hooks.allowPromptInjection"):
-            if lookup(held, *key.split(".")) is False:
-                yield Advice(f"{key} is false in {path}", "remove that key")
-        if "holdover" in listed(held, "plugins", "deny"):
-            yield Advice(f"plugins.deny names holdover in {path}", "take it off that list")
+        path, ours = _config_file(env), "plugins.entries.holdover"
+        switches = ("plugins.enabled", f"{ours}.enabled", f"{ours}.hooks.allowPromptInjection")
+        yield from switched_off(path, *switches)
+        yield from barred(path, "plugins.deny")
 
     def project_skill_folders(self, env: Env, project: str) -> list[str]:
         return [os.path.join(root(env), "skills")]

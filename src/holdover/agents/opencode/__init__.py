@@ -91,10 +91,10 @@ class OpenCode(Agent):
 
     def callers(self, env: Env) -> Collection[str]:
         """Its commands are told only that OpenCode runs them, so any open session may be the one."""
-        return self.running(env) if env.get("OPENCODE_PID") else ()
-
-    def resume_command(self, session_id: str) -> list[str]:
-        return ["opencode", "--session", session_id]
+        try:
+            return self.running(env) if env.get("OPENCODE_PID") else ()
+        except OSError:  # a sync reports it
+            return ()
 
 
 AGENT = OpenCode()

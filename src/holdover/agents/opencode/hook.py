@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class OpenCodeWire(Wire):
     program = "opencode"
+    resume_option = "--session"
     no_one_shot = None
 
     def opening(self, brief: str) -> Opening:

@@ -21,7 +21,6 @@ def _config_folder(env: Env) -> str:
 
 
 class OpenCodeSetup(Setup):
-    program = "opencode"
     variables = ("OPENCODE_DB",)
 
     def folders(self, env: Env) -> list[str]:

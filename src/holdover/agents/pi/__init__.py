@@ -73,8 +73,5 @@ class Pi(Agent):
 
         return transcript.events(source, Reader(reading))
 
-    def resume_command(self, session_id: str) -> list[str]:
-        return ["pi", "--session", session_id]
-
 
 AGENT = Pi()

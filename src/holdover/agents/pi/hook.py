@@ -7,6 +7,7 @@ from holdover.agents.hooks import OneShot, Wire
 
 class PiWire(Wire):
     program = "pi"
+    resume_option = "--session"
     no_one_shot = None
 
     def one_shot(self, system: str) -> OneShot:

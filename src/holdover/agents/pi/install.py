@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class PiSetup(Setup):
-    program = "pi"
     variables = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
 
     def folders(self, env: Env) -> list[str]:

@@ -7,17 +7,17 @@ import os
 from typing import Any
 
 from holdover import agents
-from holdover.agents.base import home
 from holdover.agents.setup.changes import MARK, Change, File, Hook, Item, Server, Setting
 from holdover.agents.setup.command import Command
 from holdover.agents.setup.document import BOM, Document, lookup
 from holdover.agents.setup.files import read
+from holdover.config.places import user_home
 from holdover.errors import HoldoverError
 from holdover.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from holdover.agents.base import Env
     from holdover.agents.own_memory import OwnMemory
@@ -33,12 +33,15 @@ __all__ = [
     "Server",
     "Setting",
     "Setup",
+    "barred",
     "every",
     "is_plain_json",
     "listed",
     "lookup",
     "of",
     "settings",
+    "switched_off",
+    "variables",
 ]
 
 
@@ -50,7 +53,6 @@ class Advice(Record):
 
 
 class Setup:
-    program: str  # the agent's command, looked for on PATH
     reload: str | None = None  # the user's step after a change, if starting a new session is not enough
     variables: tuple[str, ...] = ()  # move its files, so an MCP server needs them
     project_memory_files: tuple[str, ...] = ()  # patterns of its instruction files, besides AGENTS.md
@@ -78,7 +80,7 @@ class Setup:
 
     def skill_folders(self, env: Env) -> list[str]:
         """Where it looks for the user's own skills: by default, in the folder that most agents share."""
-        return [os.path.join(home(env), ".agents", "skills")]
+        return [os.path.join(user_home(env), ".agents", "skills")]
 
     def project_skill_folders(self, env: Env, project: str) -> list[str]:
         """Where it looks for a project's skills. An agent that knows no projects names its own folder."""
@@ -103,7 +105,7 @@ def every() -> dict[str, Setup]:
 
 
 def settings(path: str) -> Any:
-    """What a settings file holds. None if it is absent or unreadable."""
+    """What a settings file holds. An empty table if it is absent, and None if it cannot be read."""
     try:
         return Document(path, read(path)).get(())
     except HoldoverError:
@@ -114,6 +116,26 @@ def listed(value: Any, *keys: str) -> list[Any]:
     """The list at these keys, or else an empty one."""
     found = lookup(value, *keys)
     return found if isinstance(found, list) else []
+
+
+def switched_off(path: str, *keys: str) -> Iterator[Advice]:
+    """Advice on each of these dotted keys that is false in a settings file."""
+    held = settings(path)
+    for key in keys:
+        if lookup(held, *key.split(".")) is False:
+            yield Advice(f"{key} is false in {path}", "remove that key")
+
+
+def barred(path: str, key: str) -> Iterator[Advice]:
+    """Advice if the list at this dotted key names Holdover."""
+    if "holdover" in listed(settings(path), *key.split(".")):
+        yield Advice(f"{key} names holdover in {path}", "take it off that list")
+
+
+def variables() -> list[str]:
+    """Those that move any agent's files."""
+    own = (name for each in every().values() for name in each.variables)
+    return sorted(["XDG_CONFIG_HOME", "XDG_DATA_HOME", *own])
 
 
 def is_plain_json(path: str, *, bom: bool) -> bool:

@@ -18,8 +18,6 @@ from holdover.record import Record
 _SH_END = " 2>/dev/null || true"
 _POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
 
-_PLACES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")  # with each agent's own, they say where the files are
-
 
 class Command(Record):
     """`program` starts Holdover, and `variables` are added to its environment."""
@@ -39,10 +37,9 @@ class Command(Record):
 
     def server(self, withheld: Mapping[str, str] | None = None) -> dict[str, Any]:
         """The usual entry of an MCP server. `withheld` is an environment that the agent will not pass on."""
-        from holdover.agents.setup import every
+        from holdover.agents import setup
 
-        places = sorted([*_PLACES, *(name for setup in every().values() for name in setup.variables)])
-        variables = {name: withheld[name] for name in places if withheld and withheld.get(name)}
+        variables = {name: withheld[name] for name in setup.variables() if withheld and withheld.get(name)}
         variables |= self.variables
         return {"command": self.mcp[0], "args": self.mcp[1:], **({"env": variables} if variables else {})}
 

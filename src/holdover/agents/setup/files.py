@@ -16,7 +16,7 @@ def read(path: str) -> str | None:
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise HoldoverError(f"cannot read {path}: {error.strerror}") from error
