@@ -1,11 +1,13 @@
-"""A session is resumed natively only where its agent will find it."""
+"""Going on with a session whose agent has several stores, or does not hold it."""
 
+import json
 import sys
 from contextlib import closing
 
 import pytest
 
 from tests.agents.test_hermes import ADDED, OLD_SCHEMA, State
+from tests.wiring.settings import write
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are POSIX scripts")
 
@@ -48,3 +50,18 @@ def test_a_damaged_database_does_not_stop_a_command_that_hermes_runs(home, proje
     with home.library(HERMES_SESSION_ID="caller") as holdover:
         assert "state.db" in holdover.sync().errors[0]
         assert holdover.resume(cwd=project).session.id == session.id
+
+
+@pytest.mark.parametrize(
+    ("agent", "database", "told"),
+    [
+        ("hermes", ".hermes/profiles/old/state.db", {"platform": "cli"}),
+        ("openclaw", ".openclaw/agents/old/agent/openclaw-agent.sqlite", {"chat": "agent:main:main"}),
+    ],
+)
+def test_another_damaged_database_does_not_stop_the_hook(home, project, agent, database, told):
+    home.claude(project).chat("Fix the total", "Should I round up?")
+    write(home, database, b"rubbish" * 1000)
+    home.sync()
+    payload = {"event": "start", "session_id": "new", "cwd": str(project), **told}
+    assert "Should I round up?" in home.run("hook", agent, stdin=json.dumps(payload)).stdout

@@ -8,8 +8,10 @@ import stat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-    from typing import Any
+    from collections.abc import Callable, Collection, Iterable, Iterator
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 BUSY_TIMEOUT = 0.5  # seconds
 _CATALOGUE = ("sqlite_master", "sqlite_schema")
@@ -60,6 +62,15 @@ def open_readonly(path: str, tables: Collection[str] | None = None) -> Snapshot:
     SQLite's errors, on opening and inside the block, are raised as OSError.
     """
     return Snapshot(path, tables)
+
+
+def ask_each(paths: Iterable[str], ask: Callable[..., T], *arguments: object) -> Iterator[T]:
+    """`ask(path, *arguments)` for each database that can be read. A sync reports the others."""
+    for path in paths:
+        try:
+            yield ask(path, *arguments)
+        except OSError:
+            continue
 
 
 def stamp(path: str) -> float:

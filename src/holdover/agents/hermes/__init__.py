@@ -48,10 +48,11 @@ def identify(env: Env, session_id: str) -> tuple[str, str | None] | None:
     Compression can give a conversation a new id. It is stored under its first.
     """
     from holdover.agents.hermes import database
+    from holdover.agents.sqlite import ask_each
 
     own = os.path.join(root(env), "state.db")
     paths = sorted(_databases(env), key=lambda path: path != own)
-    return next(filter(None, (database.identify(path, session_id) for path in paths)), None)
+    return next(filter(None, ask_each(paths, database.identify, session_id)), None)
 
 
 class Hermes(Agent):
@@ -92,7 +93,7 @@ class Hermes(Agent):
 
     def running(self, env: Env) -> Collection[str]:
         """Only the CLI's sessions: a gateway keeps every chat open, however long it has been idle."""
-        from holdover.agents import open_sessions
+        from holdover.agents import open_sessions, sqlite
         from holdover.agents.hermes import database
 
         def is_cli(words: list[str]) -> bool:
@@ -101,17 +102,13 @@ class Hermes(Agent):
             return named and "gateway" not in words
 
         def candidates(_: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:
-            for path in _databases(env):
-                yield from ((head.id, head.cwd, head.last) for head in database.unended(path, started))
+            for heads in sqlite.ask_each(_databases(env), database.unended, started):
+                yield from ((head.id, head.cwd, head.last) for head in heads)
 
         return open_sessions.find(is_cli, candidates)
 
     def callers(self, env: Env) -> Collection[str]:
-        given = super().callers(env)
-        try:
-            return [(identify(env, name) or (name,))[0] for name in given]
-        except OSError:  # a sync reports it
-            return given
+        return [(identify(env, given) or (given,))[0] for given in super().callers(env)]
 
 
 AGENT = Hermes()

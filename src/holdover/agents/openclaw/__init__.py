@@ -28,12 +28,16 @@ def _of_each_agent(env: Env, *names: str) -> list[str]:
     return [path for agent in agents for name in names if os.path.exists(path := os.path.join(agent, name))]
 
 
+def databases(env: Env) -> list[str]:
+    return _of_each_agent(env, DATABASE)
+
+
 def current_id(env: Env, session_id: str) -> str:
     """Our id for what OpenClaw calls `session_id` now: it keeps its id across `/new`, and we do not."""
     from holdover.agents.openclaw import database
+    from holdover.agents.sqlite import ask_each
 
-    found = (database.current_id(path, session_id) for path in _of_each_agent(env, DATABASE))
-    return next(filter(None, found), session_id)
+    return next(filter(None, ask_each(databases(env), database.current_id, session_id)), session_id)
 
 
 class OpenClaw(Agent):
@@ -75,8 +79,9 @@ class OpenClaw(Agent):
 
     def running(self, env: Env) -> Collection[str]:
         from holdover.agents.openclaw import database
+        from holdover.agents.sqlite import ask_each
 
-        return {name for path in _of_each_agent(env, DATABASE) for name in database.running(path)}
+        return {name for ids in ask_each(databases(env), database.running) for name in ids}
 
 
 AGENT = OpenClaw()

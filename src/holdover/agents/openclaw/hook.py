@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from holdover.agents.hooks import STARTS, Wire
-from holdover.agents.openclaw import AGENT, DATABASE, current_id, database, keys
+from holdover.agents.openclaw import current_id, database, databases, keys
+from holdover.agents.sqlite import ask_each
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +35,8 @@ class OpenClawWire(Wire):
 
 
 def _stored_key(env: Env, session: str) -> str:
-    stores = (shelf for shelf in AGENT.shelves(env) if shelf.endswith(DATABASE))
-    return next(filter(None, (database.session_keys(path).get(session) for path in stores)), "")
+    known = ask_each(databases(env), database.session_keys)
+    return next((by_id[session] for by_id in known if by_id.get(session)), "")
 
 
 WIRE = OpenClawWire()

@@ -77,12 +77,12 @@ class OpenCode(Agent):
         return database.events(source, reading) if source.name else files.events(source, reading)
 
     def running(self, env: Env) -> Collection[str]:
-        from holdover.agents import open_sessions
+        from holdover.agents import open_sessions, sqlite
         from holdover.agents.opencode import database
 
         def candidates(arguments: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:
-            for path in _databases(env):
-                for head in database.active_since(path, started):
+            for heads in sqlite.ask_each(_databases(env), database.active_since, started):
+                for head in heads:
                     # A scripted run has ended with its process, unless this is one.
                     if not head.parent and (not head.headless or "run" in arguments or head.id in arguments):
                         yield head.id, head.cwd, head.last
@@ -91,10 +91,7 @@ class OpenCode(Agent):
 
     def callers(self, env: Env) -> Collection[str]:
         """Its commands are told only that OpenCode runs them, so any open session may be the one."""
-        try:
-            return self.running(env) if env.get("OPENCODE_PID") else ()
-        except OSError:  # a sync reports it
-            return ()
+        return self.running(env) if env.get("OPENCODE_PID") else ()
 
 
 AGENT = OpenCode()

@@ -6,6 +6,7 @@ import os
 
 from holdover.agents.base import Source
 from holdover.agents.opencode import database, databases_in
+from holdover.agents.sqlite import ask_each
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,13 +49,7 @@ def _sources(shelf: str, paths: list[str]) -> Iterator[Source]:
 
 def _moved(directory: str) -> set[str]:
     """The sessions that OpenCode has copied into a database. It leaves their files behind."""
-    ids = set()
-    for path in databases_in(directory):
-        try:
-            ids |= database.session_ids(path)
-        except OSError:
-            continue  # reported for the database's own shelf
-    return ids
+    return {name for ids in ask_each(databases_in(directory), database.session_ids) for name in ids}
 
 
 def _stem(path: str) -> str:
