@@ -3,26 +3,27 @@
 import re
 from typing import Any
 
-from holdover.config.rules import BadValue, Rule, choice, duration, expect, named, strings, switch, table
+from holdover.config.rules import (
+    BadValue,
+    Rule,
+    choice,
+    duration,
+    expect,
+    matching,
+    named,
+    strings,
+    switch,
+    table,
+)
 
 FLAG_NAME = "up to 64 letters, digits, _ and -, starting with a letter or digit"
 _CONTACT = 'an Apprise URL such as "ntfy://example.com/topic", { env = "VARIABLE" } or { command = ["…"] }'
 _COMMAND = strings('["systemctl", "--user", "stop", "worker"]', least=1)
+_VARIABLE = matching(r"[A-Za-z_]\w*", 'the name of an environment variable, such as "ONCALL_URL"')
 
 
 def is_flag_name(name: object) -> bool:
     return isinstance(name, str) and bool(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name))
-
-
-def _text(value: Any, key: str) -> Any:
-    expect(isinstance(value, str) and value.strip(), key, "some text, in quotes")
-    return value
-
-
-def _variable(value: Any, key: str) -> Any:
-    fits = isinstance(value, str) and re.fullmatch(r"[A-Za-z_]\w*", value)
-    expect(fits, key, 'the name of an environment variable, such as "ONCALL_URL"')
-    return value
 
 
 def _contact(value: Any, key: str) -> Any:
@@ -31,7 +32,7 @@ def _contact(value: Any, key: str) -> Any:
         expect(re.match(r"[A-Za-z][\w+.-]*://", value.strip()), key, _CONTACT)
         return {"url": value.strip()}
     expect(isinstance(value, dict) and len(value) == 1, key, _CONTACT)
-    return table(env=_variable, command=_COMMAND)(value, key)
+    return table(env=_VARIABLE, command=_COMMAND)(value, key)
 
 
 def _span(value: Any, key: str) -> float:
@@ -64,7 +65,9 @@ def _time_of_day(value: Any, key: str) -> list[int] | None:
     return [int(found[1]), int(found[2])]
 
 
-_ACTIONS = table(notify=strings('["oncall"]'), message=_text, run=_COMMAND)
+_ACTIONS = table(
+    notify=strings('["oncall"]'), message=matching(r"(?s)\s*\S.*", "some text, in quotes"), run=_COMMAND
+)
 _POLICY: dict[str, Rule] = {
     "idle": _positive(duration),
     "daily": _time_of_day,

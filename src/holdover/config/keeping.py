@@ -1,17 +1,8 @@
 """The keys that govern memories and skills."""
 
-import re
 from typing import Any
 
-from holdover.config.rules import Rule, duration, expect, switch, table
-
-
-def _matching(form: str, wanted: str) -> Rule:
-    def check(value: Any, key: str) -> Any:
-        expect(isinstance(value, str) and re.fullmatch(form, value), key, wanted)
-        return value
-
-    return check
+from holdover.config.rules import Rule, duration, expect, matching, switch, table
 
 
 def _timeout(value: Any, key: str) -> float | None:
@@ -24,12 +15,12 @@ def _model(value: Any, key: str) -> dict[str, Any]:
     forms = '{ agent = "…" } or { base_url = "…", name = "…", key_env = "…" }'
     expect(isinstance(value, dict), key, forms)
     model: dict[str, Any] = table(
-        agent=_matching(r"\S+", "an agent's name"),
-        base_url=_matching(
+        agent=matching(r"\S+", "an agent's name"),
+        base_url=matching(
             r"https?://[^\s/@?#]+(/[^\s?#]*)?", 'an address such as "http://localhost:11434/v1"'
         ),
-        name=_matching(r"[^\s-].*", "a model's name"),
-        key_env=_matching(r"[A-Za-z_]\w*", "the name of the variable that holds the key, not the key"),
+        name=matching(r"[^\s-].*", "a model's name"),
+        key_env=matching(r"[A-Za-z_]\w*", "the name of the variable that holds the key, not the key"),
         timeout=_timeout,
     )(value, key)
     by_agent = "agent" in model and not model.keys() & {"base_url", "key_env"}

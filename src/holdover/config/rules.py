@@ -18,7 +18,7 @@ class BadValue(Exception):
 def table(**rules: Rule) -> Rule:
     def check(value: Any, key: str) -> dict[str, Any]:
         expect(isinstance(value, dict), key, f"a table, as in [{key}]")
-        for name in value.keys() - rules.keys():
+        for name in (name for name in value if name not in rules):
             close = difflib.get_close_matches(name.lower(), rules, n=1)
             fix = f"did you mean {close[0]}?" if close else f"remove it; the keys here are {', '.join(rules)}"
             raise BadValue(f"unknown key {_join(key, name)}: {fix}")
@@ -43,6 +43,14 @@ def strings(example: str, least: int = 0) -> Rule:
             isinstance(value, list) and len(value) >= least and all(isinstance(v, str) and v for v in value)
         )
         expect(fits, key, f"a list of strings, such as {example}")
+        return value
+
+    return check
+
+
+def matching(form: str, wanted: str) -> Rule:
+    def check(value: Any, key: str) -> Any:
+        expect(isinstance(value, str) and re.fullmatch(form, value), key, wanted)
         return value
 
     return check

@@ -6,6 +6,7 @@ import os
 import time
 
 from holdover.errors import HoldoverError
+from holdover.find.present import iso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def judge(
         reply = ask(model, env, question.INSTRUCTIONS, asked.text(), model.get("timeout", TIMEOUT))
         findings = answer.findings(reply, asked)
     except HoldoverError as error:
-        _note(config, f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {error}")
+        _note(config, f"{iso(time.time())} {error}")
         return None
     _note(config, None)
     return findings
