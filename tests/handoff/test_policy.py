@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -195,6 +196,23 @@ def test_watch_keeps_applying_it_and_shows_no_reply(desk, home, project):
             watch.kill()
     assert [line.split()[2] for line in lines] == ["warning", "reset"]
     assert desk.lines("resets") == [own.id]
+
+
+def test_the_library_watches_and_reads_the_configuration_anew(desk, home, project):
+    policy(desk, 'idle = "2s"')
+    home.claude(project, ago=2).chat("Fix the total")
+    stop, seen = threading.Event(), []
+
+    def give_up(error):
+        seen.append(type(error).__name__)
+        stop.set()
+
+    def spoil(step):
+        seen.append(step.step)
+        home.configure("[reset")
+
+    desk.call("watch", spoil, on_error=give_up, stop=stop)
+    assert (seen[0], seen[-1]) == ("warning", "ConfigError")
 
 
 def test_the_example_bot(desk, home):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from holdover import agents
 from holdover.api.core import explained
 from holdover.api.handoff import Handoff
@@ -14,6 +16,9 @@ from holdover.store import sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from threading import Event
+
     from holdover.api.core import Path
     from holdover.handoff.policy import Planner, Turn
     from holdover.handoff.records import Flag, Reset
@@ -76,6 +81,38 @@ class Resets(History, Memories, Handoff):
         dispatch.board.claim(lambda _: False)  # takes away the stale flags
         dispatch.drain()
         return steps
+
+    def watch(
+        self,
+        on_step: Callable[[Reset], object] | None = None,
+        *,
+        on_error: Callable[[HoldoverError], object] | None = None,
+        stop: Event | None = None,
+    ) -> None:
+        """Keep ticking until `stop` is set, and hand each step to `on_step`. A changed configuration counts.
+
+        With `on_error`, a tick that fails does not end it. The same failure is reported once.
+        """
+        from holdover.handoff.rules import pause
+
+        wait = stop.wait if stop else time.sleep
+        trouble, seconds = None, pause(self.config)
+        while not (stop and stop.is_set()):
+            try:
+                seconds = pause(self.config)
+                for step in self.tick():
+                    if on_step:
+                        on_step(step)
+                trouble = None
+            except HoldoverError as error:
+                if on_error is None:
+                    raise
+                if str(error) != trouble:
+                    on_error(error)
+                trouble = str(error)
+            self.close()
+            vars(self).pop("config", None)
+            wait(seconds)
 
     def _apply(self, stored: Stored, flagged: set[tuple[str, str | None]]) -> list[Reset]:
         steps = []

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 JUST_RESET = "just_reset"
 WARN_SECONDS = 120.0
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.5, 30.0
 _BUILT_IN: dict[str, dict[str, Any]] = {
     "maintenance_mode": {"max_age": None, "lifetime": "disk", "gone": "succeeded"},
     "migration_phase": {"max_age": None, "lifetime": "disk", "scope": "project", "gone": "cleared"},
@@ -59,3 +60,10 @@ def policy(config: Config, agent: str) -> Policy:
     general = dict(config.section("reset"))
     own = general.pop("agents", {}).get(agent, {})
     return Policy(**general | own)
+
+
+def pause(config: Config) -> float:
+    """The seconds between ticks: few enough that no warning comes much later than it should."""
+    policies = [policy(config, name) for name in ("", *config.section("reset").get("agents", ()))]
+    spans = [span / 4 for each in policies for span in (each.lead, each.idle) if span]
+    return max(SHORTEST_PAUSE, min([LONGEST_PAUSE, *spans]))
