@@ -47,6 +47,14 @@ def test_any_markdown_gives_its_items_and_paragraphs(project, holdover):
     assert "2,000" in done.skipped[0].reason
 
 
+@pytest.mark.parametrize("text", ["- Use tabs\n- Ship on Fly\n", "Use tabs\n§\nShip on Fly\n"])
+@pytest.mark.parametrize("change", [("\n", "\r"), ("\n", " \r\n"), (" ", "\xa0")])
+def test_line_ends_and_spacing_change_nothing(project, holdover, text, change):
+    (file := project / "notes.md").write_bytes(text.replace(*change).encode())
+    done = holdover.import_memories(file, cwd=project)
+    assert [each.text for each in done.memories] == ["Use tabs", "Ship on Fly"]
+
+
 def test_an_old_file_neither_outranks_nor_revives_a_memory(project, holdover):
     holdover.remember("Use uv, not pip.", cwd=project)
     holdover.forget_memory(holdover.remember("Staging runs on Fly.", cwd=project).id)

@@ -36,13 +36,13 @@ def read(text: str) -> list[Entry]:
     """Each list item and paragraph. Headings, tables, code blocks and a line that leads into them are not."""
     blocks: list[list[str]] = []
     listed = joining = False
-    for line in _ASIDE.sub("", text).replace("\xa0", " ").split("\n"):
+    for line in _ASIDE.sub("", text).split("\n"):
         if listed and line.startswith("  "):
-            blocks[-1].append(line[2:])
+            blocks[-1].append(line[2:].rstrip())
         elif _NOT_PROSE.match(line):
             listed = joining = False
         elif item := _ITEM.match(line):
-            blocks.append([line[item.end() :]])
+            blocks.append([line[item.end() :].rstrip()])
             listed = joining = True
         elif joining:
             blocks[-1][-1] += f" {line.strip()}"

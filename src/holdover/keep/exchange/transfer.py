@@ -65,9 +65,10 @@ def in_file(path: str) -> list[Entry]:
         raise UsageError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a file of memories")
     if (text := read(path)) is None:
         raise HoldoverError(f"there is no file {path}")
-    if entries := own_memory.entries_in(text):
+    text = printable(text.removeprefix("\ufeff")).replace("\xa0", " ")
+    if entries := own_memory.entries_in("\n".join(map(str.rstrip, text.split("\n")))):
         return list(map(_parsed, entries))
-    return markdown.read(printable(text.removeprefix("\ufeff")))
+    return markdown.read(text)
 
 
 def in_agent(agent: str, env: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
