@@ -92,6 +92,10 @@ def test_show_prints_an_event_with_its_neighbours(home, project):
     ("arguments", "status", "words"),
     [
         ("sesions", 2, "did you mean sessions?"),
+        ("memory add Use uv", 2, "unrecognized arguments: uv; see `holdover memory add --help`"),
+        ("memory add Hello --cwd typo", 2, "no folder"),
+        ("skill add ship --description Ship --body Go --cwd typo", 2, "no folder"),
+        ("flag set migration_phase --cwd typo", 2, "no folder"),
         ("resume --budget 0", 2, "at least 1"),
         ("resume --budget lots", 2, "--budget"),
         ("resume --agent cursor", 2, "unknown agent 'cursor'"),
@@ -106,7 +110,19 @@ def test_wrong_input_names_its_cause(home, project, arguments, status, words):
     done = home.run(*arguments.split(), "--json")
     assert (done.returncode, done.stdout) == (status, "")
     assert words in done.stderr
-    assert "Traceback" not in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("--json sessions", "sessions --json"),
+        ("memory --all", "memory list --all"),
+        ("help flag set", "flag set --help"),
+    ],
+)
+def test_other_orders_of_arguments(home, typed, meant):
+    assert home.run(*typed.split()).stdout == home.run(*meant.split()).stdout != ""
 
 
 @pytest.mark.parametrize(

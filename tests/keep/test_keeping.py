@@ -175,6 +175,30 @@ def test_adding(home, h, project):
             h.remember(text, cwd=project)
 
 
+def test_adding_a_memory_again_says_so_and_is_later_evidence(home, h, project):
+    assert home.run("memory", "add", UV, cwd=project).stdout.startswith("Saved")
+    h._db.run("UPDATE memories SET stated = stated - 7200")
+    between = home.claude(project, ago=3600).chat(PIP)
+    assert home.run("memory", "add", UV, cwd=project).stdout.startswith("Already known")
+    h.sync()
+    h.keep(between.id)
+    assert texts(h.memories(project)) == [UV]
+
+
+def test_a_folder_that_is_gone_takes_a_memory_if_a_session_ran_there(home):
+    gone, typo = home.path / "gone", home.path / "typo"
+    for folder in (home.path, gone):
+        home.claude(folder).chat("Fix the cart")
+    assert home.json("memory", "add", UV, "--cwd", gone)["project"] == str(gone)
+    assert home.run("memory", "add", UV, "--cwd", typo).returncode == 2
+
+
+def test_one_wrong_id_forgets_nothing(home, h, project):
+    memory = h.remember(UV, cwd=project)
+    assert home.run("memory", "forget", memory.id, "nope").returncode == 1
+    assert h.memories(project) == [memory]
+
+
 def test_an_excluded_project_keeps_nothing(home, project):
     home.configure('exclude = ["~/code/shop"]')
     done = home.run("memory", "add", UV, cwd=project)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from holdover import UsageError
 from holdover.keep.skills import document
 
 
@@ -49,6 +50,27 @@ def test_a_renamed_repository_keeps_its_skills(home, repo, agents):
     assert [skill["name"] for skill in home.json("skill", cwd=moved)] == ["ship"]
     assert home.json("skill", "approve", "ship", cwd=moved)["project"] == str(moved)
     assert home.json("skill", "list", cwd=home.folder("code/other")) == []
+
+
+def test_the_library_takes_a_whole_skill_file_unless_its_front_matter_is_broken(home, project):
+    text = "---\nname: ship\ndescription: {}\n---\nSteps"
+    with home.library() as holdover:
+        skill = holdover.add_skill("ship", "", text.format("Use to ship"), cwd=project)
+        assert (skill.description, skill.text.count("---")) == ("Use to ship", 2)
+        with pytest.raises(UsageError, match="not valid YAML"):
+            holdover.add_skill("ship", "Ship", text.format("Use when: shipping"), cwd=project)
+
+
+@pytest.mark.parametrize(
+    ("more", "words"), [(b"caf\xe9", "not UTF-8"), (b"go " * 40_000, "at most")], ids=["latin-1", "long"]
+)
+def test_an_edit_that_cannot_be_read_whole_is_not_published(home, project, agents, more, words):
+    with home.library() as holdover:
+        own = Path(holdover.add_skill("ship", "Use to ship", "Steps", cwd=project).path)
+        own.write_bytes(own.read_bytes() + more)
+        with pytest.raises(UsageError, match=words):
+            holdover.approve_skill("ship")
+        assert holdover.skill("ship").published == []
 
 
 def test_an_edited_copy_is_never_overwritten_or_removed(home, project, agents):

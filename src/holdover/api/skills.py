@@ -42,6 +42,7 @@ class Skills(Memories):
     ) -> Skill:
         """Draft a skill for the project in `cwd`, or for all. Secrets in it are redacted.
 
+        `body` may be a whole SKILL.md, whose description counts if `description` is empty.
         One of the same name or body is amended, unless a person has edited it.
         """
         collection, caller = self._skills(), self._caller()
@@ -71,9 +72,8 @@ class Skills(Memories):
         collection = self._skills()
         row = collection.find(name)
         gone = row.project and not os.path.isdir(row.project)
-        if gone and collection.belongs(
-            row, here := self._shelf(None, None)
-        ):  # renamed, or a removed worktree
+        # The project was renamed, or it was a worktree that has been removed.
+        if gone and collection.belongs(row, here := self._shelf(None, None)):
             row.project = here.settle()
         collection.publish(row)
         return collection.present(row)

@@ -13,7 +13,7 @@ from holdover.errors import HoldoverError, UsageError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
-    from typing import Any
+    from typing import Any, NoReturn
 
 COMMANDS = {
     "resume": "the brief of the last session, checked against the repository (the default)",
@@ -48,23 +48,8 @@ FAILED, WRONG_USAGE, NEEDS_USER = 1, 2, 3
 
 def run(argv: list[str]) -> int:
     terminal.prepare()
-    if argv[:1] == ["--version"]:
-        terminal.say(f"holdover {__version__}")
-        return 0
-    if argv[:1] in (["-h"], ["--help"], ["help"]):
-        if argv[1:2] and argv[1] in COMMANDS:
-            return run([argv[1], "--help"])
-        terminal.say(overview())
-        return 0
-    name, rest = (argv[0], argv[1:]) if argv and not argv[0].startswith("-") else ("resume", argv)
     try:
-        if name not in COMMANDS:
-            raise UsageError(_unknown(name))
-        arguments = parser(name).parse_args(rest, argparse.Namespace(json=False))
-        from holdover.api import Holdover
-
-        with Holdover() as holdover:
-            status: int = _module(name).run(holdover, arguments)
+        status = _dispatch(argv)
         sys.stdout.flush()
     except HoldoverError as error:
         terminal.warn(str(error))
@@ -78,6 +63,43 @@ def run(argv: list[str]) -> int:
         terminal.warn(f"{error.filename or 'output'}: {error.strerror or error}")
         return FAILED
     return status
+
+
+def _dispatch(argv: list[str]) -> int:
+    name, *rest = _in_order(argv)
+    if name == "--version":
+        print(f'{{"version": "{__version__}"}}' if "--json" in rest else f"holdover {__version__}")
+        return 0
+    if name == "--help":
+        terminal.say(overview())
+        return 0
+    if name not in COMMANDS:
+        raise UsageError(_unknown(name))
+    arguments, extra = parser(name).parse_known_args(rest, argparse.Namespace(json=False))
+    if extra:  # argparse would blame the command, not its subcommand
+        arguments.parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    from holdover.api import Holdover
+
+    with Holdover() as holdover:
+        status: int = _module(name).run(holdover, arguments)
+    return status
+
+
+def _in_order(argv: list[str]) -> list[str]:
+    """The arguments with the command first, and the default command or subcommand spelt out."""
+    match argv:
+        case ["-h" | "--help" | "help", name, *rest] if not name.startswith("-"):
+            return [name, *rest, "--help"]
+        case ["-h" | "--help" | "help", *_]:
+            return ["--help"]
+        case ["--json", name, *rest] if name in COMMANDS or name == "--version":
+            return [name, "--json", *rest]
+        case ["memory" | "skill" as name, "--all" | "--cwd", *_]:
+            return [name, "list", *argv[1:]]
+        case [name, *_] if name == "--version" or not name.startswith("-"):
+            return argv
+        case _:
+            return ["resume", *argv]
 
 
 def _module(name: str) -> ModuleType:
@@ -100,6 +122,10 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
             **options,
         )
+        self.set_defaults(parser=self)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see `{self.prog} --help`")
 
 
 def parser(name: str) -> argparse.ArgumentParser:
@@ -107,6 +133,13 @@ def parser(name: str) -> argparse.ArgumentParser:
     module = _module(name)
     built = Parser(f"holdover {name}", description=module.__doc__)
     module.configure(built)
+    add_json(built)
+    return built
+
+
+def add_subcommand(subparsers: Any, name: str, summary: str, **defaults: object) -> argparse.ArgumentParser:
+    built: argparse.ArgumentParser = subparsers.add_parser(name, help=summary, description=summary)
+    built.set_defaults(**defaults)
     add_json(built)
     return built
 
@@ -127,7 +160,8 @@ def overview() -> str:
 def _unknown(name: str) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(name, COMMANDS, n=1)
-    return f"unknown command {name!r}; " + (
-        f"did you mean {close[0]}?" if close else "`holdover --help` lists them"
+    if close := get_close_matches(name, [*COMMANDS, "--version"], n=1):
+        return f"unknown command {name!r}; did you mean {close[0]}?"
+    return (
+        f"unknown command {name!r}; `holdover --help` lists them, and `holdover resume QUERY` finds a session"
     )

@@ -12,6 +12,7 @@ from holdover.api import Holdover
 from holdover.cli import terminal
 
 EXAMPLES = (
+    "mkdir -p ~/.local/share/bash-completion/completions",
     "holdover completion bash > ~/.local/share/bash-completion/completions/holdover",
     'holdover completion zsh > "${fpath[1]}/_holdover"',
     "holdover completion fish > ~/.config/fish/completions/holdover.fish",

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.cli import add_json, terminal
+from holdover.cli import add_subcommand, terminal
+from holdover.cli.source import check_folder
 from holdover.errors import UsageError
 from holdover.handoff import sender
 
@@ -24,47 +25,57 @@ _WORDS = {"pending": "not sent yet, and will be retried", "held": "held back"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    setting = actions.add_parser("set", help="write a flag, then do its `before` actions")
+    parser.set_defaults(action=_list)
+    actions = parser.add_subparsers(metavar="ACTION")
+    setting = add_subcommand(actions, "set", "write a flag, then do its `before` actions", action=_set)
     setting.add_argument("name", metavar="NAME")
     setting.add_argument("--next", metavar="TEXT", help="the next step, for the brief")
     setting.add_argument("--data", metavar="K=V", action="append", default=[], help="a detail; repeatable")
-    listing = actions.add_parser("list", help="list the flags that are set (the default)")
-    clearing = actions.add_parser("clear", help="delete a flag without firing it")
+    add_subcommand(actions, "list", "list the flags that are set (the default)", action=_list)
+    clearing = add_subcommand(actions, "clear", "delete a flag without firing it", action=_clear)
     clearing.add_argument("name", metavar="NAME")
-    firing = actions.add_parser("fire", help="do the `after` actions now, and retry what was not sent")
+    summary = "do the `after` actions now, and retry what was not sent"
+    firing = add_subcommand(actions, "fire", summary, action=_fire)
     firing.add_argument("name", metavar="NAME", nargs="?", help="only this flag")
     for each in (setting, clearing, firing):
         each.add_argument("--cwd", metavar="DIR", help="the project, for a flag that belongs to one")
-    for each in (setting, listing, clearing, firing):
-        add_json(each)
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    action, earlier = arguments.action, holdover.outbox() if arguments.action in ("set", "fire") else []
-    if action == "set":
-        data = dict(map(_pair, arguments.data))
-        flag = holdover.set_flag(arguments.name, next=arguments.next, data=data, cwd=arguments.cwd)
-        report(holdover, earlier, quiet=arguments.json)
-        if arguments.json:
-            terminal.print_json(flag)
-        else:
-            terminal.say(f"{flag.name} is set, in {flag.path}. You can go on.")
-        return 0
-    if action == "fire":
-        flags = holdover.fire_flags(arguments.name, cwd=arguments.cwd)
-        lines = [f"Fired {flag.name}." for flag in flags] or ["No flag fired."]
-    elif action == "clear":
-        flags = holdover.clear_flag(arguments.name, cwd=arguments.cwd)
-        lines = [f"Cleared {arguments.name}." if flags else f"{arguments.name} is not set here."]
-    else:
-        flags = holdover.flags()
-        lines = [_line(flag) for flag in flags] or ["No flag is set."]
+    return arguments.action(holdover, arguments) or 0
+
+
+def _set(holdover: Holdover, arguments: Namespace) -> None:
+    data, earlier = dict(map(_pair, arguments.data)), holdover.outbox()
+    check_folder(holdover, arguments.cwd)
+    flag = holdover.set_flag(arguments.name, next=arguments.next, data=data, cwd=arguments.cwd)
+    report(holdover, earlier, quiet=arguments.json)
+    _answer(arguments, flag, f"{flag.name} is set, in {flag.path}. You can go on.")
+
+
+def _list(holdover: Holdover, arguments: Namespace) -> None:
+    flags = holdover.flags()
+    _answer(arguments, flags, "\n".join(map(_line, flags)) or "No flag is set.")
+
+
+def _clear(holdover: Holdover, arguments: Namespace) -> None:
+    name = arguments.name
+    flags = holdover.clear_flag(name, cwd=arguments.cwd)
+    _answer(arguments, flags, f"Cleared {name}." if flags else f"{name} is not set here.")
+
+
+def _fire(holdover: Holdover, arguments: Namespace) -> int:
+    earlier = holdover.outbox()
+    flags = holdover.fire_flags(arguments.name, cwd=arguments.cwd)
+    _answer(arguments, flags, "\n".join(f"Fired {flag.name}." for flag in flags) or "No flag fired.")
+    return int(not report(holdover, earlier, quiet=arguments.json))
+
+
+def _answer(arguments: Namespace, value: object, text: str) -> None:
     if arguments.json:
-        terminal.print_json(flags)
+        terminal.print_json(value)
     else:
-        terminal.say("\n".join(lines))
-    return int(action == "fire" and not report(holdover, earlier, quiet=arguments.json))
+        terminal.say(text)
 
 
 def report(holdover: Holdover, earlier: list[Delivery], *, quiet: bool) -> bool:

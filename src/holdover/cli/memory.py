@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import sys
 
-from holdover import agents
 from holdover.brief.wording import plural
-from holdover.cli import add_json, memory_files, terminal
+from holdover.cli import add_subcommand, memory_files, terminal
 from holdover.cli.push import pass_on_forgetting
-from holdover.cli.syncing import catch_up
+from holdover.cli.source import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
 
@@ -19,6 +18,8 @@ if TYPE_CHECKING:
 
     from holdover.api import Holdover
     from holdover.keep.records import Memory
+
+    Step = tuple[str, Callable[[str], Memory], str]  # what to report, what to do, and to which id
 
 EXAMPLES = (
     'holdover memory add "Use uv, never pip" --kind preference --global',
@@ -38,46 +39,34 @@ def configure(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(name: str, action: Callable[[Holdover, Namespace], None], summary: str) -> ArgumentParser:
-        built = commands.add_parser(name, help=summary, description=summary)
-        built.set_defaults(action=action)
-        add_json(built)
-        return built
+        return add_subcommand(commands, name, summary, action=action)
 
     add = command("list", _list, "the active memories that apply here (the default)").add_argument
     add("--cwd", metavar="DIR", help=CWD)
     add("--all", action="store_true", help="every memory, in any state and of any project")
     add = command("add", _add, "save a memory").add_argument
-    add("text", metavar="TEXT")
+    add("text", metavar="TEXT", help="one sentence, in quotes")
     add("--cwd", metavar="DIR", help=CWD)
     add("--global", dest="is_global", action="store_true", help="for every project")
-    add("--kind", choices=KINDS, default="fact")
+    add("--kind", choices=KINDS, default="fact", help="fact by default")
     add("--session", metavar="ID", help="the session that it comes from, whose project or chat it belongs to")
     add("--replaces", metavar="ID", help="a memory that no longer holds")
     add = command("edit", _edit, "change a memory's text or kind").add_argument
     add("id", metavar="ID")
-    add("text", metavar="TEXT", nargs="?")
-    add("--kind", choices=KINDS)
+    add("text", metavar="TEXT", nargs="?", help="the new text")
+    add("--kind", choices=KINDS, help="the new kind")
     command("forget", _forget, "erase memories for good").add_argument("ids", metavar="ID", nargs="+")
     command("history", _history, "what has happened to a memory").add_argument("id", metavar="ID")
     add = command("review", _review, "accept or reject the proposals; in a pipe, list them").add_argument
     add("--cwd", metavar="DIR", help=CWD)
     add("--all", action="store_true", help="those of every project and chat")
-    add("--accept", metavar="ID", nargs="+", action="extend", default=[])
-    add("--reject", metavar="ID", nargs="+", action="extend", default=[])
+    add("--accept", metavar="ID", nargs="+", action="extend", default=[], help="make these active")
+    add("--reject", metavar="ID", nargs="+", action="extend", default=[], help="erase these proposals")
     memory_files.configure(commands)
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    if hasattr(arguments, "exporting"):
-        return memory_files.run(holdover, arguments)
-    arguments.action(holdover, arguments)
-    return 0
-
-
-def read_source(holdover: Holdover, session: str | None) -> None:
-    """Whose chat a session is shows only once it is indexed."""
-    if session or any(agent.callers(holdover.env) for agent in agents.every()):
-        catch_up(holdover)
+    return arguments.action(holdover, arguments) or 0
 
 
 def print_memories(memories: Sequence[Memory], *, places: bool = False) -> None:
@@ -117,10 +106,12 @@ def _list(holdover: Holdover, arguments: Namespace) -> None:
 
 def _add(holdover: Holdover, arguments: Namespace) -> None:
     read_source(holdover, arguments.session)
+    check_folder(holdover, None if arguments.is_global else arguments.cwd)
     options = {name: getattr(arguments, name) for name in ("cwd", "is_global", "kind", "session", "replaces")}
     memory = holdover.remember(arguments.text, **options)
-    _report(arguments, "Saved", memory)
-    if memory.replaces and not arguments.json:
+    known = holdover.memory_history(memory.id)[-1].action == "restated"
+    _report(arguments, "Already known as" if known else "Saved", memory)
+    if memory.replaces and not (known or arguments.json):
         terminal.say(f"It supersedes {memory.replaces[: len(memory.short_id)]}.")
 
 
@@ -131,13 +122,15 @@ def _edit(holdover: Holdover, arguments: Namespace) -> None:
 
 
 def _forget(holdover: Holdover, arguments: Namespace) -> None:
-    _each(arguments, [("Forgot", holdover.forget_memory, name) for name in dict.fromkeys(arguments.ids)])
+    _each(holdover, arguments, [("Forgot", holdover.forget_memory, name) for name in arguments.ids])
     pass_on_forgetting(holdover)
 
 
-def _each(arguments: Namespace, steps: list[tuple[str, Callable[[str], Memory], str]]) -> None:
+def _each(holdover: Holdover, arguments: Namespace, steps: list[Step]) -> None:
+    for _, _, name in steps:  # a mistyped id stops it before anything has changed
+        holdover.memory_history(name)
     changed = []
-    for done, step, name in steps:
+    for done, step, name in dict.fromkeys(steps):
         changed.append(step(name))
         if not arguments.json:
             _report(arguments, done, changed[-1])
@@ -157,8 +150,9 @@ def _history(holdover: Holdover, arguments: Namespace) -> None:
 
 def _review(holdover: Holdover, arguments: Namespace) -> None:
     if arguments.accept or arguments.reject:
-        steps = [("Accepted", holdover.accept_memory, name) for name in arguments.accept]
-        _each(arguments, steps + [("Rejected", holdover.reject_memory, name) for name in arguments.reject])
+        steps: list[Step] = [("Accepted", holdover.accept_memory, name) for name in arguments.accept]
+        steps += [("Rejected", holdover.reject_memory, name) for name in arguments.reject]
+        _each(holdover, arguments, steps)
         return
     read_source(holdover, None)
     found = holdover.memories(arguments.cwd, all=arguments.all, state="proposed")

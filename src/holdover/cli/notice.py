@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.cli import terminal
-from holdover.cli.memory import read_source
+from holdover.cli.source import read_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

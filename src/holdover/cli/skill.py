@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from holdover.cli import add_json, terminal
+from holdover.cli import add_subcommand, terminal
 from holdover.cli.push import pass_on_forgetting
+from holdover.cli.source import check_folder, read_source
 from holdover.errors import UsageError
 
 TYPE_CHECKING = False
@@ -22,7 +23,6 @@ EXAMPLES = (
     "holdover skill approve release-to-staging",
     "holdover skill forget release-to-staging",
 )
-MAX_INPUT = 2**20
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,10 +30,9 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
 
     def action(name: str, summary: str) -> ArgumentParser:
-        built = actions.add_parser(name, help=summary, description=summary)
+        built = add_subcommand(actions, name, summary)
         if name != "list":
             built.add_argument("name", metavar="NAME")
-        add_json(built)
         return built
 
     scope = action("list", "list the skills that apply here (the default)").add_mutually_exclusive_group()
@@ -80,23 +79,20 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
 
 
 def _add(holdover: Holdover, arguments: Namespace) -> Skill:
+    body = _from_stdin() if arguments.body is None else arguments.body
+    read_source(holdover, None)
+    check_folder(holdover, arguments.cwd)
+    return holdover.add_skill(
+        arguments.name, arguments.description or "", body, cwd=arguments.cwd, is_global=arguments.is_global
+    )
+
+
+def _from_stdin() -> str:
     from holdover.keep.skills import document
 
-    text = arguments.body
-    if text is None:
-        if sys.stdin.isatty():
-            raise UsageError("give the skill's steps with --body, or on stdin")
-        try:
-            text = sys.stdin.buffer.read(MAX_INPUT).decode()
-        except UnicodeError:
-            raise UsageError("the skill on stdin is not UTF-8 text") from None
-    front, body = document.split(document.cleaned(text))
-    description = arguments.description or str(front.get("description") or "")
-    if not description:
-        raise UsageError("say when an agent should use the skill, with --description")
-    return holdover.add_skill(
-        arguments.name, description, body, cwd=arguments.cwd, is_global=arguments.is_global
-    )
+    if sys.stdin.isatty():
+        raise UsageError("give the skill's steps with --body, or on stdin")
+    return document.decoded(sys.stdin.buffer.read(document.MAX_BYTES), "the skill on stdin")
 
 
 def _listed(skill: Skill, with_project: bool) -> list[str]:

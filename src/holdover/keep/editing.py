@@ -66,7 +66,10 @@ def add(
             raise UsageError(f"memory {replaces} belongs elsewhere, so this one cannot replace it")
         beaten = [named, *(peer for peer in beaten if peer.id != named.id)]
     same = (peer for peer, known in peers if (known.words or known.text) == (meaning.words or meaning.text))
-    if twin := next(same, None):
+    twin = next(same, None)
+    if twin and twin.state == "active":  # said again, it outranks what was said in between
+        row = save(db, twin.replace(stated=row.stated), "restated")
+    elif twin:
         row = accept(db, twin)
     else:
         row.project = None if is_global else shelf.settle()

@@ -18,6 +18,8 @@ from holdover.system import repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from holdover.agents.base import Env
     from holdover.config import Config
     from holdover.keep.shelf import Shelf
@@ -80,11 +82,7 @@ class Collection:
             id=row.id,
             name=row.name,
             path=skills.own_file(self.db, row.name),
-            state="draft"
-            if not row.approved
-            else "published"
-            if row.approved == version.number
-            else "amended",
+            state=_state(row, version),
             description=version.description,
             project=row.project,
             source=next(filter(None, sources), None),
@@ -118,6 +116,7 @@ class Collection:
     def add(self, name: str, description: str, body: str, shelf: Shelf | None, source: Stored | None) -> Row:
         """Without a shelf it is global."""
         name, chat = document.checked_name(name), source.chat if source else None
+        description, body = document.parts(description, body)
         text = document.compose(name, description, body)
         description = document.check(name, text)
         with self.db.writing(durably=True):
@@ -165,6 +164,8 @@ class Collection:
         failure = None
         with self.db.writing(durably=True):
             version, written = self.current(row), self._copies(row)
+            own = skills.own_file(self.db, row.name)
+            document.decoded(files.read(own) or b"", own)  # or else the version holds only part of an edit
             document.check(row.name, version.text)
             row.project = row.project and arrivals.writable_project(self.db, row.project)
             for path in self._places(row, version.text, asked):
@@ -208,6 +209,12 @@ class Collection:
             skills.bury(self.db, row)
             erase_backups(self.db)
         return skill.replace(published=skill.edited)
+
+
+def _state(row: Row, latest: Version) -> Literal["draft", "published", "amended"]:
+    if not row.approved:
+        return "draft"
+    return "published" if row.approved == latest.number else "amended"
 
 
 def _source(version: Version) -> MemorySource | None:

@@ -14,6 +14,8 @@ from holdover.redact import redact
 from holdover.system.text import printable
 
 MAX_NAME, MAX_DESCRIPTION, MAX_TEXT = 64, 1024, 100_000
+MAX_BYTES = 2**20  # no more is read of a file
+_KEYED = re.compile(r"(?m)^(?:name|description):")
 _FRONT = re.compile(r"---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # no folder can have such a name on Windows
 
@@ -54,6 +56,27 @@ def cleaned(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise UsageError(f"a skill may have at most {MAX_TEXT:,} characters; this one has {len(text):,}")
     return redact(printable(text.removeprefix("\ufeff")))
+
+
+def decoded(content: bytes, source: str) -> str:
+    if len(content) >= MAX_BYTES:
+        raise UsageError(f"a skill may have at most {MAX_TEXT:,} characters; {source} has more")
+    try:
+        return cleaned(content.decode())
+    except UnicodeError:
+        raise UsageError(f"{source} is not UTF-8 text; save it as UTF-8") from None
+
+
+def parts(description: str, text: str) -> tuple[str, str]:
+    """The description and the body of a new skill, whose `text` may be a whole SKILL.md."""
+    front, body = split(cleaned(text))
+    if not front and (unread := _FRONT.match(body)) and _KEYED.search(unread[1]):
+        raise UsageError("the skill's front matter is not valid YAML; put its description in quotes")
+    if not (description := description.strip() or str(front.get("description") or "")):
+        raise UsageError(
+            "a skill needs a description of when to use it: --description, or in its front matter"
+        )
+    return description, body
 
 
 def split(text: str) -> tuple[dict[object, object], str]:

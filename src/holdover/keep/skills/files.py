@@ -7,6 +7,7 @@ import os
 
 from holdover.agents import skill_folders
 from holdover.errors import HoldoverError
+from holdover.keep.skills.document import MAX_BYTES
 from holdover.system import repo
 from holdover.system.atomic import write_atomically
 from holdover.system.paths import real
@@ -15,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.agents.base import Env
 
-MAX_BYTES = 2**20
 # The folder hides itself from git, whatever the repository's own rules say. Agents that honour .gitignore
 # while they look for skills also read .ignore, which git does not.
 HIDING = {".gitignore": b"*\n", ".ignore": b"!SKILL.md\n"}
