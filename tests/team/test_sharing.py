@@ -269,6 +269,51 @@ def test_forgetting_reaches_the_remote_and_the_other_machines(laptop, desk, ben,
         assert b"zebrafish" not in each.stored_bytes()
 
 
+def test_the_library_forgets_in_the_team_store_at_once_and_sends_nothing_new(laptop, team):
+    session, memory = laptop.claude(laptop.cwd).chat("Price the zebrafish"), laptop.remember("Carp cost nine")
+    laptop("add_skill", "feeding", "When feeding", "Feed the guppies.", cwd=laptop.cwd)
+    laptop.push()
+    laptop.claude(laptop.cwd).chat("Order more plankton")
+    for method, name, word in (
+        ("forget", session.id, "zebrafish"),
+        ("forget_memory", memory.id, "Carp"),
+        ("forget_skill", "feeding", "guppies"),
+    ):
+        assert word in team.everything()
+        laptop(method, name)
+        assert word not in team.everything()
+    assert "plankton" not in team.everything()
+
+
+@pytest.mark.parametrize("where", ["laptop", "desk"])
+def test_forgetting_reaches_the_copy_in_a_fork(laptop, desk, team, where):
+    session = laptop.claude(laptop.cwd).chat("Price the zebrafish")
+    fork = session.fork(laptop.path).chat("Fix the cart")
+    exchange(laptop, desk)
+    if where == "laptop":
+        laptop("forget", session.id)
+    else:
+        desk("forget", session.id)
+        laptop.pull()
+        laptop.push()
+    desk.pull()
+    assert "zebrafish" not in team.everything()
+    for each in (laptop, desk):
+        assert each.ids() == [fork.id] and b"zebrafish" not in each.stored_bytes()
+
+
+def test_forgetting_a_memory_takes_its_edits_from_colleagues_too(laptop, ben):
+    memory = laptop.remember("Deploy on Mondays")
+    exchange(laptop, ben)
+    ben("accept_memory", memory.id)
+    laptop("edit_memory", memory.id, "Deploy with the zebrafish")
+    exchange(laptop, ben)
+    assert ben.memories()["Deploy with the zebrafish"] == "proposed"
+    laptop("forget_memory", memory.id)
+    exchange(ben, laptop)
+    assert ben.memories() == {} and b"zebrafish" not in ben.stored_bytes()
+
+
 def test_forgetting_a_colleagues_things_is_for_oneself(laptop, ben):
     session, memory = laptop.claude(laptop.cwd).chat("Add VAT"), laptop.remember("Prices are in cents")
     exchange(laptop, ben)

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import psutil
+import psycopg
 import pytest
 
 from holdover.team.pull import BATCH
@@ -84,6 +85,22 @@ def test_a_push_whose_answer_was_lost_is_not_sent_again(team):
     with laptop.library() as holdover:
         holdover._db.run("DELETE FROM shared_items")
     assert (laptop.push().sessions, team.everything()) == (0, before)
+
+
+def test_what_a_push_has_sent_without_hearing_back_can_be_forgotten(team, monkeypatch):
+    laptop = team.join("ana", "laptop")
+    session, commit = laptop.claude(laptop.cwd).chat("Price the zebrafish"), psycopg.Transaction.__exit__
+
+    def commit_and_stop(*arguments):
+        commit(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(psycopg.Transaction, "__exit__", commit_and_stop)
+        laptop.push()
+    assert "zebrafish" in team.everything()
+    laptop("forget", session.id)
+    assert "zebrafish" not in team.everything()
 
 
 def test_a_push_that_began_first_and_commits_last_is_not_missed(team):
@@ -181,4 +198,5 @@ def test_forgetting_while_the_remote_is_away_is_passed_on_later(team):
     done = laptop.run("forget", session.id)
     team.postgres.start()
     assert done.returncode == 0 and "next `holdover push`" in done.stderr
+    assert laptop("remotes")[0].to_forget == 1
     assert laptop.push().forgotten == 1 and "zebrafish" not in team.everything()

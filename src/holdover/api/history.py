@@ -1,13 +1,15 @@
-"""Indexing, listing, showing and forgetting sessions."""
+"""Indexing, listing and showing sessions, and forgetting."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
+import time
 
 from holdover.api.core import explained
 from holdover.api.loops import OpenLoops
-from holdover.errors import StoreLockedError, UnknownSessionError, UsageError
+from holdover.api.skills import Skills
+from holdover.errors import HoldoverError, StoreLockedError, UnknownSessionError, UsageError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
 from holdover.model import Forgotten, Transcript
@@ -22,14 +24,19 @@ if TYPE_CHECKING:
     from datetime import date
 
     from holdover.api.core import Path
+    from holdover.keep.records import Memory
+    from holdover.keep.skills.records import Skill
     from holdover.model import Problem, Session, SyncReport
     from holdover.store.sessions import Stored
     from holdover.store.sync import Progress
 
 NEIGHBOURS = 3
+REMOTE_REST = 60  # seconds; forgetting many things must not wait for a dead team store each time
 
 
-class History(OpenLoops):
+class History(OpenLoops, Skills):
+    _no_remote_until = 0.0  # on the monotonic clock
+
     @explained
     def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
         """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
@@ -123,10 +130,11 @@ class History(OpenLoops):
         """Erase sessions for good: these, or those in `cwd` and below, or those that ended before a date.
 
         Only what is indexed can be erased, so sync first. The agents' own files stay. The memories
-        drawn from the sessions are listed, and erased only with `memories`.
+        drawn from the sessions are listed, and erased only with `memories`. The team store erases them too:
+        now, or if it is away with the next push, and `remotes()` then says so.
         """
         from holdover.keep import shelf
-        from holdover.store import erase_events, forget
+        from holdover.store import forget
 
         if bool(ids) == (cwd is not None or before is not None):
             raise UsageError("name the sessions to forget by their ids, or else with --cwd or --before")
@@ -147,8 +155,26 @@ class History(OpenLoops):
         listed = [presenter.session(stored) for stored in chosen]
         drawn = shelf.drawn_from(db, chosen)
         if chosen and not dry_run:
-            copied = forget.copied_events(db, chosen)
             forget.erase(db, chosen, with_memories=memories)
-            if copied:
-                erase_events.erase(db, copied)
+            self._pass_on_forgetting()
         return Forgotten(listed, drawn, dry_run)
+
+    def forget_memory(self, id: str) -> Memory:
+        memory = super().forget_memory(id)
+        self._pass_on_forgetting()
+        return memory
+
+    def forget_skill(self, name: str) -> Skill:
+        skill = super().forget_skill(name)
+        self._pass_on_forgetting()
+        return skill
+
+    @explained
+    def _pass_on_forgetting(self) -> None:
+        if self._db.meta("remote.url") and time.monotonic() >= self._no_remote_until:
+            from holdover.team import transfer
+
+            try:
+                transfer.push(self._db, self.config, self.env, only_forgotten=True)
+            except HoldoverError:
+                self._no_remote_until = time.monotonic() + REMOTE_REST

@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 import os
-import time
 
 from holdover.api.core import Core, explained
 from holdover.errors import HoldoverError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from holdover.api.core import Path
-    from holdover.team.pull import Pull
     from holdover.team.records import Member, Remote, Transfer
-
-PATIENCE = 600  # seconds that a push or a pull waits for another on this machine
-PATIENCE_TO_FORGET = 5
 
 
 class Sharing(Core):
@@ -112,53 +105,23 @@ class Sharing(Core):
         """Send what is new in the named projects, and the global memories and skills. Sync first.
 
         `cwd` names one more project, for good. `only_forgotten` erases there what was forgotten here,
-        and sends nothing.
+        and no more; forgetting tries that by itself.
         """
-        from holdover.team import settings
-        from holdover.team.outgoing import Outgoing
-        from holdover.team.push import Pending, Push
-        from holdover.team.records import Transfer
+        from holdover.team import settings, transfer
 
-        db, outgoing = self._db, Outgoing(self._db, self.config)
+        db = self._db
         settings.url(db)
         if cwd is not None:
             settings.share(db, self.config, self._project(cwd).real)
-        if only_forgotten and not any(Pending(outgoing).forgotten()):
-            return Transfer()
         self._take_in_edits()
-
-        def send(pull: Pull) -> Transfer:
-            pending = Pending(outgoing)
-            changes = [*pending.forgotten(), *(() if only_forgotten else pending.changed())]
-            return Push(outgoing, pending, pull).run(changes)
-
-        return self._transfer("push", send, PATIENCE_TO_FORGET if only_forgotten else PATIENCE)
+        return transfer.push(db, self.config, self.env, only_forgotten=only_forgotten)
 
     @explained
     def pull(self) -> Transfer:
         """Fetch what is new in the projects that the user was given, and from the user's other machines."""
-        return self._transfer("pull", lambda pull: pull.run(), PATIENCE)
+        from holdover.team import transfer
 
-    def _transfer(self, step: str, work: Callable[[Pull], Transfer], patience: float) -> Transfer:
-        """One at a time. How it went is kept, since it may have run in the background."""
-        from holdover.handoff.lock import exclusive
-        from holdover.team import server, settings
-        from holdover.team.incoming import Incoming
-        from holdover.team.pull import Pull
-
-        db, url = self._db, settings.url(self._db)
-        with exclusive(self.places.data, "remote", patience) as alone:
-            if not alone:
-                raise HoldoverError("another push or pull is still running; try again when that is done")
-            try:
-                with server.connect(url) as connection:
-                    report = work(Pull(connection, Incoming(db, self.config, self.env, pulled=True)))
-            except HoldoverError as error:
-                db.set_meta(f"remote.{step}.error", str(error))
-                raise
-        db.set_meta(f"remote.{step}.error", next(iter(report.errors), None))
-        db.set_meta(f"remote.{step}.time", time.time())
-        return report
+        return transfer.pull(self._db, self.config, self.env)
 
     def _project_name(self, cwd: Path | None, project: str | None) -> str | None:
         from holdover.system.repo import normalise_remote

@@ -5,7 +5,6 @@ from __future__ import annotations
 from holdover.cli import terminal
 from holdover.cli.export import report
 from holdover.cli.syncing import catch_up
-from holdover.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,9 +28,8 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
 
 
 def pass_on_forgetting(holdover: Holdover) -> None:
-    """For the commands that forget. They have done their work here even if the team store is away."""
-    try:
-        if holdover.remotes():
-            holdover.push(only_forgotten=True)
-    except HoldoverError as error:
-        terminal.warn(f"forgotten here, but not in the team store until the next `holdover push`: {error}")
+    """For the commands that forget: say so if the team store could not be told."""
+    for remote in holdover.remotes():
+        if remote.to_forget:
+            late = "forgotten here, but not in the team store until the next `holdover push`"
+            terminal.warn(f"{late}: {remote.error}")

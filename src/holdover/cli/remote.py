@@ -79,5 +79,6 @@ def _described(remote: Remote) -> list[str]:
         remote.url,
         f"  pushes: {', '.join(remote.projects) or 'no project yet'}",
         f"  last push: {remote.pushed_at or 'never'}; last pull: {remote.pulled_at or 'never'}",
+        *([f"  forgotten here, but not yet there: {remote.to_forget}"] if remote.to_forget else []),
         *([f"  last error: {remote.error}"] if remote.error else []),
     ]

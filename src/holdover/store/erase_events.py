@@ -1,29 +1,49 @@
-"""Erasing single events for good."""
+"""Erasing events for good."""
 
 from __future__ import annotations
 
 import json
+from contextlib import contextmanager
 
 from holdover import digest
 from holdover.agents.base import Head
 from holdover.digest.fold import Fold
-from holdover.store import digests, events, forget, sessions
+from holdover.errors import StoreError
+from holdover.store import digests, events, memories, search_index, sessions
 from holdover.store.writer import Writer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
+    from collections.abc import Collection, Iterator, Mapping
 
     from holdover.store.database import Database
 
 
-def erase(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
-    """`chosen` holds events' numbers by their session's. Only their keys stay, for syncs to pass over."""
+@contextmanager
+def for_good(db: Database) -> Iterator[None]:
+    """A transaction whose deletions leave no trace in the search index, the backups or the log."""
     with db.writing(durably=True):
-        for number, numbers in chosen.items():
-            for stored in list(sessions.where(db, "number = ?", number)):
-                _write_without(db, stored, numbers)
-    forget.erase(db, [])  # clears the search index, the backups and the write-ahead log of them
+        yield
+        search_index.purge(db)
+        memories.erase_backups(db)
+    # Old pages stay in the write-ahead log until it is emptied.
+    if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise StoreError(
+            f"the sessions are forgotten, but another process is reading {db.path}, so their text stays in "
+            "its write-ahead log until that process ends"
+        )
+
+
+def erase(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
+    with for_good(db):
+        remove(db, chosen)
+
+
+def remove(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
+    """`chosen` holds events' numbers by their session's. Only their keys stay, for syncs to pass over."""
+    for number, numbers in chosen.items():
+        for stored in list(sessions.where(db, "number = ?", number)):
+            _write_without(db, stored, numbers)
 
 
 def _write_without(db: Database, stored: sessions.Stored, numbers: Collection[int]) -> None:

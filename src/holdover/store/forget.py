@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from datetime import date, datetime
 
-from holdover.errors import StoreError, UsageError
-from holdover.store import events, memories, search_index, sessions, skills
+from holdover.errors import UsageError
+from holdover.store import events, memories, sessions, skills
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
     return list(found.values())
 
 
-def copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
+def _copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
     """By fork that has gone on from one of these sessions: the numbers of the events that it copied."""
     sql = f"SELECT at FROM events WHERE {events.OF_SESSION} ORDER BY id LIMIT ?"
     return {
@@ -50,7 +50,10 @@ def copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
 
 def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) -> None:
     """What stays is each session's id, source and folder, so that no later sync reads it again."""
-    with db.writing():
+    from holdover.store import erase_events
+
+    with erase_events.for_good(db):
+        copied = _copied_events(db, chosen)
         for row in memories.drawn_from(db, chosen) if with_memories else ():
             memories.erase(db, row, "forgotten")
         for stored in chosen:
@@ -61,11 +64,4 @@ def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) ->
             db.run(f"DELETE FROM readings WHERE source IN ({family})", stored.id, stored.agent)
             sql = "UPDATE sessions SET inherited = 0, forked = NULL WHERE continues = ? AND agent = ?"
             db.run(sql, stored.id, stored.agent)
-        search_index.purge(db)
-        memories.erase_backups(db)
-    # Old pages stay in the write-ahead log until it is emptied.
-    if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise StoreError(
-            f"the sessions are forgotten, but another process is reading {db.path}, so their text stays in "
-            "its write-ahead log until that process ends"
-        )
+        erase_events.remove(db, copied)

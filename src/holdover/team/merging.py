@@ -75,6 +75,13 @@ def _propose(db: Database, new: portable.Memory, row: Row, settled: Row | None, 
         _add_changes(db, new.model_copy(update={"id": edit}), [_proposal(edit, new.stated, row.text)])
 
 
+def proposed_edits(db: Database, memory: str, colleague: str) -> list[Row]:
+    """The memories that a colleague's edits of this one have become here."""
+    edits = {derived_id(memory, change[3]) for change in memories.changes(db, memory)}
+    theirs = (edit for edit in edits if author(db, "memory", edit) == colleague)
+    return [row for edit in theirs for row in memories.where(db, f"id = ? AND {memories.NOT_ERASED}", edit)]
+
+
 def _has_twin(db: Database, row: Row) -> bool:
     """Whether the same words apply in the same repository already."""
     ours = folders.get(db, row.project)

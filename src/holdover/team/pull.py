@@ -11,20 +11,19 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from holdover import __version__
-from holdover.store import arrivals, forget, memories, sessions, skills
+from holdover.store import arrivals, erase_events, forget, memories, sessions, skills
 from holdover.store.folders import Folder
 from holdover.store.sync import TRANSACTION_SECONDS
 from holdover.system.repo import normalise_remote
-from holdover.team import portable, server, settings
+from holdover.team import merging, portable, server, settings
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import author
 from holdover.team.portable import BadRecord
 from holdover.team.records import Transfer
 from holdover.team.server import Connection, Key
-from holdover.team.settings import OWN
+from holdover.team.settings import FORGOTTEN, OWN
 
 BATCH = 200
-FORGOTTEN = "forgotten"  # the stamp of an item without a body
 IN_MEMORY = 16 * 2**20  # bytes of a batch; more go to a temporary file
 
 # The role that owns the store is not held by its policies, so this repeats them.
@@ -77,7 +76,7 @@ class Pull:
                 connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
                 self.take(news[start : start + BATCH])
         if self._thinned:
-            forget.erase(db, [])  # clears the search index and the backups of them
+            erase_events.erase(db, {})  # clears the search index and the backups of them
         with db.writing():
             db.set_meta("remote.since", oldest)
             db.set_meta("remote.view", view)
@@ -169,7 +168,8 @@ class Pull:
             memories.save(db, memories.Row(row.key, "", "fact", "forgotten", None, None, 0), "forgotten", "")
         if not known or known[0].state in memories.ERASED:
             return False
-        memories.erase(db, known[0], "forgotten")
+        for each in (*merging.proposed_edits(db, row.key, row.owner), known[0]):
+            memories.erase(db, each, "forgotten")
         return True
 
 

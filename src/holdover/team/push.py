@@ -1,17 +1,17 @@
 """Sending what has changed here. A batch is one transaction, and sending it twice does no harm."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from holdover.store import memories, sessions, skills
 from holdover.team import portable, server, settings
 from holdover.team.merging import derived_id
-from holdover.team.outgoing import Outgoing, author
-from holdover.team.pull import BATCH, FORGOTTEN, Pull
+from holdover.team.outgoing import Outgoing
+from holdover.team.pending import Change, Pending
+from holdover.team.pull import BATCH, Pull
 from holdover.team.records import Transfer
-from holdover.team.settings import OWN
+from holdover.team.settings import FORGOTTEN, OWN, UNSURE
 
 PAGE = 2**17  # characters of events; of a session that has grown, only the last pages are sent
 
@@ -21,62 +21,6 @@ _ITEM = """INSERT INTO holdover.items (kind, key, project, stamp, body) VALUES (
 _PAGE = """INSERT INTO holdover.pages (kind, key, number, stamp, body) VALUES ('session', %s, %s, %s, %s)
     ON CONFLICT (owner, kind, key, number) DO UPDATE SET stamp = excluded.stamp, body = excluded.body"""
 _OWN_ROW = "owner = current_user AND kind = %s AND key = %s"
-_SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold), inherited
-    FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
-    WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0)"""
-
-
-class Change(NamedTuple):
-    """`project` is None for what is global, or forgotten."""
-
-    kind: str
-    key: str
-    project: str | None
-    stamp: str
-
-
-class Pending:
-    """What the team store does not have yet, going by this machine's notes."""
-
-    def __init__(self, outgoing: Outgoing) -> None:
-        self.db = outgoing.db
-        self.projects = settings.shared_folders(self.db, outgoing.config)
-        self.known = {key[1:]: stamp for key, stamp in settings.stamps(self.db).items() if key[0] == OWN}
-
-    def forgotten(self) -> Iterator[Change]:
-        """Only what the team store has is named to it."""
-        db = self.db
-        gone = {("session", key) for (key,) in db.rows("SELECT agent || ':' || id FROM forgotten")}
-        gone |= {("memory", row.id) for row in memories.where(db, f"NOT {memories.NOT_ERASED}")}
-        there = {row.id for row in skills.every(db)}
-        for (kind, key), stamp in self.known.items():
-            if stamp != FORGOTTEN and (key not in there if kind == "skill" else (kind, key) in gone):
-                yield Change(kind, key, None, FORGOTTEN)
-
-    def changed(self) -> Iterator[Change]:
-        for kind, key, folder, stamp in self._candidates():
-            may_leave = folder in self.projects or (folder is None and kind != "session")
-            if may_leave and self.known.get((kind, key)) not in (stamp, FORGOTTEN):
-                yield Change(kind, key, self.projects.get(folder or ""), stamp)
-
-    def _candidates(self) -> Iterator[tuple[str, str, str | None, str]]:
-        db = self.db
-        for row in memories.where(db, f"chat IS NULL AND {memories.NOT_ERASED}"):
-            touched = any(change[2] != "proposed" for change in memories.changes(db, row.id))
-            if touched or not author(db, "memory", row.id):
-                yield "memory", row.id, row.project, self.stamp("memory", row.id)
-        for skill in skills.every(db):
-            if not skill.chat and not author(db, "skill", skill.id):
-                yield "skill", skill.id, skill.project, self.stamp("skill", skill.id)
-        for key, cwd, *state in db.rows(f"{_SESSIONS} ORDER BY ended DESC"):
-            yield "session", key, cwd, derived_id(*state)
-
-    def stamp(self, kind: str, key: str) -> str:
-        """Of a memory's or a skill's history, and so the same on every machine that has all of it."""
-        sql = "SELECT id FROM memory_changes WHERE memory = ? ORDER BY id"
-        if kind == "skill":
-            sql = "SELECT time FROM skill_versions WHERE skill = ? ORDER BY time"
-        return derived_id(*self.db.rows(sql, key))
 
 
 class Push:
@@ -98,11 +42,17 @@ class Push:
                 for project in sorted(refused)
             ]
         for start in range(0, len(changes), BATCH):
+            batch = changes[start : start + BATCH]
+            # Noted beforehand, or what a killed push has left on the server could not be forgotten there.
+            with self.db.writing():
+                for change in batch:
+                    if change[:2] not in self.pending.known:
+                        settings.note(self.db, OWN, change.kind, change.key, UNSURE)
             with self.connection.transaction():
                 # One person's machines take turns, so that none overwrites what it has not seen.
                 lock = "SELECT pg_advisory_xact_lock(hashtext('holdover.push'), hashtext(current_user))"
                 self.connection.execute(lock)
-                done = self._send(changes[start : start + BATCH])
+                done = self._send(batch)
             with self.db.writing():
                 for change in done:
                     settings.note(self.db, OWN, change.kind, change.key, change.stamp)

@@ -20,13 +20,17 @@ class Transfer(Record):
 
 
 class Remote(Record):
-    """`projects` are those that this machine pushes. `error` is why the last push or pull failed."""
+    """`projects` are those that this machine pushes. `error` is why the last push or pull failed.
+
+    `to_forget` counts the things that were forgotten here, and that the team store still has.
+    """
 
     url: str
     projects: list[str]
     pushed_at: str | None
     pulled_at: str | None
     error: str | None
+    to_forget: int = 0
 
 
 class Member(Record):

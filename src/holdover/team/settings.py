@@ -5,12 +5,14 @@ from urllib.parse import parse_qsl, urlsplit
 from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
-from holdover.store import arrivals, folders
+from holdover.store import arrivals, folders, memories
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.team.records import Remote
 
 OWN = ""  # stands for the user's own role in `shared_items`
+FORGOTTEN = "forgotten"  # the stamp of an item without a body
+UNSURE = ""  # the stamp of one that the server may have, in any state
 EXAMPLE = "postgresql://ana@db.example.com/holdover"
 
 
@@ -49,7 +51,7 @@ def describe(db: Database) -> Remote:
     projects = [name for (name,) in db.rows("SELECT DISTINCT name FROM shared_projects ORDER BY name")]
     times = [iso(db.meta(f"remote.{step}.time") or 0) for step in ("push", "pull")]
     error = db.meta("remote.push.error") or db.meta("remote.pull.error")
-    return Remote(url(db), projects, times[0], times[1], error)
+    return Remote(url(db), projects, times[0], times[1], error, len(to_forget(db)))
 
 
 def project_name(folder: Folder) -> str | None:
@@ -107,3 +109,12 @@ def stamp(db: Database, owner: str, kind: str, key: str) -> str | None:
     sql = "SELECT stamp FROM shared_items WHERE owner = ? AND kind = ? AND key = ?"
     found: str | None = db.value(sql, owner, kind, key)
     return found
+
+
+def to_forget(db: Database) -> list[tuple[str, str]]:
+    """The kinds and keys of what is forgotten here and not in the team store. It is told of nothing else."""
+    sql = f"""SELECT kind, key FROM shared_items WHERE owner = ? AND stamp != ? AND CASE kind
+        WHEN 'session' THEN key IN (SELECT agent || ':' || id FROM forgotten)
+        WHEN 'memory' THEN key IN (SELECT id FROM memories WHERE NOT {memories.NOT_ERASED})
+        ELSE key NOT IN (SELECT id FROM skills WHERE name NOT NULL) END"""
+    return db.rows(sql, OWN, FORGOTTEN)

@@ -1,0 +1,66 @@
+"""What the team store does not have yet, going by this machine's notes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from holdover.config import Config
+from holdover.store import memories, skills
+from holdover.store.database import Database
+from holdover.team import settings
+from holdover.team.merging import derived_id
+from holdover.team.outgoing import author
+from holdover.team.settings import FORGOTTEN, OWN
+
+_SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold), inherited
+    FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
+    WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0)"""
+
+
+class Change(NamedTuple):
+    """`project` is None for what is global, or forgotten."""
+
+    kind: str
+    key: str
+    project: str | None
+    stamp: str
+
+
+class Pending:
+    def __init__(self, db: Database, config: Config) -> None:
+        self.db = db
+        self.projects = settings.shared_folders(db, config)
+        self.known = {key[1:]: stamp for key, stamp in settings.stamps(db).items() if key[0] == OWN}
+
+    def forgotten(self) -> list[Change]:
+        return [Change(kind, key, None, FORGOTTEN) for kind, key in settings.to_forget(self.db)]
+
+    def thinned(self) -> list[Change]:
+        """The pushed sessions that have lost events since, as a fork does whose original is forgotten."""
+        sql = "SELECT 'session', agent || ':' || id FROM erased_events JOIN sessions ON number = session"
+        keys = self.known.keys() & self.db.rows(sql)
+        return [change for change in self.changed() if change[:2] in keys] if keys else []
+
+    def changed(self) -> Iterator[Change]:
+        for kind, key, folder, stamp in self._candidates():
+            may_leave = folder in self.projects or (folder is None and kind != "session")
+            if may_leave and self.known.get((kind, key)) not in (stamp, FORGOTTEN):
+                yield Change(kind, key, self.projects.get(folder or ""), stamp)
+
+    def _candidates(self) -> Iterator[tuple[str, str, str | None, str]]:
+        db = self.db
+        for row in memories.where(db, f"chat IS NULL AND {memories.NOT_ERASED}"):
+            touched = any(change[2] != "proposed" for change in memories.changes(db, row.id))
+            if touched or not author(db, "memory", row.id):
+                yield "memory", row.id, row.project, self.stamp("memory", row.id)
+        for skill in skills.every(db):
+            if not skill.chat and not author(db, "skill", skill.id):
+                yield "skill", skill.id, skill.project, self.stamp("skill", skill.id)
+        for key, cwd, *state in db.rows(f"{_SESSIONS} ORDER BY ended DESC"):
+            yield "session", key, cwd, derived_id(*state)
+
+    def stamp(self, kind: str, key: str) -> str:
+        """Of a memory's or a skill's history, and so the same on every machine that has all of it."""
+        sql = "SELECT id FROM memory_changes WHERE memory = ? ORDER BY id"
+        if kind == "skill":
+            sql = "SELECT time FROM skill_versions WHERE skill = ? ORDER BY time"
+        return derived_id(*self.db.rows(sql, key))

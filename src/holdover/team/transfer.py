@@ -1,0 +1,62 @@
+"""Running a push or a pull. psycopg is loaded only once the server is needed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from holdover.config import Config
+from holdover.errors import HoldoverError
+from holdover.handoff.lock import exclusive
+from holdover.store.database import Database
+from holdover.team import settings
+from holdover.team.incoming import Incoming
+from holdover.team.outgoing import Outgoing
+from holdover.team.pending import Pending
+from holdover.team.records import Transfer
+
+if TYPE_CHECKING:
+    from holdover.team.pull import Pull
+
+PATIENCE = 600  # seconds that a push or a pull waits for another on this machine
+PATIENCE_TO_FORGET = 5
+
+
+def pull(db: Database, config: Config, env: Mapping[str, str]) -> Transfer:
+    return _run("pull", Incoming(db, config, env, pulled=True), lambda fetcher: fetcher.run(), PATIENCE)
+
+
+def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten: bool = False) -> Transfer:
+    if only_forgotten and not settings.to_forget(db):
+        return Transfer()
+
+    def send(fetcher: Pull) -> Transfer:
+        from holdover.team.push import Push
+
+        pending = Pending(db, config)
+        changes = [*pending.forgotten(), *(pending.thinned() if only_forgotten else pending.changed())]
+        return Push(Outgoing(db, config), pending, fetcher).run(changes)
+
+    patience = PATIENCE_TO_FORGET if only_forgotten else PATIENCE
+    return _run("push", Incoming(db, config, env, pulled=True), send, patience)
+
+
+def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], patience: float) -> Transfer:
+    """One at a time. How it went is kept, since it may have run in the background."""
+    db, url = incoming.db, settings.url(incoming.db)
+    try:
+        from holdover.team import server
+        from holdover.team.pull import Pull
+
+        with exclusive(incoming.filing.config.places.data, "remote", patience) as alone:
+            if not alone:
+                raise HoldoverError("another push or pull is still running; try again when that is done")
+            with server.connect(url) as connection:
+                report = work(Pull(connection, incoming))
+    except HoldoverError as error:
+        db.set_meta(f"remote.{step}.error", str(error))
+        raise
+    db.set_meta(f"remote.{step}.error", next(iter(report.errors), None))
+    db.set_meta(f"remote.{step}.time", time.time())
+    return report
