@@ -3,8 +3,8 @@
 The large store has 10,000 sessions, one of them of 10,000 events, and 1,000 memories, skills, deliveries
 and log lines. A time is the server's CPU time for one request over loopback, git's included: the median of
 runs that alternate between the two servers. "first" is the very first request, which also closes the loops
-that git or later work has settled. Fails if a ratio is above 2, except that of a search for words that most
-sessions hold: ranking reads every match.
+that git or later work has settled. Fails if a ratio is above 2, except that of a search for nothing but words
+that every session holds: ranking reads every match.
 
 usage: python -m benchmarks.page [SESSIONS]
 """
@@ -29,7 +29,7 @@ from tests.support.home import COMMAND, Home
 from tests.support.repos import Repo
 
 SECRET = "benchmark"
-COMMON = "search, common words"
+EVERYWHERE = "search, words in all"
 PROJECTS, RUNS, BATCH = 40, 7, 10
 FAILED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed"
 WORDS = [
@@ -78,7 +78,8 @@ def build(home, size):
         "a session's middle": f"/page/session?id=long&at={size // 2}",
         "search, a rare word": f"/page/search?q={WORDS[300]}",
         "search, half a word": f"/page/search?q={WORDS[300][:-2]}",
-        COMMON: f"/page/search?q={WORDS[3]}+{WORDS[20]}",
+        "search, common words": f"/page/search?q={WORDS[3]}+{WORDS[20]}",
+        EVERYWHERE: "/page/search?q=rework+pytest",
         "memories": "/page/memories",
         "skills": "/page/skills",
         "handoff": "/page/handoff",
@@ -120,7 +121,7 @@ def main():
             first = [cost(address) for cost, address in sides][-1]
             runs = [[cost(address, BATCH) for cost, address in sides] for _ in range(RUNS)]
             small, large = map(statistics.median, zip(*runs, strict=True))
-            worst = max(worst, large / small * (name != COMMON))
+            worst = max(worst, large / small * (name != EVERYWHERE))
             print(f"{name:<22}{1000 * small:8.0f}{1000 * large:8.0f}{large / small:8.2f}{1000 * first:8.0f}")
     return int(worst > 2)
 

@@ -177,3 +177,15 @@ def test_any_text_is_a_query(home, project, pieces, joint):
 def test_an_anchor_in_the_title_is_cited_by_its_event(home, project, search):
     home.claude(project).chat("Review shop/cart.py")
     assert [hit.at for hit in search("shop/cart.py")] == [1]
+
+
+def test_the_first_few_hits_are_those_of_the_whole_ranking(home, project, search):
+    for number in range(60):
+        session = home.claude(project, ago=100 * number + 60)
+        for turn in range(number % 7 + 2):
+            session.chat(
+                f"Check the coupon {turn}" if turn < number % 4 else f"Check part {turn}", "Checked."
+            )
+    whole = search("check coupon", limit=0)
+    assert len(whole) == 60
+    assert search("check coupon", limit=5) == whole[:5]

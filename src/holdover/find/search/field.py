@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
+FEW = 200  # so many sessions are cut out of a common word's passages sooner than each passage is tested
 JUST_NOW = 300  # seconds; the agent may have waited for permission to make the call
 # A fork's inherited events count for its origin alone, and so does a title that came with them.
 _SESSIONS = f"""
@@ -69,9 +70,15 @@ class Field:
         rows = db.rows(" AND ".join([_SESSIONS, *used]), scope.chat, scope.agent, *used.values())
         self.sizes: dict[int, int] = {row[0]: row[1] for row in rows}
         self.times: dict[int, tuple[float, float]] = {row[0]: row[2:4] for row in rows}
-        self._inherited = [
+        # The stretches of the index that are not seen: inherited events and, if they are few, other sessions.
+        self._hidden = [
             (first_row(row[0], 0 if row[5] else 1), first_row(row[0], row[4] + 1)) for row in rows if row[4]
         ]
+        last = max(self.sizes, default=0)
+        self._hides_few = last - len(self.sizes) <= FEW
+        if self._hides_few:
+            self._hidden += [(first_row(n), first_row(n + 1)) for n in range(last) if n not in self.sizes]
+            self._hidden.append((first_row(last + 1), 2**63))
 
     def holding(self, word: str, *, prefix: bool = False) -> list[int]:
         """The passages that hold a word, in order."""
@@ -80,8 +87,8 @@ class Field:
 
     def visible(self, rows: list[int]) -> list[int]:
         sizes = self.sizes
-        rows = [row for row in rows if row >> SESSION_SHIFT in sizes]
-        for first, end in self._inherited:
+        rows = rows[:] if self._hides_few else [row for row in rows if row >> SESSION_SHIFT in sizes]
+        for first, end in self._hidden:
             del rows[bisect_left(rows, first) : bisect_left(rows, end)]
         return rows
 

@@ -24,6 +24,7 @@ NEARBY = 0.6  # what a word counts for a passage if it is in the same event or t
 TIME, SLACK = 1.0, 3 * 86400  # a time hint's weight, and the distance at which half of it is left
 SCATTERED = 0.25  # what words far apart count towards a session's coverage
 CLOSER_LOOK = 30  # sessions whose passages are scored
+LOOK_UP = 8  # passages that can be counted in the time that it takes to look one session up
 
 
 class Match(Record):
@@ -40,20 +41,20 @@ class Match(Record):
 
 
 class Term:
-    """A word or an anchor: the passages that hold it, and how often each session does."""
+    """A word or an anchor: the passages that hold it, and its weights."""
 
     def __init__(self, rows: list[int], weight: float, field: Field, passages: int) -> None:
         self.rows = rows
-        self.counts = counts = _counts(rows)
-        self.rarity = weight * _rarity(len(counts), len(field.sizes))
+        sessions = len({row >> SESSION_SHIFT for row in rows})
+        self.rarity = weight * _rarity(sessions, len(field.sizes))
         # A word that comes back where it occurs at all is a subject; "thinking" and "still" do not.
-        weight *= sqrt(len(rows) / len(counts)) if rows else 1
-        self.in_sessions = weight * _rarity(len(counts), len(field.sizes))
-        self.in_passages = weight * _rarity(len(rows), passages)
+        recurrence = sqrt(len(rows) / sessions) if rows else 1
+        self.in_sessions = recurrence * self.rarity
+        self.in_passages = recurrence * weight * _rarity(len(rows), passages)
 
     def of(self, number: int) -> list[int]:
-        rows = self.rows
-        return rows[bisect_left(rows, first_row(number)) : bisect_left(rows, first_row(number + 1))]
+        rows, first = self.rows, number << SESSION_SHIFT
+        return rows[bisect_left(rows, first) : bisect_left(rows, first + (1 << SESSION_SHIFT))]
 
 
 def _counts(rows: list[int]) -> dict[int, float]:
@@ -118,44 +119,65 @@ class Ranking:
         times, terms = self.field.times, self._terms + self._exact
         if not any(term.rows for term in terms):
             return []
-        whole = self._whole(terms)
-        anchors = Counter(number for term in self._exact for number in term.counts)
+        most = max(limit, closer_look) if limit else len(times)
+        anchors = Counter(number for term in self._exact for number in _counts(term.rows))
         timely, hint = self._timeliness()
-        total = sum(term.in_sessions for term in terms)
+        total = hint + sum(term.in_sessions for term in terms)
+        weights = {term: (1 - TOGETHER) * term.in_sessions / total for term in terms}
         # Each session's score but for its best passage, which adds `room` at most.
-        known = {n: (1 - TOGETHER) * score / (total + hint) for n, score in whole.items()}
-        room = TOGETHER * total / (total + hint)
+        known, room = self._whole(weights, anchors, most, hint / total), TOGETHER * (1 - hint / total)
         for number in known if timely else ():
-            known[number] += hint * timely[number] / (total + hint)
-        order = sorted(known, key=lambda n: (anchors.get(n, 0), known[n], times[n][1]), reverse=True)
+            known[number] += timely[number] * hint / total
+        least = _nth_best(known, most)
+        leading = [(score, times[number][1], number) for number, score in known.items() if score >= least]
         matches: list[Match] = []
-        for number in order[: max(limit, closer_look) if limit else None]:
+        for score, _, number in sorted(leading, reverse=True)[:most]:
             to_beat = sorted(match.score for match in matches)[-limit] if 0 < limit <= len(matches) else 0
-            if anchors[number] + known[number] + room < to_beat:
+            if score + room < to_beat:
                 break
             together, row = self._best_passage(number)
-            matches.append(Match(number, anchors[number], known[number] + room * together, row))
+            matches.append(Match(number, anchors[number], score - anchors[number] + room * together, row))
         matches.sort(key=lambda m: (round(m.score, 3), times[m.number][1]), reverse=True)
         return matches[: limit or None]
 
-    def _whole(self, terms: list[Term]) -> dict[int, float]:
-        """BM25, with a session as the document and a passage as an occurrence."""
-        sizes, scores = self.field.sizes, dict[int, float]()
+    def _whole(
+        self, weights: dict[Term, float], anchors: Counter[int], most: int, slack: float
+    ) -> dict[int, float]:
+        """`anchors` plus BM25, with a session as the document and a passage as an occurrence.
+
+        The weightiest terms go first, so that a common word need be counted only in the sessions that can
+        still be among the best `most`. `slack` is what else a session may gain.
+        """
+        sizes, scores = self.field.sizes, dict[int, float](anchors)
         base, per_passage = SATURATION * (1 - LENGTH), SATURATION * LENGTH * len(sizes) / self._passages
-        for term in terms:
-            weight = term.in_sessions
-            for number, count in term.counts.items():
+        slack += sum(weights.values())
+        for term, weight in sorted(weights.items(), key=lambda item: -item[1]):
+            rows, least = term.rows, _nth_best(scores, most) - slack
+            if least > 0:
+                scores = {number: score for number, score in scores.items() if score >= least}
+                if LOOK_UP * len(scores) < len(rows):
+                    rows = [row for number in sorted(scores) for row in term.of(number)]
+            for number, count in _counts(rows).items():
                 saturated = count / (count + base + per_passage * sizes[number])
                 scores[number] = scores.get(number, 0.0) + weight * saturated
+            slack -= weight
         return scores
 
     def coverage(self, number: int) -> float:
         """How much of the query's subject a session has in one place, in any voice: from 0 to 1."""
         terms = self._telling or self._terms or self._exact
         shares = _shares({term: term.rarity for term in terms})
-        anywhere = sum(share for term, share in shares.items() if number in term.counts)
+        anywhere = sum(share for term, share in shares.items() if term.of(number))
         together = max(_passage_scores(number, shares, (1.0,) * len(VOICES)).values(), default=0)
         return SCATTERED * anywhere + (1 - SCATTERED) * together
+
+    def strength(self, number: int) -> float:
+        """A session's score for the query's subject alone, which no wordy request dilutes: from 0 to 1."""
+        terms = (self._telling or self._terms) + self._exact
+        weights = _shares({term: term.in_sessions for term in terms})
+        whole = self._whole(weights, Counter(), len(self.field.sizes), 0).get(number, 0.0)
+        passages = _passage_scores(number, _shares({term: term.in_passages for term in terms}), VOICES)
+        return (1 - TOGETHER) * whole + TOGETHER * max(passages.values(), default=0)
 
     def _timeliness(self) -> tuple[dict[int, float], float]:
         """How near each session is to the time that the query hints at, and that hint's weight."""
@@ -175,6 +197,10 @@ class Ranking:
         first_event = first_row(number, 1)
         cited = [row for row in exact or scores if row >= first_event] or exact or scores
         return max(scores.values()), max(cited, key=scores.__getitem__)
+
+
+def _nth_best(scores: dict[int, float], place: int) -> float:
+    return sorted(scores.values())[-place] if len(scores) >= place else 0.0
 
 
 def _shares(weights: dict[Term, float]) -> dict[Term, float]:
