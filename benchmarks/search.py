@@ -1,5 +1,7 @@
 """How often search finds the right session, beside plain FTS5 BM25.
 
+On the real sessions it also counts what `resume` does, with the described session and without it.
+
 usage: python -m benchmarks.search [real] [locomo] [longmemeval]
 """
 
@@ -27,7 +29,7 @@ class Plain:
 
 
 def quality(name):
-    hits, outcomes, asked = Counter(), Counter(), 0
+    hits, outcomes, without, asked = Counter(), Counter(), Counter(), 0
     for haystack in SETS[name]():
         with haystack.library() as holdover:
             holdover.sync()
@@ -39,11 +41,13 @@ def quality(name):
                     hits.update({(method, k): bool(right & set(ids[:k])) for k in (1, 5)})
                 if name == "real":
                     outcomes[outcome(holdover, query, right)] += 1
+                    without[outcome_without(holdover, query, right)] += 1
     print(f"{name}, {asked} queries")
     for method in dict.fromkeys(method for method, _ in hits):
         print(f"  {method:<10} hit@1 {hits[method, 1] / asked:6.1%}   hit@5 {hits[method, 5] / asked:6.1%}")
-    for what, count in outcomes.most_common():
-        print(f"  resume: {count / asked:6.1%} ({count}) {what}")
+    for trial, counts in (("resume", outcomes), ("resume without the right one", without)):
+        for what, count in counts.most_common():
+            print(f"  {trial}: {count / asked:6.1%} ({count}) {what}")
 
 
 def documents(holdover):
@@ -64,6 +68,11 @@ def outcome(holdover, query, right):
         return "picked the right one"
     carried_on = any(f"fits session {id[:8]}" in note for id in right for note in brief.notes)
     return "picked the session that continues the right one" if carried_on else "picked a wrong one"
+
+
+def outcome_without(holdover, query, right):
+    brief = holdover.resume(query, exclude=right)
+    return "picked another" if brief.session else brief.outcome
 
 
 def main():

@@ -105,6 +105,23 @@ def test_a_loose_description_is_enough_when_only_one_fits(home, project):
     assert home.brief(query="kubernetes mailer").outcome == "ambiguous"
 
 
+def test_a_session_that_only_touches_on_the_subject_is_offered_and_not_picked(home, project):
+    aside = home.claude(project).chat("Tidy the mailer", "I left the coupon alone.")
+    aside.chat("Go on", "The coupon rounding is as it was. " + "The mailer is tidy. " * 35)
+    other = home.claude(project, ago=DAY).prompt("Print the receipt")
+    other.run("grep -r coupon rounding.py").reply("Done.")
+    brief = home.brief(query="coupon rounding")
+    assert (brief.outcome, [each.id for each in brief.candidates]) == ("ambiguous", [aside.id, other.id])
+
+
+def test_a_wordy_request_finds_what_a_short_one_does(home, project):
+    right = home.claude(project, ago=DAY).chat("The coupon rounding is off")
+    home.claude(project).chat("Print the receipt", "It lists each coupon before rounding.")
+    home.claude(project).chat("I want to continue the work that we began a while ago")
+    wordy = "find that conversation from a while ago about coupon rounding, I want to continue the work"
+    assert home.brief(query=wordy).session.id == right.id
+
+
 def test_equal_matches_are_offered_with_what_tells_them_apart(home, twins):
     done = home.run("resume", "login", "form")
     assert done.returncode == 3

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 MARGIN = 0.85  # a rival with this share of the best one's score is too close
 OFFERED = 0.5  # and one with this share is still a candidate
 SURE, FAINT = 0.55, 0.35  # how much of the query a session must have to be picked, and to be offered
-WEAK = 0.5  # below this score, a session is picked only if it has no rival at all
+# Work that is not in the store still has a best match, but seldom a strong one.
+STRONG = 2 / 3  # below this strength, a session is picked only if there is no other candidate
 CANDIDATES = 5
 LOOKED_AT = 30
 
@@ -44,27 +45,22 @@ def by_words(field: Field, query: Query) -> Decision:
     matches = ranking.best(LOOKED_AT)
     coverage = {match.number: ranking.coverage(match.number) for match in matches}
     matches = [m for m in matches if m.anchors or coverage[m.number]]  # not those with only "fix" or "bug"
-    fitting = {m.number for m in matches if m.anchors or coverage[m.number] >= FAINT}
-    if not fitting or (ranking.missing and not ranking.found and not _says_more(ranking)):
+    fits = any(m.anchors or coverage[m.number] >= FAINT for m in matches)
+    if not fits or (ranking.missing and not ranking.found and not _says_more(ranking)):
         return Decision("none", [], ranking)
     best = matches[0]
-    matches = [
-        m
-        for m in matches
-        if m.anchors == best.anchors and m.words >= (OFFERED if m.number in fitting else MARGIN) * best.words
-    ]
-    works = _works(field, {match.number: match for match in matches})
+    offered = [m for m in matches if m.anchors == best.anchors and m.words >= OFFERED * best.words]
+    works = _works(field, {match.number: match for match in offered})
     close = [work for work in works if work.match and work.match.words >= MARGIN * best.words]
     if query.unfinished:
         close = [work for work in close if work.latest.unfinished] or close
-    exact = any(anchor.firm for anchor, _ in ranking.found)
-    strong = best.score >= WEAK or len(works) == 1
-    sure = exact or (strong and coverage[close[0].matched.number] >= SURE)
-    if len(close) == 1 and sure and not ranking.missing:
+    first = close[0].matched.number
+    stands_out = len(close) == 1 and (len(works) == 1 or ranking.strength(first) >= STRONG)
+    covers = any(anchor.firm for anchor, _ in ranking.found) or coverage[first] >= SURE
+    if stands_out and covers and not ranking.missing:
         return Decision("found", close, ranking)
-    return Decision(
-        "ambiguous", (close + [work for work in works if work not in close])[:CANDIDATES], ranking
-    )
+    candidates = close + [work for work in works if work not in close]
+    return Decision("ambiguous", candidates[:CANDIDATES], ranking)
 
 
 def by_time(field: Field, query: Query) -> Decision:

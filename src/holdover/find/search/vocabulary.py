@@ -37,7 +37,7 @@ FRAME = _words("""
     ago bring chat conversation done earlier find get give hello hey hi mid middle one open pull
     remember session sessions show take talked tell thanks thread time want work worked
 """)
-ASIDES = UNFINISHED | {"conversation", "mid", "one", "session", "worked", "working"}
+ASIDES = UNFINISHED | _words("ago continue conversation mid one session thanks want work worked working")
 # What people call any piece of work, whether or not the session did.
 GENERIC = NAMELESS | _words("""
     add added adding bug bugs change changes discussed discussion feature fix fixed fixes fixing idea
