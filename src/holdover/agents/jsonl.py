@@ -7,6 +7,7 @@ import os
 import zlib
 
 from holdover.agents.values import unix_time
+from holdover.system.bulk_json import CODEC
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +41,15 @@ def open_bytes(path: str) -> IO[bytes]:
 
 def parse(line: bytes) -> dict[str, Any] | None:
     """The record on a line; None if the line is blank."""
+    record: dict[str, Any] | None = CODEC.attempt(line)
+    if type(record) is not dict:
+        record = _parse_leniently(line)
+    if record and len(line) > 2 * MAX_DEPTH and _openers(line) > MAX_DEPTH and _too_deep(record):
+        raise Unreadable(f"nested more than {MAX_DEPTH} levels deep")
+    return record
+
+
+def _parse_leniently(line: bytes) -> dict[str, Any] | None:
     if line[:1] != b"{":
         if not line.strip(_PADDING) and b"\0" not in line:
             return None
@@ -55,8 +65,6 @@ def parse(line: bytes) -> dict[str, Any] | None:
         raise Unreadable("not JSON")
     if not isinstance(record, dict):
         raise Unreadable("not a JSON object")
-    if end > 2 * MAX_DEPTH and _openers(line) > MAX_DEPTH and _too_deep(record):
-        raise Unreadable(f"nested more than {MAX_DEPTH} levels deep")
     return record
 
 

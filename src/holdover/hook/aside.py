@@ -5,19 +5,17 @@ Of a long transcript only the two ends are read. Nothing of this is kept, so no 
 
 from __future__ import annotations
 
-import sqlite3
 from itertools import islice
 
-from holdover.hook.target import NarrowSync
-from holdover.store.database import Database
-from holdover.store.indexer import Indexer
+from holdover.store import members
+from holdover.store.database import IN_MEMORY, Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from holdover.agents.base import Agent, Source
-    from holdover.store.indexer import Member
+    from holdover.store.members import Member
     from holdover.store.writer import Item
 
 TAIL, LONG_TAIL = 2**20, 6 * 2**20  # bytes; the second if the first holds no request
@@ -25,35 +23,26 @@ TAIL_EVENTS = 300
 OPENING = 50  # events among which the first request is looked for
 
 
-class Scratch(Database):
-    """Knows what the store knows of the agents' files, and holds none of its sessions."""
-
-    def __init__(self, store: Database) -> None:
-        self.path, self.patience, self.deadline = ":memory:", store.patience, None
-        self.connection = sqlite3.connect(self.path, timeout=self.patience, isolation_level=None)
-        self._prepare()
-        self.run("ATTACH ? AS store", store.path)
-        self.run("BEGIN")
-        for table in ("meta", "shelves", "sources", "folders", "forgotten"):
-            self.run(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM store.{table}")
-        self.run("COMMIT")
-        self.run("DETACH store")
+def scratch_of(store: Database) -> Database:
+    """A store that knows what `store` knows of the agents' files, and holds none of its sessions."""
+    db = Database(IN_MEMORY, store.patience)
+    db.run("ATTACH ? AS store", store.path)
+    db.run("BEGIN")
+    for table in ("meta", "shelves", "sources", "folders", "forgotten"):
+        db.run(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM store.{table}")
+    db.run("COMMIT")
+    db.run("DETACH store")
+    return db
 
 
-class TailSync(NarrowSync):
-    @property
-    def indexer(self) -> TailIndexer:
-        if not isinstance(self._indexer, TailIndexer):
-            self._indexer = TailIndexer(self.db, self.survey, self.report)
-            self._indexer.shortened = set()
-        return self._indexer
+class Ends:
+    """Stands in for `members.stream`. `shortened` holds the ids of the sessions that were not read whole."""
 
+    def __init__(self) -> None:
+        self.shortened: set[str] = set()
+        self._subagent_bytes = 0
 
-class TailIndexer(Indexer):
-    shortened: set[str]  # the ids of the sessions that were not read whole
-    _subagent_bytes = 0
-
-    def _stream(self, agent: Agent, member: Member) -> Iterator[Item]:
+    def __call__(self, agent: Agent, member: Member) -> Iterator[Item]:
         source, head = member.source, member.head
         if head.parent:
             self._subagent_bytes += source.size
@@ -61,16 +50,16 @@ class TailIndexer(Indexer):
                 self.shortened.add(head.parent)
                 return
         if source.size <= TAIL or source.name or not source.path.endswith(".jsonl"):
-            yield from super()._stream(agent, member)
+            yield from members.stream(agent, member)
             return
         self.shortened.add(head.id)
         member.state = {"offset": 0, "line": 0}  # a reader that starts afresh may look the whole file over
-        opening = next(filter(_is_prompt, islice(super()._stream(agent, member), OPENING)), None)
+        opening = next(filter(_is_prompt, islice(members.stream(agent, member), OPENING)), None)
         assert member.reading
         state, facts = member.reading.state, member.reading.facts
         for size in (TAIL, LONG_TAIL):
             member.state = {**state, "offset": _line_before_end(source, size)}
-            tail = list(super()._stream(agent, member))
+            tail = list(members.stream(agent, member))
             if request := next(filter(_is_prompt, reversed(tail)), None):
                 break
         member.reading.facts = facts | member.reading.facts

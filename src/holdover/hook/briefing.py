@@ -113,11 +113,12 @@ class Briefing:
 
     def _choose_aside(self, wanted: target.Latest) -> Choice | None:
         """The better of the store's choice and that among what it has not read, which then replaces it."""
-        from holdover.hook.aside import Scratch, TailSync
+        from holdover.hook.aside import Ends, scratch_of
 
         self.project.refresh(self.db, self.config)
-        known, scratch = wanted.choice(self.db), Scratch(self.db)
-        sync = TailSync(scratch, self.config, self.env, self.clock.at(SURVEY_ASIDE))
+        known, scratch = wanted.choice(self.db), scratch_of(self.db)
+        sync = target.NarrowSync(scratch, self.config, self.env, self.clock.at(SURVEY_ASIDE))
+        sync.stream = ends = Ends()
         sync.wanted = lambda waiting: wanted.concerns(waiting) and _could_beat(waiting, known)
         if known and known.session:
             sync.survey.parts(agents.of_session(known.session.agent), known.session.id)
@@ -127,11 +128,9 @@ class Briefing:
         if fresh and fresh.session and (known is None or _rank(fresh) <= _rank(known)):
             self.db.close()
             self.db, self._cited = scratch, False
-            self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in sync.indexer.shortened)
+            self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in ends.shortened)
             return fresh
-        unseen = sync.indexer.shortened & {
-            stored.id for stored in sessions.where(scratch, "ending = 'empty'")
-        }
+        unseen = ends.shortened & {stored.id for stored in sessions.where(scratch, "ending = 'empty'")}
         scratch.close()
         if unseen or not sync.survey.complete:
             raise Late  # there may be a newer session in what was not looked at

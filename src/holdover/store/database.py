@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 APPLICATION_ID = 0x484F4C44  # "HOLD"
 PATIENCE = 5.0
+IN_MEMORY = ":memory:"
 
 
 class Database:
@@ -26,7 +27,7 @@ class Database:
         self.patience = patience
         self.deadline: float | None = None  # on the monotonic clock; no lock is waited for beyond it
         try:
-            if not os.path.exists(path):
+            if path != IN_MEMORY and not os.path.exists(path):
                 os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         except OSError as error:

@@ -6,6 +6,7 @@ import json
 import zlib
 
 from holdover.digest.conclude import conclude
+from holdover.record import Record
 from holdover.store import events, loops, search_index
 
 TYPE_CHECKING = False
@@ -13,33 +14,66 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdover.agents.base import Head
-    from holdover.store.writer import Writer
+    from holdover.digest.story import Lookup
+    from holdover.model import Need
+    from holdover.store.database import Database
+    from holdover.store.writer import Ledger, Writer
+
+
+class Digest(Record):
+    """`columns` are for the session's row, and `saved` for its row in `digests`."""
+
+    title: str
+    cwd: str | None
+    places: list[str | None]
+    need: Need | None
+    columns: dict[str, object]
+    saved: tuple[str, int, str, str, bytes]
 
 
 def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> None:
-    """Bring the session's row, its digest and its label in the search index up to date."""
-    db, number, fold = writer.db, writer.session, writer.fold
-    cwd = facts.get("cwd") or head.cwd
-    gist = conclude(fold, facts, lambda at: events.around(db, number, at)[0])
+    db, number = writer.db, writer.session
+    store(db, number, make(writer, head, facts, version, lambda at: events.around(db, number, at)[0]))
+
+
+def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event: Lookup) -> Digest:
+    fold, cwd = ledger.fold, facts.get("cwd") or head.cwd
+    gist = conclude(fold, facts, event)
+    claims = gist.claims
     if not fold.ended:  # its records carry no times
-        claims = gist.claims
         claims.started = claims.ended = head.last
         claims.edits = [edit.replace(time=head.last) for edit in claims.edits]
         claims.commits = [commit.replace(time=head.last) for commit in claims.commits]
-    db.run(
-        """UPDATE sessions SET title = ?, other_titles = ?, cwd = ?, branch = ?, chat = ?, started = ?,
-        ended = ?, events = ?, prompts = ?, ending = ?, unfinished = ?, headless = ?, subagent = ?,
-        continues = coalesce(?, continues), opening_plan = ?, closing_plan = ? WHERE number = ?""",
-        *(gist.title, "\n".join(gist.other_titles), cwd, gist.branch, facts.get("chat")),
-        *(fold.started or head.last, fold.ended or head.last),
-        *(writer.count, fold.prompts, gist.ending, gist.unfinished, facts.get("headless", head.headless)),
-        *(head.parent is not None, facts.get("continues"), gist.opening_plan, gist.closing_plan, number),
-    )
-    db.run(
-        "INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)",
-        *(number, version, writer.last_at, json.dumps(facts), gist.dump(), zlib.compress(fold.dump(), 1)),
-    )
-    loops.note(db, number, gist)
-    remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
-    places = [cwd, remote, gist.branch, *(artifact.value for artifact in gist.claims.artifacts)]
-    search_index.label(db, number, gist.title, "\n".join(filter(None, places)), writer.later)
+    columns = {
+        "title": gist.title,
+        "other_titles": "\n".join(gist.other_titles),
+        "cwd": cwd,
+        "branch": gist.branch,
+        "chat": facts.get("chat"),
+        "started": fold.started or head.last,
+        "ended": fold.ended or head.last,
+        "events": ledger.count,
+        "prompts": fold.prompts,
+        "ending": gist.ending,
+        "unfinished": gist.unfinished,
+        "headless": facts.get("headless", head.headless),
+        "subagent": head.parent is not None,
+        "opening_plan": gist.opening_plan,
+        "closing_plan": gist.closing_plan,
+    }
+    if "continues" in facts:  # else it may have been found to be a copy
+        columns["continues"] = facts["continues"]
+    places = [gist.branch, *(artifact.value for artifact in claims.artifacts)]
+    saved = (version, ledger.last_at, json.dumps(facts), gist.dump(), zlib.compress(fold.dump(), 1))
+    return Digest(gist.title, cwd, places, loops.need_of(gist), columns, saved)
+
+
+def store(db: Database, number: int, digest: Digest, later: list[search_index.Row] | None = None) -> None:
+    """Bring the session's row, its digest, its loop and its label in the search index up to date."""
+    assignments = ", ".join(f"{name} = ?" for name in digest.columns)
+    db.run(f"UPDATE sessions SET {assignments} WHERE number = ?", *digest.columns.values(), number)
+    db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)", number, *digest.saved)
+    loops.note(db, number, digest.need)
+    remote = db.value("SELECT remote FROM folders WHERE path = ?", digest.cwd)
+    places = "\n".join(filter(None, [digest.cwd, remote, *digest.places]))
+    search_index.label(db, number, digest.title, places, later)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from holdover.store.database import Database
 
+    Row = tuple[int, int, int, int, str, float, str, str | None]  # with its position for an id
+
 SPAN = 2**32
 LISTED_COMMANDS = 50
 COLUMNS = "at, kind, time, text, data"
@@ -26,6 +28,11 @@ def bounds(session: int) -> tuple[int, int]:
 def from_row(row: Any) -> Event:
     at, kind, time, text, data = row
     return Event(kind, "", time, text, json.loads(data) if data else None, at=at)
+
+
+def insert(db: Database, session: int, rows: list[Row]) -> None:
+    first = (session * SPAN,)
+    db.run_many("INSERT INTO events VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?)", [first + row for row in rows])
 
 
 def every(db: Database, session: int) -> Iterator[Event]:

@@ -39,9 +39,9 @@ def need_of(gist: Gist) -> Need | None:
     return "uncommitted" if gist.claims.edits else None
 
 
-def note(db: Database, number: int, gist: Gist) -> None:
+def note(db: Database, number: int, need: Need | None) -> None:
     """After a session is read. A dismissal outlasts a second reading, but not new activity."""
-    if need := need_of(gist):
+    if need:
         sql = """INSERT INTO loops SELECT number, 'open', ?, ended, NULL FROM sessions WHERE number = ?
             ON CONFLICT DO UPDATE SET need = excluded.need, ended = excluded.ended,
             state = iif(state = 'dismissed' AND excluded.ended <= ended, state, 'open')"""

@@ -66,12 +66,15 @@ def insert(db: Database, rows: Iterable[Row], later: list[Row] | None = None) ->
         later += rows
 
 
-def add(
-    db: Database, session: int, found: Iterable[tuple[int, Event]], later: list[Row] | None = None
-) -> None:
-    """Index events, each given with its row id in the table `events`."""
-    rows = [row for row_id, event in found for row in _event_rows(row_id, event)]
-    insert(db, rows, later)
+def rows_of(found: Iterable[tuple[int, Event]]) -> list[Row]:
+    """The passages of events, each given with its position, as if they were session 0's."""
+    return [row for position, event in found for row in _rows(position << EVENT_SHIFT, passages(event))]
+
+
+def add(db: Database, session: int, rows: list[Row], later: list[Row] | None = None) -> None:
+    """Index what `rows_of` has made."""
+    first = first_row(session)
+    insert(db, [(first | row, text) for row, text in rows], later)
     sql = "INSERT INTO search_labels (session, passages) VALUES (?1, ?2) ON CONFLICT (session) DO UPDATE"
     db.run(f"{sql} SET passages = passages + ?2", session, len(rows))
 

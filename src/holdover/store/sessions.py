@@ -188,6 +188,13 @@ def predecessor(db: Database, stored: Stored) -> Stored | None:
     return next(where(db, condition, stored.opening_plan, stored.number, stored.started), None)
 
 
+def add(db: Database, agent: str, session: str) -> int:
+    """A new, empty session. Returns its number."""
+    number = db.run("INSERT INTO sessions (agent, id) VALUES (?, ?)", agent, session).lastrowid
+    assert number is not None
+    return number
+
+
 def delete_events(db: Database, number: int) -> None:
     from holdover.store import search_index
 

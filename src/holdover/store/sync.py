@@ -19,14 +19,18 @@ if TYPE_CHECKING:
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
     from holdover.store.indexer import Indexer
+    from holdover.store.members import Stream
 
     Progress = Callable[[int, int], None]  # bytes read, bytes in all
 
 TRANSACTION_SECONDS = 0.4  # long enough to write cheaply, short enough for others to get the lock
+BULK = 4 * 2**20  # bytes from which a backlog is read in batches
 
 
 class Sync:
     """One run. It imports the readers only if there is something to read."""
+
+    stream: Stream | None = None  # reads a source in place of `members.stream`
 
     def __init__(self, db: Database, config: Config, env: Env, deadline: float | None = None) -> None:
         self.db = db
@@ -40,7 +44,7 @@ class Sync:
         if self._indexer is None:
             from holdover.store.indexer import Indexer
 
-            self._indexer = Indexer(self.db, self.survey, self.report)
+            self._indexer = Indexer(self.db, self.survey.env, self.report, self.stream)
         return self._indexer
 
     def everything(self, paths: Sequence[str] = (), progress: Progress | None = None) -> SyncReport:
@@ -52,7 +56,15 @@ class Sync:
             self.survey.everything()
             for agent in agents.every():
                 self.survey.parts(agent)
-        self.read(backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources), progress)
+        queue = backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources)
+        if sum(waiting.size for waiting in queue) < BULK:
+            self.read(queue, progress)
+        else:
+            from holdover.store import bulk
+
+            for waiting in queue if paths else ():
+                self.survey.parts(agents.load(waiting.agent), waiting.id)
+            bulk.read(self, queue, progress)
         self.report.sessions = sessions.count(self.db, folders.excluded(self.db, self.config))
         self.report.errors = list(dict.fromkeys(self.report.errors))
         return self.report
@@ -60,19 +72,15 @@ class Sync:
     def read(self, queue: Sequence[Waiting], progress: Progress | None = None) -> None:
         done, total, position = 0, sum(waiting.size for waiting in queue), 0
         while position < len(queue):
-            from holdover.store import search_index
-
-            passages: list[search_index.Row] = []
             with self.db.writing():
                 until = time.monotonic() + TRANSACTION_SECONDS
                 while position < len(queue) and time.monotonic() < until:
                     waiting = queue[position]
                     self.survey.parts(agents.load(waiting.agent), waiting.id)
-                    self.indexer.index(waiting, passages)
+                    self.indexer.index(waiting)
                     done, position = done + waiting.size, position + 1
                     if progress:
                         progress(done, total)
-                search_index.insert(self.db, passages)
             if position < len(queue):
                 time.sleep(0.005)  # a waiting hook's turn
 

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import json
 from hashlib import blake2b
 
 from holdover.model import Event
 from holdover.redact.answers import redact_answer
 from holdover.store import events, search_index
 from holdover.store.clean import clean_data, clean_text
+from holdover.system.bulk_json import CODEC
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Collection, Iterable, Iterator
 
     from holdover.digest.fold import Fold
     from holdover.store.database import Database
 
     Item = tuple[int, int, Event]  # the source, the key's hash, the event
+    Held = tuple[int, int, Event]  # the event's position in its session, its source, the event
 
-BUFFERED_EVENTS = 2000
-BUFFERED_CHARACTERS = 4 * 2**20
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+BUFFERED = 4 * 2**20  # characters
+READ_AHEAD = 2**20
+_OVERHEAD = 500  # what an event takes in memory beside its texts
 
 
 def hashed(key: str) -> int:
@@ -33,33 +34,44 @@ def keyed(source: int, found: Iterable[Event]) -> Iterator[Item]:
         yield source, hashed(event.key), event
 
 
-class Writer:
-    """`numbers` holds the numbers that keys had before, when a session is read again."""
+class Overflow(Exception):
+    """A session does not fit in a ledger."""
 
-    def __init__(
-        self, db: Database, session: int, fold: Fold, count: int, last_at: int, numbers: dict[int, int]
-    ) -> None:
-        self.db = db
-        self.session = session
+
+class Ledger:
+    """A new session's events, in memory. `count` is how many it has, and `last_at` the highest number."""
+
+    def __init__(self, fold: Fold) -> None:
         self.fold = fold
-        self.count = count
-        self.last_at = last_at
-        self.numbers = numbers
+        self.count = self.last_at = 0
         self.anchors: list[int] = []  # keys by which a copy of this session would be recognised
-        self.later: list[search_index.Row] | None = None  # takes the passages, once nothing can amend them
-        self._buffer: dict[int, tuple[int, int, Event]] = {}  # by key: the row id, the source, the event
+        self.held: dict[int, Held] = {}  # by key
+        self.numbers: dict[int, int] = {}
+        self._erased: Collection[int] = ()
         self._size = 0
-        self._stored = count > 0
-        self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
+
+    def add_all(self, items: Iterable[Item]) -> None:
+        """Reading and adding take long turns: with the caches warm, that is about a tenth quicker."""
+        ahead, size = [], 0
+        for item in items:
+            ahead.append(item)
+            size += _weight(item[2])
+            if size > READ_AHEAD:
+                for each in ahead:
+                    self.add(*each)
+                ahead, size = [], 0
+        for each in ahead:
+            self.add(*each)
 
     def add(self, source: int, key: int, event: Event) -> None:
-        event.text = clean_text(event)
+        if event.text:
+            event.text = clean_text(event)
         if event.kind == "prompt" and self.fold.secret_asked:
             event.text = redact_answer(event.text)
         found = self._find(key)
         if event.amends:
-            if found:
-                self._amend(key, found[0], found[2], event)
+            if found and found[2].kind == event.kind:
+                self._amend(key, found, event)
             return
         while found:
             if found[1] != source or (found[2].kind, found[2].text) == (event.kind, event.text):
@@ -70,22 +82,83 @@ class Writer:
             return
         if key in self._erased:
             return
-        data, event.data = event.data, {}
-        self._merge(event, data)
+        if data := event.data:
+            event.data = {}
+            self._merge(event, data)
         event.at = self.numbers.pop(key, 0) or self.last_at + 1
         self.last_at = max(self.last_at, event.at)
         self.count += 1
-        if event.kind == "summary" or (event.kind in ("prompt", "plan") and self.count <= 3):
+        if event.kind == "summary" or (self.count <= 3 and event.kind in ("prompt", "plan")):
             self.anchors.append(key)
-        self._buffer[key] = (self.session * events.SPAN + self.count, source, event)
+        self.held[key] = (self.count, source, event)
         self.fold.add(event)
-        self._size += len(event.text)
-        if len(self._buffer) >= BUFFERED_EVENTS or self._size > BUFFERED_CHARACTERS:
+        self._size += len(event.text) + _OVERHEAD
+        if self._size > BUFFERED:
             self.flush()
 
-    def _find(self, key: int) -> tuple[int, int, Event] | None:
-        found = self._buffer.get(key)
-        if found or not self._stored:
+    def flush(self) -> None:
+        raise Overflow
+
+    def rows(self) -> list[events.Row]:
+        """The events that are held, as the table takes them."""
+        return [
+            (position, e.at, key, source, e.kind, e.time, e.text, CODEC.text(e.data) if e.data else None)
+            for key, (position, source, e) in self.held.items()
+        ]
+
+    def passages(self) -> list[search_index.Row]:
+        return search_index.rows_of((position, event) for position, _, event in self.held.values())
+
+    def _find(self, key: int) -> Held | None:
+        return self.held.get(key)
+
+    def _merge(self, event: Event, data: dict[str, object]) -> None:
+        cleaned = clean_data(data, event)
+        for name, value in cleaned.items():
+            if value is None or (value is False and name not in ("ok", "final")):
+                event.data.pop(name, None)
+            else:
+                event.data[name] = value
+        self._size += len(cleaned.get("output", ""))
+
+    def _amend(self, key: int, found: Held, amendment: Event) -> None:
+        event = found[2]
+        before = event.text, dict(event.data)
+        event.text = amendment.text or event.text
+        self._merge(event, amendment.data)
+        if before != (event.text, event.data):
+            if key not in self.held:
+                self._rewrite(found[0], Event(event.kind, "", event.time, *before), event)
+            self.fold.amend(event, amendment.time)
+
+    def _rewrite(self, position: int, old: Event, new: Event) -> None:
+        """For an event that `_find` has fetched from elsewhere."""
+        raise NotImplementedError
+
+
+class Writer(Ledger):
+    """A ledger that spills into the store. `numbers` are those that keys had, if it is read again."""
+
+    def __init__(
+        self, db: Database, session: int, fold: Fold, count: int, last_at: int, numbers: dict[int, int]
+    ) -> None:
+        super().__init__(fold)
+        self.db = db
+        self.session = session
+        self.count = count
+        self.last_at = last_at
+        self.numbers = numbers
+        self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
+
+    def flush(self) -> None:
+        events.insert(self.db, self.session, self.rows())
+        search_index.add(self.db, self.session, self.passages())
+        self.held.clear()
+        self._size = 0
+
+    def _find(self, key: int) -> Held | None:
+        found = self.held.get(key)
+        if found or self.count == len(self.held):
             return found
         row = self.db.row(
             f"SELECT id, source, {events.COLUMNS} FROM events INDEXED BY events_by_key "
@@ -93,39 +166,14 @@ class Writer:
             key,
             *events.bounds(self.session),
         )
-        return (row[0], row[1], events.from_row(row[2:])) if row else None
+        return (row[0] % events.SPAN, row[1], events.from_row(row[2:])) if row else None
 
-    def _merge(self, event: Event, data: dict[str, object]) -> None:
-        for name, value in clean_data(data, event).items() if data else ():
-            if value is None or (value is False and name not in ("ok", "final")):
-                event.data.pop(name, None)
-            else:
-                event.data[name] = value
+    def _rewrite(self, position: int, old: Event, new: Event) -> None:
+        row_id, data = self.session * events.SPAN + position, CODEC.text(new.data) if new.data else None
+        self.db.run("UPDATE events SET text = ?, data = ? WHERE id = ?", new.text, data, row_id)
+        search_index.replace(self.db, row_id, old, new)
 
-    def _amend(self, key: int, row_id: int, event: Event, amendment: Event) -> None:
-        before = event.text, dict(event.data)
-        if amendment.kind != event.kind:
-            return
-        event.text = amendment.text or event.text
-        self._merge(event, amendment.data)
-        if before == (event.text, event.data):
-            return
-        if key not in self._buffer:
-            data = _encode(event.data) if event.data else None
-            self.db.run("UPDATE events SET text = ?, data = ? WHERE id = ?", event.text, data, row_id)
-            search_index.replace(self.db, row_id, Event(event.kind, "", event.time, *before), event)
-        self.fold.amend(event, amendment.time)
 
-    def flush(self) -> None:
-        self.db.run_many(
-            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (row_id, e.at, key, source, e.kind, e.time, e.text, _encode(e.data) if e.data else None)
-                for key, (row_id, source, e) in self._buffer.items()
-            ),
-        )
-        found = ((row_id, e) for row_id, _, e in self._buffer.values())
-        search_index.add(self.db, self.session, found, self.later)
-        self._stored = self._stored or bool(self._buffer)
-        self._buffer.clear()
-        self._size = 0
+def _weight(event: Event) -> int:
+    output = event.data.get("output")
+    return _OVERHEAD + len(event.text) + (len(output) if isinstance(output, str) else 0)

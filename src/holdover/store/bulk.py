@@ -1,0 +1,50 @@
+"""A long backlog, such as the first: workers draft batches of sessions while this process stores them."""
+
+from __future__ import annotations
+
+from contextlib import closing
+
+from holdover.store import drafts
+from holdover.system import crew
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from holdover.store.backlog import Waiting
+    from holdover.store.sync import Progress, Sync
+
+BATCH_BYTES, BATCH_SESSIONS = 8 * 2**20, 200
+WORKERS = 2  # they draft about as fast as one process can store
+WORTH_WORKERS = 32 * 2**20  # bytes that repay starting them
+
+
+def read(sync: Sync, queue: Sequence[Waiting], progress: Progress | None) -> None:
+    done, total = 0, sum(waiting.size for waiting in queue)
+    batches = list(_batches(queue))
+    orders = ([order for each in batch if (order := drafts.order(sync.indexer, each))] for batch in batches)
+    workers = WORKERS if total >= WORTH_WORKERS and len(batches) > 1 and crew.cores() > 1 else 0
+    with closing(crew.mapped(_draft, orders, workers)) as results:
+        for batch, (ordered, made) in zip(batches, results, strict=True):
+            drafted = [(order, draft) for order, draft in zip(ordered, made, strict=True) if draft]
+            stored = drafts.store(sync.indexer, drafted) if drafted else set()
+            sync.read([waiting for waiting in batch if (waiting.agent, waiting.id) not in stored])
+            done += sum(waiting.size for waiting in batch)
+            if progress:
+                progress(done, total)
+
+
+def _draft(orders: list[drafts.Order]) -> list[drafts.Draft | None]:
+    return [drafts.make(order) for order in orders]
+
+
+def _batches(queue: Sequence[Waiting]) -> Iterator[list[Waiting]]:
+    batch: list[Waiting] = []
+    size = 0
+    for waiting in queue:
+        if batch and (size + waiting.size > BATCH_BYTES or len(batch) == BATCH_SESSIONS):
+            yield batch
+            batch, size = [], 0
+        batch.append(waiting)
+        size += waiting.size
+    yield batch

@@ -1,0 +1,134 @@
+"""A session's sources, its own and its subagents': reading them as one stream, and noting how far."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdover.agents.base import MAX_LISTED_PROBLEMS, Head, Reading, Source
+from holdover.record import Record
+from holdover.store import sessions
+from holdover.store.clean import scrub
+from holdover.store.survey import describe
+from holdover.store.writer import keyed
+from holdover.system.repo import normalise_remote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any
+
+    from holdover.agents.base import Agent
+    from holdover.store.database import Database
+    from holdover.store.writer import Item
+
+    Stream = Callable[[Agent, "Member"], Iterator[Item]]
+    Bookmark = tuple[int, int, str, str, str]  # a row of `readings`
+
+OPEN_FILES = 32
+
+
+class Member(Record):
+    """A row of `sources`. `state` is where the last reading ended, and `reading` the one under way."""
+
+    number: int
+    source: Source
+    head: Head
+    pending: bool
+    readable: bool
+    state: dict[str, Any] | None
+    reading: Reading | None
+
+
+class Unreadable(Exception):
+    def __init__(self, member: Member, cause: Exception) -> None:
+        self.member = member
+        self.message = describe(member.source.path, cause)
+
+
+def of(db: Database, agent: str, session: str) -> list[Member]:
+    """The session's own source comes first."""
+    rows = db.rows(
+        f"""{sessions.FAMILY}
+        SELECT id, path, stamp, size, name, session, cwd, last, parent, headless, pending, gone, error, state
+        FROM sources LEFT JOIN readings ON source = id WHERE id IN family_sources
+        ORDER BY session != ?1, gone, last DESC, path""",
+        session,
+        agent,
+    )
+    return [
+        Member(
+            *(row[0], Source(*row[1:5]), Head(*row[5:10]), bool(row[10])),
+            not row[11] and not row[12] and os.path.exists(row[1]),
+            json.loads(row[13]) if row[13] else None,
+            None,
+        )
+        for row in rows
+    ]
+
+
+def can_go_on(agent: Agent, member: Member) -> bool:
+    if not (member.readable and member.pending) or member.state is None:
+        return True
+    try:
+        return agent.can_continue(member.source, member.state)
+    except Exception as error:
+        raise Unreadable(member, error) from error
+
+
+def stream(agent: Agent, member: Member) -> Iterator[Item]:
+    member.reading = Reading(member.head, member.state)
+    try:
+        yield from keyed(member.number, agent.read(member.source, member.reading))
+    except Exception as error:
+        raise Unreadable(member, error) from error
+
+
+def merged(streams: list[Iterable[Item]]) -> Iterable[Item]:
+    if len(streams) == 1:
+        return streams[0]
+    from heapq import merge
+
+    few = streams[:OPEN_FILES] + [list(each) for each in streams[OPEN_FILES:]]
+    return merge(*few, key=lambda item: item[2].time)
+
+
+def facts(members: list[Member], title: str | None) -> dict[str, Any]:
+    """What has been read about the session itself, fit to store."""
+    found: dict[str, Any] = {}
+    for member in members:
+        if member.reading and member.head.id == members[0].head.id:
+            found |= {name: value for name, value in member.reading.facts.items() if value not in (None, "")}
+    if "remote" in found and (remote := normalise_remote(found.pop("remote"))):
+        found["remote"] = remote
+    return dict(scrub(found | {"title": title} if title else found))
+
+
+def bookmarks(members: list[Member]) -> list[Bookmark]:
+    return [
+        (
+            m.number,
+            r.skipped,
+            json.dumps(r.problems),
+            json.dumps(scrub(r.unknown)),
+            json.dumps(scrub(r.state)),
+        )
+        for m in members
+        if (r := m.reading)
+    ]
+
+
+def save(db: Database, bookmark: Bookmark, *, continued: bool = False) -> None:
+    """If the reading `continued` an earlier one, what they skipped adds up."""
+    number, skipped, problems, unknown, state = bookmark
+    sql = "SELECT skipped, problems, unknown FROM readings WHERE source = ?"
+    if continued and (before := db.row(sql, number)):
+        skipped += before[0]
+        problems = json.dumps((json.loads(before[1]) + json.loads(problems))[:MAX_LISTED_PROBLEMS])
+        counts = json.loads(unknown)
+        for kind, count in json.loads(before[2]).items():
+            counts[kind] = counts.get(kind, 0) + count
+        unknown = json.dumps(counts)
+    db.run(
+        "INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?)", number, skipped, problems, unknown, state
+    )
