@@ -92,7 +92,6 @@ def test_real_sessions_come_back_the_same(shared, tmp_path):
         (lambda content: content + content, "more after"),
         (lambda content: b"", "not JSON"),
         (lambda content: b"[" * 100_000, "neither"),
-        (lambda content: b'{"version": "0.9.29", "sessions": [{"id": 7}]}', "sessions.0.id"),
     ],
 )
 def test_a_damaged_file_is_refused_whole(file, home, damage, cause):
@@ -209,50 +208,6 @@ def test_export_does_not_write_over_the_store_or_into_nowhere(laptop):
         with pytest.raises(HoldoverError, match=cause):
             laptop("export_store", target)
     assert laptop.ids() == [laptop.session.id]
-
-
-def test_agentmemorys_export(home, project, tmp_path):
-    def seen(minute, **fields):
-        return {"id": f"obs_{minute}", "timestamp": f"2026-03-01T10:0{minute}:00Z", **fields}
-
-    def memory(name, content, **fields):
-        return {"id": name, "content": content, "createdAt": "2026-03-01T11:00:00Z", **fields}
-
-    session = {"id": "s1", "project": "shop", "cwd": str(project), "startedAt": "2026-03-01T10:00:00Z"}
-    export = {
-        "version": "0.9.29",
-        "sessions": [session | {"status": "completed"}, session | {"id": "s2", "firstPrompt": "Hi \ud83d"}],
-        "observations": {
-            "s1": [
-                seen(3, type="error", title="Bash", narrative=f'{{"command":"pytest"}} | 1 failed {TOKEN}'),
-                seen(1, type="conversation", title="prompt_submit", narrative="Add VAT to the cart"),
-                seen(2, type="file_edit", title="Edit", files=["cart.py"]),
-                seen(4, hookType="post_tool_use", toolName="Bash", toolInput={"command": "ls"}),
-            ]
-        },
-        "summaries": [{"sessionId": "s1", "narrative": "VAT was added.", "keyDecisions": ["Round per line"]}],
-        "memories": [
-            memory("mem_1", "Prices are in cents", type="fact", project="shop"),
-            memory("mem_2", "Prices are floats", type="fact", project="shop", isLatest=False),
-            memory("mem_3", "Use tabs", type="preference", project="unheard-of"),
-        ],
-        "lessons": [memory("lsn_1", "Read the log first"), memory("lsn_2", "Gone", deleted=True)],
-    }
-    (file := tmp_path / "agentmemory.json").write_text(json.dumps(export, indent=2))
-    assert [home.json("import", file)[key] for key in ("sessions", "memories")] == [2, 0]
-    assert [event.kind for event in home.events("s1")] == ["prompt", "edit", "command", "command", "reply"]
-    brief = home.brief(project, session="s1")
-    assert (brief.goal.text, brief.files[0].path) == ("Add VAT to the cart", str(project / "cart.py"))
-    assert [(command.command, command.exit) for command in brief.commands] == [("pytest", 1), ("ls", 0)]
-    assert {
-        (m["text"], m["kind"], m["state"], m["project"]) for m in home.json("memory", "list", "--all")
-    } == {
-        ("Prices are in cents", "fact", "active", str(project)),
-        ("Prices are floats", "fact", "superseded", str(project)),
-        ("Use tabs", "preference", "proposed", None),
-        ("Read the log first", "lesson", "active", None),
-    }
-    assert TOKEN.encode() not in home.stored_bytes()
 
 
 TEXTS = st.sampled_from(

@@ -1,138 +1,81 @@
-"""agentmemory's export as portable records. It is one JSON value, so it is read whole."""
+"""agentmemory's sessions and memories as portable records."""
 
-import json
 import ntpath
+import sqlite3
+from collections import deque
 from collections.abc import Iterator
-from typing import Annotated, Any, BinaryIO
+from contextlib import closing
+from itertools import chain
+from typing import Any, BinaryIO
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import ValidationError
 
-from holdover.agents.values import absolute, mapping, string, text_of, unix_time
+from holdover.agents.claude_code import tools
+from holdover.agents.values import absolute, mapping, string, text_of
+from holdover.errors import HoldoverError
 from holdover.keep.records import MAX_TEXT
 from holdover.redact import redact
 from holdover.store import folders, recorded
 from holdover.store.database import Database
 from holdover.team import places, portable
+from holdover.team.agentmemory_file import Export, Memory, Observation, Session, Summary
 from holdover.team.merging import derived_id
 from holdover.team.portable import BadRecord, Bundle, Place
 
-LARGEST = 256 * 2**20
 UNSEEN_REPLY = "(The turn ended. Its reply was not recorded.)"
 _KINDS = {"preference": "preference", "pattern": "lesson", "bug": "lesson", "workflow": "lesson"}
-_Time = Annotated[float, BeforeValidator(lambda value: unix_time(value) or None)]
 _Found = tuple[str, str, dict[str, Any]]  # an event's kind, text and data
+_Placed = tuple[str, float, _Found]  # its name and its time before those
 
 
-class Summary(BaseModel):
-    sessionId: str = ""
-    title: str = ""
-    narrative: str = ""
-    keyDecisions: list[str] = []
+def read(file: BinaryIO, db: Database) -> Iterator[Bundle]:
+    """The whole file is checked before the first record comes."""
+    with closing(Export()) as export:
+        try:
+            export.load(file)
+            deque(_bundles(export, db), maxlen=0)
+        except (ValueError, RecursionError) as error:
+            cause = portable.cause(error) if isinstance(error, ValidationError) else error
+            raise BadRecord(
+                f"it is neither Holdover's export nor a whole one of agentmemory's ({cause})"
+            ) from None
+        except sqlite3.OperationalError as error:
+            raise HoldoverError(f"cannot sort the export in the temporary folder: {error}") from error
+        yield from _bundles(export, db)
 
 
-class Session(BaseModel):
-    id: str
-    project: str = ""
-    cwd: str = ""
-    startedAt: _Time
-    status: str = ""
-    firstPrompt: str | None = None
-    summary: Summary | str | None = None
+def _bundles(export: Export, db: Database) -> Iterator[Bundle]:
+    # agentmemory knows a project by the name of its folder.
+    known = {ntpath.basename(f.root or f.path): f.root or f.path for f in folders.every(db)}
+    ran: dict[str, str] = {}
+    for session in export.records(Session):
+        if session.cwd:
+            ran[session.project] = min(session.cwd, ran.get(session.project, session.cwd), key=len)
+        yield _session(export, session)
+    known |= ran
+    for memory in export.records(Memory):
+        if memory.content.strip() and not memory.deleted:
+            yield _memory(memory, places.describe(db, memory.project and known.get(memory.project))), ()
 
 
-class Observation(BaseModel):
-    """One that was still waiting to be compressed has a `hookType`, and the hook's own fields."""
-
-    id: str
-    timestamp: _Time
-    type: str = ""
-    title: str = ""
-    narrative: str = ""
-    files: list[str] = []
-    origin: Any = None
-    hookType: str = ""
-    toolName: str | None = None
-    toolInput: Any = None
-    toolOutput: Any = None
-    userPrompt: str | None = None
-
-
-class Memory(BaseModel):
-    """A memory or a lesson."""
-
-    id: str
-    content: str
-    type: str = "pattern"
-    createdAt: _Time
-    project: str | None = None
-    sessionIds: list[str] = []
-    isLatest: bool = True
-    deleted: bool = False
-
-
-class Export(BaseModel):
-    version: str
-    sessions: list[Session]
-    observations: dict[str, list[Observation]] = {}
-    memories: list[Memory] = []
-    lessons: list[Memory] = []
-    summaries: list[Summary] = []
-
-
-def read(file: BinaryIO, db: Database) -> list[Bundle]:
-    if file.seek(0, 2) > LARGEST:
-        raise BadRecord("it is not Holdover's export, and one of agentmemory's may have at most 256 MiB")
-    file.seek(0)
-    try:
-        export = Export.model_validate(json.load(file))
-        summaries = {summary.sessionId: summary for summary in export.summaries}
-        # agentmemory knows a project by the name of its folder.
-        named = {ntpath.basename(f.root or f.path): f.root or f.path for f in folders.every(db)}
-        ran = sorted((s for s in export.sessions if s.cwd), key=lambda s: len(s.cwd), reverse=True)
-        named |= {session.project: session.cwd for session in ran}
-        return [
-            *(_session(s, export.observations.get(s.id, []), summaries.get(s.id)) for s in export.sessions),
-            *(
-                (
-                    _memory(
-                        memory,
-                        places.describe(db, named.get(memory.project or "")) if memory.project else None,
-                    ),
-                    (),
-                )
-                for memory in export.memories + export.lessons
-                if memory.content.strip() and not memory.deleted
-            ),
-        ]
-    except (ValueError, RecursionError) as error:
-        cause = portable.cause(error) if isinstance(error, ValidationError) else f"not JSON: {error}"
-        raise BadRecord(
-            f"it is neither Holdover's export nor a whole one of agentmemory's ({cause})"
-        ) from None
-
-
-def _session(session: Session, observations: list[Observation], summary: Summary | None) -> Bundle:
-    summary = session.summary if isinstance(session.summary, Summary) else summary
-    found = [
-        (f"{seen.id} {place}", seen.timestamp, event)
-        for seen in sorted(observations, key=lambda seen: seen.timestamp)
-        for place, event in enumerate(_events(seen, session.cwd or None))
-    ]
-    if session.firstPrompt and all(event[0] != "prompt" for _, _, event in found):
-        found.insert(0, ("first prompt", session.startedAt, ("prompt", session.firstPrompt, {})))
-    ended = max([session.startedAt, *(time for _, time, _ in found)])
+def _session(export: Export, session: Session) -> Bundle:
+    """Its observations are gone through twice, since the record that counts the events precedes them."""
+    summary = session.summary
+    if not isinstance(summary, Summary):
+        summary = next(export.records(Summary, session.id), None)
+    ended, kinds = session.startedAt, []
+    for _, time, (kind, _, _) in _observed(export, session):
+        ended = max(ended, time)
+        kinds.append(kind)
+    first: list[_Placed] = []
+    last: list[_Placed] = []
+    if session.firstPrompt and "prompt" not in kinds:
+        first.append(("first prompt", session.startedAt, ("prompt", session.firstPrompt, {})))
     if summary and summary.narrative:
         text = "\n".join([summary.narrative, *(f"- {decision}" for decision in summary.keyDecisions)])
-        found.append(("summary", ended, ("reply", text, {"final": True})))
-    elif found and session.status == "completed" and found[-1][2][0] != "reply":
-        found.append(("end", ended, ("reply", UNSEEN_REPLY, {"final": True})))
-    events = [
-        portable.Event.model_validate(
-            {"at": at, "key": derived_id(session.id, key)[:16], "time": time, "kind": kind}
-            | {"text": _text(text), "data": json.loads(_text(json.dumps(data, ensure_ascii=False)))}
-        )
-        for at, (key, time, (kind, text, data)) in enumerate(found, 1)
-    ]
+        last.append(("summary", ended, ("reply", text, {"final": True})))
+    elif (first or kinds) and session.status == "completed" and kinds[-1:] != ["reply"]:
+        last.append(("end", ended, ("reply", UNSEEN_REPLY, {"final": True})))
     head = portable.Session(
         agent=recorded.ANY_AGENT,
         id=session.id,
@@ -140,9 +83,25 @@ def _session(session: Session, observations: list[Observation], summary: Summary
         title=_text(summary.title) if summary else None,
         started=session.startedAt,
         ended=ended,
-        last_at=len(events),
+        last_at=len(first) + len(kinds) + len(last),
     )
-    return head, events
+    found = enumerate(chain(first, _observed(export, session), last), 1)
+    return head, (_event(session, at, *placed) for at, placed in found)
+
+
+def _observed(export: Export, session: Session) -> Iterator[_Placed]:
+    for seen in export.records(Observation, session.id):
+        for place, found in enumerate(_events(seen, session.cwd or None)):
+            yield f"{seen.id} {place}", seen.timestamp, found
+
+
+def _event(session: Session, at: int, name: str, time: float, found: _Found) -> portable.Event:
+    kind, text, data = found
+    data = {key: _text(value) if isinstance(value, str) else value for key, value in data.items()}
+    key = derived_id(session.id, name)[:16]
+    return portable.Event.model_validate(
+        {"at": at, "key": key, "time": time, "kind": kind, "text": _text(text), "data": data}
+    )
 
 
 def _text(text: str) -> str:
@@ -158,8 +117,11 @@ def _events(seen: Observation, cwd: str | None) -> Iterator[_Found]:
     streams = "\n".join(string(mapping(output).get(name)) for name in ("stdout", "stderr")).strip()
     output = streams or text_of(output)
     failed = seen.type == "error" or seen.hookType == "post_tool_failure"
-    written = seen.type in ("file_write", "file_edit") or seen.toolName in ("Write", "Edit", "MultiEdit")
-    paths = seen.files or list(filter(None, [string(arguments.get("file_path"))]))
+    # Its hooks name tools as Claude Code does, so that reader knows what a call did.
+    call = next(tools.call({"name": seen.toolName, "input": arguments}, "", 0, cwd, {}), None)
+    edited = call.text if call and call.kind == "edit" else ""
+    read = call.data.get("read") if call else ""
+    paths = seen.files or list(filter(None, [string(arguments.get("file_path")) or edited]))
     if seen.userPrompt:
         yield "prompt", seen.userPrompt, {}
     elif seen.type == "conversation":
@@ -167,9 +129,9 @@ def _events(seen: Observation, cwd: str | None) -> Iterator[_Found]:
         yield "reply" if is_reply else "prompt", seen.narrative or seen.title, {}
     elif command := string(arguments.get("command")):
         yield "command", command, {"exit": int(failed), "output": output}
-    elif written and paths:
+    elif paths and (edited or seen.type in ("file_write", "file_edit")):
         yield from (("edit", absolute(path, cwd), {"ok": not failed}) for path in paths)
-    elif seen.type == "file_read" or seen.toolName == "Read":  # what was read is not kept
+    elif read or seen.type == "file_read":  # what was read is not kept
         yield from (("tool", f"Read {path}", {"read": absolute(path, cwd)}) for path in paths)
     elif text := " ".join(filter(None, (seen.title or seen.toolName, seen.narrative))):
         yield "tool", text, {"failed": failed}

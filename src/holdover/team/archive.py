@@ -77,7 +77,7 @@ def read(incoming: Incoming, path: str) -> Transfer:
             raise BadRecord("it is not a regular file")
         with open(path, "rb") as file:
             if _object(file.readline(1000)).get("type") != FORMAT:
-                _store(incoming, iter(agentmemory.read(file, incoming.db)))
+                _store(incoming, agentmemory.read(file, incoming.db))
                 return incoming.report
             reader = _Reader(file)
             try:

@@ -221,11 +221,12 @@ def parse(line: str | bytes) -> Item | Event:
         raise BadRecord(cause(error)) from None
 
 
-def cause(error: ValidationError) -> str:
-    """The first fault. The value is left out, since it may be a secret."""
+def cause(error: ValidationError, *where: object) -> str:
+    """The first fault, in the record at `where`. The value is left out, since it may be a secret."""
     first: Any = error.errors(include_input=False)[0]
     words = "its type is not known" if first["type"] == "union_tag_invalid" else first["msg"]
-    return printable(": ".join(filter(None, (".".join(map(str, first["loc"]))[:100], words))))
+    path = ".".join(map(str, (*where, *first["loc"])))[:150]
+    return printable(f"{path}: {words}" if path else words)
 
 
 def numbered(session: Session, found: Iterable[Item | Event]) -> Iterator[Event]:
