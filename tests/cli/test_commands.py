@@ -132,6 +132,7 @@ def test_other_orders_of_arguments(home, typed, meant):
         ("exlude = []", "unknown key exlude: did you mean exclude?"),
         ('exclude = "~/work"', "exclude must be a list of strings"),
         ('[projects."~/a"]\nverify = "make test"', 'projects."~/a".verify must be a list'),
+        ("[inject]\nexclude = []", "move it above the first [table]"),
         ("[inject]\nmax_age = 7", "inject.max_age must be a duration"),
     ],
 )

@@ -327,3 +327,13 @@ def test_the_log_is_rotated(home, monkeypatch):
         written.write(0, f"step\n{number}")
     assert len(list((home.data / "logs").iterdir())) <= 4
     assert written.last(6) == [f"1970-01-01T00:00:00Z step {number}" for number in range(94, 100)]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("Friday", "not a Unix time"), ("{}\nphase 2", "not a JSON"), ('{}\n{{"phase": 2}}', 'under "data"')],
+)
+def test_the_listing_says_what_is_wrong_with_a_scripts_file(home, content, words):
+    (home.folder("holdover") / ".migration_phase").write_text(content.format(int(time.time())))
+    done = home.run("flag", "list")
+    assert (done.returncode, words in done.stderr) == (0, True)

@@ -176,6 +176,8 @@ def test_any_text_is_quoted_and_agrees_with_itself(text):
         ("The API runs on port 8080", "The worker runs on port 9090", "apart"),
         ("Always indent with 4 spaces", "From now on indent with 2 spaces", "opposite"),
         ("Always use Python 3.11", "From now on use Python 3.12", "opposite"),
+        ("Always use Node 18", "From now on use Node 20", "opposite"),
+        ("Always answer in Italian", "From now on answer in English", "opposite"),
         ("We support Python 3.11", "We support Python 3.12", "apart"),
         ("Never push to main", "Never push to release", "apart"),
         ("Never commit to main", "Always commit the lockfile", "apart"),

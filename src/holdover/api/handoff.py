@@ -61,6 +61,12 @@ class Handoff(Core):
         board = self._board()
         return [public(flag, board.is_stale(flag)) for flag in board.flags()]
 
+    def flag_problems(self) -> list[str]:
+        """Which flag files are ignored, wholly or in part, and why."""
+        board = self._board()
+        board.everything()
+        return sorted(board.problems)
+
     @explained
     def clear_flag(self, name: str, *, cwd: Path | None = None) -> list[Flag]:
         """Delete a flag without firing it. Returns what was deleted. Other projects keep theirs."""

@@ -55,6 +55,8 @@ def _set(holdover: Holdover, arguments: Namespace) -> None:
 
 def _list(holdover: Holdover, arguments: Namespace) -> None:
     flags = holdover.flags()
+    for problem in holdover.flag_problems():
+        terminal.warn(problem)
     _answer(arguments, flags, "\n".join(map(_line, flags)) or "No flag is set.")
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 Rule = Callable[[Any, str], Any]
+_TOP_LEVEL = ("exclude", "flag_dirs")  # TOML puts a key into the table that stands above it
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
@@ -21,6 +22,8 @@ def table(**rules: Rule) -> Rule:
         for name in (name for name in value if name not in rules):
             close = difflib.get_close_matches(name.lower(), rules, n=1)
             fix = f"did you mean {close[0]}?" if close else f"remove it; the keys here are {', '.join(rules)}"
+            if name in _TOP_LEVEL:
+                fix = "move it above the first [table]"
             raise BadValue(f"unknown key {_join(key, name)}: {fix}")
         return {name: rules[name](item, _join(key, name)) for name, item in value.items()}
 

@@ -33,6 +33,7 @@ class Board:
         self.folders = folders
         self.config = folders.config
         self.now = now
+        self.problems: set[str] = set()  # with the files that were read
         self._log = Log(folders.data)
 
     def log(self, text: str, *, once: bool = False) -> None:
@@ -50,16 +51,18 @@ class Board:
             except FileNotFoundError:
                 continue
             except flagfile.Invalid as error:
-                self.log(f"ignored {path}: {error}", once=True)
+                self._complain(f"ignored {path}: {error}")
                 continue
             if flag.time < EARLIEST and flag.name not in self.folders.known():
                 continue  # some other program's, such as a .nvmrc, which must not be deleted as stale
             found.append(flag)
             if flag.garbled:
-                self.log(
-                    f"{flag.name}: ignored the details of {iso(flag.time)}: not a JSON object", once=True
-                )
+                self._complain(f"{flag.name}: ignored the details of {iso(flag.time)}: {flag.garbled}")
         return sorted(found, key=lambda flag: (flag.time, flag.path))
+
+    def _complain(self, text: str) -> None:
+        self.problems.add(text)
+        self.log(text, once=True)
 
     def flags(self) -> list[FlagFile]:
         return [flag for flag in self.everything() if not flag.claimed]

@@ -50,7 +50,7 @@ class FlagFile(Record):
     delay: float = 0  # seconds from `time` until the reset that it announces
     ours: bool = True  # Holdover set it, and so owes its `before` actions
     claimed: bool = False
-    garbled: bool = False  # what follows its time is not a JSON object
+    garbled: str | None = None  # why some of what follows its time was not read
 
     def encode(self) -> bytes:
         details = {"id": self.ours and self.id, "next": self.next, "data": self.data, "in": self.delay}
@@ -86,7 +86,7 @@ def read(path: str, now: float) -> FlagFile:
         delay if isinstance(delay, int | float) and 0 < delay <= MAX_DELAY else 0,
         ours=bool(own_id),
         claimed=bool(claimed),
-        garbled=details is None,
+        garbled=_garbled(details),
     )
 
 
@@ -112,6 +112,14 @@ def _details(text: str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return details if isinstance(details, dict) else None
+
+
+def _garbled(details: dict[str, Any] | None) -> str | None:
+    if details is None:
+        return "not a JSON object"
+    if details.keys() - {"id", "in", "next", "data", *Audience._fields}:
+        return 'keys other than "next" belong under "data"'
+    return None
 
 
 def _text(value: object) -> str | None:

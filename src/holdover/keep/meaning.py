@@ -40,10 +40,11 @@ _RIVALS = (
     _words("british american"),
     _words("singl doubl"),
     _words("camelcas pascalcas snake_case kebab-case"),
-    _words("english spanish french german chines japanes"),
+    _words("english spanish french german chines japanes italian portugues dutch polish russian korean"),
 )
 CHOICES = frozenset[str]().union(*_RIVALS)
 _UNITS = _words("spac charact column")
+_VERSIONED = _words("nod python java ruby php postgr react")
 _NAMED = _words("branch nam host shel editor timezon zon region domain usernam")  # each has just one name
 _BREAKS = str.maketrans(
     {"’": "'", ";": " , ", "—": " , ", "(": " , ", ")": " , "} | dict.fromkeys('`"*“”', " ")
@@ -182,7 +183,7 @@ class Meaning:
             return False
         (old,) = theirs
         if len(ours) == 1 and all(word[0].isdigit() for word in (old, *ours)):
-            version = "." in old and len(shared) == 1  # "use Python 3.12"
+            version = len(shared) == 1 and ("." in old or shared <= _VERSIONED)  # "use Python 3.12"
             if version or shared & _UNITS:
                 return True
         last = [word for sign, word in other.words if sign][-1]
