@@ -95,6 +95,7 @@ def test_progress_is_no_memory_even_with_remember(prompt):
         ("I prefer small commits over big ones", True),
         ("I prefer Messi over Ronaldo", False),
         ("Never give up", False),
+        ("Always avoid globals", True),
         ("From now on, be brief", True),
         ("going forward I'll try harder", False),
         ("Remember that I take my coffee black", True),

@@ -164,12 +164,16 @@ PROGRESS = pattern(
 )
 # These may describe the thing being built, or a slip, so they are not saved unasked.
 DOUBTFUL = pattern(
-    r"^(?:always|never) (?:show|allow|send(?=.*\b(?:if|when|while)\b))\b(?! (?:me|us|your?|the diff)\b)"
-    r"|^(?:from now on|going forward),? the (?:\w+ )?\w*[^\Ws] (?:should|must|returns|shows)\b"
+    r"^(?:always|never) (?:show|send|allow)\b(?! (?:me|us|your?)\b).*\b(?:if|when|while|users)\b"
+    r"|^(?:from now on|going forward),? the (?:\w+ )?\w*[^\Ws] (?:should|must|returns|shows)\b(?!.* every )"
     r"|^remember,?(?: that)? (?:time|(?:i|we|you) (?:asked|went|saw|talked|wanted|were|was|had))\b"
     r"|^i (?:always|never) .*\bwrong\b|\bprefer the .*\bone\b"
 )
-OF_ONESELF = pattern(r"(?:(?:from now on|going forward|as a rule),? )?(?:i|we|my)\b")
+# A remark about oneself, or a proverb. Such a rule may be meant for nobody.
+UNADDRESSED = pattern(
+    r"(?:(?:from now on|going forward|as a rule),? )?(?:i|we|my)\b"
+    r"|(?:always|never) (?:go|do|give|tell|try|wait|talk)\b"
+)
 # A question in form only.
 REQUESTING = pattern(
     r"(?:can|could|would|will) you (?:please |mind )*"

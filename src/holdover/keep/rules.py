@@ -125,8 +125,7 @@ def _is_sure(text: str, words: str, short: bool) -> bool:
         return False
     if cues.REMINDING.match(words) and for_later:  # it was asked for, whatever it is about
         return True
-    order = bool(for_later and not cues.OF_ONESELF.match(words))
-    return not topics.is_leisure(text) and (order or topics.is_work(text))
+    return not topics.is_leisure(text) and (topics.is_work(text) or not cues.UNADDRESSED.match(words))
 
 
 def _without_opening(text: str) -> str:

@@ -20,7 +20,7 @@ _WORK = CHOICES | _stems(
     module package library framework component hook script command shell terminal editor tool config api
     endpoint query sql orm schema database table server client cache error exception bug loop return string
     async await callback promise interface composition inheritance syntax style quote semicolon line diff
-    patch pr ci main master prod production staging docs docstring readme changelog todo message summary
+    patch plan request pr ci main master prod production staging docs docstring readme changelog todo message summary
     explanation bullet emoji secret token key version dark theme git python typescript javascript rust java
     ruby react vue css html json yaml toml markdown linux macos vim neovim emacs"""
 )
@@ -28,8 +28,8 @@ _WORK = CHOICES | _stems(
 _LEISURE = _stems(
     """dog puppy kitten pet coffee tea latte beer wine milk pizza pasta steak sushi burger dessert chocolate
     vegetables breakfast lunch dinner eat cook drink wife husband kids mum mom dad grandma grandpa christmas
-    birthday vacation beach mountain camping hiking gym exercise football soccer tennis guitar piano movie
-    netflix weather rainy summer winter bed traffic"""
+    birthday vacation beach mountain camping hiking gym football soccer tennis guitar piano movie
+    netflix weather rainy summer winter bed"""
 )
 _WORD = pattern(r"[a-z]+")
 _CODE = pattern(r"`|\w[_/.]\w|\s--?\w|[a-z][A-Z]")
