@@ -87,6 +87,7 @@ class Briefing:
     def _open(self) -> Database:
         db = Database(self.config.places.store, PATIENCE)
         db.deadline = self.clock.at(INDEX)
+        db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
         return db
 
     def _choose(self, wanted: target.Latest) -> Choice | None:
