@@ -3,7 +3,7 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from holdover.compat import history, observing, tools
+from holdover.compat import history, observing
 
 KEYS = "command file_path todos content questions question options plan subject taskId status stdout answers"
 TOOLS = (
@@ -36,5 +36,20 @@ def test_any_payload(home, project, hook, data):
         reply = observing.observe(holdover, hook, "s", "shop", str(project), "2026-03-31T18:00:00Z", data)
         stored = [each["id"] for each in history.observations(holdover, "s")["observations"]]
         assert reply.get("observationId") in stored or reply.keys() & {"skipped", "deduplicated"}
-        assert tools.memory_sessions(holdover)["sessions"][0]["observationCount"] == len(stored)
+        assert history.memory_sessions(holdover)["sessions"][0]["observationCount"] == len(stored)
         assert holdover.resume(cwd=project).session.id == "s"
+
+
+def test_a_patch_is_an_edit_unless_it_is_only_quoted(home, project):
+    patch = "*** Begin Patch\n*** Update File: cart.py\n*** End Patch"
+    calls = [
+        ("apply_patch", {"command": patch}),
+        ("Write", {"file_path": "fix.patch", "content": patch}),
+        ("mcp__tracker__comment", {"body": f"Try this:\n{patch.replace('cart', 'tax')}"}),
+    ]
+    with home.library() as holdover:
+        for name, arguments in calls:
+            data = {"tool_name": name, "tool_input": arguments}
+            observing.observe(holdover, "post_tool_use", "s", "shop", str(project), "2026-03-31T18:00Z", data)
+        edited = [event.text for event in holdover.show("s").events if event.kind == "edit"]
+    assert edited == [str(project / "cart.py"), str(project / "fix.patch")]

@@ -95,15 +95,19 @@ def _tool_events(data: Json, key: str, time: float, cwd: str | None, *, failed: 
     name, given_input = string(data.get("tool_name")) or "tool", data.get("tool_input")
     # A failure's input is JSON text, which may be cut short.
     arguments = mapping(given_input) or {"command": string(given_input)}
-    if name == "apply_patch" and (edits := patch_edits(text_of(list(arguments.values())), cwd)):
+    calls: Json = {}
+    called = list(tools.call({"id": key, "name": name, "input": arguments}, key, time, cwd, calls))
+    # Other agents edit with a tool whose argument is a patch.
+    patch = "\n".join(text for text in map(string, arguments.values()) if text.lstrip().startswith("*** "))
+    if [event.kind for event in called] == ["tool"] and (edits := patch_edits(patch, cwd)):
         for path, removed in edits:
             yield Event("edit", f"{key} {path}", time, path, {"ok": not failed, "removed": removed})
         return
     output = data.get("error" if failed else "tool_output")
-    details, calls = mapping(output), dict[str, Any]()
+    details = mapping(output)
     streams = [string(details.get(stream)) for stream in ("stdout", "stderr")]
     text = "\n".join(filter(None, streams)) or text_of(details.get("content", output))
-    yield from tools.call({"id": key, "name": name, "input": arguments}, key, time, cwd, calls)
+    yield from called
     result = {"tool_use_id": key, "content": text, "is_error": failed}
     yield from tools.result(result, {"toolUseResult": details}, f"{key} said", time, calls)
 
