@@ -37,6 +37,19 @@ from holdover.team.records import Member, Remote, Transfer
 from holdover.wiring.contacts import ContactHealth
 from holdover.wiring.reports import AgentChanges, AgentHealth, Diagnosis, FileChange, WiringReport
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.mcp import McpServer
+    from holdover.server import Server
+else:
+
+    def __getattr__(name):
+        """The two servers load on first use, as their libraries take most of a second."""
+        if package := {"McpServer": "holdover.mcp", "Server": "holdover.server"}.get(name):
+            return getattr(__import__(package, fromlist=[name]), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
 __all__ = [
     "Advice",
     "AgentChanges",
@@ -61,6 +74,7 @@ __all__ = [
     "Launch",
     "Line",
     "Loop",
+    "McpServer",
     "Member",
     "Memory",
     "MemoryChange",
@@ -71,6 +85,7 @@ __all__ = [
     "Remote",
     "Repair",
     "Reset",
+    "Server",
     "Session",
     "Skill",
     "SkillVersion",

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from holdover import Session
-from holdover.mcp import paging, reading
+from holdover.mcp import paging
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
 
@@ -22,8 +22,12 @@ def test_resume_gives_the_brief_as_history_in_both_forms(tools, earlier):
     assert data["question"]["text"] == QUESTION
 
 
-def test_a_session_has_the_fields_of_the_json():
-    assert set(reading.Session.model_fields) == set(Session._fields)
+def test_the_schema_of_a_reply_describes_its_sessions(tools):
+    (resume,) = (
+        tool for tool in tools.run(lambda client: client.list_tools()).tools if tool.name == "resume"
+    )
+    assert resume.output_schema["$defs"]["Session"]["required"] == list(Session._fields)
+    assert "cites an event" in resume.output_schema["properties"]["text"]["description"]
 
 
 def test_resume_by_query_id_folder_and_exclusion(tools, home, project, earlier):
@@ -109,7 +113,6 @@ def test_a_transcript_cannot_close_the_wrapper(tools, home, project):
         ("resume", {"cwd": "/a\0b"}, "null character"),
         ("resume", {"budget": 10**6}, "4000"),
         ("search", {"query": "x" * 4001}, "4,000"),
-        ("search", {"query": "x" * (17 * 2**20)}, "16 MiB"),
         ("show", {"session": "ID#99"}, "no event #99"),
         ("show", {"session": "ID", "start": 10**30}, "no event"),
         ("show", {"session": "ID", "offset": 5}, "give start"),

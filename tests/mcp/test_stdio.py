@@ -2,10 +2,12 @@
 
 import json
 import subprocess
+import sys
 
 import anyio
 from mcp import Client, StdioServerParameters
 
+from holdover import Holdover
 from tests.support.home import COMMAND
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -44,6 +46,48 @@ def test_stdout_holds_only_the_protocol_and_the_server_ends_with_its_client(home
         assert len(answer(2)["structuredContent"]["hits"]) == 1
         assert server.communicate(timeout=30)[0] == b""
     assert server.returncode == 0
+
+
+def test_a_request_over_the_limit_is_refused_under_its_id_and_the_next_is_answered(home):
+    params = {"id": "inner", "text": "x" * 17 * 2**20, "more": {"id": 9}}
+    requests = [
+        {"jsonrpc": "2.0", "id": 1, "method": "ping", "params": params},
+        {"method": "ping", "params": params, "id": "two", "jsonrpc": "2.0"},
+        [params],
+        {"jsonrpc": "2.0", "id": 4, "method": "ping"},
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([COMMAND, "mcp"], env=home.env, text=True, **pipes) as server:
+        print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+        *refused, answered = (json.loads(server.stdout.readline()) for _ in requests)
+    assert [reply["id"] for reply in refused] == [1, "two", None]
+    assert all("16 MiB" in reply["error"]["message"] for reply in refused)
+    assert (answered["id"], answered["result"]) == (4, {})
+
+
+def test_a_program_serves_its_own_store_and_gets_its_streams_back(home, project):
+    program = f"""if True:
+        import sys
+        from holdover import Holdover
+        assert not sys.modules.keys() & {{"mcp", "starlette", "pydantic"}}
+        from holdover import McpServer
+        McpServer(Holdover({str(project / "store")!r})).run()
+        print("after")
+    """
+    call = {"name": "remember", "arguments": {"text": "Use pnpm.", "is_global": True}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": HELLO},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": call},
+    ]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", program], env=home.env, text=True, **pipes) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+        assert [json.loads(server.stdout.readline())["id"] for _ in range(2)] == [1, 2]
+        assert server.communicate(timeout=30)[0] == "after\n"
+    with Holdover(project / "store", env=home.env) as holdover:
+        assert [memory.text for memory in holdover.memories(all=True)] == ["Use pnpm."]
 
 
 def test_an_unknown_agent_is_refused(home):

@@ -1,10 +1,9 @@
 """A real server on a loopback port, for a browser to visit."""
 
 import os
-import threading
 from contextlib import contextmanager
 
-from holdover.server import Server
+from holdover import Server
 
 
 @contextmanager
@@ -13,15 +12,8 @@ def served(home, programs=()):
     folder = home.folder("bin")
     for name in programs:
         (folder / (f"{name}.exe" if os.name == "nt" else name)).touch(0o755)
-    with home.library(PATH=str(folder)) as holdover:
-        server = Server(holdover, port=0)
-        thread = threading.Thread(target=server.run)
-        thread.start()
-        try:
-            yield server
-        finally:
-            server.stop()
-            thread.join(60)
+    with home.library(PATH=str(folder)) as holdover, Server(holdover, port=0) as server:
+        yield server
 
 
 def visit(page, home, address):

@@ -2,13 +2,12 @@
 
 import http.client
 import json
-import threading
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from types import SimpleNamespace
 from urllib.parse import urlencode, urlsplit
 
-from holdover.server import Server
+from holdover import Server
 
 
 class Client:
@@ -59,10 +58,5 @@ def serving(home, env=None, prepare=None, **options):
         server = Server(holdover, port=0, **options)
         if prepare:
             prepare(server.app)
-        thread = threading.Thread(target=server.run)
-        thread.start()
-        try:
+        with server:
             yield Client(server.url, server.secret and server.secret.value)
-        finally:
-            server.stop()
-            thread.join(60)

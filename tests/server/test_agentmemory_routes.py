@@ -2,7 +2,7 @@
 
 import json
 
-from holdover.compat import tools
+from holdover.compat import history
 from holdover.model import Event
 from holdover.store import recorded
 
@@ -55,8 +55,8 @@ def test_a_listing_of_five_thousand_is_small_and_hides_no_project(home, project)
             time, cwd = 1_700_000_000 + 100 * number, project if number > 3 else old
             recording = recorded.Recording("bot", f"s{number}", time, str(cwd))
             recorded.write(db, holdover.config, recording, [Event("prompt", "1", time, f"Fix bug {number}")])
-        reply = tools.memory_sessions(holdover, limit=20)
-        own = tools.memory_sessions(holdover, limit=20, cwd=str(old))
+        reply = history.memory_sessions(holdover, limit=20)
+        own = history.memory_sessions(holdover, limit=20, cwd=str(old))
     assert [each["id"] for each in reply["sessions"]] == [f"s{n}" for n in (*range(4999, 4979, -1), 3)]
     assert len(json.dumps(reply)) < 20_000
     assert [each["id"] for each in own["sessions"]] == ["s3", "s2", "s1", "s0"]

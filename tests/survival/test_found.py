@@ -1,7 +1,6 @@
 """What the fuzzer, and ordinary variations of files, have found."""
 
 import json
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 from holdover.agents.hooks import Wire
 from holdover.hook.call import Call
 from tests.agents.test_opencode import Store
-from tests.support.home import COMMAND
 
 SAVED_ELSEWHERE = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -53,16 +51,6 @@ def test_a_session_whose_id_is_not_utf_8_is_briefed(home, project, monkeypatch):
     payload = {"event": "start", "session_id": "new\udcc7", "cwd": str(project)}
     reply = Call("pi")._reply(Wire(), payload, Wire().moment(payload, home.env, ""))
     assert "round up" in reply["context"]
-
-
-def test_the_mcp_server_drops_a_huge_line_and_answers_the_next(home):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([COMMAND, "mcp"], env=home.env, **pipes) as server:
-        for number, size in enumerate((65 * 2**20, 1)):
-            server.stdin.write(b'{"jsonrpc":"2.0","id":%d,"method":"ping"}%s\n' % (number, b" " * size))
-        server.stdin.flush()
-        assert json.loads(server.stdout.readline())["id"] == 1
-        assert b"16 MiB" in server.communicate(timeout=60)[1]
 
 
 def test_a_session_without_an_id_is_reported_and_not_listed(home):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from holdover import agents
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -20,10 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    agent = None if arguments.agent is None else agents.load(arguments.agent).name
-    from holdover.mcp import build
-    from holdover.mcp.incoming import bound_stdin
+    from holdover.mcp import McpServer
 
-    bound_stdin()
-    build(type(holdover), remote=False, agent=agent).run()
+    McpServer(holdover, agent=arguments.agent).run()
     return 0

@@ -1,20 +1,20 @@
 """The five tools that agentmemory's skills call, under its names and with its replies."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from holdover.compat import tools
+from holdover.compat import deleting, history, memories, search
+from holdover.compat.values import Json
 from holdover.mcp.door import ADDS, READS, Door, Name
 
 MOST_CHARACTERS = 60_000  # Claude Code refuses a reply of over 25,000 tokens
 ERASES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
-Json = dict[str, Any]
 Reply = Annotated[CallToolResult, Json]
 Listed = Annotated[str | list[str] | None, Field(description="A list, or text with commas.")]
 Project = Annotated[Name | None, Field(description="A project's name or absolute path.")]
@@ -30,7 +30,7 @@ def register(server: MCPServer, door: Door) -> None:
         """List recent sessions in agentmemory's format. To go on with earlier work, prefer resume."""
         with door.call(context) as call:
             call.sync()
-            return _reply(tools.memory_sessions(call.holdover, limit, cwd and call.folder(cwd)))
+            return _reply(history.memory_sessions(call.holdover, limit, cwd and call.folder(cwd)))
 
     @server.tool(title="Search (agentmemory)", annotations=READS)
     def memory_recall(
@@ -44,7 +44,7 @@ def register(server: MCPServer, door: Door) -> None:
         """Search past sessions and saved memories, in agentmemory's format."""
         with door.call(context) as call:
             call.sync()
-            return _reply(tools.memory_recall(call.holdover, query, limit, format, token_budget, project))
+            return _reply(search.memory_recall(call.holdover, query, limit, format, token_budget, project))
 
     @server.tool(title="Search or expand (agentmemory)", annotations=READS)
     def memory_smart_search(
@@ -60,7 +60,7 @@ def register(server: MCPServer, door: Door) -> None:
         ids = ",".join(expandIds) if isinstance(expandIds, list) else expandIds
         with door.call(context) as call:
             call.sync()
-            return _reply(tools.memory_smart_search(call.holdover, query, ids, limit, project))
+            return _reply(search.memory_smart_search(call.holdover, query, ids, limit, project))
 
     @server.tool(title="Save a memory (agentmemory)", annotations=ADDS)
     def memory_save(
@@ -76,7 +76,9 @@ def register(server: MCPServer, door: Door) -> None:
         with door.call(context) as call:
             call.sync()  # a project is known by its sessions
             here = None if call.remote else "."
-            saved = tools.memory_save(call.holdover, content, type, concepts, files, project, agentId, here)
+            saved = memories.memory_save(
+                call.holdover, content, type, concepts, files, project, agentId, here
+            )
             return _reply(saved)
 
     @server.tool(title="Erase memories (agentmemory)", annotations=ERASES)
@@ -87,7 +89,7 @@ def register(server: MCPServer, door: Door) -> None:
         what will go, and get their yes first.
         """
         with door.call(context) as call:
-            return _reply(tools.memory_governance_delete(call.holdover, memoryIds, reason))
+            return _reply(deleting.memory_governance_delete(call.holdover, memoryIds, reason))
 
 
 def _reply(data: Json) -> CallToolResult:

@@ -14,12 +14,13 @@ from anyio.from_thread import check_cancelled
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from holdover.api import Holdover
 from holdover.errors import HoldoverError, UnknownSessionError, UsageError
 from holdover.find.choose import Scope
 from holdover.mcp.caller import Caller, identify
+from holdover.record import Record
 from holdover.store import folders, sessions
 from holdover.store.database import explain
 from holdover.store.sessions import Stored
@@ -88,7 +89,7 @@ class Door:
             raise ToolError(f"a fault in Holdover ({fault}); the server's stderr has the details") from None
 
 
-def reply(data: BaseModel, text: str) -> CallToolResult:
+def reply(data: Record, text: str) -> CallToolResult:
     """Some agents show a model the text and others the data, so each must do alone."""
     content = TextContent(type="text", text=text)
-    return CallToolResult(content=[content], structured_content=data.model_dump(mode="json"))
+    return CallToolResult(content=[content], structured_content=data.to_dict())

@@ -1,6 +1,8 @@
 """A session's events in pieces that fit a model's reply."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import Field
 
 from holdover.errors import UnknownSessionError, UsageError
 from holdover.find import present
@@ -16,12 +18,12 @@ IN_A_PAGE = 1500  # characters of each event
 CHOSEN, NEIGHBOUR, NEIGHBOURS = 9000, 500, 3
 
 
-class Entry(BaseModel):
+class Entry(Record):
     at: int
     kind: str
     time: str | None
     text: str
-    cut: int = Field(description="How many more characters follow the text.")
+    cut: Annotated[int, Field(description="How many more characters follow the text.")]
 
 
 class Page(Record):

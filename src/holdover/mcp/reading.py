@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from holdover.brief import for_agent
 from holdover.brief.compose import DEFAULT_BUDGET
@@ -15,7 +15,9 @@ from holdover.find.present import Presenter
 from holdover.find.search.query import parse
 from holdover.mcp import paging
 from holdover.mcp.door import READS, Call, Door, Name, reply
-from holdover.model import Brief
+from holdover.mcp.shapes import shape
+from holdover.model import Brief, Hit, Line, Question, Session
+from holdover.record import Record
 
 MOST_BUDGET = 4000
 MOST_HITS = 25
@@ -23,58 +25,29 @@ ASK = f"{for_agent.HISTORY} No session was chosen: tell the user, and ask rather
 ELSEWHERE = f"{for_agent.HISTORY} This is another project's session: ask the user before going on with it."
 
 
-class Session(BaseModel):
-    id: str
-    short_id: str
-    agent: str
-    title: str
-    cwd: str | None
-    branch: str | None
-    started_at: str | None
-    ended_at: str | None
-    prompts: int
-    source_exists: bool
-    status: Literal["active", "completed", "interrupted", "abandoned"]
-    ending: Literal["question", "done", "cut_off", "limit", "error", "empty"]
-
-
-class Line(BaseModel):
-    text: str
-    at: int | None
-
-
-class Question(Line):
-    options: list[str]
-
-
-class Resumed(BaseModel):
+class Resumed(Record):
     outcome: Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
-    text: str = Field(description="The brief. #N cites an event, for show.")
+    text: Annotated[str, Field(description="The brief. #N cites an event, for show.")]
     session: Session | None
     question: Question | None
     next_step: Line | None
-    candidates: list[Session] = Field(description="The choices if ambiguous, else other unfinished work.")
-    behind: bool = Field(description="Part of the history is not indexed yet.")
+    candidates: Annotated[
+        list[Session], Field(description="The choices if ambiguous, else other unfinished work.")
+    ]
+    behind: Annotated[bool, Field(description="Part of the history is not indexed yet.")]
 
 
-class Hit(BaseModel):
-    session: Session
-    score: float
-    snippet: str
-    at: int | None
-
-
-class Found(BaseModel):
+class Found(Record):
     note: str
     hits: list[Hit]
-    more: bool = Field(description="Further sessions match.")
+    more: Annotated[bool, Field(description="Further sessions match.")]
 
 
-class Shown(BaseModel):
+class Shown(Record):
     note: str
     session: Session
     events: list[paging.Entry]
-    next: int | None = Field(description="Pass as start for the next page; null on the last.")
+    next: Annotated[int | None, Field(description="Pass as start for the next page; null on the last.")]
 
 
 def register(server: MCPServer, door: Door) -> None:
@@ -94,7 +67,7 @@ def register(server: MCPServer, door: Door) -> None:
         budget: Annotated[
             int, Field(description="The brief's length in tokens.", ge=1, le=MOST_BUDGET)
         ] = DEFAULT_BUDGET,
-    ) -> Annotated[CallToolResult, Resumed]:
+    ) -> Annotated[CallToolResult, shape(Resumed)]:
         """Get the brief of an earlier session with any agent: its open question, what was done, what has
         changed since, and the next step. Use it on "where were we", "continue" or "get back into the billing
         work". Without a query it is the project's latest session; a query looks in every project. If the
@@ -103,8 +76,8 @@ def register(server: MCPServer, door: Door) -> None:
         with door.call(context) as call:
             brief = _brief(call, query, cwd, session, exclude or [], budget)
         preface = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE}.get(brief.outcome, ASK)
-        text = for_agent.wrap(preface, brief.text)
-        return reply(Resumed.model_validate(brief.to_dict() | {"text": text}), text)
+        brief.text = for_agent.wrap(preface, brief.text)
+        return reply(Resumed(*(getattr(brief, name) for name in Resumed._fields)), brief.text)
 
     @server.tool(title="Search earlier sessions", annotations=READS)
     def search(
@@ -112,7 +85,7 @@ def register(server: MCPServer, door: Door) -> None:
         query: Annotated[str, Field(description='Words, a path, a URL, an error or a "quoted phrase".')],
         cwd: Annotated[Name | None, Field(description="Only this project; by default all.")] = None,
         limit: Annotated[int, Field(description="How many sessions.", ge=1, le=MOST_HITS)] = 10,
-    ) -> Annotated[CallToolResult, Found]:
+    ) -> Annotated[CallToolResult, shape(Found)]:
         """Find earlier sessions by what was said or done in them: the best first, each with a snippet and
         its event's number. Use it to look up a past decision, command or error; then call show for the
         context, or resume to go on with one.
@@ -121,7 +94,7 @@ def register(server: MCPServer, door: Door) -> None:
             folder = call.folder(cwd) if cwd else None
             call.sync()
             hits = call.holdover.search(query, folder, limit + 1)
-        shown, more = [Hit.model_validate(hit.to_dict()) for hit in hits[:limit]], len(hits) > limit
+        shown, more = hits[:limit], len(hits) > limit
         notes = [f"More than these {limit} match: narrow the query, or raise limit."] * more
         found = Found(note=" ".join([for_agent.HISTORY, *notes]), hits=shown, more=more)
         lines = [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
@@ -134,7 +107,7 @@ def register(server: MCPServer, door: Door) -> None:
         at: Annotated[int | None, Field(description="Show this event with its neighbours.", ge=1)] = None,
         start: Annotated[int | None, Field(description="Without at: the page's first event.", ge=1)] = None,
         offset: Annotated[int, Field(description="With at: skip this many of its characters.", ge=0)] = 0,
-    ) -> Annotated[CallToolResult, Shown]:
+    ) -> Annotated[CallToolResult, shape(Shown)]:
         """Read an earlier session's own words, a page at a time: prompts, replies, commands with their
         output, and edits. Use it to check what a brief or a search cites as #N. The reply says what was cut
         and how to get it.
@@ -151,7 +124,7 @@ def register(server: MCPServer, door: Door) -> None:
                 page = paging.page(call.db, stored, start)
             else:
                 page = paging.around(call.db, stored, at, offset)
-            about = Session.model_validate(Presenter(call.db, call.holdover.env).session(stored).to_dict())
+            about = Presenter(call.db, call.holdover.env).session(stored)
         note = " ".join([for_agent.HISTORY, *page.notes])
         lines = [_about(about, None), *(f"#{e.at} {e.kind} {e.time or ''}\n{e.text}" for e in page.events)]
         shown = Shown(note=note, session=about, events=page.events, next=page.next)

@@ -24,17 +24,18 @@ def bounded() -> Iterator[None]:
     before = sys.stdin, sys.stdout
     # Never closed: a thread of the SDK's may still be waiting for a line.
     requests = open(os.dup(0), "rb", closefd=False)  # noqa: SIM115
-    with open(os.dup(1), "w", encoding="utf-8") as replies, open(os.devnull, "rb") as nothing:
+    with open(os.dup(1), "wb") as replies, open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
-        sys.stdin = io.TextIOWrapper(io.BufferedReader(_Lines(requests, replies.buffer)), encoding="utf-8")
-        sys.stdout = replies
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(_Lines(requests, replies)), encoding="utf-8")
+        sys.stdout = text = io.TextIOWrapper(replies, encoding="utf-8")
         try:
             yield
         finally:
             os.dup2(requests.fileno(), 0)
             os.dup2(replies.fileno(), 1)
             sys.stdin, sys.stdout = before
+            text.detach()
 
 
 class _Lines(io.RawIOBase):

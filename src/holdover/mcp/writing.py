@@ -1,13 +1,16 @@
 """The tools that leave something for later sessions: remember, save_skill and set_flag."""
 
+import json
 from typing import Annotated, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
-from holdover.mcp.door import ADDS, Door, Name
+from holdover.handoff.records import Flag
+from holdover.mcp.door import ADDS, Door, Name, reply
+from holdover.mcp.shapes import shape
 
 SENDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 Folder = Annotated[Name | None, Field(description="The project's folder, as an absolute path.")]
@@ -27,15 +30,6 @@ class Skill(BaseModel):
     name: str
     path: str
     state: str = Field(description="A draft or amended skill waits for the user's `holdover skill approve`.")
-
-
-class Flag(BaseModel):
-    name: str
-    path: str
-    set_at: str | None
-    stale: bool
-    next: str | None
-    data: dict[str, str]
 
 
 def register(server: MCPServer, door: Door) -> None:
@@ -84,7 +78,7 @@ def register(server: MCPServer, door: Door) -> None:
         next: Annotated[str | None, Field(description="What the next session should do first.")] = None,
         data: Annotated[dict[str, Detail] | None, Field(description="Details to hand over.")] = None,
         cwd: Folder = None,
-    ) -> Flag:
+    ) -> Annotated[CallToolResult, shape(Flag)]:
         """Leave a flag that the next session start acts on. Set just_reset before you tell the user to reset
         or restart, and tell them only once it has succeeded. The user's configuration decides what a flag
         does, which may include messaging their contacts now and afterwards.
@@ -92,4 +86,4 @@ def register(server: MCPServer, door: Door) -> None:
         with door.call(context) as call:
             folder = call.folder(cwd, needed=call.holdover._board().rule(name).scope == "project")
             flag = call.holdover.set_flag(name, next=next, data=data, cwd=folder, remote=True)
-        return Flag.model_validate(flag.to_dict())
+        return reply(flag, json.dumps(flag.to_dict(), ensure_ascii=False))

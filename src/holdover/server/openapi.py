@@ -1,22 +1,15 @@
 """The OpenAPI description, made from the routes and from the records that they return."""
 
-import builtins
-import inspect
-import sys
-import types
-import typing
 from collections.abc import Iterable
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from holdover import __version__
-from holdover.handoff.records import Flag
-from holdover.keep.records import Memory, MemorySource
-from holdover.record import Record
+from holdover.compat.values import Json
+from holdover.mcp.shapes import shape
 from holdover.server.table import Function, Route
 
-Json = dict[str, Any]
-
-_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 _ERROR = {"type": "object", "required": ["error"], "properties": {"error": {"type": "string"}}}
 
 
@@ -78,43 +71,8 @@ def _never_null(schema: Json) -> Json:
     return first
 
 
-def _schema(kind: Any, records: Json, item: Any = None) -> Json:
-    """`item` is what the type variable of a generic record stands for."""
-    origin, inner = typing.get_origin(kind), typing.get_args(kind)
-    if isinstance(kind, typing.TypeVar):
-        return _schema(item, records)
-    if kind in _TYPES:
-        return {"type": _TYPES[kind]}
-    if origin in (typing.Union, types.UnionType):
-        return {"anyOf": [_schema(each, records, item) for each in inner]}
-    if origin is typing.Literal:
-        return {"enum": list(inner)}
-    if origin is list:
-        return {"type": "array", "items": _schema(inner[0], records, item)}
-    if isinstance(origin, type) and issubclass(origin, Record):
-        return _object(origin, records, inner[0])
-    if isinstance(kind, type) and issubclass(kind, Record) and kind is not Record:
-        records[kind.__name__] = _object(kind, records, None)
-        return {"$ref": f"#/components/schemas/{kind.__name__}"}
-    return {"type": "object"}
-
-
-def _object(record: type[Record], records: Json, item: Any) -> Json:
-    names = _Names(vars(sys.modules[record.__module__]))
-    fields = inspect.get_annotations(record, locals=names, eval_str=True)
-    properties = {name: _schema(kind, records, item) for name, kind in fields.items()}
-    return {
-        "type": "object",
-        "description": record.__doc__ or "",
-        "properties": properties,
-        "required": list(fields),
-    }
-
-
-class _Names(dict[str, Any]):
-    """What a record's annotations name. For a quick start-up, its module imports some only for mypy."""
-
-    def __missing__(self, name: str) -> Any:
-        known = {"Literal": typing.Literal} | {kind.__name__: kind for kind in (Flag, Memory, MemorySource)}
-        # The rest are names for a choice of words, such as `Status`.
-        return known.get(name) or getattr(builtins, name, str)
+def _schema(kind: Any, records: Json) -> Json:
+    """The records that it refers to are added to `records`."""
+    schema = TypeAdapter(shape(kind)).json_schema(ref_template="#/components/schemas/{model}")
+    records.update(schema.pop("$defs", {}))
+    return schema

@@ -4,7 +4,9 @@ import errno
 import ipaddress
 import os
 import socket
+import threading
 from collections.abc import Collection
+from typing import Self
 
 import uvicorn
 
@@ -31,7 +33,8 @@ class _Served(Holdover):
 class Server:
     """Serves the store that `holdover` names. It listens from the moment that it is made, at `url`.
 
-    `allowed_hosts` are further names that clients may know it by. Port 0 is any free one.
+    `allowed_hosts` are further names that clients may know it by. Port 0 is any free one. Call `run`, or use
+    it in a `with` block, during which it answers in a thread of its own.
     """
 
     def __init__(
@@ -71,6 +74,15 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
         self._socket = _listen(family, address)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
+
+    def __enter__(self) -> Self:
+        self._thread = threading.Thread(target=self.run)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self._thread.join()
 
     def sign_in_link(self) -> str:
         """An address that opens the web page signed in. It works once, within five minutes."""

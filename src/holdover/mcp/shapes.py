@@ -1,0 +1,47 @@
+"""Records as pydantic models, from which the tools' and the API's JSON schemas are made."""
+
+import builtins
+import inspect
+import operator
+import sys
+import types
+import typing
+from functools import cache, reduce
+from typing import Any
+
+from pydantic import create_model
+
+from holdover.handoff.records import Flag
+from holdover.keep.records import Memory, MemorySource
+from holdover.record import Record
+
+
+def shape(kind: Any, item: Any = None) -> Any:
+    """A type with a model in place of each record. `item` is what a generic record's variable stands for."""
+    origin, inner = typing.get_origin(kind), typing.get_args(kind)
+    if isinstance(kind, typing.TypeVar):
+        return shape(item)
+    if origin in (typing.Union, types.UnionType):
+        return reduce(operator.or_, (shape(each, item) for each in inner))
+    if origin is typing.Annotated:
+        return typing.Annotated[shape(inner[0], item), *inner[1:]]
+    if origin is list:
+        return types.GenericAlias(list, shape(inner[0], item))
+    return _model(origin or kind, *inner) if Record in getattr(origin or kind, "__mro__", ()) else kind
+
+
+@cache
+def _model(record: Any, item: Any = None) -> Any:
+    names = _Names(vars(sys.modules[record.__module__]))
+    kinds = inspect.get_annotations(record, locals=names, eval_str=True)
+    fields: dict[str, Any] = {name: (shape(kind, item), ...) for name, kind in kinds.items()}
+    return create_model((item.__name__ if item else "") + record.__name__, __doc__=record.__doc__, **fields)
+
+
+class _Names(dict[str, Any]):
+    """What a record's annotations name. For a quick start-up, its module imports some only for mypy."""
+
+    def __missing__(self, name: str) -> Any:
+        known = {"Literal": typing.Literal} | {kind.__name__: kind for kind in (Flag, Memory, MemorySource)}
+        # The rest are names for a choice of words, such as `Status`.
+        return known.get(name) or getattr(builtins, name, str)
