@@ -13,6 +13,7 @@ import pytest
 
 from holdover.team.pull import BATCH
 from tests.support.home import COMMAND
+from tests.survival.scene import overwrite, root_page
 
 COUNT = "SELECT count(*) FROM holdover.items"
 
@@ -200,3 +201,26 @@ def test_forgetting_while_the_remote_is_away_is_passed_on_later(team):
     assert done.returncode == 0 and "next `holdover push`" in done.stderr
     assert laptop("remotes")[0].to_forget == 1
     assert laptop.push().forgotten == 1 and "zebrafish" not in team.everything()
+
+
+@pytest.mark.parametrize(
+    "tables", [["events"], ["arrivals"], ["memories", "memory_changes", "skills", "skill_versions"]]
+)
+def test_what_a_repair_has_lost_comes_back_and_stays_in_the_team_store(team, tables):
+    laptop, ben = team.join("ana", "laptop"), team.join("ben", "tower")
+    session = laptop.claude(laptop.cwd).chat("Add VAT")
+    ben.claude(ben.cwd).chat("Rename the cart")
+    laptop.remember("Prices are in cents")
+    laptop("add_skill", "ship-it", "When releasing", "Run make ship.", cwd=laptop.cwd)
+    assert laptop.push().sessions == ben.push().sessions == laptop.pull().sessions == 1
+    session.path.unlink()
+    before, store = team.everything(), laptop.data / "holdover.db"
+    for page in [root_page(store, table) for table in tables]:
+        overwrite(store, page)
+    with laptop.library() as holdover:
+        assert holdover.repair().lost
+    assert not laptop.push().errors + laptop.pull().errors
+    assert team.everything() == before
+    assert {s.title: s.owner for s in laptop.sessions()} == {"Add VAT": None, "Rename the cart": "ben"}
+    assert laptop.memories() == {"Prices are in cents": "active"}
+    assert [skill.description for skill in laptop("skills", all=True)] == ["When releasing"]

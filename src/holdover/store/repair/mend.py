@@ -12,6 +12,7 @@ def mend(found: Salvage) -> list[str]:
     notes = [*_memories(found), *_skills(found)]
     _sessions(found)
     _forgotten(found)
+    _sharing(found)
     links = """SELECT m.name, k."from", k."table", p.name FROM sqlite_master AS m,
         pragma_foreign_key_list(m.name) AS k, pragma_table_info(k."table") AS p
         WHERE m.type = 'table' AND p.pk"""
@@ -36,6 +37,22 @@ def _forgotten(found: Salvage) -> None:
             WHERE session NOT NULL AND parent ISNULL AND NOT pending AND NOT gone AND error ISNULL
             AND id NOT IN (SELECT source FROM readings)
             AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = s.session AND agent = s.agent)"""
+        )
+
+
+def _sharing(found: Salvage) -> None:
+    """The next pull looks at all that the team store has, and so brings back what was lost here."""
+    run = found.db.execute
+    run("DELETE FROM meta WHERE name = 'remote.since'")
+    run("UPDATE shared_items SET stamp = '' WHERE stamp != 'forgotten'")
+    # A skill that is noted and not here counts as forgotten, and would be erased everywhere.
+    run("DELETE FROM shared_items WHERE kind = 'skill' AND stamp = '' AND key NOT IN (SELECT id FROM skills)")
+    if "arrivals" in found.damaged:  # or a colleague's session would pass for the user's own
+        run(
+            """INSERT OR IGNORE INTO arrivals SELECT number, nullif(owner, ''), NULL, 1
+            FROM sessions AS s JOIN shared_items ON kind = 'session' AND key = agent || ':' || id
+            WHERE number NOT IN (SELECT session FROM recorded)
+            AND NOT EXISTS (SELECT 1 FROM sources WHERE session = s.id) ORDER BY owner"""
         )
 
 

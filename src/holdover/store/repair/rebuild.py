@@ -17,6 +17,11 @@ from holdover.store.writer import Writer
 
 # What is made anew here, or by the next sync.
 DERIVED = {"events", "digests", "search_labels", "shelves", "readings"}
+# What is left of a pushed session must not replace the team store's whole copy, but give way to it.
+# A recorded one may still be growing here.
+_AS_IF_PULLED = """INSERT OR IGNORE INTO arrivals SELECT number, NULL, NULL, 1 FROM sessions, shared_items
+    WHERE number = ? AND (owner, kind, key) = ('', 'session', agent || ':' || id)
+    AND number NOT IN (SELECT session FROM recorded)"""
 
 
 def fill(db: Database, old: sqlite3.Connection) -> list[str]:
@@ -39,6 +44,7 @@ def fill(db: Database, old: sqlite3.Connection) -> list[str]:
             db.run("DELETE FROM sessions WHERE number = ?", stored.number)
         if count < stored.events and not sessions.source_path(db, stored):
             lost.append(f"{stored.events - count} of the {stored.events} events of the session {stored.id}")
+            db.run(_AS_IF_PULLED, stored.number)
     sql = "SELECT cwd FROM sessions UNION SELECT cwd FROM sources"
     for path in filter(None, [*(cwd for (cwd,) in db.rows(sql)), *memories.projects(db)]):
         folders.notice(db, path)
