@@ -103,6 +103,14 @@ def test_the_schema_is_migrated_and_a_newer_one_is_refused(laptop, team, monkeyp
         laptop.pull()
 
 
+def test_a_database_that_cannot_hold_every_text_is_refused(postgres, home):
+    with postgres.connect() as admin, home.library() as holdover:
+        admin.execute("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
+        holdover.add_remote(postgres.url(database="latin"))
+        with pytest.raises(HoldoverError, match="--encoding UTF8"):
+            holdover.init_remote()
+
+
 def test_mistakes_are_explained(team, machine):
     home = machine("laptop")
     with pytest.raises(HoldoverError, match="remote add"):
@@ -120,6 +128,9 @@ def test_mistakes_are_explained(team, machine):
     with team.lead.library() as lead:
         with pytest.raises(HoldoverError, match="no role"):
             lead.grant('nobody"; --', project=SHOP)
+        for project in ("shop", ".", "~/code/shop", "/code/shop", "commit:4be1d07", "git.example.com/acme/*"):
+            with pytest.raises(HoldoverError, match="is not a project"):
+                lead.grant("ana", project=project)
         for role, cause in (("eve", "not a member"), ("lead", "owns")):
             with pytest.raises(HoldoverError, match=cause):
                 lead.revoke(role)

@@ -166,7 +166,8 @@ def test_forgetting_and_excluding_hold_on_both_sides(laptop, file, machine, tmp_
     desk("forget_skill", "ship-it")
     desk("import_store", file)
     assert (desk.ids(), desk.memories(), desk("skills", all=True)) == ([], {}, [])
-    desk("export_store", tmp_path / "gone")
+    counts = desk("export_store", tmp_path / "gone")
+    assert (counts.forgotten, counts) == (3, machine("new")("import_store", tmp_path / "gone"))
     laptop("import_store", tmp_path / "gone")  # a file erases nothing
     assert laptop.ids() and laptop.memories() and laptop("skills", all=True)
 
@@ -198,6 +199,20 @@ def test_a_skill_whose_name_is_taken_gets_another_and_can_be_approved(file, mach
     (published,) = desk("approve_skill", "ship-it-2").published
     assert published.startswith(str(desk.cwd))
     assert "courier" in desk("skill", "ship-it").text
+
+
+def test_an_odd_record_does_not_stop_an_export(laptop, machine):
+    laptop("record", "odd", "command", "make", agent="bot", data={"exit": 2**70, "output": "made"})
+    laptop("record", "bad", "prompt", "Hello there", agent="bot")
+    with laptop.library() as holdover:
+        holdover._db.run("DELETE FROM memory_changes")  # as a repair may leave it
+        holdover._db.run("UPDATE sessions SET started = -1 WHERE id = 'bad'")
+        (error,) = holdover.export_store("~/all.jsonl").errors
+    assert "'bad' was left out: started" in error
+    desk = machine("desk")
+    desk("import_store", laptop.path / "all.jsonl")
+    assert desk.ids() == sorted([laptop.session.id, "odd"]) and desk.memories() == laptop.memories()
+    assert "made" in desk.events("odd")[0].text
 
 
 def test_export_does_not_write_over_the_store_or_into_nowhere(laptop):

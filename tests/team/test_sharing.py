@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 
 import pytest
@@ -140,6 +141,25 @@ def test_only_named_projects_leave(laptop, team):
     laptop.json("remote", "remove", "--cwd", laptop.cwd)
     laptop.claude(laptop.cwd).chat("Add shipping")
     assert laptop("push").sessions == 0
+
+
+def test_a_mistyped_folder_and_dotfiles_name_no_project(laptop, team):
+    team.lead.json("remote", "grant", "ana", "--project", "*")
+    Repo.create(laptop.path).commit("Dotfiles", {".profile": ""})
+    laptop.claude(laptop.folder("diary")).chat("Write my diary")
+    laptop.claude(laptop.path).chat("Tidy the profile")
+    for folder, cause in ((laptop.cwd / "blgo", "no folder"), (laptop.path / "diary", "not in a git")):
+        with pytest.raises(HoldoverError, match=cause):
+            laptop("push", folder)
+    assert laptop("push", laptop.path).sessions == 1 and "diary" not in team.everything()
+
+
+def test_a_deleted_checkout_can_be_pushed_and_taken_off_the_list(laptop):
+    laptop.claude(laptop.cwd).chat("Add VAT")
+    laptop.sync()
+    shutil.rmtree(laptop.cwd)
+    assert laptop.push().sessions == 1
+    assert laptop("remove_remote", laptop.cwd).projects == []
 
 
 def test_only_what_has_changed_is_sent(laptop, desk, team):

@@ -21,7 +21,7 @@ class Sharing(Core):
         from holdover.team.outgoing import Outgoing
 
         self._take_in_edits()
-        return archive.write(Outgoing(self._db, self.config), os.fspath(file))
+        return archive.write(Outgoing(self._db, self.config), self.places.expand(os.fspath(file)))
 
     @explained
     def import_store(self, file: Path) -> Transfer:
@@ -29,7 +29,8 @@ class Sharing(Core):
         from holdover.team import archive
         from holdover.team.incoming import Incoming
 
-        return archive.read(Incoming(self._db, self.config, self.env, pulled=False), os.fspath(file))
+        incoming = Incoming(self._db, self.config, self.env, pulled=False)
+        return archive.read(incoming, self.places.expand(os.fspath(file)))
 
     @explained
     def add_remote(self, url: str) -> Remote:
@@ -87,6 +88,8 @@ class Sharing(Core):
 
         if not (name := self._project_name(cwd, project)):
             raise UsageError("name the project to give, with --cwd or --project")
+        if cwd is None:
+            settings.check_grantable(name)
         with server.connect(settings.url(self._db)) as connection:
             server.grant(connection, role, name)
             return server.members(connection)
@@ -124,20 +127,13 @@ class Sharing(Core):
         return transfer.pull(self._db, self.config, self.env)
 
     def _project_name(self, cwd: Path | None, project: str | None) -> str | None:
-        from holdover.system.repo import normalise_remote
         from holdover.team import settings
 
         if cwd is not None and project is not None:
             raise UsageError("name the project with --cwd or with --project, not both")
         if cwd is not None:
-            return settings.project_at(self._project(cwd).real)[0]
-        if project is None:
-            return None
-        if not project.strip() or not project.isprintable():
-            raise UsageError("the project must be a repository's address, such as github.com/acme/shop")
-        if project == "*" or project.startswith("commit:"):
-            return project
-        return normalise_remote(project if ":" in project else f"https://{project}")
+            return settings.project_at(self._db, self.config, self._project(cwd).real)[0]
+        return None if project is None else settings.project_named(project)
 
     def _take_in_edits(self) -> None:
         """A skill's file may have been edited by hand."""

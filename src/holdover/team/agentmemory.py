@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from holdover.agents.claude_code import tools
 from holdover.agents.values import absolute, mapping, string, text_of
+from holdover.config import Config
 from holdover.errors import HoldoverError
 from holdover.keep.records import MAX_TEXT
 from holdover.redact import redact
@@ -28,12 +29,12 @@ _Found = tuple[str, str, dict[str, Any]]  # an event's kind, text and data
 _Placed = tuple[str, float, _Found]  # its name and its time before those
 
 
-def read(file: BinaryIO, db: Database) -> Iterator[Bundle]:
+def read(file: BinaryIO, db: Database, config: Config) -> Iterator[Bundle]:
     """The whole file is checked before the first record comes."""
     with closing(Export()) as export:
         try:
             export.load(file)
-            deque(_bundles(export, db), maxlen=0)
+            deque(_bundles(export, db, config), maxlen=0)
         except (ValueError, RecursionError) as error:
             cause = portable.cause(error) if isinstance(error, ValidationError) else error
             raise BadRecord(
@@ -41,10 +42,10 @@ def read(file: BinaryIO, db: Database) -> Iterator[Bundle]:
             ) from None
         except sqlite3.OperationalError as error:
             raise HoldoverError(f"cannot sort the export in the temporary folder: {error}") from error
-        yield from _bundles(export, db)
+        yield from _bundles(export, db, config)
 
 
-def _bundles(export: Export, db: Database) -> Iterator[Bundle]:
+def _bundles(export: Export, db: Database, config: Config) -> Iterator[Bundle]:
     # agentmemory knows a project by the name of its folder.
     known = {ntpath.basename(f.root or f.path): f.root or f.path for f in folders.every(db)}
     ran: dict[str, str] = {}
@@ -55,7 +56,8 @@ def _bundles(export: Export, db: Database) -> Iterator[Bundle]:
     known |= ran
     for memory in export.records(Memory):
         if memory.content.strip() and not memory.deleted:
-            yield _memory(memory, places.describe(db, memory.project and known.get(memory.project))), ()
+            path = known.get(memory.project) if memory.project else None
+            yield _memory(memory, places.describe(db, config, path)), ()
 
 
 def _session(export: Export, session: Session) -> Bundle:

@@ -7,11 +7,9 @@ import tempfile
 import time
 from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, BinaryIO
-
-from pydantic import ValidationError
 
 from holdover.errors import HoldoverError, UsageError
 from holdover.store.sync import TRANSACTION_SECONDS
@@ -37,7 +35,7 @@ def write(outgoing: Outgoing, path: str) -> Transfer:
             with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 db.run("BEGIN")
                 try:
-                    report = _write(file, outgoing.everything())
+                    report = _write(file, outgoing)
                 finally:
                     db.run("ROLLBACK")
                 file.flush()
@@ -45,14 +43,10 @@ def write(outgoing: Outgoing, path: str) -> Transfer:
             os.replace(partial, target)
     except OSError as error:
         raise HoldoverError(f"cannot write {path}: {error.strerror}") from error
-    except ValidationError as error:
-        raise HoldoverError(
-            f"the store holds a record that cannot be exported: {portable.cause(error)}"
-        ) from None
     return report
 
 
-def _write(file: BinaryIO, bundles: Iterable[Bundle]) -> Transfer:
+def _write(file: BinaryIO, outgoing: Outgoing) -> Transfer:
     checksum, report = hashlib.sha256(), Transfer()
 
     def put(text: str) -> None:
@@ -60,12 +54,11 @@ def _write(file: BinaryIO, bundles: Iterable[Bundle]) -> Transfer:
         file.write(line)
 
     put(json.dumps({"type": FORMAT, "version": portable.VERSION}))
-    for item, events in bundles:
+    for item, events in outgoing.everything(report.errors):
         put(item.line())
         for event in events:
             put(event.line())
-        erased = getattr(item, "text", None) == "" or getattr(item, "versions", None) == []
-        report.count("forgotten" if erased else item.type)
+        report.count(portable.counted_as(item))
     put(json.dumps({"type": "end", "sha256": checksum.hexdigest()}))
     return report
 
@@ -77,7 +70,7 @@ def read(incoming: Incoming, path: str) -> Transfer:
             raise BadRecord("it is not a regular file")
         with open(path, "rb") as file:
             if _object(file.readline(1000)).get("type") != FORMAT:
-                _store(incoming, agentmemory.read(file, incoming.db))
+                _store(incoming, agentmemory.read(file, incoming.db, incoming.config))
                 return incoming.report
             reader = _Reader(file)
             try:

@@ -27,6 +27,7 @@ class Incoming:
 
     def __init__(self, db: Database, config: Config, env: Mapping[str, str], *, pulled: bool) -> None:
         self.db = db
+        self.config = config
         self.pulled = pulled
         self.filing = places.Filing(db, config)
         self.collection = Collection(db, config, env)
@@ -67,7 +68,7 @@ class Incoming:
         else:
             changed = merging.own_memory(self.db, item, project)
         if changed:
-            self.report.count(item.type)
+            self.report.count(portable.counted_as(item))
         return True
 
     def _session(self, new: portable.Session, found: Iterable[portable.Event], folder: Folder | None) -> bool:

@@ -140,7 +140,7 @@ def skill(collection: Collection, new: portable.Skill, project: str | None, coll
     if not new.name:
         sql = "INSERT INTO skills VALUES (?, NULL, ?, ?, ?, 0, 0)"
         db.run(sql, new.id, project, new.chat, scrub(new.marks))
-        return False
+        return True
     if row:
         collection.current(row)  # an edit by hand becomes a version before the file is replaced
     ours = skills.versions(db, row) if row else []

@@ -3,7 +3,10 @@
 import json
 import socket
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
+
+from pydantic import ValidationError
 
 from holdover.config import Config
 from holdover.store import arrivals, events, folders, memories, sessions, skills
@@ -18,27 +21,40 @@ def author(db: Database, kind: str, key: str) -> str | None:
     return found
 
 
+@contextmanager
+def left_out(kind: str, key: str, errors: list[str]) -> Iterator[None]:
+    """One odd record must not keep the others from leaving."""
+    try:
+        yield
+    except ValidationError as error:
+        errors.append(f"the {kind} {key[:80]!r} was left out: {portable.cause(error)}")
+
+
 class Outgoing:
     def __init__(self, db: Database, config: Config) -> None:
         self.db = db
         self.config = config
         self.machine: str = config.section("team").get("machine") or socket.gethostname()
-        self._place = cache(partial(places.describe, db))
+        self._place = cache(partial(places.describe, db, config))
 
-    def everything(self) -> Iterator[Bundle]:
-        """All but the excluded projects."""
+    def everything(self, errors: list[str]) -> Iterator[Bundle]:
+        """All but the excluded projects. What fits no record is named in `errors`."""
         db, excluded = self.db, set(folders.excluded(self.db, self.config))
         for agent, session in db.rows("SELECT agent, id FROM forgotten"):
-            yield portable.Forgotten(agent=agent, id=session), ()
+            with left_out("forgotten session", session, errors):
+                yield portable.Forgotten(agent=agent, id=session), ()
         for stored in sessions.where(db, "1 ORDER BY number"):
             if stored.cwd not in excluded:
-                yield self.session(stored), self.events(stored)
+                with left_out("session", stored.id, errors):
+                    yield self.session(stored), self.events(stored)
         for memory in memories.where(db, "1"):
             if memory.project not in excluded:
-                yield self.memory(memory), ()
+                with left_out("memory", memory.id, errors):
+                    yield self.memory(memory), ()
         for skill in skills.every(db, forgotten=True):
             if skill.project not in excluded:
-                yield self.skill(skill), ()
+                with left_out("skill", skill.id, errors):
+                    yield self.skill(skill), ()
 
     def session(self, stored: sessions.Stored) -> portable.Session:
         db, arrival = self.db, arrivals.get(self.db, stored.number)
@@ -69,7 +85,7 @@ class Outgoing:
     def events(self, stored: sessions.Stored) -> Iterator[portable.Event]:
         sql = f"SELECT key, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
         for key, at, kind, time, text, data in self.db.run(sql, *events.bounds(stored.number)):
-            known = portable.Data.model_validate_json(data) if data else None
+            known = _data(data) if data else None
             yield portable.Event(
                 at=at, key=portable.key_text(key), kind=kind, time=time, text=text, data=known
             )
@@ -77,13 +93,15 @@ class Outgoing:
     def memory(self, row: memories.Row) -> portable.Memory:
         names = list(portable.Change.model_fields)
         sql = f"SELECT {', '.join(names)} FROM memory_changes WHERE memory = ? ORDER BY time, rowid"
+        # A repair may have saved a memory and not its history.
+        changes = self.db.rows(sql, row.id) or [(row.id, row.stated, "added", row.text, "", None)]
         return portable.Memory.model_validate(
             {
                 **row.to_dict(),
                 "owner": author(self.db, "memory", row.id),
                 "place": self._place(row.project),
                 "source": _source(row),
-                "history": [dict(zip(names, change, strict=True)) for change in self.db.rows(sql, row.id)],
+                "history": [dict(zip(names, change, strict=True)) for change in changes],
             }
         )
 
@@ -94,6 +112,15 @@ class Outgoing:
         ]
         added = {"owner": author(self.db, "skill", row.id), "place": self._place(row.project)}
         return portable.Skill.model_validate({**row.to_dict(), **added, "versions": versions})
+
+
+def _data(text: str) -> portable.Data:
+    """Without any value that no record may hold, such as an exit status beyond 64 bits."""
+    try:
+        return portable.Data.model_validate_json(text)
+    except ValidationError as error:
+        odd = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
+        return portable.Data.model_validate({k: v for k, v in json.loads(text).items() if k not in odd})
 
 
 def _source(row: memories.Row | skills.Version) -> Source | None:

@@ -12,16 +12,18 @@ from holdover.system.paths import foreign, within
 from holdover.system.repo import normalise_remote
 from holdover.system.text import printable
 from holdover.team.portable import Place
-from holdover.team.settings import project_name
+from holdover.team.settings import is_loose, project_name
 
 # Stands in for a path that already means another project here, such as /workspace.
 ELSEWHERE = "/elsewhere"
 
 
-def describe(db: Database, path: str | None) -> Place | None:
+def describe(db: Database, config: Config, path: str | None) -> Place | None:
     if not path:
         return None
     known = folders.get(db, path) or Folder(path, path)
+    if is_loose(known, config):
+        return Place(path=path)
     root = known.root
     if root and not within(path, root):  # it was reached through a link
         below = known.real[len(root) :]

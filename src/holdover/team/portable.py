@@ -21,6 +21,7 @@ from holdover.errors import HoldoverError
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.skills import document
 from holdover.store.given import LONGEST_NAME, LONGEST_PATH
+from holdover.store.memories import ERASED
 from holdover.system.text import printable
 
 VERSION = 1
@@ -164,7 +165,7 @@ class Memory(Model):
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
-        if self.state not in ("forgotten", "rejected") and not printable(self.text).strip():
+        if self.state not in ERASED and not printable(self.text).strip():
             raise ValueError("a memory cannot be empty")
         return self
 
@@ -212,6 +213,12 @@ class Forgotten(Model):
 Item = Session | Memory | Skill | Forgotten
 Bundle = tuple[Item, Iterable[Event]]  # only a session has events
 _ANY: TypeAdapter[Item | Event] = TypeAdapter(Annotated[Item | Event, Field(discriminator="type")])
+
+
+def counted_as(item: Item) -> str:
+    """Its type, but `forgotten` for what is left of an erased memory or skill."""
+    erased = item.state in ERASED if isinstance(item, Memory) else isinstance(item, Skill) and not item.name
+    return "forgotten" if erased else item.type
 
 
 def parse(line: str | bytes) -> Item | Event:

@@ -62,13 +62,13 @@ class Pull:
             "SELECT pg_snapshot_xmin(pg_current_snapshot())::text::bigint, 'holdover.items'::regclass::oid"
         ).fetchall()[0]
         # Any change in these may bring old rows into view. A restored server counts from lower down.
-        exclude = self.incoming.filing.config.settings.get("exclude")
+        exclude = self.incoming.config.settings.get("exclude")
         view = json.dumps([__version__, table, self.me, given, exclude])
         since = db.meta("remote.since") or 0
         since = since if view == db.meta("remote.view") and since <= oldest else 0
         known = settings.stamps(db)
         rows = connection.execute(
-            _CHANGED, {"since": since, "given": given, "all": server.EVERY_PROJECT in given}
+            _CHANGED, {"since": since, "given": given, "all": settings.EVERY_PROJECT in given}
         )
         news = [row[:3] for row in rows if known.get((self._whose(row[0]), row[1], row[2])) != row[3]]
         for start in range(0, len(news), BATCH):

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from pydantic import ValidationError
-
 from holdover.store import memories, sessions, skills
 from holdover.team import portable, server, settings
 from holdover.team.merging import derived_id
-from holdover.team.outgoing import Outgoing
+from holdover.team.outgoing import Outgoing, left_out
 from holdover.team.pending import Change, Pending
 from holdover.team.pull import BATCH, Pull
 from holdover.team.records import Transfer
@@ -34,7 +32,7 @@ class Push:
 
     def run(self, changes: list[Change]) -> Transfer:
         given = server.given(self.connection)
-        if server.EVERY_PROJECT not in given:
+        if settings.EVERY_PROJECT not in given:
             refused = {change.project for change in changes if change.project} - set(given)
             changes = [change for change in changes if change.project not in refused]
             self.report.errors += [
@@ -98,11 +96,9 @@ class Push:
             return change
         if kind != "session":  # it may have been joined with another machine's since
             change = change._replace(stamp=self.pending.stamp(kind, key))
-        try:
+        item = None
+        with left_out(kind, key, self.report.errors):
             item, events = self._bundle(kind, key)
-        except ValidationError as error:
-            self.report.errors.append(f"the {kind} {key} was left out: {portable.cause(error)}")
-            return None
         if item is None:
             return None
         if stamp == change.stamp or _is_behind(item, body, seen=stamp == self.pending.known.get((kind, key))):

@@ -20,7 +20,6 @@ except ImportError as error:
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 Key = tuple[str, str, str]  # owner, kind, key
-EVERY_PROJECT = "*"
 OLDEST_SERVER = 13
 # The address overrides these. With them a server that has gone silent is given up within a minute.
 _DEFAULTS = {
@@ -50,10 +49,13 @@ def connect(url: str, *, check: bool = True) -> Iterator[Connection]:
             yield connection
     except psycopg.errors.InsufficientPrivilege as error:
         raise HoldoverError(
-            f"the team store refused: {_words(error)}. Its owner adds members, with `holdover remote grant`"
+            f"the team store refused: {_words(error)}. Only its owner sets it up and manages its members; "
+            "`holdover remote grant` adds one"
         ) from None
     except psycopg.Error as error:
-        raise HoldoverError(f"cannot use the team store: {_words(error)}") from None
+        cause = _words(error)
+        hint = "; put it in ~/.pgpass or in PGPASSWORD" if "no password supplied" in cause else ""
+        raise HoldoverError(f"cannot use the team store: {cause}{hint}") from None
 
 
 def _words(error: psycopg.Error) -> str:
@@ -97,6 +99,11 @@ def _version(connection: Connection) -> int:
 def migrate(connection: Connection) -> None:
     if connection.info.server_version < OLDEST_SERVER * 10000:
         raise HoldoverError(f"a team store needs PostgreSQL {OLDEST_SERVER} or later")
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding not in ("UTF8", "SQL_ASCII") and not _version(connection):
+        raise HoldoverError(
+            f"a database in {encoding} cannot hold every text; create one with `createdb --encoding UTF8`"
+        )
     with connection.transaction():
         connection.execute("SELECT pg_advisory_xact_lock(hashtext('holdover.schema'))")
         for step in schema.STEPS[_version(connection) :]:

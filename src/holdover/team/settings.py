@@ -1,5 +1,7 @@
 """What this machine keeps about its team store. None of it needs the server, or psycopg."""
 
+import os
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 from holdover.config import Config
@@ -8,12 +10,17 @@ from holdover.find.present import iso
 from holdover.store import arrivals, folders, memories
 from holdover.store.database import Database
 from holdover.store.folders import Folder
+from holdover.system.paths import real, within
+from holdover.system.repo import normalise_remote
 from holdover.team.records import Remote
 
 OWN = ""  # stands for the user's own role in `shared_items`
 FORGOTTEN = "forgotten"  # the stamp of an item without a body
 UNSURE = ""  # the stamp of one that the server may have, in any state
 EXAMPLE = "postgresql://ana@db.example.com/holdover"
+EXAMPLE_PROJECT = "github.com/acme/shop"
+EVERY_PROJECT = "*"
+_PROJECT = re.compile(r"commit:[0-9a-f]{40,64}|[^/.~*][^/*]*/[^*]+")
 
 
 def url(db: Database) -> str:
@@ -61,10 +68,20 @@ def project_name(folder: Folder) -> str | None:
     return folder.remote
 
 
-def project_at(path: str) -> tuple[str, Folder]:
-    folder = folders.look_at(path)
-    folder.root_commit = folders.root_commit(path)
-    if not folder.repository or not (name := project_name(folder)):
+def is_loose(folder: Folder, config: Config) -> bool:
+    """A repository of dotfiles in the home folder does not make one project of all that is below it."""
+    root = folder.root if folder.repository else None
+    return root is not None and root != folder.real and within(real(config.places.user_home), root)
+
+
+def project_at(db: Database, config: Config, path: str) -> tuple[str, Folder]:
+    """A checkout that is gone is known by what was learnt of it."""
+    folder = folders.get(db, path)
+    if os.path.isdir(path):
+        folder = folders.look_at(path).replace(root_commit=folders.root_commit(path))
+    elif not folder:
+        raise NotFoundError(f"there is no folder {path}")
+    if not folder.repository or is_loose(folder, config) or not (name := project_name(folder)):
         raise HoldoverError(
             f"{path} is not in a git repository with a remote or a commit, so other machines could not "
             "recognise it"
@@ -72,8 +89,26 @@ def project_at(path: str) -> tuple[str, Folder]:
     return name, folder
 
 
+def project_named(text: str) -> str:
+    """The name of a project that is given by its repository's address."""
+    if not (text := text.strip()) or not text.isprintable():
+        raise UsageError(f"the project must be a repository's address, such as {EXAMPLE_PROJECT}")
+    if text == EVERY_PROJECT or text.startswith("commit:"):
+        return text
+    return normalise_remote(text if ":" in text else f"https://{text}")
+
+
+def check_grantable(name: str) -> None:
+    """A name that no project can have would be granted without an error, and without an effect."""
+    if name != EVERY_PROJECT and not _PROJECT.fullmatch(name):
+        raise UsageError(
+            f"{name!r} is not a project: give a repository's whole address, such as {EXAMPLE_PROJECT}, "
+            "or '*' for all, or a folder with --cwd"
+        )
+
+
 def share(db: Database, config: Config, path: str) -> None:
-    name, folder = project_at(path)
+    name, folder = project_at(db, config, path)
     if folder.is_excluded(config):
         raise HoldoverError(f"{path} is excluded in the configuration, so it is not pushed")
     db.run("INSERT OR IGNORE INTO shared_projects VALUES (?, ?)", name, folder.repository)
@@ -91,7 +126,7 @@ def shared_folders(db: Database, config: Config) -> dict[str, str]:
             or arrivals.is_away(folder)
             or (name, folder.repository) in named
         )
-        if name and name in names and sure and not folder.is_excluded(config):
+        if name and name in names and sure and not (folder.is_excluded(config) or is_loose(folder, config)):
             found[folder.path] = name
     return found
 

@@ -49,7 +49,7 @@ def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], patien
         from holdover.team import server
         from holdover.team.pull import Pull
 
-        with exclusive(incoming.filing.config.places.data, "remote", patience) as alone:
+        with exclusive(incoming.config.places.data, "remote", patience) as alone:
             if not alone:
                 raise HoldoverError("another push or pull is still running; try again when that is done")
             with server.connect(url) as connection:
