@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from benchmarks.timing import Workplace, size, start_ups, usage
+from benchmarks.timing import Workplace, long_run, size, start_ups
 from tests.support.transcripts import CodexSession
 
 MB = 10**6
@@ -27,17 +27,17 @@ def report(label, figure, target=None, unit="", note=""):
 
 
 def agentsview(program, place):
-    """(CPU seconds, peak MiB, bytes stored) of its first index."""
+    """Its first index, measured as `Workplace.first_index` measures ours."""
     env = place.env | {
         "AGENTSVIEW_TELEMETRY_ENABLED": "0",
         "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
         "AGENTSVIEW_NO_DAEMON": "1",
     }
-    seconds, peak, _ = usage(["unshare", "--map-root-user", "--net", program, "sync"], env, place.path)
+    measured = long_run(["unshare", "--map-root-user", "--net", program, "sync"], env, place.path)
     data = place.path / ".agentsview"
     stored = size(data)
     shutil.rmtree(data)
-    return seconds, peak, stored
+    return *measured, stored
 
 
 class Run:
@@ -59,15 +59,15 @@ class Run:
             ours.append(place.first_index())
             if self.peer:
                 theirs.append(agentsview(self.peer, place))
-        seconds, peak, stored = map(median, zip(*ours, strict=True))
-        report("first index, 1,000 sessions", seconds, unit="s")
+        seconds, wait, peak, stored = map(median, zip(*ours, strict=True))
+        report("first index, 1,000 sessions", seconds, unit="s", note=f"{wait:.1f} s on the clock")
         report("  store", 100 * stored / place.source_bytes, 25, "%")
-        report("  peak memory", peak, 100, "MiB")
+        report("  peak memory, all processes together", peak, 100, "MiB")
         if not self.peer:
             print("agentsview was not found: name it with --agentsview")
             return
-        peer_seconds, peak, stored = map(median, zip(*theirs, strict=True))
-        note = f"{peak:.0f} MiB, store {stored / place.source_bytes:.0%}"
+        peer_seconds, wait, peak, stored = map(median, zip(*theirs, strict=True))
+        note = f"{wait:.1f} s on the clock, {peak:.0f} MiB, store {stored / place.source_bytes:.0%}"
         report("agentsview's first index", peer_seconds, unit="s", note=note)
         report("  Holdover's, as a share of it", seconds / peer_seconds, 0.33)
 
@@ -88,7 +88,7 @@ class Run:
 
     def long(self):
         place = self.place(1000)
-        peak = usage(*place.command("sync", place.long_session(250 * MB).path))[1]
+        peak = long_run(*place.command("sync", place.long_session(250 * MB).path))[2]
         report("peak memory on one 250 MB transcript", peak, 100, "MiB")
         place = self.place(1000).settle()
         session = place.long_session(200 * MB)
@@ -99,11 +99,11 @@ class Run:
 
     def many(self):
         few, place = self.place(1000), self.place(10_000)
-        before, (seconds, peak, stored), after = (each.first_index() for each in (few, place, few))
+        before, (seconds, _, peak, stored), after = (each.first_index() for each in (few, place, few))
         report("source size, 10,000 sessions to 1,000", place.source_bytes / few.source_bytes, unit="times")
         growth, note = 2 * seconds / (before[0] + after[0]), f"{seconds:.0f} s, {peak:.0f} MiB"
         report("  index time", growth, 11, "times", note)
-        report("  store size", stored / before[2], 11, "times")
+        report("  store size", stored / before[3], 11, "times")
         self._beside_usual("hook with 10,000 sessions", place.settle())
 
     def _beside_usual(self, label, place, before=None):

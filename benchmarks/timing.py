@@ -8,8 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
+
+import psutil
 
 from tests.support import SHARED
 from tests.support.home import COMMAND, Home
@@ -30,8 +33,25 @@ def usage(argv, env=None, cwd=None, stdin=""):
         if process.returncode:
             raise SystemExit(f"{argv} exited with {process.returncode}")
         output.seek(0)
-        peak = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return used.ru_utime + used.ru_stime, peak, output.read().decode()
+        return used.ru_utime + used.ru_stime, _mib(used), output.read().decode()
+
+
+def long_run(argv, env, cwd):
+    """(CPU seconds, seconds on the clock, peak MiB), with its workers: their resident sizes are added up."""
+    began, peak = time.monotonic(), 0
+    process = psutil.Popen(list(map(str, argv)), env=env, cwd=cwd, stdout=subprocess.DEVNULL)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+        time.sleep(0.05)
+    if ended[1]:
+        raise SystemExit(f"{argv} exited with {os.waitstatus_to_exitcode(ended[1])}")
+    used = ended[2]
+    return used.ru_utime + used.ru_stime, time.monotonic() - began, max(peak / 2**20, _mib(used))
+
+
+def _mib(used):
+    return used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def cpu(argv, env=None, cwd=None, stdin=""):
@@ -86,10 +106,9 @@ class Workplace:
         shutil.rmtree(self.data, ignore_errors=True)
 
     def first_index(self):
-        """(CPU seconds, peak MiB, bytes stored)"""
+        """(CPU seconds, seconds on the clock, peak MiB, bytes stored)"""
         self.empty()
-        seconds, peak, _ = usage(*self.command("sync"))
-        return seconds, peak, size(self.data)
+        return *long_run(*self.command("sync")), size(self.data)
 
     def settle(self):
         """As in daily use: a configuration file, 30 memories, and a last session that left work open."""
