@@ -1,8 +1,8 @@
 """Turning a fuzzer's bytes into changes to real records. Raw bytes would seldom get past the JSON parser."""
 
 import json
-import sqlite3
-from contextlib import closing
+from contextlib import suppress
+from itertools import takewhile
 
 ODD = [
     None,
@@ -46,22 +46,29 @@ class Choices:
     def pick(self, options):
         return options[self.below(len(options))]
 
+    def rounds(self, most=6):
+        """For a loop that goes on while there are bytes left. Many changes would leave nothing to read."""
+        return takewhile(lambda _: self.data, range(most))
+
     def text(self):
         return self.take(self.below(60)).decode(errors="surrogateescape")
 
 
 def changed(value, choices):
-    """A copy with one part replaced by an odd value, by text, or by another part."""
+    """A copy with one part replaced by an odd value, by text or by another part, or with text put in."""
     top = [json.loads(json.dumps(value))]
     places = list(_places(top))
     (holder, key), (other, other_key) = choices.pick(places), choices.pick(places)
-    match choices.below(5):
+    match choices.below(6):
         case 0 if isinstance(holder, dict):
             del holder[key]
         case 1:
             holder[key] = choices.text()
         case 2:
             holder[key] = json.loads(json.dumps(other[other_key]))
+        case 3 if isinstance(text := holder[key], str):
+            at = choices.below(len(text) + 1)
+            holder[key] = text[:at] + choices.text() + text[at:]
         case _:
             holder[key] = json.loads(json.dumps(choices.pick(ODD)))
     return top[0]
@@ -75,41 +82,8 @@ def _places(holder):
 
 
 def changed_text(text, choices):
-    try:
-        return json.dumps(changed(json.loads(text), choices))
-    except ValueError:
-        return choices.text().encode(errors="replace").decode()
-
-
-def change_file(path, choices):
-    if path.suffix in (".db", ".sqlite"):
-        return _change_database(path, choices)
-    lines = path.read_text().split("\n") if path.suffix == ".jsonl" else [path.read_text()]
-    while choices.data:
-        index = choices.below(len(lines))
-        lines[index] = changed_text(lines[index], choices)
-    return path.write_text("\n".join(lines))
-
-
-def _change_database(path, choices):
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("PRAGMA synchronous = OFF")
-        sql = (
-            "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE TABLE%' AND sql NOT LIKE '%WITHOUT ROWID%'"
-        )
-        cells = [
-            (table, row[0], column[0], value)
-            for (table,) in db.execute(f"{sql} AND name NOT LIKE '%fts%'").fetchall()
-            for rows in [db.execute(f'SELECT rowid, * FROM "{table}"')]
-            for row in rows
-            for column, value in zip(rows.description[1:], row[1:], strict=True)
-            if value is not None
-        ]
-        while choices.data:
-            table, row, column, value = choices.pick(cells)
-            is_json = isinstance(value, str) and value.startswith(("{", "["))
-            new = changed_text(value, choices) if is_json else choices.pick([*ODD, b"\xff"])
-            try:
-                db.execute(f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = ?', (new, row))
-            except (sqlite3.Error, OverflowError, UnicodeError):
-                continue  # the agent could not have stored that either
+    """The same for JSON text. Other text is a value like any."""
+    if text.startswith(("{", "[")):
+        with suppress(ValueError):
+            return json.dumps(changed(json.loads(text), choices))
+    return changed(text, choices)

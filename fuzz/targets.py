@@ -10,17 +10,21 @@ from pathlib import Path
 from unittest import mock
 
 import holdover
-from fuzz.mutate import Choices, change_file, changed
+from fuzz import seeds
+from fuzz.mutate import Choices, changed
 from holdover import UsageError, agents
+from holdover.agents.base import Reading
+from holdover.digest.conclude import conclude
+from holdover.digest.fold import Fold
 from holdover.find.search import vocabulary
 from holdover.handoff import flagfile
 from holdover.hook.call import Call
+from holdover.store import events
+from holdover.store.clean import scrub
+from holdover.store.database import Database
+from holdover.store.writer import Writer, keyed
 from holdover.system import detach
-from tests.support import SHARED
-from tests.support.truth import sample_home
 from tests.survival.scene import furnish
-
-SAMPLES = SHARED / "samples"
 
 
 def load_everything():
@@ -32,30 +36,47 @@ def load_everything():
 
 
 def readers(home):
-    """A changed sample of any agent is indexed and briefed, and no record makes its session unreadable."""
-    files = []
-    for sample in sorted(path.parent for path in SAMPLES.glob("*/TRUTH.json")):
-        copy = sample_home(sample, home.path / sample.name)
-        for agent in agents.every():
-            found = {source.path for shelf in agent.shelves(copy.env) for source in agent.sources(shelf)}
-            files += [(copy, copy.path / path) for path in sorted(found)]
-    files = [
-        (copy, path, path.read_bytes()) for copy, path in files if path.suffix != ".zst" and path.is_file()
-    ]
-    if not files:
-        raise SystemExit(f"{SAMPLES} is absent")
+    """A changed session is read and digested. No record may cost more than itself, and none is kept."""
+    found = seeds.find(home.folder("seeds"))
+    db = Database(str(home.data / "holdover.db"))
 
     def run(data):
         choices = Choices(data)
-        copy, path, original = choices.pick(files)
-        shutil.rmtree(copy.data, ignore_errors=True)
-        path.write_bytes(original)
-        change_file(path, choices)
-        with copy.library() as library:
-            errors = library.sync(path).errors
+        seed = choices.pick(found)
+        with seed.changed(choices) as source, suppress(OSError):  # which a sync reports by its cause
+            if head := seed.agent.head(source):
+                db.run("BEGIN")
+                try:
+                    _digest(db, seed.agent, source, Reading(head))
+                finally:
+                    db.connection.rollback()
+
+    return run
+
+
+def _digest(db, agent, source, reading):
+    number = db.run("INSERT INTO sessions (agent, id) VALUES (?, 'fuzzed')", agent.name).lastrowid
+    writer = Writer(db, number, Fold(scrub(reading.head.cwd)), 0, 0, {})
+    for item in keyed(1, agent.read(source, reading)):
+        writer.add(*item)
+    writer.flush()
+    json.dumps(scrub(reading.state))
+    fold = Fold.load(writer.fold.dump())
+    conclude(fold, scrub(reading.facts), lambda at: events.around(db, number, at)[0]).dump()
+
+
+def briefs(home):
+    """The same sessions go the whole way, into a new store and out as a brief. It is far slower."""
+    found = seeds.find(home.folder("seeds"))
+
+    def run(data):
+        choices = Choices(data)
+        shutil.rmtree(home.data, ignore_errors=True)
+        with choices.pick(found).changed(choices) as source, home.library() as library:
+            errors = library.sync(source.path).errors
             assert not any("unexpected" in error for error in errors), errors
             for session in library.sessions(limit=3):
-                brief = library.resume(session=f"{session.agent}:{session.id}", cwd=copy.path)
+                brief = library.resume(session=f"{session.agent}:{session.id}", cwd=home.path)
                 json.dumps(brief.to_dict(), allow_nan=False, ensure_ascii=False).encode()
 
     return run
@@ -65,14 +86,14 @@ def hook(home):
     """A changed payload is answered or refused. The hook's catch-all is left out, or nothing could fail."""
     session = furnish(home)[3]
     place = {"session_id": session.id, "cwd": session.cwd, "transcript_path": str(session.path)}
-    events = [
+    moments = [
         {"event": name, "chat": "", "headless": False} for name in ("start", "compacted", "end", "reset")
     ]
-    events += [
+    moments += [
         {"hook_event_name": "SessionStart", "source": name}
         for name in ("startup", "compact", "clear", "resume")
     ]
-    events += [
+    moments += [
         {"hook_event_name": name, "reason": "clear"}
         for name in ("SessionEnd", "PreCompact", "PreCompress", "BeforeAgent")
     ]
@@ -80,7 +101,7 @@ def hook(home):
 
     def run(data):
         choices = Choices(data)
-        name, payload = choices.pick(list(agents.PACKAGES)), place | choices.pick(events)
+        name, payload = choices.pick(list(agents.PACKAGES)), place | choices.pick(moments)
         for _ in range(choices.below(4)):
             payload = changed(payload, choices)
         if not isinstance(payload, dict):
@@ -88,7 +109,7 @@ def hook(home):
         for key in ("cwd", "transcript_path"):
             if isinstance(path := payload.get(key), str) and path and path not in place.values():
                 payload[key] = f"{home.path}/{path.replace('..', '')}"
-        wire = agents.module(name, "hook").WIRE
+        wire = agents.wire(name)
         with suppress(UsageError):
             moment = wire.moment(payload, home.env, str(home.data / "hooks" / name))
             reply = moment and Call(name)._reply(wire, payload, moment)
@@ -156,7 +177,7 @@ def query(home):
 
     def run(data):
         choices, text = Choices(data), ""
-        while choices.data:
+        for _ in choices.rounds(100):
             text += choices.pick(words) + choices.pick([" ", " ", ""]) if choices.below(3) else choices.text()
         with suppress(UsageError):
             library.search(text)
@@ -165,4 +186,4 @@ def query(home):
     return run
 
 
-TARGETS = {target.__name__: target for target in (readers, hook, flags, query)}
+TARGETS = {target.__name__: target for target in (readers, briefs, hook, flags, query)}

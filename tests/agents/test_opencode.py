@@ -223,6 +223,13 @@ def test_the_json_store_adds_only_what_was_not_migrated(home, store, project):
     assert texts(home, "prompt", "ses_old") == ["Add prices", "Add taxes"]
 
 
+def test_a_message_id_that_no_folder_can_have_costs_only_that_message(home, project):
+    write_json_store(home, project, "ses_old", ["Add prices", "Add taxes"])
+    first = home.path / ".local/share/opencode/storage/message/ses_old/msg_9ses_old.json"
+    first.write_text(json.dumps({"id": "\0", "role": "user"}))
+    assert texts(home, "prompt", "ses_old") == ["Add taxes"]
+
+
 def test_damage_costs_only_what_is_damaged(home, store, project):
     store.insert("message", store.id, store.id, "soon", None, b"\xff{")
     store.message("assistant", tool("bash", 7, metadata=[]), {"type": ["new"]}, time="never", error=3)

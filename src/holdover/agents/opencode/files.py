@@ -60,7 +60,7 @@ def _json_files(directory: str) -> list[str]:
     try:
         with os.scandir(directory) as entries:
             return sorted(entry.path for entry in entries if entry.name.endswith(".json") and entry.is_file())
-    except (FileNotFoundError, NotADirectoryError):
+    except (FileNotFoundError, NotADirectoryError, ValueError):  # the last: an id that no folder can have
         return []
 
 
