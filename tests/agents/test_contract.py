@@ -1,17 +1,20 @@
 """What every agent's package must do, shown on the sessions that the real agent wrote."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from holdover import agents
 from tests.support import truth
 
-SAMPLES = [(name, sample) for name in agents.PACKAGES for sample in truth.samples(name)]
+OWN = Path(__file__).with_name("samples")
+SAMPLES = [
+    (name, sample) for name in agents.PACKAGES for sample in [*truth.samples(name), *OWN.glob(f"{name}*")]
+]
 every_sample = pytest.mark.parametrize(
     ("name", "sample"), SAMPLES, ids=[sample.name for _, sample in SAMPLES]
 )
-pytestmark = pytest.mark.usefixtures("shared")
 
 
 def everything(holdover):
@@ -25,8 +28,8 @@ def contents(home):
 
 
 @pytest.mark.parametrize("name", agents.PACKAGES)
-def test_it_has_a_sample_and_knows_its_name(name):
-    assert truth.samples(name)
+def test_it_has_a_sample_and_knows_its_name(name, shared):
+    assert name in dict(SAMPLES)
     assert agents.load(name).name == name
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from holdover.agents import setup
 from tests.wiring.settings import SETTINGS, write
 
 
@@ -12,7 +13,9 @@ def home(home):
 
 @pytest.fixture
 def furnished(home):
-    """A home in which all seven agents have settings of the user's own."""
+    """A home in which every agent is present, with settings of the user's own."""
+    for each in setup.every().values():
+        home.folder(each.folders(home.env)[0])
     for name, text in SETTINGS.items():
         write(home, name, text)
     return home
