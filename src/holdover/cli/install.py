@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from holdover.api import Holdover
-    from holdover.wiring.reports import WiringReport
+    from holdover.wiring.reports import FileChange, WiringReport
 
 EXAMPLES = ("holdover install", "holdover install --dry-run")
 _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}
@@ -44,12 +44,19 @@ def show(report: WiringReport, as_json: bool, changed: str, unchanged: str) -> i
         if each.error:
             terminal.warn(f"{each.agent} was left as it is: {each.error}")
         elif not as_json:
-            state = "would be " * report.dry_run + changed if each.files else unchanged
-            print(f"{terminal.styled(each.agent, 'bold')}: {state}")
+            done = f"would be {changed}" if report.dry_run else changed
+            print(f"{terminal.styled(each.agent, 'bold')}: {done if each.files else unchanged}")
             for file in each.files:
-                terminal.say(f"  {file.action if report.dry_run else _DONE[file.action]} {file.path}")
-                for edit in file.edits * report.dry_run:
-                    print("    " + terminal.styled(edit, "green" if edit.startswith("+") else "red"))
+                _show_file(file, report.dry_run)
             for step in each.steps:
                 print("  " + terminal.styled(f"Your step: {step}", "yellow"))
     return int(any(each.error for each in report.agents))
+
+
+def _show_file(file: FileChange, dry_run: bool) -> None:
+    if not dry_run:
+        terminal.say(f"  {_DONE[file.action]} {file.path}")
+        return
+    terminal.say(f"  {file.action} {file.path}")
+    for edit in file.edits:
+        print("    " + terminal.styled(edit, "green" if edit.startswith("+") else "red"))

@@ -7,7 +7,6 @@ import os
 import sqlite3
 import time
 from collections import Counter
-from typing import Any
 
 from holdover import __version__, config
 from holdover.agents import headless
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
 
 LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"
+_WRONG = {"missing": "not installed", "outdated": "out of date"}
 # A session that was imported, pulled or read from elsewhere says nothing of this machine's hooks.
 _LATEST_STARTS = f"""SELECT agent, max(started) FROM sessions WHERE {LISTED}
     AND (agent, id) IN (SELECT agent, session FROM sources WHERE shelf NOT NULL) GROUP BY agent"""
@@ -158,27 +158,24 @@ def _examine_the_rest(installer: Installer, health: AgentHealth) -> None:
         problems.append(_advice(error, f"correct that, then {fix}"))
     parts = {"the MCP server": health.mcp} | {f"the {name} skill": s for name, s in health.skills.items()}
     for part, state in parts.items():
-        if state in ("missing", "outdated"):
-            problems.append(
-                Advice(f"{part} is {'not installed' if state == 'missing' else 'out of date'}", fix)
-            )
+        if state in _WRONG:
+            problems.append(Advice(f"{part} is {_WRONG[state]}", fix))
     if health.hook == "current":
         health.problems += problems
 
 
 def _check_fired(installer: Installer, health: AgentHealth, places: Places, latest_start: float) -> None:
-    last: Any = settings(os.path.join(places.data, "hooks", f"{health.agent}.json"))
+    last = settings(os.path.join(places.data, "hooks", f"{health.agent}.json"))
     when = lookup(last, "time")
-    health.fired_at = iso(when) if isinstance(when, int | float) else when if isinstance(when, str) else None
+    health.fired_at = iso(when) if isinstance(when, int | float) else None
     if health.hook != "current":
         return
     if error := lookup(last, "error"):
         fix = "if that is corrected, start a new session to clear this"
         health.problems.append(Advice(f"the hook's last run failed: {error}", fix))
-    elif not (health.fired_at or health.problems) and latest_start > max(
-        os.path.getmtime(change.path) for change in installer.hooks()
-    ):
-        fix = "restart the agent, without options that turn hooks or plugins off"
-        health.problems.append(
-            Advice("a session began after the hook was installed, but it never fired", fix)
-        )
+    elif not (health.fired_at or health.problems):
+        installed = max(os.path.getmtime(change.path) for change in installer.hooks())
+        if latest_start > installed:
+            problem = "a session began after the hook was installed, but it never fired"
+            fix = "restart the agent, without options that turn hooks or plugins off"
+            health.problems.append(Advice(problem, fix))

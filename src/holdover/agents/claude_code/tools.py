@@ -126,9 +126,9 @@ def _sums(details: Row) -> list[int] | None:
     if not (isinstance(before, str) and isinstance(old, str) and isinstance(new, str)):
         return None
     after = before.replace(old, new, -1 if details.get("replaceAll") else 1)
-    return (
-        [zlib.crc32(text.encode(errors="replace")) for text in (before, after)] if after != before else None
-    )
+    if after == before:
+        return None
+    return [zlib.crc32(text.encode(errors="replace")) for text in (before, after)]
 
 
 def _command_result(text: str, failed: bool, details: Row, row: Row) -> Row:
@@ -146,11 +146,9 @@ def _command_result(text: str, failed: bool, details: Row, row: Row) -> Row:
             note in output[:200] or note in output[-400:]
             for note in ("interrupted by user", "shut", "aborted")
         )
-        return (
-            {"output": output}
-            if status in _SHUTDOWN_CODES and cut_short
-            else {"exit": status, "output": output}
-        )
+        if status in _SHUTDOWN_CODES and cut_short:
+            return {"output": output}
+        return {"exit": status, "output": output}
     refused = row.get("toolDenialKind") or text.startswith(("<tool_use_error>", "Permission ", "PreToolUse:"))
     if refused or "requires approval" in text[:200] or "requested permissions" in text[:200]:
         return {"declined": True, "output": text}

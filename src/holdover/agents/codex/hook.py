@@ -23,9 +23,8 @@ class CodexWire(NativeWire):
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)
         if moment and moment.event in STARTS:
-            head = (
-                AGENT.head(Source.of_file(moment.transcript)) if os.path.isfile(moment.transcript) else None
-            )
+            recorded = os.path.isfile(moment.transcript)
+            head = AGENT.head(Source.of_file(moment.transcript)) if recorded else None
             moment.silent = bool(payload.get("agent_id") or (head and head.parent))
             moment.headless = bool(head and head.headless)
             codex = caller(self.program)

@@ -190,9 +190,9 @@ def events(source: Source, reader: Reader) -> Iterator[Event]:
 def session_keys(path: str) -> dict[str, str]:
     """By session id."""
     with _open(path) as db:
-        return dict(
-            db.execute("SELECT session_id, session_key FROM session_windows") if _holds_sessions(db) else ()
-        )
+        if not _holds_sessions(db):
+            return {}
+        return dict(db.execute("SELECT session_id, session_key FROM session_windows"))
 
 
 def current_id(path: str, window: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
+from holdover.config.places import expand, user_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
 
     from holdover.agents.base import Env, Reading
     from holdover.model import Event
-
-_SESSIONS = "PI_CODING_AGENT_SESSION_DIR"
 
 
 def root(env: Env) -> str:
@@ -42,9 +41,8 @@ class Pi(Agent):
     caller_variables = ("PI_SESSION_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:
-        chosen = (
-            folder({**env, _SESSIONS: p}, _SESSIONS) for p in (env.get(_SESSIONS), _configured(env)) if p
-        )
+        given = filter(None, (env.get("PI_CODING_AGENT_SESSION_DIR"), _configured(env)))
+        chosen = (os.path.abspath(expand(path, user_home(env))) for path in given)
         return dict.fromkeys([*subfolders(os.path.join(root(env), "sessions")), *chosen])
 
     def sources(self, shelf: str) -> Iterable[Source]:

@@ -69,9 +69,8 @@ class Reader:
             self.reading.note_unknown(kind)
 
     def header(self, row: Row) -> None:
-        self.reading.facts["continues"] = id_in_name(
-            string(row.get("parentSession") or row.get("branchedFrom"))
-        )
+        parent = string(row.get("parentSession") or row.get("branchedFrom"))
+        self.reading.facts["continues"] = id_in_name(parent)
 
     def message(self, message: Row, key: str, time: float) -> Iterator[Event]:
         role = message.get("role")

@@ -143,10 +143,8 @@ class Hook(Change):
             self._remove(document, *place)
         ours = (*event, places[0][0], "hooks", places[0][1])
         for key, value in handler.items():
-            # The options may have been tuned by the user.
-            if document.get((*ours, key)) is None or (
-                key == "command" and document.get((*ours, key)) != value
-            ):
+            held = document.get((*ours, key))
+            if held is None or (key == "command" and held != value):  # the user may have tuned the options
                 document.put((*ours, key), value)
 
     def undo(self, document: Document) -> None:

@@ -21,7 +21,10 @@ def load(text: str) -> Any:
 def put(text: str, keys: tuple[Any, ...], value: Any) -> str:
     end = newline(text)
     if isinstance(value, dict):
-        return text + end * (text[-1:] not in "\n") + end.join(_tables(keys, value)[not text :]) + end
+        tables = "".join(line + end for line in _tables(keys, value))  # each begins with a blank line
+        if not text:
+            return tables.removeprefix(end)
+        return text + tables if text.endswith("\n") else text + end + tables
     lines = _lines(text)
     own = [n for n, (table, line) in enumerate(lines) if table == keys[:-1] and _says_something(line)]
     same = [n for n in own if _name(lines[n][1]) == keys[-1]]
@@ -53,7 +56,8 @@ def _tables(keys: Table, value: dict[str, Any]) -> list[str]:
     pairs = [_pair(key, item) for key, item in value.items() if not isinstance(item, dict)]
     lines = ["", f"[{'.'.join(keys)}]", *pairs] if pairs else []
     for key, item in value.items():
-        lines += _tables((*keys, key), item) if isinstance(item, dict) else []
+        if isinstance(item, dict):
+            lines += _tables((*keys, key), item)
     return lines
 
 

@@ -34,7 +34,9 @@ def _value(node: Any) -> Any:
         return [_value(item) for item in node.value]
     if isinstance(node, ScalarNode):
         kind = str(node.tag).rpartition(":")[2]
-        return None if kind == "null" else node.value.lower() == "true" if kind == "bool" else node.value
+        if kind == "bool":
+            return node.value.lower() == "true"
+        return None if kind == "null" else node.value
     merged: dict[str, Any] = {}
     for key, item in node.value:
         if key.value == "<<":
