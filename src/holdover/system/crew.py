@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as crew; crew.serve()"
-_LOST = (OSError, EOFError, pickle.UnpicklingError)
 
 
 def cores() -> int:
@@ -41,7 +40,7 @@ def mapped(
         assert worker.stdout
         try:
             result = pickle.load(worker.stdout)
-        except _LOST:
+        except Exception:  # it died, or something in it has printed
             return job, function(job)
         idle.append(worker)
         return job, result
