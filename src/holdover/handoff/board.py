@@ -7,7 +7,6 @@ A start claims a flag by renaming it, which one process alone can do. The claim 
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from holdover.errors import UsageError
@@ -16,6 +15,7 @@ from holdover.handoff.flagfile import Audience, FlagFile
 from holdover.handoff.folders import CLAIMED, RUNTIME_NOTE, SCOPED
 from holdover.handoff.log import Log, iso
 from holdover.system.atomic import write_atomically
+from holdover.system.processes import boot_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -165,11 +165,3 @@ class Board:
 
 def _same(one: FlagFile, other: FlagFile) -> bool:
     return one.name == other.name and one.audience.overlaps(other.audience)
-
-
-def boot_time() -> float:
-    if sys.platform == "linux":
-        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-    import psutil
-
-    return psutil.boot_time()

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shutil
-import signal
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 
 from holdover.config import Places
+from holdover.system.processes import kill_group
 
 COMMAND_SECONDS = 300.0
 
@@ -50,7 +48,7 @@ class Runner:
                 return None
             finally:
                 if process.poll() is None:
-                    _kill(process.pid)
+                    kill_group(process)
         return process.returncode
 
     def run(
@@ -68,13 +66,3 @@ class Runner:
         if status is None:
             return f"{argv[0]} did not finish within {seconds:g} s"
         return f"{argv[0]} exited with {status}" if status else None
-
-
-def _kill(pid: int) -> None:
-    if sys.platform == "win32":
-        from holdover.system.processes import kill_tree
-
-        kill_tree(pid)
-    else:
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)

@@ -6,6 +6,10 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+
 # Start times are rounded, and the wall clock is adjusted while a process runs.
 CLOCK_SLACK = 2.0
 
@@ -39,7 +43,7 @@ def start_time(pid: int) -> float | None:
     fields = _stat(pid)
     if len(fields) < 20 or fields[0] in (b"Z", b"X"):
         return None
-    return _boot_time() + int(fields[19]) / os.sysconf("SC_CLK_TCK")
+    return boot_time() + int(fields[19]) / os.sysconf("SC_CLK_TCK")
 
 
 def parent(pid: int) -> int:
@@ -91,9 +95,12 @@ def folder(pid: int) -> str | None:
         return None
 
 
-def _boot_time() -> float:
-    with open("/proc/uptime", "rb", buffering=0) as file:
-        return time.time() - float(file.read().split()[0])
+def boot_time() -> float:
+    if sys.platform == "linux":
+        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    import psutil
+
+    return psutil.boot_time()
 
 
 def _stat(pid: int) -> list[bytes]:
@@ -107,6 +114,20 @@ def _read(pid: int, name: str) -> bytes:
             return file.read()
     except OSError:
         return b""
+
+
+def kill_group(child: Popen[bytes]) -> None:
+    """End a child that was started in a new session, with all that it has started, and wait for it."""
+    if sys.platform != "win32":
+        import signal
+
+        try:
+            os.killpg(child.pid, signal.SIGKILL)
+        except OSError:
+            pass
+    elif child.poll() is None:
+        kill_tree(child.pid)
+    child.wait()
 
 
 def kill_tree(pid: int) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ import tempfile
 from holdover.brief.live.runs import outcome
 from holdover.brief.live.scene import clean
 from holdover.model import Check
-from holdover.system.processes import kill_tree
+from holdover.system.processes import kill_group
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,18 +61,6 @@ def _run(command: Sequence[str], folder: str) -> tuple[int, str]:
         try:
             status = process.wait(SECONDS)
         finally:
-            _stop(process)
+            kill_group(process)
         output.seek(max(0, output.seek(0, os.SEEK_END) - TAIL))
         return status, output.read().decode("utf-8", "replace").strip().rpartition("\n")[2].strip("=- ")
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        if process.poll() is None:
-            kill_tree(process.pid)
-    else:
-        try:
-            os.killpg(process.pid, signal.SIGKILL)
-        except OSError:
-            pass
-    process.wait()

@@ -6,9 +6,7 @@ import json
 import os
 import queue
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import urllib.error
@@ -21,6 +19,7 @@ from typing import Any
 from holdover import __version__, agents
 from holdover.agents import headless
 from holdover.errors import HoldoverError
+from holdover.system.processes import kill_group
 
 MAX_ANSWER = 2**20
 
@@ -109,21 +108,11 @@ def agent(model: dict[str, Any], env: Mapping[str, str], system: str, text: str,
             except subprocess.TimeoutExpired:
                 raise HoldoverError(f"`{name}` gave no answer within {seconds:g} s") from None
             finally:
-                _stop(process)
+                if process.poll() is None:
+                    kill_group(process)
             if status:
                 raise HoldoverError(f"`{name}` exited with status {status}; is it up to date, and signed in?")
             answer.seek(0)
             return answer.read(MAX_ANSWER).decode(errors="replace")
     except OSError as error:
         raise HoldoverError(f"`{name}` could not be run: {error.strerror}") from error
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None:
-        if sys.platform == "win32":
-            from holdover.system.processes import kill_tree
-
-            kill_tree(process.pid)
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
