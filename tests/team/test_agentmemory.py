@@ -72,7 +72,7 @@ def test_uncompressed_observations_in_any_order_and_encoding(home, tmp_path, enc
         call("NotebookEdit", notebook_path="/a/plot.ipynb"),
         call("Write", file_path="/a/vat.py", content="rate = 1"),
         call("Read", file_path="/a/cart.py") | {"toolOutput": "total = 0"},
-        {"hookType": "prompt_submit", "userPrompt": "\ude00 税 \U0001f600"},
+        {"hookType": "prompt_submit", "files": None, "userPrompt": "\ude00 税 \U0001f600"},
     ]
     (file := tmp_path / "export.json").write_text(export_of(found), encoding=encoding)
     with home.library() as holdover:

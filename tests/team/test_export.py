@@ -90,6 +90,8 @@ def test_real_sessions_come_back_the_same(shared, tmp_path):
         (lambda content: content.replace(b'"kind":"edit"', b'"kind":"\xff"'), "line 5"),
         (lambda content: content.replace(b'"version": 1', b'"version": 2'), "upgrade Holdover"),
         (lambda content: content + content, "more after"),
+        (lambda content: content.decode().encode("utf-16"), "line 1: .* UTF-8"),
+        (lambda content: b"\n" + content, "line 1: .* header"),
         (lambda content: b"", "not JSON"),
         (lambda content: b"[" * 100_000, "neither"),
     ],

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Annotated, Any, BinaryIO, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
 
 from holdover.agents.values import unix_time
 from holdover.team import portable
@@ -18,14 +18,21 @@ _Time = Annotated[float, BeforeValidator(lambda value: unix_time(value) or None)
 M = TypeVar("M", bound=BaseModel)
 
 
-class Summary(BaseModel):
+class Model(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, value: Any) -> Any:
+        return {k: v for k, v in value.items() if v is not None} if isinstance(value, dict) else value
+
+
+class Summary(Model):
     sessionId: str = ""
     title: str = ""
     narrative: str = ""
     keyDecisions: list[str] = []
 
 
-class Session(BaseModel):
+class Session(Model):
     id: str
     project: str = ""
     cwd: str = ""
@@ -35,7 +42,7 @@ class Session(BaseModel):
     summary: Summary | str | None = None
 
 
-class Observation(BaseModel):
+class Observation(Model):
     """One that was still waiting to be compressed has a `hookType`, and the hook's own fields."""
 
     id: str
@@ -52,7 +59,7 @@ class Observation(BaseModel):
     userPrompt: str | None = None
 
 
-class Memory(BaseModel):
+class Memory(Model):
     """A memory or a lesson."""
 
     id: str

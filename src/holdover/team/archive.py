@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
 import time
 from codecs import BOM_UTF8
@@ -20,6 +21,7 @@ from holdover.team.portable import BadRecord, Bundle
 from holdover.team.records import Transfer
 
 FORMAT = "holdover-export"
+_HEADER = re.compile(rb'"type"\s*:\s*"%b"' % FORMAT.encode())
 
 
 def write(outgoing: Outgoing, path: str) -> Transfer:
@@ -69,7 +71,8 @@ def read(incoming: Incoming, path: str) -> Transfer:
         if os.path.exists(path) and not os.path.isfile(path):
             raise BadRecord("it is not a regular file")
         with open(path, "rb") as file:
-            if _object(file.readline(1000)).get("type") != FORMAT:
+            # Loosely, so that a copy that was saved in another form is refused for that reason.
+            if not _HEADER.search(file.read(1000).replace(b"\0", b"")):
                 _store(incoming, agentmemory.read(file, incoming.db, incoming.config))
                 return incoming.report
             reader = _Reader(file)
@@ -129,8 +132,10 @@ class _Reader:
 
     def _records(self) -> Iterator[portable.Item | portable.Event]:
         self.file.seek(0)
-        self.line, header = 1, _as_written(self.file.readline().removeprefix(BOM_UTF8))
-        if (version := _object(header).get("version")) != portable.VERSION:
+        self.line, header = 1, _as_written(self.file.readline(1000).removeprefix(BOM_UTF8))
+        if (fields := _object(header)).get("type") != FORMAT:
+            raise BadRecord("it must be the header alone, in UTF-8; the file was changed after the export")
+        if (version := fields.get("version")) != portable.VERSION:
             raise BadRecord(
                 f"it is in format {version!r}, and this Holdover reads {portable.VERSION}; upgrade Holdover"
             )
@@ -141,7 +146,7 @@ class _Reader:
                 raise BadRecord("the record is over the limit of 64 MiB")
             if b'"end"' in line and (end := _object(line)).get("type") == "end":
                 if end.get("sha256") != checksum.hexdigest():
-                    raise BadRecord("the checksum does not match, so the file is damaged")
+                    raise BadRecord("the checksum does not match, so the file was changed or damaged")
                 if self.file.read(1000).strip():
                     raise BadRecord("there is more after the last record")
                 return
