@@ -99,6 +99,22 @@ def test_a_session_opens_at_its_end_and_citations_jump(page, home, repo):
     expect(page.locator("#conversation .event").first).to_have_id("e121")
 
 
+def test_a_check_cites_its_event_too(page, home, repo):
+    session = home.claude(repo).prompt("Check the cart").run("pytest", "3 passed").reply("It is sound.")
+    repo.write("cart.py", "total = 2\n")
+    repo.commit("Round the total (#1)")
+    visit(page, home, f"/page/session?id={session.id}")
+    expect(page.locator("#checks")).to_contain_text("Round the total (#1)")
+    page.locator("#checks .cite").click()  # the only one
+    expect(page.locator(".cited .output")).to_contain_text("3 passed")
+
+
+def test_no_view_is_cut_off_the_menu_at_any_width(page):
+    for width in (390, 810, 1200):
+        page.set_viewport_size({"width": width, "height": 700})
+        expect(page.get_by_role("link", name="Handoff")).to_be_in_viewport(ratio=0.99)
+
+
 def test_a_project_is_pictured_by_agent_and_branch(page, home, repo):
     home.claude(repo, ago=90000, branch="main").chat("Explain the cart")
     home.claude(repo.worktree(home.path / "tax", "tax"), ago=50000, branch="tax").chat(
@@ -112,8 +128,22 @@ def test_a_project_is_pictured_by_agent_and_branch(page, home, repo):
     expect(page.locator("#picture .label")).to_have_text(["codex", "claude-code tax", "claude-code main"])
     places = [bar.bounding_box()["x"] for bar in page.locator("#picture rect").all()]
     assert places[0] > places[1] > places[2]
+    expect(page.locator(".row.question")).to_contain_text("Which rate?")
     page.locator("#picture a.question").click()
     expect(page.locator("h1")).to_have_text("Add the tax")
+
+
+def test_every_session_is_under_a_project_with_a_telling_name(page, home):
+    home.claude(home.folder("shop/.worktrees/2")).chat("Run `make` again")
+    with home.library() as holdover:
+        holdover.record("dm", "prompt", "Book the venue for May", agent="bot", chat="irc:guest")
+    visit(page, home, "/page/projects")
+    expect(page.locator(".title")).to_have_text("shop/.worktrees/2")
+    expect(page.locator(".latest code")).to_have_text("make")
+    page.get_by_role("link", name="without a folder").click()
+    page.locator(".title", has_text="Book the venue").click()
+    expect(page.locator(".prompt header b")).to_have_text("User")
+    expect(page.locator("#brief")).to_contain_text("chat irc:guest")
 
 
 def test_search_as_you_type(page, home, project):
@@ -134,6 +164,26 @@ def test_search_as_you_type(page, home, project):
     expect(page.get_by_role("heading", name="No session matches")).to_be_visible()
     page.go_back()
     expect(page.locator("h1")).to_have_text("Tidy the schema")
+
+
+def test_a_word_is_not_completed_from_an_excluded_project(page, home, project):
+    home.claude(project).chat("Test the invoices")
+    home.claude(home.folder("secret")).chat("Sell to Invoicorp, as Invoicorp asked")
+    home.sync()
+    home.configure('exclude = ["~/secret"]')
+    page.goto("/page/search?q=invoi")
+    expect(page.locator("#head")).to_contain_text("invoices")
+
+
+def test_proposals_do_not_bury_the_memories_in_use(page, home, project):
+    with home.library() as holdover:
+        for number in range(7):
+            holdover.remember(f"Service {number} has a queue", cwd=project)
+        holdover._db.run("UPDATE memories SET state = 'proposed'")
+    page.goto("/page/memories")
+    expect(page.locator("#proposed .row")).to_have_count(5)
+    page.get_by_role("link", name="Show all").click()
+    expect(page.locator("#proposed .row")).to_have_count(7)
 
 
 def test_long_lists_are_paged_without_gaps(page, home, project):
@@ -178,7 +228,7 @@ def test_proposals_are_accepted_edited_and_rejected(page, home, project):
         "Use pnpm 10",
         "The staging host is slow",
     }
-    row.get_by_role("link", name="from").click()
+    row.get_by_role("link", name="source").click()
     expect(page.locator(".cited")).to_contain_text("we use pnpm here")
 
 
@@ -221,6 +271,10 @@ def test_flags_the_outbox_and_the_log(page, home):
     expect(page.locator("#flags .row")).to_contain_text("Restart the worker")
     expect(page.locator("#outbox .row.done")).to_contain_text("me Going down")
     expect(page.locator("#log")).to_contain_text("upgrade: set")
+    with open(home.data / "logs" / "reset-handoff.log", "a") as log:
+        log.write("2026-03-01T12:00:00+02:00 by a script\nwithout a time\n")
+    page.reload()
+    expect(page.locator("#log li")).to_contain_text(["without a time", re.compile(r"\d:00:00 by a script")])
 
 
 def test_themes(page):

@@ -26,9 +26,9 @@ MARKS = {
 }
 
 
-def sessions_in(db: Database, folders: Collection[str], before: Cursor, limit: int) -> list[Stored]:
+def sessions_in(db: Database, folders: Collection[str | None], before: Cursor, limit: int) -> list[Stored]:
     """Newest first."""
-    sql = f"""SELECT ended, number FROM sessions WHERE cwd = ? AND (ended, number) < (?, ?)
+    sql = f"""SELECT ended, number FROM sessions WHERE cwd IS ? AND (ended, number) < (?, ?)
         AND {sessions.LISTED} ORDER BY ended DESC, number DESC LIMIT ?"""
     each = [db.rows(sql, folder, *before, limit) for folder in folders]
     numbers = [number for _, number in islice(heapq.merge(*each, reverse=True), limit)]

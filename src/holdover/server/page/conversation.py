@@ -13,7 +13,7 @@ from holdover.find.choose import Choice
 from holdover.model import Event
 from holdover.record import Record
 from holdover.server.page import pictures
-from holdover.server.page.visit import GIT_SECONDS, Visit
+from holdover.server.page.visit import GIT_SECONDS, Visit, clock
 from holdover.store import browse, loops
 from holdover.store.sessions import Stored
 
@@ -50,6 +50,7 @@ def session(visit: Visit) -> str:
     case = composer.case(Choice("found", stored), stored)
     with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
         loop = every.of(stored)
+    one_day = clock(stored.started, "%x") == clock(stored.ended, "%x")
     return visit.render(
         "session.html",
         case=case,
@@ -60,6 +61,8 @@ def session(visit: Visit) -> str:
         blocks=blocks,
         first=first,
         last=last,
+        chat=stored.chat,
+        time_form="%H:%M" if one_day else "%d %b %H:%M",
         total=stored.events,
         window=WINDOW,
         at=visit.number("at"),

@@ -1,9 +1,10 @@
 """The views of what is kept and what is handed on: memories, skills, flags, the outbox and the log."""
 
+from holdover.agents.values import unix_time
 from holdover.errors import HoldoverError
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.shelf import present
-from holdover.server.page.visit import PER_PAGE, Visit
+from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
 from holdover.store import browse, outbox
 from holdover.store import memories as memory_table
 
@@ -16,19 +17,19 @@ def memories(visit: Visit) -> str:
     db, shown, skip = visit.db, visit.choice("show", "", *STATES), visit.number("skip")
     groups = []
     for state in [shown] if shown else STATES[:2]:
-        found = browse.memories_in(db, state, visit.excluded, skip, PER_PAGE + 1)
+        size = PER_GROUP if state == "proposed" and not shown else PER_PAGE  # or they would bury those in use
+        found = browse.memories_in(db, state, visit.excluded, skip, size + 1)
         rows = [
             (
                 present(db, row),
                 visit.holdover.memory_history(row.id),
                 "".join(old.text for old in memory_table.where(db, "id = ?", row.replaces)),
             )
-            for row in found[:PER_PAGE]
+            for row in found[:size]
         ]
+        more = visit.but(skip=skip + size) if shown else visit.but(show=state)
         if rows:
-            groups.append(
-                (state, rows, visit.but(show=state, skip=skip + PER_PAGE) if found[PER_PAGE:] else None)
-            )
+            groups.append((state, rows, more if found[size:] else None))
     return visit.render("memories.html", shown=shown, groups=groups, kinds=KINDS, longest=MAX_TEXT)
 
 
@@ -86,6 +87,12 @@ def handoff(visit: Visit) -> str:
         flags=visit.holdover.flags(),
         deliveries=deliveries[:PER_PAGE],
         more_deliveries=visit.but(sent=sent + PER_PAGE) if deliveries[PER_PAGE:] else None,
-        log=[line.partition(" ")[::2] for line in log[:LOG_LINES]],
+        log=[_timed(line) for line in log[:LOG_LINES]],
         more_log=visit.but(lines=lines + LOG_LINES) if log[LOG_LINES:] else None,
     )
+
+
+def _timed(line: str) -> tuple[float | None, str]:
+    """A line of the log, which a user's own scripts may write to as well."""
+    stamp, _, text = line.partition(" ")
+    return (seconds, text) if (seconds := unix_time(stamp)) else (None, line)

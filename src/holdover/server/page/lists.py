@@ -6,11 +6,10 @@ from holdover.brief.loops import NEEDS, Loops
 from holdover.errors import NotFoundError
 from holdover.find.project import BESIDE, HERE
 from holdover.server.page import pictures
-from holdover.server.page.visit import GIT_SECONDS, PER_PAGE, Visit, project_of
+from holdover.server.page.visit import GIT_SECONDS, PER_GROUP, PER_PAGE, Visit, project_name, project_of
 from holdover.store import browse, folders, sessions
 from holdover.store import loops as table
 
-PER_GROUP = 5
 PER_PICTURE = 40
 
 
@@ -23,10 +22,9 @@ def loops(visit: Visit) -> str:
         for name in [shown] if shown else NEEDS:
             needs = [need for need in NEEDS if name in (need, "dismissed")]
             found = list(islice(every.newest(needs, state=state, before=visit.before), size + 1))
-            more = visit.after(found[size - 1][0]) if shown and found[size:] else None
             if found:
-                more = more or (visit.but(show=name) if found[size:] else None)
-                groups.append((name, [loop for _, loop in found[:size]], more))
+                more = visit.after(found[:size][-1][0]) if shown else visit.but(show=name)
+                groups.append((name, [loop for _, loop in found[:size]], more if found[size:] else None))
     any_session = bool(groups or visit.db.value("SELECT 1 FROM sessions LIMIT 1"))
     return visit.render("loops.html", shown=shown, groups=groups, any_session=any_session)
 
@@ -49,15 +47,21 @@ def projects(visit: Visit) -> str:
         for stored in sessions.where(visit.db, "number = ?", number)
     ]
     more = visit.but(skip=skip + PER_PAGE) if len(latest) > skip + PER_PAGE else None
-    return visit.render("projects.html", rows=rows, more=more)
+    folderless = browse.sessions_in(visit.db, [None], table.START, 1)
+    return visit.render("projects.html", rows=rows, more=more, folderless=folderless)
 
 
 def project(visit: Visit) -> str:
-    db, holdover = visit.db, visit.holdover
-    folder = folders.get(db, visit.text("cwd"))
-    if folder is None or folder.path in visit.excluded:
-        raise NotFoundError(f"no session has run in {visit.text('cwd')[:200]!r}")
-    within = {folder.path, *holdover._project(folder.path).folders(HERE, BESIDE)}
+    """Without `cwd`, the sessions that have no folder, such as a gateway's chats."""
+    db, holdover, cwd = visit.db, visit.holdover, visit.text("cwd")
+    within: set[str | None] = {None}
+    root = ""
+    if cwd:
+        folder = folders.get(db, cwd)
+        if folder is None or folder.path in visit.excluded:
+            raise NotFoundError(f"no session has run in {cwd[:200]!r}")
+        within = {folder.path, *holdover._project(folder.path).folders(HERE, BESIDE)}
+        root = visit.folder(project_of(folder.path, folder.root, folder.repository))
     found = browse.sessions_in(db, within, visit.before, PER_PICTURE + 1)
     page = found[:PER_PICTURE]
     with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
@@ -65,7 +69,8 @@ def project(visit: Visit) -> str:
     listed = [still_open.get(stored.number) or visit.presenter.session(stored) for stored in page]
     return visit.render(
         "project.html",
-        name=project_of(folder.path, folder.root, folder.repository),
+        name=project_name(root) or "Without a folder",
+        folder=root,
         sessions=listed,
         picture=pictures.over_time(list(zip(page, listed, strict=True))),
         more=visit.after(page[-1]) if found[PER_PICTURE:] else None,

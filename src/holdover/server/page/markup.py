@@ -1,5 +1,6 @@
 """Transcript text as HTML. Nothing else in the page may mark text as safe."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -15,6 +16,8 @@ from holdover.find.search.words import lowered, places
 
 LONGEST_MARKDOWN = 40_000
 LONGEST_CODE = 8_000  # some lexers take quadratic time
+# What is quoted is passed over: a commit's subject may end on the number of a pull request.
+_CITATION = re.compile(r'`[^`]*`|"[^"]*"|(?<=\()#(\d{1,9})(?=\))')
 
 
 class _Markdown(MarkdownIt):
@@ -69,7 +72,20 @@ def inline(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts))
 
 
+def citing(text: str, address: str, last: int) -> Markup:
+    """One line, in which each `(#N)` links to that event of the session at `address`."""
+    parts, done = [], 0
+    for found in _CITATION.finditer(text):
+        if found[1] and int(found[1]) <= last:
+            link = Markup('<a class="cite" href="{0}&amp;at={1}">#{1}</a>').format(address, found[1])
+            parts += [inline(text[done : found.start()]), link]
+            done = found.end()
+    return Markup().join([*parts, inline(text[done:])])
+
+
 def highlighted(text: str, words: Collection[str]) -> Markup:
+    """One line, without Markdown's marks."""
+    text = text.replace("**", "").replace("`", "")
     lower, parts, done = lowered(text), [], 0
     for start, end in sorted(place for word in words for place in places(word, text, lower)):
         if start >= done:

@@ -21,13 +21,15 @@ _last_field: tuple[object, float, Field] | None = None
 
 
 def search(visit: Visit) -> str:
-    query, skip = _completed(visit, visit.text("q")), visit.number("skip")
+    query, skip = visit.text("q"), visit.number("skip")
     rows, more = [], None
     if query.strip():
-        ranking = Ranking(_field(visit), visit.holdover._parse(query))
+        field = _field(visit)
+        query = _completed(field, query)
+        ranking = Ranking(field, visit.holdover._parse(query))
         matches, words = ranking.best(skip + HITS + 1)[skip:], ranking.query.words
         rows = [
-            (hit, highlighted(hit.session.title, words), highlighted(hit.snippet.replace("**", ""), words))
+            (hit, highlighted(hit.session.title, words), highlighted(hit.snippet, words))
             for hit in (hits.hit(visit.presenter, ranking, match) for match in matches[:HITS])
         ]
         more = visit.but(skip=skip + HITS) if matches[HITS:] else None
@@ -50,14 +52,14 @@ def _field(visit: Visit) -> Field:
     return field
 
 
-def _completed(visit: Visit, query: str) -> str:
+def _completed(field: Field, query: str) -> str:
     """With its last word finished, if that is still being typed and is no word yet."""
-    db, typed = visit.db, "".join(tokens(query)[-1:])
+    db, typed = field.db, "".join(tokens(query)[-1:])
     if len(typed) < SHORTEST_PREFIX or not query.endswith(typed) or search_index.holding(db, typed, limit=1):
         return query
     # The index holds stems, which can be shorter than what has been typed.
     for length in range(min(len(typed), 20), min(len(typed), STEM) - 1, -1):
-        rows = search_index.holding(db, typed[:length], prefix=True, limit=PASSAGES)
+        rows = field.visible(search_index.holding(db, typed[:length], prefix=True, limit=PASSAGES))
         texts = (text.lower() for row in rows for _, text in search_index.read(db, row)[1])
         words = Counter(word for text in texts for word in tokens(text) if word.startswith(typed.lower()))
         if words:

@@ -21,7 +21,7 @@ from holdover.store import folders, loops, sessions
 from holdover.store.sessions import Stored
 from holdover.system.text import printable
 
-PER_PAGE = 25
+PER_PAGE, PER_GROUP = 25, 5
 GIT_SECONDS = 1.5
 NEEDS = {
     "question": "A question for you",
@@ -69,8 +69,8 @@ class Visit:
         except ValueError:
             raise UsageError("`before` is not a place in the list; start again from its first page") from None
 
-    def after(self, stored: Stored, **changes: object) -> str:
-        return self.but(before=f"{stored.ended!r}_{stored.number}", **changes)
+    def after(self, stored: Stored) -> str:
+        return self.but(before=f"{stored.ended!r}_{stored.number}")
 
     def but(self, **changes: object) -> str:
         """This view's address, with some values changed."""
@@ -83,7 +83,7 @@ class Visit:
     def project(self, cwd: str) -> str:
         """The name of the project that a folder belongs to."""
         folder = folders.get(self.db, cwd)
-        return last_step(self.folder(project_of(cwd, folder.root, folder.repository) if folder else cwd))
+        return project_name(self.folder(project_of(cwd, folder.root, folder.repository) if folder else cwd))
 
     def stored(self) -> Stored:
         return sessions.find(self.db, self.text("id"), self.excluded)
@@ -132,8 +132,11 @@ def clock(moment: str | float | None, form: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(form, time.localtime(_seconds(moment))) if moment else ""
 
 
-def last_step(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+def project_name(path: str) -> str:
+    """The folder's name. One that says nothing, as in shop/.worktrees/2, gets those above it too."""
+    steps = path.replace("\\", "/").rstrip("/").split("/")
+    named = [n for n, step in enumerate(steps) if any(map(str.isalpha, step)) and not step.startswith(".")]
+    return "/".join(steps[named[-1] if named and steps[-1].isdigit() else -1 :]) or path
 
 
 _TEMPLATES = Environment(
@@ -148,11 +151,12 @@ _TEMPLATES.globals.update(url=url, session_url=session_url, NEEDS=NEEDS)
 _TEMPLATES.filters.update(
     ago=lambda moment: ago(_seconds(moment)) if moment else "",
     clock=clock,
-    last_step=last_step,
+    project_name=project_name,
     plural=plural,
     plain=Wording(None, "").plain,
     markdown=markup.markdown,
     inline=markup.inline,
+    citing=markup.citing,
     code=markup.code,
 )
 
