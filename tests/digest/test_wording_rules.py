@@ -1,8 +1,11 @@
 """The rules that read prose, on sentences written for these tests."""
 
+import re
+
 import pytest
 
-from holdover.digest import questions, replies, requests
+from holdover.digest import instructions, questions, replies, requests
+from holdover.digest.phrases import Phrases
 
 LONG = "The cache is keyed by tenant and refreshed on write, which keeps reads cheap. " * 6
 
@@ -96,12 +99,12 @@ def test_what_leaves_nothing_open(reply):
     ],
 )
 def test_standing_instructions(prompt, expected):
-    assert requests.instructions(prompt, opening=True) == expected
+    assert instructions.find(prompt, opening=True) == expected
 
 
 def test_a_pasted_review_gives_no_instructions():
     review = f"Here is a review.\n\n{LONG * 2}\n\nNever share this client.\n\n{LONG * 2}\n\nThoughts?"
-    assert requests.instructions(review, opening=False) == []
+    assert instructions.find(review, opening=False) == []
 
 
 @pytest.mark.parametrize(
@@ -155,3 +158,20 @@ def test_instead_of_alone_is_no_decision():
     assert replies.decisions("It returns None instead of raising. We decided to keep the old flag.") == [
         "We decided to keep the old flag."
     ]
+
+
+@pytest.mark.parametrize(
+    "phrase", ["colou?r", "ab*c", "x{0,2}y", "(?:a|b)c", r"a\.c", "[ab]c", "ab+c", "a.c", "ac$", "不要"]
+)
+def test_a_phrase_is_found_wherever_its_pattern_is(phrase):
+    phrases = Phrases(f"zzz | {phrase}\n   qqq", before="", after="")
+    for text in ("color", "colour", "ac", "abbc", "y", "the bc", "a.c", "an ac", "请不要", "none"):
+        assert phrases.occur_in(text) == bool(re.search(phrase, text))
+        assert bool(phrases.match(text)) == bool(re.match(phrase, text))
+
+
+def test_a_list_above_a_question_is_not_its_options_unless_it_asks_to_choose():
+    assert (
+        questions.find("- Lint: clean\n- Tests: pass\n\nShall I add the optional flag to these?").options
+        == []
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 
-from holdover.digest import questions, replies, requests, shell, story
+from holdover.digest import instructions, questions, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
 from holdover.digest.gist import Failure, Gist, Plan, Stop
 from holdover.digest.prose import clip, sentences
@@ -167,7 +167,7 @@ def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> N
         lapsed = (
             age > 1
             if "for now" in text.lower()
-            else age > STEERS and number > 2 and not requests.is_rule(text)
+            else age > STEERS and number > 2 and not instructions.is_rule(text)
         )
         if not lapsed and not (reply and requests.echoes(text, event(reply).text)):
             gist.instructions.append(Line(text, at))

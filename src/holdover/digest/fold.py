@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from holdover.agents.values import remember
-from holdover.digest import replies, requests, services
+from holdover.digest import instructions, replies, requests, services
 from holdover.digest.work import Work
 from holdover.redact.answers import asks_for_secret
 
@@ -125,7 +125,7 @@ class Fold:
         if event.kind == "prompt":
             self.prompts += 1
             sort = requests.sort(event.text)
-            for sentence in requests.instructions(event.text, opening=self.prompts == 1):
+            for sentence in instructions.find(event.text, opening=self.prompts == 1):
                 self.instructions.pop(sentence, None)
                 # The first few are kept for good: rules for the whole task tend to come with it.
                 if len(self.instructions) >= 12:

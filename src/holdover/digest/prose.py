@@ -43,6 +43,11 @@ class Sentence:
         item = _ITEM.match(self.text) if self.first and self.kind in ("item", "heading") else None
         return self.text[item.end() if item else 0 :].lstrip("# ").replace("**", "").strip(" _*")
 
+    @property
+    def verbatim(self) -> str:
+        """Without those marks, as far as that leaves it word for word."""
+        return self.bare if self.bare in self.text else self.text
+
     @cached_property
     def own_words(self) -> str:
         """In lower case, with code, addresses and quotations blanked out."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from holdover.digest.gist import run_together
+from holdover.digest.phrases import Phrases
 from holdover.digest.prose import clip, sentences
-from holdover.lazy import pattern
 from holdover.record import Record
 
 TYPE_CHECKING = False
@@ -16,62 +16,76 @@ if TYPE_CHECKING:
 MOST_OPTIONS = 8
 LOOKED_AT = 100  # sentences at the end of a reply
 SHORT_AFTERWORD = 300  # characters of prose that may follow a question which does not address the reader
+LONG_AFTERWORD = 2000  # and one which does
 
-_ADDRESSED = pattern(
-    r"\b(?:(?:do|did|would|could|can|are|have|will|were) you|(?:should|shall|can|may|do) i"
-    r"|(?:want|like|need) me to"
-    r"|(?:should|shall|do) we|your (?:call|preference|take|choice)"
-    r"|you(?:'d)? (?:prefer|want|like|mean|think))\b"
+_ADDRESSED = Phrases(
+    r"""do you | did you | would you | could you | can you | are you | have you | will you | were you
+    should (?:i|we) | shall (?:i|we) | can i | may i | do i | do we | want me to | like me to | need me to
+    your (?:call|preference|take|choice) | you(?:'d)? (?:prefer|want|like|mean|think)"""
 )
-_REQUEST = pattern(
-    r"""(?x)(?:^|[,;:—–-]\ |\b(?:please|just|so|and|but|then|now)\ )(?:
-        (?:tell\ me|let\ me\ know|say)\ (?:which|whether|what|where|how|when|who|your|the\ \w+\ you
-        |if\ (?:i|we)\ should)\b
-        |let\ me\ know\ if\ you(?:'d|\ would)?\ (?:want|prefer|like|rather)\ (?!me\ to).{3,80}\ or\ (?!if
-        |have|need|any)
-        |(?:pick|choose)\ (?:one|an?\ (?:option|number)|which|between|from)\b
-        |reply\ (?:with|yes|x)\b|(?:send|give)\ me\ .{3,80}\ and\ i|paste\ .{3,80}\ (?:and|so)\ i
-    )
-    |\bplease\ (?:confirm|choose|pick|decide|specify|clarify|provide|paste|share|approve|select|advise)\b
-    |^confirm\b.{0,120}\band\ i
-    |\bi(?:'ll)?\ need\ (?:you\ to
-    |your\ (?:\w+\ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok)
-    |to\ know\ (?:which|whether)|a\ decision)
-    |\b(?:waiting\ (?:for|on)|awaiting)\ your\b|(?:^|\bit's\ )(?:your\ call|up\ to\ you)\b
-    |^i(?:'ll|\ still)?\ need\ .{3,80}\ (?:from\ you|before\ i\ can|to\ (?:continue|proceed|go\ on))\b
-    |^(?:dis-moi|dites-moi|dime|dímelo|sag\ mir|me\ diga)\b|请(?:告诉我|确认|选择|提供)|教えてください"""
+# Asking without a question mark: at the start of a clause, or anywhere.
+_WHICH = r"(?:which|whether|what|where|how|when|who|your|the \w+ you|if (?:i|we) should)\b"
+_ONE = r"(?:one|an? (?:option|number)|which|between|from)\b"
+_BIDDING = Phrases(
+    rf"""tell me {_WHICH} | let me know {_WHICH} | say {_WHICH} | pick {_ONE} | choose {_ONE}
+    let me know if you(?:'d| would)? (?:want|prefer|like|rather) (?!me to).{{3,80}} or (?!if|have|need|any)
+    reply (?:with|yes|x)\b | send me .{{3,80}} and i | give me .{{3,80}} and i
+    paste .{{3,80}} (?:and|so) i""",
+    before=r"(?:^|[,;:—–-] |\b(?:please|just|so|and|but|then|now) )",
+    after="",
 )
-_COURTESY = pattern(
-    r"""(?x)\b(?:anything|something)\ else\b|\bany\ (?:other|more|further)\b.{0,30}\?|\bany\ questions\b
-    |\b(?:how|what)\ (?:else\ )?(?:can|may)\ i\ (?:help|assist|do\ for)|\bwhat(?:'s|\ is)?\ next\b
-    |\bwhat\ else\b
-    |\bwhat\ (?:would\ you\ like|do\ you\ want|should\ we|shall\ we|are\ we|you'd\ like
-    |you\ want)(?:\ me)?(?:\ to)?
-        \ (?:do|work(?:ing)?\ on|tackle|build)(?:\ (?:next|today|now))?\W*$
-    |\b(?:does|did|do)\ (?:that|this|these)\ (?:help|answer|clarify|make\ sense)|^makes?\ sense\b
-    |\bis\ there\ anything\b
-    |\b(?:let\ me\ know|tell\ me)\ (?:how\ (?:it|that|this)\ (?:goes|works|looks)
-    |what\ you\ (?:think|find)|when)
-    |\b(?:want|like)\b(?:\ me\ to)?.{0,100}\b(?:explain|elaborate|walk\ (?:you\ )?through
-    |more\ (?:details?|closely|depth)|(?:dive|dig|go)\ deeper)\b
-    |还有(?:什么|其他|别的)|有什么可以|他に(?:何か|も)|algo\ más|autre\ chose|noch\ (?:etwas|was)
-    |sonst\ noch|mais\ alguma|что-(?:нибудь|то)\ ещ"""
+_NEEDED = r"(?:you to|your (?:\w+ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok))"
+_WAITING = Phrases(
+    rf"""please (?:confirm|choose|pick|decide|specify|clarify|provide|paste|share|approve|select|advise)\b
+    confirm(?<=^confirm)\b.{{0,120}}\band i
+    i need (?:{_NEEDED}|to know wh(?:ich|ether)|a decision)
+    i'll need (?:{_NEEDED}|to know wh(?:ich|ether)|a decision)
+    waiting (?:for|on) your\b | awaiting your\b | it's your call\b | it's up to you\b
+    请(?:告诉我|确认|选择|提供) | 教えてください""",
+    before="(?<![a-z])",
+    after="",
 )
-_OFFER = pattern(
-    r"^(?:if you(?:'d)? (?:want|like|prefer|wish)|if (?:useful|helpful|needed)|happy to|i can also"
-    r"|say the word)\b"
+_FROM_YOU = r".{3,80} (?:from you|before i can|to (?:continue|proceed|go on))"
+_PROMPTING = Phrases(
+    rf"""your call | up to you | i need {_FROM_YOU} | i'll need {_FROM_YOU} | i still need {_FROM_YOU}
+    dis-moi | dites-moi | dime | dímelo | sag mir | me diga"""
 )
-_WONDERING = pattern(r"(?:so |but |and )?(?:why|what|how|where|when|who|the \w+\?)")
-_NAMED_OPTION = pattern(
-    r"(?i)(?:option|approach|alternative|plan|choice|opción|方案|选项) ?(?:[A-Z]|\d|[一二三四])\b"
+_TO_DO = r"(?: me)?(?: to)? (?:do|work(?:ing)? on|tackle|build)(?: (?:next|today|now))?\W*$"
+_EXPLAIN = (
+    r"(?:explain|elaborate|walk (?:you )?through|more (?:details?|closely|depth)|(?:dive|dig|go) deeper)"
 )
-_CHOOSING = pattern(
-    r"\b(?:which|these|those|them|the above|either|options?|prefer\w*|pick|choose|proceed|go with)\b"
-    r"|哪|どれ|どちら|cuál|welche"
+_HELP = r"(?:else )?(?:can|may) i (?:help|assist|do for)"
+_CLEAR = r"(?:that|this|these) (?:help|answer|clarify|make sense)"
+_HOW_IT_GOES = r"(?:how (?:it|that|this) (?:goes|works|looks)|what you (?:think|find)|when)"
+_COURTESY = Phrases(
+    rf"""anything else\b | something else\b | any (?:other|more|further)\b.{{0,30}}\? | any questions\b
+    how {_HELP} | what {_HELP} | what(?:'s| is)? next\b | what else\b | is there anything\b
+    what (?:would you like|do you want|should we|shall we|are we|you'd like|you want){_TO_DO}
+    does {_CLEAR} | did {_CLEAR} | do {_CLEAR} | make(?<=^make)s? sense\b
+    let me know {_HOW_IT_GOES} | tell me {_HOW_IT_GOES}
+    want\b.{{0,106}}\b{_EXPLAIN}\b | like\b.{{0,106}}\b{_EXPLAIN}\b
+    还有(?:什么|其他|别的) | 有什么可以 | 他に(?:何か|も) | algo más | autre chose | noch (?:etwas|was)
+    sonst noch | mais alguma | что-(?:нибудь|то) ещ""",
+    before="(?<![a-z])",
+    after="",
 )
-_QUESTIONS_HEADING = pattern(
-    r"(?:questions?|clarif\w+|confirm|decide|before i|unclear"
-    r"|decisions? (?:needed|for you)|need (?:to know|from you))\b"
+_OFFER = Phrases(
+    r"""if you(?:'d)? (?:want|like|prefer|wish) | if (?:useful|helpful|needed) | happy to | i can also
+    say the word"""
+)
+_WONDERING = Phrases(r"why | what | how | where | when | who | the \w+\?", after="")
+_JOINING = Phrases("so | but | and", after=" ")
+_NAMED_OPTION = Phrases(
+    "option | approach | alternative | plan | choice | opción | 方案 | 选项", after=r" ?[a-z\d一二三四]\b"
+)
+_CHOOSING = Phrases(
+    r"which\b | prefer | options?\b | pick\b | choose\b | 哪 | どれ | どちら | cuál | welche",
+    before="(?<![a-z])",
+    after="",
+)
+_QUESTIONS_HEADING = Phrases(
+    r"""questions? | clarif\w+ | confirm | decide | before i | unclear | decisions? (?:needed|for you)
+    need (?:to know|from you)"""
 )
 
 
@@ -119,7 +133,7 @@ def offer_in(every: Sequence[Sentence]) -> Sentence | None:
 def is_courtesy(sentence: Sentence) -> bool:
     words = sentence.own_words
     return words.startswith(("let me know", "feel free")) or (
-        _is_question(words) and bool(_COURTESY.search(words))
+        _is_question(words) and _COURTESY.occur_in(words)
     )
 
 
@@ -131,52 +145,54 @@ def _is_question(words: str) -> bool:
 
 
 def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
-    if not any(mark in sentence.text for mark in "?？؟") and sentence.place < len(every) - 15:
+    text = sentence.text
+    if sentence.place < len(every) - 15 and not ("?" in text or "？" in text or "؟" in text):
         return False
     words = sentence.own_words
     asks = _is_question(words)
-    if not (asks or _REQUEST.search(words)):
+    if not (asks or _BIDDING.occur_in(words) or _WAITING.occur_in(words) or _PROMPTING.match(words)):
         return False
-    later = every[sentence.place + 1 :]
     # "Want me to fix it, or is there anything else?" still asks something.
-    real = words.partition(", or ")[0] if _ADDRESSED.search(words.partition(", or ")[0]) else words
-    if _COURTESY.search(real) and not (_CHOOSING.search(words) and "which" in words):
+    first = words.partition(", or ")[0]
+    if _COURTESY.occur_in(first if _ADDRESSED.occur_in(first) else words) and "which" not in words:
         return words.startswith("what") and len(_list_after(sentence, every)) > 1
-    if _OFFER.match(words) and not asks:
-        return False
+    later = every[sentence.place + 1 :]
     afterword = sum(
         len(s.text) for s in later if s.kind == "text" and not s.depth and not _is_question(s.own_words)
     )
     if not asks:
-        return afterword <= SHORT_AFTERWORD
-    following = later[0] if later else None
-    explained = following is not None and following.kind == "text" and not _is_question(following.own_words)
-    if _ADDRESSED.search(words):
-        return (
-            not (sentence.kind == "heading" and explained and afterword > SHORT_AFTERWORD)
-            and afterword < 2000
-        )
+        return afterword <= SHORT_AFTERWORD and not _OFFER.match(words)
+    if _ADDRESSED.occur_in(words):
+        heads_a_section = sentence.kind == "heading" and _explains(later) and afterword > SHORT_AFTERWORD
+        return not heads_a_section and afterword < LONG_AFTERWORD
     if sentence.kind == "item":
         return _under_questions_heading(sentence, every)
-    if explained and (sentence.kind == "heading" or _WONDERING.match(words)):
-        return False  # asked in order to answer it
-    if following and following.kind in ("code", "row") and _WONDERING.match(words):
+    goes_on = any(s.kind == "heading" and not _NAMED_OPTION.match(s.own_words) for s in later)
+    return afterword <= SHORT_AFTERWORD and not goes_on and not _is_rhetorical(sentence, later)
+
+
+def _explains(later: Sequence[Sentence]) -> bool:
+    return bool(later) and later[0].kind == "text" and not _is_question(later[0].own_words)
+
+
+def _is_rhetorical(question: Sentence, later: Sequence[Sentence]) -> bool:
+    """Whether it is asked in order to answer it."""
+    if question.kind == "heading" and (
+        _explains(later) or question.own_words.startswith(("why", "what", "how"))
+    ):
+        return True
+    if not later:
         return False
-    if sentence.kind == "heading" and words.startswith(("why", "what", "how")):
-        return False
-    answered = following is not None and following.own_words.startswith(
-        ("yes", "no,", "no.", "no ", "because", "not ")
-    )
-    return (
-        not answered
-        and afterword <= SHORT_AFTERWORD
-        and not any(s.kind == "heading" and not _NAMED_OPTION.match(s.bare) for s in later)
-    )
+    if _WONDERING.match(_JOINING.strip(question.own_words)) and (
+        _explains(later) or later[0].kind in ("code", "row")
+    ):
+        return True
+    return later[0].own_words.startswith(("yes", "no,", "no.", "no ", "because", "not "))
 
 
 def _under_questions_heading(item: Sentence, every: Sequence[Sentence]) -> bool:
     lead = next((s for s in reversed(every[: item.place]) if s.kind != "item" and not s.depth), None)
-    return lead is not None and bool(_QUESTIONS_HEADING.search(lead.own_words))
+    return lead is not None and _QUESTIONS_HEADING.occur_in(lead.own_words)
 
 
 def _belong_together(earlier: Sentence, later: Sentence, every: Sequence[Sentence]) -> bool:
@@ -220,16 +236,13 @@ def _options(run: list[Sentence], every: Sequence[Sentence]) -> tuple[list[str],
         return _labels(listed), listed
     named: dict[str, Sentence] = {}
     for sentence in every:
-        if sentence.first and sentence.is_prose and (name := _NAMED_OPTION.match(sentence.bare)):
-            named.setdefault(name[0].lower(), sentence)
+        if sentence.first and sentence.is_prose and (name := _NAMED_OPTION.match(sentence.own_words)):
+            named.setdefault(name[0], sentence)
     if len(named) > 1:
         start = min(option.place for option in named.values())
         details = [s for s in every[start : run[0].place] if s.kind in ("item", "row") or s.depth]
         return _labels(list(named.values()), any_depth=True), [*named.values(), *details]
-    if _CHOOSING.search(asked) and any(
-        word in asked
-        for word in ("which", "prefer", "option", "pick", "choose", "哪", "ど", "cuál", "welche")
-    ):
+    if _CHOOSING.occur_in(asked):
         numbered = [s for s in every if s.kind == "heading" and s.text.lstrip("#* ")[:1].isdigit()]
         for listed in (numbered, _list_before(run[0], every)):
             if len(labels := _labels(listed)) > 1:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from holdover.digest import questions
 from holdover.digest.gist import Quote
+from holdover.digest.phrases import Phrases
 from holdover.digest.prose import clip, sentences
 from holdover.lazy import pattern
 
@@ -18,54 +19,56 @@ if TYPE_CHECKING:
 MOST_PIECES = 12
 OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone
 
-_FILLER = pattern(
-    r"""(?x)(?:(?:all\ )?done|perfect|excellent|great|good\ (?:news|catch|point|question|call|idea)
-    |got\ it|sure|ok(?:ay)?|understood|i\ see(?:\ the\ \w+)?
-    |you're\ (?:absolutely\ )?right|exactly|updated|summary(?:\ of\ .{1,25})?
-    |(?:key\ |the\ )?changes(?:\ made)?|what\ (?:i\ )?(?:changed|did)|details|overview|notes?|final\ state
-    |verification|(?:new|modified)\ files|files\ (?:changed|modified)|context
-    |(?:here(?:'s|\ is|\ are)|below\ is)\b.{0,45}|that's\ why|for\ example|you\ can\ verify
-    |ready\ for\ the\ next\ \w+)\W*$"""
+_FILLER = Phrases(
+    r"""done | all done | perfect | excellent | great | good (?:news|catch|point|question|call|idea) | got it
+    sure | ok(?:ay)? | understood | i see(?: the \w+)? | you're (?:absolutely )?right | exactly | updated
+    summary(?: of .{1,25})? | changes(?: made)? | key changes(?: made)? | the changes(?: made)?
+    what (?:i )?(?:changed|did) | details | overview | notes? | final state | verification | context
+    new files | modified files | files (?:changed|modified) | here(?:'s| is| are)\b.{0,45}
+    below is\b.{0,45} | that's why | for example | you can verify | ready for the next \w+""",
+    after=r"\W*$",
 )
-_LEFT_OPEN = pattern(
-    r"""(?x)\b(?:(?:not|n't)\ (?:yet\ )?(?:been\ )?(?:run|tested|verified|committed|pushed|done
-    |implemented|fixed|addressed|finished|deployed|applied)
-    |(?:could|did|was|have)\ ?n[o']t\ (?:able\ to\ )?(?:run|test|verify|commit|push|finish|reproduce|fix)
-    |unable\ to|blocked\ (?:on|by)
-    |still\ (?:needs?|fails?|failing|open|missing|broken|to\ do|pending)|remains?\ (?:to\ be|open)
-    |left\ to\ do|you(?:'ll|\ will)?\ need\ to|waits?\ for)\b
-    |^(?:next(?:\ steps?)?|todo|remaining|follow-up|caveat)\b\W|^(?:re-?run|restart|try\ )"""
+_UNDONE = (
+    "(?:yet )?(?:been )?"
+    "(?:run|tested|verified|committed|pushed|done|implemented|fixed|addressed|finished|deployed|applied)"
 )
-_OUTCOME = pattern(
-    r"""(?x)\b(?:(?:tests?|checks?|lint\w*|build|ci)\b.{0,40}\b(?:pass\w*|green|clean|fail\w*)|committed
-    |pushed|merged|deployed|verified
-    |pr\ (?:\S+\ )?(?:created|opened|is)|root\ cause
-    |the\ (?:key\ )?(?:fix|issue|problem|cause|bug)\ (?:is|was)|recommend\w*|in\ short|bottom\ line
-    |this\ means)\b"""
+_FAILED_TO = " ?n[o']t (?:able to )?(?:run|test|verify|commit|push|finish|reproduce|fix)"
+_LEFT_OPEN = Phrases(
+    rf"""not {_UNDONE} | could{_FAILED_TO} | did{_FAILED_TO} | was{_FAILED_TO} | have{_FAILED_TO}
+    unable to | blocked (?:on|by) | still (?:needs?|fails?|failing|open|missing|broken|to do|pending)
+    remains? (?:to be|open) | left to do | you(?:'ll| will)? need to | waits? for"""
+)
+_WHAT_NEXT = Phrases(
+    r"next\W | todo\W | remaining\W | follow-up\W | caveat\W | re-?run | restart | try\s", after=""
+)
+_WENT = r"\b.{0,40}\b(?:pass\w*|green|clean|fail\w*)"
+_OUTCOME = Phrases(
+    rf"""tests?{_WENT} | checks?{_WENT} | lint\w*{_WENT} | build{_WENT} | ci{_WENT}
+    committed | pushed | merged | deployed | verified | pr (?:\S+ )?(?:created|opened|is) | root cause
+    the (?:key )?(?:fix|issue|problem|cause|bug) (?:is|was) | recommend\w* | in short | bottom line
+    this means"""
 )
 _STATUS = pattern(
     r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean"
     r"|green)\b.{0,30}$"
 )
-_PRESSING = pattern(
-    r"\b(?:critical|blocking|blockers?|remaining|deferred|next|to ?do|recommend\w*|findings"
-    r"|not (?:done|fixed))\b"
+_PRESSING = Phrases(
+    r"""critical | blocking | blockers? | remaining | deferred | next | to ?do | recommend\w* | findings
+    not (?:done|fixed)"""
 )
-_LEAD_IN = pattern(
-    r"(?:(?:now|next|first|ok|okay|good|great)\W+)*(?:let me(?! know)|let's|i'll now|now i'll"
-    r"|i'm going to|i need to)\b"
-)
+_TRANSITION = Phrases("now | next | first | okay | ok | good | great", after=r"\W+")
+_LEAD_IN = Phrases("let me(?! know) | let's | i'll now | i'm going to | i need to")
 _CAPTION = pattern(
     r"(?:now|next),? (?:the|for|to|on)\b|(?:now )?\w{3,}(?<!th)ing (?:the|a|an|it|all|with|for|x)\b"
 )
 _STATEMENT = pattern(
     r"\b(?:is|are|was|were|has|have|will|should|can)\b|\b(?:work|pass|fail|fix|succeed|show)(?:e?s|ed)?\b"
 )
-_DECISION = pattern(
-    r"""(?x)\b(?:i|we)(?:'ve|\ have)?\ (?:decided|chose|opted|settled\ on|went\ with)\b
-    |\b(?:i'll|we'll|i\ will|let's)\ go\ with\b
-    |^(?:going\ with|decided\b|(?:key\ |design\ )?decisions?:\ \S)"""
+_CHOSE = Phrases(
+    "decided | chose | opted | settled on | went with | go with",
+    before=r"\b(?:(?:i|we)(?:'ve| have)? (?!go)|(?:i'll|we'll|i will|let's) (?=go))",
 )
+_DECISION = Phrases(r"going with | decided | decisions?: \S | key decisions?: \S | design decisions?: \S")
 _DECISION_WORDS = ("ecided", "ecision", " chose", "opted", "settled on", "went with", "go with", "oing with")
 _PENDING = pattern(
     r"(?:pending(?: tasks?)?|remaining(?: work| tasks?)?|next steps?|to ?do|open items?)\s*(?::\s*(.*)|$)"
@@ -143,13 +146,13 @@ def _level(heading: Sentence) -> int:
 
 def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence], siblings: int) -> int:
     words = sentence.own_words
-    if _LEFT_OPEN.search(words):
+    if _LEFT_OPEN.occur_in(words) or _WHAT_NEXT.match(words):
         return 1
-    pressing = any(_PRESSING.search(intro.own_words) for intro in above if intro.kind != "item")
+    pressing = any(_PRESSING.occur_in(intro.own_words) for intro in above if intro.kind != "item")
     if sentence.kind in ("item", "row") or sentence.depth:
         nested = sentence.depth > 0 and not (above and above[-1].bare.endswith(":") and siblings < 2)
         return (2 + (siblings > 4) + 2 * nested - pressing) if sentence.first else 5
-    if _OUTCOME.search(words):
+    if _OUTCOME.occur_in(words):
         return 1
     if sentence.block in (every[0].block, every[-1].block):
         return 2 if sentence.first or sentence.block == every[0].block else 3
@@ -165,7 +168,14 @@ def leads_into_work(reply: str) -> bool:
     caption = (
         len(reply) < 80 and _CAPTION.match(words) and not _STATEMENT.search(words)
     )  # "Running the tests."
-    return bool(words.endswith(":") or _LEAD_IN.match(words) or caption)
+    return bool(words.endswith(":") or _announces(words) or caption)
+
+
+def _announces(words: str) -> bool:
+    rest = _TRANSITION.strip(words)
+    return bool(_LEAD_IN.match(rest)) or (
+        words.removesuffix(rest).endswith("now ") and rest.startswith("i'll")
+    )
 
 
 def last_words(reply: str, at: int) -> Line | None:
@@ -184,7 +194,9 @@ def decisions(text: str) -> list[str]:
     stated = (
         s for s in sentences(text) if s.is_prose and len(s.text) > 20 and not s.text.endswith(("?", ":"))
     )
-    return [clip(s.bare if s.bare in s.text else s.text) for s in stated if _DECISION.search(s.own_words)][:3]
+    return [clip(s.verbatim) for s in stated if _CHOSE.occur_in(s.own_words) or _DECISION.match(s.own_words)][
+        :3
+    ]
 
 
 def pending(summary: str) -> list[str]:
@@ -200,7 +212,7 @@ def pending(summary: str) -> list[str]:
             section and sentence.kind == "item" and (section.kind != "item" or sentence.depth > section.depth)
         ):
             if sentence.first:
-                found.append(sentence.bare if sentence.bare in sentence.text else sentence.text)
+                found.append(sentence.verbatim)
         elif section and sentence.block != section.block and not sentence.depth:
             section = None
     return [clip(item, 160) for item in found if not _NOTHING.match(item.lower())][:8]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.digest import replies, requests
+from holdover.digest import instructions, replies, requests
 from holdover.digest.gist import Exchange, Quote
 from holdover.digest.prose import clip
 
@@ -105,7 +105,12 @@ def _exchange(turn: Turn, turns: list[Turn], event: Lookup) -> Exchange:
         exchange.request = Quote.of(turn["at"], clip(" ".join(text.split())))
     else:
         exchange.request, exchange.context = (
-            requests.quote(text, turn["at"], event(turn["after"]).text if turn["after"] else ""),
+            requests.quote(
+                text,
+                turn["at"],
+                event(turn["after"]).text if turn["after"] else "",
+                instructions.find(text, opening=True),
+            ),
             _context(turn, turns, event),
         )
     return exchange
