@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from holdover.digest import instructions, questions, replies, requests
+from holdover.digest import instructions, questions, remarks, replies, requests
 from holdover.digest.phrases import Phrases
 
 LONG = "The cache is keyed by tenant and refreshed on write, which keeps reads cheap. " * 6
@@ -155,7 +155,7 @@ def test_a_list_item_is_never_quoted_without_its_heading():
 
 
 def test_instead_of_alone_is_no_decision():
-    assert replies.decisions("It returns None instead of raising. We decided to keep the old flag.") == [
+    assert remarks.decisions("It returns None instead of raising. We decided to keep the old flag.") == [
         "We decided to keep the old flag."
     ]
 
@@ -166,7 +166,7 @@ def test_instead_of_alone_is_no_decision():
 def test_a_phrase_is_found_wherever_its_pattern_is(phrase):
     phrases = Phrases(f"zzz | {phrase}\n   qqq", before="", after="")
     for text in ("color", "colour", "ac", "abbc", "y", "the bc", "a.c", "an ac", "请不要", "none"):
-        assert phrases.occur_in(text) == bool(re.search(phrase, text))
+        assert bool(phrases.search(text)) == bool(re.search(phrase, text))
         assert bool(phrases.match(text)) == bool(re.match(phrase, text))
 
 

@@ -15,10 +15,10 @@ class Row:
     """One line that can grow. `priorities[n]` (lower comes first) is that of its form `words(n + 1)`.
 
     A `heading` is printed once, before the first of its rows that is shown. `name` is how the row is
-    referred to if it is left out.
+    referred to if it is left out. It is shown only with the row that it `needs`, if there is one.
     """
 
-    __slots__ = ("heading", "level", "name", "priorities", "text", "words")
+    __slots__ = ("heading", "level", "name", "needs", "priorities", "text", "words")
 
     def __init__(
         self, heading: str, name: str, priorities: Sequence[float], words: Callable[[int], str]
@@ -27,6 +27,7 @@ class Row:
         self.name = name
         self.priorities = priorities
         self.words = words
+        self.needs: Row | None = None
         self.level = 0
         self.text = ""
 
@@ -64,7 +65,7 @@ def _fill(rows: list[Row], room: int) -> None:
     headings: set[str] = set()
     for priority, index, level in steps:
         row = rows[index]
-        if row.level != level - 1:
+        if row.level != level - 1 or (row.needs and not row.needs.level):
             continue
         overhead = 0 if row.level else 1 if row.heading in headings else len(row.heading) + 3
         if room - overhead < 8:

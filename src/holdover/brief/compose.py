@@ -166,5 +166,5 @@ def _relocate(gist: Gist, old: str, new: str) -> None:
         edit.path = moved(edit.path)
     for artifact in claims.artifacts:
         artifact.value = moved(artifact.value)
-    for paths in (gist.edited, gist.read, gist.untested, gist.uncommitted):
+    for paths in (gist.edited, gist.removed, gist.reverted, gist.read, gist.untested, gist.uncommitted):
         paths[:] = map(moved, paths)

@@ -26,6 +26,7 @@ ENDINGS = {
     "error": "ended on an error",
 }
 STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was
+CAUSE = 19  # the priority of a fault's cause
 OLD_THREAD = 30 * 86400
 _TOP, _END, _NOTES = "", " ", "  "  # sections without a heading
 _FLAGS = "    "
@@ -63,13 +64,19 @@ class Layout:
             session.branch,
         )
         self.title = " · ".join(filter(None, parts)) + ("" if self.gist.question else f"  {self.who}")
+        # What the story's main passages say is not said twice.
+        quotes = [q for e in self.gist.exchanges for q in (e.request, e.result) if q]
+        self.told = " ".join(piece[2] for quote in quotes for piece in quote.pieces if piece[1] < 2)
 
     def rows(self, step: Line) -> Iterator[Row]:
         case = self.case
         yield from (fixed(_TOP, "", 0, note.text) for note in case.notes if note.urgent)
         yield from self._question()
         yield from self._story()
+        yield from self._ending()
+        yield from self._standing()
         yield from self._open_items()
+        yield from self._delivered()
         yield from self._working_set()
         yield from self._checks()
         yield from self._threads()
@@ -106,38 +113,49 @@ class Layout:
         )
 
     def _story(self) -> Iterator[Row]:
-        gist = self.gist
-        story = gist.exchanges
-        for index, exchange in enumerate(story):
-            if index == len(story) - 1:
-                yield from self._request("Latest" if index else "Asked", "the latest request", exchange, 3, 6)
-                if exchange.result:
-                    yield self._quote("Result", "the result", exchange.result, 7, 8, 7)
-                continue
+        story = self.gist.exchanges
+        for index, exchange in enumerate(story[:-1]):
+            # A report is needed if it tells more of the work than the closing reply can.
+            needed = self.gist.stop is not None or exchange.edits > story[-1].edits
+            first, start = (46, 50) if exchange.old else (20, 30) if needed else (34, 44)
             if index:
-                first = (
-                    14 if exchange.behind else 19 if exchange.result else 38 - min(exchange.edits, 10) - index
-                )
-                yield from self._request(
-                    "Then", "earlier requests", exchange, first, 30 if first < 20 else 55
-                )
+                weight = 38 - min(exchange.edits, 10) - index
+                asked = min(14 if exchange.behind else weight, first - 1 if exchange.result else weight)
+                asked = min(asked, CAUSE - 1) if exchange.cause else asked
+                request = self._request("Then", "earlier requests", exchange, asked, 30 if asked < 20 else 55)
             else:
-                yield from self._request("Asked", "the first request", exchange, 6, 16)
+                request = self._request("Asked", "the first request", exchange, 6, 16)
+            yield from [request] if request else []
+            answers = self._cause(exchange)
             if exchange.result:
-                needed = gist.stop is not None or exchange.edits > story[-1].edits
-                yield self._quote(
-                    "Reply",
-                    "earlier results",
-                    exchange.result,
-                    20 if needed else 34,
-                    24 if needed else 44,
-                    9,
-                )
+                answers.append(self._quote("Reply", "earlier results", exchange.result, first, start, 9))
+            for row in answers:
+                row.needs = request  # or it would be read as the answer to another
+                yield row
+        for latest in story[-1:]:
+            if request := self._request(
+                "Latest" if story[1:] else "Asked", "the latest request", latest, 3, 6
+            ):
+                yield request
+            yield from self._cause(latest)
+            if latest.result:
+                yield self._quote("Result", "the result", latest.result, 7, 8, 7)
+
+    def _cause(self, exchange: Exchange) -> list[Row]:
+        cause, stop = exchange.cause, self.gist.stop
+        if not cause or cause.text in self.told or (stop and stop.doing and stop.doing.at == cause.at):
+            return []
+        acted = any(edit.at > (cause.at or 0) for edit in self.gist.claims.edits)
+        return [self._told("Cause", Line(cause.text + " (edits followed)" * acted, cause.at), CAUSE)]
+
+    def _ending(self) -> Iterator[Row]:
+        gist = self.gist
         if gist.recap:
             yield self._quote("Recap", "the recap", gist.recap, 13, 20, 4)
         if gist.plan:
             plan = gist.plan
-            forms = [f"{plan.title} ({_PLANS[plan.status]})"]
+            handed_on = self.case.successor and plan.status != "approved"
+            forms = [f"{plan.title} ({'taken to a later session' if handed_on else _PLANS[plan.status]})"]
             forms += [f"{forms[0]} … {plan.about}"] * (bool(plan.about) and plan.status != "rejected")
             yield Row(
                 self.title,
@@ -156,16 +174,15 @@ class Layout:
     def _told(self, label: str, line: Line, priority: float) -> Row:
         return fixed(self.title, "", priority, _line(label, self.words.plain(line.text), line.at))
 
-    def _request(
-        self, label: str, name: str, exchange: Exchange, first: float, start: float
-    ) -> Iterator[Row]:
-        if exchange.request:
-            row = self._quote(label, name, exchange.request, first, start, 9)
-            if context := exchange.context:
-                alone = row.words
-                about = _line("", f"(on: {shorten(self.words.quote(context.pieces), 240)})", context.at)
-                row.words = lambda count: f"{alone(count)}\n{about}"
-            yield row
+    def _request(self, label: str, name: str, exchange: Exchange, first: float, start: float) -> Row | None:
+        if not exchange.request:
+            return None
+        row = self._quote(label, name, exchange.request, first, start, 9)
+        if context := exchange.context:
+            alone = row.words
+            about = _line("", f"(on: {shorten(self.words.quote(context.pieces), 240)})", context.at)
+            row.words = lambda count: f"{alone(count)}\n{about}"
+        return row
 
     def _listed(
         self, label: str, name: str, lines: Sequence[Line], start: float, step: float
@@ -175,7 +192,7 @@ class Layout:
             priority = start + (len(lines) - 1 - number) * step
             yield fixed(self.title, name, priority, _line(label, self.words.plain(line.text), line.at))
 
-    def _open_items(self) -> Iterator[Row]:
+    def _standing(self) -> Iterator[Row]:
         gist = self.gist
         # What a request's opening already says is not said twice.
         ends = gist.exchanges[:1] + gist.exchanges[-1:]
@@ -183,21 +200,12 @@ class Layout:
         yield from self._listed(
             "You said", "instructions", [i for i in gist.instructions if i.text not in shown], 17, 2.5
         )
-        told = " ".join(
-            piece[2]
-            for e in gist.exchanges
-            for q in (e.request, e.result)
-            if q
-            for piece in q.pieces
-            if piece[1] < 2
-        )
-        yield from self._listed(
-            "Decided",
-            "decisions",
-            [Line(d.text.replace("? … ", "? → "), d.at) for d in gist.decisions[-4:] if d.text not in told],
-            33,
-            9,
-        )
+        decided = [d for d in gist.decisions[-4:] if d.text not in self.told]
+        lines = [Line(d.text.replace("? … ", "? → "), d.at) for d in decided]
+        yield from self._listed("Decided", "decisions", lines, 33, 9)
+
+    def _open_items(self) -> Iterator[Row]:
+        gist = self.gist
         for number, failure in enumerate(self.case.failures):
             text = self.words.command(
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
@@ -221,27 +229,34 @@ class Layout:
                     label, "; ".join(t.text for t in todos[:n]) + _more(len(todos) - n), todos[0].at
                 ),
             )
+        result = gist.exchanges[-1].result if gist.exchanges else None
+        deferred = [line for line in gist.deferred if not (result and result.at == line.at)]
+        yield from self._listed("Deferred", "deferred work", deferred, 24, 12)
+
+    def _delivered(self) -> Iterator[Row]:
+        gist = self.gist
         if commits := list({c.subject: c for c in gist.claims.commits if c.subject}.values())[::-1]:
-            yield Row(
-                self.title,
-                "commits",
-                _ramp(min(len(commits), 5), 25, 9),
-                lambda n: _line(
-                    "Commits",
-                    "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:n][::-1])
-                    + _more(len(commits) - n, "earlier"),
-                    commits[0].at,
-                ),
-            )
+
+            def subjects(count: int) -> str:
+                named = "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:count][::-1])
+                pushed = "" if gist.unpushed or self.case.findings.unpushed else " (pushed)"
+                return _line(
+                    "Commits", named + _more(len(commits) - count, "earlier") + pushed, commits[0].at
+                )
+
+            yield Row(self.title, "commits", _ramp(min(len(commits), 5), 25, 9), subjects)
+        if gist.tags:
+            tags = ", ".join(tag.text for tag in gist.tags)
+            yield self._told("Tagged", Line(f"{tags} (pushed)", gist.tags[-1].at), 22)
         for request in gist.pull_requests[-2:]:
-            if request.text not in told:
-                yield fixed(self.title, "", 36, _line("Opened", request.text, request.at))
+            if request.text not in self.told:
+                yield self._told("Opened", request, 30)
 
     def _working_set(self) -> Iterator[Row]:
         gist, words = self.gist, self.words
-        removed = {edit.path for edit in gist.claims.edits if edit.removed}
+        removed = gist.removed
         edited = [path for path in gist.edited if path not in removed]
-        total = len(edited) if len(gist.edited) < 30 else len(gist.claims.edits) - len(removed)
+        total = len(edited) if len(gist.edited) < 30 else sum(not e.removed for e in gist.claims.edits)
         if edited:
             yield Row(
                 self.title,

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from holdover.brief.case import Case
-    from holdover.digest.gist import Failure, Stop
+    from holdover.digest.gist import Failure, Quote, Stop
 
 LONGEST_REQUEST = 200
 _WHY = {
@@ -89,11 +89,20 @@ def _resume_turn(case: Case, stop: Stop) -> Line:
         )
     if request is None:
         return Line(f"Finish the last turn: {why}.", stop.at)
-    words = request.line(LONGEST_REQUEST).text
-    if len(request.line().text) > LONGEST_REQUEST:  # then what it asks tends to come last
-        words = max(request.pieces, key=lambda piece: (piece[1] <= 1, piece[0]))[2]
-    words = shorten(case.wording.plain(words), LONGEST_REQUEST)
-    return Line(f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"', request.at)
+    words = shorten(case.wording.plain(_asked(request)), LONGEST_REQUEST)
+    text = f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"'
+    if case.failures and case.failures[0].at > request.at:
+        text += f". First: {_fix(case, case.failures[0]).text}"
+    return Line(text, request.at)
+
+
+def _asked(request: Quote) -> str:
+    """A short request whole. Of a long one, a plan's title, or else the end, which tends to ask."""
+    if len(request.line().text) <= LONGEST_REQUEST or request.pieces[0][0] < 0:
+        return request.line(LONGEST_REQUEST).text
+    *earlier, last = [piece for piece in request.pieces if piece[1] <= 1]
+    chosen = [*earlier[-1:], last] if len(last[2]) < LONGEST_REQUEST // 4 else [last]
+    return request.replace(pieces=chosen).line().text
 
 
 def _fix(case: Case, failure: Failure) -> Line:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import zlib
 
-from holdover.digest import instructions, questions, replies, requests, shell, story
+from holdover.digest import instructions, questions, remarks, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
-from holdover.digest.gist import Failure, Gist, Plan, Stop
+from holdover.digest.gist import Failure, Gist, Plan, Quote, Stop
 from holdover.digest.prose import clip, sentences
 from holdover.lazy import pattern
 from holdover.model import Line, Question
@@ -21,22 +21,11 @@ if TYPE_CHECKING:
     from holdover.model import Ending, Event
 
 WORKING_SET = 30
-STEERS = 15  # prompts for which a passing instruction is taken to hold
 _NUMBERS = pattern(r"\b\d{1,2}(?:(?:, ?|,? and |,? or )#?\d{1,2})+\b")
 _CLOSED = ("completed", "cancelled", "deleted", "done")
 _NOT_CODE = (
-    ".md",
-    ".mdx",
-    ".txt",
-    ".rst",
-    ".adoc",
-    ".png",
-    ".svg",
-    ".jpg",
-    ".gitignore",
-    "license",
-    "version",
-    "changelog",
+    *(".md", ".mdx", ".txt", ".rst", ".adoc", ".png", ".svg", ".jpg"),
+    *(".gitignore", "license", "version", "changelog"),
 )
 
 
@@ -48,7 +37,9 @@ def conclude(fold: Fold, facts: dict[str, Any], event: Lookup) -> Gist:
     last = event(last_at) if last_at else None
     closing = last if last and _closes_turn(last) else None
     taken = _open_question(gist, fold, closing, event)
-    gist.exchanges = story.exchanges(fold.turns, event, closing.at if closing else None, taken)
+    standing = _instructions(fold, event)
+    apart = {line.text for line in standing}
+    gist.exchanges = story.exchanges(fold, event, closing.at if closing else None, taken, apart)
     plan_title = _plans(gist, fold, event)
     _working_set(gist, work, closing.text if closing else "")
     gist.title, *gist.other_titles = story.titles(gist.exchanges, facts, plan_title, work) or ["(empty)"]
@@ -61,7 +52,10 @@ def conclude(fold: Fold, facts: dict[str, Any], event: Lookup) -> Gist:
     gist.ending = _ending(gist)
     if gist.ending == "done" and fold.leaving and fold.last and event(fold.last).kind != "reply":
         gist.ending = "cut_off"  # on a typed "exit", which leaves nothing to pick up
-    _standing(gist, fold, closing, event)
+    gist.instructions, gist.deferred = standing, _deferred(fold, event)
+    gist.decisions = [Line(text, at) for text, at in fold.decisions.items() if text not in fold.instructions]
+    gist.recap = _recap(gist, fold, event)
+    _todos(gist, fold, closing, event)
     _loose_ends(gist, work)
     gist.unfinished = bool(
         gist.question or gist.stop or gist.failures or (gist.todos and gist.todos_stand)
@@ -81,7 +75,8 @@ def _is_empty(fold: Fold) -> bool:
 def _closes_turn(last: Event) -> bool:
     if last.kind != "reply":
         return False
-    return bool(last.data["final"]) if "final" in last.data else not replies.leads_into_work(last.text)
+    final = last.data["final"] if "final" in last.data else not replies.leads_into_work(last.text)
+    return bool(final) and not replies.breaks_off(last.text)
 
 
 def _open_question(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> set[int]:
@@ -94,7 +89,8 @@ def _open_question(gist: Gist, fold: Fold, closing: Event | None, event: Lookup)
         gist.question = Question(text, options, asked[0].at)
     elif closing and (found := questions.find(closing.text)):
         gist.question = Question(found.text, found.options, closing.at)
-        if not found.options and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
+        unlisted = not found.options and any(map(str.isdigit, found.text))
+        if unlisted and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
             items = requests.numbered_items(numbers[0], story.replies_before(closing.at, fold.turns, event))
             gist.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
         return found.places
@@ -142,8 +138,10 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
         stop.message = clip(" ".join(last.text.split()), 160) if stop.cause != "cancelled" else None
     if fold.unfinished_command:
         command = event(fold.unfinished_command)
-        stop.command = Line(shell.outline(command.text), command.at)
-    if turn["reply"] and turn["reply"] != turn["closed"]:
+        if not shell.prints_files(command.text):  # which leaves nothing to check
+            stop.command = Line(shell.outline(command.text), command.at)
+    overruled = stop.command and stop.cause == "cancelled"
+    if turn["reply"] and turn["reply"] != turn["closed"] and not overruled:
         stop.doing = replies.last_words(event(turn["reply"]).text, turn["reply"])
         stop.since = turn["acts"] - turn["acts_by_reply"]
     return stop
@@ -159,21 +157,39 @@ def _ending(gist: Gist) -> Ending:
     return "cut_off" if gist.stop else "done"
 
 
-def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> None:
-    """Instructions, decisions, the recap and the to-do list."""
-    requests_at = [turn["at"] or 0 for turn in fold.turns] or [0]
-    for text, (at, reply, number) in fold.instructions.items():
-        age = fold.prompts - number
-        lapsed = (
-            age > 1
-            if "for now" in text.lower()
-            else age > STEERS and number > 2 and not instructions.is_rule(text)
-        )
-        if not lapsed and not (reply and requests.echoes(text, event(reply).text)):
-            gist.instructions.append(Line(text, at))
-    gist.decisions = [Line(text, at) for text, at in fold.decisions.items() if text not in fold.instructions]
-    if fold.recap and fold.recap > requests_at[-1]:
-        gist.recap = replies.quote(event(fold.recap).text, fold.recap)
+def _instructions(fold: Fold, event: Lookup) -> list[Line]:
+    return [
+        Line(text, at)
+        for text, (at, reply, number) in fold.instructions.items()
+        if not instructions.has_lapsed(text, number, fold.prompts)
+        and not (reply and requests.echoes(text, event(reply).text))
+    ]
+
+
+def _deferred(fold: Fold, event: Lookup) -> list[Line]:
+    """What closing replies put off, unless a later turn that edited files may have taken it up."""
+    found = []
+    for text, at in fold.deferred.items():
+        later = [turn for turn in fold.turns if (turn["at"] or 0) > at and turn["edits"]]
+        if any(turn["closed"] == at for turn in fold.turns) and not any(
+            (turn["after"] == at and len(event(turn["at"]).text) <= requests.SHORT)
+            or any(remarks.is_about(text, event(said).text) for said in (turn["at"], turn["reply"]) if said)
+            for turn in later
+        ):
+            found.append(Line(text, at))
+    return found
+
+
+def _recap(gist: Gist, fold: Fold, event: Lookup) -> Quote | None:
+    """The agent's own, if no request has followed it; or a summary that is all there is."""
+    if fold.recap and all(fold.recap > (turn["at"] or 0) for turn in fold.turns):
+        return replies.quote(event(fold.recap).text, fold.recap)
+    if fold.summary and not any(exchange.request for exchange in gist.exchanges):
+        return replies.quote(event(fold.summary).text, fold.summary)
+    return None
+
+
+def _todos(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> None:
     todos = sorted(
         (item for item in fold.todos.values() if item[1] not in _CLOSED and item[0]),
         key=lambda item: item[1] != "in_progress",
@@ -191,8 +207,6 @@ def _standing(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> N
     gist.todos_stand = len(later) < 2 and not any(
         requests.calls_off(event(turn["at"]).text) for turn in later
     )
-    if fold.summary and not any(exchange.request for exchange in gist.exchanges) and not gist.recap:
-        gist.recap = replies.quote(event(fold.summary).text, fold.summary)
 
 
 def _loose_ends(gist: Gist, work: Work) -> None:
@@ -224,6 +238,7 @@ def _loose_ends(gist: Gist, work: Work) -> None:
     gist.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
     gist.unpushed = sum(commit[2] > work.pushed_at for commit in work.commits)
     gist.pull_requests = [Line(url, at) for url, (at, _) in work.pull_requests.items()]
+    gist.tags = [Line(tag, at) for tag, at in work.tags.items()]
     gist.set_aside = Line(*work.set_aside) if work.set_aside else None
 
 
@@ -239,7 +254,9 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         )
 
     edited = {
-        path: weight(path, edit[3], edit[4]) for path, edit in work.edits.items() if path not in work.reverted
+        path: weight(path, edit[3], edit[4])
+        for path, edit in work.edits.items()
+        if path not in work.reverted and path not in work.moved
     }
     read = {
         path: weight(path, *seen)
@@ -247,29 +264,30 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         if path not in edited and work.in_project(path)
     }
     gist.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
+    gist.removed = [path for path, edit in work.edits.items() if edit[2] and path not in work.moved]
     gist.reverted = [path for path in dict.fromkeys(work.reverted) if path in work.edits][-5:]
     gist.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
-    ran = sorted(
-        work.commands.items(),
-        key=lambda pair: (
-            (1 + min(pair[1][3], 6) + 2 * pair[1][4]) / (30 + work.clock - pair[1][2]) / (30 + len(pair[0]))
-        ),
-        reverse=True,
-    )
+    gist.ran = _commands(work)
+
+
+def _commands(work: Work) -> list[tuple[str, str, int]]:
+    def weight(text: str) -> float:
+        _, _, clock, count, is_check = work.commands[text]
+        return float((1 + min(count, 6) + 2 * is_check) / (30 + work.clock - clock) / (30 + len(text)))
+
     passed = max((run[1] for run in work.commands.values() if run[0] == "passed" and run[4]), default=0)
     failing = {failure["at"] for failure in work.failures}
-    # A failure that is settled, or the success of something that checks nothing, is not worth a word.
-    gist.ran = [
-        (
-            text,
-            ""
-            if (result == "failed" and at < passed and at not in failing)
-            or (result == "passed" and not check)
-            else result,
-            at,
+    failed_since = [(text, run[1]) for text, run in work.commands.items() if run[1] in failing]
+    found = []
+    for text in sorted(work.commands, key=weight, reverse=True)[:12]:
+        result, at, _, _, is_check = work.commands[text]
+        # A result that a later run has overtaken, or the success of what checks nothing, is not worth a word.
+        settled = result == "failed" and at < passed and at not in failing
+        broken = any(text in other and when > at for other, when in failed_since)
+        found.append(
+            (text, "" if settled or (result == "passed" and (broken or not is_check)) else result, at)
         )
-        for text, (result, at, _, _, check) in ran[:12]
-    ]
+    return found
 
 
 def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:

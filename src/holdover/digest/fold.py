@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from holdover.agents.values import remember
-from holdover.digest import instructions, replies, requests, services
+from holdover.digest import instructions, remarks, replies, requests, services
 from holdover.digest.work import Work
 from holdover.redact.answers import asks_for_secret
 
@@ -24,7 +24,8 @@ class Fold:
     """Every attribute but `work` is a JSON value. Long texts are referred to by their event's number.
 
     A turn holds: `at` (its request, or None), `sort`, `mid_turn`, `after` (the reply before it), `reply`
-    (its last one), `closed` (its last reply that ended it), and counts of its `edits` and `acts`.
+    (its last one), `closed` (its last reply that ended it), and counts of its `edits`, its `acts`, the
+    `files` that it edited and those of them that were `redone` in a later turn.
     """
 
     def __init__(self, cwd: str | None) -> None:
@@ -41,6 +42,10 @@ class Fold:
         self.questions: list[int] = []
         self.instructions: dict[str, list[Any]] = {}  # by sentence: at, the reply before, which prompt
         self.decisions: dict[str, int] = {}
+        self.cause: list[Any] | None = (
+            None  # the last that was given for a fault: text, at, its turn's request
+        )
+        self.deferred: dict[str, int] = {}
         self.todos: dict[str, list[Any]] = {}  # by id: text, status, at
         self.todos_at = 0
         self.plan: int | None = None
@@ -89,9 +94,7 @@ class Fold:
             elif self.unfinished_command == event.at:
                 self.unfinished_command = None
         elif kind == "edit" and data.get("ok"):
-            self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")), sums=_sums(data))
-            if self.turns and self.work.is_work(event.text):
-                self.turns[-1]["edits"] += 1
+            self._edit(event, time)
         elif kind == "tool" and data.get("failed"):
             self.work.reads.pop(data.get("read", ""), None)
         elif kind == "tool" and (artifact := data.get("artifact")):
@@ -105,17 +108,32 @@ class Fold:
             self._plan(event)
         elif kind == "summary" and event.text:
             self._summary(event)
-        elif kind == "reply" and data.get("final"):
+        elif kind == "reply" and data.get("final") and not replies.breaks_off(event.text):
             for turn in self.turns[-2:]:
                 if turn["reply"] == event.at:
                     turn["closed"] = event.at
+
+    def _edit(self, event: Event, time: float) -> None:
+        if self.turns and self.work.is_work(event.text):
+            turn, before = self.turns[-1], self.work.edits.get(event.text, [-1])[0]
+            turn["edits"] += 1
+            if before < (turn["at"] or 0):
+                turn["files"] += 1
+                if earlier := next(
+                    (t for t in self.turns if (t["at"] or 0) <= before < (t["reply"] or 0)), None
+                ):
+                    earlier["redone"] += 1
+        data = event.data
+        self.work.edit(event.text, event.at, time, removed=bool(data.get("removed")), sums=_sums(data))
 
     def _last_reply(self) -> int | None:
         return next((turn["reply"] for turn in reversed(self.turns) if turn["reply"]), None)
 
     def _open_turn(self, at: int | None, sort: str, *, mid_turn: bool = False) -> None:
         opened = {"at": at, "sort": sort, "mid_turn": mid_turn, "after": self._last_reply()}
-        self.turns.append({**opened, "reply": None, "closed": None, "edits": 0, "acts": 0})
+        self.turns.append(
+            {**opened, "reply": None, "closed": None, "edits": 0, "acts": 0, "files": 0, "redone": 0}
+        )
         if len(self.turns) > MOST_TURNS:
             middle = self.turns[FIRST_TURNS:-LAST_TURNS]
             self.turns.remove(min(middle, key=lambda turn: (turn["sort"] == "task", turn["edits"])))
@@ -125,14 +143,7 @@ class Fold:
         if event.kind == "prompt":
             self.prompts += 1
             sort = requests.sort(event.text)
-            for sentence in instructions.find(event.text, opening=self.prompts == 1):
-                self.instructions.pop(sentence, None)
-                # The first few are kept for good: rules for the whole task tend to come with it.
-                if len(self.instructions) >= 12:
-                    del self.instructions[list(self.instructions)[5]]
-                self.instructions[sentence] = [event.at, self._last_reply(), self.prompts]
-            for sentence in requests.choices(event.text):
-                remember(self.decisions, sentence, event.at, 8)
+            self._typed(event)
         self.secret_asked = False
         turn = self.turns[-1] if self.turns else None
         mid_turn = bool(event.data.get("mid_turn"))
@@ -144,12 +155,23 @@ class Fold:
         if turn and after_reply:
             if mid_turn and event.time < self.replied and not event.data.get("objects"):
                 return  # typed before that reply, and recorded after it
-            turn["closed"] = (
-                turn["closed"] if mid_turn else self.last
-            )  # the user answered it, so it ended its turn
+            if not mid_turn:
+                turn["closed"] = self.last  # the user answered it, so it ended its turn
         self._open_turn(event.at, sort, mid_turn=mid_turn)
         self.leaving, self.last, self.unfinished_command, self.questions = False, event.at, None, []
         self.work.failures = [failure for failure in self.work.failures if failure["checks"]]
+
+    def _typed(self, prompt: Event) -> None:
+        for sentence in [s for s in self.instructions if instructions.is_lifted(s, prompt.text)]:
+            del self.instructions[sentence]
+        for sentence in instructions.find(prompt.text, opening=self.prompts == 1):
+            self.instructions.pop(sentence, None)
+            # The first few are kept for good: rules for the whole task tend to come with it.
+            if len(self.instructions) >= 12:
+                del self.instructions[list(self.instructions)[5]]
+            self.instructions[sentence] = [prompt.at, self._last_reply(), self.prompts]
+        for sentence in requests.choices(prompt.text):
+            remember(self.decisions, sentence, prompt.at, 8)
 
     def _step(self, event: Event) -> None:
         turn = self.turns[-1]
@@ -165,11 +187,20 @@ class Fold:
             self.unfinished_command = None
             self.secret_asked = asks_for_secret(event.text)
             services.mentioned(self.work, event.text, event.at)
-            for sentence in replies.decisions(event.text):
-                remember(self.decisions, sentence, event.at, 8)
+            self._remarks(event, turn)
         elif event.kind != "failure" and not event.data.get("request"):
             turn["acts"] += 1
             self.leaving = False
+
+    def _remarks(self, reply: Event, turn: dict[str, Any]) -> None:
+        for sentence in remarks.decisions(reply.text):
+            remember(self.decisions, sentence, reply.at, 8)
+        # A failure after its own edits is mostly a slip of the agent's, and soon put right.
+        if not (turn["edits"] and self.work.failures) and (cause := remarks.cause(reply.text)):
+            self.cause = [cause, reply.at, turn["at"]]
+        worked = turn["edits"] or (self.work.commits and self.work.commits[-1][2] > (turn["at"] or 0))
+        if worked and reply.data.get("final") is not False and (left := remarks.put_off(reply.text)):
+            remember(self.deferred, left, reply.at, 3)
 
     def _question(self, event: Event) -> None:
         self.questions = [at for at in self.questions if at != event.at][-7:]
@@ -204,7 +235,7 @@ class Fold:
             self.recap = event.at
             return
         self.summary = event.at
-        for sentence in replies.decisions(event.text):
+        for sentence in remarks.decisions(event.text):
             remember(self.decisions, sentence, event.at, 8)
 
 

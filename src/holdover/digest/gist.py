@@ -14,9 +14,8 @@ if TYPE_CHECKING:
 
     from holdover.model import Ending
 
-    Piece = tuple[
-        int, int, str, bool
-    ]  # its place in the text, its rank, its words, whether it only introduces
+    # Its place in the text, its rank, its words, and whether it only introduces.
+    Piece = tuple[int, int, str, bool]
 
 
 def run_together(sentences: list[str]) -> str:
@@ -68,6 +67,8 @@ class Exchange(Record):
     edits: int = 0
     behind: bool = False  # what a closing "commit it" or a follow-up remark is about
     slight: bool = False  # a go-ahead or a chore, which says nothing of the task
+    cause: Line | None = None  # of the fault that it is about
+    old: bool = False  # a later report matters more than its result
 
 
 class Stop(Record):
@@ -129,6 +130,9 @@ class Gist(Record):
     outside: list[str] = []  # edits made in another folder than the session's
     opening_plan: int | None = None
     closing_plan: int | None = None
+    removed: list[str] = []  # not those that were moved
+    tags: list[Line] = []  # that it pushed
+    deferred: list[Line] = []
 
     def dump(self) -> str:
         return json.dumps(self, default=_pack, ensure_ascii=False, separators=(",", ":"))

@@ -6,6 +6,9 @@ from holdover.digest.phrases import Phrases
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE
 
+STEERS = 15  # prompts for which an instruction holds unless it is worded to last
+ERRAND = 3  # and one that only adds to its request: "make sure the toggle is used too"
+
 _LEAD = Phrases(
     """no | nope | ok | okay | also | and | but | oh | btw | please | just | note | important | actually
     one more thing | rule | reminder""",
@@ -42,6 +45,16 @@ _ANYWHERE = Phrases(
     before="(?<![a-z])",
     after=r"(?:(?<![a-z])|\b)",
 )
+_OPINION = Phrases("i think | i believe | it seems | it looks like", after=r"\b.*\bthat\b")
+_ERRAND = Phrases(r"make sure | be sure | ensure", after=r"(?! (?:to|you|we)\b)")
+_LASTING = Phrases("always | never | must | now on")
+_CONDITION = Phrases("always | never | ever | without | unless | until | now on")
+_BAN = Phrases(
+    "do not | don'?t", after=r" (\w+)(?: (?:the|any|an?|my|our|it|this|that)\b)?(?: ([\w./-]*\w))?"
+)
+_LEAVE = Phrases(
+    "you (?:can|may) | go ahead and | feel free to | it's (?:ok|okay|fine) to | let's | now", after=" "
+)
 
 
 def find(prompt: str, *, opening: bool) -> list[str]:
@@ -54,6 +67,8 @@ def find(prompt: str, *, opening: bool) -> list[str]:
     for sentence in every:
         if not sentence.is_prose or not 8 <= len(sentence.text) <= 300 or sentence.text.endswith(("?", ":")):
             continue
+        if not (opening or sentence.first) and sentence.kind == "item" and len(prompt) > PASTE / 2:
+            continue  # it argues one point of a review
         own = len(prompt) <= PASTE or sentence.block in (0, every[-1].block)
         stands = _directs(sentence.own_words) if own else opening and _forbids(sentence.own_words)
         if stands and not looks_pasted(sentence):
@@ -69,10 +84,33 @@ def _directs(words: str) -> bool:
     start = _LEAD.strip(words)
     if _FORBIDDING.match(start) or _DIRECTING.match(start) or (", not" in words and _CORRECTING.match(words)):
         return True
-    return _AFTER_A_MARK.occur_in(words) or _IN_A_CLAUSE.occur_in(words) or _ANYWHERE.occur_in(words)
+    if _AFTER_A_MARK.search(words) or _IN_A_CLAUSE.search(words):
+        return True
+    return bool(_ANYWHERE.search(words)) and not _OPINION.match(start)
 
 
-def is_rule(instruction: str) -> bool:
-    """Whether an instruction is worded to last, rather than to steer the step at hand."""
-    words = instruction.lower()
-    return _forbids(words) or any(word in words for word in ("always", "never", "must", "now on"))
+def has_lapsed(instruction: str, number: int, prompts: int) -> bool:
+    """Whether an instruction in the session's prompt `number` was for work that is long past."""
+    words, age = instruction.lower(), prompts - number
+    if "for now" in words:
+        return age > 1
+    if number <= 2 or age <= ERRAND or _forbids(words) or _LASTING.search(words):
+        return False
+    return age > STEERS or "t forget " in words or bool(_ERRAND.match(_LEAD.strip(words)))
+
+
+def is_lifted(instruction: str, prompt: str) -> bool:
+    """Whether a later prompt asks for, or allows, just what a plain "don't" forbade."""
+    words = instruction.lower().replace("’", "'")
+    if len(prompt) > PASTE or not (ban := _BAN.search(words)) or _CONDITION.search(words):
+        return False
+    verb, thing = ban[1], ban[2] if ban[2] not in ("yet", "anything", "for", "or", "and") else None
+    for sentence in sentences(prompt) if (thing or verb) in prompt.lower() and verb != "forget" else ():
+        start = _LEAD.strip(sentence.bare.lower())
+        said = _LEAVE.strip(start)
+        if not sentence.is_prose or "?" in said or "not " in said or "n't" in said or _forbids(said):
+            continue
+        allows = verb == "touch" and start != said  # whatever is done to a thing touches it
+        if (said.startswith(verb) or (allows and thing)) and (thing or verb) in said:
+            return True
+    return False

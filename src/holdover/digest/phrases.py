@@ -39,11 +39,12 @@ class Phrases:
     def _openings(self) -> tuple[str, ...]:
         return tuple(self._patterns)
 
-    def occur_in(self, text: str) -> bool:
-        for opening in self._openings:  # noqa: SIM110 (a generator doubles the time)
-            if opening in text and self._patterns[opening].search(text):
-                return True
-        return False
+    def search(self, text: str) -> re.Match[str] | None:
+        """The first phrase of the list that is in the text."""
+        for opening in self._openings:
+            if opening in text and (found := self._patterns[opening].search(text)):
+                return found
+        return None
 
     def match(self, text: str) -> re.Match[str] | None:
         """The first phrase that the text starts with."""

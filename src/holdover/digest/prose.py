@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from holdover.lazy import pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
 
 LONGEST_TEXT = 30_000
 LONGEST_PIECE = 260
@@ -27,7 +31,13 @@ _MACHINE = pattern(
 
 
 class Sentence:
-    """`kind` is text, item, heading, row (of a table), quote or code. `block` counts paragraphs and items."""
+    """`kind` is text, item, heading, row (of a table), quote or code. `block` counts paragraphs and items.
+
+    `bare` is its text without list and heading marks or emphasis, and `own_words` is that in lower case, with
+    code, addresses and quotations blanked out.
+    """
+
+    __slots__ = ("bare", "block", "depth", "first", "is_prose", "kind", "own_words", "place", "text")
 
     def __init__(self, text: str, kind: str, place: int, block: int, first: bool, depth: int) -> None:
         self.text = text
@@ -36,29 +46,17 @@ class Sentence:
         self.block = block
         self.first = first
         self.depth = depth
-
-    @cached_property
-    def bare(self) -> str:
-        """Without list and heading marks or emphasis."""
-        item = _ITEM.match(self.text) if self.first and self.kind in ("item", "heading") else None
-        return self.text[item.end() if item else 0 :].lstrip("# ").replace("**", "").strip(" _*")
+        self.is_prose = kind in ("text", "item", "heading")
+        item = _item(text) if first and kind in ("item", "heading") else None
+        self.bare = words = text[item.end() if item else 0 :].lstrip("# ").replace("**", "").strip(" _*")
+        if "`" in words or '"' in words or "“" in words or "://" in words:
+            words = _LITERAL.sub("x", words)
+        self.own_words = words.lower().replace("’", "'")
 
     @property
     def verbatim(self) -> str:
-        """Without those marks, as far as that leaves it word for word."""
+        """Without its marks, as far as that leaves it word for word."""
         return self.bare if self.bare in self.text else self.text
-
-    @cached_property
-    def own_words(self) -> str:
-        """In lower case, with code, addresses and quotations blanked out."""
-        text = self.bare
-        if "`" in text or '"' in text or "“" in text or "://" in text:
-            text = _LITERAL.sub("x", text)
-        return text.lower().replace("’", "'")
-
-    @property
-    def is_prose(self) -> bool:
-        return self.kind in ("text", "item", "heading")
 
 
 @lru_cache(maxsize=16)
@@ -75,12 +73,18 @@ def sentences(text: str) -> tuple[Sentence, ...]:
     return tuple(found)
 
 
+def _item(line: str) -> re.Match[str] | None:
+    """The mark that opens a list's item. A line that opens with a word has none."""
+    return None if line[:2].isalpha() else _ITEM.match(line)
+
+
 def _blocks(text: str) -> list[tuple[str, int, str]]:
     blocks: list[tuple[str, int, str]] = []
     fence, wrapped = "", False
     for line in text.split("\n"):
         content, indent = line.strip(), len(line) - len(line.lstrip())
         may_join, wrapped = wrapped, False
+        in_list = bool(blocks) and (blocks[-1][0] == "item" or blocks[-1][1] > 0)
         if fence:
             fence = "" if content.startswith(fence) and not content.strip(fence[0]) else fence
             blocks.append(("code", 0, content))
@@ -97,33 +101,20 @@ def _blocks(text: str) -> list[tuple[str, int, str]]:
             blocks.append(("code", 0, content))
         elif content.lstrip("#")[:1] == " " or (content[0] == "*" and _BOLD_LINE.match(content)):
             blocks.append(("heading", 0, content))
-        elif _ITEM.match(line):
+        elif _item(line):
             blocks.append(("item", min(indent // 2, 2), content))
-        elif (
-            indent >= 2
-            and not (blocks and (blocks[-1][0] == "item" or blocks[-1][1]))
-            and len(blocks) > 0
-            and not content.endswith((".", "?"))
-        ):
+        elif indent >= 2 and blocks and not in_list and not content.endswith((".", "?")):
             blocks.append(("code", 0, content))
         elif may_join and content[0].islower():
             blocks[-1] = (blocks[-1][0], blocks[-1][1], f"{blocks[-1][2]} {content}")
         else:
-            blocks.append(
-                (
-                    "text",
-                    int(indent > 1 and bool(blocks) and (blocks[-1][0] == "item" or blocks[-1][1] > 0)),
-                    content,
-                )
-            )
-        wrapped = (
-            bool(blocks) and blocks[-1][0] in ("text", "item") and len(content) > 55 and content[-1].isalpha()
-        )
+            blocks.append(("text", int(indent > 1 and in_list), content))
+        wrapped = blocks[-1][0] in ("text", "item") and len(content) > 55 and content[-1].isalpha()
     return blocks
 
 
 def _split(content: str) -> list[str]:
-    item = _ITEM.match(content)
+    item = _item(content)
     parts, start = [], 0
     for match in _BREAK.finditer(content, item.end() if item else 0):
         if match.lastindex:

@@ -133,7 +133,7 @@ def offer_in(every: Sequence[Sentence]) -> Sentence | None:
 def is_courtesy(sentence: Sentence) -> bool:
     words = sentence.own_words
     return words.startswith(("let me know", "feel free")) or (
-        _is_question(words) and _COURTESY.occur_in(words)
+        _is_question(words) and bool(_COURTESY.search(words))
     )
 
 
@@ -150,11 +150,11 @@ def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
         return False
     words = sentence.own_words
     asks = _is_question(words)
-    if not (asks or _BIDDING.occur_in(words) or _WAITING.occur_in(words) or _PROMPTING.match(words)):
+    if not (asks or _BIDDING.search(words) or _WAITING.search(words) or _PROMPTING.match(words)):
         return False
     # "Want me to fix it, or is there anything else?" still asks something.
     first = words.partition(", or ")[0]
-    if _COURTESY.occur_in(first if _ADDRESSED.occur_in(first) else words) and "which" not in words:
+    if _COURTESY.search(first if _ADDRESSED.search(first) else words) and "which" not in words:
         return words.startswith("what") and len(_list_after(sentence, every)) > 1
     later = every[sentence.place + 1 :]
     afterword = sum(
@@ -162,7 +162,7 @@ def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
     )
     if not asks:
         return afterword <= SHORT_AFTERWORD and not _OFFER.match(words)
-    if _ADDRESSED.occur_in(words):
+    if _ADDRESSED.search(words):
         heads_a_section = sentence.kind == "heading" and _explains(later) and afterword > SHORT_AFTERWORD
         return not heads_a_section and afterword < LONG_AFTERWORD
     if sentence.kind == "item":
@@ -192,7 +192,7 @@ def _is_rhetorical(question: Sentence, later: Sequence[Sentence]) -> bool:
 
 def _under_questions_heading(item: Sentence, every: Sequence[Sentence]) -> bool:
     lead = next((s for s in reversed(every[: item.place]) if s.kind != "item" and not s.depth), None)
-    return lead is not None and _QUESTIONS_HEADING.occur_in(lead.own_words)
+    return lead is not None and bool(_QUESTIONS_HEADING.search(lead.own_words))
 
 
 def _belong_together(earlier: Sentence, later: Sentence, every: Sequence[Sentence]) -> bool:
@@ -242,7 +242,7 @@ def _options(run: list[Sentence], every: Sequence[Sentence]) -> tuple[list[str],
         start = min(option.place for option in named.values())
         details = [s for s in every[start : run[0].place] if s.kind in ("item", "row") or s.depth]
         return _labels(list(named.values()), any_depth=True), [*named.values(), *details]
-    if _CHOOSING.occur_in(asked):
+    if _CHOOSING.search(asked):
         numbered = [s for s in every if s.kind == "heading" and s.text.lstrip("#* ")[:1].isdigit()]
         for listed in (numbered, _list_before(run[0], every)):
             if len(labels := _labels(listed)) > 1:

@@ -20,12 +20,13 @@ MOST_PIECES = 12
 OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone
 
 _FILLER = Phrases(
-    r"""done | all done | perfect | excellent | great | good (?:news|catch|point|question|call|idea) | got it
+    r"""done | all done | perfect | excellent | great | good \w+ | got it
     sure | ok(?:ay)? | understood | i see(?: the \w+)? | you're (?:absolutely )?right | exactly | updated
     summary(?: of .{1,25})? | changes(?: made)? | key changes(?: made)? | the changes(?: made)?
     what (?:i )?(?:changed|did) | details | overview | notes? | final state | verification | context
     new files | modified files | files (?:changed|modified) | here(?:'s| is| are)\b.{0,45}
-    below is\b.{0,45} | that's why | for example | you can verify | ready for the next \w+""",
+    below is\b.{0,45} | that's why | for example | you can verify | ready for the next \w+
+    excellent \w+ | great \w+ | that's a (?:great|good) \w+ | now i (?:have|see|understand) [^,:;]{0,40}""",
     after=r"\W*$",
 )
 _UNDONE = (
@@ -64,12 +65,10 @@ _CAPTION = pattern(
 _STATEMENT = pattern(
     r"\b(?:is|are|was|were|has|have|will|should|can)\b|\b(?:work|pass|fail|fix|succeed|show)(?:e?s|ed)?\b"
 )
-_CHOSE = Phrases(
-    "decided | chose | opted | settled on | went with | go with",
-    before=r"\b(?:(?:i|we)(?:'ve| have)? (?!go)|(?:i'll|we'll|i will|let's) (?=go))",
+HEDGE = Phrases(
+    """looks? like | seems? | appears? | probably | likely | maybe | perhaps | might | i think | i suspect
+    must have | could be"""
 )
-_DECISION = Phrases(r"going with | decided | decisions?: \S | key decisions?: \S | design decisions?: \S")
-_DECISION_WORDS = ("ecided", "ecision", " chose", "opted", "settled on", "went with", "go with", "oing with")
 _PENDING = pattern(
     r"(?:pending(?: tasks?)?|remaining(?: work| tasks?)?|next steps?|to ?do|open items?)\s*(?::\s*(.*)|$)"
 )
@@ -77,14 +76,19 @@ _NOTHING = pattern(r"(?:none|no |nothing|n/a|all .{0,40}(?:complete|done))")
 _PLAN_WORD = pattern(r"(?i)^(?:implementation )?plan\s*[:—–-]\s*")
 
 
-def quote(reply: str, at: int, taken: Collection[int] = ()) -> Quote | None:
-    """What a reply says was done or found. `taken` are the places of sentences that are shown elsewhere."""
+def quote(reply: str, at: int, taken: Collection[int] = (), *, briefly: bool = False) -> Quote | None:
+    """What a reply says was done or found. `taken` are the places of sentences that are shown elsewhere.
+
+    `briefly` keeps to its opening.
+    """
     every = sentences(reply)
     offer = questions.offer_in(every)
     ranked: list[tuple[int, Sentence, list[Sentence]]] = []  # with the sentences that introduce it
     above: list[Sentence] = []
     said = siblings = 0
     for sentence in every:
+        if briefly and said >= 2 * OPENING:
+            break
         if sentence.kind in ("code", "quote") or sentence is offer:
             continue
         if sentence.first:
@@ -92,9 +96,7 @@ def quote(reply: str, at: int, taken: Collection[int] = ()) -> Quote | None:
             above, siblings = still, siblings + 1 if len(still) == len(above) else 0
         if _introduces(sentence, every):
             above, siblings = [*above, sentence], 0
-        elif not (
-            sentence.place in taken or _FILLER.match(sentence.own_words) or questions.is_courtesy(sentence)
-        ):
+        elif sentence.place not in taken and not _says_nothing(sentence):
             rank = 0 if said < OPENING else _rank(sentence, every, above, siblings)
             said += 10 if _STATUS.match(sentence.own_words) else len(sentence.text)
             intros = [s for s in above if not _FILLER.match(s.own_words) and s.place not in taken][-2:]
@@ -107,8 +109,18 @@ def quote(reply: str, at: int, taken: Collection[int] = ()) -> Quote | None:
             pieces.setdefault(intro.place, (intro.place, rank, clip(intro.text, 170), True))
         pieces[sentence.place] = (sentence.place, rank, clip(sentence.text, 260 if rank < 3 else 170), False)
     if not pieces and not taken:
-        return next((Quote.of(at, clip(sentence.text)) for sentence in every if sentence.is_prose), None)
+        prose = sorted((sentence for sentence in every if sentence.is_prose), key=_says_nothing)
+        return Quote.of(at, clip(prose[0].text)) if prose else None
     return Quote(at, sorted(pieces.values())) if pieces else None
+
+
+def _says_nothing(sentence: Sentence) -> bool:
+    words = sentence.own_words
+    return (
+        bool(_FILLER.match(words))
+        or questions.is_courtesy(sentence)
+        or (sentence.kind == "text" and announces(words))
+    )
 
 
 def _following(sentence: Sentence, every: tuple[Sentence, ...]) -> Sentence | None:
@@ -135,7 +147,8 @@ def _stands_under(sentence: Sentence, intro: Sentence) -> bool:
     if intro.kind == "row":
         return sentence.kind == "row"
     if intro.kind == "item":
-        return sentence.depth > intro.depth
+        bullet_under_number = sentence.text[:2] in ("- ", "* ") and intro.text[:2] not in ("- ", "* ")
+        return sentence.depth > intro.depth or bullet_under_number
     listed = sentence.kind in ("item", "row") or sentence.depth > 0
     return listed or (sentence.block == intro.block + 1 and sentence.kind != "heading")
 
@@ -146,13 +159,14 @@ def _level(heading: Sentence) -> int:
 
 def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence], siblings: int) -> int:
     words = sentence.own_words
-    if _LEFT_OPEN.occur_in(words) or _WHAT_NEXT.match(words):
+    if _LEFT_OPEN.search(words) or _WHAT_NEXT.match(words):
         return 1
-    pressing = any(_PRESSING.occur_in(intro.own_words) for intro in above if intro.kind != "item")
+    pressing = any(_PRESSING.search(intro.own_words) for intro in above if intro.kind != "item")
     if sentence.kind in ("item", "row") or sentence.depth:
         nested = sentence.depth > 0 and not (above and above[-1].bare.endswith(":") and siblings < 2)
         return (2 + (siblings > 4) + 2 * nested - pressing) if sentence.first else 5
-    if _OUTCOME.occur_in(words):
+    sums_up = sentence.block == every[-1].block and every[sentence.place - 1].kind in ("item", "row")
+    if sums_up or _OUTCOME.search(words):
         return 1
     if sentence.block in (every[0].block, every[-1].block):
         return 2 if sentence.first or sentence.block == every[0].block else 3
@@ -168,10 +182,17 @@ def leads_into_work(reply: str) -> bool:
     caption = (
         len(reply) < 80 and _CAPTION.match(words) and not _STATEMENT.search(words)
     )  # "Running the tests."
-    return bool(words.endswith(":") or _announces(words) or caption)
+    return bool(words.endswith(":") or announces(words) or caption)
 
 
-def _announces(words: str) -> bool:
+def breaks_off(reply: str) -> bool:
+    """Whether a reply that is marked as final stops in mid-sentence, just after it announced more work."""
+    if not reply[-1:].isalpha() or len(every := sentences(reply)) < 2:
+        return False
+    return not every[-1].first and announces(every[-2].own_words)
+
+
+def announces(words: str) -> bool:
     rest = _TRANSITION.strip(words)
     return bool(_LEAD_IN.match(rest)) or (
         words.removesuffix(rest).endswith("now ") and rest.startswith("i'll")
@@ -179,24 +200,20 @@ def _announces(words: str) -> bool:
 
 
 def last_words(reply: str, at: int) -> Line | None:
-    """What the agent was about, from a reply in the middle of its turn."""
-    prose = [s for s in sentences(reply) if s.kind == "text" and not _FILLER.match(s.own_words)]
+    """What the agent was about, from a reply in the middle of its turn, without its guesses."""
+    every = sentences(reply)[: -1 if breaks_off(reply) else None]
+    prose = [
+        s
+        for s in every
+        if s.kind == "text" and not _FILLER.match(s.own_words) and not HEDGE.search(s.own_words)
+    ]
+    if len(prose) < 2 and any(HEDGE.search(s.own_words) for s in every):
+        return None
     chosen = {
         sentence.place: (sentence.place, 0, clip(sentence.text, 150), False)
         for sentence in prose[:1] + prose[-1:]
     }
     return Quote(at, list(chosen.values())).line() if chosen else None
-
-
-def decisions(text: str) -> list[str]:
-    if not any(word in text for word in _DECISION_WORDS):
-        return []
-    stated = (
-        s for s in sentences(text) if s.is_prose and len(s.text) > 20 and not s.text.endswith(("?", ":"))
-    )
-    return [clip(s.verbatim) for s in stated if _CHOSE.occur_in(s.own_words) or _DECISION.match(s.own_words)][
-        :3
-    ]
 
 
 def pending(summary: str) -> list[str]:

@@ -88,6 +88,13 @@ _CALLS_OFF = Phrases(
     stop (?:here|there|now|working)""",
     after="",
 )
+_DISPUTING = Phrases(
+    r"""still (?:there|fail\w*|broken|not|the same|get\w*|see\w*) | not (?:correct|right|true|working) | wrong
+    doesn'?t work | didn'?t work | does not work | not seeing | revert | undo | undid | try again"""
+)
+_DOUBTING = Phrases("no | nope | but | hm+ | wait | stop | actually")
+_ASIDE = Phrases("btw | by the way | also | ps | oh and | one more thing")
+_TROUBLE = Phrases("error | fatal | panic | fail | exception", before="", after="")
 _PROPOSAL = Phrases(
     r"""i can | i could | i would | i'd | we (?:can|could|should) | you (?:can|could|should) | recommend
     suggest | propose"""
@@ -132,7 +139,17 @@ def sort(prompt: str) -> Sort:
 
 
 def calls_off(prompt: str) -> bool:
-    return _CALLS_OFF.occur_in(prompt[:500].lower())
+    return bool(_CALLS_OFF.search(prompt[:500].lower()))
+
+
+def is_aside(prompt: str) -> bool:
+    return bool(_ASIDE.match(prompt[:SHORT].lower()))
+
+
+def disputes(prompt: str) -> bool:
+    """Whether a prompt casts doubt on the reply before it."""
+    words = prompt[:WHOLE].lower()
+    return bool(_DOUBTING.match(words) or _DISPUTING.search(words))
 
 
 def quote(prompt: str, at: int, reply: str = "", apart: Collection[str] = ()) -> Quote:
@@ -170,14 +187,19 @@ def _rank(sentence: Sentence, number: int, own: list[Sentence]) -> int:
 
 
 def _pasted_after(lead: Sentence, every: tuple[Sentence, ...], own: list[Sentence]) -> Sentence | None:
-    """The line that "I get this error:" needs."""
-    shown = next((s for s in every[lead.place + 1 : lead.place + 4] if len(s.text) > 12), None)
-    return None if shown in own else shown
+    """The line that "I get this error:" needs: the first that names an error, or else the first."""
+    later = every[lead.place + 1 : lead.place + 30]
+    first = next((s for s in later[:3] if len(s.text) > 12), None)
+    if first is None or first in own:
+        return None
+    return next(
+        (s for s in later if s not in own and len(s.text) > 12 and _TROUBLE.search(s.text.lower())), first
+    )
 
 
 def _asks(sentence: Sentence) -> bool:
     words = sentence.own_words
-    return "?" in words or _WISH.occur_in(words) or bool(_VERB.match(_THEN.strip(words)))
+    return "?" in words or bool(_WISH.search(words) or _VERB.match(_THEN.strip(words)))
 
 
 def echoes(sentence: str, reply: str) -> bool:
@@ -197,7 +219,7 @@ def _own(every: tuple[Sentence, ...]) -> list[Sentence]:
     for sentence in every:
         if looks_pasted(sentence):
             pasting = bool(own) and sentence.kind != "quote"
-        elif not pasting or _asks(sentence) or _PERSONAL.occur_in(sentence.own_words):
+        elif not pasting or _asks(sentence) or _PERSONAL.search(sentence.own_words):
             own.append(sentence)
             pasting = False
     return own
@@ -229,7 +251,7 @@ def context(prompt: str, earlier: list[Event]) -> Quote | None:
         return Quote.of(reply.at, clip(asked.text))
     if _is_go_ahead(prompt):
         every = sentences(reply.text)
-        proposals = [s for s in every[-4:] if s.kind == "text" and _PROPOSAL.occur_in(s.own_words)]
+        proposals = [s for s in every[-4:] if s.kind == "text" and _PROPOSAL.search(s.own_words)]
         if closing := questions.offer_in(every) or (proposals[-1] if proposals else None):
             return Quote.of(reply.at, clip(closing.text))
     return None
@@ -256,10 +278,10 @@ def numbered_items(numbers: str, earlier: list[Event]) -> Quote | None:
 
 
 def choices(prompt: str) -> list[str]:
-    if len(prompt) > PASTE or not _CHOICE.occur_in(prompt.lower()):
+    if len(prompt) > PASTE or not _CHOICE.search(prompt.lower()):
         return []
     stated = (s for s in sentences(prompt) if s.is_prose and not s.text.endswith("?") and len(s.text) > 20)
-    return [clip(sentence.text) for sentence in stated if _CHOICE.occur_in(sentence.own_words)]
+    return [clip(sentence.text) for sentence in stated if _CHOICE.search(sentence.own_words)]
 
 
 def without_preamble(sentence: str) -> str:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from itertools import pairwise
+
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
 from holdover.system.paths import within
@@ -10,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
+
+    Kind = tuple[str, str, list[str]]
 
 _PROGRAMS = {
     name: kind
@@ -69,23 +74,9 @@ _DEPLOYS = (
     "pulumi up",
     "vercel --prod",
 )
-_FILLER = frozenset(
-    [
-        "run",
-        "run-script",
-        "exec",
-        "compose",
-        "discover",
-        "check",
-        "manage.py",
-        ".",
-        "./...",
-        "./",
-        "tests",
-        "tests/",
-        "test",
-    ]
-)
+_LAUNCHING = ("run", "run-script", "exec", "compose", "manage.py")
+_FILLER = frozenset([*_LAUNCHING, "discover", "check", ".", "./...", "./", "tests", "tests/", "test"])
+_PROBES = frozenset(["--help", "--version", "--collect-only"])
 _VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
 _WORD = pattern(r"[a-z0-9]+")
 _FAILED_TESTS = pattern(
@@ -112,51 +103,46 @@ _TELLING = (
 )
 
 
-def classify(part: Simple) -> tuple[str, str, list[str]] | None:
+@lru_cache(maxsize=256)  # a command is seen when it starts, and again with its result
+def classify(part: Simple) -> Kind | None:
     """For a check: its kind, the family of its tool, and what it is narrowed to."""
-    words = part.words
-    if (
-        not words
-        or part.is_incidental
-        or any(word in ("--help", "--version", "--collect-only") for word in words)
-    ):
+    words, program = part.words, part.program
+    if part.is_incidental or not _PROBES.isdisjoint(words):
         return None
-    program = words[0]
-    family = _ECOSYSTEMS.get(program, "any" if program.endswith(".sh") else program)
-    family = program if family in ("other", "cloud") else family
     if " ".join(words[:2]) in _DEPLOYS:
         return "deploy", program, []
-    arguments = [
-        w for n, w in enumerate(words) if n and not w.startswith("-") and words[n - 1] not in _VALUED
-    ]
-    scope = [w for n, w in enumerate(words) if n and words[n - 1] in _VALUED]
+    family = _ECOSYSTEMS.get(program, "any" if program.endswith(".sh") else program)
+    family = program if family in ("other", "cloud") else family
+    arguments = [word for before, word in pairwise(words) if word[:1] != "-" and before not in _VALUED]
     if program in _PROGRAMS:
         return None if arguments[:1] == ["format"] else (_PROGRAMS[program], family, _narrowing(arguments))
     if program in ("python", "python3", "node", "bash", "sh") and ("-c" in words or "-e" in words):
         return None
     if program.endswith(".sh"):
-        arguments.insert(0, program)
-    elif program in ("docker", "podman", "docker-compose", "kubectl") and "build" not in arguments[:2]:
-        inner = next(
-            (n for n, word in enumerate(words) if n > 1 and word in _ECOSYSTEMS and word != "docker"), 0
-        )
-        return classify(Simple(words[inner:], [], "", "")) if inner and {"run", "exec"} & {*words} else None
-    elif program not in _ECOSYSTEMS:
-        is_task = "test" in arguments[:2] and arguments[-1] == "test" and program in _OTHER_RUNNERS
-        return ("tests", program, []) if is_task else None
+        return _task(words, family, [program, *arguments])
+    if program in ("docker", "podman", "docker-compose", "kubectl") and "build" not in arguments[:2]:
+        return _in_container(words)
+    if program in _ECOSYSTEMS:
+        return _task(words, family, arguments)
+    is_test = program in _OTHER_RUNNERS and "test" in arguments[:2] and arguments[-1] == "test"
+    return ("tests", program, []) if is_test else None
+
+
+def _in_container(words: list[str]) -> Kind | None:
+    inner = next((n for n, word in enumerate(words) if n > 1 and word in _ECOSYSTEMS and word != "docker"), 0)
+    return classify(Simple(words[inner:], [], "", "")) if inner and {"run", "exec"} & {*words} else None
+
+
+def _task(words: list[str], family: str, arguments: list[str]) -> Kind | None:
+    """The check that a package manager, a task runner or a script is asked for."""
+    scope = [word for before, word in pairwise(words) if before in _VALUED]
     if arguments[:1] == ["workspace"]:
         scope, arguments = arguments[1:2], arguments[2:]
-    arguments = [
-        word for word in arguments if word not in ("run", "run-script", "exec", "compose", "manage.py")
-    ]
+    arguments = [word for word in arguments if word not in _LAUNCHING]
+    if not arguments and words[0] == "make":
+        return "build", family, []
     if not arguments:
-        return (
-            ("build", family, [])
-            if program == "make"
-            else ("tests", family, [])
-            if "--test" in words
-            else None
-        )
+        return ("tests", family, []) if "--test" in words else None
     task, rest = arguments[0].rpartition("/")[2], scope + arguments[1:]
     if task in _PROGRAMS:
         return _PROGRAMS[task], family, _narrowing(rest)
@@ -181,7 +167,9 @@ def covers(passed: Sequence[Any], failed: Sequence[Any]) -> bool:
     Each is what `classify` gives, followed by the folder that it ran in.
     """
     (kind, family, scope, folder), (other_kind, other_family, other_scope, other_folder) = passed, failed
-    if folder != other_folder and not within(other_folder, folder):
+    # A task runner finds its tasks from any folder below theirs, and agents' shells drift into those.
+    same_task = family == other_family == "any" and scope == other_scope and within(folder, other_folder)
+    if folder != other_folder and not within(other_folder, folder) and not same_task:
         return False
     if kind != other_kind or not (family == other_family or "any" in (family, other_family)):
         return False

@@ -40,10 +40,12 @@ _PRODUCING = pattern(
 
 def follow(work: Work, event: Event, parts: tuple[Simple, ...]) -> None:
     data, output = event.data, event.data.get("output", "")
-    known = next((service for service in work.services if service["at"] == event.at), None)
-    work.services = [service for service in work.services if service is not known]
-    if data.get("exit") == 0 and work.services:
-        _stop(work, parts)
+    known = None
+    if work.services:
+        known = next((service for service in work.services if service["at"] == event.at), None)
+        work.services = [service for service in work.services if service is not known]
+        if data.get("exit") == 0:
+            _stop(work, parts)
     if started := _started(parts, event):
         ports = _PORT.findall(started.text) or _LOCAL.findall(output) or _LOCAL.findall(event.text)
         pid = _PID.search(output) if started.after == "&" else None
@@ -97,7 +99,8 @@ def _started(parts: tuple[Simple, ...], event: Event) -> Simple | None:
         if detached or part.after == "&" or (part.after == "|" and parts[-1].after == "&"):
             later = parts[parts.index(part) + 1 :]
             return None if any(other.program in ("kill", "pkill", "wait") for other in later) else part
-    if data.get("exit") is None and (data.get("background") or _LOCAL.search(data.get("output", ""))):
+    output = data.get("output")
+    if data.get("exit") is None and (data.get("background") or (output and _LOCAL.search(output))):
         return acts[-1]
     return None
 
@@ -135,7 +138,7 @@ def _valid(ports: list[str]) -> int | None:
 
 
 def _artifacts(work: Work, text: str, cwd: str | None, at: int, *, anchored: bool = False) -> None:
-    if not any(suffix in text for suffix in _SUFFIXES):
+    if not any(map(text.__contains__, _SUFFIXES)):
         return
     for line in text.splitlines():
         if _PRODUCING.search(line[:1000]):

@@ -21,20 +21,14 @@ _KEYWORDS = frozenset(
 _LAUNCHERS = frozenset(["npx", "bunx", "uvx", "pnpx", "timeout", "xvfb-run", "dotenv", "cross-env", "setsid"])
 _RUNNERS = frozenset(
     [
-        "uv run",
-        "poetry run",
-        "pipenv run",
-        "pdm run",
-        "bundle exec",
-        "pnpm exec",
-        "pnpm dlx",
-        "npm exec",
-        "mise exec",
+        *("uv run", "poetry run", "pipenv run", "pdm run"),
+        *("bundle exec", "pnpm exec", "pnpm dlx", "npm exec", "mise exec"),
     ]
 )
 _VALUED_OPTIONS = frozenset(
     ["--with", "--python", "--project", "--group", "--extra", "--from", "--directory"]
 )
+_NOT_IN_A_NAME = frozenset("$*?{}`|\\,^ \n")
 _PRINTERS = frozenset(["cat", "sed", "nl", "head", "tail", "bat", "less"])
 # Commands that only look, tidy or wait: never "the work".
 _INCIDENTAL = _PRINTERS | frozenset(
@@ -48,22 +42,16 @@ _INCIDENTAL = _PRINTERS | frozenset(
 class Simple:
     """One program with its arguments. `text` is as typed, without redirections."""
 
-    __slots__ = ("after", "before", "text", "words", "writes")
+    __slots__ = ("after", "before", "is_incidental", "program", "text", "words", "writes")
 
     def __init__(self, raw: list[str], writes: list[str], before: str, after: str) -> None:
         self.text = " ".join(raw)
         self.words = _unwrap([_unquote(word) for word in raw])
+        self.program = program = self.words[0] if self.words else ""
+        self.is_incidental = not program or program in _INCIDENTAL or before == "|" or program[0] == "-"
         self.writes = writes
         self.before = before  # the operators on either side
         self.after = after
-
-    @property
-    def program(self) -> str:
-        return self.words[0] if self.words else ""
-
-    @property
-    def is_incidental(self) -> bool:
-        return not self.words or self.program in _INCIDENTAL or self.before == "|" or self.program[:1] == "-"
 
     def git(self) -> list[str]:
         """The git subcommand and its arguments, if this is git."""
@@ -159,5 +147,5 @@ def files_changed(part: Simple) -> list[str]:
 
 def _is_file_name(word: str) -> bool:
     name = word.rpartition("/")[2]
-    plain = not any(mark in word for mark in "$*?{}`|\\,^ \n") and not word.startswith(("-", "~", "s/"))
+    plain = _NOT_IN_A_NAME.isdisjoint(word) and not word.startswith(("-", "~", "s/"))
     return plain and ("." in name or name[:1].isupper()) and name not in (".", "..")

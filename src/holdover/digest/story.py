@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from holdover.digest import instructions, replies, requests
+from holdover.digest import replies, requests
 from holdover.digest.gist import Exchange, Quote
-from holdover.digest.prose import clip
+from holdover.digest.prose import clip, sentences
+from holdover.model import Line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
     from typing import Any
 
+    from holdover.digest.fold import Fold
     from holdover.digest.work import Work
     from holdover.model import Event
 
@@ -20,70 +22,123 @@ if TYPE_CHECKING:
 MIDDLE = 2
 SUBSTANTIAL = 200
 TITLE = 72
+A_JOB = 8  # tool calls that make a slash command a task of its own
 _TELLING = ("task", "plan")
 
 
 def exchanges(
-    turns: list[Turn], event: Lookup, closing: int | None, taken: Collection[int]
+    fold: Fold, event: Lookup, closing: int | None, taken: Collection[int], apart: Collection[str]
 ) -> list[Exchange]:
-    """The goal, the weightiest requests after it, and the latest. `closing` is the very last reply."""
-    real = _credited(
-        [turn for turn in turns if turn["sort"] != "greeting" or turn["edits"]] or turns[-1:], event
-    )
+    """The goal, the weightiest requests after it, and the latest, each with what came of it.
+
+    `closing` is the very last reply, and `taken` the places in it that its question takes up. The sentences
+    in `apart` have lines of their own.
+    """
+    turns = fold.turns
+    real = _credited([t for t in turns if t["sort"] != "greeting" or t["edits"]] or turns[-1:], event)
     if not real:
         return []
     goal, latest = _goal(real), real[-1]
-    between = real[real.index(goal) + 1 : -1]
-    leads = [turn for turn in real[:-1] if turn["leads"]]
+    leads = [turn for turn in real[:-1] if turn["lead"] is turn]
     # A go-ahead, a chore or a short remark is about the request before it.
-    stands_alone = latest["leads"] and latest["at"] and len(event(latest["at"]).text) > requests.SHORT
+    stands_alone = latest["lead"] is latest and len(event(latest["at"]).text) > requests.SHORT
     behind = None if stands_alone or not leads else leads[-1]
-    worked = [turn for turn in between if turn["credit"]]
+    worked = [turn for turn in real[goal["place"] + 1 : -1] if turn["credit"]]
     chosen = [goal, latest, behind, *worked[-1:], *sorted(worked, key=lambda turn: turn["credit"])[-MIDDLE:]]
-    # Besides the closing reply: the last that reports edits, or, if that says little, the answer before it.
-    earlier = [turn for turn in real[:-1] if turn["closed"]]
-    # A report is left out if later edits may have overtaken it.
-    reported = [turn for turn in earlier if turn["edits"] > 3 * _edits_after(turn, real)]
-    if closing is None or taken or len(event(closing).text) < SUBSTANTIAL * 2:
-        answers = [turn for turn in earlier[-2:] if not turn["edits"] and _edits_after(turn, real) < 2]
-        reported += [turn for turn in answers if len(event(turn["closed"]).text) > SUBSTANTIAL]
-        reported.sort(key=lambda turn: turn["closed"])
+    says_little = closing is None or bool(taken) or len(event(closing).text) < SUBSTANTIAL * 2
+    reports = _reports(real[goal["place"] :], event, answer=says_little)
+    chosen += map(_lead, reports[-1:])
+    reported = {_lead(turn)["place"]: turn["closed"] for turn in reports}
+    recent = [turn["closed"] for turn in reports[-1:] + [turn for turn in reports if turn["edits"]][-1:]]
+    diagnosed = [
+        t for t in real if fold.cause and t["at"] == fold.cause[2] and not _is_disputed(t, real, event)
+    ]
     found: list[Exchange] = []
-    for turn in real:
-        exchange = _exchange(turn, turns, event) if any(turn is other for other in chosen) else None
-        if exchange and (turn is latest or not _repeats(exchange, found)):
-            exchange.behind = turn is behind
-            found.append(exchange)
-        reply = (closing if turn["reply"] == closing else None) or turn["closed"]
-        if reply and found and (turn is latest or (reported and turn is reported[-1])):
-            found[-1].result = replies.quote(event(reply).text, reply, taken if reply == closing else ())
+    for place in sorted({turn["place"] for turn in chosen if turn}):
+        turn = real[place]
+        exchange = _exchange(turn, turns, event, apart)
+        exchange.behind = turn is behind
+        if turn is not latest and _repeats(exchange, found):
+            continue
+        if turn is latest and closing and turn["reply"] == closing:
+            exchange.result = replies.quote(event(closing).text, closing, taken)
+        elif reply := turn["closed"] if turn is latest else reported.get(place):
+            exchange.old = turn is not latest and reply not in recent
+            exchange.result = _past_reply(event(reply), briefly=exchange.old)
+        if fold.cause and any(_lead(other) is turn for other in diagnosed):
+            exchange.cause = Line(*fold.cause[:2])
+        found.append(exchange)
     if len(found) > 1 and not found[-2].result and _repeats(found[-1], found[-2:-1]):
         del found[-2]
     return found
 
 
-def _edits_after(turn: Turn, turns: list[Turn]) -> int:
-    return sum(later["edits"] for later in turns[turns.index(turn) + 1 :])
+def _reports(turns: list[Turn], event: Lookup, *, answer: bool) -> list[Turn]:
+    """The earlier turns whose closing reply is worth quoting, and which later edits have not overtaken.
+
+    They are those that edited files. With `answer`, or if there is none, so is the last one that did not.
+    """
+    closed = [turn for turn in turns[:-1] if turn["closed"]]
+    found = [t for t in closed if t["redone"] * 2 < t["files"] or t["edits"] > 3 * t["edits_after"]]
+    answers = [
+        turn
+        for turn in closed[-2:]
+        if not turn["edits"]
+        and turn["edits_after"] == turns[-1]["edits"] < 3
+        and turn["place"] >= turns[-1]["place"] - 3
+        and len(event(turn["closed"]).text) > SUBSTANTIAL
+        and not any(_lead(turn) is _lead(other) for other in found)
+    ]
+    found += answers[-1:] if answer or not found else []
+    return [turn for turn in found if not _is_disputed(turn, turns, event)]
+
+
+def _is_disputed(turn: Turn, turns: list[Turn], event: Lookup) -> bool:
+    """Whether the user doubted what a turn said, and edits followed."""
+    following = next((later for later in turns if later["place"] > turn["place"]), None)
+    return bool(following and turn["edits_after"] and requests.disputes(event(following["at"]).text))
+
+
+def _past_reply(reply: Event, *, briefly: bool) -> Quote | None:
+    """What it asked at its end has been answered or passed over since."""
+    asked = {sentence.place for sentence in sentences(reply.text)[-3:] if sentence.bare.endswith("?")}
+    return replies.quote(reply.text, reply.at, asked, briefly=briefly)
+
+
+def _lead(turn: Turn) -> Turn:
+    return turn["lead"] or turn
 
 
 def _credited(turns: list[Turn], event: Lookup) -> list[Turn]:
-    """Copies of the turns. One that `leads` says what is wanted, and is credited with the later edits."""
-    copies = [{**turn, "leads": False, "credit": 0} for turn in turns]
-    lead = None
+    """Copies of the turns, each with its `place`, its `edits_after`, and the `lead` that says what is wanted.
+
+    A lead gets the `credit` for the edits of the turns that follow it.
+    """
+    copies = [{**turn, "place": place, "credit": 0} for place, turn in enumerate(turns)]
+    lead: Turn | None = None
+    left = sum(turn["edits"] for turn in turns)
     for turn in copies:
+        left = turn["edits_after"] = left - turn["edits"]
         answers = (
             turn["sort"] == "assent" and turn["edits"] and turn["after"] and _context(turn, turns, event)
         )
-        if (turn["sort"] in _TELLING and not (turn["mid_turn"] and lead)) or answers:
-            turn["leads"], lead = True, turn
+        interrupts = lead is not None and not copies[turn["place"] - 1]["closed"]
+        steers = lead is not None and (
+            turn["mid_turn"] or (interrupts and requests.is_aside(event(turn["at"]).text))
+        )
+        if (turn["sort"] in _TELLING and not steers) or answers:
+            lead = turn
+        turn["lead"] = None if turn["sort"] == "command" else lead
         (lead or turn)["credit"] += turn["edits"]
     return copies
 
 
 def _goal(turns: list[Turn]) -> Turn:
     """The first request that says something of the task."""
-    telling = (t for t in turns if t["sort"] in _TELLING or (t["sort"] == "command" and t["edits"]))
-    return next(telling, None) or next((turn for turn in turns if turn["sort"] == "command"), turns[0])
+    commands = [turn for turn in turns if turn["sort"] == "command"]
+    jobs = [turn for turn in commands if turn["edits"] or (turn["acts"] >= A_JOB and turn["closed"])]
+    telling = [turn for turn in turns if turn["sort"] in _TELLING]
+    return min(telling[:1] + jobs[:1] or commands or turns, key=lambda turn: turn["place"])
 
 
 def _repeats(exchange: Exchange, earlier: list[Exchange]) -> bool:
@@ -94,7 +149,7 @@ def _repeats(exchange: Exchange, earlier: list[Exchange]) -> bool:
     )
 
 
-def _exchange(turn: Turn, turns: list[Turn], event: Lookup) -> Exchange:
+def _exchange(turn: Turn, turns: list[Turn], event: Lookup, apart: Collection[str]) -> Exchange:
     exchange = Exchange(None, edits=turn["credit"], slight=turn["sort"] not in _TELLING)
     if turn["at"] is None:
         return exchange
@@ -104,15 +159,9 @@ def _exchange(turn: Turn, turns: list[Turn], event: Lookup) -> Exchange:
     elif turn["sort"] == "command":
         exchange.request = Quote.of(turn["at"], clip(" ".join(text.split())))
     else:
-        exchange.request, exchange.context = (
-            requests.quote(
-                text,
-                turn["at"],
-                event(turn["after"]).text if turn["after"] else "",
-                instructions.find(text, opening=True),
-            ),
-            _context(turn, turns, event),
-        )
+        before = event(turn["after"]).text if turn["after"] else ""
+        exchange.request = requests.quote(text, turn["at"], before, apart)
+        exchange.context = _context(turn, turns, event)
     return exchange
 
 

@@ -11,11 +11,12 @@ from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
     from holdover.digest.shell import Simple
     from holdover.model import Event
+
+    Located = list[tuple[Simple, str | None]]  # each part of a command, with the folder that it runs in
 
 SHORT_COMMAND = 120
 MOST_EDITS = 5000
@@ -26,6 +27,7 @@ _MESSAGE = pattern(
     r"""(?s)\s(?:-[a-z]*m|--message)[ =]?(?:"\$\(cat <<-?\s*\S+\n\s*([^\n]+)|"([^"\n]+)|'([^'\n]+))"""
 )
 _SWITCHED = pattern(r"(?m)^(?:Switched to (?:a new )?branch|Already on) '(.+)'")
+_NEW_TAG = pattern(r"\[new tag\] +\S+ -> (\S+)")
 _PULL_REQUEST = pattern(r"https://\S+/(?:pull|merge_requests)/\d+")
 
 
@@ -39,14 +41,15 @@ class Work:
         # By path: its checksum before the first edit, the clock then, and its checksum now.
         self.originals: dict[str, list[int]] = {}
         self.reverted: list[str] = []
+        self.moved: dict[str, int] = {}  # edited files, by their old path: at
         self.reads: dict[str, list[int]] = {}  # by path: clock, how often
-        self.commands: dict[
-            str, list[Any]
-        ] = {}  # by text: result, at, clock, how often, whether it is a check
+        # By text: result, at, clock, how often, whether it is a check.
+        self.commands: dict[str, list[Any]] = {}
         self.checks: dict[str, list[Any]] = {}  # by kind: the last one's command, passed, at, time
         self.failures: list[dict[str, Any]] = []
         self.commits: list[list[Any]] = []  # sha, subject, at, time, how many edits led up to it
         self.pull_requests: dict[str, list[Any]] = {}  # by address: at, title
+        self.tags: dict[str, int] = {}  # that were pushed: at
         self.set_aside: list[Any] | None = None  # a command that took uncommitted edits away, and at
         self.branch: str | None = None
         self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
@@ -78,6 +81,7 @@ class Work:
         self.clock = self.edited = self.clock + 1
         self.edits_since_commit += 1
         self.reverted = [other for other in self.reverted if other != path]
+        self.moved.pop(path, None)
         known = self.originals.get(path)
         if sums and path not in self.edits:
             remember(self.originals, path, [sums[0], self.clock, sums[1]])
@@ -99,11 +103,12 @@ class Work:
             self.services = [service for service in self.services if service["at"] != event.at]
             return
         services.follow(self, event, parts)
-        passed = self._checks(event, parts, status, output, time)
+        located = self._located(event, parts)
+        passed = self._checks(event, parts, located, time)
         self._list(event, parts, passed)
         if status is None and not output:
             return
-        for part, cwd in self._located(event, parts):
+        for part, cwd in located:
             if part.program == "git" and not self._is_elsewhere(part, parts, cwd):
                 self._git(part.git(), event, status, output, time)
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
@@ -115,13 +120,13 @@ class Work:
             if status == 0:
                 self._files(part, cwd, event.at, time)
 
-    def _located(self, event: Event, parts: tuple[Simple, ...]) -> Iterator[tuple[Simple, str | None]]:
-        """Each part of a command, with the folder that it runs in."""
-        cwd = event.data.get("cwd") or self.cwd
+    def _located(self, event: Event, parts: tuple[Simple, ...]) -> Located:
+        cwd, found = event.data.get("cwd") or self.cwd, []
         for part in parts:
             if part.program == "cd" and len(part.words) == 2:
                 cwd = absolute(part.words[1], cwd)
-            yield part, cwd
+            found.append((part, cwd))
+        return found
 
     def _is_elsewhere(self, git: Simple, parts: tuple[Simple, ...], cwd: str | None) -> bool:
         """Whether git ran in a scratch repository, or in another project's."""
@@ -131,15 +136,10 @@ class Work:
         made_here = "$" in folder and any(part.git()[:1] in (["init"], ["clone"]) for part in parts)
         return made_here or not (within(folder, self.cwd) or within(self.cwd, folder))
 
-    def _checks(
-        self, event: Event, parts: tuple[Simple, ...], status: int | None, output: str, time: float
-    ) -> bool | None:
+    def _checks(self, event: Event, parts: tuple[Simple, ...], located: Located, time: float) -> bool | None:
         """Note the checks in a command and what they settle. Returns whether it went well."""
-        checks = [
-            (p, (*kind_of, cwd or ""))
-            for p, cwd in self._located(event, parts)
-            if (kind_of := runs.classify(p))
-        ]
+        status, output = event.data.get("exit"), event.data.get("output", "")
+        checks = [(part, (*what, cwd or "")) for part, cwd in located if (what := runs.classify(part))]
         acts = [part for part in parts if not part.is_incidental]
         if not checks:
             if acts and status is not None and not event.data.get("user"):
@@ -202,8 +202,13 @@ class Work:
             "at": event.at,
             "clock": self.clock,
         }
+        kinds = [check[0] for check in checks[:1]]
         others = [
-            other for other in self.failures if other["detail"] != failure["detail"] or not other["detail"]
+            other
+            for other in self.failures
+            if not other["detail"]
+            or other["detail"] != failure["detail"]
+            or (other["checks"] and other["checks"][0][0] == "deploy" and kinds != ["deploy"])
         ]
         self.failures = [*others[-4:], {**failure, "checks": [list(check) for check in checks]}]
 
@@ -213,8 +218,8 @@ class Work:
             for p in parts
             if not p.is_incidental and p.program not in ("git", "gh") and p.words[-1] not in _PROBES
         ]
-        if any(part.git()[:1] == ["stash"] for part in parts):
-            return  # it ran on other code than the session's
+        if not acts or ("stash" in event.text and any(part.git()[:1] == ["stash"] for part in parts)):
+            return  # beside a stash it ran on other code than the session's
         acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
         whole = " && ".join(part.text for part in acts)
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
@@ -253,8 +258,10 @@ class Work:
             self.set_aside = [" ".join(["git", *words[:2]]), event.at]
         elif "--continue" in words and status == 0:
             self.committed = self.clock
-        elif verb == "push" and status == 0:
+        elif verb == "push" and status == 0 and "failed to push" not in output:  # a pipe hides its status
             self.pushed, self.pushed_at = self.clock, event.at
+            for tag in _NEW_TAG.findall(output) if "[new tag]" in output else ():
+                remember(self.tags, tag, event.at, 3)
         elif verb in ("checkout", "switch") and (switched := _SWITCHED.findall(output)):
             self.branch = switched[-1]
 
@@ -265,15 +272,45 @@ class Work:
             if self.cwd and within(path := absolute(name, cwd), self.cwd):
                 self.edit(path, at, time)
         verb, *names = part.git() or part.words or [""]
+        if verb not in ("restore", "checkout", "rm", "mv") or "--cached" in names:
+            return
+        paths = [absolute(name, cwd) for name in names if not name.startswith("-")]
         if (verb == "restore" and "--staged" not in names) or (verb == "checkout" and "--" in names):
-            self.reverted = [*self.reverted, *(absolute(name, cwd) for name in names if name[:1] != "-")][
-                -50:
-            ]
-        if verb in ("rm", "mv"):
-            paths = [absolute(name, cwd) for name in names if not name.startswith("-")]
-            for gone in paths[:-1] if verb == "mv" else paths:
-                for path in [path for path in self.edits if path.startswith(gone) and within(path, gone)]:
-                    self.edits[path][:3] = [at, time, True]
+            self.reverted = (self.reverted + paths)[-50:]
+        elif verb == "rm":
+            for path in paths:
+                self._remove(path, at, time)
+        elif verb == "mv" and len(paths) > 1:
+            into = len(paths) > 2 or "*" in paths[0] or names[-1].endswith(("/", "."))
+            for path in paths[:-1]:
+                self._move(path, paths[-1], at, time, into=into)
+
+    def _remove(self, gone: str, at: int, time: float) -> list[tuple[str, str]]:
+        """Mark the edited files at or below `gone`. Returns each with the path that `gone` stands for."""
+        start, star, end = gone.partition("*")
+        found = []
+        for path in [path for path in self.edits if path.startswith(start) and not self.edits[path][2]]:
+            named = start + path[len(start) :].partition("/")[0] if star else gone
+            if named.endswith(end) and within(path, named):
+                self.edits[path][:3] = [at, time, True]
+                found.append((path, named))
+        self.reads = {path: seen for path, seen in self.reads.items() if not within(path, gone)}
+        return found
+
+    def _move(self, source: str, target: str, at: int, time: float, *, into: bool) -> None:
+        """Follow edited files to their new place, where the command alone shows whether that is a folder."""
+        for path, named in self._remove(source, at, time):
+            remember(self.moved, path, at)
+            name = named.rpartition("/")[2]
+            if into:
+                new = f"{target}/{name}{path[len(named) :]}"
+            elif path == named and "." in target.rpartition("/")[2][1:]:
+                new = target
+            else:
+                continue
+            if self.in_project(new) and "$" not in new:
+                self.moved.pop(new, None)
+                remember(self.edits, new, [at, time, False, *self.edits[path][3:]], MOST_EDITS)
 
 
 def _takes_edits_away(git: list[str]) -> bool:
