@@ -29,6 +29,7 @@ def test_sessions_are_fresh_paged_searched_shown_and_resumed(client, home, proje
     made = [home.claude(project, ago=1000 * n) for n in (1, 2, 3)]
     for session, topic in zip(made, ("invoices", "refunds", "coupons"), strict=True):
         session.chat(f"Fix the {topic}", f"Should {topic} round up?")
+    assert "Brief" in client.get("/openapi.json")["components"]["schemas"]
     first = conforming(client, "GET", "/api/sessions", limit=2)
     last = client.get("/api/sessions", limit=2, offset=first["next"])
     assert [each["id"] for each in first["items"] + last["items"]] == [session.id for session in made]
@@ -165,3 +166,8 @@ def test_requests_share_a_sync_and_do_not_wait_out_a_long_one(home, monkeypatch)
 
     asyncio.run(ask())
     assert len(runs) == 2  # the second for those that came after the first had begun
+
+
+def test_an_unknown_state_is_refused_and_not_an_empty_list(client):
+    reply = client.send("GET", "/api/memories", state="all")
+    assert (reply.status, "superseded" in reply.json["error"]) == (400, True)

@@ -1,7 +1,7 @@
 """The JSON API: the library's methods, without those that run commands, fetch URLs or read given files."""
 
 import os
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, Field
 
@@ -114,7 +114,7 @@ def sync(holdover: Holdover) -> SyncReport:
 def list_memories(
     holdover: Holdover,
     cwd: Folder | None = None,
-    state: str = "active",
+    state: Literal["active", "proposed", "superseded"] = "active",
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> Page[Memory]:

@@ -1,6 +1,7 @@
 """The OpenAPI description, made from the routes and from the records that they return."""
 
 from collections.abc import Iterable
+from types import GenericAlias
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -72,7 +73,10 @@ def _never_null(schema: Json) -> Json:
 
 
 def _schema(kind: Any, records: Json) -> Json:
-    """The records that it refers to are added to `records`."""
-    schema = TypeAdapter(shape(kind)).json_schema(ref_template="#/components/schemas/{model}")
-    records.update(schema.pop("$defs", {}))
+    """Its records go into `records`. As the item of a list, even the outermost does."""
+    listed = TypeAdapter(shape(GenericAlias(list, kind))).json_schema(
+        ref_template="#/components/schemas/{model}"
+    )
+    records.update(listed.get("$defs", {}))
+    schema: Json = listed["items"]
     return schema

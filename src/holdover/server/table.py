@@ -47,7 +47,8 @@ class Function:
             problems = {
                 str(e["loc"][0])[:60] if e["loc"] else "the body": e["msg"] for e in error.errors()[:5]
             }
-            raise UsageError("; ".join(f"{name}: {why.lower()}" for name, why in problems.items())) from None
+            said = "; ".join(f"{name}: {why.lower()}" for name, why in problems.items())
+            raise UsageError(said.replace("value error, ", "")) from None
         for name, value in arguments.items():
             if isinstance(value, int) and abs(value) >= MAX_NUMBER:
                 raise UsageError(f"{name}: the number is too large")
