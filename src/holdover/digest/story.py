@@ -86,6 +86,7 @@ def _reports(turns: list[Turn], event: Lookup, *, answer: bool) -> list[Turn]:
         if not turn["edits"]
         and turn["edits_after"] == turns[-1]["edits"] < 3
         and turn["place"] >= turns[-1]["place"] - 3
+        and (_lead(turn) is turn or turn["sort"] != "chore")
         and len(event(turn["closed"]).text) > SUBSTANTIAL
         and not any(_lead(turn) is _lead(other) for other in found)
     ]
