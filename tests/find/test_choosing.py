@@ -222,3 +222,30 @@ def test_a_quick_look_does_not_underrate_a_session(home, project, resume, monkey
     newer.prompt("Query the log").call("Bash", command="logs")
     newer.result(rows=[{"timestamp": "2020-01-01T00:00:00Z", "text": "x" * 900}] * 9)
     assert resume(project).session.id == newer.id
+
+
+@pytest.mark.parametrize("remote", [True, False])
+def test_an_unrelated_repository_does_not_inherit_the_sessions_of_its_path(home, repo, resume, remote):
+    if remote:
+        repo.git("remote", "add", "origin", "git@example.com:shop/api.git")
+    former = home.claude(repo, ago=900).chat("Fix the cart", "Clamp, or raise?")
+    home.sync()
+    shutil.rmtree(repo.path)
+    Repo.create(repo.path).commit("A blog", {"post.md": "Hello"})
+    brief = resume(repo)
+    assert (brief.outcome, brief.session.id) == ("elsewhere", former.id)
+    assert "unrelated repository" in brief.text.splitlines()[0]
+    own = work(home, repo, 100, "Write the first post")
+    for _ in range(2):
+        brief = resume(repo)
+        assert (brief.outcome, brief.session.id, brief.candidates) == ("found", own.id, [])
+
+
+def test_a_new_remote_and_an_amended_first_commit_leave_a_repository_the_same(home, repo, resume):
+    session = work(home, repo, 900)
+    home.sync()
+    repo.git("commit", "--amend", "-qm", "Reworded")
+    repo.git("gc", "-q")
+    repo.git("remote", "add", "origin", "git@example.com:shop/api.git")
+    brief = resume(repo)
+    assert (brief.outcome, brief.session.id) == ("found", session.id)

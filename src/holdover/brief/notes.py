@@ -43,7 +43,9 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
     assert choice.session
     cwd = choice.session.cwd
     here, there = folder(project.root), folder(cwd or "no known folder")
-    if choice.outcome == "elsewhere":
+    if cwd in project.former and choice.session.ended <= project.since:
+        yield Note(f"This session ran in an unrelated repository that was in {here} before.", urgent=True)
+    elif choice.outcome == "elsewhere":
         yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
     elif cwd in project.moved and arrivals.get(db, choice.session.number):
         yield Note(f"It ran in {cwd} there; its paths are mapped to this checkout.")

@@ -42,7 +42,10 @@ class Scope(Record):
         condition += (
             " AND agent = coalesce(?, agent) AND chat IS ? AND id NOT IN (SELECT value FROM json_each(?))"
         )
-        own = (self.agent, self.chat, json.dumps(self.without))
+        own: list[object] = [self.agent, self.chat, json.dumps(self.without)]
+        if project.former and folders is not None:
+            condition += " AND (ended > ? OR cwd NOT IN (SELECT value FROM json_each(?)))"
+            own += [project.since, json.dumps(project.former)]
         return sessions.newest(db, folders, project.excluded, condition, *values, *own, limit=limit)
 
     def admits(self, agent: str, session: str) -> bool:

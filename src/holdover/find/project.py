@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from holdover.store import arrivals, folders
+from holdover.store import arrivals, folders, replaced
 from holdover.system import repo
 from holdover.system.paths import real, within
 
@@ -36,6 +36,10 @@ class Project:
         self.excluded: list[str] = []
         self._root_commit: list[str | None] = []
         self.refresh(db, config)
+        # The sessions of the folders in `former`, up to the time `since`, ran in another repository.
+        ours = [folder for folder in self._known if checkout and folder.repository == checkout.common_dir]
+        self.since = replaced.until(db, checkout, self.remote, ours) if checkout else 0.0
+        self.former = [folder.path for folder in ours] if self.since else []
 
     def refresh(self, db: Database, config: Config) -> None:
         """Take in the folders that the store has learnt of since."""

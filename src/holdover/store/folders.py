@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.record import Record
+from holdover.store import replaced
 from holdover.system import repo
 from holdover.system.paths import real
 
@@ -61,12 +62,15 @@ def refresh(db: Database, path: str, recorded_remote: str | None) -> None:
         _save(db, known.replace(remote=known.remote or recorded_remote))
         return
     folder = look_at(path)
-    if folder.repository:
-        sql = (
-            "SELECT root_commit FROM folders WHERE repository = ? AND remote IS ? AND root_commit IS NOT NULL"
-        )
-        folder.root_commit = db.value(sql, folder.repository, folder.remote) or root_commit(path)
+    if checkout := repo.locate(path):
+        replaced.record(db, checkout, folder.remote, _of_repository(db, checkout.common_dir))
+        same = (f.root_commit for f in _of_repository(db, checkout.common_dir) if f.remote == folder.remote)
+        folder.root_commit = next(filter(None, same), None) or repo.root_commit(checkout)
     _save(db, folder)
+
+
+def _of_repository(db: Database, repository: str) -> list[Folder]:
+    return [Folder(*row) for row in db.rows("SELECT * FROM folders WHERE repository = ?", repository)]
 
 
 def root_commit(path: str) -> str | None:
