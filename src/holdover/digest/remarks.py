@@ -28,7 +28,7 @@ _CAUSE = Phrases(
     after="",
 )
 _EUREKA = Phrases("found the | i found the | i see the", after=r" (?:issue|problem|bug|cause|culprit)\b")
-_NOT_YET = r"(?!run|test|verif|commit|push|found|find|seen?)\w.* yet"
+_NOT_YET = r"(?!run|test|verif|commit|push|found|find|seen?)\w.{0,120} yet"
 _PUT_OFF = Phrases(
     rf"""deferred (?:to|for|until) | intentionally deferred | deliberately deferred | out of scope
     for a follow-up | for later | known limitation | still (?:do|does) not (?:support|include|handle)
