@@ -3,6 +3,7 @@
 The sessions are generated and small: 12 events each. Indexing them is timed too, for comparison.
 """
 
+import os
 import random
 import sys
 import tempfile
@@ -34,6 +35,11 @@ def generate(home, repo, count):
             )
 
 
+def client_cpu():
+    """With that of the children that have ended, since indexing may use some."""
+    return sum(os.times()[:4])
+
+
 def server_cpu(postgres):
     """The seconds of the server's processes that have ended, once no connection is left."""
     server = psutil.Process(postgres.process.pid)
@@ -45,9 +51,9 @@ def server_cpu(postgres):
 
 
 def timed(postgres, step):
-    server, wall, cpu = server_cpu(postgres), time.perf_counter(), time.process_time()
+    server, wall, cpu = server_cpu(postgres), time.perf_counter(), client_cpu()
     step()
-    return time.perf_counter() - wall, time.process_time() - cpu, server_cpu(postgres) - server
+    return time.perf_counter() - wall, client_cpu() - cpu, server_cpu(postgres) - server
 
 
 def measure(postgres, folder, count):
