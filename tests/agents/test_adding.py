@@ -54,5 +54,5 @@ def test_shared_code_names_no_agent():
                 imports = isinstance(node, ast.Import | ast.ImportFrom)
                 if named or (imports and own.intersection(re.findall(r"\w+", ast.unparse(node)))):
                     naming.add(path.relative_to(top).as_posix())
-    # agentmemory's hooks send Claude Code's tool calls.
-    assert naming == {"agents/__init__.py", "compat/observing.py"}
+    # agentmemory's hooks and its export hold Claude Code's tool calls.
+    assert naming == {"agents/__init__.py", "compat/observing.py", "team/agentmemory.py"}

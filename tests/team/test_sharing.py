@@ -206,6 +206,15 @@ def test_a_shorter_copy_of_a_transcript_does_not_replace_a_longer_one(laptop, de
     assert (len(desk.events(session.id)), desk.push().sessions, laptop.push().sessions) == (2, 0, 0)
 
 
+def test_what_is_recorded_onto_a_pulled_session_is_kept_and_pushed(laptop, desk, ben):
+    laptop("record", "chat-1", "prompt", "Book the dentist", agent="bot", cwd=laptop.cwd)
+    exchange(laptop, desk)
+    desk("record", "chat-1", "reply", "Booked for Monday.", agent="bot")
+    exchange(desk, laptop, ben)
+    for each in (desk, ben):
+        assert [event.text for event in each.events("chat-1")] == ["Book the dentist", "Booked for Monday."]
+
+
 def test_memories_and_skills_follow_their_owner_and_are_proposed_to_others(laptop, desk, ben, team):
     laptop.remember("Prices are in cents")
     laptop.remember("I like short answers", is_global=True)

@@ -7,7 +7,7 @@ import sys
 from holdover.brief.wording import plural
 from holdover.cli import terminal
 from holdover.cli.memory import print_memories
-from holdover.cli.push import pass_on_forgetting
+from holdover.cli.push import warn_of_unsent_forgetting
 from holdover.cli.sessions import print_table
 from holdover.cli.syncing import catch_up
 from holdover.errors import UsageError
@@ -46,7 +46,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
             return 1
         # Exactly those that were listed, even if another has been indexed since.
         result = holdover.forget(*(f"{s.agent}:{s.id}" for s in result.sessions), memories=arguments.memories)
-        pass_on_forgetting(holdover)
+        warn_of_unsent_forgetting(holdover)
     result.dry_run = arguments.dry_run
     if arguments.json:
         terminal.print_json(result)

@@ -6,7 +6,7 @@ import sys
 
 from holdover.brief.wording import plural
 from holdover.cli import add_subcommand, memory_files, terminal
-from holdover.cli.push import pass_on_forgetting
+from holdover.cli.push import warn_of_unsent_forgetting
 from holdover.cli.source import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
@@ -123,7 +123,7 @@ def _edit(holdover: Holdover, arguments: Namespace) -> None:
 
 def _forget(holdover: Holdover, arguments: Namespace) -> None:
     _each(holdover, arguments, [("Forgot", holdover.forget_memory, name) for name in arguments.ids])
-    pass_on_forgetting(holdover)
+    warn_of_unsent_forgetting(holdover)
 
 
 def _each(holdover: Holdover, arguments: Namespace, steps: list[Step]) -> None:

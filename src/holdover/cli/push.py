@@ -27,7 +27,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
     return report("Pushed", transfer, arguments)
 
 
-def pass_on_forgetting(holdover: Holdover) -> None:
+def warn_of_unsent_forgetting(holdover: Holdover) -> None:
     """For the commands that forget: say so if the team store could not be told."""
     for remote in holdover.remotes():
         if remote.to_forget:

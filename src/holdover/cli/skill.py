@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from holdover.cli import add_subcommand, terminal
-from holdover.cli.push import pass_on_forgetting
+from holdover.cli.push import warn_of_unsent_forgetting
 from holdover.cli.source import check_folder, read_source
 from holdover.errors import UsageError
 
@@ -65,7 +65,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         lines = [skill.text.rstrip()]
     elif arguments.action == "forget":
         result = skill = holdover.forget_skill(arguments.name)
-        pass_on_forgetting(holdover)
+        warn_of_unsent_forgetting(holdover)
         lines = [f"Forgot {skill.name}.", *_left_alone(skill)]
     else:
         adding = arguments.action == "add"

@@ -23,7 +23,6 @@ from holdover.store import given, recorded
 from holdover.store.recorded import Recording
 from holdover.store.sessions import Stored
 
-UNSEEN_REPLY = "(The turn ended. Its reply was not recorded.)"
 MOST_ENRICHED = 4000
 
 
@@ -122,7 +121,7 @@ def end(holdover: Holdover, /, sessionId: str) -> Json:
             return {"success": True, "ended": False}
         if stored.ending == "cut_off":
             # No hook sends the reply. Without one, the brief would say that the session was cut off.
-            reply = given.event("reply", UNSEEN_REPLY, stored.ended, {"final": True}, None)
+            reply = given.event("reply", recorded.UNSEEN_REPLY, stored.ended, {"final": True}, None)
             recorded.write(view.db, holdover.config, Recording(stored.agent, stored.id, reply.time), [reply])
         recorded.close(view.db, stored.number)
     return {"success": True, "ended": True}

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from holdover.model import Event
     from holdover.store.database import Database
 
+UNSEEN_REPLY = "(The turn ended. Its reply was not recorded.)"
 SOURCE = 0  # in `events`; those of transcripts count from 1
 # agentmemory's hooks do not say which agent runs them, so a session under this name may be any agent's.
 ANY_AGENT = "agentmemory"
@@ -70,7 +71,11 @@ def write(db: Database, config: Config, recording: Recording, found: Iterable[Ev
             writer.session,
             scrub(recording.project),
         )
-        return writer.last_at if writer.last_at > before else None
+        if writer.last_at == before:
+            return None
+        # A copy that goes on here is this machine's to push, and no longer a pull's to replace.
+        db.run("DELETE FROM arrivals WHERE session = ? AND owner IS NULL", writer.session)
+        return writer.last_at
 
 
 def close(db: Database, number: int) -> None:
@@ -115,10 +120,7 @@ def _open(db: Database, recording: Recording) -> tuple[Writer, dict[str, Any]]:
         recording.agent,
     )
     if row is None:
-        number = db.run(
-            "INSERT INTO sessions (agent, id) VALUES (?, ?)", recording.agent, recording.id
-        ).lastrowid
-        assert number is not None
+        number = sessions.add(db, recording.agent, recording.id)
         fold = Fold(None)
         fold.started = recording.time
         return Writer(db, number, fold, 0, 0, {}), {}

@@ -23,7 +23,6 @@ from holdover.team.agentmemory_file import Export, Memory, Observation, Session,
 from holdover.team.merging import derived_id
 from holdover.team.portable import BadRecord, Bundle, Place
 
-UNSEEN_REPLY = "(The turn ended. Its reply was not recorded.)"
 _KINDS = {"preference": "preference", "pattern": "lesson", "bug": "lesson", "workflow": "lesson"}
 _Found = tuple[str, str, dict[str, Any]]  # an event's kind, text and data
 _Placed = tuple[str, float, _Found]  # its name and its time before those
@@ -77,7 +76,7 @@ def _session(export: Export, session: Session) -> Bundle:
         text = "\n".join([summary.narrative, *(f"- {decision}" for decision in summary.keyDecisions)])
         last.append(("summary", ended, ("reply", text, {"final": True})))
     elif (first or kinds) and session.status == "completed" and kinds[-1:] != ["reply"]:
-        last.append(("end", ended, ("reply", UNSEEN_REPLY, {"final": True})))
+        last.append(("end", ended, ("reply", recorded.UNSEEN_REPLY, {"final": True})))
     head = portable.Session(
         agent=recorded.ANY_AGENT,
         id=session.id,
