@@ -155,3 +155,11 @@ def test_a_file_being_read_is_no_command_to_check_on(home, session):
 def test_a_pasted_run_is_quoted_by_its_error(home, session):
     session.prompt("This used to work:\n$ shop sync --all \\\n  --verbose\n[sync] error: no such remote")
     assert home.brief(session=session.id).goal.text.endswith("… [sync] error: no such remote")
+
+
+def test_an_aside_does_not_take_the_credit_for_the_work_that_it_interrupts(home, session):
+    session.chat("Plan the split of the billing module").prompt("Good, start on the plan's first step")
+    session.edit("a.py").interrupt().prompt("btw, have the old code around for reference").edit("b.py")
+    session.reply("The module is split.").chat("Now describe the new layout of the billing module " * 2)
+    assert "start on the plan's first step" in text(home, session)
+    assert "old code around" not in text(home, session)

@@ -23,10 +23,9 @@ _BREAK = pattern(
 _LITERAL = pattern(
     r"`[^`]*`|\bhttps?://[^\s)?]*\?[^\s)]+|\bhttps?://[^\s)]*[^\s).,?!]|\"[^\"]{8,}\"|“[^”]{8,}”"
 )
+_MACHINE_STARTS = (*"$❯➜%>|│├└⎿⏺✓✗×@+{}<[", "---", "===", 'File "', "Traceback")
 _MACHINE = pattern(
-    r"""(?x)^(?:[$❯➜%>|│├└⎿⏺✓✗×@+{}<\[]|---|===|\d+\s*[|+-]|\d\d:\d\d|\d{4}-\d\d-\d\d|at\ \S+[(:]|File\ "
-    |Traceback|\S+@\S+.*[%$]\ )
-    |^\S+\.\w+:\d+|[{};\\]$|\ :?=\ |\S\ {4,}\S"""
+    r"^(?:\d+\s*[|+-]|\d\d:\d\d|\d{4}-\d\d-\d\d|at \S+[(:]|\S+@\S+.*[%$] |\S+\.\w+:\d+)|[{};\\]$| :?= "
 )
 
 
@@ -114,6 +113,9 @@ def _blocks(text: str) -> list[tuple[str, int, str]]:
 
 
 def _split(content: str) -> list[str]:
+    inner = content[:-1]
+    if content.isascii() and not ("." in inner or "?" in inner or "!" in inner):
+        return [content]
     item = _item(content)
     parts, start = [], 0
     for match in _BREAK.finditer(content, item.end() if item else 0):
@@ -129,7 +131,8 @@ def looks_pasted(sentence: Sentence) -> bool:
         return True
     words = sentence.own_words
     letters = sum(map(str.isalpha, words)) + words.count(" ")
-    return bool(_MACHINE.search(sentence.bare[:300])) or (letters < 0.6 * len(words))
+    start = sentence.bare[:300]
+    return start.startswith(_MACHINE_STARTS) or letters < 0.6 * len(words) or bool(_MACHINE.search(start))
 
 
 def clip(text: str, most: int = LONGEST_PIECE) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import zip_longest
 
 from holdover.digest.phrases import Phrases
@@ -36,9 +37,14 @@ _PUT_OFF = Phrases(
 )
 
 
+@lru_cache(maxsize=1)
+def _plain(text: str) -> str:
+    return text.lower().replace("**", "").replace("’", "'")
+
+
 def _statements(text: str, *cues: Phrases) -> list[Sentence]:
     """Most texts hold none of the cues, and are never taken apart."""
-    words = text.lower().replace("**", "").replace("’", "'")
+    words = _plain(text)
     for phrases in cues:
         if phrases.search(words):
             return [s for s in sentences(text) if s.is_prose and not s.text.endswith("?")]

@@ -39,20 +39,13 @@ def exchanges(
     if not real:
         return []
     goal, latest = _goal(real), real[-1]
-    leads = [turn for turn in real[:-1] if turn["lead"] is turn]
-    # A go-ahead, a chore or a short remark is about the request before it.
-    stands_alone = latest["lead"] is latest and len(event(latest["at"]).text) > requests.SHORT
-    behind = None if stands_alone or not leads else leads[-1]
-    worked = [turn for turn in real[goal["place"] + 1 : -1] if turn["credit"]]
-    chosen = [goal, latest, behind, *worked[-1:], *sorted(worked, key=lambda turn: turn["credit"])[-MIDDLE:]]
+    behind = _behind(real, event)
     says_little = closing is None or bool(taken) or len(event(closing).text) < SUBSTANTIAL * 2
     reports = _reports(real[goal["place"] :], event, answer=says_little)
-    chosen += map(_lead, reports[-1:])
+    chosen = [goal, latest, behind, *_weightiest(real[goal["place"] + 1 : -1]), *map(_lead, reports[-1:])]
     reported = {_lead(turn)["place"]: turn["closed"] for turn in reports}
     recent = [turn["closed"] for turn in reports[-1:] + [turn for turn in reports if turn["edits"]][-1:]]
-    diagnosed = [
-        t for t in real if fold.cause and t["at"] == fold.cause[2] and not _is_disputed(t, real, event)
-    ]
+    diagnosed = _diagnosed(fold, real, event)
     found: list[Exchange] = []
     for place in sorted({turn["place"] for turn in chosen if turn}):
         turn = real[place]
@@ -65,12 +58,32 @@ def exchanges(
         elif reply := turn["closed"] if turn is latest else reported.get(place):
             exchange.old = turn is not latest and reply not in recent
             exchange.result = _past_reply(event(reply), briefly=exchange.old)
-        if fold.cause and any(_lead(other) is turn for other in diagnosed):
+        if fold.cause and turn is diagnosed:
             exchange.cause = Line(*fold.cause[:2])
         found.append(exchange)
     if len(found) > 1 and not found[-2].result and _repeats(found[-1], found[-2:-1]):
         del found[-2]
     return found
+
+
+def _behind(turns: list[Turn], event: Lookup) -> Turn | None:
+    """The request that a closing go-ahead, chore or short remark is about."""
+    latest = turns[-1]
+    if latest["lead"] is latest and len(event(latest["at"]).text) > requests.SHORT:
+        return None
+    return next((turn for turn in reversed(turns[:-1]) if turn["lead"] is turn), None)
+
+
+def _weightiest(turns: list[Turn]) -> list[Turn]:
+    """The last request that led to edits, and those that led to most."""
+    worked = [turn for turn in turns if turn["credit"]]
+    return worked[-1:] + sorted(worked, key=lambda turn: turn["credit"])[-MIDDLE:]
+
+
+def _diagnosed(fold: Fold, turns: list[Turn], event: Lookup) -> Turn | None:
+    """The request whose fault the session's last cause explains, if that stands."""
+    turn = next((turn for turn in turns if fold.cause and turn["at"] == fold.cause[2]), None)
+    return _lead(turn) if turn and not _is_disputed(turn, turns, event) else None
 
 
 def _reports(turns: list[Turn], event: Lookup, *, answer: bool) -> list[Turn]:
@@ -120,18 +133,20 @@ def _credited(turns: list[Turn], event: Lookup) -> list[Turn]:
     left = sum(turn["edits"] for turn in turns)
     for turn in copies:
         left = turn["edits_after"] = left - turn["edits"]
-        answers = (
-            turn["sort"] == "assent" and turn["edits"] and turn["after"] and _context(turn, turns, event)
-        )
-        interrupts = lead is not None and not copies[turn["place"] - 1]["closed"]
-        steers = lead is not None and (
-            turn["mid_turn"] or (interrupts and requests.is_aside(event(turn["at"]).text))
-        )
-        if (turn["sort"] in _TELLING and not steers) or answers:
+        if _takes_the_lead(turn, copies, event, first=lead is None):
             lead = turn
         turn["lead"] = None if turn["sort"] == "command" else lead
         (lead or turn)["credit"] += turn["edits"]
     return copies
+
+
+def _takes_the_lead(turn: Turn, turns: list[Turn], event: Lookup, *, first: bool) -> bool:
+    if turn["sort"] == "assent":  # to an offer, which then says what is wanted
+        return bool(turn["edits"] and turn["after"] and _context(turn, turns, event))
+    if turn["sort"] not in _TELLING or first:
+        return turn["sort"] in _TELLING
+    interrupts = not turns[turn["place"] - 1]["closed"]
+    return not (turn["mid_turn"] or (interrupts and requests.is_aside(event(turn["at"]).text)))
 
 
 def _goal(turns: list[Turn]) -> Turn:
