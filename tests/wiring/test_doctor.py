@@ -133,3 +133,9 @@ def test_a_locked_newer_or_damaged_store_is_reported_and_kept(home):
     store.write_bytes(b"rubbish" * 1000)
     assert "damaged" in own_problems(home)
     assert store.read_bytes() == b"rubbish" * 1000
+
+
+def test_a_store_that_has_forgotten_a_session_is_sound(home, project):
+    session = home.claude(project).chat("Fix the cart")
+    assert home.run("forget", session.id).returncode == 0
+    assert "damaged" not in home.run("doctor").stdout

@@ -92,7 +92,8 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
     """Fill in what was read of each agent. Returns when each one's latest session here began."""
     db = Database(path, LOCK_SECONDS)
     try:
-        if db.value("PRAGMA quick_check(1)") != "ok":
+        # SQLite 3.40's quick check faults sound tables without row ids, so the slow one has the last word.
+        if all(db.value(f"PRAGMA {check}(1)") != "ok" for check in ("quick_check", "integrity_check")):
             raise HoldoverError(
                 f"the store {path} is damaged; `holdover doctor --repair` saves what it still holds"
             )
