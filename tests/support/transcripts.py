@@ -56,7 +56,7 @@ class ClaudeSession(Transcript):
         content = [{"type": "text", "text": text}]
         return self.row("assistant", message={"role": "assistant", "content": content, "stop_reason": stop})
 
-    def call(self, name, **arguments):
+    def call(self, name, /, **arguments):
         self.call_id = f"toolu_{uuid.uuid4().hex}"
         content = [{"type": "tool_use", "id": self.call_id, "name": name, "input": arguments}]
         return self.row(
@@ -129,7 +129,7 @@ class CodexSession(Transcript):
         self.item("AgentMessage", content=[{"type": "Text", "text": text}], phase="final_answer")
         return self.row("event_msg", type="task_complete", last_agent_message=text)
 
-    def call(self, name, **arguments):
+    def call(self, name, /, **arguments):
         self.call_id = f"call_{uuid.uuid4().hex}"
         fields = {"name": name, "arguments": json.dumps(arguments), "call_id": self.call_id}
         return self.row("response_item", type="function_call", **fields)

@@ -6,6 +6,7 @@ import json
 import ntpath
 import posixpath
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from holdover.lazy import pattern
 from holdover.model import Event
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 LAST_TIME = 253_402_300_799  # the end of the year 9999
 _LIMIT = pattern(r"(?i)rate.?limit|usage.?limit|quota|limit reached|(hit|reached) your .{0,20}limit|\b429\b")
 _PATCHED = pattern(r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$")
+_FILLED_IN = ("value", "text")
+_SECRETS = (
+    *("passw", "passphrase", "passcode", "pwd", "secret", "token", "credential", "authorization", "cookie"),
+    *("apikey", "accesskey", "privatekey"),
+)
 
 
 def string(value: object) -> str:
@@ -139,9 +145,23 @@ def question_events(arguments: dict[str, Any], key: str, time: float) -> list[Ev
 
 
 def call_text(name: str, arguments: dict[str, Any]) -> str:
-    """A tool call in one line: its name and short arguments."""
-    values = [value for value in arguments.values() if isinstance(value, str) and 0 < len(value) <= 300]
-    return " ".join([name, *values[:3]])
+    """A tool call in one line: its name and short arguments.
+
+    Their names are left out, so redaction could not tell a secret among them. Those are left out too.
+    """
+    short = {
+        key: value for key, value in arguments.items() if isinstance(value, str) and 0 < len(value) <= 300
+    }
+    for key in _FILLED_IN:  # as in {"field": "Password", "text": …}
+        if key in short and any(_names_secret(value) for other, value in short.items() if other != key):
+            del short[key]
+    return " ".join([name, *[value for key, value in short.items() if not _names_secret(key)][:3]])
+
+
+@lru_cache(256)
+def _names_secret(name: str) -> bool:
+    letters = "".join(filter(str.isalpha, name)).lower()
+    return letters in ("pass", "pw", "auth", "pin", "otp") or any(word in letters for word in _SECRETS)
 
 
 def remember(pending: dict[str, Any], name: str, value: Any, most: int = 200) -> None:
