@@ -15,6 +15,7 @@ def test_a_forgotten_session_leaves_no_trace_and_does_not_come_back(home, projec
     gone = (
         home.claude(project).prompt("The xylophone plan").run("make", "xylophone built").reply("Xylophone?")
     )
+    gone.raw({"type": "ai-title", "aiTitle": "Build the xylophone"})
     home.claude(project, parent=gone).prompt("Help").edit("xylophone.py")
     gone.fork(home.path)
     kept = gone.fork(home.path).chat("Fix the cart")
@@ -23,6 +24,7 @@ def test_a_forgotten_session_leaves_no_trace_and_does_not_come_back(home, projec
         assert home.run("forget", gone.id[:8]).returncode == 0
         assert b"ylophone" not in home.stored_bytes()
     gone.chat("More on the xylophone")
+    kept.raw({"type": "ai-title", "aiTitle": "Build the xylophone"})  # Claude Code repeats it
     assert ids(home) == {kept.id}
     assert home.json("resume", cwd=project)["behind"] is False
     assert gone.path.exists()

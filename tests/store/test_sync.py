@@ -161,3 +161,30 @@ def test_a_secret_given_in_answer_to_a_question_is_redacted(home, project):
     session.run("cat ~/.pgpass", "db:5432:app:app:Ww99" + "qqZZ").reply("Done.").prompt("thanks")
     assert home.events(session.id)[-1].text == "thanks"
     assert [s for s in (b"iiOO9", b"llPP7", b"swordfish", b"qqZZ") if s in home.stored_bytes()] == []
+
+
+def test_a_file_that_is_deleted_under_an_open_window_and_written_on(home, project, monkeypatch):
+    session = home.claude(project).chat("First", "One")
+    home.sync()
+    session.path.unlink()
+    session.chat("Second", "Two")
+    for version in (100, 101):  # a second reading keeps them too
+        found = [(event.at, event.text) for event in home.events(session.id)]
+        assert found == [(1, "First"), (2, "One"), (3, "Second"), (4, "Two")]
+        monkeypatch.setattr("holdover.digest.VERSION", version)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kept"),
+    [
+        ({"username": "bob", "password": "plain words here"}, "bob"),
+        ({"apiKey": "Jcmfhxp04E2o", "query": "refunds"}, "refunds"),
+        ({"element": "Password field", "text": "Jcmfhxp04E2o"}, "Password field"),
+        ({"name": "STRIPE_API_KEY", "value": "Jcmfhxp04E2o"}, "STRIPE_API_KEY"),
+        ({"key": "Enter", "text": "the token expired"}, "Enter the token expired"),
+    ],
+)
+def test_a_tools_secret_arguments_are_not_kept(home, project, arguments, kept):
+    session = home.claude(project).prompt("Connect")
+    session.call("mcp__db__use", **arguments)
+    assert [event.text for event in home.events(session.id, "tool")] == [f"mcp__db__use {kept}"]

@@ -138,6 +138,10 @@ class Agent:
         """Whether the source has only grown since `state`. If not, it is read from its start."""
         return False
 
+    def begins(self, source: Source) -> float:
+        """The time of its earliest record, if the agent writes on into a new file after one is deleted."""
+        return 0.0
+
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
         raise NotImplementedError
 

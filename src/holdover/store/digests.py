@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from holdover.store.database import Database
     from holdover.store.writer import Ledger, Writer
 
+TITLES = ("title", "named")  # among the facts
+
 
 class Digest(Record):
     """`columns` are for the session's row, and `saved` for its row in `digests`."""
@@ -37,6 +39,11 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
 
 
 def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event: Lookup) -> Digest:
+    facts = {
+        name: value
+        for name, value in facts.items()
+        if not (name in TITLES and value and ledger.is_erased(value))
+    }
     fold, cwd = ledger.fold, facts.get("cwd") or head.cwd
     gist = conclude(fold, facts, event)
     claims = gist.claims

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from datetime import date, datetime
 
 from holdover.errors import UsageError
@@ -48,6 +49,19 @@ def _copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
     }
 
 
+def _erase_title_in_forks(db: Database, stored: Stored) -> None:
+    """A fork copies its title too."""
+    from holdover.store.digests import TITLES
+    from holdover.store.writer import title_key
+
+    facts = json.loads(db.value("SELECT facts FROM digests WHERE session = ?", stored.number) or "{}")
+    sql = """INSERT OR IGNORE INTO erased_events
+        SELECT number, ? FROM sessions WHERE continues = ? AND agent = ? AND inherited"""
+    db.run_many(
+        sql, [(title_key(facts[name]), stored.id, stored.agent) for name in TITLES if facts.get(name)]
+    )
+
+
 def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) -> None:
     """What stays is each session's id, source and folder, so that no later sync reads it again."""
     from holdover.store import erase_events
@@ -57,6 +71,7 @@ def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) ->
         for row in memories.drawn_from(db, chosen) if with_memories else ():
             memories.erase(db, row, "forgotten")
         for stored in chosen:
+            _erase_title_in_forks(db, stored)
             sessions.delete(db, stored.number)
             skills.forget_session(db, stored.agent, stored.id)
             db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", stored.agent, stored.id)

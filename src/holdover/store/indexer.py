@@ -98,6 +98,7 @@ class Indexer:
             number, last_at = (stored[0], stored[3]) if stored else (sessions.add(db, agent.name, session), 0)
             writer = Writer(db, number, Fold(head.cwd), 0, last_at, {})
             if stored:
+                self._keep_what_files_have_lost(agent, number, due)
                 writer.numbers, kept = self._clear(number, [member.number for member in due])
         continued = {member.number for member in due if member.state is not None}
         writer.add_all(members.merged([*(self._stream(agent, member) for member in due), *kept]))
@@ -124,6 +125,19 @@ class Indexer:
             if member.readable and member.pending:
                 recorded.give_way(self.db, agent.name, member.head.id)
                 arrivals.give_way(self.db, agent.name, member.head.id)
+
+    def _keep_what_files_have_lost(self, agent: Agent, number: int, family: list[Member]) -> None:
+        """A file that begins after all that was read from it is a sequel. Those events now have no source."""
+        its_events = f"{events.OF_SESSION} AND source = ?"
+        for member in family:
+            try:
+                begins = agent.begins(member.source)
+            except OSError as error:
+                raise members.Unreadable(member, error) from error
+            values = *events.bounds(number), member.number
+            latest = begins and self.db.value(f"SELECT max(time) FROM events WHERE {its_events}", *values)
+            if latest and latest < begins:
+                self.db.run(f"UPDATE events SET source = {recorded.SOURCE} WHERE {its_events}", *values)
 
     def _clear(self, number: int, readable: list[int]) -> tuple[dict[int, int], list[Iterable[Item]]]:
         """Delete a session's events. Returns their numbers, and the events that cannot be read again."""

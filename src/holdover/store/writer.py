@@ -29,6 +29,11 @@ def hashed(key: str) -> int:
     return int.from_bytes(blake2b(key.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
+def title_key(title: str) -> int:
+    """Stands for a title in `erased_events`."""
+    return hashed(f"title {title}")
+
+
 def keyed(source: int, found: Iterable[Event]) -> Iterator[Item]:
     for event in found:
         yield source, hashed(event.key), event
@@ -95,6 +100,9 @@ class Ledger:
         self._size += len(event.text) + _OVERHEAD
         if self._size > BUFFERED:
             self.flush()
+
+    def is_erased(self, title: str) -> bool:
+        return title_key(title) in self._erased
 
     def flush(self) -> None:
         raise Overflow

@@ -80,6 +80,13 @@ class ClaudeCode(Agent):
 
         return jsonl.has_only_grown(source, state)
 
+    def begins(self, source: Source) -> float:
+        from holdover.agents import jsonl
+        from holdover.agents.values import unix_time
+
+        times = (unix_time(record.get("timestamp")) for record in jsonl.first_records(source.path, 50))
+        return min(filter(None, times), default=0.0)
+
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
         from holdover.agents import jsonl
         from holdover.agents.claude_code.reader import Reader
