@@ -188,3 +188,9 @@ def test_a_disabled_hook_touches_nothing(hook, home, project, asked):
     assert hook(project, "end", env={"HOLDOVER_DISABLE": "1"}) == ""
     assert not home.data.exists()
     assert QUESTION in hook(project, env={"HOLDOVER_DISABLE": "0"})
+
+
+def test_a_session_that_has_to_be_read_again_is_briefed(hook, home, project, asked):
+    home.sync()
+    os.utime(asked.path, (1, 1))
+    assert QUESTION in hook(project)

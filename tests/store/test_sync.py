@@ -188,3 +188,12 @@ def test_a_tools_secret_arguments_are_not_kept(home, project, arguments, kept):
     session = home.claude(project).prompt("Connect")
     session.call("mcp__db__use", **arguments)
     assert [event.text for event in home.events(session.id, "tool")] == [f"mcp__db__use {kept}"]
+
+
+def test_a_session_that_was_read_again_can_be_kept(home, project):
+    session = home.claude(project).chat("From now on, always use uv, never pip")
+    with home.library() as holdover:
+        holdover.sync()
+        os.utime(session.path, (1, 1))
+        assert holdover.sync().updated == 1
+        assert len(holdover.keep(session.id).saved) == 1

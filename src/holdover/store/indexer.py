@@ -143,14 +143,14 @@ class Indexer:
         """Delete a session's events. Returns their numbers, and the events that cannot be read again."""
         db, bounds = self.db, events.bounds(number)
         numbers = dict(db.rows(f"SELECT key, at FROM events WHERE {events.OF_SESSION}", *bounds))
-        db.run("CREATE TEMP TABLE IF NOT EXISTS kept AS SELECT * FROM events WHERE 0")
-        db.run("DELETE FROM kept")
+        db.run("CREATE TEMP TABLE IF NOT EXISTS sourceless AS SELECT * FROM events WHERE 0")
+        db.run("DELETE FROM sourceless")
         db.run(
-            f"INSERT INTO kept SELECT * FROM events WHERE {events.OF_SESSION} "
+            f"INSERT INTO sourceless SELECT * FROM events WHERE {events.OF_SESSION} "
             "AND source NOT IN (SELECT value FROM json_each(?))",
             *bounds,
             json.dumps(readable),
         )
         sessions.delete_events(db, number)
-        rows = db.run(f"SELECT source, key, {events.COLUMNS} FROM kept ORDER BY rowid")
+        rows = db.run(f"SELECT source, key, {events.COLUMNS} FROM sourceless ORDER BY rowid")
         return numbers, [((row[0], row[1], events.from_row(row[2:])) for row in rows)]
