@@ -140,3 +140,12 @@ def test_either_stream_alone_is_enough_and_short_turn_ids_link_nothing(home, pro
             "pytest\n1 failed\n[exit 1]",
         ]
     assert len(home.sessions()) == 2
+
+
+def test_a_rename_after_the_last_record(home, project):
+    session = home.codex(project).chat("Fix the cart")
+    for name in ("Cart totals", "Rounding"):
+        home.sync()
+        with (home.path / ".codex" / "session_index.jsonl").open("a") as index:
+            print(json.dumps({"id": session.id, "thread_name": name}), file=index)
+        assert [found.title for found in home.sessions()] == [name]

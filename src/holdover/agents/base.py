@@ -145,6 +145,10 @@ class Agent:
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
         raise NotImplementedError
 
+    def titles_file(self, env: Env) -> str | None:
+        """Where `titles` come from."""
+        return None
+
     def titles(self, env: Env) -> Mapping[str, str]:
         """Titles by session id, if the agent keeps them outside the sessions."""
         return {}

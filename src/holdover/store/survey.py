@@ -88,6 +88,27 @@ class Survey:
             if parts:
                 self.record(agent, [p for p in parts if _is_text(p.path) and self._is_new(agent, p)], None)
 
+    def titles(self, agent: Agent) -> None:
+        """Look for sessions that were renamed after their last record."""
+        path, name = agent.titles_file(self.env), f"titles {agent.name}"
+        try:
+            if not path or (stamp := Source.of_file(path).stamp) == self.db.meta(name):
+                return
+            titles = agent.titles(self.env)
+        except OSError:
+            return
+        from holdover.store.clean import scrub
+
+        with self.db.writing():
+            sql = """SELECT id, json_extract(facts, '$.title') FROM sessions JOIN digests ON session = number
+                WHERE agent = ?"""
+            stored = self.db.rows(sql, agent.name)
+            renamed = [
+                (id, agent.name) for id, title in stored if titles.get(id) and scrub(titles[id]) != title
+            ]
+            self.db.run_many("UPDATE sources SET pending = 1 WHERE session = ? AND +agent = ?", renamed)
+            self.db.set_meta(name, stamp)
+
     def _is_new(self, agent: Agent, source: Source) -> bool:
         sql = "SELECT stamp FROM sources WHERE agent = ? AND path = ? AND name = ? AND error IS NULL"
         return bool(self.db.value(sql, agent.name, source.path, source.name) != source.stamp)

@@ -56,6 +56,7 @@ class Sync:
             self.survey.everything()
             for agent in agents.every():
                 self.survey.parts(agent)
+                self.survey.titles(agent)
         queue = backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources)
         if sum(waiting.size for waiting in queue) < BULK:
             self.read(queue, progress)

@@ -91,10 +91,13 @@ class Codex(Agent):
 
         return jsonl.events(source, reading, Reader(reading).convert)
 
+    def titles_file(self, env: Env) -> str:
+        return os.path.join(root(env), "session_index.jsonl")
+
     def titles(self, env: Env) -> Mapping[str, str]:
         from holdover.agents import jsonl
 
-        index = os.path.join(root(env), "session_index.jsonl")
+        index = self.titles_file(env)
         rows = jsonl.first_records(index) if os.path.isfile(index) else ()
         return {
             str(row.get("id")): row["thread_name"] for row in rows if isinstance(row.get("thread_name"), str)
