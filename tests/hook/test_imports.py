@@ -60,4 +60,5 @@ def test_a_disabled_hook(home):
         "holdover",
         "holdover.__main__",
         "holdover.hook",
+        "holdover.switch",
     }

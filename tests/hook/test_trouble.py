@@ -93,6 +93,17 @@ def test_the_record_holds_no_secret_and_outlasts_idle_calls(hook, home, project)
     assert not any(words in str(hook.fired()) for words in (token, "private words"))
 
 
+def test_an_end_does_not_hide_that_the_start_failed(hook, home, project, asked):
+    home.configure("nonsense = 1")
+    hook(project)
+    home.configure("")
+    hook(project, "end")
+    hook.settle()
+    assert (hook.fired()["event"], "unknown key" in hook.fired()["error"]) == ("start", True)
+    assert hook(project)
+    assert hook.fired()["error"] is None
+
+
 def test_a_data_folder_that_cannot_be_made(hook, home, project, asked):
     home.data.write_text("a file")
     assert hook(project) == hook(project, "end") == ""

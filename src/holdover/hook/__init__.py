@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 
+from holdover.switch import hooks_are_off
+
 
 def run_hook(argv: list[str]) -> int:
-    if os.environ.get("HOLDOVER_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off"):
+    if not hooks_are_off(os.environ):
         try:
             from holdover.hook.call import Call
 

@@ -38,7 +38,7 @@ class Call:
             return
         self.clock.start(self._give_up)
         try:
-            wire: Wire = agents.module(self.agent, "hook").WIRE
+            wire = agents.wire(self.agent)
             payload = self._payload()
             moment = wire.moment(payload, self.env, os.path.join(firing.folder(self.places.data), self.agent))
             reply = self._reply(wire, payload, moment) if moment else None
@@ -85,11 +85,14 @@ class Call:
 
     def _finish(self, error: str | None) -> None:
         self.clock.stop()
-        firing.record(self.places.data, self.agent, self.event, error)
+        data = self.places.data
+        # A session's end must not hide from `doctor` that its start failed.
+        if error or self.briefing or firing.failed_event(data, self.agent) in (None, "unknown", self.event):
+            firing.record(data, self.agent, self.event, error)
         if self.wants_sync or (self.briefing and (self.briefing.wants_sync or error == TOO_SLOW)):
             from holdover.hook import background
 
-            background.request(self.places.data, self.agent, self.event)
+            background.request(data, self.agent, self.event)
 
     def _give_up(self) -> None:
         try:

@@ -34,10 +34,21 @@ def record(data: str, agent: str, event: str, error: str | None = None) -> None:
         pass  # there is nowhere to say so
 
 
+def failed_event(data: str, agent: str) -> str | None:
+    """The event of the last call, if that failed."""
+    try:
+        with open(os.path.join(folder(data), f"{agent}.json"), "rb") as file:
+            last = json.loads(file.read(SIZE))
+        return str(last["event"]) if last["error"] else None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
 def describe(error: Exception) -> str:
     """Other errors' words might quote the payload or a transcript."""
     if isinstance(error, HoldoverError):
         return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, OSError):
+        reason = error.strerror or str(error)
+        return f"{error.filename}: {reason}" if error.filename else reason
     return f"unexpected {type(error).__name__}"

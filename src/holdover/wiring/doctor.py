@@ -17,6 +17,7 @@ from holdover.find.present import iso
 from holdover.keep.judge import last_failure
 from holdover.store.database import Database, explain
 from holdover.store.sessions import LISTED
+from holdover.switch import hooks_are_off
 from holdover.wiring import contacts
 from holdover.wiring.reports import AgentHealth, Diagnosis
 
@@ -71,7 +72,7 @@ def _advice(error: Exception, fix: str) -> Advice:
 
 
 def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
-    if env.get("HOLDOVER_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off"):
+    if hooks_are_off(env):
         yield Advice("HOLDOVER_DISABLE is set, so hooks do nothing", "unset it")
     try:
         loaded = config.load(places)

@@ -100,7 +100,7 @@ class Visit:
         found = []
         for name in agents.PACKAGES:
             try:
-                self.holdover._program(name, agents.module(name, "hook").WIRE.program)
+                self.holdover._program(name, agents.wire(name).program)
             except HoldoverError:
                 continue
             found.append(name)

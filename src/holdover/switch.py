@@ -1,0 +1,11 @@
+"""`HOLDOVER_DISABLE`. It stands alone so that a disabled hook loads next to nothing."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+
+def hooks_are_off(env: Mapping[str, str]) -> bool:
+    return env.get("HOLDOVER_DISABLE", "").strip().lower() not in ("", "0", "false", "no", "off")
