@@ -6,6 +6,7 @@ import pytest
 
 from holdover import UnknownSessionError, UsageError
 from holdover.agents import jsonl
+from holdover.store import clean
 from tests.support.home import COMMAND
 
 SECRETS = [
@@ -197,3 +198,24 @@ def test_a_session_that_was_read_again_can_be_kept(home, project):
         os.utime(session.path, (1, 1))
         assert holdover.sync().updated == 1
         assert len(holdover.keep(session.id).saved) == 1
+
+
+def test_better_redaction_reaches_all_that_is_stored(home, project, monkeypatch):
+    said = "The password is Zq7xkcd9Lm2p for the shop"
+    with monkeypatch.context() as before, home.library() as holdover:
+        before.setattr("holdover.redact.VERSION", 0)
+        before.setattr("holdover.redact.scan.find", lambda text: [])
+        read, gone = (home.claude(project).chat(said, "Which shop?") for _ in range(2))
+        holdover.sync()
+        gone.path.unlink()
+        holdover.record("chat-1", "prompt", said, agent="bot")
+        listed = holdover.sessions()
+    clean._short.cache_clear()
+    assert b"xkcd9" in home.stored_bytes()
+    home.sync()
+    assert b"xkcd9" not in home.stored_bytes().lower()
+    for session in (read.id, gone.id, "chat-1"):
+        assert home.events(session)[0].text == "The password is [redacted] for the shop"
+    assert [(s.id, s.ended_at, s.ending) for s in home.sessions()] == [
+        (s.id, s.ended_at, s.ending) for s in listed
+    ]

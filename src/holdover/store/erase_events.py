@@ -10,6 +10,7 @@ from holdover.agents.base import Head
 from holdover.digest.fold import Fold
 from holdover.errors import StoreError
 from holdover.store import digests, events, memories, search_index, sessions
+from holdover.store.clean import scrub
 from holdover.store.writer import Writer
 
 TYPE_CHECKING = False
@@ -43,21 +44,24 @@ def remove(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
     """`chosen` holds events' numbers by their session's. Only their keys stay, for syncs to pass over."""
     for number, numbers in chosen.items():
         for stored in list(sessions.where(db, "number = ?", number)):
-            _write_without(db, stored, numbers)
+            rewrite(db, stored, without=numbers)
 
 
-def _write_without(db: Database, stored: sessions.Stored, numbers: Collection[int]) -> None:
+def rewrite(db: Database, stored: sessions.Stored, *, without: Collection[int]) -> None:
+    """Redact, index and digest a session anew from its stored events, but for those with these numbers."""
     number = stored.number
     sql = f"SELECT source, key, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
     rows = db.rows(sql, *events.bounds(number))
     db.run_many(
-        "INSERT OR IGNORE INTO erased_events VALUES (?, ?)", [(number, r[1]) for r in rows if r[2] in numbers]
+        "INSERT OR IGNORE INTO erased_events VALUES (?, ?)", [(number, r[1]) for r in rows if r[2] in without]
     )
     version, last_at, facts = db.row("SELECT version, last_at, facts FROM digests WHERE session = ?", number)
     sessions.delete_events(db, number)
     writer = Writer(db, number, Fold(stored.cwd), 0, last_at, {row[1]: row[2] for row in rows})
+    if not without:  # no event holds the time of a command's result
+        writer.fold.started, writer.fold.ended = stored.started, stored.ended
     for row in rows:
         writer.add(row[0], row[1], events.from_row(row[2:]))
     writer.flush()
     head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
-    digests.save(writer, head, json.loads(facts), f"{version.rpartition('.')[0]}.{digest.VERSION}")
+    digests.save(writer, head, scrub(json.loads(facts)), f"{version.rpartition('.')[0]}.{digest.VERSION}")

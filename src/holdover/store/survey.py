@@ -19,11 +19,16 @@ if TYPE_CHECKING:
 
 SETTLED = 2.0  # seconds; a shelf that changed more recently may change again without a new stamp
 STARTING = 86400.0  # for so long a file with no session in it yet is expected to get one
+UPGRADED = "upgraded"  # in `meta`, until `upgrade.finish` has run
 
 
 def version_of(agent: Agent) -> str:
     """Changes when reading the same source again would give a better result."""
-    return f"{agent.version}.{redact.VERSION}.{digest.VERSION}"
+    return f"{agent.version}.{_shared_version()}"
+
+
+def _shared_version() -> str:
+    return f"{redact.VERSION}.{digest.VERSION}"
 
 
 def describe(path: str, error: BaseException) -> str:
@@ -131,13 +136,15 @@ class Survey:
         return []
 
     def _check_versions(self) -> None:
+        db = self.db
         for agent in agents.every():
-            if self.db.meta(f"version {agent.name}") != version_of(agent):
-                with self.db.writing():
-                    self.db.run(
-                        "UPDATE sources SET pending = 1 WHERE agent = ? AND session NOT NULL", agent.name
-                    )
-                    self.db.set_meta(f"version {agent.name}", version_of(agent))
+            if (before := db.meta(f"version {agent.name}")) != version_of(agent):
+                with db.writing():
+                    db.run("UPDATE sources SET pending = 1 WHERE agent = ? AND session NOT NULL", agent.name)
+                    db.set_meta(f"version {agent.name}", version_of(agent))
+                    sql = "SELECT 1 FROM digests WHERE version NOT LIKE '%.' || ?"  # recorded with no sync
+                    if before or db.value(sql, _shared_version()):
+                        db.set_meta(UPGRADED, 1)
 
     def _shelves(self, wanted: set[str] | None) -> None:
         self._check_versions()

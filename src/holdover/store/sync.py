@@ -8,7 +8,7 @@ import time
 from holdover import agents
 from holdover.model import Problem, SyncReport
 from holdover.store import backlog, folders, sessions
-from holdover.store.survey import Survey
+from holdover.store.survey import UPGRADED, Survey
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +66,10 @@ class Sync:
             for waiting in queue if paths else ():
                 self.survey.parts(agents.load(waiting.agent), waiting.id)
             bulk.read(self, queue, progress)
+        if not paths and self.db.meta(UPGRADED):
+            from holdover.store import upgrade
+
+            upgrade.finish(self.db)
         self.report.sessions = sessions.count(self.db, folders.excluded(self.db, self.config))
         self.report.errors = list(dict.fromkeys(self.report.errors))
         return self.report
