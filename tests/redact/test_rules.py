@@ -134,6 +134,41 @@ a senha é ⟦girassol⟧
 мой пароль: ⟦hunter2⟧
 数据库密码是⟦hunter2⟧，别提交
 パスワードは⟦hunter2⟧です
+the new password should be ⟦hunter2⟧
+password → ⟦hunter2⟧
+I set `JWT_SECRET` to `⟦swordfish⟧`.
+Updated SECRET_KEY_BASE to ⟦hunter22⟧ in both files
+**API key**: `⟦Hunter2abc⟧`
+Username: bob¶Password:¶⟦hunter2⟧
+The admin password is:¶¶```text¶⟦hunter2⟧¶```
+Your token (it is shown only once):¶  ⟦{RANDOM}⟧
+A temporary password is generated for root@localhost: ⟦>q3#Ld9;sFw(2⟧
+Test account: `bob@x.example` / `⟦hunter2⟧`
+| `DB_PASSWORD` | `⟦hunter2⟧` |¶| `DB_USER` | `app_user2` |
+| User | Password |¶|---|---|¶| admin1 | ⟦hunter2⟧ |¶¶| admin1 | server2 |
+ id | api_key¶----+--------¶  1 | ⟦{RANDOM}⟧
+user,password,host¶admin1,⟦hunter2⟧,server2
+NAME        VALUE¶API_TOKEN   ⟦hunter22⟧
+{{"name":"DB_PASSWORD","value":"⟦hunter2⟧"}}
+variable "db_password" {{¶  default = "⟦hunter2⟧"
+process.env.JWT_SECRET || '⟦swordfish⟧'
+os.getenv("API_KEY") or "⟦abc123⟧"
+requests.get(url, auth=("bob", "⟦hunter2⟧"))
+smtp.login("bob", "⟦hunter2⟧")
+page.fill('#password', '⟦swordfish⟧')
+DB_PASSWORD=⟦12.3456⟧
+gh secret set API_KEY --body ⟦swordfish⟧
+aws ssm put-parameter --name /db/password --value ⟦hunter2⟧
+echo -n ⟦hunter2⟧ | wrangler secret put API_KEY
+npm config set //registry.example/:_authToken ⟦hunter22⟧
+dotnet user-secrets set "Db:Password" "⟦hunter2⟧"
+vault login ⟦s.hunter22⟧
+keytool -list -storepass ⟦swordfish⟧
+htpasswd -bc .htpasswd user123 ⟦hunter2⟧ && ls
+htpasswd -nb user123 ⟦hunter2⟧
+wpa_passphrase Home ⟦hunter22⟧
+ssh-keygen -N ⟦swordfish⟧ -f id
+smbclient //host/share -U bob%⟦swordfish⟧
 """.strip().split("\n")
 
 READABLE = rf"""
@@ -226,6 +261,32 @@ send the password to Alice
 the login / logout flow
 log in with Google / GitHub
 a bearer token in the Authorization header
+"jsonwebtoken": "^9.0.2"
+"generate-password": "1.7.1-beta.2"
+tiktoken = ">=0.7,<1"
+the password should be alphanumeric
+the password should be 8-20 characters
+Added `API_KEY` to `web-app-2`.
+I set `API_KEY` to `process.env.KEY`.
+API key: `OPENAI_API_KEY`
+if password:¶    n+=100
+To reset the password:¶```¶./reset2.sh¶```
+The password is wrong for user: bob123
+The token is in this commit: {HEX}
+Cache key:¶deps-v2-linux-x64-{HEX}
+| `API_KEY` | `src/config.ts:12` |
+| `JWT_SECRET` | HS256 |
+| password | varchar(255) |
+| Reset password | PROJ-1234 |
+| Name | Token |¶|---|---|¶| Brand | color-primary-500 |
+NPM_TOKEN    2026-01-03
+process.env.API_KEY || "not set"
+gh secret set API_KEY < key.txt; gh pr create --body "done"
+gh secret set API_KEY --body "$API_KEY"
+tool set token_ttl --value 3600
+htpasswd -c .htpasswd user123
+vault login -method=oidc role=admin2
+ssh-keygen -N "" -f id
 pip install scikit-learn sk-learn-compatible-estimators
 if line.startswith("-----BEGIN PRIVATE KEY-----"): skip_until("-----END PRIVATE KEY-----")
 """.strip().split("\n")
@@ -254,6 +315,7 @@ def test_the_secret_goes_from_inside_a_json_string(sample):
 
 @pytest.mark.parametrize("text", READABLE)
 def test_ordinary_text_stays(text):
+    text, _ = split(text)
     assert redact(text) == text
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from holdover.lazy import pattern
-from holdover.redact import names
+from holdover.redact import names, sentences
 from holdover.redact.english import is_ordinary
-from holdover.redact.values import is_path, is_placeholder, is_random, is_wordlike, quoted, words
+from holdover.redact.values import is_path, is_placeholder, is_random, is_version, is_wordlike, quoted, words
 
 TYPE_CHECKING = False
 
@@ -16,10 +16,14 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 # From inside a name to the start of its value.
 _OPERATOR = pattern(
     r"""([\w-]{0,60}+)"""
-    r"""(?:[\\"'\]*`]{0,8}+[ \t]{0,40}+(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?|(>)|\\?"?\s)[ \t]{0,40}+"""
+    r"""(?:[\\"'\]*`]{0,8}+[ \t]{0,40}+(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?"""
+    r"""|(>)|[\\"'\]*`)]{0,4}+\s)[ \t]{0,40}+"""
 )
 _TYPED = pattern(r"""[&\w.\[\]| ]{1,30}= ?(?=\\?["'`])""")
-_VALUE_FIELD = pattern(r"""(?i)["'\\]{0,4},?(?:\s|\\n){1,40}["'\\]{0,4}value["'\\]{0,4} ?[:=] ?""")
+_VALUE_FIELD = pattern(
+    r"""(?i)["'\\]{0,4}(?:,| \{)?(?:\s|\\n){0,40}["'\\]{0,4}"""
+    r"""(?:(?:parameter)?value|default)["'\\]{0,4} {0,12}[:=] ?"""
+)
 _VARIABLE = pattern(r"[A-Z_]+")
 _BLOCK = pattern(r"[|>][+-]?\r?\n( +)(\S.*(?:\n\1.+)*)")
 _BARE = pattern(r"""(?:[^\s"'`\\\x1b]++|\\(?![nrt"'\\])|(?<=\w)["'`](?=\w))++""")
@@ -32,6 +36,7 @@ _SCHEME = pattern(r"(?i)(bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oaut
 _COOKIE = pattern(r"""([\w.%-]{1,80})=("[^\s;"]+"|[^\s;"'`\\]*)(?:; ?)?""")
 _COOKIE_ATTRIBUTES = words("path domain expires max-age samesite priority")
 _VERDICTS = ("s ", "all ", "now ", "still ", "first ", "second ", "should ", "must ", "to ", "test ")
+_FALLBACKS = ("|| ", "?? ", "?: ", "or ")
 _SETTERS = ("env ", "set ", "setenv ", "setx ", "-x ", "-gx ")
 
 
@@ -56,6 +61,8 @@ def find(text: str, low: str, word: str) -> Spans:
                 spans = list(_cookies(text, at)) if operator in ":=" else []
             else:
                 span = _value(text, at, name, kind, operator, before)
+                if not span and operator == " " and "_" in name and name.isupper() and kind >= names.LIKELY:
+                    span = sentences.after_variable(text, low, start, match.end(1))
                 spans = [span] if span else []
             for span in spans:
                 yield span
@@ -72,10 +79,16 @@ def _value(text: str, at: int, name: str, kind: int, operator: str, before: str)
         elif operator == ",":
             # define("DB_PASSWORD", "..."), but not a list of names.
             span = quoted(text, at)
-            called = before.rstrip("\\\"'").endswith("(") and (variable or "-" in name or name.istitle())
+            call = before.rstrip("\\\"'#")
+            called = call.endswith("(") and (variable or "-" in name or name.istitle() or before[-1] == "#")
             if not span or not called or _VARIABLE.fullmatch(text, *span):
                 return None
-        elif name.startswith("--"):
+        elif variable and text.startswith(_FALLBACKS, at):
+            span = quoted(text, at + 3)  # process.env.JWT_SECRET || "..."
+            if not span or _VARIABLE.fullmatch(text, *span) or text[at + 3] == "`":
+                return None
+            at, operator = at + 3, "="
+        elif name.startswith("--") or (name[0] == "-" and len(name) > 5 and before.endswith(" ")):
             if text.startswith("-", at) or text[at - 1] == "\n":
                 return None
         elif text[at - 1] == "\n" or not (before.endswith(_SETTERS) or name == "requirepass"):
@@ -125,7 +138,8 @@ def _is_secret_literal(value: str, kind: int, variable: bool) -> bool:
 
 def _is_harmless(value: str) -> bool:
     # The password in a URL and the body of a key have rules of their own.
-    return is_placeholder(value) or is_path(value) or "://" in value[:30] or value.startswith("-----")
+    elsewhere = "://" in value[:30] or value.startswith("-----")
+    return elsewhere or is_placeholder(value) or is_path(value) or is_version(value)
 
 
 def _is_generated(value: str) -> bool:

@@ -17,10 +17,8 @@ _SUFFIXES = words(
     """prod production dev development staging stage test live local old new value val base b hex raw plain
     plaintext text str string data v confirm confirmation primary secondary backup encoded"""
 )
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "pword")
-_SHORT_PASSWORDS = words(
-    "pass pwd pw pgpass dbpass sshpass requirepass storepass keypass masterauth psk rootpw"
-)
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "pword", "storepass", "keypass")
+_SHORT_PASSWORDS = words("pass pwd pw pgpass dbpass sshpass requirepass masterauth psk rootpw")
 _SECRETS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential")
 _WEAK = words("key keys auth dsn salt secrets tokens credentials creds cred")
 _SECRET_KEYS = words(

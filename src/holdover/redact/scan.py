@@ -12,12 +12,12 @@ from holdover.redact.values import FOREIGN, LATIN, LONG_RUN, MARK
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from holdover.redact import assignments, commands, keys, sentences, tokens, urls
-    from holdover.redact.values import Span
+    from holdover.redact import assignments, commands, keys, sentences, tables, tokens, urls
+    from holdover.redact.values import Span, Spans
 else:  # the few lines that a brief redacts trigger few of the rules
-    assignments, commands, keys, sentences, tokens, urls = (
+    assignments, commands, keys, sentences, tables, tokens, urls = (
         lazy.module(f"holdover.redact.{name}")
-        for name in ("assignments", "commands", "keys", "sentences", "tokens", "urls")
+        for name in ("assignments", "commands", "keys", "sentences", "tables", "tokens", "urls")
     )
 
 # Maps every character of a token to "a", so that one substring search finds a long run of them.
@@ -48,18 +48,14 @@ def find(text: str) -> list[Span]:
     shape = text.encode("ascii", "replace").translate(_SHAPE)
     if shape.find(LONG_RUN) >= 0:
         spans += tokens.find(text, low, shape)
-    for word in _WORDS:
-        if word in low:
-            spans += assignments.find(text, low, word)
-            spans += sentences.find(text, low, word)
-            if word == "key":
-                spans += keys.find(text)
-            elif word == "pass":
-                spans += commands.find_piped(text)
+    if named := [*filter(low.__contains__, _WORDS)]:
+        spans += _named(text, low, named)
     if ":" in text or "=" in text or "(" in text:
         for word in _WORDS_BEFORE_OPERATOR:
             if word in low:
                 spans += assignments.find(text, low, word)
+                if word == "auth" and ("auth=(" in low or "auth(" in low):
+                    spans += sentences.find_beside_user(text, low)
         if "/" in text and "://" in text:
             spans += urls.find(text)
         if "@" in text and "@tcp(" in text:
@@ -68,12 +64,52 @@ def find(text: str) -> list[Span]:
         spans += commands.find(text)
     if "'" in text and "identified " in low:
         spans += commands.find_sql(low)
-    if ("/" in text or ":" in text) and ("log" in low or "sign" in low or "cred" in low):
-        spans += sentences.find_logins(text, low)
+    if "log" in low:
+        spans += _logins(text, low)
+    if ("/" in text or ":" in text) and "sign" in low:
+        spans += sentences.find_logins(text, low, "sign")
+    if "@" in text and " / " in text:
+        spans += sentences.find_beside_user(text, low)
     for word in LATIN if plain else FOREIGN:
-        if word in low:
+        if word[0] in low and word in low:  # one character is found much faster
             spans += sentences.find_foreign(text, low, word)
     return spans
+
+
+def _logins(text: str, low: str) -> Spans:
+    if "/" in text or ":" in text:
+        yield from sentences.find_logins(text, low, "log")
+    if "login" in low:
+        if "vault login " in text:
+            yield from commands.find_positional(text)
+        if "login(" in low:
+            yield from sentences.find_beside_user(text, low)
+
+
+def _named(text: str, low: str, words: list[str]) -> Spans:
+    """The rules for a text that has these `words` for a secret in it."""
+    for word in words:
+        yield from assignments.find(text, low, word)
+        yield from sentences.find(text, low, word)
+    if "cred" in words and ("/" in text or ":" in text):
+        yield from sentences.find_logins(text, low, "cred")
+    if "key" in words:
+        yield from keys.find(text)
+    if "pass" in words and ("passwd -" in text or "wpa_pass" in text or "ctl change_pass" in text):
+        yield from commands.find_positional(text)
+    if ("config " in text and ("config set " in text or "git config " in text)) or (
+        "secret" in words and "secrets set " in text
+    ):
+        yield from commands.find_settings(text)
+    if "|" in text:
+        if ("pass" in words and ("passwd" in text or "-stdin" in text)) or (
+            "secret" in words and " secret" in text and ("echo " in text or "printf " in text)
+        ):
+            yield from commands.find_piped(text)
+        if text[0] == "|" or "\n|" in text or "-+-" in text:
+            yield from tables.find(text, "|")
+    if "pass" in words and ",password" in low:
+        yield from tables.find(text, ",")
 
 
 def replace(text: str, spans: list[Span], start: int, end: int) -> str:

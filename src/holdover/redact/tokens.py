@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _ESCAPE = pattern(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{0,3}[mK]")
 _VALUE = pattern(r"[A-Za-z0-9_.+/~-]*[A-Za-z0-9_+/-]=*")
 _DISCORD = pattern(r"[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}")
+_SHORTEST_DISCORD = 58
 _NOUNS = ("bearer ", "token ", "api key ", "apikey ", "secret ", "secret key ", "access key ", "_key ")
 _IDS = ("toolu_", "call_", "msg_", "req_", "srvtoolu_")
 
@@ -54,10 +55,11 @@ def find(text: str, low: str, shape: bytes) -> Spans:
                             yield at, done
                         break
             at += len(part) + 1
-        if not done and (span := _unprefixed(text, low, start, end)):
+        cued = text[start - 1] in " :=\"'" or end - start >= _SHORTEST_DISCORD
+        if cued and not done and (span := _unprefixed(text, low, start, end)):
             yield span
             done = span[1]
-        start = shape.find(LONG_RUN, max(end, done))
+        start = shape.find(LONG_RUN, done if done > end else end)
 
 
 def _is_real(text: str, at: int, body: str) -> bool:
@@ -78,13 +80,14 @@ def _unprefixed(text: str, low: str, start: int, end: int) -> Span | None:
         and text[start - 6 : start - 1].isdigit()
     ):
         return start, end  # a Telegram bot's id and secret
-    if end - start >= 58 and text[start] in "MNO" and (match := _DISCORD.match(text, start)):
+    if end - start >= _SHORTEST_DISCORD and text[start] in "MNO" and (match := _DISCORD.match(text, start)):
         return match.span()
     if before == " " and low.endswith(_NOUNS, 0, start) and (match := _VALUE.match(text, start)):
         bearer = low.endswith("bearer ", 0, start)
         if is_random(match[0]) and not match[0].startswith(_IDS) and (bearer or "/" not in match[0][:20]):
             return match.span()
-    if before in ("=", '"', "'") and _is_variable(text, start) and (match := _VALUE.match(text, start)):
+    assigned = before == "=" or (before in ('"', "'") and "=" in text[start - 4 : start])
+    if assigned and _is_variable(text, start) and (match := _VALUE.match(text, start)):
         # Under any name in an env file. Hashes and UUIDs have only one case.
         value = match[0]
         mixed = len(value) >= 24 and not value.islower() and not value.isupper() and "." not in value

@@ -25,9 +25,18 @@ _REFERENCE = pattern(
     r"|[#%]?\{(?:$|[{%}]|[\w.]+(?:$|[}\[(:]))|<[^>]*>$|<[A-Za-z_<-]+$|%(?:\w+%$|[a-z]$|\()|\[[A-Za-z _-]*\]?$"
 )
 _PIECES = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_TECHNICAL = pattern(
+    r"""(?x)\d{4}-\d\d-\d\d.*                              # a date
+    |v?[\d\W]+(?:-[a-z]+|[A-Za-z]{0,2}|[Pp]assword|chars|bytes|bits|days)  # an amount
+    |\S*[\w\])]\.[a-z]{1,5}(?:[:#][\w:.-]*)?               # a file, a host, an email address
+    |[\w.@-]*(?:/[a-z_.@-]+\d*)+/?                         # a folder, a branch
+    |[\w.$]+[(<\[].*[)>\]][;,]? | .*[:,({\[]               # code
+    |[A-Z]+(?:_[A-Z]+\d*)+ | [a-z_]+(?::|[+-]?=)\d+        # a variable
+    |(?i:base|sha|utf|u?int|aes|argon|pbkdf|oauth|ed|[her]s)-?\d{1,5}(?:id|url)?(?:-\w+)*"""
+)
 _EMPTY = frozenset(
     """null none nil undefined true false yes no on off n/a na todo tbd unset empty redacted hidden masked
-    placeholder required optional string str""".split()  # noqa: SIM905
+    placeholder required optional missing read-only string str""".split()  # noqa: SIM905
 )
 _HINTS = ("your", "insert-", "replace-", "paste-", "enter-")
 
@@ -44,7 +53,11 @@ def pieces(name: str) -> list[str]:
 def is_placeholder(value: str) -> bool:
     """Whether the value only stands for a secret: `$TOKEN`, `<your-key>`, `****`, `null`."""
     low = value[:200].lower()
-    if low in _EMPTY or low.startswith(MARK[:-1]) or not low.strip("x*•.…~-_?#=|>[]{}()\\/,;:'\"`$ "):
+    if (
+        low in _EMPTY
+        or low.startswith((MARK[:-1], "not set"))
+        or not low.strip("x*•.…~-_?#=|>[]{}()\\/,;:'\"`$ ")
+    ):
         return True
     if low[0] in "$<{%[#\\" and _REFERENCE.match(value[:200]):
         return True
@@ -67,6 +80,24 @@ def is_path(value: str) -> bool:
     # Base64 can start with a slash too, but not with a folder's name.
     folder = value[1:].partition("/")[0]
     return value[:1] == "/" and folder.isalpha() and (folder.islower() or folder.istitle())
+
+
+def is_version(value: str) -> bool:
+    """Whether the value is a version or a range of them: `9.0.2`, `^1.7.0-beta.1`, `>=0.7,<1`."""
+    numbers = value.removeprefix("workspace:").partition("-")[0].partition("(")[0]
+    if numbers.strip("0123456789.^~<>=*xv,| "):
+        return False
+    return numbers.count(".") >= 2 or value.startswith(("^", "~", ">=", "workspace:"))
+
+
+def is_password_like(value: str) -> bool:
+    """Whether a word is unlike all else that a report puts beside a name: a type, a file, a date."""
+    if len(value) < 6 or " " in value or not value.isascii() or is_wordlike(value):
+        return False
+    if is_placeholder(value) or is_path(value) or is_version(value) or "://" in value:
+        return False
+    mixed = is_random(value) or any(c in "0123456789!@#$%^&" for c in value)
+    return mixed and not _TECHNICAL.fullmatch(value[:200])
 
 
 def is_random(value: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from holdover import lazy
 from holdover.digest import shell
 from holdover.lazy import pattern
 from holdover.redact import redact, redact_excerpt
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdover.model import Event
+    from holdover.redact import outputs
+else:
+    outputs = lazy.module("holdover.redact.outputs")
 
 OUTPUT_END = 2000  # characters kept at each end of a command's output
 FILE_END = 300  # the same for a command that only prints files
@@ -24,6 +28,22 @@ SHORT = 200
 _OWN_BLOCK = pattern(r"(?s)(?:<|&lt;)holdover-brief\b.*?(?:(?:<|&lt;)/holdover-brief(?:>|&gt;)|\Z)")
 _PGPASS = pattern(r"(?m)^((?:[^:\s]*:){4}).+")
 _OWN_TOOL = pattern(r"(?:mcp[_ ]+)?holdover[_. ]")
+# A command that prints a secret has one of these in it.
+_NOUNS = (
+    "pass",
+    "token",
+    "secret",
+    "_key",
+    ".key",
+    "-key",
+    "vault",
+    "op read",
+    "op item",
+    "openssl rand",
+    "pwgen",
+)
+# These name a secret to look for it, test it or send it.
+_NEVER_PRINT = ("cd", "git", "ls", "find", "fd", "rg", "grep", "sed", "pytest", "curl", "wget")
 
 
 @lru_cache(1024)
@@ -74,7 +94,17 @@ def clean_data(data: dict[str, Any], event: Event) -> dict[str, Any]:
             output = _OWN_BLOCK.sub("", output)
         end = FILE_END if len(output) > 2 * FILE_END and shell.prints_files(event.text) else OUTPUT_END
         cleaned["output"] = redact_excerpt(printable(output), end, end).rstrip()
+        if event.kind == "command" and _prints_secret(event.text):
+            cleaned["output"] = outputs.redact_output(cleaned["output"], event.text)
     return cleaned
+
+
+def _prints_secret(command: str) -> bool:
+    if not any(map(command.lower().__contains__, _NOUNS)):
+        return False
+    return any(
+        outputs.prints_secret(words) for words in shell.programs(command) if words[0] not in _NEVER_PRINT
+    )
 
 
 def _is_own(event: Event) -> bool:

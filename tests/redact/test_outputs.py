@@ -1,0 +1,42 @@
+"""Output that is a secret because of the command that printed it. ⟦…⟧ marks what must go."""
+
+import re
+
+import pytest
+
+from holdover.model import Event
+from holdover.store.clean import clean_data
+
+HEX = "9f2c41d07be35a68" * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "sample"),
+    [
+        ("printenv DB_PASSWORD", "⟦swordfish⟧"),
+        ("cd app && echo $API_KEY", "⟦hunter2!⟧"),
+        ('ssh host "echo key: ${API_KEY}"', f"key: ⟦{HEX}⟧"),
+        ("cat ~/.vault-token", "⟦s.hunter22⟧"),
+        ("cat config/master.key", f"⟦{HEX}⟧"),
+        ("gcloud secrets versions access latest --secret=db", "⟦blue-sky-tree⟧"),
+        ("gh auth token", f"⟦{HEX}⟧"),
+        ("op read op://work/db/login", "⟦hunter2⟧"),
+        ("pass show mail", "⟦hunter2⟧\nuser: bob"),
+        ("aws ecr get-login-password", f"⟦{HEX}⟧"),
+        ("security find-generic-password -s mail -w", "⟦hunter2⟧"),
+        ("kubectl get secret db -o yaml", "data:\n  url: ⟦aHVudGVyMg==⟧\nkind: Secret"),
+        ("openssl rand -hex 16", f"⟦{HEX}⟧"),
+        ("printenv API_KEY || echo nothing-there", "nothing-there"),
+        ("echo $API_KEY | wc -c; git rev-parse HEAD", f"41\n{HEX}"),
+        ("echo $BUILD && echo pass", "build42\npass"),
+        ("cat src/secrets/index.ts", "oauth2Client"),
+        ("kubectl get secrets", "NAME      TYPE\ndb-creds2  Opaque"),
+        ('curl -H "X-Token: $TOKEN" x.example/get | jq -r .id', HEX),
+        ('git commit -qm "Show the token" && git rev-parse HEAD', HEX),
+    ],
+)
+def test_a_printed_secret_goes_and_other_output_stays(command, sample):
+    event = Event("command", "", 0, command)
+    expected = {"output": re.sub("⟦.*?⟧", "[redacted]", sample)}
+    assert clean_data({"output": re.sub("[⟦⟧]", "", sample)}, event) == expected
+    assert clean_data(expected, event) == expected
