@@ -138,7 +138,10 @@ def test_commits_that_are_not_here(repo):
 def test_a_commit_in_another_repository_is_not_called_lost(repo, tmp_path):
     other = Repo.create(tmp_path / "other")
     found = look(repo, edits=[edit(other)], commits=[commit(other)])
-    assert (said(found), len(said(found, "unknown"))) == ([], 1)
+    assert (said(found), said(found, "unknown")) == ([], [])
+    assert any(
+        detail.endswith("is on this branch") and "other: " in detail for detail in said(found, "holds")
+    )
 
 
 def test_rewritten_on_a_branch_that_is_not_checked_out(repo, feature):

@@ -1,4 +1,4 @@
-"""Checking a session from another machine. Its processes were never here, but its commits may be."""
+"""Checking a session from another machine, or from a removed worktree. Only its commits may be here."""
 
 from __future__ import annotations
 
@@ -15,33 +15,24 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from holdover.brief.live import Findings
+    from holdover.digest.claims import Claims
     from holdover.digest.gist import Gist
-    from holdover.store.arrivals import Arrival
 
 
 def findings(
-    gist: Gist, arrival: Arrival, *, probe: bool, verify: Sequence[str] | None, deadline: float
+    gist: Gist, there: str, *, probe: bool, verify: Sequence[str] | None, deadline: float
 ) -> Findings:
-    claims, there = gist.claims, arrival.machine or "the other machine"
-    shared = claims.replace(edits=[], runs=[], services=[], artifacts=[], urls=claims.urls * probe)
-    found = inspect(shared, probe=probe, verify=verify, deadline=deadline / 2)
-    found.files = [File(edit.path, "unknown") for edit in claims.edits]
-    found.uncommitted, found.unpushed = None, found.unpushed or None
-    checkout = repo.locate(found.root) if found.root else None
-    if not (checkout and claims.edits):
+    """`there` names the machine."""
+    found, absent = _inspect(gist.claims, probe, verify, deadline)
+    if not found.root:
         return found
-    with Children(deadline / 2) as children:
-        scene = Scene(claims, checkout.root, children)
-        try:
-            absent = _absent(Tree(checkout, scene))
-        except (Unanswered, OSError, ValueError):
-            absent = []
     for file in found.files:
         file.now = "changed" if file.path in absent else "unknown"
     loose = [path for path in absent if path in gist.uncommitted]
     committed = [path for path in absent if path not in loose]
-    unsure = [path for path in gist.uncommitted if path not in absent and within(path, checkout.root)]
+    unsure = [path for path in gist.uncommitted if path not in absent and within(path, found.root)]
     told = []
+    scene = Scene(gist.claims, found.root, Children(0))
     for paths, words in (
         (loose, f"uncommitted edits on {there} are not here"),
         (committed, f"edits committed on {there} are not here"),
@@ -53,6 +44,36 @@ def findings(
     if absent:
         found.missing = f"Get the work from {there}: this checkout lacks its edits to {scene.names(absent)}."
     return found
+
+
+def of_removed_worktree(
+    gist: Gist, *, probe: bool, verify: Sequence[str] | None, deadline: float
+) -> Findings:
+    """What it left uncommitted went with it, unless those files have changed in this checkout since."""
+    found, absent = _inspect(gist.claims.replace(branch=None), probe, verify, deadline)
+    found.checks = [check for check in found.checks if check.subject != found.branch]
+    found.uncommitted, found.left_branch = [], False
+    found.undone = [path for path in gist.uncommitted if path in absent]
+    found.altered = [path for path in gist.uncommitted if path not in absent]
+    return found
+
+
+def _inspect(
+    claims: Claims, probe: bool, verify: Sequence[str] | None, deadline: float
+) -> tuple[Findings, list[str]]:
+    """The checks that need no more than the repository, and the edited files that it lacks."""
+    shared = claims.replace(edits=[], runs=[], services=[], artifacts=[], urls=claims.urls * probe)
+    found = inspect(shared, probe=probe, verify=verify, deadline=deadline / 2)
+    found.files = [File(edit.path, "unknown") for edit in claims.edits]
+    found.uncommitted, found.unpushed, found.unclaimed = None, found.unpushed or None, []
+    checkout = repo.locate(found.root) if found.root else None
+    if not (checkout and claims.edits):
+        return found, []
+    with Children(deadline / 2) as children:
+        try:
+            return found, _absent(Tree(checkout, Scene(claims, checkout.root, children)))
+        except (Unanswered, OSError, ValueError):
+            return found.replace(partial=True), []
 
 
 def _absent(tree: Tree) -> list[str]:

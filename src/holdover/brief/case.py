@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from holdover.brief.live import Findings
     from holdover.brief.wording import Wording
     from holdover.digest.gist import Failure, Gist
-    from holdover.model import Session
+    from holdover.model import Line, Session
 
 
 class Thread(Record):
@@ -39,3 +39,25 @@ class Case(Record):
     def failures(self) -> list[Failure]:
         """Those that the verify command has not shown to be fixed."""
         return [f for f in self.gist.failures if not (f.kind == "tests" and self.findings.verified)]
+
+    @property
+    def pushed(self) -> bool:
+        """Whether the session's commits are on a remote: by git, or else by the transcript."""
+        if self.findings.pushed is not None:
+            return self.findings.pushed
+        return bool(self.gist.claims.commits) and not self.gist.unpushed
+
+    @property
+    def set_aside(self) -> Line | None:
+        """The session's command that took edits away, unless git shows that they are back."""
+        found = self.findings
+        return self.gist.set_aside if found.undone or found.uncommitted is None else None
+
+    @property
+    def undone(self) -> list[str]:
+        """Edits that are in no file and no commit, less those put back by name beside other work."""
+        claims, found = self.gist.claims, self.findings
+        kept = claims.commits or any(not (e.removed or e.path in found.undone) for e in claims.edits)
+        meant = {edit.path for edit in claims.edits if edit.reverted and kept}
+        undone = [path for path in found.undone if path not in meant]
+        return undone + found.gone * found.stashed

@@ -11,7 +11,7 @@ from holdover.brief.wording import Wording
 from holdover.model import Brief, Line
 from holdover.record import Record
 from holdover.redact import redact
-from holdover.store import arrivals, events, sessions
+from holdover.store import arrivals, events, folders, sessions
 from holdover.system.paths import within
 
 TYPE_CHECKING = False
@@ -77,9 +77,13 @@ class Composer:
         session, gist = self.present(stored), sessions.gist(db, stored)
         arrival = arrivals.get(db, stored.number)
         told = [*notes.on_state(session, arrival), *notes.on_choice(db, self.project, choice, self.folder)]
+        removed = None
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
             _relocate(gist, old, self.project.root)
             session.cwd = gist.claims.cwd if arrival else session.cwd
+        elif removed := None if arrival else self._removed_worktree(stored.cwd):
+            _relocate(gist, removed, self.project.root)
+            told.append(Note("Its worktree has been removed; its commits were looked for in this checkout."))
         verify = self.config.verify_command(gist.claims.cwd) if options.verify else None
         if options.verify and not verify:
             key = f'[projects."{self.folder(gist.claims.cwd or self.project.root)}"]'
@@ -89,8 +93,16 @@ class Composer:
             from holdover.brief import arrived
 
             findings = arrived.findings(
-                gist, arrival, probe=options.probe, verify=verify, deadline=options.seconds
+                gist,
+                arrival.machine or "the other machine",
+                probe=options.probe,
+                verify=verify,
+                deadline=options.seconds,
             )
+        elif removed:
+            from holdover.brief.arrived import of_removed_worktree
+
+            findings = of_removed_worktree(gist, probe=options.probe, verify=verify, deadline=options.seconds)
         else:
             findings = inspect(gist.claims, probe=options.probe, verify=verify, deadline=options.seconds)
         _redact_checks(findings.checks)
@@ -106,6 +118,20 @@ class Composer:
             neighbour=self._thread(choice.neighbour) if choice.neighbour else None,
             notes=[*told, *notes.on_origin(db, stored, choice.dropped), *map(Note, self._general_notes())],
         )
+
+    def _removed_worktree(self, cwd: str | None) -> str | None:
+        """The root of the session's checkout, if that was a worktree of this repository and is gone."""
+        checkout = self.project.checkout
+        if not cwd or not checkout or os.path.isdir(cwd) or not (folder := folders.get(self.db, cwd)):
+            return None
+        if folder.root:
+            return (
+                folder.root
+                if folder.repository == checkout.common_dir and not os.path.isdir(folder.root)
+                else None
+            )
+        # Gone before it was indexed, from where agents keep their worktrees.
+        return cwd if within(cwd, checkout.root) and os.path.dirname(cwd).endswith("worktrees") else None
 
     def _thread(self, stored: Stored) -> Thread:
         return Thread(self.present(stored), stored.ended)

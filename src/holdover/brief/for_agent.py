@@ -87,12 +87,12 @@ def mention(session: Session, ended: float, state: str) -> Told:
 
 
 def finished(case: Case, whose: str = "") -> Told | None:
-    """One line, unless something was left open, failing or uncommitted."""
+    """One line, unless something was left open, failing or uncommitted, or has been lost."""
     gist, found = case.gist, case.findings
     loose = found.uncommitted
     if loose is None:
         loose = gist.untested if found.here and not found.root else gist.uncommitted
-    if found.missing:
+    if found.missing or steps.lost_work(case) or set(found.gone) & set(gist.uncommitted):
         return None
     if gist.unfinished or loose or found.operation or any(run.passed is False for run in gist.claims.runs):
         return None

@@ -211,8 +211,9 @@ class Layout:
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
             yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
-        if (aside := gist.set_aside) and not self.case.findings.here:
-            fate = "they may be lost" if aside.text.endswith(("drop", "clear", "--hard")) else "not restored"
+        if aside := self.case.set_aside:
+            kept = aside.text.startswith("git stash") and not aside.text.endswith(("drop", "clear"))
+            fate = "not restored" if kept else "they may be lost"
             yield self._told(
                 "Caution", Line(f"`{aside.text}` took uncommitted edits away: {fate}.", aside.at), 12
             )
@@ -239,7 +240,7 @@ class Layout:
 
             def subjects(count: int) -> str:
                 named = "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:count][::-1])
-                pushed = "" if gist.unpushed or self.case.findings.unpushed else " (pushed)"
+                pushed = " (pushed)" * self.case.pushed
                 return _line(
                     "Commits", named + _more(len(commits) - count, "earlier") + pushed, commits[0].at
                 )

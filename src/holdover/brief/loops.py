@@ -77,7 +77,7 @@ class Loops:
         if need == "uncommitted" and found.uncommitted is None and not gist.uncommitted and found.here:
             return None  # git did not answer, so look again next time
         if need == "uncommitted" and not (
-            gist.uncommitted if found.uncommitted is None else found.uncommitted
+            gist.uncommitted if found.uncommitted is None else found.uncommitted or found.undone
         ):
             need = None
         if need != filed_under:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from holdover.brief.case import Case
+    from holdover.digest.claims import Run
     from holdover.digest.gist import Failure, Quote, Stop
 
 LONGEST_REQUEST = 200
@@ -30,7 +31,10 @@ def next_step(case: Case) -> Line:
     if case.gist.question and not case.successor:
         then = next(gates, None)
         if then and (
-            case.gist.failures or (case.gist.todos and case.gist.todos_stand) or case.findings.operation
+            case.gist.failures
+            or (case.gist.todos and case.gist.todos_stand)
+            or case.findings.operation
+            or lost_work(case)
         ):
             return Line(f"Answer the question. Then: {then.text}", first.at)
         if case.findings.missing:
@@ -64,6 +68,8 @@ def _gates(case: Case) -> Iterator[Line]:
         yield _resume_turn(case, gist.stop)
     if found.operation:
         yield Line(f"Finish or abort the {found.operation} that is in progress.", None)
+    if lost := lost_work(case):
+        yield lost
     if found.verified is False:
         yield Line("Fix the tests: the verify command fails now.", None)
     for failure in case.failures:
@@ -71,6 +77,30 @@ def _gates(case: Case) -> Iterator[Line]:
     if gist.todos and gist.todos_stand:
         yield gist.todos[0]
     yield from _loose_ends(case)
+    yield from _doubts(case)
+
+
+def lost_work(case: Case) -> Line | None:
+    """The step, if some of the session's work is in no file and on no branch."""
+    found, aside = case.findings, case.set_aside
+    if found.lost_commits and not found.uncommitted:
+        first, *more = found.lost_commits[::-1]
+        which = f"commit {first}" + f" and {len(more)} more" * bool(more)
+        return Line(f"Find out what became of {which}: made by the session, and on no branch here.", None)
+    if case.undone:
+        edits = f"the session's edits to {case.wording.names(case.undone)}"
+        if found.stashed:
+            return Line(
+                f"Restore {edits}, if still needed: they are in `git stash`.", aside.at if aside else None
+            )
+        if aside:
+            return Line(f"Redo {edits}, if still needed: `{aside.text}` took them away.", aside.at)
+        return Line(f"Find out what became of {edits}: they are no longer there.", None)
+    if aside and not found.undone:
+        return Line(
+            f"Check on the edits that `{aside.text}` took away: the session did not restore them.", aside.at
+        )
+    return None
 
 
 def _resume_turn(case: Case, stop: Stop) -> Line:
@@ -115,7 +145,7 @@ def _fix(case: Case, failure: Failure) -> Line:
 
 def _loose_ends(case: Case) -> Iterator[Line]:
     gist, found, names = case.gist, case.findings, case.wording.names
-    gone = {file.path for file in found.files if file.now == "deleted"}
+    gone = {file.path for file in found.files if file.now == "deleted"} | {*found.undone}
     edits = {edit.path: edit for edit in gist.claims.edits}
     uncommitted = found.uncommitted
     if uncommitted is None and found.here and not found.root:
@@ -146,38 +176,65 @@ def _loose_ends(case: Case) -> Iterator[Line]:
             f"Push its commit{'s' * (gist.unpushed > 1)}, if still needed: the session did not.",
             gist.claims.commits[-1].at,
         )
-    lost = [path for path in gone if not edits[path].removed]
-    if lost and found.branch and gist.branch and found.branch != gist.branch:
+
+
+def _doubts(case: Case) -> Iterator[Line]:
+    """Nothing is plainly left to do, but the checks do not show the work to stand as it was left."""
+    gist, found, names = case.gist, case.findings, case.wording.names
+    claims = gist.claims
+    if (found.gone or found.left_branch) and found.branch and gist.branch not in (None, found.branch):
+        lacks = names(found.gone) if found.gone else "its commits"
+        yield Line(f"Look for the session's work on {gist.branch}: {found.branch} lacks {lacks}.", None)
+    elif found.gone:
+        yield Line(f"Find out what became of {names(found.gone)}: edited by the session, and now gone.", None)
+    elif found.left_branch:
+        yield Line("Go back to the branch with the session's commits: they are not checked out.", None)
+    if found.altered:
         yield Line(
-            f"Look for the session's work on {gist.branch}: {found.branch} lacks {names(sorted(lost))}.", None
+            f"Look over {names(found.altered)} before going on: the session's version may have changed.", None
         )
-    elif lost:
-        yield Line(
-            f"Find out what became of {names(sorted(lost))}: edited by the session, and now gone.",
-            None,
-        )
+    if found.unclaimed:
+        changes = f"{names(found.unclaimed)} changed while the session ran"
+        yield Line(f"Look at what is uncommitted: {changes}.", None)
+    if found.partial and (claims.edits or claims.commits):
+        yield Line("Check `git status`: what became of the session's work could not be told.", None)
+    for run in claims.runs:
+        command = f"`{case.wording.command(shorten(run.command, 100))}`"
+        if run.passed is None and run.kind == "deploy":
+            yield Line(f"Check whether {command} went through: it showed no result.", run.at)
+        elif run.passed is None and run.kind == "tests" and claims.edits and not found.verified:
+            yield Line(f"Run {command} again: it showed no result.", run.at)
+
+
+def _is_current(case: Case, run: Run) -> bool:
+    if case.findings.here:
+        return run.kind not in case.findings.stale_runs
+    return all(edit.at <= run.at for edit in case.gist.claims.edits)
 
 
 def _finished(case: Case) -> Line:
+    """Each clause is something that was seen, by git or in the transcript."""
     gist, found = case.gist, case.findings
+    edits, commits = gist.claims.edits, gist.claims.commits
     result = gist.exchanges[-1].result if gist.exchanges else None
     evidence = ["the latest request was answered"] if result else []
     tests = next((run for run in gist.claims.runs if run.kind == "tests"), None)
     if found.verified:
         evidence.append("the verify command passes now")
-    elif tests and tests.passed and "tests" not in found.stale_runs:
+    elif tests and tests.passed and _is_current(case, tests):
         evidence.append(f"tests passed (#{tests.at})")
-    if not gist.claims.edits:
-        evidence.append("no file was edited")
-    elif found.uncommitted == []:
-        evidence.append("none of its edits is uncommitted")
-    elif gist.claims.commits and not gist.uncommitted:
-        evidence.append(f"its edits were committed (#{gist.claims.commits[-1].at})")
-    if gist.claims.commits and (found.unpushed == 0 or (not found.here and not gist.unpushed)):
-        evidence.append("its commits are pushed")
+    if not edits:
+        evidence += ["no file was edited"] * (not commits)
+    elif found.tracked and found.uncommitted == []:
+        evidence.append("none of its edits is left to commit")
+    elif commits and not gist.uncommitted:
+        evidence.append(f"its edits were committed (#{commits[-1].at})")
+    if case.pushed:
+        evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
     at = result.at if result else None
-    if not gist.claims.edits and not gist.claims.commits:
+    if not edits and not commits:
         return Line(
             f"The work looks finished: {', '.join(evidence)}. Acting on the result is up to the user.", at
         )
-    return Line(f"The work looks finished: {', '.join(evidence) or 'its last turn ended'}.", at)
+    source = "" if found.here else ", by the transcript alone"
+    return Line(f"The work looks finished{source}: {', '.join(evidence) or 'its last turn ended'}.", at)

@@ -16,6 +16,7 @@ class Edit(Record):
     at: int
     time: float
     removed: bool = False
+    reverted: bool = False  # put back by name, or edited back to what it was
 
 
 class Commit(Record):
@@ -65,3 +66,9 @@ class Claims(Record):
     services: list[Service] = []
     urls: list[Mention] = []
     artifacts: list[Mention] = []
+    swept: int = 0  # the last command that may have taken edits away, such as `git stash`
+
+
+def is_scratch(path: str, cwd: str) -> bool:
+    """Whether a path is among the temporary files, while the session's own folder is not."""
+    return "/tmp/" in path and "/tmp/" not in cwd

@@ -300,10 +300,13 @@ def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:
         branch,
         fold.started,
         fold.ended,
-        edits=[Edit(path, *edit[:3]) for path, edit in work.edits.items()],
+        edits=[
+            Edit(path, edit[0], edit[1], edit[2], path in work.reverted) for path, edit in work.edits.items()
+        ],
         commits=[Commit(*commit[:4]) for commit in work.commits],
         runs=[Run(kind, *work.checks[kind]) for kind in ("tests", "build", "deploy") if kind in work.checks],
         services=[Service(s["command"], s["at"], s["time"], s["port"], s["pid"]) for s in services],
         urls=[Mention(url, at) for url, at in work.urls.items()],
         artifacts=[Mention(path, at) for path, at in work.artifacts.items()],
+        swept=work.swept,
     )

@@ -76,7 +76,13 @@ _DEPLOYS = (
 )
 _LAUNCHING = ("run", "run-script", "exec", "compose", "manage.py")
 _FILLER = frozenset([*_LAUNCHING, "discover", "check", ".", "./...", "./", "tests", "tests/", "test"])
-_PROBES = frozenset(["--help", "--version", "--collect-only"])
+# With one of these a command only lists or rehearses its work.
+_PROBES = frozenset(
+    """--help --version --collect-only --co --list --listTests --list-tests --no-run --noop --what-if
+    --just-print --preview-only --no-execute-changeset --syntax-check --list-tasks""".split()  # noqa: SIM905
+)
+_OWN_PROBES = {"make": ("-n",), "just": ("-n",), "ctest": ("-N",), "ansible-playbook": ("--check", "-C")}
+_GIT_FAILED = ("fatal: ", "error: failed to push", "error: cannot pull", "error: src refspec")
 _VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
 _WORD = pattern(r"[a-z0-9]+")
 _FAILED_TESTS = pattern(
@@ -107,7 +113,7 @@ _TELLING = (
 def classify(part: Simple) -> Kind | None:
     """For a check: its kind, the family of its tool, and what it is narrowed to."""
     words, program = part.words, part.program
-    if part.is_incidental or not _PROBES.isdisjoint(words):
+    if part.is_incidental or is_rehearsal(part):
         return None
     if " ".join(words[:2]) in _DEPLOYS:
         return "deploy", program, []
@@ -126,6 +132,20 @@ def classify(part: Simple) -> Kind | None:
         return _task(words, family, arguments)
     is_test = program in _OTHER_RUNNERS and "test" in arguments[:2] and arguments[-1] == "test"
     return ("tests", program, []) if is_test else None
+
+
+def is_rehearsal(part: Simple) -> bool:
+    """`--dry-run` in any spelling, also as a variable or in a task's name, and the like."""
+    if not _PROBES.isdisjoint(part.words) or any(w in part.words for w in _OWN_PROBES.get(part.program, ())):
+        return True
+    text = part.text.lower()
+    for word in text.split() if "dry" in text else ():
+        name, equals, value = word.replace("_", "-").partition("=")
+        is_switch = bool(equals) or name.startswith(("-", "deploy", "publish", "release"))
+        named = name.endswith(("dry-run", "dryrun", "-dry", ":dry")) and not name.startswith("--no-")
+        if is_switch and named and value not in ("none", "false", "0"):
+            return True
+    return False
 
 
 def _in_container(words: list[str]) -> Kind | None:
@@ -188,6 +208,14 @@ def verdict(parts: Sequence[Simple], check: Simple, status: int | None, output: 
     if _FAILED_TESTS.search(output) or (_FAILED.search(output) and not _PASSED.search(output[-300:])):
         return False
     return True if _PASSED.search(output) else None
+
+
+def failed_in_git(output: str) -> bool:
+    """Whether it was git, in its own words, that ended a failed command."""
+    lines = output.splitlines()
+    rest = [line for line in lines if not line.startswith(_GIT_FAILED)]
+    others = "\n".join(rest)
+    return len(rest) < len(lines) and not (shows_failed_tests(others) or shows_failure(others))
 
 
 def shows_failed_tests(output: str) -> bool:

@@ -6,6 +6,10 @@ from functools import lru_cache
 
 from holdover.lazy import pattern
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _HEREDOC = pattern(r"(?s)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)\n.*?(?:\n[ \t]*\2[ \t]*(?=\n|\Z)|\Z)")
 _TOKEN = pattern(
     r"""(?sx)(?P<comment>\#[^\n]*)
@@ -143,6 +147,34 @@ def files_changed(part: Simple) -> list[str]:
     else:
         return []
     return [name for name in names if _is_file_name(name) and not name.startswith("/dev/")]
+
+
+def expand(word: str, paths: Iterable[str]) -> list[str]:
+    """What braces and wildcards in an absolute path stand for, among `paths` and their folders.
+
+    A lone `*` in the last name is left as it is.
+    """
+    head, _, rest = word.partition("{")
+    choices, closed, tail = rest.partition("}")
+    words = [head + choice + tail for choice in choices.split(",")] if closed and "," in choices else [word]
+    if "?" not in word and "*" not in word.rpartition("/")[0] and word.count("*") < 2:
+        return words
+    wanted, known = [each.split("/") for each in words], [path.split("/") for path in paths]
+    found = (
+        "/".join(steps[: len(glob)])
+        for glob in wanted
+        for steps in known
+        if len(steps) >= len(glob) and all(map(_fits, steps, glob))
+    )
+    return [*words, *dict.fromkeys(found)]
+
+
+def _fits(name: str, glob: str) -> bool:
+    if name == glob or not ("*" in glob or "?" in glob):
+        return name == glob
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, glob)
 
 
 def _is_file_name(word: str) -> bool:

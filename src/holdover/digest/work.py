@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from holdover.agents.values import absolute, remember
 from holdover.digest import runs, services, shell
+from holdover.digest.claims import is_scratch
 from holdover.lazy import pattern
 from holdover.system.paths import within
 
@@ -51,6 +52,7 @@ class Work:
         self.pull_requests: dict[str, list[Any]] = {}  # by address: at, title
         self.tags: dict[str, int] = {}  # that were pushed: at
         self.set_aside: list[Any] | None = None  # a command that took uncommitted edits away, and at
+        self.swept = 0  # the last command that may have done so: at
         self.branch: str | None = None
         self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
         self.edits_since_commit = self.pushed_at = 0
@@ -109,8 +111,8 @@ class Work:
         if status is None and not output:
             return
         for part, cwd in located:
-            if part.program == "git" and not self._is_elsewhere(part, parts, cwd):
-                self._git(part.git(), event, status, output, time)
+            if part.program == "git":
+                self._git_in(part, parts, cwd, event, time)
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
                 url := _PULL_REQUEST.search(output)
             ):
@@ -128,13 +130,43 @@ class Work:
             found.append((part, cwd))
         return found
 
-    def _is_elsewhere(self, git: Simple, parts: tuple[Simple, ...], cwd: str | None) -> bool:
-        """Whether git ran in a scratch repository, or in another project's."""
-        folder = absolute(git.words[2], cwd) if git.words[1:2] == ["-C"] and len(git.words) > 2 else cwd
-        if not folder or not self.cwd:
-            return False
-        made_here = "$" in folder and any(part.git()[:1] in (["init"], ["clone"]) for part in parts)
-        return made_here or not (within(folder, self.cwd) or within(self.cwd, folder))
+    def _git_in(
+        self, git: Simple, parts: tuple[Simple, ...], cwd: str | None, event: Event, time: float
+    ) -> None:
+        """Git counts in the session's folder and wherever else it edited, but not in a scratch repository."""
+        words = git.git()
+        if not words or "--dry-run" in words or (words[0] in ("push", "clean") and "-n" in words):
+            return
+        folder = absolute(git.words[2], cwd) if git.words[1] == "-C" else cwd
+        branch, ours = self.branch, True
+        if folder and self.cwd:
+            if "$" in folder and any(part.git()[:1] in (["init"], ["clone"]) for part in parts):
+                return
+            ours = within(folder, self.cwd) or within(self.cwd, folder)
+            if not ours and (is_scratch(folder, self.cwd) or not any(within(p, folder) for p in self.edits)):
+                return
+        self._git(words, event, event.data.get("exit"), event.data.get("output", ""), time)
+        self.branch = self.branch if ours else branch
+        self._sweep(words, folder, event)
+
+    def _sweep(self, words: list[str], folder: str | None, event: Event) -> None:
+        """Note a command that takes edits away without naming their files."""
+        verb, output = words[0], event.data.get("output", "")
+        if verb == "stash":
+            taken = words[1:2] not in (["list"], ["show"], ["drop"], ["clear"], ["pop"], ["apply"])
+        elif verb in ("reset", "switch") or (verb == "checkout" and "-f" in words):
+            taken = not {"--hard", "-f", "--discard-changes"}.isdisjoint(words)
+        elif verb == "checkout" or (verb == "restore" and ("--staged" not in words or "--worktree" in words)):
+            named = [absolute(word, folder) for word in words[1:] if not word.startswith("-")]
+            taken = any(path != name and within(path, name) for name in named for path in self.edits)
+            taken = taken and "-b" not in words and "Switched to" not in output
+        else:
+            self.swept = event.at if verb == "clean" else self.swept
+            return
+        if taken and "No local changes" not in output:
+            self.swept = event.at
+            if self.edited > self.committed:
+                self.set_aside = [" ".join(["git", *words[: 3 if "--" in words[1:2] else 2]]), event.at]
 
     def _checks(self, event: Event, parts: tuple[Simple, ...], located: Located, time: float) -> bool | None:
         """Note the checks in a command and what they settle. Returns whether it went well."""
@@ -144,8 +176,15 @@ class Work:
         if not checks:
             if acts and status is not None and not event.data.get("user"):
                 self._plain_result(event, acts, status, output)
-            return None if status is None else status == 0
+            return True if status == 0 else None
         verdicts = [runs.verdict(parts, part, status, output) for part, _ in checks]
+        git = next((part for part in acts if part.program == "git"), None)
+        by_git = acts[acts.index(git) :] if status and git and runs.failed_in_git(output) else []
+        if by_git:
+            # What `&&` put before git has passed. Of what comes after it nothing is known.
+            upto = parts[: parts.index(by_git[0]) + 1]
+            verdicts = [runs.verdict(upto, part, 0, "") if part in upto else None for part, _ in checks]
+            status = status if all(verdicts) else None
         failed = [pair for pair, verdict in zip(checks, verdicts, strict=True) if verdict is False]
         # Of several checks in a row, the output tells which kind failed.
         in_tests = runs.shows_failed_tests(output) if failed else False
@@ -168,7 +207,9 @@ class Work:
             # Piped output that shows no failure is enough to close one, though not to claim a pass.
             if verdict is not None or (status is not None and part.after == "|"):
                 self.failures = [f for f in self.failures if not self._settles(check, verdict, f)]
-        if blamed:
+        if by_git:
+            self._plain_result(event, by_git, 1, output)
+        elif blamed:
             self._fail(
                 event, " && ".join(part.text for part, _ in blamed), output, [check for _, check in blamed]
             )
@@ -220,6 +261,10 @@ class Work:
         ]
         if not acts or ("stash" in event.text and any(part.git()[:1] == ["stash"] for part in parts)):
             return  # beside a stash it ran on other code than the session's
+        # A failure is theirs only if nothing else in the command could have caused it.
+        alone = all(p in acts or p.is_incidental for p in parts) and all(
+            p.after == "&&" for p in parts[parts.index(acts[-1]) : -1]
+        )
         acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
         whole = " && ".join(part.text for part in acts)
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
@@ -228,14 +273,14 @@ class Work:
                 count = known[3] + (known[1] != event.at)
                 is_check = any(runs.classify(part) for part in acts if part.text in text)
                 result = "passed" if passed else "failed" if passed is False and text == whole else ""
-                if event.data.get("exit") and text == whole:
+                if event.data.get("exit") and text == whole and alone:
                     result = "failed"
                 elif event.data.get("exit") is None:
                     result = "left running" if event.data.get("background") else "no result"
                 remember(self.commands, text, [result, event.at, self.clock, count, is_check], 40)
 
     def _git(self, words: list[str], event: Event, status: int | None, output: str, time: float) -> None:
-        verb = words[0] if words else ""
+        verb = words[0]
         if verb in ("commit", "cherry-pick", "revert"):
             made: list[tuple[str | None, str | None, str | None]] = _COMMITTED.findall(output)
             if not made and verb == "commit" and status == 0 and "nothing to commit" not in output:
@@ -254,11 +299,12 @@ class Work:
             self.set_aside = self.set_aside if "Aborting" in output else None
         elif verb == "stash" and words[1:2] in (["drop"], ["clear"]):
             self.set_aside = self.set_aside and [" ".join(["git", *words[:2]]), event.at]
-        elif _takes_edits_away(words) and self.edited > self.committed and "No local changes" not in output:
-            self.set_aside = [" ".join(["git", *words[:2]]), event.at]
         elif "--continue" in words and status == 0:
             self.committed = self.clock
-        elif verb == "push" and status == 0 and "failed to push" not in output:  # a pipe hides its status
+        elif verb == "push" and status == 0:
+            failed = "failed to push" in output or "fatal: " in output  # a pipe hides its status
+            if failed or "--delete" in words or "-d" in words or words[-1].startswith(":"):
+                return
             self.pushed, self.pushed_at = self.clock, event.at
             for tag in _NEW_TAG.findall(output) if "[new tag]" in output else ():
                 remember(self.tags, tag, event.at, 3)
@@ -275,11 +321,16 @@ class Work:
         if verb not in ("restore", "checkout", "rm", "mv") or "--cached" in names:
             return
         paths = [absolute(name, cwd) for name in names if not name.startswith("-")]
-        if (verb == "restore" and "--staged" not in names) or (verb == "checkout" and "--" in names):
+        edited = any(path in self.edits for path in paths)
+        if (verb == "restore" and "--staged" not in names) or (
+            verb == "checkout" and (edited or "--" in names)
+        ):
             self.reverted = (self.reverted + paths)[-50:]
+            self.swept = at if edited else self.swept
         elif verb == "rm":
             for path in paths:
-                self._remove(path, at, time)
+                for each in shell.expand(path, self.edits):
+                    self._remove(each, at, time)
         elif verb == "mv" and len(paths) > 1:
             into = len(paths) > 2 or "*" in paths[0] or names[-1].endswith(("/", "."))
             for path in paths[:-1]:
@@ -311,8 +362,3 @@ class Work:
             if self.in_project(new) and "$" not in new:
                 self.moved.pop(new, None)
                 remember(self.edits, new, [at, time, False, *self.edits[path][3:]], MOST_EDITS)
-
-
-def _takes_edits_away(git: list[str]) -> bool:
-    stashes = git[:1] == ["stash"] and git[1:2] not in (["list"], ["show"], ["drop"], ["clear"])
-    return stashes or (git[:1] == ["reset"] and "--hard" in git)

@@ -27,7 +27,16 @@ class Move:
 
 def since(checkout: Checkout, time: float) -> list[Move]:
     """The last move before `time` and all the later ones, oldest first."""
-    path = os.path.join(checkout.git_dir, "logs", "HEAD")
+    return _moves(os.path.join(checkout.git_dir, "logs", "HEAD"), time)
+
+
+def stashed_at(checkout: Checkout, time: float) -> bool:
+    """Whether a stash that is still there was made at about `time`."""
+    stashes = _moves(os.path.join(checkout.common_dir, "logs", "refs", "stash"), time - 2)
+    return any(abs(stash.time - time) <= 2 for stash in stashes)
+
+
+def _moves(path: str, time: float) -> list[Move]:
     if not os.path.isfile(path):
         return []
     try:

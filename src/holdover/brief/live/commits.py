@@ -88,20 +88,33 @@ def start(tree: Tree) -> None:
 
 
 class Fates:
-    """`own` holds the session's commits and their rewritten forms. `lost` is set if one left this branch."""
+    """What became of some commits in one work tree.
 
-    def __init__(self, tree: Tree) -> None:
+    `own` holds them and their rewritten forms. `lost` is set if one left this branch, and `missing`
+    names those that are on no branch. Of a tree `beside` the session's own, only the commits that were
+    made there are followed, and `rest` holds the others.
+    """
+
+    def __init__(self, tree: Tree, claims: list[Commit], *, beside: bool = False) -> None:
         self.own: set[str] = set()
         self.lost = False
+        self.missing: list[str] = []
+        self.rest: list[Commit] = []
         self._tree = tree
         self._has_remote = repo.remote(tree.checkout) is not None
         self._unpushed: set[str] = set()
+        self._dropped: list[str] = []  # by the session itself
         self._groups: dict[tuple[Verdict, str, str], list[str]] = {}
-        claims = tree.scene.claims.commits
         originals = self._load([_hash(claim) for claim in claims])
         self._taken = {node.sha for node in originals if node}
-        for claim, original in zip(claims, originals, strict=True):
-            self._follow(claim, original if _hash(claim) else self._identify(claim))
+        for claim, known in zip(claims, originals, strict=True):
+            original = known if _hash(claim) else self._identify(claim)
+            if not beside or (original and original.sha in self._graph.present):
+                self._follow(claim, original)
+            else:
+                self.rest.append(claim)
+        for name in self._dropped if not self.own else ():  # else they were drafts of what it kept
+            self._miss(name, "holds", "is no longer on any branch", "are no longer on any branch")
 
     @property
     def unpushed(self) -> int | None:
@@ -174,7 +187,7 @@ class Fates:
             tail = f"on {clean(graph.branch_of(original.sha), 200)}, not on this branch{self._keep(original)}"
             self._note(name, "changed" if left else "holds", f"is {tail}", f"are {tail}")
         elif original and original.sha not in graph.then and self._rewritten_by_session(original):
-            return
+            self._dropped += [name] * self._rewritten_by_session(original, ("reset",))
         elif moved := self._successor(original, subject, graph.present - graph.here):
             self.lost = True
             where = clean(graph.branch_of(moved.sha), 200)
@@ -182,11 +195,11 @@ class Fates:
             self._note(name, self._verdict(moved), f"was {tail}", f"were {tail}")
         elif original:
             self.lost = True
-            self._note(name, "changed", "is no longer on any branch", "are no longer on any branch")
+            self._miss(name, "changed", "is no longer on any branch", "are no longer on any branch")
         elif _hash(claim) and not self._worked_elsewhere():
-            self._note(name, "changed", "is not in this repository", "are not in this repository")
+            self._miss(name, "changed", "is not in this repository", "are not in this repository")
         else:
-            self._note(name, "unknown", "was not found here", "were not found here")
+            self._miss(name, "unknown", "was not found here", "were not found here")
 
     def _on_this_branch(self, name: str, node: Node) -> None:
         graph = self._graph
@@ -227,9 +240,9 @@ class Fates:
 
     def _squash(self, original: Node | None, subject: str, shas: set[str]) -> Node | None:
         graph = self._graph
-        later = [
-            n for n in graph.among(shas - graph.then) if not original or n.committed >= original.committed
-        ]
+        # The session may have squashed or merged it itself.
+        fresh = shas if original and original.sha not in graph.then | graph.present else shas - graph.then
+        later = [n for n in graph.among(fresh) if not original or n.committed >= original.committed]
         later = [n for n in later if len(n.parents) < 2]
         if found := next((n for n in later if subject and n.mentions(subject)), None):
             return found
@@ -242,10 +255,8 @@ class Fates:
         trees = {node.tree for node in line}
         return next((n for n in later if n.tree in trees), None)
 
-    def _rewritten_by_session(self, node: Node) -> bool:
-        return any(
-            m.time >= node.committed and m.action.startswith(REWRITES) for m in self._tree.moves_before
-        )
+    def _rewritten_by_session(self, node: Node, actions: tuple[str, ...] = REWRITES) -> bool:
+        return any(m.time >= node.committed and m.action.startswith(actions) for m in self._tree.moves_before)
 
     def _verdict(self, node: Node) -> Verdict:
         return "changed" if node.committed > self._tree.scene.cutoff else "holds"
@@ -257,6 +268,10 @@ class Fates:
             return ", pushed"
         self._unpushed.add(node.sha)
         return ", not pushed" if self._has_remote else ""
+
+    def _miss(self, name: str, verdict: Verdict, one: str, many: str) -> None:
+        self.missing.append(name)
+        self._note(name, verdict, one, many)
 
     def _note(self, name: str, verdict: Verdict, one: str, many: str) -> None:
         key = next((k for k in self._groups if (k[0], k[2]) == (verdict, many)), (verdict, one, many))

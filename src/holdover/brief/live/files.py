@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from holdover.brief.live.scene import count, modified
+from holdover.brief.live.scene import SLACK, count, is_work, modified, touched
 from holdover.brief.live.tree import Tree, Unanswered
 from holdover.model import Check
-from holdover.system import repo
-from holdover.system.paths import foreign, within
+from holdover.system import reflog, repo
+from holdover.system.paths import foreign
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from holdover.digest.claims import Edit
     from holdover.model import CheckKind, FileState, Verdict
 
-MAX_NESTED = 4
+MAX_TREES = 5
 
 # What can be found about a file, the most important first: its state, the verdict, and the words.
 OUTCOMES: dict[str, tuple[FileState, Verdict, str]] = {
@@ -27,6 +27,7 @@ OUTCOMES: dict[str, tuple[FileState, Verdict, str]] = {
     "written": ("changed", "changed", "changed since, going by file times: {}"),
     "untold": ("unknown", "unknown", "written since, maybe with the same content: {}"),
     "unseen": ("unknown", "unknown", "could not be checked: {}"),
+    "withdrawn": ("unchanged", "holds", "the session itself undid its edits to {}"),
     "same": ("unchanged", "holds", ""),
     "removed": ("deleted", "holds", ""),
 }
@@ -48,7 +49,8 @@ class Edited:
         except (OSError, ValueError):
             return
         if self.time is None:
-            self.outcome = "removed" if edit.removed else "deleted"
+            by_session = edit.removed or edit.time - SLACK <= touched(self.path) <= scene.cutoff
+            self.outcome = "removed" if by_session else "deleted"
         elif self.time <= scene.cutoff:
             self.outcome = "same"
         else:
@@ -56,28 +58,29 @@ class Edited:
 
     @property
     def now(self) -> FileState:
-        return OUTCOMES[self.outcome][0]
+        return "deleted" if self.outcome == "withdrawn" and self.time is None else OUTCOMES[self.outcome][0]
 
     @property
     def verdict(self) -> Verdict:
         return OUTCOMES[self.outcome][1]
 
 
-def assign(files: list[Edited], main: Tree) -> list[Tree]:
-    """Give each file the work tree that tracks it. Returns `main`, then any submodules and the like."""
-    trees = [main]
-    owners: dict[str, Tree | None] = {main.root: main}
+def assign(files: list[Edited], main: Tree | None, scene: Scene) -> list[Tree]:
+    """Give each file the work tree that tracks it. Returns `main`, then submodules and other checkouts."""
+    trees, ours = ([main], main.checkout) if main else ([], None)
+    owners: dict[str, Tree | None] = {tree.root: tree for tree in trees}
 
     def owner(folder: str) -> Tree | None:
         if folder not in owners:
             parent = os.path.dirname(folder)
             if parent == folder or os.path.basename(folder) == ".git":
                 owners[folder] = None
-            elif not (os.path.lexists(os.path.join(folder, ".git")) and within(folder, main.root)):
+            elif not os.path.lexists(os.path.join(folder, ".git")):
                 owners[folder] = owner(parent)
-            elif len(trees) <= MAX_NESTED and (checkout := repo.locate(folder)):
-                trees.append(Tree(checkout, main.scene))
-                owners[folder] = trees[-1]
+            elif (found := repo.locate(folder)) and is_work(found, ours, scene.folder):
+                owners[folder] = Tree(found, scene) if len(trees) < MAX_TREES else None
+                trees.extend(filter(None, [owners[folder]]))
+                scene.partial |= owners[folder] is None
             else:
                 owners[folder] = None
         return owners[folder]
@@ -107,7 +110,7 @@ def compare(files: list[Edited], tree: Tree) -> None:
                 same = name not in differences if clean else tree.holds_blob(name, blob)
                 file.outcome = "same" if same else "differs"
             elif clean and name not in differences and name in tree.tracked(names):
-                file.outcome = "undone"
+                file.outcome = "same" if file.edit.reverted else "undone"
             elif tree.rewritten_at(file.time or 0):
                 file.outcome = "untold"
     except Unanswered:
@@ -116,10 +119,41 @@ def compare(files: list[Edited], tree: Tree) -> None:
                 file.outcome = "unseen" if file.outcome == "written" else file.outcome
 
 
+def find_withdrawn(files: list[Edited], tree: Tree) -> None:
+    """Mark the edits that the session left neither in the work tree nor in a commit.
+
+    Git is asked only about a file that a command may have swept away, or that was written once more
+    with no commit to follow.
+    """
+    committed = max((move.time for move in tree.moves_before if move.action.startswith("commit")), default=0)
+    doubtful = {}
+    for file in files:
+        edit = file.edit
+        if file.tree is not tree or file.outcome not in ("same", "removed") or edit.removed:
+            continue
+        rewritten = committed < int(edit.time) and (file.time or 0) > edit.time + SLACK
+        if edit.reverted or rewritten or edit.at < tree.scene.claims.swept:
+            doubtful[file] = tree.name(file.path)
+    if not doubtful:
+        return
+    status = tree.status()
+    doubtful = {f: name for f, name in doubtful.items() if name not in status.dirty | status.unsure}
+    commits = tree.last_commits(list(doubtful.values()), "--branches", "--remotes") if doubtful else {}
+    absent = {f: name for f, name in doubtful.items() if commits.get(name, (0, ""))[0] < int(f.edit.time)}
+    tracked = tree.tracked(list(absent.values())) if absent else []
+    for file, name in absent.items():
+        if file.time is None or name in tracked:
+            file.outcome = "withdrawn"
+
+
+def stashed(files: list[Edited]) -> bool:
+    return any(file.tree and reflog.stashed_at(file.tree.checkout, touched(file.path)) for file in files)
+
+
 def uncommitted(files: list[Edited]) -> list[Edited]:
     found = []
     for file in files:
-        if file.tree and file.time is not None:
+        if file.tree and (file.time is not None or file.outcome == "removed"):
             status, name = file.tree.status(), file.tree.name(file.path)
             if name in status.dirty or (name in status.unsure and file.outcome == "same"):
                 found.append(file)
@@ -156,12 +190,7 @@ def checks(files: list[Edited], scene: Scene, kind: CheckKind) -> list[Check]:
 
 
 def _later(path: str, tree: Tree) -> bool:
-    """Whether a file was written or removed after the session. A removal shows in its folder's time."""
+    """Whether a file was written or removed after the session."""
     if not tree.scene.children.left():
         raise Unanswered("too many files have changed")
-    try:
-        while (time := modified(path)) is None and path != os.path.dirname(path):
-            path = os.path.dirname(path)
-    except OSError:
-        return False
-    return (time or 0) > tree.scene.cutoff
+    return touched(path) > tree.scene.cutoff

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.brief.live import files, history, runs
-from holdover.brief.live.scene import Scene, clean
+from holdover.brief.live.scene import Scene, clean, is_aside, touched
 from holdover.brief.live.tree import Tree, Unanswered
 from holdover.model import Check, File
 from holdover.record import Record
@@ -36,6 +36,17 @@ class Findings(Record):
     stale_runs: list[str] = []
     verified: bool | None = None
     missing: str | None = None  # the step that brings another machine's work here
+    # What became of the session's own work:
+    tracked: bool = False  # some of its edits are in a repository
+    pushed: bool | None = None  # its commits were all found, and on a remote branch
+    lost_commits: list[str] = []  # on no branch, or not found
+    left_branch: bool = False  # a commit is on another branch than the one that is checked out
+    undone: list[str] = []  # edits that are neither in the files nor in a commit
+    stashed: bool = False  # and git's stash has some of them
+    gone: list[str] = []  # edited files that something else has deleted
+    altered: list[str] = []  # or has, or may have, changed
+    unclaimed: list[str] = []  # uncommitted files that changed while it ran, but by no edit of its own
+    partial: bool = False  # some of this could not be told
 
 
 def inspect(
@@ -75,13 +86,17 @@ class Inspection:
         checkout = repo.locate(claims.cwd or "")
         self.found = found
         self.scene = Scene(claims, checkout.root if checkout else real(claims.cwd or ""), children)
-        self.tree = Tree(checkout, self.scene) if checkout else None
         self.edited = [files.Edited(edit, self.scene) for edit in claims.edits]
-        self.trees = files.assign(self.edited, self.tree) if self.tree else []
+        self.trees = files.assign(self.edited, Tree(checkout, self.scene) if checkout else None, self.scene)
+        # A session that was started above its repositories is checked in the first that it edited.
+        self.tree = self.trees[0] if self.trees else None
+        if self.tree and not checkout:
+            self.scene.claims = claims.replace(branch=None)
+        self.inside = [file for file in self.edited if file.tree or within(file.path, self.scene.folder)]
         self.own: set[str] = set()
         self.lost = False
         self.switched = False
-        found.root = checkout.root if checkout else None
+        found.root = self.tree.root if self.tree else None
 
     def run(self) -> list[Check]:
         claims, tree = self.scene.claims, self.tree
@@ -99,6 +114,8 @@ class Inspection:
         edited = _attempt("git" if tree else "cwd", self.files)
         uncommitted = self.git(self.uncommitted)
         last_runs = _attempt("tests", self.runs)
+        failed = any(check.subject in ("repository", "git") for check in (*own, *edited, *uncommitted))
+        self.found.partial = failed or self.scene.partial
         if self.found.operation in ("rebase", "bisect"):
             branch, since = [], []  # HEAD is wherever the operation has got to
         moved = [check for check in branch if check.verdict == "changed"]
@@ -121,6 +138,8 @@ class Inspection:
     def branch(self, tree: Tree) -> list[Check]:
         now = self.found.branch = history.current_branch(tree)
         then = history.former_branch(tree, now)
+        if then and not tree.moves_after and any(repo.branch(t.checkout) == then for t in self.trees[1:]):
+            then = None  # the branch of another work tree, where the session committed
         self.switched = then is not None
         return [history.branch(tree, now, then)]
 
@@ -130,9 +149,22 @@ class Inspection:
             return []
         from holdover.brief.live.commits import Fates
 
-        fates = Fates(tree)
-        self.own, self.lost, self.found.unpushed = fates.own, fates.lost, fates.unpushed
-        return fates.checks()
+        rest, checks, every = self.scene.claims.commits, [], []
+        for other in self.trees[1:]:
+            # A linked worktree's branch is one of this repository's.
+            if rest and not (
+                other.checkout.common_dir == tree.checkout.common_dir and repo.branch(other.checkout)
+            ):
+                every.append(fates := Fates(other, rest, beside=True))
+                rest, where = fates.rest, self.scene.names([other.root])
+                checks += [check.replace(detail=f"in {where}: {check.detail}") for check in fates.checks()]
+        every.append(fates := Fates(tree, rest))
+        self.own, self.lost, found = fates.own, fates.lost, self.found
+        counts = [each.unpushed for each in every if each.own]
+        found.unpushed = sum(filter(None, counts)) or fates.unpushed
+        found.lost_commits, found.left_branch = fates.missing, fates.lost and not fates.missing
+        found.pushed = set(counts) == {0} and not fates.missing
+        return fates.checks() + checks
 
     def commits_since(self, tree: Tree) -> list[Check]:
         self.found.commits_since, check = history.commits_since(tree, self.own, self.switched)
@@ -140,20 +172,52 @@ class Inspection:
 
     def operation(self, tree: Tree) -> list[Check]:
         check = history.operation(tree)
+        for other in self.trees[1:]:
+            if not check and (check := history.operation(other)):
+                check.detail = f"in {self.scene.names([other.root])}: {check.detail}"
         self.found.operation = check.subject if check else None
         return [check] if check else []
 
     def files(self) -> list[Check]:
         for tree in self.trees:
             files.compare(self.edited, tree)
+            try:
+                files.find_withdrawn(self.edited, tree)
+            except Unanswered:
+                self.scene.partial = True
+        self._sort_edits()
         self.found.files = [File(file.edit.path, file.now) for file in self.edited]
         return files.checks(self.edited, self.scene, "git" if self.tree else "cwd")
+
+    def _sort_edits(self) -> None:
+        found = self.found
+        found.tracked = any(file.tree for file in self.edited)
+        undone = [file for file in self.inside if file.outcome in ("undone", "withdrawn")]
+        gone = [
+            file
+            for file in self.edited
+            if file.outcome == "deleted"
+            and (file in self.inside or not is_aside(file.path, self.scene.folder))
+        ]
+        found.undone = [file.edit.path for file in undone]
+        found.gone = [file.edit.path for file in gone]
+        found.stashed = files.stashed(undone + gone)
+        found.altered = [
+            file.edit.path for file in self.inside if file.verdict != "holds" and file.outcome != "unseen"
+        ]
+        self.scene.partial |= any(file.outcome == "unseen" for file in self.inside)
 
     def uncommitted(self, tree: Tree) -> list[Check]:
         tree.status()
         own = files.uncommitted(self.edited)
         self.found.uncommitted = [file.edit.path for file in own]
-        then, since = files.others(self.edited, tree)
+        then: list[str] = []
+        since: list[str] = []
+        for each in self.trees:
+            earlier, later = files.others(self.edited, each)
+            then, since = then + earlier, since + later
+        roots, started = [each.root for each in self.trees], self.scene.claims.started
+        self.found.unclaimed = [path for path in then if path in roots or touched(path) >= started]
         then = [file.path for file in own if file.verdict == "holds"] + then
         checks = []
         if since:
@@ -167,7 +231,7 @@ class Inspection:
         scene = self.scene
         if not scene.claims.runs:
             return []
-        inside = [file for file in self.edited if file.tree or within(file.path, scene.folder)]
+        inside = self.inside
         changed = [file.path for file in inside if file.verdict == "changed"]
         unseen = any(file.verdict == "unknown" for file in inside)
         try:
@@ -178,7 +242,8 @@ class Inspection:
         changed = list(dict.fromkeys(changed))
         checks = []
         for run in scene.claims.runs:
-            edited = [file.path for file in inside if file.edit.at > run.at]
+            swept = scene.claims.swept > run.at
+            edited = [f for f in inside if f.edit.at > run.at or (swept and f.outcome == "withdrawn")]
             if edited or changed:
                 self.found.stale_runs.append(run.kind)
             checks.append(runs.check(run, scene, edited, changed, unseen))
@@ -205,7 +270,8 @@ def _verify(claims: Claims, found: Findings, command: Sequence[str]) -> list[Che
     from holdover.brief.live.verify import verify
 
     last = next((run for run in claims.runs if run.kind == "tests"), None)
-    found.verified, check = verify(command, found.root or claims.cwd or "", last)
+    checkout = repo.locate(claims.cwd or "")
+    found.verified, check = verify(command, checkout.root if checkout else claims.cwd or "", last)
     return [check]
 
 

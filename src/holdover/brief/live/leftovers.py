@@ -6,11 +6,11 @@ import os
 import time
 
 from holdover.brief.live.findings import Findings
-from holdover.brief.live.scene import SLACK, modified, relative
+from holdover.brief.live.scene import SLACK, is_work, modified, relative, touched
 from holdover.system import reflog, repo
 from holdover.system.children import Children
 from holdover.system.git import Git
-from holdover.system.paths import foreign, real, within
+from holdover.system.paths import foreign, real
 from holdover.system.status import Status
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ class Leftovers:
         self._dirty: dict[str, set[str] | None] = {}
 
     def findings(self, claims: Claims) -> Findings:
-        """Only `here`, `root` and `uncommitted` are filled in."""
+        """Only `here`, `root`, `uncommitted` and the edits that are stashed are filled in."""
         cwd = claims.cwd or ""
         if not os.path.isabs(cwd) or foreign(cwd):
             return Findings()
@@ -40,24 +40,30 @@ class Leftovers:
             deleted = os.path.isdir(parent) and parent != os.path.dirname(parent)
             return Findings(uncommitted=[] if deleted else None)
         main = self._checkout(cwd)
-        if main is None:
-            return Findings(here=True, uncommitted=[])
+        top, cutoff = main.root if main else real(cwd), claims.ended + SLACK
+        found = Findings(here=True, root=main.root if main else None)
         left = []
         for edit in claims.edits:
             folder, name = os.path.split(edit.path)
             checkout = self._checkout(folder)
-            if checkout is None or not within(checkout.root, main.root):
+            if checkout is None or not is_work(checkout, main, top):
                 continue
+            found.root = found.root or checkout.root
             if (dirty := self._dirty_in(checkout)) is None:
-                return Findings(here=True, root=main.root)
+                return found
             path = os.path.join(real(folder), name)
-            if relative(path, checkout.root) in dirty and _is_own(path, checkout, claims.ended + SLACK):
-                left.append(edit.path)
-        return Findings(here=True, root=main.root, uncommitted=left)
+            if relative(path, checkout.root) in dirty:
+                if _is_own(path, checkout, cutoff):
+                    left.append(edit.path)
+            elif _is_stashed(path, checkout, edit.time):
+                found.undone.append(edit.path)
+        return found.replace(uncommitted=left, stashed=bool(found.undone))
 
     def _checkout(self, folder: str) -> Checkout | None:
         if folder not in self._checkouts:
-            self._checkouts[folder] = repo.locate(folder)
+            parent = os.path.dirname(folder)
+            removed = parent != folder and not foreign(folder) and not os.path.isdir(folder)
+            self._checkouts[folder] = self._checkout(parent) if removed else repo.locate(folder)
         return self._checkouts[folder]
 
     def _dirty_in(self, checkout: Checkout) -> set[str] | None:
@@ -70,6 +76,14 @@ class Leftovers:
         return self._dirty[checkout.root]
 
 
+def _is_stashed(path: str, checkout: Checkout, edited: float) -> bool:
+    """A stash wrote the file last, and no commit has followed the edit."""
+    if (written := touched(path)) < edited or not reflog.stashed_at(checkout, written):
+        return False
+    moves = reflog.since(checkout, edited)
+    return not any(move.time >= int(edited) and move.action.startswith("commit") for move in moves)
+
+
 def _is_own(path: str, checkout: Checkout, cutoff: float) -> bool:
     """A file that was written again, with a commit in between, holds somebody else's changes."""
     try:
@@ -77,6 +91,6 @@ def _is_own(path: str, checkout: Checkout, cutoff: float) -> bool:
     except OSError:
         return True
     if written is None or written <= cutoff:
-        return written is not None
+        return touched(path) <= cutoff
     moves = reflog.since(checkout, cutoff)
     return not any(cutoff < move.time <= written and move.action.startswith("commit") for move in moves)

@@ -7,11 +7,14 @@ from holdover.model import Check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from holdover.brief.live.files import Edited
     from holdover.brief.live.scene import Scene
     from holdover.digest.claims import Run
 
+_VERBS = {"withdrawn": "undid its edits to", "removed": "removed"}
 
-def check(run: Run, scene: Scene, edited: list[str], changed: list[str], unseen: bool) -> Check:
+
+def check(run: Run, scene: Scene, edited: list[Edited], changed: list[str], unseen: bool) -> Check:
     """`edited` is what the session changed after the run, and `changed` what has changed since its end."""
     subject = clean(run.command, 200)
     result = f"{run.kind} {outcome(run)}"
@@ -21,7 +24,9 @@ def check(run: Run, scene: Scene, edited: list[str], changed: list[str], unseen:
         return Check(run.kind, subject, "changed", detail)
     detail = f"{result} (#{run.at})"
     if edited:
-        detail += f", but the session then edited {scene.names(edited)}"
+        verbs = {_VERBS.get(file.outcome, "edited") for file in edited}
+        verb = "changed" if len(verbs) > 1 else verbs.pop()
+        detail += f", but the session then {verb} {scene.names([file.path for file in edited])}"
     elif unseen:
         detail += "; files may have changed since"
     elif run.passed is not None:

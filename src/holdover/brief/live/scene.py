@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from holdover.digest.claims import is_scratch
 from holdover.system.paths import foreign, real, within
 
 TYPE_CHECKING = False
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
     from holdover.digest.claims import Claims
     from holdover.system.children import Children
+    from holdover.system.repo import Checkout
 
 # A formatter may finish just after the last event, and some file systems round times to two seconds.
 SLACK = 2.0
@@ -24,6 +26,7 @@ class Scene:
         self.folder = folder
         self.children = children
         self.cutoff = claims.ended + SLACK  # whatever happened up to here is the session's own doing
+        self.partial = False  # some of the session's work could not be checked
         self._real_folders: dict[str, str] = {}
 
     def real(self, path: str) -> str:
@@ -63,6 +66,31 @@ def modified(path: str) -> float | None:
         return os.lstat(path).st_mtime
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def touched(path: str) -> float:
+    """When a file was written or removed; 0 if that cannot be seen. A removal shows in its folder's time."""
+    try:
+        while (time := modified(path)) is None and path != os.path.dirname(path):
+            path = os.path.dirname(path)
+    except OSError:
+        return 0
+    return time or 0
+
+
+def is_work(checkout: Checkout, main: Checkout | None, folder: str) -> bool:
+    """Whether edits in a checkout are the session's work, and not its notes, settings or experiments."""
+    root = checkout.root
+    if main and checkout.common_dir == main.common_dir:
+        return True
+    if within(real(os.path.expanduser("~")), root):
+        return False
+    return within(root, folder) or not is_aside(root, folder)
+
+
+def is_aside(path: str, folder: str) -> bool:
+    """Whether a path outside the session's folder is a hidden or a temporary one."""
+    return "/." in path.replace(os.sep, "/") or is_scratch(path, folder)
 
 
 def clean(text: str, limit: int = 60) -> str:

@@ -86,15 +86,18 @@ class Tree:
             names = self.ask("ls-tree", "-r", "-z", "--name-only", base or head or "")
         return set(names.split("\0")) - {""}
 
-    def last_commits(self, names: Sequence[str]) -> dict[str, tuple[int, str]]:
-        """For the files that were committed during the session: when that last was, and as which blob."""
+    def last_commits(self, names: Sequence[str], *tips: str) -> dict[str, tuple[int, str]]:
+        """For the files that were committed during the session: when that last was, and as which blob.
+
+        `tips` are looked at besides the commit that was checked out at its end.
+        """
         base = self.base()
         if base is None:
             return {}
         since = f"--max-age={int(self.scene.claims.started) - 1}"
         raw = ("--raw", "--root", "--no-abbrev", "--no-renames", "--format=%ct")
         paths = names if len(names) <= MAX_PATHS else ()
-        fields = iter(self.ask(*LOG, *raw, since, base, "--", *paths).split("\0"))
+        fields = iter(self.ask(*LOG, *raw, since, base, *tips, "--", *paths).split("\0"))
         found: dict[str, tuple[int, str]] = {}
         time = 0
         for field in fields:
