@@ -45,7 +45,9 @@ def test_a_later_session_wins(home, project):
     assert note in brief.text and f"- {UV}" not in brief.text
 
 
-@pytest.mark.parametrize("prompt", ["commit to main", "Use pip for now, never uv."])
+@pytest.mark.parametrize(
+    "prompt", ["commit to main", "Use pip for now, never uv.", "Fix the typo. Don't use uv, just run it."]
+)
 def test_an_exception_does_not_overrule_a_preference(home, project, prompt):
     home.claude(project, ago=5000).chat(UV).chat("Never commit to main.")
     home.json("keep", cwd=project)

@@ -26,6 +26,20 @@ ALONE = "Recorded from earlier sessions. What the user says now outranks it."
 CONSIDERED = 40  # more would not fit a brief
 SHORT = 200
 OF_THE_USER = ("preference", "correction")
+LASTING = (
+    *(
+        "always",
+        "never",
+        " ever ",
+        "now on",
+        "going forward",
+        "in future",
+        "in the future",
+        "anymore",
+        "any more",
+    ),
+    *("no longer", "stop ", "prefer", "remember", "we use", "we don", "we do not"),
+)
 LOCK_FILES = (
     {"uv.lock": "uv", "poetry.lock": "poetry", "Pipfile.lock": "pipenv", "pdm.lock": "pdm"},
     {"package-lock.json": "npm", "yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "bun.lock": "bun"},
@@ -138,13 +152,18 @@ def _row(text: str, priority: float) -> Row:
 def _statements(db: Database, stored: Stored) -> Iterator[tuple[str, int, bool]]:
     """What a brief may quote, the latest first, and whether it is a standing instruction."""
     gist = sessions.gist(db, stored)
-    found = {(line.text, line.at or 0, True) for line in gist.instructions}
+    found = {(line.text, line.at or 0, _is_worded_to_last(line.text)) for line in gist.instructions}
     found |= {(line.text, line.at or 0, False) for line in gist.decisions}
     for exchange in gist.exchanges:
         for quote in filter(None, (exchange.request, exchange.result)):
             found |= {(piece[2], quote.at, False) for piece in quote.pieces if not piece[1]}
     stated = (each for each in found if not each[0].endswith("?"))
     return iter(sorted(stated, key=lambda each: (-each[1], each[0])))
+
+
+def _is_worded_to_last(instruction: str) -> bool:
+    words = instruction.lower()
+    return any(word in words for word in LASTING)
 
 
 def _is_passing(text: str) -> bool:
