@@ -84,7 +84,17 @@ def test_named_paths_are_all_that_is_read(home, project):
     assert "no session of a known agent" in refused.stderr
 
 
-@pytest.mark.parametrize("glob", ["~/work/secret-*", "~/work/secret-lab/", "~/work/secret-*/**", "secret-*"])
+@pytest.mark.parametrize(
+    "glob",
+    [
+        "~/work/secret-*",
+        "~/work/secret-lab/",
+        "~/work/secret-*/**",
+        "secret-*",
+        "$HOME/work/secret-lab",
+        "~/work/secret-lab/src/*",
+    ],
+)
 def test_excluded_projects_are_never_indexed(home, glob):
     home.configure(f'exclude = ["{glob}"]')
     home.claude(home.folder("work/secret-lab/src")).chat("The xylophone launch")

@@ -34,19 +34,22 @@ class Config(Record):
             return False
         from fnmatch import fnmatch
 
-        for given in self.settings["exclude"]:
-            glob = self.places.expand(given).rstrip("/\\").removesuffix("/**")
-            if not os.path.isabs(glob) and not glob.startswith("*"):
-                glob = os.path.join("*", glob)
-            for form in {glob, real(glob) if os.path.isabs(glob) else glob}:
-                for folder in filter(None, folders):
-                    if (
-                        fnmatch(folder, form)
-                        or fnmatch(folder, os.path.join(form, "*"))
-                        or within(folder, form)
-                    ):
-                        return True
-        return False
+        return any(
+            fnmatch(folder, glob) or fnmatch(folder, os.path.join(glob, "*")) or within(folder, glob)
+            for given in self.settings["exclude"]
+            for glob in self._globs(given)
+            for folder in filter(None, folders)
+        )
+
+    def _globs(self, given: str) -> set[str]:
+        """All that is in a folder means the folder too: a session there works on what is in it."""
+        for variable in ("$HOME", "${HOME}", "%USERPROFILE%"):
+            given = "~" + given.removeprefix(variable) if given.startswith(variable) else given
+        glob = self.places.expand(given).rstrip("/\\")
+        glob = glob.removesuffix("/**").removesuffix("/*") or glob
+        if os.path.isabs(glob):
+            return {glob, real(glob)}
+        return {glob if glob.startswith("*") else os.path.join("*", glob)}
 
     def verify_command(self, folder: str | None) -> list[str] | None:
         """That of the innermost configured project that holds this folder."""
