@@ -191,6 +191,9 @@ class SyncReport(Record):
 
 
 class Forgotten(Record):
+    """`notes` say what else of a folder's project is stored, and how to erase it."""
+
     sessions: list[Session]
     memories: list[Memory]
     dry_run: bool
+    notes: list[str] = []

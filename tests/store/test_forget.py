@@ -81,3 +81,20 @@ def test_on_a_terminal_it_asks(home, project, answer, left):
     os.close(ours), os.close(theirs)
     assert b"Erase 1 session for good?" in done.stderr
     assert len(ids(home)) == left
+
+
+def test_forgetting_an_excluded_folder_names_what_stays(home, repo):
+    worktree = home.path / "hotfix"
+    repo.git("worktree", "add", worktree)
+    repo = repo.path
+    for folder in (repo, worktree):
+        home.claude(folder).chat("Fix the xylophone")
+    memory = home.json("memory", "add", "The xylophone service is on port 5000", cwd=repo)
+    home.sync()
+    home.configure(f'exclude = ["{repo}"]')
+    sessions, memories = home.json("forget", "--cwd", repo, "--memories", "--yes")["notes"]
+    assert str(worktree) in sessions
+    assert home.json("forget", "--cwd", worktree, "--yes")["notes"] == []
+    assert memory["id"].startswith(memories.split("`")[1].split()[-1])
+    assert home.run(*memories.split("`")[1].split()[1:]).returncode == 0
+    assert b"ylophone" not in home.stored_bytes()

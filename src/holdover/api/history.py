@@ -144,12 +144,14 @@ class History(OpenLoops, Skills):
         chosen: list[Stored] = [sessions.find(db, name) for name in ids]
         if not ids:
             chosen = list(sessions.where(db, "ended < ? ORDER BY ended DESC", forget.moment(before)))
+        notes: list[str] = []
         if cwd is not None:
             given = os.path.abspath(self.config.places.expand(os.fspath(cwd)))
             below = {
                 f.path for f in folders.every(db) if within(f.real, real(given)) or within(f.path, given)
             }
             chosen = [stored for stored in chosen if stored.cwd in below]
+            notes = list(forget.beyond(db, below, chosen)) if before is None else []
         chosen = forget.with_bare_copies(db, chosen)
         presenter = Presenter(db, self.env)
         listed = [presenter.session(stored) for stored in chosen]
@@ -157,7 +159,7 @@ class History(OpenLoops, Skills):
         if chosen and not dry_run:
             forget.erase(db, chosen, with_memories=memories)
             self._pass_on_forgetting()
-        return Forgotten(listed, drawn, dry_run)
+        return Forgotten(listed, drawn, dry_run, notes)
 
     def forget_memory(self, id: str) -> Memory:
         memory = super().forget_memory(id)

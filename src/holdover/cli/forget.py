@@ -40,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(holdover: Holdover, arguments: Namespace) -> int:
     catch_up(holdover)
     result = holdover.forget(*arguments.ids, cwd=arguments.cwd, before=arguments.before, dry_run=True)
+    notes = result.notes
     if result.sessions and not arguments.dry_run:
         if not arguments.ids and not arguments.yes and not _confirmed(result.sessions):
             terminal.warn("nothing was forgotten")
@@ -47,7 +48,9 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         # Exactly those that were listed, even if another has been indexed since.
         result = holdover.forget(*(f"{s.agent}:{s.id}" for s in result.sessions), memories=arguments.memories)
         warn_of_unsent_forgetting(holdover)
-    result.dry_run = arguments.dry_run
+    result.dry_run, result.notes = arguments.dry_run, notes
+    for note in notes:
+        terminal.warn(note)
     if arguments.json:
         terminal.print_json(result)
     else:

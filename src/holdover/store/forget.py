@@ -6,10 +6,12 @@ import json
 from datetime import date, datetime
 
 from holdover.errors import UsageError
-from holdover.store import events, memories, sessions, skills
+from holdover.store import events, folders, memories, sessions, skills
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
@@ -37,6 +39,24 @@ def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
         )
         found.update((copy.number, copy) for copy in copies)
     return list(found.values())
+
+
+def beyond(db: Database, below: Collection[str], chosen: list[Stored]) -> Iterator[str]:
+    """What stays of the projects in these folders. If they are excluded, no listing shows it."""
+    known = folders.every(db)
+    inside = [folder for folder in known if folder.path in below]
+    repositories = {f.repository for f in inside if f.repository and f.root in (f.path, f.real)}
+    for folder in known:
+        linked = folder.repository in repositories and folder.path not in below
+        if linked and db.value("SELECT 1 FROM sessions WHERE cwd = ?", folder.path):
+            yield f"the sessions in {folder.path}, a worktree of it, stay; `forget --cwd` erases them"
+    paths = {path for folder in inside for path in (folder.path, folder.real)}
+    drawn = {row.id for row in memories.drawn_from(db, chosen)}
+    rows = (row for row in memories.where(db, memories.NOT_ERASED) if row.project in paths)
+    if ids := [memories.short_id(db, row.id) for row in rows if row.id not in drawn]:
+        yield f"the project's other memories stay; `holdover memory forget {' '.join(ids)}` erases them"
+    if names := [skill.name for skill in skills.every(db) if skill.project in paths]:
+        yield f"the project's skills stay ({', '.join(names)}); `holdover skill forget NAME` erases one"
 
 
 def _copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
