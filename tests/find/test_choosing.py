@@ -249,3 +249,11 @@ def test_a_new_remote_and_an_amended_first_commit_leave_a_repository_the_same(ho
     repo.git("remote", "add", "origin", "git@example.com:shop/api.git")
     brief = resume(repo)
     assert (brief.outcome, brief.session.id) == ("found", session.id)
+
+
+def test_a_repository_inside_this_one_is_not_called_a_checkout_of_it(home, repo):
+    home.claude(Repo.create(repo.path / "vendor" / "parser").path).chat(
+        "Rewrite the parser", "Which grammar?"
+    )
+    text = home.brief(repo).text
+    assert "another repository inside this one" in text and "another checkout" not in text

@@ -116,6 +116,7 @@ def test_a_time_is_a_hint_not_a_filter(home, project, found):
     ("words", "first", "days"),
     [
         ("yesterday", "2026-04-14", 1),
+        ("day before yesterday", "2026-04-13", 1),
         ("last night", "2026-04-14", 1),
         ("last week", "2026-04-06", 7),
         ("last month", "2026-03-01", 31),

@@ -265,3 +265,21 @@ def test_in_starts_the_agent_on_the_session_that_was_described(home, twins):
     program.chmod(0o755)
     done = home.run("resume", "blog login form", "--in", "claude-code", env={"PATH": str(program.parent)})
     assert done.stdout.split() == [twins[1].cwd, "--resume", twins[1].id]
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [("the last Codex session", 0), ("where did codex leave off?", 0), ("the codex parser", 1), ("codex", 1)],
+)
+def test_an_agents_name_with_no_subject_means_its_session(home, project, query, wanted):
+    made = [
+        home.codex(project, ago=9000).chat("Tune the logger"),
+        home.claude(project).chat("Write the codex parser"),
+    ]
+    assert home.json("resume", query, cwd=project)["session"]["id"] == made[wanted].id
+
+
+def test_an_agent_with_no_session_is_named(home, project):
+    session = home.claude(project).chat("Fix the cart")
+    assert "No session of codex" in home.run("resume", "--agent", "codex", cwd=project).stdout
+    assert "no session of codex" in home.run("resume", "--agent", "codex", "--session", session.id).stderr

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from holdover.agents import PACKAGES
 from holdover.api.core import Core, explained
 from holdover.errors import UsageError
 from holdover.find.present import Presenter
@@ -88,6 +89,8 @@ class Recall(Core):
         if budget < 1:
             raise UsageError("the budget must be at least 1 token")
         parsed = self._parse(query) if query else None
+        if query and not (agent or session):
+            agent, parsed = self._of_an_agent(query) or (None, parsed)
         db, project, scope = self._db, self._project(cwd), self._scope(agent, exclude)
         options = Options(
             budget,
@@ -107,6 +110,12 @@ class Recall(Core):
             brief = answerer.of_project(unfinished=bool(parsed and parsed.unfinished))
         brief.flags = list(flags)
         return brief
+
+    def _of_an_agent(self, query: str) -> tuple[str, Query] | None:
+        from holdover.find.search.query import of_an_agent
+
+        found = of_an_agent(query, self.config.places.user_home, PACKAGES)
+        return found if found and self._db.value("SELECT 1 FROM sessions WHERE agent = ?", found[0]) else None
 
     def _parse(self, query: str) -> Query:
         from holdover.find.search.query import parse

@@ -141,7 +141,7 @@ class Composer:
 
     def _nothing(self, choice: Choice) -> Brief:
         brief = Brief(choice.outcome, notes=self._general_notes(), behind=self.options.behind)
-        text = notes.NO_SESSION
+        text = notes.no_session(choice.agent)
         if stored := choice.session:
             brief.outcome, brief.session = "empty", self.present(stored)
             text = notes.nothing_in(brief.session, stored.ended, self.folder)

@@ -6,7 +6,7 @@ from holdover.agents import PACKAGES
 from holdover.brief.case import Note
 from holdover.brief.wording import ago
 from holdover.find.project import ABOVE, BESIDE
-from holdover.store import arrivals, sessions
+from holdover.store import arrivals, folders, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,14 @@ if TYPE_CHECKING:
 BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
 RUNNING = Note("This session is still running, so it may have moved on.")
 NO_SESSION = "No session was found, here or elsewhere. Start fresh: work in an agent, then run this again."
+
+
+def no_session(agent: str | None) -> str:
+    return (
+        f"No session of {agent} was found, here or elsewhere. Leave out the agent to see any."
+        if agent
+        else NO_SESSION
+    )
 
 
 def on_state(session: Session, arrival: Arrival | None) -> Iterator[Note]:
@@ -53,11 +61,21 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
     elif choice.tier == ABOVE:
         yield Note(f"No session ran in {here}. This one was started above it, and edited nothing here.")
+    elif choice.tier == BESIDE and _is_nested(db, project, cwd):
+        yield Note(f"This session ran in another repository inside this one: {there}.", urgent=True)
     elif choice.tier == BESIDE:
         yield Note(f"This session is from another checkout of the project: {there}.")
     if newer := choice.passed_over:
         name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
         yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(db, newer)}.")
+
+
+def _is_nested(db: Database, project: Project, cwd: str | None) -> bool:
+    """As a submodule or a vendored clone is, and a worktree is not."""
+    theirs = folders.get(db, cwd)
+    if not (theirs and theirs.repository and project.checkout and project.holds(theirs.path)):
+        return False
+    return theirs.repository != project.checkout.common_dir
 
 
 def _why_passed_over(db: Database, newer: Stored) -> str:

@@ -62,6 +62,7 @@ class Choice(Record):
     threads: list[Stored] = []
     neighbour: Stored | None = None  # a finished session from about the same time
     dropped: list[str] = []  # ids that the brief must not point to
+    agent: str | None = None  # the only one that was asked for
 
 
 def best(db: Database, project: Project, scope: Scope) -> tuple[int, Stored] | None:
@@ -106,7 +107,7 @@ def choose(db: Database, project: Project, scope: Scope) -> Choice:
     if newest:
         return Choice("empty", newest, project.tiers[newest.cwd or ""])
     elsewhere = latest_anywhere(db, project, scope)
-    return Choice("elsewhere", elsewhere) if elsewhere else Choice("none")
+    return Choice("elsewhere", elsewhere) if elsewhere else Choice("none", agent=scope.agent)
 
 
 def around(db: Database, project: Project, scope: Scope, stored: Stored) -> Choice:

@@ -110,7 +110,10 @@ def find(db: Database, text: str, excluded: Collection[str] = (), agent: str | N
         found = list(where(db, condition, rest, rest + "\U0010ffff", recorder, json.dumps(list(excluded))))
     found = [stored for stored in found if stored.id == prefix] or found
     if not found:
-        raise UnknownSessionError(f"no session has the id {text!r}; `holdover sessions --all` lists them")
+        whose = f" of {agent}" if agent else ""
+        raise UnknownSessionError(
+            f"no session{whose} has the id {text!r}; `holdover sessions --all` lists them"
+        )
     if len(found) > 1:
         names = ", ".join(f"{stored.agent}:{stored.id}" for stored in found[:5])
         raise UnknownSessionError(

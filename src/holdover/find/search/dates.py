@@ -45,6 +45,8 @@ def _named(words: list[str], today: date) -> Found:
     first, second = words[:2]
     if first in ("today", "tonight", "yesterday"):
         return 1, [(today - timedelta(first == "yesterday"), 1)]
+    if words[:3] == ["day", "before", "yesterday"]:
+        return 3, [(today - timedelta(2), 1)]
     if first in WEEKDAYS:
         return 1, [(today - timedelta((today.weekday() - WEEKDAYS.index(first) - 1) % 7 + 1), 1)]
     if first not in ("this", "last", "past"):

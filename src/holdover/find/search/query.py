@@ -11,6 +11,10 @@ from holdover.find.search.anchors import Anchor
 from holdover.find.search.words import parts, tokens
 from holdover.record import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 LONGEST = 4000
 MOST_WORDS = 64
 LIGHT = 0.25  # the weight of a word that may only frame the request: "pull up the session where…"
@@ -54,6 +58,18 @@ def parse(text: str, home: str) -> Query:
     )
     words = _weighed(spelt, said, content, framing)
     return Query(words, found, spans, unfinished, names_nothing, points)
+
+
+def of_an_agent(text: str, home: str, agents: Iterable[str]) -> tuple[str, Query] | None:
+    """For a request that names only an agent, like "where did Codex leave off?": that, and the rest."""
+    words = tokens(text.lower())
+    for agent in agents:
+        name = tokens(agent)
+        if name[0] in words and (rest := [word for word in words if word not in name]):
+            query = parse(" ".join(rest), home)
+            if query.names_nothing and not query.points:
+                return agent, query
+    return None
 
 
 def _points(words: list[str], looks_back: bool) -> bool:
