@@ -76,4 +76,4 @@ def test_it_ends_with_the_tables_of_a_new_store(old, home, tmp_path):
 
     with Holdover(tmp_path / "new", env=home.env) as new:
         new.sync()
-        assert schema(old) == schema(new), "add a migration; or, if unreleased, run scripts/freeze-store"
+        assert schema(old) == schema(new), "add a migration"
