@@ -163,3 +163,24 @@ def test_an_aside_does_not_take_the_credit_for_the_work_that_it_interrupts(home,
     session.reply("The module is split.").chat("Now describe the new layout of the billing module " * 2)
     assert "start on the plan's first step" in text(home, session)
     assert "old code around" not in text(home, session)
+
+
+def notify(session):
+    return session.prompt("<task-notification><task-id>b1</task-id></task-notification>")
+
+
+def test_a_question_outlasts_what_the_agent_says_unprompted(home, session):
+    session.chat("Migrate the invoices", "The build is running. Should old invoices be recomputed?")
+    for report in ("The background build finished cleanly.", "So did the linter."):
+        notify(session).run("cat build.log", "ok").reply(report)
+        brief = home.brief(session=session.id)
+        assert (brief.question.text, brief.question.at) == ("Should old invoices be recomputed?", 2)
+        assert (brief.session.ending, brief.result.text) == ("question", report)
+    session.chat("No, leave them", "They stay as they are.")
+    assert home.brief(session=session.id).question is None
+
+
+def test_a_question_ends_when_the_agent_goes_on_to_edit(home, session):
+    session.chat("Review the cart", "The total can be negative. Shall I clamp it?")
+    notify(session).edit("cart.py").reply("The total is clamped.")
+    assert home.brief(session=session.id).question is None

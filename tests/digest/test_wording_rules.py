@@ -47,12 +47,40 @@ LONG = "The cache is keyed by tenant and refreshed on write, which keeps reads c
             "Want me to open the PR, or is there anything else?",
             [],
         ),
+        ("Would you like me to:\n1. Revert?\n2. Fix it?", "Would you like me to:", ["Revert?", "Fix it?"]),
+        ("Do you want me to:\nA) revert\nB) fix it", "Do you want me to:", ["revert", "fix it"]),
+        ("> **Decision needed:** keep v1 or remove it?", "**Decision needed:** keep v1 or remove it?", []),
+        (
+            "| # | Question |\n|---|---|\n| 1 | Are refunds rounded? |\n| 2 | Is EUR the only currency? |",
+            "Are refunds rounded? … Is EUR the only currency?",
+            [],
+        ),
+        ("I added it, but have a question:\n- Is EUR the only currency?", "Is EUR the only currency?", []),
     ],
 )
 def test_open_questions(reply, text, options):
     asked = questions.find(reply)
     assert asked.text == text
     assert asked.options == options
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Before I drop it: is anything else using this column?",
+        "Does anything else write to this table?",
+        "Do you have any other services that read it?",
+        "Should I use Redis or something else?",
+        "Can you run the installer and tell me when it's done?",
+        'Reply "yes" to drop the table, or "no" to keep it.',
+        'Should the dialog say "Delete this invoice?" or just "Confirm"?',
+        'Should it say "Delete it? This is final." or nothing?',
+        "The spec says: round up, so should I change the test?",
+        "どちらの方法で進めますか。",
+    ],
+)
+def test_a_closing_question_is_quoted_whole(question):
+    assert questions.find(f"The draft is ready. {question}").text == question
 
 
 @pytest.mark.parametrize(
@@ -75,6 +103,18 @@ def test_open_questions(reply, text, options):
         'The dialog now says "Do you want to save?"',
         "> Should I use tabs?\n\nUse spaces.",
         "修好了。还有什么需要帮忙的吗？",
+        "Готово. Чем ещё могу помочь?",
+        "Fatto. Posso aiutarti con altro?",
+        "완료했습니다. 더 도와드릴 것이 있을까요?",
+        "Done. Anything else on this branch?",
+        "I added the FAQ entries:\n- How do I reset my password?\n- Can I get a refund?",
+        "Here are two interview questions:\n1. What is a closure?\n2. How does the GIL work?",
+        "The dialog now reads: Are you sure you want to delete this invoice?",
+        "The dialog now reads:\n\nAre you sure you want to delete this invoice?",
+        "The banner is now:\n\n> Do you accept cookies?",
+        "| Check | OK? |\n|---|---|\n| tests | yes |",
+        "| Question | Answer |\n|---|---|\n| Do we retry? | Twice |",
+        "Start the shell, then type `help` to list the commands.",
     ],
 )
 def test_what_leaves_nothing_open(reply):

@@ -87,14 +87,18 @@ def _open_question(gist: Gist, fold: Fold, closing: Event | None, event: Lookup)
         text = " … ".join(clip(" ".join(question.text.split()), 400) for question in asked)
         options = [clip(option, 140) for question in asked for option in question.data.get("options", ())]
         gist.question = Question(text, options, asked[0].at)
-    elif closing and (found := questions.find(closing.text)):
-        gist.question = Question(found.text, found.options, closing.at)
-        unlisted = not found.options and any(map(str.isdigit, found.text))
-        if unlisted and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
-            items = requests.numbered_items(numbers[0], story.replies_before(closing.at, fold.turns, event))
-            gist.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
-        return found.places
-    elif closing and (offer := questions.offer_in(sentences(closing.text))):
+        return set()
+    # A background task or a hook can make the agent speak again, which answers nothing.
+    earlier = [event(at) for at in reversed(fold.unanswered) if not closing or at != closing.at]
+    for reply in filter(None, (closing, *earlier)):
+        if found := questions.find(reply.text):
+            gist.question = Question(found.text, found.options, reply.at)
+            unlisted = not found.options and any(map(str.isdigit, found.text))
+            if unlisted and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
+                items = requests.numbered_items(numbers[0], story.replies_before(reply.at, fold.turns, event))
+                gist.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
+            return found.places if reply is closing else set()
+    if closing and (offer := questions.offer_in(sentences(closing.text))):
         gist.offer = Line(clip(offer.text), closing.at)
     return set()
 

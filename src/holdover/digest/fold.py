@@ -40,6 +40,7 @@ class Fold:
         self.secret_asked = False  # by the last reply
         self.unfinished_command: int | None = None
         self.questions: list[int] = []
+        self.unanswered: list[int] = []  # closing replies with no word from the user, and no edit, since
         self.instructions: dict[str, list[Any]] = {}  # by sentence: at, the reply before, which prompt
         self.decisions: dict[str, int] = {}
         self.cause: list[Any] | None = (
@@ -72,6 +73,8 @@ class Fold:
                 self._request(event)
             elif not self.turns:
                 self._open_turn(None, "greeting")
+            if data.get("user"):
+                self.unanswered = []
             if data.get("user") or kind == "prompt":
                 self.by_hand = (
                     kind == "command" and self.last is not None and self.last == self.turns[-1]["closed"]
@@ -112,11 +115,15 @@ class Fold:
             for turn in self.turns[-2:]:
                 if turn["reply"] == event.at:
                     turn["closed"] = event.at
+                    if turn is self.turns[-1]:
+                        self.unanswered = [*self.unanswered[-7:], event.at]
 
     def _edit(self, event: Event, time: float) -> None:
         if self.turns and self.work.is_work(event.text):
             turn, before = self.turns[-1], self.work.edits.get(event.text, [-1])[0]
             turn["edits"] += 1
+            if not event.data.get("sub"):
+                self.unanswered = []
             if before < (turn["at"] or 0):
                 turn["files"] += 1
                 if earlier := next(
@@ -158,6 +165,7 @@ class Fold:
             if not mid_turn:
                 turn["closed"] = self.last  # the user answered it, so it ended its turn
         self._open_turn(event.at, sort, mid_turn=mid_turn)
+        self.unanswered = []
         self.leaving, self.last, self.unfinished_command, self.questions = False, event.at, None, []
         self.work.failures = [failure for failure in self.work.failures if failure["checks"]]
 
@@ -206,7 +214,9 @@ class Fold:
         self.questions = [at for at in self.questions if at != event.at][-7:]
         if "answer" not in event.data:
             self.questions.append(event.at)
-        elif event.data["answer"] and not event.text.lower().startswith("what would you like"):
+            return
+        self.unanswered = []
+        if event.data["answer"] and not event.text.lower().startswith("what would you like"):
             remember(self.decisions, f"{event.text[:200]} … {event.data['answer'][:200]}", event.at, 8)
 
     def _plan(self, event: Event) -> None:
@@ -226,7 +236,7 @@ class Fold:
             )
             self.todos_at = event.at
         elif data.get("status") in ("proposed", "approved", "rejected"):
-            self.plan = event.at
+            self.plan, self.unanswered = event.at, []
             if data.get("request") and self.opening_plan is None:
                 self.opening_plan = event.at
 

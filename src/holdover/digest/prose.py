@@ -16,12 +16,13 @@ LONGEST_PIECE = 260
 _ITEM = pattern(r"(\s*)(?:[-*+•]|\*{0,2}(?:\d{1,2}|[A-Da-d])[.)]\*{0,2})\s+(?=\S)")
 _BOLD_LINE = pattern(r"\*\*[^*]{1,100}\*\*:?(?: ?\([^)]{1,60}\))?:?$")
 # It opens with a set of characters, so that the search skips to them. A group ends where a sentence does.
+# Code is passed over, and so is a quotation after which the sentence goes on.
 _BREAK = pattern(
-    r"[`.!?؟。！？](?:(?<=`)[^`]*`|(?<=[。！？])()"
-    r"|(?<!`)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\..)([*_)\"'”]*)\s+(?=\S))"
+    r"[`\"“.!?؟。！？](?:(?<=`)[^`]*`|(?<=[\"“])\w[^\"”`]{0,200}[\"”](?=,? [a-z]|[?.])|(?<=[。！？])()"
+    r"|(?<![`\"“])(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\betc.)(?<!\..)([*_)\"'”]*)\s+(?=\S))"
 )
 _LITERAL = pattern(
-    r"`[^`]*`|\bhttps?://[^\s)?]*\?[^\s)]+|\bhttps?://[^\s)]*[^\s).,?!]|\"[^\"]{8,}\"|“[^”]{8,}”"
+    r"`[^`]*`|\bhttps?://[^\s)?]*\?[^\s)]+|\bhttps?://[^\s)]*[^\s).,?!]|\"(?![ ,])[^\"]{8,}\"|“[^”]{8,}”"
 )
 _MACHINE_STARTS = (*"$❯➜%>|│├└⎿⏺✓✗×@+{}<[", "---", "===", 'File "', "Traceback")
 _MACHINE = pattern(

@@ -4,32 +4,36 @@ from __future__ import annotations
 
 from holdover.digest.gist import run_together
 from holdover.digest.phrases import Phrases
-from holdover.digest.prose import clip, sentences
+from holdover.digest.prose import Sentence, clip, sentences
 from holdover.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from holdover.digest.prose import Sentence
-
 MOST_OPTIONS = 8
 LOOKED_AT = 100  # sentences at the end of a reply
 SHORT_AFTERWORD = 300  # characters of prose that may follow a question which does not address the reader
 LONG_AFTERWORD = 2000  # and one which does
 
+_INVERTED = r"""do you | did you | would you | could you | can you | are you | have you | will you | were you
+    should (?:i|we) | shall (?:i|we) | can i | may i | do i | do we | want me to"""
 _ADDRESSED = Phrases(
-    r"""do you | did you | would you | could you | can you | are you | have you | will you | were you
-    should (?:i|we) | shall (?:i|we) | can i | may i | do i | do we | want me to | like me to | need me to
+    rf"""{_INVERTED} | like me to | need me to
     your (?:call|preference|take|choice) | you(?:'d)? (?:prefer|want|like|mean|think)"""
 )
+# A question that a list completes: "Would you like me to:".
+_LEADING_IN = Phrases(_INVERTED, before=r"(?:^|[,:—–] )(?:(?:so|or|which|what|how)\b[\w ]{0,30} ?)?\b")
+_ENDS = ("?", "？", "؟", "すか。", "うか。", "んか。", "すか", "吗", "吗。")
 # Asking without a question mark: at the start of a clause, or anywhere.
 _WHICH = r"(?:which|whether|what|where|how|when|who|your|the \w+ you|if (?:i|we) should)\b"
 _ONE = r"(?:one|an? (?:option|number)|which|between|from)\b"
+_WORD = r"""(?:x\b|["“'][\w ]{1,12}["”'])"""
 _BIDDING = Phrases(
     rf"""tell me {_WHICH} | let me know {_WHICH} | say {_WHICH} | pick {_ONE} | choose {_ONE}
     let me know if you(?:'d| would)? (?:want|prefer|like|rather) (?!me to).{{3,80}} or (?!if|have|need|any)
-    reply (?:with|yes|x)\b | send me .{{3,80}} and i | give me .{{3,80}} and i
+    reply (?:with|yes)\b | reply {_WORD} | say {_WORD} (?:to|and|if|or)\b | type {_WORD} and i\b
+    send me .{{3,80}} and i | give me .{{3,80}} and i
     paste .{{3,80}} (?:and|so) i""",
     before=r"(?:^|[,;:—–-] |\b(?:please|just|so|and|but|then|now) )",
     after="",
@@ -56,16 +60,26 @@ _EXPLAIN = (
 )
 _HELP = r"(?:else )?(?:can|may) i (?:help|assist|do for)"
 _CLEAR = r"(?:that|this|these) (?:help|answer|clarify|make sense)"
-_HOW_IT_GOES = r"(?:how (?:it|that|this) (?:goes|works|looks)|what you (?:think|find)|when)"
+_HOW_IT_GOES = r"(?:how (?:it|that|this) (?:goes|works|looks)|what you (?:think|find)|when(?!.{3,12} done))"
+_SIGNING_OFF = Phrases(f"let me know {_HOW_IT_GOES} | tell me {_HOW_IT_GOES}", after="")
+# These are a courtesy only if they offer help or name nothing: not "Does anything else use this table?".
+_MORE = Phrases(
+    "anything else | something else | any (?:other|more|further) | what else | is there anything(?! else)"
+)
+_OF_SERVICE = Phrases(
+    r"""help | assist | you(?:'d| would)? (?:like|want|need) | can i | i can | should (?:i|we) | i should
+    questions | changes | your mind"""
+)
+_ABOUT_TO = Phrases("before (?:i|we) (?!finish|wrap|go|close|sign|end|stop|move)", after="")
 _COURTESY = Phrases(
-    rf"""anything else\b | something else\b | any (?:other|more|further)\b.{{0,30}}\? | any questions\b
-    how {_HELP} | what {_HELP} | what(?:'s| is)? next\b | what else\b | is there anything\b
+    rf"""any questions\b | how {_HELP} | what {_HELP} | what(?:'s| is)? next\b
     what (?:would you like|do you want|should we|shall we|are we|you'd like|you want){_TO_DO}
     does {_CLEAR} | did {_CLEAR} | do {_CLEAR} | make(?<=^make)s? sense\b
-    let me know {_HOW_IT_GOES} | tell me {_HOW_IT_GOES}
     want\b.{{0,106}}\b{_EXPLAIN}\b | like\b.{{0,106}}\b{_EXPLAIN}\b
     还有(?:什么|其他|别的) | 有什么可以 | 他に(?:何か|も) | algo más | autre chose | noch (?:etwas|was)
-    sonst noch | mais alguma | что-(?:нибудь|то) ещ""",
+    sonst noch | mais alguma | что-(?:нибудь|то) ещ.(?: \w+)?\? | ещ.\b.{{0,30}}помо[чг] | помочь.{{0,20}} ещ
+    qualcos'altro | altro\?(?<!l'altro\?) | nog iets | coś jeszcze | czymś jeszcze
+    더 (?:도와|필요|궁금) | 다른 (?:도움|질문|문의) | 他に(?:ご|お)""",
     before="(?<![a-z])",
     after="",
 )
@@ -87,6 +101,21 @@ _QUESTIONS_HEADING = Phrases(
     r"""questions? | clarif\w+ | confirm | decide | before i | unclear | decisions? (?:needed|for you)
     need (?:to know|from you)"""
 )
+# Text that the agent shows, such as a dialog's or an FAQ's, asks the user nothing.
+_READS = Phrases(
+    r"""reads | says | shows | displays | prints | asks | is now | changed .{1,60} to | set .{1,60} to
+    updated .{1,60} to""",
+    after=r"(?::| [\"“])",
+)
+_WRITTEN = Phrases(
+    """added | wrote | written | created | drafted | generated | faqs? | quiz | survey | interview
+    examples? | sample"""
+)
+_FOR_THE_USER = Phrases(
+    r"""but | for you | from you | your (?:input|call|answers?) | before | need | open | i have (?!\w+ed\b)\w+
+    clarif\w+ | confirm | decide | unclear | unsure"""
+)
+_OWN_VOICE = Phrases("me to | shall i | should (?:i|we)")
 
 
 class Asked(Record):
@@ -98,7 +127,8 @@ class Asked(Record):
 
 
 def find(reply: str) -> Asked | None:
-    every = sentences(reply)
+    written = sentences(reply)
+    every = [s if s.is_prose or not _may_ask(s.text) else _as_prose(s, written) for s in written]
     found = [s for s in every[-LOOKED_AT:] if s.is_prose and _is_open(s, every)]
     if not found:
         return None
@@ -117,7 +147,7 @@ def find(reply: str) -> Asked | None:
     if len(span[0].bare) < 12 and span[0].bare.isascii() and not options and not span[0].first:
         span.insert(0, every[span[0].place - 1])  # "Proceed?" means nothing alone
     text = run_together([sentence.text for sentence in span])
-    if len(text) > 700:
+    if len(text) > 700 or any(s is not written[s.place] for s in span):
         text = " … ".join(clip(sentence.text, 300) for sentence in run[:6])
     elif len(span) == 1:
         text = span[0].bare if span[0].bare in text else text
@@ -132,29 +162,61 @@ def offer_in(every: Sequence[Sentence]) -> Sentence | None:
 
 def is_courtesy(sentence: Sentence) -> bool:
     words = sentence.own_words
-    return words.startswith(("let me know", "feel free")) or (
-        _is_question(words) and bool(_COURTESY.search(words))
-    )
+    return words.startswith(("let me know", "feel free")) or (_is_question(words) and _is_polite(words))
+
+
+def _is_polite(words: str) -> bool:
+    if _COURTESY.search(words):
+        return True
+    if not (more := _MORE.search(words)) or _ABOUT_TO.search(words):
+        return False
+    rest = words[more.end() :].split()
+    return len(rest) < 2 or rest[0] in ("to", "for", "on", "with", "about") or bool(_OF_SERVICE.search(words))
+
+
+def _may_ask(text: str) -> bool:
+    return "?" in text or "？" in text or "؟" in text
+
+
+def _as_prose(line: Sentence, every: Sequence[Sentence]) -> Sentence:
+    """The question in a callout or a table's row, if it is put to the user; else the line as it is."""
+    before, later = every[: line.place], every[line.place + 1 :]
+    if line.kind == "quote":
+        label, colon, _ = line.own_words.partition(":")
+        lead = next((s.bare for s in reversed(before) if s.kind != "quote"), "")
+        closes = not lead.endswith(":") and all(s.kind == "quote" for s in later)
+        if (colon and _QUESTIONS_HEADING.search(label)) or (closes and _ADDRESSED.search(line.own_words)):
+            return Sentence(line.text.lstrip("> "), "text", line.place, line.block, True, 0)
+    elif line.kind == "row":
+        rule = next((s.place for s in reversed(before) if s.kind != "row"), 0)
+        header = every[rule - 1].own_words if rule and every[rule - 1].kind == "row" else "answer"
+        cells = [cell.strip() for cell in line.text.strip("| ").split("|")]
+        if "answer" not in header:
+            for cell in filter(_is_question, cells if _QUESTIONS_HEADING.search(header) else cells[-1:]):
+                return Sentence(cell, "item", line.place, line.block, True, 0)
+    return line
 
 
 def _is_question(words: str) -> bool:
     words = words.rstrip("*_ ")
     if words.endswith(")") and "?" in words and not words.endswith("?)"):
         words = words[: words.rfind("(")].rstrip()  # "Delete it? (y/n)"
-    return words.endswith(("?", "？", "؟")) and len(words) > 2
+    return words.endswith(_ENDS) and len(words) > 2
 
 
 def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
-    text = sentence.text
-    if sentence.place < len(every) - 15 and not ("?" in text or "？" in text or "؟" in text):
+    if sentence.place < len(every) - 15 and not _may_ask(sentence.text):
         return False
     words = sentence.own_words
-    asks = _is_question(words)
+    asks = _is_question(words) or bool(
+        words.endswith(":") and _LEADING_IN.search(words) and _list_after(sentence, every)
+    )
     if not (asks or _BIDDING.search(words) or _WAITING.search(words) or _PROMPTING.match(words)):
         return False
     # "Want me to fix it, or is there anything else?" still asks something.
-    first = words.partition(", or ")[0]
-    if _COURTESY.search(first if _ADDRESSED.search(first) else words) and "which" not in words:
+    first = words.partition(", or ")[0].partition(" or something else")[0]
+    polite = _is_polite(first if _ADDRESSED.search(first) else words)
+    if (polite or (not asks and _SIGNING_OFF.search(words))) and "which" not in words:
         return words.startswith("what") and len(_list_after(sentence, every)) > 1
     later = every[sentence.place + 1 :]
     afterword = sum(
@@ -162,11 +224,13 @@ def _is_open(sentence: Sentence, every: Sequence[Sentence]) -> bool:
     )
     if not asks:
         return afterword <= SHORT_AFTERWORD and not _OFFER.match(words)
+    if _is_shown(sentence, every):
+        return False
     if _ADDRESSED.search(words):
         heads_a_section = sentence.kind == "heading" and _explains(later) and afterword > SHORT_AFTERWORD
         return not heads_a_section and afterword < LONG_AFTERWORD
     if sentence.kind == "item":
-        return _under_questions_heading(sentence, every)
+        return bool(_QUESTIONS_HEADING.search(_lead_in(sentence, every)))
     goes_on = any(s.kind == "heading" and not _NAMED_OPTION.match(s.own_words) for s in later)
     return afterword <= SHORT_AFTERWORD and not goes_on and not _is_rhetorical(sentence, later)
 
@@ -190,9 +254,25 @@ def _is_rhetorical(question: Sentence, later: Sequence[Sentence]) -> bool:
     return later[0].own_words.startswith(("yes", "no,", "no.", "no ", "because", "not "))
 
 
-def _under_questions_heading(item: Sentence, every: Sequence[Sentence]) -> bool:
-    lead = next((s for s in reversed(every[: item.place]) if s.kind != "item" and not s.depth), None)
-    return lead is not None and bool(_QUESTIONS_HEADING.search(lead.own_words))
+def _is_shown(question: Sentence, every: Sequence[Sentence]) -> bool:
+    """Whether it is part of a text that the agent wrote or saw."""
+    words = question.own_words
+    if _OWN_VOICE.search(words):
+        return False
+    if reads := _READS.search(words):
+        return not _ADDRESSED.search(words[: reads.start()]) and '"' not in words[reads.end() :]
+    lead = _lead_in(question, every)
+    if not question.first or (question.kind != "item" and every[question.place - 1].own_words != lead):
+        return False
+    if lead.endswith(":") and _READS.search(lead):
+        return True
+    return question.kind == "item" and bool(_WRITTEN.search(lead)) and not _FOR_THE_USER.search(lead)
+
+
+def _lead_in(item: Sentence, every: Sequence[Sentence]) -> str:
+    """The words above a list or a table's rows."""
+    above = (s for s in reversed(every[: item.place]) if s.kind not in ("item", "code") and not s.depth)
+    return next((s.own_words for s in above), "")
 
 
 def _belong_together(earlier: Sentence, later: Sentence, every: Sequence[Sentence]) -> bool:

@@ -209,9 +209,21 @@ def titles(story: list[Exchange], facts: dict[str, Any], plan: str | None, work:
     found += [_headline(exchange) for exchange in telling]
     for exchange in telling[:1]:
         found += [piece[2] for piece in reversed(exchange.request.pieces)] if exchange.request else []
-    found += subjects[:1] + [exchange.result.opening for exchange in reversed(story) if exchange.result]
-    found += [path.replace("\\", "/").rpartition("/")[2] for path in list(work.edits)[-1:]]
-    return list(dict.fromkeys(filter(None, map(_title, found))))[:8]
+    names = list(filter(None, map(_title, found + subjects[:1])))
+    results = [_title(exchange.result.opening) for exchange in reversed(story) if exchange.result]
+    paths = list(work.edits)
+    files = [_title(path.replace("\\", "/").rpartition("/")[2]) for path in paths[-1:] + paths[:1]]
+    if not names:
+        return list(dict.fromkeys(filter(None, results + files)))
+    # A few words, an outcome or a file do not say what the work is, so they only qualify the title.
+    details = [name for name in names[1:] if not _says_something(name) and name not in names[0]]
+    details += [*filter(_says_something, results), *files]
+    qualified = [f"{names[0]} ({clip(detail, TITLE // 2)})" for detail in details]
+    return list(dict.fromkeys([names[0], *filter(_says_something, names), *qualified]))[:8]
+
+
+def _says_something(title: str) -> bool:
+    return title.count(" ") > 1 or len(title) >= 20
 
 
 def _headline(exchange: Exchange) -> str:
