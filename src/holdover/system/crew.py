@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -67,6 +68,7 @@ def mapped(
 
 def serve() -> None:
     """A worker. It ends with its pipes, so also when its parent is killed."""
+    gc.set_threshold(100_000)  # a job builds much and drops it whole, with few cycles
     while True:
         function, job = pickle.load(sys.stdin.buffer)
         sys.stdout.buffer.write(pickle.dumps(function(job), pickle.HIGHEST_PROTOCOL))
