@@ -17,7 +17,7 @@ from benchmarks.timing import Workplace, long_run, size, start_ups
 from tests.support.transcripts import CodexSession
 
 MB = 10**6
-ROUNDS = 3
+ROUNDS = 5
 QUERY = "error test"  # two of the commonest words
 
 
