@@ -95,8 +95,8 @@ def test_a_drafted_session_is_continued_from_where_it_ended(home, project, in_bu
 def test_a_draft_that_was_overtaken_is_dropped(home, project, in_bulk, monkeypatch, meanwhile):
     session, make = home.claude(project).chat("Fix the total"), drafts.make
 
-    def overtaken(order):
-        draft = make(order)
+    def overtaken(orders):
+        draft = make(orders)
         monkeypatch.setattr(sync, "BULK", 2**30)
         if meanwhile == "grown":
             session.chat("And the tax")

@@ -24,7 +24,7 @@ def read(sync: Sync, queue: Sequence[Waiting], progress: Progress | None) -> Non
     batches = list(_batches(queue))
     orders = ([order for each in batch if (order := drafts.order(sync.indexer, each))] for batch in batches)
     workers = WORKERS if total >= WORTH_WORKERS and len(batches) > 1 and crew.cores() > 1 else 0
-    with closing(crew.mapped(_draft, orders, workers)) as results:
+    with closing(crew.mapped(drafts.make, orders, workers)) as results:
         for batch, (ordered, made) in zip(batches, results, strict=True):
             drafted = [(order, draft) for order, draft in zip(ordered, made, strict=True) if draft]
             stored = drafts.store(sync.indexer, drafted) if drafted else set()
@@ -32,10 +32,6 @@ def read(sync: Sync, queue: Sequence[Waiting], progress: Progress | None) -> Non
             done += sum(waiting.size for waiting in batch)
             if progress:
                 progress(done, total)
-
-
-def _draft(orders: list[drafts.Order]) -> list[drafts.Draft | None]:
-    return [drafts.make(order) for order in orders]
 
 
 def _batches(queue: Sequence[Waiting]) -> Iterator[list[Waiting]]:

@@ -9,6 +9,7 @@ from holdover.digest import shell
 from holdover.lazy import pattern
 from holdover.redact import redact, redact_excerpt
 from holdover.redact.answers import asks_for_secret, redact_answer
+from holdover.redact.values import LONG_RUN
 from holdover.system.text import printable
 
 TYPE_CHECKING = False
@@ -55,6 +56,8 @@ def _short(text: str) -> str:
 def scrub(value: Any) -> Any:
     """`value` with every string in it fit to store."""
     if isinstance(value, str):
+        if len(value) < len(LONG_RUN) and value.isascii() and value.replace("-", "").isalnum():
+            return value  # a word or an id: too short for a token, and with no room for a name beside it
         return _short(value) if len(value) <= SHORT else redact(printable(value))
     if isinstance(value, list):
         return [scrub(item) for item in value]

@@ -6,12 +6,14 @@ indexer.
 
 from __future__ import annotations
 
+from itertools import islice
+
 from holdover import agents
 from holdover.digest.fold import Fold
 from holdover.record import Record
 from holdover.store import copies, digests, events, members, recorded, search_index, sessions
 from holdover.store.survey import version_of
-from holdover.store.writer import Ledger
+from holdover.store.writer import Ledger, Overflow, stretches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,19 +53,51 @@ def order(indexer: Indexer, waiting: Waiting) -> Order | None:
     return None
 
 
-def make(order: Order) -> Draft | None:
-    agent, family, head = agents.load(order.agent), order.family, order.family[0].head
-    ledger = Ledger(Fold(head.cwd))
-    try:
-        ledger.add_all(members.merged([members.stream(agent, member) for member in family]))
-        facts = members.facts(family, order.title)
-        by_number = {event.at: event for _, _, event in ledger.held.values()}
-        digest = digests.make(ledger, head, facts, version_of(agent), by_number.__getitem__)
-        return Draft(
-            ledger.rows(), ledger.passages(), ledger.anchors, members.bookmarks(family), facts, digest
+def make(orders: list[Order]) -> list[Draft | None]:
+    """Each step is taken for all the sessions before the next, which keeps the processor's caches warm."""
+    works = [_Work(order) for order in orders]
+    for step in (_Work.read, _Work.fold, _Work.conclude, _Work.pack):
+        for work in works:
+            try:
+                if not work.failed:
+                    step(work)
+            except Exception:
+                work.failed = True  # the indexer will meet the same, and report it
+    return [work.draft for work in works]
+
+
+class _Work:
+    def __init__(self, order: Order) -> None:
+        self.order = order
+        self.agent = agents.load(order.agent)
+        self.ledger = Ledger(Fold(order.family[0].head.cwd))
+        self.failed = False
+        self.draft: Draft | None = None
+
+    def read(self) -> None:
+        streams = members.merged([members.stream(self.agent, member) for member in self.order.family])
+        self.items, *more = islice(stretches(streams, LONGEST), 2)
+        if more:  # it was compressed, or its size is an estimate
+            self.items.clear()
+            raise Overflow
+
+    def fold(self) -> None:
+        for item in self.items:
+            self.ledger.add(*item)
+        self.items.clear()
+
+    def conclude(self) -> None:
+        family, ledger = self.order.family, self.ledger
+        event = {event.at: event for _, _, event in ledger.held.values()}.__getitem__
+        self.facts = members.facts(family, self.order.title)
+        self.digest = digests.make(ledger, family[0].head, self.facts, version_of(self.agent), event)
+
+    def pack(self) -> None:
+        ledger, bookmarks = self.ledger, members.bookmarks(self.order.family)
+        self.draft = Draft(
+            ledger.rows(), ledger.passages(), ledger.anchors, bookmarks, self.facts, self.digest
         )
-    except Exception:
-        return None  # the indexer will meet the same, and report it
+        ledger.held.clear()
 
 
 def store(indexer: Indexer, drafted: Iterable[tuple[Order, Draft]]) -> set[tuple[str, str]]:

@@ -39,6 +39,19 @@ def keyed(source: int, found: Iterable[Event]) -> Iterator[Item]:
         yield source, hashed(event.key), event
 
 
+def stretches(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
+    """The items in lists of about `most` characters. There is at least one list."""
+    found, size = [], 0
+    for item in items:
+        found.append(item)
+        output = item[2].data.get("output")
+        size += _OVERHEAD + len(item[2].text) + (len(output) if isinstance(output, str) else 0)
+        if size > most:
+            yield found
+            found, size = [], 0
+    yield found
+
+
 class Overflow(Exception):
     """A session does not fit in a ledger."""
 
@@ -54,19 +67,6 @@ class Ledger:
         self.numbers: dict[int, int] = {}
         self._erased: Collection[int] = ()
         self._size = 0
-
-    def add_all(self, items: Iterable[Item]) -> None:
-        """Reading and adding take long turns: with the caches warm, that is about a tenth quicker."""
-        ahead, size = [], 0
-        for item in items:
-            ahead.append(item)
-            size += _weight(item[2])
-            if size > READ_AHEAD:
-                for each in ahead:
-                    self.add(*each)
-                ahead, size = [], 0
-        for each in ahead:
-            self.add(*each)
 
     def add(self, source: int, key: int, event: Event) -> None:
         if event.text:
@@ -158,6 +158,12 @@ class Writer(Ledger):
         self.numbers = numbers
         self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
 
+    def add_all(self, items: Iterable[Item]) -> None:
+        """Reading and adding take long turns: with the caches warm, that is about a tenth quicker."""
+        for stretch in stretches(items, READ_AHEAD):
+            for item in stretch:
+                self.add(*item)
+
     def flush(self) -> None:
         events.insert(self.db, self.session, self.rows())
         search_index.add(self.db, self.session, self.passages())
@@ -180,8 +186,3 @@ class Writer(Ledger):
         row_id, data = self.session * events.SPAN + position, CODEC.text(new.data) if new.data else None
         self.db.run("UPDATE events SET text = ?, data = ? WHERE id = ?", new.text, data, row_id)
         search_index.replace(self.db, row_id, old, new)
-
-
-def _weight(event: Event) -> int:
-    output = event.data.get("output")
-    return _OVERHEAD + len(event.text) + (len(output) if isinstance(output, str) else 0)
