@@ -88,6 +88,7 @@ class Briefing:
         db = Database(self.config.places.store, PATIENCE)
         db.deadline = self.clock.at(INDEX)
         db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
+        db.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
         return db
 
     def _choose(self, wanted: target.Latest) -> Choice | None:
