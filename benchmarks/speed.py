@@ -11,7 +11,7 @@ import shutil
 import tempfile
 from functools import cached_property
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.timing import Workplace, long_run, size, start_ups
 from tests.support.transcripts import CodexSession
@@ -99,11 +99,14 @@ class Run:
 
     def many(self):
         few, place = self.place(1000), self.place(10_000)
-        before, (seconds, _, peak, stored), after = (each.first_index() for each in (few, place, few))
+        # The small ones take as long together as the large one, so that both meet a machine's slow spells.
+        small = [few.first_index() for _ in range(ROUNDS)]
+        seconds, _, peak, stored = place.first_index()
+        small += [few.first_index() for _ in range(ROUNDS)]
         report("source size, 10,000 sessions to 1,000", place.source_bytes / few.source_bytes, unit="times")
-        growth, note = 2 * seconds / (before[0] + after[0]), f"{seconds:.0f} s, {peak:.0f} MiB"
+        growth, note = seconds / mean(run[0] for run in small), f"{seconds:.0f} s, {peak:.0f} MiB"
         report("  index time", growth, 11, "times", note)
-        report("  store size", stored / before[3], 11, "times")
+        report("  store size", stored / small[0][3], 11, "times")
         self._beside_usual("hook with 10,000 sessions", place.settle())
 
     def _beside_usual(self, label, place, before=None):
