@@ -17,7 +17,8 @@ KILLS, WRITERS, SESSIONS = 200, 30, 200
 
 @contextmanager
 def scratch():
-    with tempfile.TemporaryDirectory(prefix="holdover-survival-") as folder:
+    """A hook's detached process may still be writing when this ends."""
+    with tempfile.TemporaryDirectory(prefix="holdover-survival-", ignore_cleanup_errors=True) as folder:
         yield Home(folder)
 
 
