@@ -67,6 +67,7 @@ class Claims(Record):
     urls: list[Mention] = []
     artifacts: list[Mention] = []
     swept: int = 0  # the last command that may have taken edits away, such as `git stash`
+    last_command: int = 0
 
 
 def is_scratch(path: str, cwd: str) -> bool:

@@ -313,4 +313,5 @@ def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:
         urls=[Mention(url, at) for url, at in work.urls.items()],
         artifacts=[Mention(path, at) for path, at in work.artifacts.items()],
         swept=work.swept,
+        last_command=work.last_command,
     )

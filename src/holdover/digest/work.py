@@ -53,6 +53,7 @@ class Work:
         self.tags: dict[str, int] = {}  # that were pushed: at
         self.set_aside: list[Any] | None = None  # a command that took uncommitted edits away, and at
         self.swept = 0  # the last command that may have done so: at
+        self.last_command = 0
         self.branch: str | None = None
         self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
         self.edits_since_commit = self.pushed_at = 0
@@ -104,6 +105,7 @@ class Work:
             self.checks = {kind: run for kind, run in self.checks.items() if run[2] != event.at}
             self.services = [service for service in self.services if service["at"] != event.at]
             return
+        self.last_command = max(self.last_command, event.at)
         services.follow(self, event, parts)
         located = self._located(event, parts)
         passed = self._checks(event, parts, located, time)

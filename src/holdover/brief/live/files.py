@@ -49,8 +49,12 @@ class Edited:
         except (OSError, ValueError):
             return
         if self.time is None:
-            by_session = edit.removed or edit.time - SLACK <= touched(self.path) <= scene.cutoff
-            self.outcome = "removed" if by_session else "deleted"
+            # A command that removes a file ends after that, so the session's end needs no slack.
+            claims = scene.claims
+            by_command = (
+                edit.at < claims.last_command and edit.time - SLACK <= touched(self.path) <= claims.ended
+            )
+            self.outcome = "removed" if edit.removed or by_command else "deleted"
         elif self.time <= scene.cutoff:
             self.outcome = "same"
         else:
