@@ -70,3 +70,19 @@ def test_an_opencode_message_without_an_id_costs_only_itself(home, project):
         store.db.execute("UPDATE message SET id = NULL WHERE id = ?", [store.turn("Fix the tax")])
         store.turn("Fix the cart")
         assert [event.text for event in home.events(store.id, "prompt")] == ["Fix the cart"]
+
+
+def test_a_skill_keeps_its_name_after_a_kill_between_its_file_and_its_commit(home):
+    with home.library() as holdover:
+        holdover.add_skill("ship", "Use when releasing", "1. Tag the commit.", is_global=True)
+        holdover.export_store(home.path / "export.jsonl")
+    for again in (
+        lambda holdover: holdover.import_store(home.path / "export.jsonl"),
+        lambda holdover: holdover.add_skill(
+            "ship", "Use when releasing", "1. Tag the commit.", is_global=True
+        ),
+    ):
+        (home.data / "holdover.db").unlink()
+        with home.library() as holdover:
+            again(holdover)
+            assert [skill.name for skill in holdover.skills(all=True)] == ["ship"]

@@ -149,7 +149,9 @@ def skill(collection: Collection, new: portable.Skill, project: str | None, coll
     if not news:
         return False
     if not row:
-        row = collection.new(new.name, project, new.chat).replace(id=new.id, marks=scrub(new.marks))
+        latest = _named(document.cleaned(sorted(news, key=lambda v: v.time)[-1].text), new.name)
+        row = collection.new(new.name, project, new.chat, text=latest)
+        row = row.replace(id=new.id, marks=scrub(new.marks))
         _credit(db, "skill", new.id, colleague or new.owner)
     for version in news:
         text = _named(document.cleaned(version.text), row.name)

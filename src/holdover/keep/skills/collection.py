@@ -99,10 +99,17 @@ class Collection:
             for version in skills.versions(self.db, row)
         ]
 
-    def new(self, name: str, project: str | None, chat: str | None = None) -> Row:
-        """A name is one skill's alone, since some agents keep every project's skills in one folder."""
+    def new(self, name: str, project: str | None, chat: str | None = None, *, text: str = "") -> Row:
+        """A name is one skill's alone, since some agents keep every project's skills in one folder.
+
+        A stray file keeps its name, unless it holds just this `text`: then a killed run has left it.
+        """
+
+        def is_stray(path: str) -> bool:
+            return os.path.lexists(path) and not (text and files.read(path) == text.encode())
+
         made, number = name, 1
-        while skills.named(self.db, made) or os.path.lexists(skills.own_file(self.db, made)):
+        while skills.named(self.db, made) or is_stray(skills.own_file(self.db, made)):
             number += 1
             made = f"{name[: document.MAX_NAME - 4].rstrip('-')}-{number}"
         return Row(uuid.uuid4().hex, made, project, chat)
@@ -123,7 +130,7 @@ class Collection:
             rows = [row for row in skills.every(self.db) if row.chat == chat]
             peers = [row for row in rows if (self.belongs(row, shelf) if shelf else row.project is None)]
             same = next((row for row in peers if self._is(row, name, text)), None)
-            row = same or self.new(name, shelf.settle() if shelf else None, chat)
+            row = same or self.new(name, shelf.settle() if shelf else None, chat, text=document.inert(text))
             text = document.inert(document.compose(row.name, description, body))
             if not same or text != self.current(same).text:
                 if same and self.is_edited(same):
