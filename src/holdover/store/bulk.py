@@ -46,10 +46,10 @@ def _roomy(db: Database, total: int) -> Iterator[None]:
     before = {name: db.value(f"PRAGMA {name}") for name in ("cache_size", "wal_autocheckpoint")}
     db.run(f"PRAGMA cache_size = {max(pages, 500)}")
     db.run(f"PRAGMA wal_autocheckpoint = {max(5 * pages, 1000)}")
-    db.run(f"PRAGMA journal_size_limit = {BATCH_BYTES}")  # the log shrinks again when it is next emptied
     try:
         yield
     finally:
+        db.run(f"PRAGMA journal_size_limit = {BATCH_BYTES}")  # the log shrinks again when it is next emptied
         for name, value in before.items():
             db.run(f"PRAGMA {name} = {value}")
 
