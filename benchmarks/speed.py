@@ -110,7 +110,10 @@ class Run:
         self._beside_usual("hook with 10,000 sessions", place.settle())
 
     def _beside_usual(self, label, place, before=None):
-        usual, cost = self.usual.hook_cost(), place.hook_cost(before=before, runs=21)
+        pairs = [
+            (self.usual.hook_cost(runs=9), place.hook_cost(before=before, runs=9)) for _ in range(ROUNDS)
+        ]
+        usual, cost = map(median, zip(*pairs, strict=True))
         report(label, cost / usual, 1.5, "times", f"{cost:.1f} start-ups, beside {usual:.1f}")
 
 

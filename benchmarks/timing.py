@@ -91,6 +91,8 @@ def corpus(sessions):
 class Workplace:
     """A HOME with the corpus's sessions in it, to which others can be added."""
 
+    _told = False
+
     def __init__(self, path, sessions):
         generated, home = corpus(sessions), Home(path)
         self.path, self.env, self.data = home.path, home.env, home.data
@@ -148,7 +150,8 @@ class Workplace:
                 before()
 
         cost = start_ups(*run, runs=runs, before=prepare, saying="Checked just now")
-        if self._await_detached():
+        if self._await_detached() and not self._told:
+            self._told = True
             print("(the next figure leaves out a detached process that the hook started)")
         return cost
 
