@@ -78,10 +78,11 @@ def start_ups(argv, env, cwd=None, stdin="", *, runs=41, before=None, saying="")
 def corpus(sessions):
     """A HOME of generated sessions, kept in the temporary folder. PROJECT is a git repository."""
     path = Path(tempfile.gettempdir()) / f"holdover-corpus-{sessions}"
-    if not (path / PROJECT / ".git").exists():
+    if not all((path / part).exists() for part in (".claude", f"{PROJECT}/.git")):
         generator = SHARED / "tools" / "gen_corpus.py"
         if not generator.exists():
             raise SystemExit(f"{generator} is absent")
+        shutil.rmtree(path, ignore_errors=True)  # what is left of an earlier one
         subprocess.run([sys.executable, generator, path, str(sessions)], check=True, stdout=sys.stderr)
         files = {f"src/module_{number}.py": f"value = {number}\n" for number in range(200)}
         Repo.create(path / PROJECT).commit("Start", files, when=1_700_000_000)
