@@ -230,3 +230,16 @@ def test_quoted_text_holds_no_secret_and_cannot_become_a_command(home, project):
     (skill,) = kept(home, session)
     assert "touch owned" in skill.text
     assert not any(bad in skill.text for bad in (secret, "!`", "```!", "\x1b"))
+
+
+@pytest.mark.parametrize(("added", "suffix"), [("", ""), ("A step of my own.\n", "-2")])
+def test_a_draft_takes_over_the_file_that_a_killed_run_left_unless_it_was_edited(
+    home, project, added, suffix
+):
+    session = release(home.claude(project))
+    (first,) = kept(home, session)
+    left = home.data / "skills" / first.name / "SKILL.md"
+    left.write_text(first.text + added, encoding="utf-8")
+    (home.data / "holdover.db").unlink()  # the file was written, and its record was not
+    assert [skill.name for skill in kept(home, session)] == [first.name + suffix]
+    assert left.read_text(encoding="utf-8") == first.text + added

@@ -33,8 +33,7 @@ def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bo
             if not (change := _change(collection, shelf, recipe)):
                 continue
             row, recipe = change  # noqa: PLW2901
-            text = document.compose(row.name, recipe.when[:MAX_WHEN], recipe.body(shelf.project.root))
-            text = document.inert(text)
+            text = _text(row.name, recipe, shelf)
             description = document.check(row.name, text)
             source = (stored.agent, stored.id, recipe.at)
             version = Version(row.id, -1, "drafted", time.time(), description, text, *source, recipe.dump())
@@ -47,6 +46,10 @@ def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bo
         collection.publish_unasked(row)
         found.append(collection.present(row))
     return found
+
+
+def _text(name: str, recipe: Recipe, shelf: Shelf) -> str:
+    return document.inert(document.compose(name, recipe.when[:MAX_WHEN], recipe.body(shelf.project.root)))
 
 
 def _recipes(db: Database, stored: Stored, root: str) -> list[Recipe]:
@@ -83,4 +86,5 @@ def _change(collection: Collection, shelf: Shelf, recipe: Recipe) -> tuple[Row, 
         )
         if similar or written:
             return None
-    return collection.new(recipe.name, shelf.project.root, shelf.chat), recipe
+    text = _text(recipe.name, recipe, shelf)
+    return collection.new(recipe.name, shelf.project.root, shelf.chat, text=text), recipe
