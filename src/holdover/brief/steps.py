@@ -154,7 +154,7 @@ def _loose_ends(case: Case) -> Iterator[Line]:
     # Edits that were committed after the session have been dealt with by someone.
     if untested and not found.verified and not (uncommitted == [] and found.commits_since):
         last = next((run for run in gist.claims.runs if run.kind == "tests"), None)
-        how = f"Run `{case.wording.command(shorten(last.command, 100))}`" if last else "Test the changes"
+        how = f"Run {_command_of(case, last)}" if last else "Test the changes"
         then = ", then commit" if uncommitted or (uncommitted is None and gist.uncommitted) else ""
         yield Line(
             f"{how}{then}: no test ran after the edits to {names(untested)}.",
@@ -199,11 +199,15 @@ def _doubts(case: Case) -> Iterator[Line]:
     if found.partial and (claims.edits or claims.commits):
         yield Line("Check `git status`: what became of the session's work could not be told.", None)
     for run in claims.runs:
-        command = f"`{case.wording.command(shorten(run.command, 100))}`"
+        command = _command_of(case, run)
         if run.passed is None and run.kind == "deploy":
             yield Line(f"Check whether {command} went through: it showed no result.", run.at)
         elif run.passed is None and run.kind == "tests" and claims.edits and not found.verified:
             yield Line(f"Run {command} again: it showed no result.", run.at)
+
+
+def _command_of(case: Case, run: Run) -> str:
+    return f"`{case.wording.command(shorten(run.command, 100))}`"
 
 
 def _is_current(case: Case, run: Run) -> bool:

@@ -15,6 +15,10 @@ def folder(data: str) -> str:
     return os.path.join(data, "hooks")
 
 
+def _file(data: str, agent: str) -> str:
+    return os.path.join(folder(data), f"{agent}.json")
+
+
 def record(data: str, agent: str, event: str, error: str | None = None) -> None:
     """One write of a fixed size, in place: replacing a file makes some file systems wait for the disk."""
     if error:
@@ -28,7 +32,7 @@ def record(data: str, agent: str, event: str, error: str | None = None) -> None:
         for each in (data, folder(data)):
             os.makedirs(each, mode=0o700, exist_ok=True)
         flags = os.O_CREAT | os.O_WRONLY | getattr(os, "O_BINARY", 0)
-        with open(os.open(os.path.join(folder(data), f"{agent}.json"), flags, 0o600), "wb") as file:
+        with open(os.open(_file(data, agent), flags, 0o600), "wb") as file:
             file.write(content.encode())
     except OSError:
         pass  # there is nowhere to say so
@@ -37,7 +41,7 @@ def record(data: str, agent: str, event: str, error: str | None = None) -> None:
 def failed_event(data: str, agent: str) -> str | None:
     """The event of the last call, if that failed."""
     try:
-        with open(os.path.join(folder(data), f"{agent}.json"), "rb") as file:
+        with open(_file(data, agent), "rb") as file:
             last = json.loads(file.read(SIZE))
         return str(last["event"]) if last["error"] else None
     except (OSError, ValueError, LookupError, TypeError):

@@ -49,7 +49,6 @@ _PROGRAMS = {
 }
 # The flags that take a name and a secret in one word: for each program, what stands between the two.
 _USERS = {"curl ": ":", "smbclient ": "%", "lftp ": ","}
-_COOKIES = {"curl ": "="}
 # A later program on the line owns the flag: `sshpass -p x ssh -p 22`, `docker run --name mongo -p 1:1`.
 _OWNERS = (
     "ssh ",
@@ -105,10 +104,10 @@ def find(text: str) -> Spans:
 
 
 def _separator(flag: str, command: str) -> str:
-    if flag in ("-b", "--cookie") or flag.endswith(("U", "u", "user")):
-        for program, separator in (_COOKIES if flag in ("-b", "--cookie") else _USERS).items():
-            if program in command:
-                return separator
+    if flag in ("-b", "--cookie"):
+        return "=" if "curl " in command else ""
+    if flag.endswith(("U", "u", "user")):
+        return next((separator for program, separator in _USERS.items() if program in command), "")
     return ""
 
 

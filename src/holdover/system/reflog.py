@@ -19,6 +19,10 @@ class Move:
         self.time = time
         self.action = action
 
+    @property
+    def is_commit(self) -> bool:
+        return self.action.startswith("commit")
+
     def switch(self) -> tuple[str, str] | None:
         """The names that a checkout moved from and to."""
         words = self.action.split(" ")

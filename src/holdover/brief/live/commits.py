@@ -24,6 +24,7 @@ DECORATE = (
     "--decorate-refs=refs/heads",
     "--decorate-refs=refs/remotes",
 )
+ON_NO_BRANCH = ("is no longer on any branch", "are no longer on any branch")
 REWRITES = ("commit (amend)", "reset", "rebase", "pull")
 
 # How far from its command a commit with no known hash or subject may be dated: hooks take time.
@@ -114,7 +115,7 @@ class Fates:
             else:
                 self.rest.append(claim)
         for name in self._dropped if not self.own else ():  # else they were drafts of what it kept
-            self._miss(name, "holds", "is no longer on any branch", "are no longer on any branch")
+            self._miss(name, "holds", *ON_NO_BRANCH)
 
     @property
     def unpushed(self) -> int | None:
@@ -195,7 +196,7 @@ class Fates:
             self._note(name, self._verdict(moved), f"was {tail}", f"were {tail}")
         elif original:
             self.lost = True
-            self._miss(name, "changed", "is no longer on any branch", "are no longer on any branch")
+            self._miss(name, "changed", *ON_NO_BRANCH)
         elif _hash(claim) and not self._worked_elsewhere():
             self._miss(name, "changed", "is not in this repository", "are not in this repository")
         else:

@@ -129,7 +129,7 @@ def find_withdrawn(files: list[Edited], tree: Tree) -> None:
     Git is asked only about a file that a command may have swept away, or that was written once more
     with no commit to follow.
     """
-    committed = max((move.time for move in tree.moves_before if move.action.startswith("commit")), default=0)
+    committed = max((move.time for move in tree.moves_before if move.is_commit), default=0)
     doubtful = {}
     for file in files:
         edit = file.edit

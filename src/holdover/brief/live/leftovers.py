@@ -81,7 +81,7 @@ def _is_stashed(path: str, checkout: Checkout, edited: float) -> bool:
     if (written := touched(path)) < edited or not reflog.stashed_at(checkout, written):
         return False
     moves = reflog.since(checkout, edited)
-    return not any(move.time >= int(edited) and move.action.startswith("commit") for move in moves)
+    return not any(move.time >= int(edited) and move.is_commit for move in moves)
 
 
 def _is_own(path: str, checkout: Checkout, cutoff: float) -> bool:
@@ -93,4 +93,4 @@ def _is_own(path: str, checkout: Checkout, cutoff: float) -> bool:
     if written is None or written <= cutoff:
         return touched(path) <= cutoff
     moves = reflog.since(checkout, cutoff)
-    return not any(cutoff < move.time <= written and move.action.startswith("commit") for move in moves)
+    return not any(cutoff < move.time <= written and move.is_commit for move in moves)

@@ -117,7 +117,7 @@ class Tree:
 
     def rewritten_at(self, time: float) -> bool:
         """Whether git was writing files at `time`: in a checkout, a clone, a pull or the like."""
-        return any(abs(m.time - time) <= 2 and not m.action.startswith("commit") for m in self.moves_after)
+        return any(abs(m.time - time) <= 2 and not m.is_commit for m in self.moves_after)
 
     def name(self, path: str) -> str:
         return relative(path, self.root)
