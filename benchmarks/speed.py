@@ -9,7 +9,7 @@ Install agentsview from PyPI into a virtual environment of its own. It is run in
 import argparse
 import shutil
 import tempfile
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import mean, median
 
@@ -90,12 +90,14 @@ class Run:
         place = self.place(1000)
         peak = long_run(*place.command("sync", place.long_session(250 * MB).path))[2]
         report("peak memory on one 250 MB transcript", peak, 100, "MiB")
-        place = self.place(1000).settle()
-        session = place.long_session(200 * MB)
-        place.end(session)
-        self._beside_usual(
-            "hook after one line is added to a 200 MB session", place, lambda: session.reply("Or down?")
-        )
+        for label, make in (
+            ("hook after one line is added to a 200 MB session", Workplace.long_session),
+            ("  if that holds the edits of hundreds of sessions", Workplace.busy_session),
+        ):
+            place = self.place(1000).settle()
+            session = make(place, 200 * MB)
+            place.end(session)
+            self._beside_usual(label, place, partial(session.reply, "Or down?"))
 
     def many(self):
         few, place = self.place(1000), self.place(10_000)

@@ -140,6 +140,15 @@ class Workplace:
             session.raw(records.replace(b'"uuid":"', b'"uuid":"%x' % written))
         return session
 
+    def busy_session(self, length):
+        """The corpus's sessions one after another, with all their edits, as the project's newest."""
+        session = ClaudeSession(self.path, self.project, branch="main", ago=300).prompt("Carry on")
+        for path in sorted(self._shelves.rglob("*.jsonl")):
+            if session.path.stat().st_size >= length:
+                break
+            session.raw(path.read_bytes().replace(b'"uuid":"', b'"uuid":"0'))  # or they would be copies
+        return session
+
     def hook_cost(self, agent="claude-code", before=None, runs=41, **fields):
         """A start with a full brief, in start-ups."""
         payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(self.project), **fields}
