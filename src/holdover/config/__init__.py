@@ -28,6 +28,10 @@ class Config(Record):
         section: dict[str, Any] = self.settings.get(name, {})
         return section
 
+    def is_owner(self, chat: str | None) -> bool:
+        """Whether the owner is the one who speaks: outside any chat, or in one that they named."""
+        return chat is None or chat in self.settings.get("owner_chats", ())
+
     def excludes(self, *folders: str | None) -> bool:
         """Whether one of these folders is, or lies in, a project that must not be indexed."""
         if not self.settings.get("exclude"):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 Rule = Callable[[Any, str], Any]
-_TOP_LEVEL = ("exclude", "flag_dirs")  # TOML puts a key into the table that stands above it
+_TOP_LEVEL = ("exclude", "flag_dirs", "owner_chats")  # TOML puts a key into the table above it
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 

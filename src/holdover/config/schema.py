@@ -11,6 +11,7 @@ from holdover.errors import ConfigError
 
 SCHEMA = table(
     exclude=strings('["~/work/secret-*"]'),
+    owner_chats=strings('["agent:main:telegram:dm:12345"]'),
     inject=table(mode=choice("auto", "always", "off"), max_age=duration, headless=switch),
     projects=named(table(verify=strings('["uv", "run", "pytest", "-q"]', least=1))),
     **keeping.KEYS,

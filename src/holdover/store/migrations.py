@@ -1,6 +1,6 @@
 """The schema, as the steps that build it. A released step is never edited. See docs/store.md."""
 
-from holdover.store.tables import handoff, loops, memories, observed, skills, team
+from holdover.store.tables import handoff, loops, memories, observed, second, skills, team
 
 STEPS = (
     """
@@ -89,4 +89,5 @@ STEPS = (
     + observed.SQL
     + loops.SQL
     + team.SQL,
+    second.SQL,
 )

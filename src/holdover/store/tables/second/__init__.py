@@ -1,0 +1,5 @@
+"""What format 2 changes, by feature."""
+
+from holdover.store.tables.second import memories, projects, sessions
+
+SQL = memories.SQL + projects.SQL + sessions.SQL
