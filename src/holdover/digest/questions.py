@@ -344,4 +344,4 @@ def _label(item: Sentence) -> str:
     if bare in item.text:
         return bare
     start = item.text.find("**")
-    return item.text[start:] if item.text[:start].strip("-*+•#0123456789.) ") == "" else item.text
+    return item.text[start:] if item.text[:start].strip("-+*•#0123456789.) ") == "" else item.text

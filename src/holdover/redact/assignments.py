@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 # From inside a name to the start of its value.
 _OPERATOR = pattern(
-    r"""([\w-]{0,60}+)"""
-    r"""(?:[\\"'\]*`]{0,8}+[ \t]{0,40}+(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?"""
-    r"""|(>)|[\\"'\]*`)]{0,4}+\s)[ \t]{0,40}+"""
+    r"""([\w-]{0,60})(?![\w-])"""
+    r"""(?:[\\"'\]*`]{0,8}[ \t]{0,40}(:=|=>|\?=|[:=]|(?<=["']),)(?:\*\* )?"""
+    r"""|(>)|[\\"'\]*`)]{0,4}\s)[ \t]{0,40}"""
 )
 _TYPED = pattern(r"""[&\w.\[\]| ]{1,30}= ?(?=\\?["'`])""")
 _VALUE_FIELD = pattern(
@@ -26,7 +26,7 @@ _VALUE_FIELD = pattern(
 )
 _VARIABLE = pattern(r"[A-Z_]+")
 _BLOCK = pattern(r"[|>][+-]?\r?\n( +)(\S.*(?:\n\1.+)*)")
-_BARE = pattern(r"""(?:[^\s"'`\\\x1b]++|\\(?![nrt"'\\])|(?<=\w)["'`](?=\w))++""")
+_BARE = pattern(r"""(?:[^\s"'`\\\x1b]+|\\(?![nrt"'\\])|(?<=\w)["'`](?=\w))+""")
 _NEXT_FIELD = pattern(r"[&;,][\w .-]{1,30}=|&amp;|&&|</|;$")
 _CODE = pattern(r"[&*!@(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[\w$]+)*(?:!?[(\[]|<[A-Za-z])|[(\[{]")
 _MEMBER = pattern(r"[A-Za-z_$][A-Za-z_]*\d{0,2}(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?$")

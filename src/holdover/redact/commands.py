@@ -25,7 +25,7 @@ _PIPED = pattern(
 # Each ends where the secret starts.
 _POSITIONAL = pattern(
     r"vault login (?:-\S{1,60} ){0,4}(?!\w+=)"
-    r"|passwd (?=(?:-\w{1,8} |\d\d? ){0,4}-[a-zA-Z]{0,4}b)(?:-\w{1,8} |\d\d? ){1,6}+"
+    r"|passwd (?=(?:-\w{1,8} |\d\d? ){0,4}-[a-zA-Z]{0,4}b)(?:-\w{1,8} |\d\d? ){1,6}(?!-\w{1,8} |\d\d? )"
     r"(?:[^\s|>;&]{1,200} ){1,2}(?![|>;&#]|2>)"
     r"|(?:wpa_passphrase|ctl change_password) \S{1,60} "
 )

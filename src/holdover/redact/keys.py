@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 
 _ARMOUR = pattern(r"(BEGIN|END) [A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)? ?-{0,5}|Private-Lines: \d+")
 _FIELD = pattern(r"(?:Proc-Type|DEK-Info): [\w,-]+|(?:Version|Comment|Charset): [^\n\\]{0,200}")
-_BASE64 = pattern(r"(?:[A-Za-z0-9+/=]|\\/)++")
+_BASE64 = pattern(r"(?:[A-Za-z0-9+/=]|\\/)+")
 # What may lie between two lines of a body: line numbers, diff marks, quotes, escapes, grep's file names.
 _BETWEEN = pattern(
     r"(?:\n[\w./-]{1,100}?[:-]\d{1,7}[:-]|\n[\w/-]{0,100}\.\w{1,8}:|\\{1,4}[nr]|\d{1,7}(?=[\s:→|])"
-    r"|\n\+|[^A-Za-z0-9+/]|[+/]{1,2}(?=\s)){0,80}+"
+    r"|\n\+|[^A-Za-z0-9+/]|[+/]{1,2}(?=\s)){0,80}"
 )
 _LONG = pattern(r"[A-Za-z0-9+/]{40,}")
 _FULL_LINE = 20

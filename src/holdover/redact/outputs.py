@@ -7,8 +7,8 @@ from holdover.redact import names
 from holdover.redact.english import is_ordinary
 from holdover.redact.values import MARK, is_password_like, is_placeholder, is_random, words
 
-_LINE = pattern(r"""(?m)^([ \t]*+"?)(\S+?)(?="?[ \r]*$)""")
-_RUN = pattern(r"[\w+/-]{6,}+(?:=++(?![\w\[]))?")
+_LINE = pattern(r"""(?m)^([ \t]*"?)(\S+?)(?="?[ \r]*$)""")
+_RUN = pattern(r"[\w+/-]{6,}(?:=+(?![\w\[=]))?")
 _COMMIT = pattern(r"[0-9a-f]{7,40}")
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`()[]{}<>=:;,/\\|", " "))
 _VERBS = words("cat head tail cut jq printenv print get show read access output lookup find decrypt")

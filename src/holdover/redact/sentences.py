@@ -34,7 +34,7 @@ _FOREIGN_VERB = pattern(
 )
 # The rest of a label, then one word that ends its line or stands alone below, in a code fence or not.
 _LABELLED = pattern(
-    r"(?m)[`*]{0,3}( (?:[^\n.]|\.\S){1,100}?)?:\*{0,2}\s{1,20}+(?:```\w*\s{1,20})?"
+    r"(?m)[`*]{0,3}( (?:[^\n.]|\.\S){1,100}?)?:\*{0,2}\s{1,20}(?:```\w*\s{1,20})?"
     r"""[`"']?(\S{6,4000}?)[`"']?(?=[ \r]{0,3}$|\\n)"""
 )
 _LABEL_ENDS = (":\n", ":\r", ": \n", ":**", "**:", "`:", " is", " was ", " has ", " for ", " below", " (")

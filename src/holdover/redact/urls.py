@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.redact.values import Spans
 
-_URL = pattern(r"""://((?:[^\s"`:]++|:(?!//))++)""")
+_URL = pattern(r"""://((?:[^\s"`:]+|:(?!//))+)""")
 _PORT = pattern(r"(?:\d{1,5}|\$\{?\w+\}?)(?:[/?,')]|$)")
 _WEBHOOK = pattern(
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+"

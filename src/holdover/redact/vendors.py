@@ -78,7 +78,7 @@ SHAPES = (
     ("lin_api_ lin_oauth_ ntn_ secret_", _ALNUM + "{40,}"),  # Linear, Notion
     ("pat-na1- pat-eu1-", "[0-9a-f-]{36}"),  # HubSpot
     # JSON web tokens, and private keys with no armour: OpenSSH's first line, and PEM in base64
-    ("eyJ", _URL64 + r"{8,2000}+(?:\." + _URL64 + r"*+){1,3}\." + _URL64 + "+"),
+    ("eyJ", _URL64 + r"{8,2000}(?:\." + _URL64 + r"*){1,3}\." + _URL64 + "+"),
     ("b3BlbnNzaC1rZXktdjE", r"[A-Za-z0-9+/=]*(?:\r?\n[A-Za-z0-9+/=]{20,})*"),
     (
         "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBL LS0tLS1CRUdJTiBQUklWQVRFIEtF LS0tLS1CRUdJTiBFQyBQUklWQVRF",

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`"""
 _CALL = pattern(rf"(?s){_STRING}|//[^\n]*|\btools\.(\w+)\(")
 _TOKEN = pattern(rf"(?s)\s*(?:({_STRING})|([\w$.-]+)|([][{{}}:,]))")
 _ESCAPE = pattern(r"(?s)\\(u[0-9a-fA-F]{4}|.)")

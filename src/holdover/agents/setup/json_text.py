@@ -8,9 +8,9 @@ from typing import Any
 
 from holdover.agents.setup.spans import Brackets, Span, find, line_start, margin, newline
 
-_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
-_BLANK = re.compile(rf"(?:\s|{_COMMENT})*+")
-_STRING = re.compile(r""""(?:[^"\\\r\n]|\\\r\n|\\[\s\S])*+"|'(?:[^'\\\r\n]|\\\r\n|\\[\s\S])*+'""")
+_COMMENT = r"//[^\r\n]*(?![^\r\n])|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
+_BLANK = re.compile(rf"(?:\s|{_COMMENT})*")
+_STRING = re.compile(r""""(?:[^"\\\r\n]|\\\r\n|\\[\s\S])*"|'(?:[^'\\\r\n]|\\\r\n|\\[\s\S])*'""")
 _NAME = re.compile(r"[\w$]+")
 _LITERAL = re.compile(
     r"true|false|null|[+-]?(?:Infinity|NaN|0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)"

@@ -44,12 +44,12 @@ def last(span: Span) -> Span:
 
 
 class Brackets:
-    """Edits that `drop` undoes exactly. `comment` is a regular expression."""
+    """Edits that `drop` undoes exactly. `comment` is a pattern that matches only whole comments."""
 
     def __init__(self, comment: str) -> None:
         self.comment = re.compile(comment)
-        self.comma = re.compile(rf"(?:\s|{comment})*+,")
-        self.rest_of_line = re.compile(rf"(?:[ \t]*(?:{comment}))*+")
+        self.comma = re.compile(rf"(?:\s|{comment})*,")
+        self.rest_of_line = re.compile(rf"(?:[ \t]*(?:{comment}))*")
 
     def put(self, text: str, parent: Span, key: Any, value: Any, indent: str | None) -> str:
         """`indent` is one level of the file's indentation, or None to stay on one line."""

@@ -12,7 +12,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from holdover.agents.setup.spans import Brackets, Span, find, last, line_start, newline
 
-_COMMENT = r"(?<!\S)#[^\r\n]*"
+_COMMENT = r"(?<!\S)#[^\r\n]*(?![^\r\n])"
 _BRACKETS = Brackets(_COMMENT)
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 

@@ -11,7 +11,7 @@ from holdover.keep.skills.document import slug
 MAX_COMMAND, MAX_ERROR, MAX_REQUEST, MAX_CAUSE = 900, 160, 200, 300
 _PROSE = re.compile(
     r"""(?sx)((?<!\S)(?:-m|--message|--body|--title|--notes)[ =]|\bbody=)
-    (?:"\$\(cat\ <<-?['"]?(\w+).*?\n\s*\2\s*\)"|\$'(?:[^'\\]|\\.)*+'|(?:'[^']*+'|\\')++|"(?:[^"\\]|\\.)*+")"""
+    (?:"\$\(cat\ <<-?['"]?(\w+).*?\n\s*\2\s*\)"|\$'(?:[^'\\]|\\.)*'|(?:'[^']*'|\\')+|"(?:[^"\\]|\\.)*")"""
 )
 _TRIMMING = re.compile(r"(?:\s2>&1)?(?:\s\|\s(?:head|tail)(?: -n)? -?\d+)?$")
 _MESSAGE = re.compile(r'"message": ?"((?:[^"\\]|\\.){8,})"')
