@@ -14,7 +14,8 @@ vars(clock).update(json.loads(sys.argv.pop(1)))
 from holdover.__main__ import main
 sys.exit(main())
 """
-PATIENT = dict.fromkeys(("PAYLOAD", "INDEX", "SURVEY_ASIDE", "INDEX_ASIDE", "CHECKS", "EVERYTHING"), 100)
+STEPS = ("PAYLOAD", "INDEX", "SURVEY_ASIDE", "INDEX_ASIDE", "CHECKS", "EVERYTHING")
+PATIENT = dict.fromkeys((*STEPS, "INDEX_WORK", "LOCK_WAIT", "FIRST_SURVEY", "GIT_WAIT"), 100)
 NATIVE = ("claude-code", "codex", "gemini-cli")
 SOURCES = {"start": "startup", "compacted": "compact"}
 NAMES = {"end": "SessionEnd", "compacting": "PreCompact"}
@@ -44,9 +45,14 @@ class Hook:
         )
         assert done.stderr == b""
         assert len(done.stdout) < 9000
+        self.message = None
         if not done.stdout:
             return ""
         answer = json.loads(done.stdout.decode("ascii"))
+        if list(answer) == ["systemMessage" if agent in NATIVE else "message"]:
+            (self.message,) = answer.values()
+            assert self.message.startswith("Holdover") and "\n" not in self.message
+            return ""
         if agent in NATIVE:
             self.message, output = answer.pop("systemMessage"), answer.pop("hookSpecificOutput")
             context = output.pop("additionalContext")

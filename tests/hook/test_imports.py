@@ -15,7 +15,7 @@ TO_NOTICE_A_FILE = "bisect ntpath zlib"
 TO_END = "fcntl"
 
 LIST = "import json, sys; {}; print(json.dumps(sorted(sys.modules)), file=sys.stderr)"
-HOOK = "from holdover.hook import clock; clock.INDEX = 100; from holdover.__main__ import main; main()"
+HOOK = "from holdover.hook import clock; clock.INDEX_WORK = 100; from holdover.__main__ import main; main()"
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems need psutil too")
 

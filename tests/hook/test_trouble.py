@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 
 import pytest
@@ -28,6 +29,7 @@ def locked(home):
 def test_a_bad_payload(hook, asked, payload):
     assert hook.send("claude-code", payload) == ""
     assert "payload" in hook.fired()["error"]
+    assert "payload" in hook.message
 
 
 def test_a_payload_past_the_limit(hook, project, asked):
@@ -90,7 +92,7 @@ def test_the_record_holds_no_secret_and_outlasts_idle_calls(hook, home, project)
     hook(project, prompt="private words")
     hook.send("claude-code", {"hook_event_name": "Stop"})
     assert "unknown key" in hook.fired()["error"]
-    assert not any(words in str(hook.fired()) for words in (token, "private words"))
+    assert not any(words in f"{hook.fired()} {hook.message}" for words in (token, "private words"))
 
 
 def test_an_end_does_not_hide_that_the_start_failed(hook, home, project, asked):
@@ -186,4 +188,28 @@ def test_git_that_hangs_costs_only_the_checks(hook, home, repo):
 def test_a_step_that_never_ends_is_given_up(hook, home, project):
     os.mkfifo(home.folder("holdover") / "config.toml")
     assert hook(project, limits={"INDEX": 0.05, "EVERYTHING": 0.1}) == ""
-    assert "within a second" in hook.fired()["error"]
+    assert "within five seconds" in hook.fired()["error"]
+    assert "within five seconds" in hook.message
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini-cli", "pi"])
+def test_case_53_a_hook_that_fails_tells_the_user(hook, home, project, asked, agent):
+    home.sync()
+    (home.data / "holdover.db").write_bytes(b"garbage " * 999)
+    assert hook(project, agent=agent) == ""
+    assert "is damaged" in (hook.message or "")
+
+
+@posix
+def test_case_53_the_brief_comes_on_a_machine_that_takes_two_seconds(hook, home, project, asked):
+    """With the real limits. The settings come through a pipe, so the hook has begun when it is held up."""
+    home.sync()
+    os.mkfifo(settings := home.data / "config.toml")
+    command = [sys.executable, "-m", "holdover", "hook", "pi"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=home.env) as process:
+        process.stdin.write(json.dumps(hook.payload(project, agent="pi")).encode())
+        process.stdin.close()
+        with open(settings, "w"):
+            time.sleep(2)
+            settings.unlink()
+        assert QUESTION.encode() in process.stdout.read()

@@ -71,6 +71,10 @@ class Wire:
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         return answer.to_dict()
 
+    def notice(self, message: str) -> Payload:
+        """A line for the user alone, at any event."""
+        return {"message": message}
+
     def opening(self, brief: str) -> Opening:
         """How to start an interactive session with this as its first prompt or context."""
         return [brief], {}
@@ -101,6 +105,9 @@ class NativeWire(Wire):
         # No other key: Codex drops an answer that has one it does not know.
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": answer.context}
         return {"hookSpecificOutput": output, "systemMessage": answer.message}
+
+    def notice(self, message: str) -> Payload:
+        return {"systemMessage": message}
 
 
 _SOURCES = {

@@ -19,7 +19,17 @@ from holdover.find import recent
 from holdover.find.present import Presenter
 from holdover.find.project import HERE, Project
 from holdover.hook import target
-from holdover.hook.clock import CHECKS, INDEX, INDEX_ASIDE, SURVEY_ASIDE, Late
+from holdover.hook.clock import (
+    CHECKS,
+    FIRST_SURVEY,
+    GIT_WAIT,
+    INDEX,
+    INDEX_ASIDE,
+    INDEX_WORK,
+    LOCK_WAIT,
+    SURVEY_ASIDE,
+    Late,
+)
 from holdover.keep import due
 from holdover.keep.recall import Recalled
 from holdover.keep.shelf import Shelf
@@ -86,7 +96,7 @@ class Briefing:
 
     def _open(self) -> Database:
         db = Database(self.config.places.store, PATIENCE)
-        db.deadline = self.clock.at(INDEX)
+        db.deadline = time.monotonic() + LOCK_WAIT
         db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
         db.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
         return db
@@ -95,7 +105,7 @@ class Briefing:
         sync = target.NarrowSync(self.db, self.config, self.env)
         sync.wanted = wanted.concerns
         try:
-            with self.clock.until(INDEX):
+            with self.clock.until(INDEX, INDEX_WORK):
                 wanted.catch_up(sync)
         except sqlite3.Error as error:
             if not isinstance(explain(error, self.db.path), StoreLockedError):
@@ -119,14 +129,18 @@ class Briefing:
 
         self.project.refresh(self.db, self.config)
         known, scratch = wanted.choice(self.db), scratch_of(self.db)
-        sync = target.NarrowSync(scratch, self.config, self.env, self.clock.at(SURVEY_ASIDE))
+        sync = target.NarrowSync(scratch, self.config, self.env)
         sync.stream = ends = Ends()
         sync.wanted = lambda waiting: wanted.concerns(waiting) and _could_beat(waiting, known)
         if known and known.session:
             sync.survey.parts(agents.of_session(known.session.agent), known.session.id)
-        wanted.catch_up(sync)
+        # The newest folders come first, so a short look usually finds it.
+        for deadline in (time.monotonic() + FIRST_SURVEY, self.clock.at(SURVEY_ASIDE)):
+            sync.survey.deadline, sync.survey.complete = deadline, True
+            wanted.catch_up(sync)
+            if (fresh := wanted.choice(scratch)) or sync.survey.complete:
+                break
         self._behind = not sync.survey.complete or bool(wanted.unread(scratch))
-        fresh = wanted.choice(scratch)
         if fresh and fresh.session and (known is None or _rank(fresh) <= _rank(known)):
             self.db.close()
             self.db, self._cited = scratch, False
@@ -175,7 +189,8 @@ class Briefing:
 
     def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:
         # A slow git then costs its own checks, and not the others.
-        options = Options(seconds=self.clock.at(CHECKS) - time.monotonic() - 0.05, behind=self._behind)
+        seconds = min(GIT_WAIT, self.clock.at(CHECKS) - time.monotonic() - 0.05)
+        options = Options(seconds=seconds, behind=self._behind)
         composer = Composer(presenter, self.config, self.project, options)
         try:
             with self.clock.until(CHECKS):

@@ -9,7 +9,7 @@ from holdover import agents, config
 from holdover.agents.hooks import ENDS
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import firing
+from holdover.hook import firing, output
 from holdover.hook.clock import PAYLOAD, Clock, Late
 from holdover.keep import due
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from holdover.hook.briefing import Briefing
 
 MAX_PAYLOAD = 16 * 2**20
-TOO_SLOW = "it could not answer within a second"
+TOO_SLOW = "it could not answer within five seconds"
 
 
 class Call:
@@ -44,11 +44,12 @@ class Call:
             reply = self._reply(wire, payload, moment) if moment else None
             self.clock.stop()
             if reply:
-                os.write(1, json.dumps(reply).encode() + b"\n")  # ASCII, which survives any locale
+                output.send(reply)
         except Late:
-            self._finish(TOO_SLOW)
+            self._fail(TOO_SLOW)
         except Exception as error:
-            self._finish(firing.describe(error))
+            self.clock.stop()
+            self._fail(firing.describe(error))
         else:
             # A call that asks for nothing must not wipe out the record of one that failed.
             if moment:
@@ -83,8 +84,14 @@ class Call:
         answer = self.briefing.answer()
         return wire.reply(payload, answer) if answer else None
 
-    def _finish(self, error: str | None) -> None:
+    def _fail(self, reason: str) -> None:
         self.clock.stop()
+        try:
+            output.complain(self.agent, reason)
+        finally:
+            self._finish(reason)
+
+    def _finish(self, error: str | None) -> None:
         data = self.places.data
         # A session's end must not hide from `doctor` that its start failed.
         if error or self.briefing or firing.failed_event(data, self.agent) in (None, "unknown", self.event):
@@ -96,7 +103,7 @@ class Call:
 
     def _give_up(self) -> None:
         try:
-            self._finish(TOO_SLOW)
+            self._fail(TOO_SLOW)
         finally:
             os._exit(0)
 

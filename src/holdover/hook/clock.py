@@ -10,8 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# Seconds from the hook's start by which each step is over.
-PAYLOAD, INDEX, SURVEY_ASIDE, INDEX_ASIDE, CHECKS, EVERYTHING = 0.5, 0.45, 0.6, 0.75, 0.82, 0.92
+# Seconds from the hook's start by which each step is over, however slow or busy the machine is.
+PAYLOAD, INDEX, SURVEY_ASIDE, INDEX_ASIDE, CHECKS, EVERYTHING = 3.0, 3.0, 3.7, 4.3, 4.6, 5.0
+# Seconds that a step may take before a quicker way is tried. Indexing counts the processor's time, so that
+# a busy machine is not taken for a long backlog.
+INDEX_WORK, LOCK_WAIT, FIRST_SURVEY, GIT_WAIT = 0.4, 0.4, 0.25, 1.5
 _TICK, _UNWINDING = 0.02, 0.1
 
 
@@ -25,14 +28,15 @@ class Clock:
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._limit: float | None = None
+        self._work_limit = float("inf")
         self._give_up: Callable[[], object] | None = None
 
     def at(self, seconds: float) -> float:
         return self._began + seconds
 
-    def until(self, seconds: float) -> Clock:
-        """For a `with` block, in which `Late` is raised at that time."""
-        self._limit = self.at(seconds)
+    def until(self, seconds: float, work: float = float("inf")) -> Clock:
+        """For a `with` block, in which `Late` is raised at that time, or after `work` processor seconds."""
+        self._limit, self._work_limit = self.at(seconds), time.process_time() + work
         return self
 
     def __enter__(self) -> None:
@@ -52,7 +56,7 @@ class Clock:
             threading.Thread(target=self._watch, daemon=True).start()
         else:
             signal.signal(signal.SIGALRM, self._tick)
-            signal.setitimer(signal.ITIMER_REAL, INDEX, _TICK)
+            signal.setitimer(signal.ITIMER_REAL, min(INDEX, INDEX_WORK), _TICK)
 
     def stop(self) -> None:
         self._give_up = self._limit = None
@@ -61,7 +65,8 @@ class Clock:
 
     def _tick(self, *_: object) -> None:
         self._end_if_spent()
-        if self._limit and time.monotonic() > self._limit:
+        if self._limit and (time.monotonic() > self._limit or time.process_time() > self._work_limit):
+            self._work_limit = float("inf")
             self._limit = time.monotonic() + _UNWINDING  # and again then, in case a finaliser swallows it
             raise Late
 
@@ -72,7 +77,7 @@ class Clock:
 
     def _watch(self) -> None:
         """Windows has no timer signal, and no signal interrupts a read there."""
-        time.sleep(INDEX)
+        time.sleep(min(INDEX, INDEX_WORK))
         while self._give_up:
             self._end_if_spent()
             signal.raise_signal(signal.SIGINT)

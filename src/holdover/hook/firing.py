@@ -21,12 +21,6 @@ def _file(data: str, agent: str) -> str:
 
 def record(data: str, agent: str, event: str, error: str | None = None) -> None:
     """One write of a fixed size, in place: replacing a file makes some file systems wait for the disk."""
-    if error:
-        from holdover.redact import redact
-
-        error = redact(error)[:SIZE]
-        while len(json.dumps(error)) > SIZE - 100:
-            error = error[:-20]
     content = json.dumps({"time": time.time(), "event": event, "error": error}).ljust(SIZE - 1) + "\n"
     try:
         for each in (data, folder(data)):
@@ -49,6 +43,21 @@ def failed_event(data: str, agent: str) -> str | None:
 
 
 def describe(error: Exception) -> str:
+    return one_line(_words(error))
+
+
+def one_line(text: str) -> str:
+    """Without secrets, and short enough for the record."""
+    from holdover.redact import redact
+    from holdover.system.text import printable
+
+    text = " ".join(printable(redact(text)).split())[:SIZE]
+    while len(json.dumps(text)) > SIZE - 100:
+        text = text[:-20]
+    return text
+
+
+def _words(error: Exception) -> str:
     """Other errors' words might quote the payload or a transcript."""
     if isinstance(error, HoldoverError):
         return str(error)

@@ -15,6 +15,7 @@ _SCRIPTED = ("-q", "--query", "-z", "--oneshot")
 _RESETS = ("session_boundary", "new_session")  # /new and /reset, in the terminal and in the gateway
 _SUMMARY_MARKS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
 _REVIEW = "Review the conversation above and "  # a background call under the real session's id
+_FAILED = "Holdover's hook failed: it could not be run, or did not end. See `holdover doctor`."
 
 # By id: what Holdover is told of each open session, and a hash of its latest summary.
 _sessions: dict[str, tuple[dict[str, Any], int | None]] = {}
@@ -37,9 +38,10 @@ def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[
         if summary is not None and not (known and known[1] == summary):
             events.append("compacted")
         answers = [_ask(event, about) for event in events]
-        if platform == "cli" and not about["headless"] and answers and answers[0].get("message"):
+        message = next((answer["message"] for answer in answers if answer.get("message")), None)
+        if platform == "cli" and not about["headless"] and message:
             with contextlib.suppress(OSError, UnicodeError):
-                print(answers[0]["message"])
+                print(message)
         if context := "\n\n".join(answer["context"] for answer in answers if answer.get("context")):
             return {"context": context}
     return None
@@ -89,8 +91,8 @@ def _ask(event: str, about: dict[str, Any]) -> dict[str, Any]:
     payload = json.dumps({"event": event, **about}).encode()
     try:
         done = subprocess.run(
-            COMMAND, input=payload, env=env | VARIABLES, capture_output=True, timeout=5, check=True
+            COMMAND, input=payload, env=env | VARIABLES, capture_output=True, timeout=10, check=True
         )
-        return dict(json.loads(done.stdout))
+        return dict(json.loads(done.stdout or "{}"))
     except (OSError, subprocess.SubprocessError, ValueError, TypeError):
-        return {}
+        return {"message": _FAILED}

@@ -10,6 +10,10 @@ export const Holdover = async ({ client, directory }) => {
     const about = { session_id: id, cwd: info.directory ?? directory, headless };
     const answer = await ask(earlier.length ? "resume" : "start", about);
     sessions.set(id, { about, answer });
+    show(answer);
+  }
+
+  function show(answer) {
     if (answer.message && !headless) {
       client.tui.showToast({ body: { message: answer.message, variant: "info" } }).catch(() => {});
     }
@@ -42,7 +46,9 @@ export const Holdover = async ({ client, directory }) => {
 
     event: guarded(({ event }) => {
       const session = event.type === "session.compacted" && sessions.get(event.properties.sessionID);
-      if (session) session.answer = ask("compacted", session.about);
+      if (!session) return;
+      session.answer = ask("compacted", session.about);
+      session.answer.then(show).catch(() => {});
     }),
 
     dispose: guarded(async () => {

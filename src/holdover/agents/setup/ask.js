@@ -1,19 +1,21 @@
 import { execFile } from "node:child_process";
 
-// Tell Holdover of an event. Resolves to {context, message}, or to {} whatever goes wrong.
+const FAILED = { message: "Holdover's hook failed: it could not be run, or did not end. See `holdover doctor`." };
+
+// Tell Holdover of an event. Resolves to {context, message}, either of which may be missing. It never rejects.
 function ask(event, session) {
   return new Promise((resolve) => {
     const env = { ...process.env, ...VARIABLES };
-    const options = { env, timeout: 5000, killSignal: "SIGKILL", windowsHide: true };
+    const options = { env, timeout: 10000, killSignal: "SIGKILL", windowsHide: true };
     const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, output) => resolve(error || output));
     child.stdin.on("error", () => {});
     child.stdin.end(JSON.stringify({ event, ...session }));
   })
     .then((output) => {
-      const answer = JSON.parse(output);
+      const answer = JSON.parse(output || "{}");
       return typeof answer.context === "string" ? answer : { message: answer.message };
     })
-    .catch(() => ({}));
+    .catch(() => FAILED);
 }
 
 // A handler that throws could fail the user's prompt.
