@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     FileState = Literal["unchanged", "changed", "deleted", "unknown"]
     CheckKind = Literal["cwd", "git", "tests", "build", "deploy", "port", "process", "url", "artifact"]
 
+ONLY_PASTED = "[pasted text]"  # the text of a prompt in which nothing was typed
+
 
 class Event:
     """One thing that happened in a session. docs/store.md lists what `data` holds for each kind.

@@ -110,14 +110,14 @@ def test_an_older_compression_replaces_the_messages(home, gemini):
     assert texts(home, gemini) == ["Fix the cart", "Done.", "A working cart"]
 
 
-def test_what_the_user_rewinds_keeps_only_its_edits(home, gemini, project):
+def test_what_the_user_rewinds_counts_for_nothing(home, gemini, project):
     gemini.chat("Fix the cart").prompt("Try Redis").call("write_file", file_path="redis.py").result()
     gemini.reply("Which port should it use?")
     assert home.brief(project).question
     gemini.raw({"$rewindTo": gemini.asked})
     brief = home.brief(project)
     assert (brief.session.prompts, brief.session.ending) == (1, "done")
-    assert [file.path for file in brief.files] == [str(project / "redis.py")]
+    assert brief.files == []
 
 
 def test_a_turn_that_fails_is_rewound_but_stays(home, gemini, project):

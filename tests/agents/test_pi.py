@@ -82,14 +82,14 @@ def pi(new):
     return new()
 
 
-def test_a_branch_that_was_left_keeps_only_its_edits(home, pi, project):
+def test_a_branch_that_was_left_counts_for_nothing(home, pi, project):
     fork = pi.chat("Add a cart", "Added.").tip
     pi.prompt("Always use Redis").call("write", path="redis.py").result().reply("Which port should it use?")
     assert home.brief(project).question
     pi.back_to(fork).row("branch_summary", summary="Next: tune Redis")
     brief = home.brief(project)
     assert (brief.session.prompts, brief.session.ending, brief.instructions) == (1, "done", [])
-    assert [file.path for file in brief.files] == [str(project / "redis.py")]
+    assert brief.files == []
 
 
 def test_a_branch_can_be_taken_up_again(home, pi):

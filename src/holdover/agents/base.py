@@ -74,9 +74,7 @@ class Reading:
     def counts(self, event: Event, *, undone: bool = False) -> bool:
         """Whether an event belongs in the session. If so, it is marked as undone or as a subagent's."""
         if undone:
-            if event.kind not in ("edit", "command"):  # these happened all the same
-                return False
-            event.data["aside"] = True
+            event.data["undone"] = True
         if self.head.parent is not None:
             if event.kind == "prompt":  # a subagent's prompts are its parent's words
                 return False

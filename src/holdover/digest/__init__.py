@@ -4,4 +4,4 @@
 when a session is indexed, so that a brief only has to load the gist.
 """
 
-VERSION = 2  # raise it when the result improves, and stored sessions are digested again
+VERSION = 3  # raise it when the result improves, and stored sessions are digested again

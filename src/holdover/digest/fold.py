@@ -65,6 +65,8 @@ class Fold:
         return fold
 
     def add(self, event: Event) -> None:
+        if event.data.get("undone"):
+            return
         if event.time:
             self.started = min(self.started or event.time, event.time)
         kind, data = event.kind, event.data
@@ -88,6 +90,8 @@ class Fold:
     def amend(self, event: Event, time: float) -> None:
         """Take in what an event says now; it may have been seen before, without its result."""
         kind, data = event.kind, event.data
+        if data.get("undone"):
+            return
         if not data.get("recap"):  # written while the user is away, so no sign of activity
             self.ended = max(self.ended, time)
         if kind == "command":
@@ -148,8 +152,11 @@ class Fold:
     def _request(self, event: Event) -> None:
         sort: str = "plan" if event.kind == "plan" else "command"
         if event.kind == "prompt":
-            self.prompts += 1
-            sort = requests.sort(event.text)
+            if "command" not in event.data:
+                self.prompts += 1
+                sort = "task" if "pasted" in event.data else requests.sort(event.text)
+            elif len(event.text) > requests.SAYS_SOMETHING:
+                sort = "task"
             self._typed(event)
         self.secret_asked = False
         turn = self.turns[-1] if self.turns else None
@@ -172,7 +179,7 @@ class Fold:
     def _typed(self, prompt: Event) -> None:
         for sentence in [s for s in self.instructions if instructions.is_lifted(s, prompt.text)]:
             del self.instructions[sentence]
-        for sentence in instructions.find(prompt.text, opening=self.prompts == 1):
+        for sentence in instructions.find(prompt.text, opening=self.prompts <= 1):
             self.instructions.pop(sentence, None)
             # The first few are kept for good: rules for the whole task tend to come with it.
             if len(self.instructions) >= 12:

@@ -9,6 +9,7 @@ from holdover.digest.gist import Quote
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import clip, looks_pasted, sentences
 from holdover.lazy import pattern
+from holdover.model import ONLY_PASTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,6 +137,12 @@ def sort(prompt: str) -> Sort:
     if not _CHORE.isdisjoint(words) and len(other) <= len(words) // 7:
         return "chore"
     return "task"
+
+
+def worded(request: Event) -> str:
+    """What to quote from: what was typed, with its slash command, or else what was pasted."""
+    text: str = request.data.get("pasted") or request.text if request.text == ONLY_PASTED else request.text
+    return f"{request.data['command']} {text}" if "command" in request.data else text
 
 
 def calls_off(prompt: str) -> bool:

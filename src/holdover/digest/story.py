@@ -169,7 +169,8 @@ def _exchange(turn: Turn, turns: list[Turn], event: Lookup, apart: Collection[st
     exchange = Exchange(None, edits=turn["credit"], slight=turn["sort"] not in _TELLING)
     if turn["at"] is None:
         return exchange
-    text = event(turn["at"]).text
+    request = event(turn["at"])
+    text = requests.worded(request)
     if turn["sort"] == "plan":
         exchange.request = replies.plan_quote(text, turn["at"])
     elif turn["sort"] == "command":

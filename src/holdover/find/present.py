@@ -68,7 +68,10 @@ class Presenter:
 def entry(event: Event) -> Entry:
     """An event's text, followed by its result where it has one."""
     data, lines = event.data, [event.text]
-    if event.kind == "command":
+    if event.kind == "prompt":
+        lines = [" ".join(filter(None, [data.get("command"), event.text]))]
+        lines.append(f"[pasted]\n{data['pasted']}" if "pasted" in data else "")
+    elif event.kind == "command":
         lines += [data.get("output", ""), f"[{_outcome(event)}]"]
     elif event.kind == "edit":
         note = (

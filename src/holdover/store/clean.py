@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from holdover import lazy
+from holdover.agents import tags
 from holdover.digest import shell
 from holdover.lazy import pattern
 from holdover.redact import redact, redact_excerpt
@@ -27,6 +28,8 @@ COMMAND_END = 2000
 SHORT = 200
 
 _OWN_BLOCK = pattern(r"(?s)(?:<|&lt;)holdover-brief\b.*?(?:(?:<|&lt;)/holdover-brief(?:>|&gt;)|\Z)")
+_OWN_TAGS = pattern(tags.named("holdover-brief"))
+_OWN_CUT_SHORT = pattern(r"(?ms)^<holdover-brief>(?:\n|Recorded history|Facts checked).*")
 _PGPASS = pattern(r"(?m)^((?:[^:\s]*:){4}).+")
 _OWN_TOOL = pattern(r"(?:mcp[_ ]+)?holdover[_. ]")
 # A command that prints a secret has one of these in it.
@@ -71,7 +74,7 @@ def clean_text(event: Event) -> str:
         return ""
     text = printable(event.text)
     if "holdover-brief" in text:
-        text = _OWN_BLOCK.sub("", text).strip()
+        text = _without_briefs(text) if event.kind in ("prompt", "reply") else _OWN_BLOCK.sub("", text).strip()
     elif len(event.text) <= SHORT:
         return _short(event.text)
     return (
@@ -79,9 +82,16 @@ def clean_text(event: Event) -> str:
     )
 
 
+def _without_briefs(said: str) -> str:
+    """A mention of our tag stays, with all that follows it."""
+    return _OWN_CUT_SHORT.sub("", tags.without(said, _OWN_TAGS)).strip()
+
+
 def clean_data(data: dict[str, Any], event: Event) -> dict[str, Any]:
     """`data` as it is to be added to `event`, whose text is clean."""
     cleaned = {name: scrub(value) for name, value in data.items() if name != "output"}
+    if "holdover-brief" in cleaned.get("pasted", ""):
+        cleaned["pasted"] = _without_briefs(cleaned["pasted"])
     answer = cleaned.get("answer")
     if (
         isinstance(answer, str)

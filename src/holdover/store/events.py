@@ -59,10 +59,17 @@ def around(db: Database, session: int, at: int, reach: int = 0) -> list[Event]:
     return [from_row(row) for row in db.rows(sql, max(first, middle - reach), min(last, middle + reach))]
 
 
+def undone(db: Database, session: int) -> set[int]:
+    """The numbers of the events that were stored before the user rewound their turns."""
+    sql = "SELECT value FROM digests, json_each(facts, '$.undone') WHERE session = ?"
+    return {at for (at,) in db.rows(sql, session)}
+
+
 def last_commands(db: Database, session: int) -> list[Command]:
     """The agent's own last commands, in order: not a subagent's, nor those that the user ran by hand."""
     sql = f"""SELECT text, json_extract(data, '$.exit'), at FROM events
         WHERE {OF_SESSION} AND kind = 'command'
         AND json_extract(data, '$.sub') IS NULL AND json_extract(data, '$.user') IS NULL
+        AND json_extract(data, '$.undone') IS NULL
         ORDER BY id DESC LIMIT ?"""
     return [Command(*row) for row in reversed(db.rows(sql, *bounds(session), LISTED_COMMANDS))]

@@ -51,11 +51,15 @@ def passages(event: Event) -> list[tuple[int, str]]:
     if event.kind in ("question", "plan"):
         items = [item.get("text") for item in data.get("items", ())]
         text = "\n".join(map(str, filter(None, [text, *data.get("options", ()), data.get("answer"), *items])))
+    if "command" in data:
+        text = f"{data['command']} {text}"
     if data.get("sub") and event.kind != "edit":
         voice = DONE
     found = [(voice, text)]
     if len(text) > PASSAGE:
         found = [(max(voice, AT_LENGTH), piece) for piece in _pieces(text)]
+    if "pasted" in data:
+        found += [(AT_LENGTH, piece) for piece in _pieces(data["pasted"])]
     if "output" in data:
         found.append((OUTPUT, data["output"]))
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hashlib import blake2b
 
+from holdover.agents import prompts
 from holdover.model import Event
 from holdover.redact.answers import redact_answer
 from holdover.store import events, search_index
@@ -65,14 +66,37 @@ class Ledger:
         self.anchors: list[int] = []  # keys by which a copy of this session would be recognised
         self.held: dict[int, Held] = {}  # by key
         self.numbers: dict[int, int] = {}
+        self.undone: set[int] = set()  # those numbers whose turns have since been rewound
         self._erased: Collection[int] = ()
         self._size = 0
+        self._in_rewound_turn = False
 
     def add(self, source: int, key: int, event: Event) -> None:
+        if kept := self._kept(key, event):
+            self._add(source, key, kept)
+
+    def _kept(self, key: int, event: Event) -> Event | None:
+        """What is stored of an event: of a prompt, the user's words; of a rewound turn, its commands."""
+        if event.data.get("sub"):  # a subagent's own file does not tell that its turn was rewound
+            undone = self._in_rewound_turn or event.data.get("undone")
+        else:
+            undone = self._in_rewound_turn = bool(event.data.get("undone"))
+        if undone:
+            if key in self.numbers:
+                self.undone.add(self.numbers[key])
+            event.data["undone"] = True
+            return event if event.kind == "command" else None
+        if event.kind == "prompt" and not event.amends:
+            return prompts.prompt(event.key, event.time, event.text, **event.data)
+        return event
+
+    def _add(self, source: int, key: int, event: Event) -> None:
         if event.text:
             event.text = clean_text(event)
         if event.kind == "prompt" and self.fold.secret_asked:
             event.text = redact_answer(event.text)
+            if "pasted" in event.data:
+                event.data["pasted"] = redact_answer(event.data["pasted"])
         found = self._find(key)
         if event.amends:
             if found and found[2].kind == event.kind:
@@ -127,7 +151,7 @@ class Ledger:
                 event.data.pop(name, None)
             else:
                 event.data[name] = value
-        self._size += len(cleaned.get("output", ""))
+        self._size += len(cleaned.get("output", "")) + len(cleaned.get("pasted", ""))
 
     def _amend(self, key: int, found: Held, amendment: Event) -> None:
         event = found[2]

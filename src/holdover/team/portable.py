@@ -88,12 +88,14 @@ class Data(Model):
     answer: str | None = None
     artifact: str | None = None
     cause: Literal["limit", "error", "cancelled"] | None = None
+    command: str | None = None
     cwd: str | None = None
     delegates: str | None = None
     exit: Annotated[int, Field(ge=-(2**63), lt=2**63)] | None = None
     items: list[Todo] | None = None
     options: list[str] | None = None
     output: str | None = None
+    pasted: str | None = None
     read: str | None = None
     status: str | None = None
     sums: list[int] | None = None

@@ -19,8 +19,17 @@ def root(env: Env) -> str:
     return folder(env, "CLAUDE_CONFIG_DIR", ".claude")
 
 
+def seems_scripted(path: str) -> bool:
+    """Of a session that began through the SDK, by a quick look. The reader has the last word."""
+    from holdover.agents import jsonl
+    from holdover.agents.claude_code.scripted import is_scripted
+
+    return b'"cli"' not in jsonl.tail(path) and is_scripted(jsonl.first_records(path, 150))
+
+
 class ClaudeCode(Agent):
     name = "claude-code"
+    version = 2
     reset_command = "/clear"
     caller_variables = ("CLAUDE_CODE_SESSION_ID",)
 
@@ -61,7 +70,7 @@ class ClaudeCode(Agent):
             cwd=cwd if isinstance(cwd, str) else None,
             last=jsonl.last_time(source.path),
             parent=parent,
-            headless=first.get("entrypoint") == "sdk-cli" and b'"cli"' not in jsonl.tail(source.path),
+            headless=str(first.get("entrypoint")).startswith("sdk-") and seems_scripted(source.path),
         )
 
     def parts(self, source: Source) -> Iterable[Source]:
@@ -77,8 +86,9 @@ class ClaudeCode(Agent):
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         from holdover.agents import jsonl
+        from holdover.agents.claude_code import rewinds
 
-        return jsonl.has_only_grown(source, state)
+        return jsonl.has_only_grown(source, state) and rewinds.look_ahead(source, dict(state))
 
     def begins(self, source: Source) -> float:
         from holdover.agents import jsonl
@@ -89,8 +99,11 @@ class ClaudeCode(Agent):
 
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
         from holdover.agents import jsonl
+        from holdover.agents.claude_code import rewinds
         from holdover.agents.claude_code.reader import Reader
 
+        if reading.head.parent is None:
+            rewinds.look_ahead(source, reading.state)  # if it is too late, the next pass starts afresh
         return jsonl.events(source, reading, Reader(reading).convert)
 
     def running(self, env: Env) -> Collection[str]:
@@ -105,6 +118,8 @@ class ClaudeCode(Agent):
             with open(source.path, encoding="utf-8", errors="replace") as file:
                 marker = mapping(file.read(2**16))
             pid = integer(marker.get("pid")) or os.path.basename(source.path).removesuffix(".json")
+            if marker.get("kind") == "bg" and marker.get("status") == "idle":
+                continue  # a background session's process stays after its answer
             # The marker survives a kill, and its process id may since have gone to another program.
             if str(pid).isdecimal() and alive(int(pid), os.stat(source.path).st_mtime):
                 ids.add(str(marker.get("sessionId")))

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 
-from holdover.agents.hooks import NativeWire, OneShot, without_mentions
+from holdover.agents.claude_code import seems_scripted
+from holdover.agents.hooks import NativeWire, OneShot, caller, without_mentions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.agents.base import Env
     from holdover.agents.hooks import Moment, Opening, Payload
+
+# A program that shows the reply as it comes and puts permission requests to someone has a person before it.
+_FRONT_END = frozenset(("--include-partial-messages", "--permission-prompt-tool"))
 
 
 class ClaudeCodeWire(NativeWire):
@@ -19,10 +24,7 @@ class ClaudeCodeWire(NativeWire):
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         if moment := super().moment(payload, env, notes):
-            moment.headless = (
-                env.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
-                or env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-            )
+            moment.headless = _is_scripted(env, moment.transcript)
             moment.silent = bool(payload.get("agent_id"))
         return moment
 
@@ -36,6 +38,18 @@ class ClaudeCodeWire(NativeWire):
             ["claude", "-p", "--tools", "", *flags, "--settings", settings, "--system-prompt", system],
             {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"},
         )
+
+
+def _is_scripted(env: Env, transcript: str) -> bool:
+    entry = env.get("CLAUDE_CODE_ENTRYPOINT", "")
+    if entry in ("cli", "sdk-cli"):  # a session in the background is unattended, but a person's
+        return entry == "sdk-cli"
+    if not entry.startswith("sdk-"):
+        return env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    claude = caller("claude")
+    if claude and _FRONT_END.issubset(word.partition("=")[0] for word in claude.arguments):
+        return False
+    return not os.path.isfile(transcript) or seems_scripted(transcript)
 
 
 WIRE = ClaudeCodeWire()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import zlib
+from bisect import bisect_right
 
-from holdover.agents.claude_code import tools, typed
+from holdover.agents.claude_code import scripted, tools, typed
 from holdover.agents.values import (
     between,
     failure_cause,
@@ -39,6 +40,13 @@ def _as_subagents(event: Event) -> Event:
     return event
 
 
+def _command(name: str, arguments: str, key: str, time: float) -> Event:
+    """The arguments are the user's words, and the template that they go into is not."""
+    if arguments:
+        return Event("prompt", key, time, arguments, {"command": name})
+    return Event("tool", key, time, name, {"request": True})
+
+
 class Reader:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
@@ -49,6 +57,11 @@ class Reader:
         self.is_subagent = reading.head.parent is not None
 
     def convert(self, row: Row) -> Iterable[Event]:
+        if bisect_right(self.state.get("undone", ()), self.state["line"]) % 2:
+            return (event for event in self._row(row) if self.reading.counts(event, undone=True))
+        return self._row(row)
+
+    def _row(self, row: Row) -> Iterable[Event]:
         kind = row.get("type")
         if kind in ("user", "assistant", "system", "attachment"):
             return self._message(row, bool(row.get("isSidechain")) or self.is_subagent)
@@ -86,8 +99,8 @@ class Reader:
             self.recent.append(key[:13])
             if (branch := string(row.get("gitBranch"))) and branch != "HEAD":
                 self.facts["branch"] = branch
-            if entry := row.get("entrypoint"):
-                self.facts["headless"] = entry == "sdk-cli"
+            if row.get("entrypoint"):
+                self.facts["headless"] = scripted.follow(self.state.setdefault("behind", {}), row)
         kind = row["type"]
         if kind == "assistant":
             found = self._assistant(row, key, time)
@@ -192,9 +205,12 @@ class Reader:
         elif row.get("isMeta"):
             # A slash command that expands into instructions is a request; /model and /exit are not.
             if slash and not text.startswith(("<local-command", "<system-reminder", "Caveat:")):
-                yield Event("tool", key, time, slash, {"request": True})
+                yield _command(slash[0], slash[1], key, time)
         elif text.startswith(("<command-name>", "<command-message>")):
-            self.state["slash"] = f"{between(text, 'command-name')} {between(text, 'command-args')}".strip()
+            self.state["slash"] = [between(text, "command-name"), between(text, "command-args")]
+        elif text.startswith("<local-command-stdout>Goal set"):
+            if slash and slash[1]:
+                yield Event("prompt", key, time, slash[1])
         elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             yield from self._shell_escape(text, key, time)
         elif text.startswith("<task-notification>"):

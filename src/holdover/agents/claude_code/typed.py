@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
+from holdover.agents import prompts
 from holdover.lazy import pattern
 
 COMPACTED = "This session is being continued from a previous conversation"
 PLAN = "Implement the following plan:"
 
-_INJECTED_BLOCK = pattern(
-    r"(?s)<(system-reminder|ide_\w+|local-command-\w+|command-(?:name|message|args)|teammate-message"
-    r"|(?:task|bash|agent)-notification|(?:user-prompt-submit|session-start)-hook|user-memory-input)"
-    r"\b[^<>]{0,300}>.*?</\1>"
-)
 _INJECTED_STARTS = (
     "Caveat: The messages below were generated",
     "Base directory for this skill:",
-    "Operation stopped by hook",
-    "Stop hook feedback:",
     "[Request interrupted",
     "[Image: source:",
 )
@@ -27,11 +21,11 @@ _TRANSCRIPT = pattern(r"read the full transcript at: .*[/\\]([\w-]+)\.jsonl")
 
 
 def words(text: str) -> str:
-    """The part of a user record's text that a person wrote, if any."""
-    if "</" in text:
-        text = _INJECTED_BLOCK.sub("", text)
-    text = text.strip()
-    return "" if text.startswith(_INJECTED_STARTS) or _UNKNOWN_COMMAND.match(text) else text
+    """A user record's text, if a person typed or pasted any of it."""
+    said, pasted = prompts.split(text)
+    if said.startswith(_INJECTED_STARTS) or _UNKNOWN_COMMAND.match(said):
+        return ""
+    return text.strip() if pasted else said
 
 
 def is_slash_command(text: str) -> bool:
@@ -40,7 +34,7 @@ def is_slash_command(text: str) -> bool:
 
 def summary(text: str) -> str:
     """A compaction summary without the stock sentences round it, or the model's notes before it."""
-    text = _INJECTED_BLOCK.sub("", text)
+    text = prompts.without_injected(text)
     _, found, rest = text.partition("\nSummary:")
     text = rest if found else text.partition(". ")[2] if text.startswith(COMPACTED) else text
     for stock in (

@@ -58,7 +58,7 @@ class Reader:
             event.amends = event.amends or event.key in self.written
             if not event.amends:
                 remember(self.written, event.key, 1, 60)
-                self.state["last"] = event.kind
+                self.state["last"] = self.state.get("last") if undone else event.kind
             yield event
 
     def _operation(self, row: Row) -> Iterator[Event]:
