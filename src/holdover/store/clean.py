@@ -74,7 +74,9 @@ def clean_text(event: Event) -> str:
         return ""
     text = printable(event.text)
     if "holdover-brief" in text:
-        text = _without_briefs(text) if event.kind in ("prompt", "reply") else _OWN_BLOCK.sub("", text).strip()
+        text = (
+            _without_briefs(text) if event.kind in ("prompt", "reply") else _OWN_BLOCK.sub("", text).strip()
+        )
     elif len(event.text) <= SHORT:
         return _short(event.text)
     return (

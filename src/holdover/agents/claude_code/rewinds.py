@@ -108,7 +108,9 @@ def _starts_over(row: Row, before: Row) -> bool:
     if row.get("subtype") == "compact_boundary":
         return False
     soon = unix_time(row.get("timestamp")) - unix_time(before.get("timestamp")) < SOON
-    return "turnPosition" in row or (bool(before.get("parentUuid")) and (soon or before.get("type") == "user"))
+    return "turnPosition" in row or (
+        bool(before.get("parentUuid")) and (soon or before.get("type") == "user")
+    )
 
 
 def _settle(turns: list[_Turn]) -> None:
