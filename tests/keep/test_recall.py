@@ -1,7 +1,5 @@
 """Memories in the brief, and at the hooks' moments."""
 
-import os
-
 import pytest
 
 from tests.hook import conftest
@@ -35,14 +33,11 @@ def test_many_memories_leave_room_for_the_work(home, project, budget):
     assert budget < 600 or ("Note 59" in brief.text and "Fix the total" in brief.text)
 
 
-def test_a_later_session_wins(home, project):
+def test_a_later_order_is_told_before_it_is_kept(home, project):
     home.claude(project, ago=5000).chat(UV)
     home.json("keep", cwd=project)
     home.claude(project).chat("Add a parser").chat("no, use pip, never uv")
-    brief = home.brief(project)
-    (note,) = brief.notes
-    assert "disagrees with the session's" in note and note.endswith("which is later and wins.")
-    assert note in brief.text and f"- {UV}" not in brief.text
+    assert f'- {UV} (but later you said: "use pip, never uv")' in home.brief(project).text
 
 
 @pytest.mark.parametrize(
@@ -60,17 +55,14 @@ def test_a_later_memory_wins(home, project):
     home.claude(project).chat("Add a parser").chat("no, use pip, never uv")
     remember(home, project, UV)
     text = home.brief(project).text
-    assert "the memory is later and wins" in text and f"- {UV}" in text
+    assert f"- {UV}\n" in text
 
 
 def test_the_projects_files_are_evidence(home, project):
     home.claude(project).chat("Always use npm.")
     home.json("keep", cwd=project)
-    lock = project / "pnpm-lock.yaml"
-    lock.touch()
-    assert "pnpm-lock.yaml, which is later and wins" in home.brief(project).text
-    os.utime(lock, (1, 1))
-    assert "pnpm-lock.yaml; the memory is later" in home.brief(project).text
+    (project / "pnpm-lock.yaml").touch()
+    assert home.brief(project).notes == ["A memory disagrees with the project's pnpm-lock.yaml."]
     (project / "package-lock.json").touch()
     assert home.brief(project).notes == []
     remember(home, project, "The schema is in db/schema.sql, for dev/prod and Node.js/Deno.")

@@ -62,10 +62,13 @@ class Memories(Core):
             rows = [row for row in memories.where(db, memories.NOT_ERASED) if row.project not in hidden]
             if self._asker:  # a door that serves one chat
                 rows = [row for row in rows if row.chat == self._asker.chat or row.project is None]
-        else:
-            shelf = self._shelf(cwd, self._caller())
-            rows = [row for row in shelf.rows(memories.NOT_ERASED) if row.state == state]
-        return [present(db, row) for row in rows]
+            return [present(db, row) for row in rows]
+        shelf = self._shelf(cwd, self._caller())
+        if state != "active":
+            return [present(db, row) for row in shelf.rows(memories.NOT_ERASED) if row.state == state]
+        from holdover.keep.doubts import Doubts
+
+        return Doubts(shelf).presented()
 
     @explained
     def remember(
@@ -77,11 +80,13 @@ class Memories(Core):
         kind: str = "fact",
         session: str | None = None,
         replaces: str | None = None,
+        pin: bool = False,
     ) -> Memory:
         """Save a memory for the project in `cwd`, or for all. Secrets in it are redacted.
 
         `session` is the one that it comes from, by default the caller's own. A chat's memory stays in it.
-        It supersedes the memory that `replaces` names, and any that it plainly contradicts.
+        It supersedes the memory that `replaces` names, and any that it plainly reverses.
+        With `pin` it is always told.
         """
         from holdover.keep import editing
 
@@ -93,15 +98,41 @@ class Memories(Core):
             shelf = self._shelf(cwd, source)
         with db.writing(durably=True):
             row = editing.add(shelf, text, kind, is_global=is_global, source=source, replaces=replaces)
+            if pin:
+                editing.pin(db, row)
         return present(db, row)
 
     @explained
-    def edit_memory(self, id: str, text: str | None = None, *, kind: str | None = None) -> Memory:
-        """Change a memory's text or kind. The old wording stays in its history."""
+    def pin_memory(self, id: str) -> Memory:
+        """Always tell this memory, before any other. One that is not active is accepted too."""
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
-            return present(self._db, editing.edit(self._db, memories.find(self._db, id), text, kind))
+            return present(self._db, editing.pin(self._db, memories.find(self._db, id)))
+
+    @explained
+    def unpin_memory(self, id: str) -> Memory:
+        """Let a memory take its turn with the others again."""
+        from holdover.keep import editing
+
+        with self._db.writing(durably=True):
+            return present(self._db, editing.unpin(self._db, memories.find(self._db, id)))
+
+    @explained
+    def edit_memory(
+        self, id: str, text: str | None = None, *, kind: str | None = None, expected: str | None = None
+    ) -> Memory:
+        """Change a memory's text or kind. The old wording stays in its history.
+
+        `expected` is the text that the caller last saw. If the memory now has another, nothing is changed.
+        """
+        from holdover.keep import editing
+
+        with self._db.writing(durably=True):
+            row = memories.find(self._db, id)
+            if expected not in (None, row.text):
+                raise HoldoverError(f"memory {id} has changed meanwhile, and now reads: {row.text}")
+            return present(self._db, editing.edit(self._db, row, text, kind))
 
     @explained
     def forget_memory(self, id: str) -> Memory:
@@ -110,7 +141,7 @@ class Memories(Core):
 
     @explained
     def accept_memory(self, id: str) -> Memory:
-        """Make a proposed or superseded memory active."""
+        """Make a proposed or superseded memory active. For an active one, settle the doubts on it."""
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
@@ -122,10 +153,22 @@ class Memories(Core):
         return self._erase(id, "rejected")
 
     @explained
+    def undo_memory(self, id: str, text: str | None = None) -> Memory:
+        """Take back an acceptance or a rejection. A rejected proposal was erased, so give its `text`."""
+        from holdover.keep import editing
+
+        with self._db.writing(durably=True):
+            row = memories.find(self._db, id, "state != 'forgotten'")
+            return present(self._db, editing.undo(self._db, row, text))
+
+    @explained
     def memory_history(self, id: str) -> list[MemoryChange]:
         """What has happened to a memory, the earliest first."""
         found = memories.changes(self._db, memories.find(self._db, id, "1").id)
-        return [MemoryChange(own, iso(time), action, text, by) for own, time, action, text, by in found]
+        return [
+            MemoryChange(own, iso(time), action, text, other if action == "superseded" else None)
+            for own, time, action, text, other in found
+        ]
 
     def _erase(self, id: str, state: str) -> Memory:
         db = self._db

@@ -76,15 +76,17 @@ class Recall(Core):
 
         A query looks in every project; if it does not single out one session, the brief is a question back.
         `cwd` defaults to the current folder. `exclude` names sessions not to pick. `budget` is in tokens
-        of four characters, 600 by default. `probe` requests the session's URLs, and `verify` runs the
-        project's configured verify command.
+        of four characters: by default 600, and as many again for memories. `probe` requests the session's
+        URLs, and `verify` runs the project's configured verify command.
         """
         from holdover.brief.answer import Answerer
+        from holdover.brief.budget import CHARACTERS_PER_TOKEN
         from holdover.brief.compose import DEFAULT_BUDGET, Options
         from holdover.handoff.folders import Folders
         from holdover.handoff.start import pending
         from holdover.keep import recall
 
+        for_memories = None if budget is None else budget * CHARACTERS_PER_TOKEN * 2 // 5
         budget = DEFAULT_BUDGET if budget is None else budget
         if budget < 1:
             raise UsageError("the budget must be at least 1 token")
@@ -99,7 +101,8 @@ class Recall(Core):
             behind=self._locked_out or bool(backlog.size(db, project.excluded, 0)),
             notes=self._notes,
         )
-        options.memories = partial(recall.complete, db, self.config, scope.chat)
+        options.memories = partial(recall.complete, db, self.config, scope.chat, for_memories)
+        options.memories_on_top = for_memories is None
         flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, scope.chat)
         answerer = Answerer(Presenter(db, self.env), self.config, project, scope, options)
         if session:

@@ -31,6 +31,10 @@ class Row:
         self.level = 0
         self.text = ""
 
+    def size(self) -> int:
+        """The characters that its first form takes, with its heading."""
+        return len(self.heading) + len(self.words(1)) + 3
+
 
 def fixed(heading: str, name: str, priority: float, text: str) -> Row:
     return Row(heading, name, [priority], lambda _: text)

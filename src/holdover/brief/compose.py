@@ -16,7 +16,7 @@ from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     from holdover.brief.budget import Row
     from holdover.config import Config
@@ -37,8 +37,9 @@ class Options(Record):
     seconds: float = 0.8  # for the live checks
     behind: bool = False
     notes: list[str] = []
-    # Adds the memories to a brief's fields, and returns their rows.
-    memories: Callable[[Project, Stored | None, Brief], list[Row]] | None = None
+    # Adds the memories to a brief's fields, and returns their section.
+    memories: Callable[[Project, Stored | None, Brief], Row | None] | None = None
+    memories_on_top: bool = False  # of the budget, rather than within it
     flags: list[str] = []  # as lines
 
 
@@ -63,14 +64,18 @@ class Composer:
         brief.commands = events.last_commands(self.db, stored.number)
         brief.behind = self.options.behind
         *rows, last = layout.rows(case, step)
-        brief.text = self._fit([*rows, *self._memories(stored, brief), last])
+        memories = self._memories(stored, brief)
+        brief.text = self._fit([*rows, *memories, last], memories)
         return brief
 
-    def _fit(self, rows: list[Row]) -> str:
-        return budget.fit(layout.flag_rows(self.options.flags) + rows, self.options.budget)
+    def _fit(self, rows: list[Row], memories: Sequence[Row] = ()) -> str:
+        extra = sum(row.size() for row in memories) if self.options.memories_on_top else 0
+        tokens = self.options.budget + extra // budget.CHARACTERS_PER_TOKEN
+        return budget.fit(layout.flag_rows(self.options.flags) + rows, tokens)
 
     def _memories(self, stored: Stored | None, brief: Brief) -> list[Row]:
-        return self.options.memories(self.project, stored, brief) if self.options.memories else []
+        section = self.options.memories(self.project, stored, brief) if self.options.memories else None
+        return [section] if section else []
 
     def case(self, choice: Choice, stored: Stored) -> Case:
         db, options = self.db, self.options
@@ -146,7 +151,8 @@ class Composer:
             brief.outcome, brief.session = "empty", self.present(stored)
             text = notes.nothing_in(brief.session, stored.ended, self.folder)
         rows = [budget.fixed("", "", number, line) for number, line in enumerate([text, *brief.notes])]
-        brief.text = self._fit(rows + self._memories(stored, brief))
+        memories = self._memories(stored, brief)
+        brief.text = self._fit(rows + memories, memories)
         return brief
 
 

@@ -37,22 +37,26 @@ _CITATION = pattern(r"(?m)  #\d+$| \(#\d+\)|(?:(?<=\(passed)|(?<=\(failed)) #\d+
 
 
 class Told(Record):
-    """`rows` are fitted into the budget under `preface`. `message` is for the user."""
+    """`rows` are fitted into the budget under `preface`. `message` is for the user.
+
+    `extra` is the room, in characters, of rows that have a budget of their own.
+    """
 
     preface: str
     rows: list[Row]
     message: str
+    extra: int = 0
 
     def wrapped(self, *, cited: bool = True) -> str:
         """Within the budget, wrapper and all. Event numbers that are not the store's are not `cited`."""
-        most = DEFAULT_BUDGET * budget.CHARACTERS_PER_TOKEN
+        most = DEFAULT_BUDGET * budget.CHARACTERS_PER_TOKEN + self.extra
         room = most - len(wrap(self.preface, "\n"))
         while True:
             text = budget.fit(self.rows, room // budget.CHARACTERS_PER_TOKEN)
             text = wrap(self.preface, text if cited else _CITATION.sub("", text))
             if len(text) <= most and len(json.dumps(text)) <= MOST_BYTES:
                 return text
-            room = room * 9 // 10
+            room -= max(40, (room - self.extra) // 10)
 
 
 def wrap(preface: str, text: str) -> str:

@@ -26,6 +26,7 @@ EXAMPLES = (
     "holdover memory list --all",
     "holdover memory review",
     'holdover memory edit 3eaa4f8c "Use uv, never pip or poetry"',
+    "holdover memory pin 3eaa4f8c",
     "holdover memory history 3eaa4f8c",
     "holdover memory forget 3eaa4f8c",
     "holdover memory export memories.md",
@@ -51,10 +52,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--kind", choices=KINDS, default="fact", help="fact by default")
     add("--session", metavar="ID", help="the session that it comes from, whose project or chat it belongs to")
     add("--replaces", metavar="ID", help="a memory that no longer holds")
+    add("--pin", action="store_true", help="always tell it, before any other")
     add = command("edit", _edit, "change a memory's text or kind").add_argument
     add("id", metavar="ID")
     add("text", metavar="TEXT", nargs="?", help="the new text")
     add("--kind", choices=KINDS, help="the new kind")
+    command("pin", _pin, "always tell a memory, before any other").add_argument("id", metavar="ID")
+    command("unpin", _unpin, "let a memory take its turn with the others").add_argument("id", metavar="ID")
     command("forget", _forget, "erase memories for good").add_argument("ids", metavar="ID", nargs="+")
     command("history", _history, "what has happened to a memory").add_argument("id", metavar="ID")
     add = command("review", _review, "accept or reject the proposals; in a pipe, list them").add_argument
@@ -74,9 +78,12 @@ def print_memories(memories: Sequence[Memory], *, places: bool = False) -> None:
         place = f"chat {memory.chat}" if memory.chat else memory.project if places else None
         about = [memory.kind, memory.state if memory.state != "active" else None, place]
         about.append(None if memory.project else "global")
+        about.append("pinned" if memory.pinned else None)
         if source := memory.source:
             about.append(f"from {source.session}" + f"#{source.at}" * bool(source.at))
         print(f"{terminal.styled(memory.short_id, 'cyan')}  {terminal.styled(_line(memory.text), None)}")
+        for later in memory.doubts:
+            print(" " * 10 + terminal.styled(f'but later you said: "{_line(later)}"', None))
         print(" " * 10 + terminal.styled(" · ".join(filter(None, about)), "dim"))
 
 
@@ -100,6 +107,10 @@ def _list(holdover: Holdover, arguments: Namespace) -> None:
     print_memories(found, places=arguments.all)
     if not found:
         terminal.say("No memories yet. `holdover memory add TEXT` saves one.")
+    if any(memory.doubts for memory in found):
+        terminal.say(
+            "To settle a doubt: `holdover memory forget ID`, or `review --accept ID` if it still holds."
+        )
     if not arguments.all and (waiting := holdover.memories(arguments.cwd, state="proposed")):
         terminal.say(f"{plural(len(waiting), 'proposal')} to look at: `holdover memory review`.")
 
@@ -108,8 +119,9 @@ def _add(holdover: Holdover, arguments: Namespace) -> None:
     read_source(holdover, arguments.session)
     check_folder(holdover, None if arguments.is_global else arguments.cwd)
     options = {name: getattr(arguments, name) for name in ("cwd", "is_global", "kind", "session", "replaces")}
-    memory = holdover.remember(arguments.text, **options)
-    known = holdover.memory_history(memory.id)[-1].action == "restated"
+    memory = holdover.remember(arguments.text, pin=arguments.pin, **options)
+    actions = [change.action for change in holdover.memory_history(memory.id) if change.action != "pinned"]
+    known = actions[-1] == "restated"
     _report(arguments, "Already known as" if known else "Saved", memory)
     if memory.replaces and not (known or arguments.json):
         terminal.say(f"It supersedes {memory.replaces[: len(memory.short_id)]}.")
@@ -119,6 +131,14 @@ def _edit(holdover: Holdover, arguments: Namespace) -> None:
     if arguments.text is None and not arguments.kind:
         raise UsageError("give the memory's new text, or --kind")
     _report(arguments, "Changed", holdover.edit_memory(arguments.id, arguments.text, kind=arguments.kind))
+
+
+def _pin(holdover: Holdover, arguments: Namespace) -> None:
+    _report(arguments, "Pinned", holdover.pin_memory(arguments.id))
+
+
+def _unpin(holdover: Holdover, arguments: Namespace) -> None:
+    _report(arguments, "Unpinned", holdover.unpin_memory(arguments.id))
 
 
 def _forget(holdover: Holdover, arguments: Namespace) -> None:

@@ -44,8 +44,7 @@ def configure(parser: ArgumentParser) -> None:
         "--budget",
         metavar="N",
         type=int,
-        default=DEFAULT_BUDGET,
-        help="tokens of 4 characters (default: %(default)s)",
+        help=f"tokens of 4 characters (default: {DEFAULT_BUDGET}, and as many again for memories)",
     )
     add("--probe", action="store_true", help="also request the URLs that the session left running")
     add("--verify", action="store_true", help="also run the project's verify command from config.toml")

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from holdover.keep import rules
+from holdover.keep import rules, sources
 from holdover.keep.judge import judge
 from holdover.keep.keeper import Keeper
+from holdover.keep.records import Kept
 from holdover.keep.shelf import Shelf, present
 from holdover.keep.skills import drafts
-from holdover.store import events, memories
+from holdover.store import memories
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from holdover.agents.base import Env
     from holdover.config import Config
-    from holdover.keep.records import Finding, Kept
-    from holdover.model import Event
+    from holdover.keep.records import Finding
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
@@ -24,32 +22,54 @@ if TYPE_CHECKING:
 def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> Kept:
     """The rules' result is stored first, so that a slow model holds nothing up. It is asked at most once."""
     shelf = Shelf.of_session(db, config, stored)
-    keeper, last = Keeper(shelf, env, stored), memories.last_event(db, stored)
-    ruled, judged = memories.progress(db, stored)
+    last, (ruled, judged) = memories.last_event(db, stored), memories.progress(db, stored)
+    is_users = sources.is_users(db, stored)
+    changed: dict[str, memories.Row] = {}
 
     def store(by_rules: list[Finding], by_model: list[Finding] | None) -> Kept:
         with db.writing():
+            keeper = Keeper(shelf, env, stored, changed)
             for finding in by_rules:
-                keeper.take(finding)
+                keeper.take(finding if is_users else _powerless(finding))
             for finding in by_model or ():
-                keeper.take(finding, reworded=True)
+                keeper.take(finding if is_users else _powerless(finding), reworded=True)
             memories.set_progress(db, stored, last, judged if by_model is None else last)
-            result = keeper.result()
+            if any(row.state == "active" for row in changed.values()):
+                _hear_later_sessions(shelf, env, stored, changed)
+            result = _result(db, list(changed.values()))
             if dry_run:
                 db.run("ROLLBACK")
         return result
 
-    found = list(rules.findings(_between(db, stored, ruled, last)))
+    # From a little earlier: what was said before a prompt can show that it is a paste.
+    recent = sources.between(db, stored.number, ruled - rules.RECENT, last)
+    found = [finding for finding in rules.findings(recent) if finding.at > ruled or finding.taken_back]
     if not dry_run:
         store(found, None)
     skills = drafts.draft(db, config, env, stored, dry_run=dry_run)
     known = [present(db, row) for row in shelf.rows()]
-    by_model = (
-        judge(config, env, stored, _between(db, stored, judged, last), known) if judged < last else None
-    )
+    unjudged = sources.between(db, stored.number, judged, last)
+    by_model = judge(config, env, stored, unjudged, known) if judged < last else None
     return store(found if dry_run else [], by_model).replace(skills=skills)
 
 
-def _between(db: Database, stored: Stored, after: int, last: int) -> Iterator[Event]:
-    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} AND at > ? AND at <= ? ORDER BY id"
-    yield from map(events.from_row, db.run(sql, *events.bounds(stored.number), after, last))
+def _powerless(finding: Finding) -> Finding:
+    """A script's or a colleague's words are only ever offered to the user."""
+    return finding.replace(sure=False, own=False, is_global=False)
+
+
+def _hear_later_sessions(shelf: Shelf, env: Env, stored: Stored, changed: dict[str, memories.Row]) -> None:
+    """When they were kept, the memories that their remarks may change were not there yet."""
+    for later in sources.sessions_since(shelf, stored.ended, kept=True):
+        keeper = Keeper(shelf, env, later, changed)
+        for finding in rules.findings(sources.prompts(shelf.db, later.number, 0)):
+            if finding.remark:
+                keeper.take(finding)
+
+
+def _result(db: Database, changed: list[memories.Row]) -> Kept:
+    saved, proposed, superseded = (
+        [present(db, row) for row in changed if row.state == state]
+        for state in ("active", "proposed", "superseded")
+    )
+    return Kept(saved, proposed, superseded)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 
 from holdover.errors import HoldoverError, UsageError
+from holdover.keep import changes
+from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.redact import redact
@@ -46,9 +48,19 @@ def supersede(db: Database, old: Row, new: Row) -> Row:
 
 
 def add(
-    shelf: Shelf, text: str, kind: str, *, is_global: bool, source: Stored | None, replaces: str | None = None
+    shelf: Shelf,
+    text: str,
+    kind: str,
+    *,
+    is_global: bool,
+    source: Stored | None,
+    replaces: str | None = None,
+    known: Known | None = None,
 ) -> Row:
-    """What was asked for is stored, unless the same words are there. It supersedes what it contradicts."""
+    """What was asked for is stored, unless the same words are there. It supersedes what it reverses.
+
+    A caller that adds many passes what is `known` on the shelf, which is kept up to date.
+    """
     db, project = shelf.db, shelf.project
     if is_global and shelf.chat:
         raise UsageError("a chat's memories stay in that chat, so this one cannot be global")
@@ -57,16 +69,16 @@ def add(
     row = Row(memories.new_id(), cleaned(text), checked_kind(kind), "active", None, shelf.chat, time.time())
     if source:
         row.agent, row.session = source.agent, source.id
-    meaning = Meaning(row.text)
-    peers = [(peer, Meaning(peer.text)) for peer in shelf.rows(LIVE) if (peer.project is None) == is_global]
-    beaten = [peer for peer, known in peers if meaning.contradicts(known)]
+    known = known or Known(db, shelf.rows(LIVE))
+    meaning = known.meaning(row.text)
+    peers = [peer for peer in known.near(meaning) if (peer.project is None) == is_global]
+    beaten = [peer for peer in peers if _gives_way(db, peer, known.meaning(peer.text), meaning)]
     if replaces:
         named = memories.find(db, replaces, LIVE)
-        if all(named.id != peer.id for peer, _ in peers):
+        if named.id not in known.rows or (named.project is None) != is_global:
             raise UsageError(f"memory {replaces} belongs elsewhere, so this one cannot replace it")
         beaten = [named, *(peer for peer in beaten if peer.id != named.id)]
-    same = (peer for peer, known in peers if (known.words or known.text) == (meaning.words or meaning.text))
-    twin = next(same, None)
+    twin = next((peer for peer in peers if known.meaning(peer.text).is_worded_like(meaning)), None)
     if twin and twin.state == "active":  # said again, it outranks what was said in between
         row = save(db, twin.replace(stated=row.stated), "restated")
     elif twin:
@@ -75,27 +87,93 @@ def add(
         row.project = None if is_global else shelf.settle()
         row.replaces = beaten[0].id if beaten else None
         save(db, row, "added")
+    known.note(row)
     for old in beaten:
         for still in memories.where(db, f"id = ? AND id != ? AND {LIVE}", old.id, row.id):
-            supersede(db, still, row)
+            known.note(supersede(db, still, row))
     return row
 
 
 def edit(db: Database, row: Row, text: str | None, kind: str | None) -> Row:
+    """A new wording supersedes what it reverses, as if it had been added."""
     changed = row.replace(
         text=row.text if text is None else cleaned(text), kind=checked_kind(kind or row.kind)
     )
-    return row if changed == row else save(db, changed.replace(stated=time.time()), "edited")
+    if changed == row:
+        return row
+    if changed.text == row.text:
+        return save(db, changed, "edited")
+    changed = save(db, changed.replace(stated=time.time()), "edited")
+    if changed.state == "active":
+        _supersede_reversed(db, changed)
+    return changed
 
 
 def accept(db: Database, row: Row) -> Row:
-    """A person's word is the latest evidence. It also brings back a memory that was superseded."""
+    """A person's word is the latest evidence.
+
+    It brings back a memory that was superseded. Of an active one it settles the doubts.
+    """
     if row.state == "active":
-        return row
+        return save(db, row, "confirmed")
     row = save(db, row.replace(state="active", stated=time.time()), "accepted")
-    meaning = Meaning(row.text)
-    rivals = "state = 'active' AND id != ?1 AND (project IS ?2 AND chat IS ?3 OR id = ?4 OR replaces = ?1)"
-    for old in memories.where(db, rivals, row.id, row.project, row.chat, row.replaces):
-        if row.replaces == old.id or old.replaces == row.id or meaning.contradicts(Meaning(old.text)):
-            supersede(db, old, row)
+    for old in memories.where(db, "state = 'active' AND (id = ? OR replaces = ?)", row.replaces, row.id):
+        supersede(db, old, row)
+    _supersede_reversed(db, row)
+    if row.replaces and changes.only_withdraws(row.text):  # "forget that rule" is no rule itself
+        return save(db, row.replace(state="superseded"), "withdrawn")
     return row
+
+
+def pin(db: Database, row: Row) -> Row:
+    """To pin a memory that is not in force is to accept it too."""
+    if row.state != "active":
+        row = accept(db, row)
+    return row if memories.is_pinned(db, row.id) else save(db, row, "pinned")
+
+
+def unpin(db: Database, row: Row) -> Row:
+    return save(db, row, "unpinned") if memories.is_pinned(db, row.id) else row
+
+
+def take_back(db: Database, row: Row, state: str) -> Row:
+    """Make a memory a proposal again, or superseded, and bring back those that gave way to it."""
+    for old in memories.superseded_by(db, row.id):
+        if memories.was_active(db, old.id):
+            save(db, old.replace(state="active"), "restored")
+        else:
+            save(db, old.replace(state="proposed"), "reopened")
+    return save(db, row.replace(state=state), "reopened" if state == "proposed" else "withdrawn")
+
+
+def undo(db: Database, row: Row, text: str | None) -> Row:
+    """Take back an acceptance or a rejection. A rejection erased the `text`, so the caller brings it."""
+    history = [action for _, _, action, _, _ in memories.changes(db, row.id) if action not in memories.MARKS]
+    if row.state == "rejected":
+        wordings = {fingerprint for fingerprint, _ in memories.fingerprints(db, [row])}
+        if text is None or Meaning(cleaned(text)).fingerprint() not in wordings:
+            raise UsageError(
+                "a rejected proposal has been erased, so undoing that takes the text that it had"
+            )
+        return save(db, row.replace(text=cleaned(text), state="proposed"), "reopened")
+    if history[-2:] == ["accepted", "withdrawn"]:
+        return take_back(db, row, "proposed")
+    if history[-1:] != ["accepted"]:
+        raise HoldoverError(
+            f"memory {row.id[:8]} was not just accepted or rejected, so there is nothing to undo"
+        )
+    was_superseded = history[-2:-1] in (["superseded"], ["withdrawn"])
+    return take_back(db, row, "superseded" if was_superseded else "proposed")
+
+
+def _supersede_reversed(db: Database, row: Row) -> None:
+    meaning = Meaning(row.text)
+    peers = "state = 'active' AND id != ? AND project IS ? AND chat IS ?"
+    for old in memories.where(db, peers, row.id, row.project, row.chat):
+        if _gives_way(db, old, Meaning(old.text), meaning):
+            supersede(db, old, row)
+
+
+def _gives_way(db: Database, old: Row, said: Meaning, later: Meaning) -> bool:
+    """A pinned memory goes only when it is named by its id."""
+    return later.reverses(said) and not memories.is_pinned(db, old.id)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from functools import cached_property
 
 from holdover.agents import memory_files
 from holdover.digest.prose import sentences
-from holdover.keep import editing
+from holdover.keep import changes, editing
+from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.records import Kept
-from holdover.keep.shelf import present
 from holdover.store import events, memories
 from holdover.store.memories import ERASED, Row
 
@@ -24,64 +24,68 @@ LONGEST_FILE = 200_000
 
 
 class Keeper:
-    def __init__(self, shelf: Shelf, env: Env, stored: Stored) -> None:
+    """It reads what is known once, so it lasts for one transaction. `changed` collects what it has done."""
+
+    def __init__(self, shelf: Shelf, env: Env, stored: Stored, changed: dict[str, Row]) -> None:
         self.shelf = shelf
         self.db = shelf.db
         self.env = env
         self.stored = stored
-        self._changed: dict[str, Row] = {}
-        self._meanings: dict[str, Meaning] = {}
-
-    def result(self) -> Kept:
-        changed = [present(self.db, row) for row in self._changed.values()]
-        saved, proposed, superseded = (
-            [memory for memory in changed if memory.state == state]
-            for state in ("active", "proposed", "superseded")
-        )
-        return Kept(saved, proposed, superseded)
+        self._changed = changed
 
     def take(self, finding: Finding, *, reworded: bool = False) -> None:
         """A `reworded` finding is a model's, so it may repeat another from its event in any words."""
-        new, stored = self._row(finding), self.stored
+        new, known = self._row(finding), self._known
         if new is None:
             return
-        meaning, known = self._meaning(new.text), self.shelf.rows("1")
-        twins = [
-            r for r in known if reworded and (r.agent, r.session, r.at) == (stored.agent, stored.id, new.at)
-        ]
+        if finding.taken_back:
+            self._take_back(new)
+            return
+        meaning = known.meaning(new.text)
+        twins = known.from_event(new) if reworded else []
         # What was erased stays so. What has changed since does not go back to an earlier wording.
-        settled = [row for row in known if row.state in ERASED or self._outranks(row, new)]
-        if meaning.fingerprint() in memories.fingerprints(self.db, settled):
+        if any(row.state in ERASED or self._outranks(row, new) for row in known.once_worded(meaning)):
             return
         if any(row.state in ERASED for row in twins):
             return
-        live = [row for row in known if row.state in ("active", "proposed")]
-        opposed = [r for r in live if r.id == finding.supersedes or self._opposed(new, r)]
-        if any(row.stated > new.stated and (row.state == "active" or not finding.sure) for row in opposed):
+        named = known.rows.get(finding.supersedes or "")
+        near = [row for row in known.near(meaning) if row != named]
+        near += [named] if named and named.state in ("active", "proposed") else []
+        others = [row for row in near if (row.session, row.at) != (new.session, new.at)]
+        if any(self._has_overruled(row, new) for row in others):
             return
-        # A project may depart from a global memory, which still holds for the others.
-        beaten = [
-            r for r in opposed if (r.project is None) == (new.project is None) and r.stated <= new.stated
+        earlier = [row for row in others if row.stated <= new.stated]
+        doubted = [
+            row for row in earlier if row == named or changes.may_change(meaning, known.meaning(row.text))
         ]
-        peers = [row for row in live if row not in opposed and (new.project or not row.project)]
-        same = [row for row in peers if meaning.repeats(self._meaning(row.text))]
+        if finding.remark and not any(row.state == "active" for row in doubted):
+            return
+        peers = [row for row in near if row not in doubted and (new.project or not row.project)]
+        same = [row for row in peers if meaning.repeats(known.meaning(row.text))]
         same += [row for row in twins if row in peers and self._overlap(meaning, row)]
+        # A project may depart from a global memory, which still holds for the others.
+        rivals = [row for row in doubted if (row.project is None) == (new.project is None)]
+        beaten = [row for row in rivals if self._gives_way(row, meaning)] if finding.own else []
+        doubt = next((row.id for row in doubted if row.state == "active" and finding.own), None)
         if same:
-            new = self._restate(same[0], new)
-        elif not opposed and any(meaning.repeats(written) for written in self._written):
+            new = self._restate(same[0], new, doubt) if finding.own else same[0]
+        elif not doubted and any(meaning.repeats(written) for written in self._written):
             return
         else:
-            new.replaces = next((row.id for row in beaten if row.state == "active"), None)
+            replaced = (
+                beaten if finding.sure else sorted(rivals, key=lambda row: (row != named, row not in beaten))
+            )
+            new.replaces = next((row.id for row in replaced if row.state == "active"), None)
             new.project = new.project and self.shelf.settle()
-            self._note(editing.save(self.db, new, "saved" if finding.sure else "proposed"))
+            self._save(new, "saved" if finding.sure else "proposed", None if finding.sure else doubt)
         for old in beaten:
             if new.state == "active" or old.state == "proposed":
-                self._note(editing.supersede(self.db, old, new))
+                self._save(old.replace(state="superseded"), "superseded", new.id)
 
     def _row(self, finding: Finding) -> Row | None:
         stored = self.stored
         evidence = events.around(self.db, stored.number, finding.at)
-        if not evidence:  # the session has just been forgotten
+        if not evidence or evidence[0].data.get("undone"):  # it has just been forgotten, or rewound
             return None
         return Row(
             id=memories.new_id(),
@@ -90,43 +94,59 @@ class Keeper:
             state="active" if finding.sure else "proposed",
             project=None if finding.is_global and not stored.chat else self.shelf.project.root,
             chat=stored.chat,
-            stated=evidence[0].time or stored.ended,
+            # A clock that was ahead must not put a memory beyond correction.
+            stated=min(evidence[0].time or stored.ended, stored.ended, time.time()),
             agent=stored.agent,
             session=stored.id,
             at=finding.at,
         )
 
-    def _restate(self, row: Row, new: Row) -> Row:
+    def _take_back(self, said: Row) -> None:
+        """The session may have been kept between the words and the prompt that disowned them."""
+        for row in self._known.from_event(said):
+            if row.state == "active" and memories.is_untouched(self.db, row.id):
+                self._changed[row.id] = editing.take_back(self.db, row, "proposed")
+        self._known = Known(self.db, self.shelf.rows("1"))
+
+    def _restate(self, row: Row, new: Row, doubt: str | None) -> Row:
+        again = row.replace(stated=max(row.stated, new.stated))
         if row.state == "proposed" and new.state == "active":
-            row = editing.save(
-                self.db, row.replace(state="active", stated=max(row.stated, new.stated)), "saved"
-            )
-            return self._note(row)
+            # These are the words that put it in force, so it cites them.
+            cited = {name: getattr(new, name) for name in ("text", "agent", "session", "at")}
+            return self._save(again.replace(state="active", **cited), "saved")
+        if row.state == "proposed" and doubt and row.id not in memories.doubting(self.db):
+            return self._save(again, "proposed", doubt)
         if new.stated > row.stated and (row.chat, row.state) == (new.chat, new.state):
-            return editing.save(self.db, row.replace(stated=new.stated), "restated")
+            self._known.note(editing.save(self.db, again, "restated"))
+            return again
         return row
 
     def _outranks(self, row: Row, new: Row) -> bool:
         return row.stated > new.stated or (row.stated == new.stated and row.state == "superseded")
 
-    def _opposed(self, new: Row, row: Row) -> bool:
-        if (row.session, row.at) == (new.session, new.at):
+    def _has_overruled(self, row: Row, new: Row) -> bool:
+        """Whether something said later has already turned this round."""
+        if row.stated <= new.stated or (row.state == "proposed" and new.state == "active"):
             return False
-        earlier, later = sorted((row, new), key=lambda each: each.stated)
-        return self._meaning(later.text).contradicts(self._meaning(earlier.text))
+        if new.project is None and row.project:
+            return False
+        return self._known.meaning(row.text).reverses(self._known.meaning(new.text))
+
+    def _gives_way(self, row: Row, later: Meaning) -> bool:
+        return later.reverses(self._known.meaning(row.text)) and not memories.is_pinned(self.db, row.id)
 
     def _overlap(self, meaning: Meaning, row: Row) -> bool:
-        other = self._meaning(row.text).every
+        other = self._known.meaning(row.text).every
         return len(meaning.every & other) > min(len(meaning.every), len(other)) / 2
 
-    def _note(self, row: Row) -> Row:
+    def _save(self, row: Row, action: str, other: str | None = None) -> Row:
+        self._known.note(editing.save(self.db, row, action, other))
         self._changed[row.id] = row
         return row
 
-    def _meaning(self, text: str) -> Meaning:
-        if text not in self._meanings:
-            self._meanings[text] = Meaning(text)
-        return self._meanings[text]
+    @cached_property
+    def _known(self) -> Known:
+        return Known(self.db, self.shelf.rows("1"))
 
     @cached_property
     def _written(self) -> list[Meaning]:

@@ -43,6 +43,10 @@ _RIVALS = (
     _words("english spanish french german chines japanes italian portugues dutch polish russian korean"),
 )
 CHOICES = frozenset[str]().union(*_RIVALS)
+_FAMILY = {word: min(family) for family in _RIVALS for word in family}
+_BANNING = _words("never don't dont mustn't shouldn't avoid stop forbidden prohibited banned off-limits")
+_BANS = (" do not ", " must not ", " should not ", " not allowed ", " off limits ", " under no ")
+_OTHER_BANS = ("nunca", "niemals", "jamais", "никогда", "нельзя", "不要", "禁止", "しないで")
 _UNITS = _words("spac charact column")
 _VERSIONED = _words("nod python java ruby php postgr react")
 _NAMED = _words("branch nam host shel editor timezon zon region domain usernam")  # each has just one name
@@ -62,6 +66,14 @@ def stem(word: str) -> str:
     return word[:-1] if word[-1] == word[-2] else word
 
 
+def is_prohibition(text: str) -> bool:
+    words = [word.strip(".,:!") for word in text.casefold().translate(_BREAKS).split()]
+    if words[:1] == ["no"] or not _BANNING.isdisjoint(words):
+        return True
+    spaced = f" {' '.join(words)} "
+    return any(ban in spaced for ban in (*_BANS, *_OTHER_BANS))
+
+
 class Meaning:
     """A statement's telling words, each `wanted` or `refused`."""
 
@@ -71,6 +83,7 @@ class Meaning:
         self.clauses: list[tuple[bool, set[str]]] = [(True, set())]
         self.circumstances: set[str] = set()  # where or when it holds
         self.subject: set[str] = set()  # of "X is Y"
+        self.compounds: set[tuple[str, str]] = set()  # telling words in a row: "password resets"
         self.replacing = False  # it says what gives way to what
         self._read(
             text.casefold().translate(_BREAKS).replace("n't forget", " ").replace("from now on", " ").split()
@@ -78,11 +91,14 @@ class Meaning:
         self.wanted = {word for sign, word in self.words if sign}
         self.refused = {word for sign, word in self.words if not sign} - self.wanted
         self.every = self.wanted | self.refused
+        # Rival tools are one topic, so that "pnpm" leads to a memory about yarn.
+        self.topics = {_FAMILY.get(word, word) for word in self.every}
 
     def _read(self, tokens: list[str]) -> None:
         sign, qualifying, seen = True, False, set[str]()
+        previous = None
         for token in tokens:
-            word, before = token.rstrip(".,:!?").strip("'"), sign
+            word, before, root = token.rstrip(".,:!?").strip("'"), sign, None
             if word in _REFUSING or (word == "over" and seen) or (word == "from" and seen & _CHANGING):
                 sign = False
                 self.replacing |= word == "instead" or bool(seen & _CHANGING)
@@ -100,7 +116,12 @@ class Meaning:
                 self.clauses[-1][1].add(root)
                 if qualifying and root not in CHOICES:
                     self.circumstances.add(root)
+                if previous and not word.endswith("ly"):
+                    self.compounds.add((previous, root))
             seen.add(word)
+            previous = root if word == token else None
+            if token[-1] == ":" and not (sign or self.clauses[-1][1] or word == "no"):
+                continue  # "Never do these: force-push"
             if (ends := token[-1] in ".,:!?") or sign != before:
                 sign, qualifying = sign or ends, False
                 self.clauses.append((sign, set()))
@@ -111,30 +132,42 @@ class Meaning:
 
         return sha256(repr(sorted(set(self.words)) or self.text).encode()).hexdigest()[:32]
 
+    def is_worded_like(self, other: Meaning) -> bool:
+        return (self.words or self.text) == (other.words or other.text)
+
     def repeats(self, known: Meaning) -> bool:
-        """Whether this adds next to nothing to what is known."""
+        """Whether what is known already says all of this. One other word can make another rule."""
         if not self.every or self.wanted & known.refused or self.refused & known.wanted:
             return self.text == known.text
+        if self.refused and not known.refused <= self.every:
+            return False  # "never push" is more than "never push to main"
         new = self.every - known.every
-        if (
-            any(not word.isalpha() for word in new)
-            or self._chooses_otherwise(known)
-            or self._elsewhere(known)
-        ):
+        if not new:
+            return True
+        # "Use uv for installs, not pip" is only an instance of "use uv, never pip".
+        is_instance = new <= self.circumstances and known.every <= self.every and not known.circumstances
+        return is_instance and (not self.wanted or new <= self.wanted)
+
+    def reverses(self, earlier: Meaning) -> bool:
+        """Whether this turns the earlier statement round, or names what it gives up. Nothing less will do."""
+        if self.every == earlier.every:
+            return bool(self.wanted & earlier.refused or self.refused & earlier.wanted)
+        if self._replaces(earlier):
+            return True
+        if earlier.every <= self.every and set() < self.refused <= earlier.wanted:
+            return self.circumstances <= earlier.every
+        if earlier.refused or len(self.every - earlier.every) != 1 or len(earlier.every - self.every) != 1:
             return False
-        if self.wanted & known.wanted and self.refused & known.refused:  # the same "this, not that"
-            return len(new) <= len(self.every) * 0.6
-        return len(new) <= len(self.every) / (5 if known.every - self.every else 3)
+        is_news = not {"now", "instead", "forward"}.isdisjoint(self.text.casefold().replace(",", " ").split())
+        return self._sets_otherwise(earlier) or (is_news and self._chooses_otherwise(earlier))
 
     def contradicts(self, earlier: Meaning) -> bool:
-        """Whether both cannot hold. An exception for some place or time leaves a general rule standing."""
-        if self._sets_otherwise(earlier):
+        """Whether the words suggest that both cannot hold. That is cause for a doubt, and no more."""
+        if self.reverses(earlier) or self._sets_otherwise(earlier):
             return True
         if self._elsewhere(earlier):
             return False
         if self.wanted & earlier.refused and self.refused & earlier.wanted:
-            return True
-        if self._replaces(earlier):
             return True
         return self._refuses(earlier) or earlier._refuses(self) or self._chooses_otherwise(earlier)
 
@@ -156,6 +189,8 @@ class Meaning:
         )
 
     def _refuses(self, other: Meaning) -> bool:
+        if any(first in self.refused and second not in self.every for first, second in other.compounds):
+            return False  # a ban on passwords says nothing of password resets
         return not self.refused.isdisjoint(other.wanted) and any(
             refused <= wanted and len(wanted & self.every) > len(wanted) / 2
             for sign, refused in self.clauses

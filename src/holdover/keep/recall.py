@@ -1,15 +1,16 @@
-"""Memories as a section of a brief. Where one disagrees with other evidence, the later wins."""
+"""Memories as a section of a brief: the most needed first, each of them whole, in a budget of their own."""
 
 from __future__ import annotations
 
+import json
 import os
 
 from holdover.brief.budget import Row, fixed
 from holdover.brief.for_agent import Told
-from holdover.brief.wording import ago, shorten
-from holdover.keep.meaning import Meaning
-from holdover.keep.shelf import Shelf, present
-from holdover.store import events, memories, sessions
+from holdover.keep.doubts import Doubts
+from holdover.keep.meaning import Meaning, is_prohibition
+from holdover.keep.shelf import Shelf
+from holdover.store import memories, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,23 +24,9 @@ if TYPE_CHECKING:
 
 HEADING = "Memories, which hold for any task here"
 ALONE = "Recorded from earlier sessions. What the user says now outranks it."
-CONSIDERED = 40  # more would not fit a brief
-SHORT = 200
+ROOM = 2400  # characters
+MOST_BYTES = 5000  # as escaped JSON. Pinned memories may go past `ROOM`, up to this
 OF_THE_USER = ("preference", "correction")
-LASTING = (
-    *(
-        "always",
-        "never",
-        " ever ",
-        "now on",
-        "going forward",
-        "in future",
-        "in the future",
-        "anymore",
-        "any more",
-    ),
-    *("no longer", "stop ", "prefer", "remember", "we use", "we don", "we do not"),
-)
 LOCK_FILES = (
     {"uv.lock": "uv", "poetry.lock": "poetry", "Pipfile.lock": "pipenv", "pdm.lock": "pdm"},
     {"package-lock.json": "npm", "yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "bun.lock": "bun"},
@@ -47,129 +34,132 @@ LOCK_FILES = (
 
 
 class Recalled:
-    """The memories that apply on a shelf. `shown` are those that still stand, the most useful first."""
+    """The memories that apply on a shelf. Only the user's own later words are told against one."""
 
     def __init__(self, shelf: Shelf) -> None:
-        self.project = shelf.project
-        self.home = shelf.config.places.user_home
-        self.every = shelf.rows()
-        self.shown = sorted(self.every, key=lambda row: row.kind not in OF_THE_USER)[:CONSIDERED]
+        self.shelf = shelf
+        self.doubts = Doubts(shelf)
         self.notes: list[str] = []
-        self._meanings = {row.id: Meaning(row.text) for row in self.shown}
-        self._check_each_other()
-        for row in list(self.shown) if not shelf.chat else ():
-            self._check_files(row)
+        self._work: set[str] = set()
 
     def check_session(self, db: Database, stored: Stored) -> None:
-        """A preference yields only to a standing instruction: a single request may be an exception."""
-        if not self.shown:
+        """Put first what bears on the work of this session."""
+        if not self.doubts.active:
             return
-        said = [(text, at, standing, Meaning(text)) for text, at, standing in _statements(db, stored)]
-        for row in list(self.shown):
-            for text, at, standing, meaning in said:
-                if (row.session, row.at) == (stored.id, at) or (row.kind in OF_THE_USER and not standing):
-                    continue
-                ours = self._meanings[row.id]
-                if meaning.every.isdisjoint(ours.every) and len(meaning.every) > 3:
-                    continue  # most pairs end here, which keeps the hook quick
-                if (meaning.contradicts(ours) or ours.contradicts(meaning)) and not _is_passing(text):
-                    when = next((event.time for event in events.around(db, stored.number, at)), stored.ended)
-                    self._disagree(row, f'the session\'s "{shorten(text, 100)}" (#{at})', when)
-                    break
+        gist = sessions.gist(db, stored)
+        quotes = [
+            quote for exchange in gist.exchanges for quote in (exchange.request, exchange.result) if quote
+        ]
+        said = [gist.title, *(piece[2] for quote in quotes for piece in quote.pieces)]
+        said += [line.text for line in (*gist.todos, *gist.decisions)]
+        said += [gist.question.text] if gist.question else []
+        done = " ".join([*gist.edited[:20], *(command[:200] for command, _, _ in gist.ran[:20])])
+        said.append("".join(character if character.isalnum() else " " for character in done))
+        self._work = Meaning(" ".join(said)).topics
 
-    def rows(self) -> list[Row]:
-        rows = [_row(row.text, 11 + n if n < 3 else 16 + 3 * n) for n, row in enumerate(self.shown)]
-        if len(self.every) > CONSIDERED:
-            more = f"  ({len(self.every) - CONSIDERED} more: `holdover memory list`)"
-            rows.append(fixed(HEADING, "memories", 16 + 3 * CONSIDERED, more))
-        return rows + [fixed(HEADING, "notes", 10 + n, f"  {note}") for n, note in enumerate(self.notes)]
+    def section(self, most: int | None = None) -> Row | None:
+        """One row, so that the brief's budget cuts nothing off it. It has at `most` so many characters."""
+        lines: list[str] = []
+        told: set[str] = set()
+        room, spare = min(ROOM, most or ROOM) - len(HEADING) - len(_left_out(9999)), MOST_BYTES
+        for pinned, row in self._ranked():
+            beyond = pinned and most is None
+            if row.id in told or (len(row.text) > room and not beyond):
+                continue
+            later = self.doubts.on(row)
+            if not pinned and any(self._departs(each, row) for each in later):
+                told.add(row.id)
+                continue
+            notes = self._against_files(row)
+            text = "\n".join([_line(row, later), *(f"    {note}" for note in notes)])
+            size = len(json.dumps(text))
+            if size <= spare and (len(text) < room or beyond):
+                lines.append(text)
+                told |= {row.id, *(each.id for each in later if not self.doubts.on(each))}
+                self.notes += notes
+                room, spare = room - len(text) - 1, spare - size
+        if missing := sum(row.id not in told for row in self.doubts.active):
+            lines.append(_left_out(missing))
+        if not lines or room < 0 < (most or 0):
+            return None
+        return fixed(HEADING, "memories", -1, "\n".join(lines))
 
     def added_to(self, told: Told | None) -> Told | None:
         """What a hook tells an agent, with the memories."""
-        if not (rows := self.rows()):
+        if not (section := self.section()):
             return told
-        if told is None:
-            return Told(ALONE, rows, f"Holdover: recalled {len(self.every)} of your memories.")
-        return told.replace(rows=told.rows + rows)
+        told = told or Told(ALONE, [], f"Holdover: recalled {len(self.doubts.active)} of your memories.")
+        return told.replace(rows=[*told.rows, section], extra=section.size())
 
-    def _check_each_other(self) -> None:
-        """A project's memory may depart from a global one."""
-        for general in [row for row in self.shown if row.project is None]:
-            for own in [row for row in self.shown if row.project]:
-                if self._meanings[own.id].contradicts(self._meanings[general.id]):
-                    earlier, later = sorted((general, own), key=lambda row: row.stated)
-                    self._disagree(earlier, f'the memory "{shorten(later.text, 100)}"', later.stated)
-                    if earlier is general:
-                        break
+    def _ranked(self) -> list[tuple[bool, memories.Row]]:
+        """Each with whether it is pinned. Among equals, the latest comes first."""
+        pinned = memories.pinned(self.shelf.db)
 
-    def _check_files(self, row: memories.Row) -> None:
-        meaning, root = self._meanings[row.id], self.project.root
+        def rank(row: memories.Row) -> tuple[bool, bool, float, bool]:
+            shared = self.doubts.known.meaning(row.text).topics & self._work
+            bearing = sum(map(self.doubts.known.rarity, sorted(shared)))
+            return row.id in pinned, is_prohibition(row.text), bearing, row.kind in OF_THE_USER
+
+        return [(row.id in pinned, row) for row in sorted(self.doubts.active, key=rank, reverse=True)]
+
+    def _departs(self, later: memories.Row, row: memories.Row) -> bool:
+        """Whether this project has turned a global memory round, which still holds elsewhere."""
+        if row.project or not later.project or later.state != "active":
+            return False
+        return self.doubts.known.meaning(later.text).reverses(self.doubts.known.meaning(row.text))
+
+    def _against_files(self, row: memories.Row) -> list[str]:
+        """An agent may have made or removed these files, so they are told and decide nothing."""
+        meaning, root = self.doubts.known.meaning(row.text), self.shelf.project.root
+        if self.shelf.chat:
+            return []
+        notes = []
         for family in LOCK_FILES:
-            if meaning.every.isdisjoint(family.values()):
-                continue
-            wanted, refused = (
-                words.intersection(family.values()) for words in (meaning.wanted, meaning.refused)
-            )
-            there = {n: time for n in family if (time := _changed(os.path.join(root, n)))}
+            wanted, refused = meaning.wanted & set(family.values()), meaning.refused & set(family.values())
+            there = [
+                name for name in family if (wanted or refused) and os.path.exists(os.path.join(root, name))
+            ]
             tools = {family[name] for name in there}
             if there and wanted.isdisjoint(tools) and (wanted or refused & tools):
-                name = max(there, key=there.__getitem__)
-                self._disagree(row, f"the project's {name}", there[name])
-                return
+                notes.append(f"A memory disagrees with the project's {there[0]}.")
         if row.project and row.kind in ("fact", "environment") and os.path.isdir(root):
+            home = self.shelf.config.places.user_home
             for path in _paths(row.text, meaning):
-                full = self.home + path[1:] if path.startswith("~/") else os.path.join(root, path)
-                if not os.path.lexists(full):
-                    self.notes.append(f"A memory names {path}, which is not there now.")
-
-    def _disagree(self, row: memories.Row, other: str, when: float) -> None:
-        memory = f'The memory "{shorten(row.text, 100)}" ({ago(row.stated)}) disagrees with {other}'
-        if when > row.stated:
-            self.notes.append(f"{memory}, which is later and wins.")
-            self.shown.remove(row)
-        else:
-            self.notes.append(f"{memory}; the memory is later and wins.")
+                if not os.path.lexists(
+                    home + path[1:] if path.startswith("~/") else os.path.join(root, path)
+                ):
+                    notes.append(f"A memory names {path}, which is not there now.")
+        return notes
 
 
 def complete(
-    db: Database, config: Config, chat: str | None, project: Project, stored: Stored | None, brief: Brief
-) -> list[Row]:
-    """Add the memories to a brief's fields, and return their rows of its text."""
+    db: Database,
+    config: Config,
+    chat: str | None,
+    most: int | None,
+    project: Project,
+    stored: Stored | None,
+    brief: Brief,
+) -> Row | None:
+    """Add the memories to a brief's fields, and return their section of its text."""
     recalled = Recalled(Shelf(db, config, project, stored.chat if stored else chat))
     if stored and brief.outcome == "found":
         recalled.check_session(db, stored)
-    brief.memories = [present(db, row) for row in recalled.every]
+    section = recalled.section(most)
+    brief.memories = recalled.doubts.presented()
     brief.notes = brief.notes + recalled.notes
-    return recalled.rows()
+    return section
 
 
-def _row(text: str, priority: float) -> Row:
-    line = " ".join(text.split())
-    priorities = [priority, priority + 30][: 1 + (len(line) > SHORT)]
-    return Row(HEADING, "memories", priorities, lambda n: f"  - {shorten(line, SHORT) if n == 1 else line}")
+def _line(row: memories.Row, later: list[memories.Row]) -> str:
+    line = f"- {row.text}"
+    if later:
+        line += " (but later you said: " + ", then ".join(f'"{each.text}"' for each in later) + ")"
+    return "  " + " ".join(line.split())
 
 
-def _statements(db: Database, stored: Stored) -> Iterator[tuple[str, int, bool]]:
-    """What a brief may quote, the latest first, and whether it is a standing instruction."""
-    gist = sessions.gist(db, stored)
-    found = {(line.text, line.at or 0, _is_worded_to_last(line.text)) for line in gist.instructions}
-    found |= {(line.text, line.at or 0, False) for line in gist.decisions}
-    for exchange in gist.exchanges:
-        for quote in filter(None, (exchange.request, exchange.result)):
-            found |= {(piece[2], quote.at, False) for piece in quote.pieces if not piece[1]}
-    stated = (each for each in found if not each[0].endswith("?"))
-    return iter(sorted(stated, key=lambda each: (-each[1], each[0])))
-
-
-def _is_worded_to_last(instruction: str) -> bool:
-    words = instruction.lower()
-    return any(word in words for word in LASTING)
-
-
-def _is_passing(text: str) -> bool:
-    from holdover.keep import cues
-
-    return bool(cues.PASSING.search(text.lower()))
+def _left_out(count: int) -> str:
+    return f"  ({count} more left out: `holdover memory list`)"
 
 
 def _paths(text: str, meaning: Meaning) -> Iterator[str]:
@@ -181,10 +171,3 @@ def _paths(text: str, meaning: Meaning) -> Iterator[str]:
         plain = all(c.isalnum() or c in "._-/~" for c in path) and not name[-1:].isdigit()
         if folder and marked and plain and path[0] != "/" and path.casefold() in meaning.wanted:
             yield path
-
-
-def _changed(path: str) -> float | None:
-    try:
-        return os.stat(path).st_mtime
-    except OSError:
-        return None

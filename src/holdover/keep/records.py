@@ -22,7 +22,8 @@ class MemorySource(Record):
 class Memory(Record):
     """`state` is active, proposed or superseded. `stated_at` is the time of its latest evidence.
 
-    `replaces` is the id of the memory that it superseded, or will once it is accepted.
+    `replaces` is the id of the memory that it superseded, or will once it is accepted. `doubts` are later
+    words of the user's that may change it; they are given where the memories of one place are listed.
     """
 
     id: str
@@ -35,6 +36,8 @@ class Memory(Record):
     stated_at: str | None
     replaces: str | None
     short_id: str
+    pinned: bool = False
+    doubts: list[str] = []
 
 
 class MemoryChange(Record):
@@ -48,7 +51,10 @@ class MemoryChange(Record):
 
 
 class Finding(Record):
-    """What may be worth keeping, from event `at`. One that is not `sure` is proposed rather than saved."""
+    """What may be worth keeping, from event `at`. One that is not `sure` is proposed rather than saved.
+
+    Only the user's `own` words can put a memory in doubt. A `remark` is kept only if it does that.
+    """
 
     text: str
     kind: str
@@ -56,6 +62,9 @@ class Finding(Record):
     supersedes: str | None = None
     sure: bool = True
     is_global: bool = False
+    own: bool = True
+    remark: bool = False
+    taken_back: bool = False  # by the next prompt
 
 
 class Kept(Record):

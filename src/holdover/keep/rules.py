@@ -7,7 +7,7 @@ from collections import deque
 from holdover.digest import shell
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE, echoes
-from holdover.keep import cues, standing, topics
+from holdover.keep import changes, cues, standing, topics, voice
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
 from holdover.redact.values import MARK
@@ -30,35 +30,60 @@ RECENT = 12  # replies and outputs that a prompt may have been copied from
 def findings(events: Iterable[Event]) -> Iterator[Finding]:
     shown: deque[str] = deque(maxlen=RECENT)
     missing: Event | None = None
+    last: list[Finding] = []  # of the prompt before, which the next one may take back
+    asked = answered = ""
     for event in events:
-        if event.data.get("sub"):
+        if event.data.get("sub") or event.data.get("undone"):
             continue
         if event.kind == "prompt":
-            for finding in in_prompt(event.text, event.at):
-                if not any(echoes(finding.text, text) for text in shown):
-                    yield finding
+            if voice.takes_back(event.text, answered):
+                last = [finding.replace(sure=False, own=False, taken_back=True) for finding in last]
+            yield from last
+            last = [f for f in in_prompt(event.text, event.at) if not any(echoes(f.text, t) for t in shown)]
+            if last and voice.announce_a_paste(asked, answered):
+                last = [finding.replace(sure=False, own=False) for finding in last]
+            elif event.data.get("pasted") or event.data.get("command"):  # it may be about those alone
+                last = [finding.replace(sure=False) for finding in last]
+            asked, answered = event.text, ""
         elif text := event.text if event.kind == "reply" else event.data.get("output"):
             shown.append(text)
+            answered = text if event.kind == "reply" else answered
         if event.kind == "command":
             if missing and (lesson := _lesson(missing, event)):
                 yield lesson
             missing = event if event.data.get("exit") == NOT_FOUND else None
+    yield from last
 
 
 def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
     every = sentences(prompt)
-    if not every or cues.ROLE.match(every[0].own_words):
+    if not every or cues.ROLE.match(every[0].own_words) or any(map(voice.limits_the_prompt, every)):
         return []
     document = len(prompt) > PASTE or any(sentence.kind == "heading" for sentence in every)
-    found = []
+    short = len(prompt) <= SHORT_PROMPT and not document
+    found: dict[int, Finding] = {}
     for sentence in own_sentences(every):
         if document and sentence.block not in (0, every[-1].block):
             continue
-        short = len(prompt) <= SHORT_PROMPT and not document
+        before = found.get(sentence.place - 1)
+        if before and not sentence.first and voice.is_exception(sentence):
+            before.text = f"{before.text} {sentence.bare}"  # a rule is kept whole
+            before.sure = before.sure and voice.is_unconditional(sentence.own_words)
+            found[sentence.place] = before
+            continue
         finding = _judge(sentence, at, short=short, remark=len(prompt) <= REMARK)
         if finding and (not document or cues.FOR_LATER.search(sentence.own_words)):
-            found.append(finding)
-    return found[:MOST_FROM_A_PROMPT]
+            found[sentence.place] = finding
+        elif short and (remark := _remark(sentence, at)):
+            found[sentence.place] = remark
+    company = [sentence for sentence in every if sentence.place not in found]
+    kept: list[Finding] = []
+    for place, finding in found.items():
+        if finding in kept or voice.is_quoted(every[place], company):
+            continue
+        finding.sure = finding.sure and voice.stands_alone(every[place], company)
+        kept.append(finding)
+    return kept[:MOST_FROM_A_PROMPT]
 
 
 def own_sentences(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
@@ -102,6 +127,17 @@ def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding
     return Finding(text, kind, at, sure=marked and _is_sure(text, words, short), is_global=bool(everywhere))
 
 
+def _remark(sentence: Sentence, at: int) -> Finding | None:
+    """Word of a change: "staging moved to 6000". It matters only if a memory is about that."""
+    text = _without_opening(sentence.bare)
+    if text.endswith("?"):
+        text = text.rpartition(", ")[0]  # "we switched to pnpm, can you update the lock file?"
+    words = _without_opening(sentence.own_words)
+    if len(text) > LONGEST or MARK in text or cues.ASKING.match(words) or voice.LIMITED.search(words):
+        return None
+    return Finding(text, "environment", at, sure=False, remark=True) if changes.reported(text) else None
+
+
 def _is_passing(text: str, words: str) -> bool:
     """A question, a task, a report of progress, the lead into a paste, or small talk."""
     asks = text.endswith(("?", "？")) or cues.ASKING.match(words)
@@ -121,6 +157,8 @@ def _is_passing(text: str, words: str) -> bool:
 def _is_sure(text: str, words: str, short: bool) -> bool:
     """Whether a sentence in the form of a rule can be nothing else."""
     for_later = cues.FOR_LATER.search(words)
+    if not voice.is_unconditional(words):
+        return False
     if not (short or for_later) or cues.POINTING.search(words) or cues.DOUBTFUL.search(words):
         return False
     if cues.REMINDING.match(words) and for_later:  # it was asked for, whatever it is about
@@ -144,4 +182,8 @@ def _lesson(failed: Event, then: Event) -> Finding | None:
     if kept < 1 or new[kept:] != old[1:] or (len(old) == 1 and new[-1] != old[0]):
         return None
     text = f"`{old[0]}` was not found; `{' '.join(new[:kept])}` works."
-    return Finding(text, "lesson", then.at, sure=False) if len(text) <= LONGEST and MARK not in text else None
+    return (
+        Finding(text, "lesson", then.at, sure=False, own=False)
+        if len(text) <= LONGEST and MARK not in text
+        else None
+    )

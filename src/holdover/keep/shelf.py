@@ -79,6 +79,7 @@ def present(db: Database, row: Row) -> Memory:
         stated_at=iso(row.stated),
         replaces=row.replaces,
         short_id=memories.short_id(db, row.id),
+        pinned=memories.is_pinned(db, row.id),
     )
 
 

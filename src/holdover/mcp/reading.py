@@ -8,7 +8,6 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from holdover.brief import for_agent
-from holdover.brief.compose import DEFAULT_BUDGET
 from holdover.errors import UsageError
 from holdover.find import choose
 from holdover.find.present import Presenter
@@ -65,8 +64,8 @@ def register(server: MCPServer, door: Door) -> None:
             Field(description="Ids of sessions that the user has ruled out.", max_length=50),
         ] = None,
         budget: Annotated[
-            int, Field(description="The brief's length in tokens.", ge=1, le=MOST_BUDGET)
-        ] = DEFAULT_BUDGET,
+            int | None, Field(description="The brief's length in tokens.", ge=1, le=MOST_BUDGET)
+        ] = None,
     ) -> Annotated[CallToolResult, shape(Resumed)]:
         """Get the brief of an earlier session with any agent: its open question, what was done, what has
         changed since, and the next step. Use it on "where were we", "continue" or "get back into the billing
@@ -132,7 +131,12 @@ def register(server: MCPServer, door: Door) -> None:
 
 
 def _brief(
-    call: Call, query: str | None, cwd: str | None, session: str | None, exclude: list[str], budget: int
+    call: Call,
+    query: str | None,
+    cwd: str | None,
+    session: str | None,
+    exclude: list[str],
+    budget: int | None,
 ) -> Brief:
     holdover, chat = call.holdover, call.caller.chat
     parsed = parse(query, holdover.config.places.user_home) if query else None

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 SHORT_ID = 8
 ERASED = ("forgotten", "rejected")
+# Entries of a history that leave the memory's text and state as they are.
+MARKS = ("pinned", "unpinned", "confirmed")
 NOT_ERASED = "state NOT IN ('forgotten', 'rejected')"
 
 
@@ -101,10 +103,55 @@ def changes(db: Database, memory: str) -> list[tuple[str, float, str, str, str |
     return db.rows(sql, memory)
 
 
-def fingerprints(db: Database, rows: Iterable[Row]) -> set[str]:
-    """Of every wording that these memories have had."""
-    sql = "SELECT fingerprint FROM memory_changes WHERE memory IN (SELECT value FROM json_each(?))"
-    return {found for (found,) in db.rows(sql, json.dumps([row.id for row in rows]))}
+def fingerprints(db: Database, rows: Iterable[Row]) -> list[tuple[str, str]]:
+    """Of every wording that these memories have had, each with its memory's id."""
+    sql = "SELECT fingerprint, memory FROM memory_changes WHERE memory IN (SELECT value FROM json_each(?))"
+    return db.rows(sql, json.dumps([row.id for row in rows]))
+
+
+def is_pinned(db: Database, memory: str) -> bool:
+    sql = """SELECT action FROM memory_changes WHERE memory = ? AND +action IN ('pinned', 'unpinned')
+        ORDER BY time DESC, rowid DESC"""
+    return bool(db.value(sql, memory) == "pinned")
+
+
+def pinned(db: Database) -> set[str]:
+    ever = db.rows("SELECT DISTINCT memory FROM memory_changes WHERE action = 'pinned'")
+    return {memory for (memory,) in ever if is_pinned(db, memory)}
+
+
+def confirmed(db: Database) -> dict[str, float]:
+    """When the user last said, of each memory, that it holds despite a doubt."""
+    return dict(db.rows("SELECT memory, max(time) FROM memory_changes WHERE action = 'confirmed' GROUP BY 1"))
+
+
+def doubting(db: Database) -> set[str]:
+    """The proposals in the user's own words that were found to bear on a memory."""
+    sql = "SELECT memory FROM memory_changes WHERE action = 'proposed' AND other NOT NULL"
+    return {memory for (memory,) in db.rows(sql)}
+
+
+def is_untouched(db: Database, memory: str) -> bool:
+    """Whether only one keeping of a session speaks for it: nobody has said it again, or decided on it."""
+    sql = (
+        "SELECT 1 FROM memory_changes WHERE memory = ? AND +action NOT IN ('saved', 'proposed', 'superseded')"
+    )
+    return not db.value(sql, memory)
+
+
+def superseded_by(db: Database, memory: str) -> list[Row]:
+    """Those whose last change of state was to give way to this one."""
+    last = """SELECT other FROM memory_changes WHERE memory = memories.id
+        AND +action IN ('superseded', 'withdrawn') ORDER BY time DESC, rowid DESC"""
+    return where(db, f"state = 'superseded' AND ({last}) = ?", memory)
+
+
+def was_active(db: Database, memory: str) -> bool:
+    """Whether a superseded memory was in force until then, rather than proposed."""
+    sql = """SELECT action FROM memory_changes WHERE memory = ?
+        AND +action IN ('added', 'saved', 'accepted', 'restored', 'proposed', 'reopened')
+        ORDER BY time DESC, rowid DESC"""
+    return db.value(sql, memory) not in ("proposed", "reopened")
 
 
 def erase(db: Database, row: Row, state: str) -> None:

@@ -37,7 +37,8 @@ def own_memory(db: Database, new: portable.Memory, project: str | None) -> bool:
 
 def _last_word(changes: Iterable[tuple[str, float, str]]) -> tuple[bool, float, str]:
     """What was only proposed counts for less than anything that the user did."""
-    return max(((action != "proposed", time, key) for action, time, key in changes), default=(False, 0, ""))
+    deciding = (change for change in changes if change[0] not in memories.MARKS)
+    return max(((action != "proposed", at, key) for action, at, key in deciding), default=(False, 0, ""))
 
 
 def colleagues_memory(db: Database, new: portable.Memory, project: str | None, colleague: str) -> bool:

@@ -8,10 +8,36 @@ from holdover.keep.records import KINDS, Memory
 from holdover.record import Record
 
 HEADING = "# Memories\n\n<!-- Written by `holdover memory export`, which replaces this file. -->\n"
-_NOTE = re.compile(rf" <!-- ({'|'.join(KINDS)})(, global)? -->$")
-_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s+")
+_NOTE = re.compile(rf" <!-- ({'|'.join(KINDS)})(, global)?(, pinned)? -->$")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\] )?")
 _ASIDE = re.compile(r"(?ms)\A---\n.*?\n---$|^<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)")
-_NOT_PROSE = re.compile(r"#+ |\||[-=*_ ]*$")
+_NOT_PROSE = re.compile(r"\||[-=*_ ]*$")
+_HEADING = re.compile(r" {0,3}(#+) +(.*)")
+_UNDERLINE = re.compile(r"=+ *$|-{2,} *$")
+_BOLD = re.compile(r"(\*\*|__)[^*_]+\1:?$")
+_POINTING = re.compile(r"(?i)\b(?:following|these|below)\b")
+LONGEST_LABEL = 60
+# Words that turn round, or limit, whatever stands under them.
+_TURNING = re.compile(
+    r"""(?ix)\b(?:no|not|never|don[’']?ts?|avoid\w*|forbid\w*|bann?\w{0,2}|prohibit\w*|disallow\w*|den(?:y
+    |ied)
+    |anti-?\ ?pattern\w*|bad|wrong|mistakes?|pitfalls?|danger\w*|unsafe|stop|without|off[- ]limits
+    |out\ of\ scope
+    |deprecated|obsolete|outdated|old|former\w*|legacy|rejected|abandoned|examples?|ideas?|maybe|todo
+    |only|except\w*|unless|if|when\w*|before|after|during|until|ask|approval|permission)\b|n[’']t\b|[❌🚫⛔]
+    |^(?:on|in|for)\ """
+)
+# An item that says by itself whether it is an order, a ban or a fact.
+_WHOLE = re.compile(
+    r"(?i)\b(?:always|never|not|prefers?|must|should|is|are|uses|runs|lives|we|i|my|our)\b|n't\b"
+)
+# A heading of these words alone says nothing about the items under it.
+_NEUTRAL_WORDS = """memories memory notes note rules rule preferences preference facts fact lessons
+    corrections general conventions guidelines instructions project user my our the about me and team misc
+    other overview context environment setup style code coding tools tooling testing tests git workflow
+    commands important repository agents.md claude.md gemini.md memory.md user.md agent agents claude guide development
+    architecture things to remember learned long-term for this of"""
+_NEUTRAL = frozenset(_NEUTRAL_WORDS.split())
 
 
 class Entry(Record):
@@ -21,37 +47,101 @@ class Entry(Record):
     kind: str = "fact"
     is_global: bool = False
     project: str | None = None
+    pinned: bool = False
+
+
+class _Block(Record):
+    """An item or a paragraph, with the headings and the lines that lead into it."""
+
+    lines: list[str]
+    leads: list[str]
+    is_item: bool
 
 
 def write(memories: list[Memory]) -> str:
-    items = (
-        f"- {memory.text}".replace("\n", "\n  ")
-        + f" <!-- {memory.kind}{', global' * (not memory.project)} -->\n"
-        for memory in memories
-    )
+    items = []
+    for memory in memories:
+        about = [memory.kind, "" if memory.project else "global", "pinned" if memory.pinned else ""]
+        text = memory.text.replace("\n", "\n  ")
+        items.append(f"- {text} <!-- {', '.join(filter(None, about))} -->\n")
     return f"{HEADING}\n{''.join(items)}"
 
 
 def read(text: str) -> list[Entry]:
-    """Each list item and paragraph. Headings, tables, code blocks and a line that leads into them are not."""
-    blocks: list[list[str]] = []
-    listed = joining = False
-    for line in _ASIDE.sub("", text).split("\n"):
-        if listed and line.startswith("  "):
-            blocks[-1].append(line[2:].rstrip())
+    """Each list item and paragraph, after the words that lead into it: "Never do these: Force-push"."""
+    entries = []
+    for block in _blocks(_ASIDE.sub("", text).split("\n")):
+        own = "\n".join(block.lines).strip()
+        if note := _NOTE.search(own):  # as exported, so it stands by itself
+            entries.append(Entry(own[: note.start()], note[1], bool(note[2]), pinned=bool(note[3])))
+        elif own and not _ends_open(own):
+            leads = [_bare(lead) for lead in block.leads if _bears_on(_bare(lead), own)]
+            entries.append(Entry(": ".join([*leads, own])))
+    return entries
+
+
+def _blocks(lines: list[str]) -> list[_Block]:
+    blocks: list[_Block] = []
+    headings: dict[int, str] = {}  # by their level; a bold line is the lowest
+    lead: list[str] = []
+    last: _Block | None = None  # since the last heading
+    joining = False
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        item = _ITEM.match(line.lstrip())
+        if last and last.is_item and joining and line.startswith("  "):
+            last.lines.append(line[2:].rstrip())
+        elif heading := _heading(line, following):
+            level, words = heading
+            headings = {above: text for above, text in headings.items() if above < level} | {level: words}
+            lead, last, joining = [], None, False
         elif _NOT_PROSE.match(line):
-            listed = joining = False
-        elif item := _ITEM.match(line):
-            blocks.append([line[item.end() :].rstrip()])
-            listed = joining = True
-        elif joining:
-            blocks[-1][-1] += f" {line.strip()}"
+            joining = bool(last and last.is_item and following.startswith("  "))
+        elif (
+            last
+            and joining
+            and not (item or _ends_open(last.lines[-1]) or (last.is_item and _ends_open(line)))
+        ):
+            last.lines[-1] += f" {line.strip()}"
         else:
-            blocks.append([line.strip()])
-            joining = True
-    return [_entry(text) for block in blocks if (text := "\n".join(block).strip()) and not text.endswith(":")]
+            if last and _leads_in(last, to_item=bool(item)):
+                lead = blocks.pop().lines
+            elif not item and (_ends_open(line) or (last and last.is_item)):
+                lead = []
+            text = line.strip()[item.end() if item else 0 :]
+            last, joining = _Block([text], [*headings.values(), *lead], bool(item)), True
+            blocks.append(last)
+    return blocks
 
 
-def _entry(text: str) -> Entry:
-    note = _NOTE.search(text)
-    return Entry(text[: note.start()], note[1], bool(note[2])) if note else Entry(text)
+def _heading(line: str, following: str) -> tuple[int, str] | None:
+    if marked := _HEADING.match(line):
+        return len(marked[1]), marked[2]
+    if line.strip() and _UNDERLINE.match(following) and not _ITEM.match(line) and not _NOT_PROSE.match(line):
+        return 1 if following[0] == "=" else 2, line
+    return (7, line) if _BOLD.match(line.rstrip()) and not line.rstrip("*_ ").endswith(".") else None
+
+
+def _leads_in(block: _Block, *, to_item: bool) -> bool:
+    """Whether what follows may complete these words."""
+    text = block.lines[0]
+    if len(block.lines) > 1:
+        return False
+    if _ends_open(text):
+        return True
+    is_label = len(text) <= LONGEST_LABEL and not text.endswith(".") and _TURNING.search(text)
+    return to_item and not block.is_item and bool(is_label or _POINTING.search(text))
+
+
+def _ends_open(line: str) -> bool:
+    return line.rstrip("*_ ").endswith((":", "："))
+
+
+def _bare(lead: str) -> str:
+    return lead.replace("**", "").strip("#_ ").rstrip(":：. ")
+
+
+def _bears_on(lead: str, item: str) -> bool:
+    """In doubt it does: a heading in another language may be a ban too."""
+    if _NEUTRAL.issuperset(lead.lower().replace("&", " ").split()):
+        return False
+    return bool(_TURNING.search(lead)) or not _WHOLE.search(item)

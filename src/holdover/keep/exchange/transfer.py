@@ -13,11 +13,11 @@ from holdover.keep import editing
 from holdover.keep.exchange import markdown
 from holdover.keep.exchange.markdown import Entry
 from holdover.keep.exchange.records import Exchanged, Skipped
+from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Memory
 from holdover.keep.shelf import Shelf, present
 from holdover.redact import redact
-from holdover.store import memories
 from holdover.system.atomic import write_atomically
 from holdover.system.text import printable
 
@@ -93,23 +93,30 @@ def take(entries: list[Entry], shelf_at: Callable[[str | None], Shelf], *, is_gl
             f"at most {MAX_ENTRIES} memories are imported at once, and here are {len(entries):,}"
         )
     done = Exchanged()
-    meanings: dict[str, Meaning] = {}
+    shelves: dict[str | None, tuple[Shelf, Known]] = {}
     for entry in entries:
-        shelf, everywhere = shelf_at(entry.project), not entry.project and (is_global or entry.is_global)
+        everywhere = not entry.project and (is_global or entry.is_global)
+        if entry.project not in shelves:
+            shelf = shelf_at(entry.project)
+            shelves[entry.project] = shelf, Known(shelf.db, shelf.rows("1"))
+        shelf, known = shelves[entry.project]
         try:
-            meaning = Meaning(editing.cleaned(entry.text))
-            rows = [row for row in shelf.rows("1") if not (everywhere and row.project)]
-            meanings.update((row.text, Meaning(row.text)) for row in rows if row.text not in meanings)
-            active = [meanings[row.text] for row in rows if row.state == "active"]
-            gone = [row for row in rows if row.state != "proposed"]
+            meaning = known.meaning(editing.cleaned(entry.text))
+            near = [row for row in known.near(meaning) if not (everywhere and row.project)]
+            active = [known.meaning(row.text) for row in near if row.state == "active"]
+            gone = [row for row in known.once_worded(meaning) if not (everywhere and row.project)]
             if any(map(meaning.repeats, active)):
                 done.known += 1
-            elif meaning.fingerprint() in memories.fingerprints(shelf.db, gone):
+            elif any(row.state != "proposed" for row in gone):
                 raise HoldoverError("it was forgotten, changed or superseded here")
             elif other := next(filter(meaning.contradicts, active), None):
                 raise HoldoverError(f"it disagrees with the memory “{other.text}”")
             else:
-                row = editing.add(shelf, entry.text, entry.kind, is_global=everywhere, source=None)
+                row = editing.add(
+                    shelf, entry.text, entry.kind, is_global=everywhere, source=None, known=known
+                )
+                if entry.pinned:
+                    editing.pin(shelf.db, row)
                 done.memories.append(present(shelf.db, row))
         except HoldoverError as error:
             done.skipped.append(Skipped(redact(entry.text[:4000])[:200], str(error)))

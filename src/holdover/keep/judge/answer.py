@@ -60,8 +60,9 @@ def _checked(item: dict[str, Any], question: Question) -> Finding | None:
     old = question.known.get(str(item.get("supersedes")))
     related = old and Meaning(old.text).every & Meaning(text).every
     # A replacement that the words alone do not bear out waits for a person.
-    sure = sure and bool(not old or Meaning(text).contradicts(Meaning(old.text)) or not related)
-    return Finding(text, str(kind), at, supersedes=old.id if old and related else None, sure=sure)
+    sure = sure and bool(not old or Meaning(text).reverses(Meaning(old.text)) or not related)
+    supersedes = old.id if old and related else None
+    return Finding(text, str(kind), at, supersedes, sure, own=by_person and text == evidence)
 
 
 def _evidence(quote: str, parts: list[str]) -> str | None:

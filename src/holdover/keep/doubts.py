@@ -1,0 +1,84 @@
+"""The later words of the user's that may change a memory. Both are told, until the user settles it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from holdover.keep import changes, sources
+from holdover.keep.known import Known
+from holdover.keep.meaning import Meaning
+from holdover.keep.shelf import present
+from holdover.store import memories
+from holdover.store.memories import Row
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.keep.records import Memory
+    from holdover.keep.shelf import Shelf
+    from holdover.store.sessions import Stored
+
+MOST = 2  # later statements that are told with one memory
+LONGEST_PROMPT = 4000
+
+
+class Doubts:
+    """It writes nothing. `active` are the shelf's memories in force, the latest first."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self.db = shelf.db
+        self.active = shelf.rows()
+        self._confirmed = memories.confirmed(self.db)
+
+    def on(self, row: Row) -> list[Row]:
+        """The latest statements that may change a memory, in the order in which they were made."""
+        meaning = self.known.meaning(row.text)
+        found: dict[str, Row] = {}
+        for later in self.known.near(meaning):
+            if self._is_open(row, later) and self._may_change(later, row):
+                found.setdefault(later.text, later)
+        return list(found.values())[:MOST][::-1]
+
+    def presented(self) -> list[Memory]:
+        return [
+            present(self.db, row).replace(doubts=[later.text for later in self.on(row)])
+            for row in self.active
+        ]
+
+    def _is_open(self, row: Row, later: Row) -> bool:
+        if later.stated <= row.stated or (later.at and (later.session, later.at) == (row.session, row.at)):
+            return False
+        settled = max(self._confirmed.get(row.id, 0), self._confirmed.get(later.id, 0))
+        return later.stated > settled
+
+    def _may_change(self, later: Row, row: Row) -> bool:
+        if later.state == "proposed" and later.replaces == row.id:
+            return True
+        return changes.may_change(self.known.meaning(later.text), self.known.meaning(row.text))
+
+    @cached_property
+    def known(self) -> Known:
+        """The memories, the proposals that bear on one, and such words in sessions that are not yet kept."""
+        doubting = memories.doubting(self.db)
+        rows = self.active + [row for row in self.shelf.rows("state = 'proposed'") if row.id in doubting]
+        known = Known(self.db, sorted(rows, key=lambda row: -row.stated))
+        oldest = min((row.stated for row in self.active), default=None)
+        for stored in sources.sessions_since(self.shelf, oldest, kept=False) if oldest is not None else ():
+            for row in self._not_yet_kept(stored, known):
+                known.add(row)
+        return known
+
+    def _not_yet_kept(self, stored: Stored, known: Known) -> list[Row]:
+        prompts = sources.prompts(self.db, stored.number, memories.progress(self.db, stored)[0])
+        if not any(known.near(Meaning(prompt.text[:LONGEST_PROMPT])) for prompt in prompts):
+            return []  # which spares a hook the rules' patterns
+        from holdover.keep import rules
+
+        times = {prompt.at: min(prompt.time or stored.ended, stored.ended) for prompt in prompts}
+        return [
+            Row(memories.new_id(), found.text, found.kind, "proposed", None, None, times[found.at]).replace(
+                session=stored.id, at=found.at
+            )
+            for found in rules.findings(prompts)
+            if found.own
+        ]

@@ -1,0 +1,47 @@
+"""The sessions and events whose words can make or change a memory."""
+
+from __future__ import annotations
+
+from holdover.find.project import BESIDE, HERE
+from holdover.store import arrivals, events, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from holdover.keep.shelf import Shelf
+    from holdover.model import Event
+    from holdover.store.database import Database
+    from holdover.store.sessions import Stored
+
+MOST_SESSIONS = 30
+_KEPT = """EXISTS (SELECT 1 FROM kept JOIN digests USING (session)
+    WHERE session = number AND ruled >= last_at)"""
+_EVENTS = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} AND at > ?"
+
+
+def is_users(db: Database, stored: Stored) -> bool:
+    """Whether the user typed its prompts, rather than a script, an agent or a colleague."""
+    arrival = arrivals.get(db, stored.number)
+    return not (stored.headless or stored.subagent or (arrival and arrival.owner))
+
+
+def sessions_since(shelf: Shelf, moment: float, *, kept: bool) -> list[Stored]:
+    """The user's latest sessions in this place that ended after `moment`: those `kept`, or the others."""
+    places = None if shelf.chat else shelf.project.folders(HERE, BESIDE)
+    typed = f"NOT headless AND NOT subagent AND {arrivals.OWN}"
+    condition = f"ended > ? AND chat IS ? AND {typed} AND {_KEPT} = ?"
+    found = sessions.newest(
+        shelf.db, places, shelf.project.excluded, condition, moment, shelf.chat, kept, limit=MOST_SESSIONS
+    )
+    return list(found)
+
+
+def between(db: Database, session: int, after: int, last: int) -> Iterator[Event]:
+    rows = db.run(f"{_EVENTS} AND at <= ? ORDER BY id", *events.bounds(session), after, last)
+    yield from map(events.from_row, rows)
+
+
+def prompts(db: Database, session: int, after: int) -> list[Event]:
+    rows = db.rows(f"{_EVENTS} AND kind = 'prompt' ORDER BY id", *events.bounds(session), after)
+    return [events.from_row(row) for row in rows]
