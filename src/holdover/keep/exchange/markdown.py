@@ -35,8 +35,8 @@ _WHOLE = re.compile(
 _NEUTRAL_WORDS = """memories memory notes note rules rule preferences preference facts fact lessons
     corrections general conventions guidelines instructions project user my our the about me and team misc
     other overview context environment setup style code coding tools tooling testing tests git workflow
-    commands important repository agents.md claude.md gemini.md memory.md user.md agent agents claude guide development
-    architecture things to remember learned long-term for this of"""
+    commands important repository agents.md claude.md gemini.md memory.md user.md agent agents claude guide
+    development architecture things to remember learned long-term for this of"""
 _NEUTRAL = frozenset(_NEUTRAL_WORDS.split())
 
 
