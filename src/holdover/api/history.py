@@ -12,6 +12,7 @@ from holdover.api.skills import Skills
 from holdover.errors import HoldoverError, StoreLockedError, UnknownSessionError, UsageError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
+from holdover.keep import review
 from holdover.model import Forgotten, Transcript
 from holdover.store import events, folders, sessions
 from holdover.store.database import explain
@@ -41,7 +42,10 @@ class History(OpenLoops, Skills):
     def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
         """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
         self._notes, self._locked_out = [], False
-        return Sync(self._db, self.config, self.env).everything([os.fspath(path) for path in paths], progress)
+        sync = Sync(self._db, self.config, self.env)
+        report = sync.everything([os.fspath(path) for path in paths], progress)
+        review.catch_up(self._db)
+        return report
 
     @explained
     def sync_recent(

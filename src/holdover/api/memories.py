@@ -56,7 +56,10 @@ class Memories(Core):
 
         `all` gives every memory, in any state and of any project.
         """
+        from holdover.keep import review
+
         db = self._db
+        review.catch_up(db)
         if all:
             hidden = folders.excluded(db, self.config)
             rows = [row for row in memories.where(db, memories.NOT_ERASED) if row.project not in hidden]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from holdover.keep import changes, sources
+from holdover.keep import changes, review, sources
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.shelf import present
@@ -22,11 +22,12 @@ LONGEST_PROMPT = 4000
 
 
 class Doubts:
-    """It writes nothing. `active` are the shelf's memories in force, the latest first."""
+    """`active` are the shelf's memories in force, the latest first."""
 
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
         self.db = shelf.db
+        review.catch_up(self.db)
         self.active = shelf.rows()
         self._confirmed = memories.confirmed(self.db)
 

@@ -12,6 +12,7 @@ from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.redact import redact
 from holdover.store import memories
 from holdover.store.memories import Row
+from holdover.store.withdrawing import take_back
 from holdover.system.text import printable
 
 TYPE_CHECKING = False
@@ -134,16 +135,6 @@ def pin(db: Database, row: Row) -> Row:
 
 def unpin(db: Database, row: Row) -> Row:
     return save(db, row, "unpinned") if memories.is_pinned(db, row.id) else row
-
-
-def take_back(db: Database, row: Row, state: str) -> Row:
-    """Make a memory a proposal again, or superseded, and bring back those that gave way to it."""
-    for old in memories.superseded_by(db, row.id):
-        if memories.was_active(db, old.id):
-            save(db, old.replace(state="active"), "restored")
-        else:
-            save(db, old.replace(state="proposed"), "reopened")
-    return save(db, row.replace(state=state), "reopened" if state == "proposed" else "withdrawn")
 
 
 def undo(db: Database, row: Row, text: str | None) -> Row:

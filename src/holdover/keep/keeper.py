@@ -10,7 +10,7 @@ from holdover.digest.prose import sentences
 from holdover.keep import changes, editing
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.store import events, memories
+from holdover.store import events, memories, withdrawing
 from holdover.store.memories import ERASED, Row
 
 TYPE_CHECKING = False
@@ -105,7 +105,7 @@ class Keeper:
         """The session may have been kept between the words and the prompt that disowned them."""
         for row in self._known.from_event(said):
             if row.state == "active" and memories.is_untouched(self.db, row.id):
-                self._changed[row.id] = editing.take_back(self.db, row, "proposed")
+                self._changed[row.id] = withdrawing.take_back(self.db, row, "proposed")
         self._known = Known(self.db, self.shelf.rows("1"))
 
     def _restate(self, row: Row, new: Row, doubt: str | None) -> Row:

@@ -86,6 +86,21 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
     return kept[:MOST_FROM_A_PROMPT]
 
 
+def reads_as_an_order(text: str) -> bool:
+    """Whether, taken by itself, it is marked as a rule."""
+    return any(_is_marked(sentence.own_words) for sentence in sentences(text))
+
+
+def is_typed(text: str, prompt: str) -> bool:
+    """Whether a prompt gives these words as the person's own, and not for one occasion only."""
+    every = sentences(prompt)
+    own = [each for each in own_sentences(every) if each.bare in text or text in each.bare]
+    company = [each for each in every if each not in own]
+    if any(map(voice.limits_the_prompt, every)):
+        return False
+    return bool(own) and not voice.is_quoted(own[0], company)
+
+
 def own_sentences(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
     """The person's own sentences. A paste without a fence has no sure end, so it runs to the prompt's."""
     introduced, quoted = False, False
@@ -113,7 +128,7 @@ def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding
     if not 8 <= len(text) <= LONGEST or MARK in text or _is_passing(text, words):
         return None
     everywhere = cues.EVERYWHERE.search(words)
-    marked = bool(cues.FOR_LATER.search(words) or cues.EVERYWHERE.match(words) or cues.RULE.search(words))
+    marked = _is_marked(words)
     kind = next((kind for kind, cue in cues.LIKELY.items() if cue.search(words)), None)
     if cues.REQUESTING.match(words):
         kind, marked = "preference", False
@@ -125,6 +140,10 @@ def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding
         kind = "correction"
     kind = kind or ("fact" if words.startswith(("remember", "for future")) else "preference")
     return Finding(text, kind, at, sure=marked and _is_sure(text, words, short), is_global=bool(everywhere))
+
+
+def _is_marked(words: str) -> bool:
+    return bool(cues.FOR_LATER.search(words) or cues.EVERYWHERE.match(words) or cues.RULE.search(words))
 
 
 def _remark(sentence: Sentence, at: int) -> Finding | None:

@@ -7,7 +7,7 @@ import zlib
 
 from holdover.digest.conclude import conclude
 from holdover.record import Record
-from holdover.store import events, loops, search_index
+from holdover.store import events, loops, search_index, withdrawing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,6 +83,7 @@ def store(db: Database, number: int, digest: Digest, later: list[search_index.Ro
     db.run(f"UPDATE sessions SET {assignments} WHERE number = ?", *digest.columns.values(), number)
     db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)", number, *digest.saved)
     loops.note(db, number, digest.need)
+    withdrawing.of_rewound_turns(db, number)
     remote = db.value("SELECT remote FROM folders WHERE path = ?", digest.cwd)
     places = "\n".join(filter(None, [digest.cwd, remote, *digest.places]))
     search_index.label(db, number, digest.title, places, later)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 SHORT_ID = 8
 ERASED = ("forgotten", "rejected")
-# Entries of a history that leave the memory's text and state as they are.
-MARKS = ("pinned", "unpinned", "confirmed")
+# Entries of a history that decide nothing about the memory's wording or state.
+MARKS = ("pinned", "unpinned", "confirmed", "redacted")
 NOT_ERASED = "state NOT IN ('forgotten', 'rejected')"
 
 
@@ -133,10 +133,13 @@ def doubting(db: Database) -> set[str]:
 
 def is_untouched(db: Database, memory: str) -> bool:
     """Whether only one keeping of a session speaks for it: nobody has said it again, or decided on it."""
-    sql = (
-        "SELECT 1 FROM memory_changes WHERE memory = ? AND +action NOT IN ('saved', 'proposed', 'superseded')"
-    )
+    sql = """SELECT 1 FROM memory_changes WHERE memory = ?
+        AND +action NOT IN ('saved', 'proposed', 'superseded', 'restored', 'redacted')"""
     return not db.value(sql, memory)
+
+
+def first_saved(db: Database, memory: str) -> float:
+    return db.value("SELECT min(time) FROM memory_changes WHERE memory = ?", memory) or 0.0
 
 
 def superseded_by(db: Database, memory: str) -> list[Row]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from holdover.store import erase_events, search_index, sessions
+from holdover.redact import redact
+from holdover.store import erase_events, memories, search_index, sessions
 from holdover.store.survey import UPGRADED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.store.database import Database
+
+FINISHED = "read again"  # in `meta`, once an upgrade has been finished
 
 
 def finish(db: Database) -> None:
@@ -18,5 +21,16 @@ def finish(db: Database) -> None:
             for stored in list(sessions.where(db, "number = ?", number)):
                 erase_events.rewrite(db, stored, without=())
     with db.writing():
+        _redact_memories(db)
+        db.set_meta(FINISHED, 1)
         search_index.purge(db)  # or it would keep the words of what has only now been redacted
         db.run("DELETE FROM meta WHERE name = ?", UPGRADED)
+
+
+def _redact_memories(db: Database) -> None:
+    for key, text in db.rows("SELECT id, text FROM memory_changes WHERE text != ''"):
+        if (clean := redact(text)) != text:
+            db.run("UPDATE memory_changes SET text = ? WHERE id = ?", clean, key)
+    for row in memories.where(db, memories.NOT_ERASED):
+        if (clean := redact(row.text)) != row.text:
+            memories.save(db, row.replace(text=clean), "redacted", "")  # so that it is pushed again

@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from holdover.errors import HoldoverError
+from holdover.keep import rules
 from holdover.keep.judge.question import Question
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import KINDS, Finding
@@ -56,13 +57,14 @@ def _checked(item: dict[str, Any], question: Question) -> Finding | None:
         return None
     if len(text) > LONGEST_TEXT or MARK in text or redact(text) != text:
         return None
-    sure = by_person and text == evidence and at not in question.long and not text.endswith(("?", "？"))
+    own = by_person and text == evidence and rules.is_typed(text, question.prompts[at])
+    sure = own and at not in question.long and not text.endswith(("?", "？"))
     old = question.known.get(str(item.get("supersedes")))
     related = old and Meaning(old.text).every & Meaning(text).every
     # A replacement that the words alone do not bear out waits for a person.
     sure = sure and bool(not old or Meaning(text).reverses(Meaning(old.text)) or not related)
     supersedes = old.id if old and related else None
-    return Finding(text, str(kind), at, supersedes, sure, own=by_person and text == evidence)
+    return Finding(text, str(kind), at, supersedes, sure, own=own)
 
 
 def _evidence(quote: str, parts: list[str]) -> str | None:

@@ -39,14 +39,16 @@ class Question:
         replies: dict[int, list[str]] = {}
         shown: deque[str] = deque(maxlen=rules.RECENT)
         self.long: set[int] = set()  # prompts that read like a document
+        self.prompts: dict[int, str] = {}
         for event in events:
-            if event.data.get("sub"):
+            if event.data.get("sub") or event.data.get("undone"):
                 continue
             if event.kind == "prompt":
                 own = (sentence.bare for sentence in rules.own_sentences(sentences(event.text)))
                 typed[event.at] = _within(
                     [s for s in own if not any(echoes(s, t) for t in shown)], MAX_PROMPT
                 )
+                self.prompts[event.at] = event.text
                 if len(event.text) > MAX_PROMPT:
                     self.long.add(event.at)
             elif text := event.text if event.kind == "reply" else event.data.get("output"):

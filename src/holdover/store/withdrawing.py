@@ -1,0 +1,40 @@
+"""Taking back a memory whose ground has gone, and bringing back those that gave way to it."""
+
+from __future__ import annotations
+
+from holdover.store import events, memories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.store.database import Database
+    from holdover.store.memories import Row
+
+TO_REVIEW = "memories to review"  # in `meta`: those saved until this time were saved by laxer rules
+
+
+def take_back(db: Database, row: Row, state: str) -> Row:
+    """`state` is proposed or superseded."""
+    for old in memories.superseded_by(db, row.id):
+        bring_back(db, old)
+    row = row.replace(state=state)
+    memories.save(db, row, "reopened" if state == "proposed" else "withdrawn", "")
+    return row
+
+
+def bring_back(db: Database, row: Row) -> None:
+    """Give a superseded memory the state that it had before."""
+    if memories.was_active(db, row.id):
+        memories.save(db, row.replace(state="active"), "restored", "")
+    else:
+        memories.save(db, row.replace(state="proposed"), "reopened", "")
+
+
+def of_rewound_turns(db: Database, session: int) -> None:
+    """One that an earlier version saved has been in force for long, so the user decides on it."""
+    own = "(agent, session) = (SELECT agent, id FROM sessions WHERE number = ?)"
+    drawn = memories.where(db, f"{own} AND at NOT NULL AND state IN ('active', 'proposed')", session)
+    undone = events.undone(db, session) if drawn else set()
+    for row in drawn:
+        if row.at in undone and memories.is_untouched(db, row.id):
+            is_old = row.state == "active" and memories.first_saved(db, row.id) <= (db.meta(TO_REVIEW) or 0)
+            take_back(db, row, "proposed" if is_old else "superseded")
