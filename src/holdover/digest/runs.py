@@ -198,13 +198,16 @@ def covers(passed: Sequence[Any], failed: Sequence[Any]) -> bool:
     )
 
 
-def verdict(parts: Sequence[Simple], check: Simple, status: int | None, output: str) -> bool | None:
-    """Whether a check passed. A pipe or a later command can hide its exit status; then its output decides."""
+def verdicts(parts: Sequence[Simple], status: int | None, output: str) -> dict[Simple, bool | None]:
+    """Whether each part passed. Where a pipe or a later command hides its status, the output decides."""
     if status is None or (status and "peration not permitted" in output):
-        return None  # the agent's sandbox stopped it, which says nothing of the code
-    rest = parts[parts.index(check) :]
-    if all(part.after == "&&" for part in rest[:-1]):
-        return status == 0
+        return {}  # the agent's sandbox stopped it, which says nothing of the code
+    hidden = max((n + 1 for n, part in enumerate(parts[:-1]) if part.after != "&&"), default=0)
+    shown = _verdict_shown(output) if hidden else None
+    return {part: shown if n < hidden else status == 0 for n, part in enumerate(parts)}
+
+
+def _verdict_shown(output: str) -> bool | None:
     if _FAILED_TESTS.search(output) or (_FAILED.search(output) and not _PASSED.search(output[-300:])):
         return False
     return True if _PASSED.search(output) else None

@@ -107,6 +107,8 @@ def _started(parts: tuple[Simple, ...], event: Event) -> Simple | None:
 
 def _stop(work: Work, parts: tuple[Simple, ...]) -> None:
     for part in parts:
+        if not work.services:
+            return
         words = part.words
         if part.program in ("kill", "pkill", "killall", "fuser") or words[:2] in (
             ["xargs", "kill"],

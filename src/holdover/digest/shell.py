@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-_HEREDOC = pattern(r"(?s)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)\n.*?(?:\n[ \t]*\2[ \t]*(?=\n|\Z)|\Z)")
+_HEREDOC = pattern(r"(?s)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)(\n.*?(?:\n[ \t]*\2[ \t]*(?=\n|\Z)|\Z))?")
 _TOKEN = pattern(
     r"""(?sx)(?P<comment>\#[^\n]*)
     |(?P<redirect>(?:\d|&)?(?:>>?|<+)(?:&[\d-])?)
@@ -59,16 +59,16 @@ class Simple:
 
     def git(self) -> list[str]:
         """The git subcommand and its arguments, if this is git."""
-        words = self.words[1:] if self.program == "git" else []
-        while words and words[0].startswith("-"):
-            words = words[2 if words[0] in ("-C", "-c") else 1 :]
-        return words
+        words, at = self.words if self.program == "git" else [], 1
+        while at < len(words) and words[at].startswith("-"):
+            at += 2 if words[at] in ("-C", "-c") else 1
+        return words[at:]
 
 
 @lru_cache(maxsize=256)
 def split(command: str) -> tuple[Simple, ...]:
     if "<<" in command:
-        command = _HEREDOC.sub(r"\3", command)
+        command = _HEREDOC.sub(lambda found: found[3] if found[4] else found[0], command)
     found: list[Simple] = []
     raw: list[str] = []
     writes: list[str] = []
@@ -98,18 +98,19 @@ def _unquote(word: str) -> str:
 
 def _unwrap(words: list[str]) -> list[str]:
     """The words from the program on, past assignments and whatever only launches it."""
-    while words:
-        name = words[0].rpartition("/")[2]
-        if name in _KEYWORDS or ("=" in words[0] and _ASSIGNMENT.match(words[0])):
-            words = words[1:]
-        elif name.startswith("python") and words[1:2] == ["-m"]:
-            words = words[2:]
-        elif name in _LAUNCHERS or " ".join([name, *words[1:2]]) in _RUNNERS:
-            words = words[1 if name in _LAUNCHERS else 2 :]
-            while words and (words[0].startswith("-") or words[0][:1].isdigit()):
-                words = words[2 if words[0] in _VALUED_OPTIONS else 1 :]
+    at = 0
+    while at < len(words):
+        name, following = words[at].rpartition("/")[2], words[at + 1 : at + 2]
+        if name in _KEYWORDS or ("=" in words[at] and _ASSIGNMENT.match(words[at])):
+            at += 1
+        elif name.startswith("python") and following == ["-m"]:
+            at += 2
+        elif name in _LAUNCHERS or " ".join([name, *following]) in _RUNNERS:
+            at += 1 if name in _LAUNCHERS else 2
+            while at < len(words) and (words[at].startswith("-") or words[at][:1].isdigit()):
+                at += 2 if words[at] in _VALUED_OPTIONS else 1
         else:
-            return [name, *words[1:]]
+            return [name, *words[at + 1 :]]
     return []
 
 

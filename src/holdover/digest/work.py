@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import pairwise
 
 from holdover.agents.values import absolute, remember
@@ -30,6 +31,12 @@ _MESSAGE = pattern(
 _SWITCHED = pattern(r"(?m)^(?:Switched to (?:a new )?branch|Already on) '(.+)'")
 _NEW_TAG = pattern(r"\[new tag\] +\S+ -> (\S+)")
 _PULL_REQUEST = pattern(r"https://\S+/(?:pull|merge_requests)/\d+")
+
+
+@lru_cache(maxsize=1)  # one command can hold many commits
+def _message(command: str) -> str | None:
+    found = _MESSAGE.search(command)
+    return found[found.lastindex or 0] if found else None
 
 
 class Work:
@@ -112,9 +119,10 @@ class Work:
         self._list(event, parts, passed)
         if status is None and not output:
             return
+        makes_repository = any(part.git()[:1] in (["init"], ["clone"]) for part in parts)
         for part, cwd in located:
             if part.program == "git":
-                self._git_in(part, parts, cwd, event, time)
+                self._git_in(part, makes_repository, cwd, event, time)
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
                 url := _PULL_REQUEST.search(output)
             ):
@@ -133,7 +141,7 @@ class Work:
         return found
 
     def _git_in(
-        self, git: Simple, parts: tuple[Simple, ...], cwd: str | None, event: Event, time: float
+        self, git: Simple, makes_repository: bool, cwd: str | None, event: Event, time: float
     ) -> None:
         """Git counts in the session's folder and wherever else it edited, but not in a scratch repository."""
         words = git.git()
@@ -142,7 +150,7 @@ class Work:
         folder = absolute(git.words[2], cwd) if git.words[1] == "-C" else cwd
         branch, ours = self.branch, True
         if folder and self.cwd:
-            if "$" in folder and any(part.git()[:1] in (["init"], ["clone"]) for part in parts):
+            if "$" in folder and makes_repository:
                 return
             ours = within(folder, self.cwd) or within(self.cwd, folder)
             if not ours and (is_scratch(folder, self.cwd) or not any(within(p, folder) for p in self.edits)):
@@ -179,13 +187,14 @@ class Work:
             if acts and status is not None and not event.data.get("user"):
                 self._plain_result(event, acts, status, output)
             return True if status == 0 else None
-        verdicts = [runs.verdict(parts, part, status, output) for part, _ in checks]
+        results = runs.verdicts(parts, status, output)
+        verdicts = [results.get(part) for part, _ in checks]
         git = next((part for part in acts if part.program == "git"), None)
         by_git = acts[acts.index(git) :] if status and git and runs.failed_in_git(output) else []
         if by_git:
             # What `&&` put before git has passed. Of what comes after it nothing is known.
-            upto = parts[: parts.index(by_git[0]) + 1]
-            verdicts = [runs.verdict(upto, part, 0, "") if part in upto else None for part, _ in checks]
+            results = runs.verdicts(parts[: parts.index(by_git[0]) + 1], 0, "")
+            verdicts = [results.get(part) for part, _ in checks]
             status = status if all(verdicts) else None
         failed = [pair for pair, verdict in zip(checks, verdicts, strict=True) if verdict is False]
         # Of several checks in a row, the output tells which kind failed.
@@ -199,8 +208,9 @@ class Work:
         ):
             blamed = []  # it may as well have been what came after the checks
             self._plain_result(event, acts, 1, output)
+        at_fault = {part for part, _ in blamed}
         for (part, check), verdict in zip(checks, verdicts, strict=True):
-            if verdict is False and (part, check) not in blamed:
+            if verdict is False and part not in at_fault:
                 continue
             kind = "build" if check[0] == "lint" else check[0]
             self.checks[kind] = [part.text, verdict, event.at, time]
@@ -264,16 +274,17 @@ class Work:
         if not acts or ("stash" in event.text and any(part.git()[:1] == ["stash"] for part in parts)):
             return  # beside a stash it ran on other code than the session's
         # A failure is theirs only if nothing else in the command could have caused it.
-        alone = all(p in acts or p.is_incidental for p in parts) and all(
+        alone = len(acts) == sum(not p.is_incidental for p in parts) and all(
             p.after == "&&" for p in parts[parts.index(acts[-1]) : -1]
         )
         acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
         whole = " && ".join(part.text for part in acts)
+        checks = {part.text for part in acts if runs.classify(part)}
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
             if text and len(text) <= SHORT_COMMAND and "\n" not in text:
                 known = self.commands.pop(text, [None, 0, 0, 0])
                 count = known[3] + (known[1] != event.at)
-                is_check = any(runs.classify(part) for part in acts if part.text in text)
+                is_check = bool(checks) if text == whole else text in checks
                 result = "passed" if passed else "failed" if passed is False and text == whole else ""
                 if event.data.get("exit") and text == whole and alone:
                     result = "failed"
@@ -286,8 +297,7 @@ class Work:
         if verb in ("commit", "cherry-pick", "revert"):
             made: list[tuple[str | None, str | None, str | None]] = _COMMITTED.findall(output)
             if not made and verb == "commit" and status == 0 and "nothing to commit" not in output:
-                message = _MESSAGE.search(event.text)
-                made = [(None, None, message[message.lastindex or 0] if message else None)]
+                made = [(None, None, _message(event.text))]
             if made and "--amend" in words and self.commits and self.commits[-1][2] != event.at:
                 self.commits.pop()
             if made:
