@@ -366,3 +366,9 @@ def test_case_55_ten_times_the_memories_take_about_ten_times_the_work(home, h, h
     calls(2)  # loads the code
     few = calls(30)
     assert calls(300) < 14 * few
+
+
+def test_the_notice_lists_a_memory_whole(home, project, known):
+    long = "Run the seed script " + "with the fixtures of the day and " * 12 + "never on staging"
+    known(long)
+    assert long in home.run("notice", cwd=project).stdout

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 
 from holdover.brief import for_agent
-from holdover.brief.wording import shorten
 from holdover.keep.records import KINDS
 
 TYPE_CHECKING = False
@@ -39,6 +38,6 @@ def text(known: list[Memory], proposed: list[Memory], stored: Stored | None) -> 
 def _listed(heading: str, found: list[Memory], otherwise: str) -> list[str]:
     if not found:
         return [otherwise, ""] if otherwise else []
-    lines = [f"- {m.short_id} {m.stated_at} {shorten(' '.join(m.text.split()), 300)}" for m in found[:LISTED]]
+    lines = [f"- {m.short_id} {m.stated_at} {' '.join(m.text.split())}" for m in found[:LISTED]]
     more = [f"- and {len(found) - LISTED} more: holdover memory list"] * (len(found) > LISTED)
     return [heading, *lines, *more, ""]

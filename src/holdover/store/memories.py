@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from holdover.store.sessions import Stored
 
 SHORT_ID = 8
+TICK = 1e-6  # seconds
 ERASED = ("forgotten", "rejected")
 # Entries of a history that decide nothing about the memory's wording or state.
 MARKS = ("pinned", "unpinned", "confirmed", "redacted")
@@ -94,7 +95,9 @@ def save(db: Database, row: Row, action: str, fingerprint: str, other: str | Non
     db.run(
         f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row.to_dict().values()
     )
-    change = (new_id(), row.id, time.time(), action, row.text, fingerprint, other)
+    # The history may come from a machine whose clock was ahead, and this entry must still be its last.
+    latest = db.value("SELECT max(time) FROM memory_changes WHERE memory = ?", row.id) or 0
+    change = (new_id(), row.id, max(time.time(), latest + TICK), action, row.text, fingerprint, other)
     db.run("INSERT INTO memory_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *change)
 
 

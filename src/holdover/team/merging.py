@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import time
 from collections.abc import Iterable
 
 from holdover.keep import editing
@@ -93,15 +94,16 @@ def _has_twin(db: Database, row: Row) -> bool:
     return False
 
 
-def _proposal(memory: str, time: float, text: str) -> portable.Change:
+def _proposal(memory: str, at: float, text: str) -> portable.Change:
     return portable.Change.model_construct(
-        id=derived_id("proposed", memory, text), time=time, action="proposed", text=text
+        id=derived_id("proposed", memory, text), time=at, action="proposed", text=text
     )
 
 
 def _row(new: portable.Memory, project: str | None) -> Row:
     text = "" if new.state in ERASED else scrub(new.text)
-    return Row(new.id, text, new.kind, new.state, project, new.chat, new.stated, *_source(new), new.replaces)
+    stated = min(new.stated, time.time())  # a clock that was ahead must not put it beyond correction
+    return Row(new.id, text, new.kind, new.state, project, new.chat, stated, *_source(new), new.replaces)
 
 
 def _source(new: portable.Memory | portable.Version) -> tuple[str | None, str | None, int | None]:
