@@ -10,6 +10,8 @@ from holdover.errors import HoldoverError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from holdover.api.core import Path
     from holdover.keep.exchange.records import Exchanged
     from holdover.keep.skills.collection import Collection
@@ -28,7 +30,8 @@ class Skills(Memories):
             rows = [row for row in rows if row.chat == caller.chat or (row.approved and not row.project)]
         elif not all:
             shelf = self._shelf(cwd, caller)
-            rows = [row for row in rows if row.project is None or collection.belongs(row, shelf)]
+            here = (None, shelf.project.root)
+            rows = [row for row in rows if collection.belongs(row, shelf) or collection.project(row) in here]
         return [collection.present(row) for row in rows]
 
     @explained
@@ -54,10 +57,13 @@ class Skills(Memories):
         return collection.present(collection.add(name, description, body, shelf, caller))
 
     @explained
-    def edit_skill(self, name: str, text: str) -> Skill:
-        """Replace a skill's whole SKILL.md with a person's. The agents get it once it is approved."""
+    def edit_skill(self, name: str, text: str, *, expected: str | None = None) -> Skill:
+        """Replace a skill's whole SKILL.md with a person's. The agents get it once it is approved.
+
+        With `expected`, the text that the caller last saw, a newer version is not overwritten.
+        """
         collection = self._skills()
-        collection.edit(row := collection.find(name), text)
+        collection.edit(row := collection.find(name), text, expected)
         return collection.present(row)
 
     @explained
@@ -67,15 +73,27 @@ class Skills(Memories):
         return collection.history(collection.find(name))
 
     @explained
-    def approve_skill(self, name: str) -> Skill:
-        """Publish the latest version where the agents look. A copy that a person has edited is left alone."""
+    def approve_skill(
+        self, name: str, *, cwd: Path | None = None, expected: str | None = None, over: Sequence[str] = ()
+    ) -> Skill:
+        """Publish the latest version where the agents look, unless it is no longer the `expected` text.
+
+        `cwd` says where the project is now, if its folder is gone. A copy that a person has edited is left
+        alone unless its path is in `over`; then its text goes into the history.
+        """
         collection = self._skills()
         row = collection.find(name)
-        gone = row.project and not os.path.isdir(row.project)
         # The project was renamed, or it was a worktree that has been removed.
-        if gone and collection.belongs(row, here := self._shelf(None, None)):
-            row.project = here.settle()
-        collection.publish(row)
+        if row.project and not os.path.isdir(row.project):
+            here = self._shelf(cwd, None)
+            project = here.project
+            if cwd and not os.path.isdir(project.real):
+                raise UsageError(f"{project.asked} is not a folder")
+            if cwd and self.config.excludes(project.asked, project.real, project.root):
+                raise HoldoverError(f"{project.root} is excluded in the configuration; nothing was published")
+            if cwd or collection.belongs(row, here):
+                collection.move(row, project.root)
+        collection.publish(row, expected=expected, over=over)
         return collection.present(row)
 
     @explained

@@ -48,7 +48,8 @@ def configure(parser: ArgumentParser) -> None:
     scope = add.add_mutually_exclusive_group()
     scope.add_argument("--cwd", metavar="DIR", help="for this folder's project")
     scope.add_argument("--global", dest="is_global", action="store_true", help="for every project")
-    action("approve", "publish a skill where your agents look for skills")
+    approve = action("approve", "publish a skill where your agents look for skills")
+    approve.add_argument("--cwd", metavar="DIR", help="where its project is now, if that has moved")
     action("forget", "erase a skill and its published copies")
 
 
@@ -67,9 +68,11 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         result = skill = holdover.forget_skill(arguments.name)
         warn_of_unsent_forgetting(holdover)
         lines = [f"Forgot {skill.name}.", *_left_alone(skill)]
+    elif arguments.action == "add":
+        result = skill = _add(holdover, arguments)
+        lines = _outcome(skill)
     else:
-        adding = arguments.action == "add"
-        result = skill = _add(holdover, arguments) if adding else holdover.approve_skill(arguments.name)
+        result = skill = holdover.approve_skill(arguments.name, cwd=arguments.cwd)
         lines = _outcome(skill)
     if arguments.json:
         terminal.print_json(result)
@@ -97,7 +100,9 @@ def _from_stdin() -> str:
 
 def _listed(skill: Skill, with_project: bool) -> list[str]:
     place = "global" if skill.project is None else skill.project * with_project
-    notes = ", ".join(filter(None, [skill.state, place, "edited" * bool(skill.edited)]))
+    lost = skill.state != "draft" and bool(skill.missing or not skill.published)
+    copies = ["edited" * bool(skill.edited), "a copy is missing: approve it again" * lost]
+    notes = ", ".join(filter(None, [skill.state, place, *copies]))
     return [f"{skill.name}  ({notes})", terminal.fitted(f"  {skill.description}", terminal.width())]
 
 

@@ -9,6 +9,7 @@ from holdover.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Literal
 
     from holdover.store.database import Database
@@ -43,6 +44,9 @@ class Version(Record):
     recipe: str | None = None
 
 
+_VERSION = "skill, number, change, time, description, text, agent, session, at, recipe"
+
+
 def every(db: Database, *, forgotten: bool = False) -> list[Row]:
     return [
         Row(*row) for row in db.rows("SELECT * FROM skills WHERE ? OR name NOTNULL ORDER BY name", forgotten)
@@ -62,13 +66,13 @@ def save(db: Database, row: Row) -> None:
 
 
 def versions(db: Database, row: Row) -> list[Version]:
-    return [
-        Version(*v) for v in db.rows("SELECT * FROM skill_versions WHERE skill = ? ORDER BY number", row.id)
-    ]
+    sql = f"SELECT {_VERSION} FROM skill_versions WHERE skill = ? ORDER BY number"
+    return [Version(*found) for found in db.rows(sql, row.id)]
 
 
 def latest(db: Database, row: Row) -> Version:
-    return Version(*db.row("SELECT * FROM skill_versions WHERE skill = ? ORDER BY number DESC", row.id))
+    sql = f"SELECT {_VERSION} FROM skill_versions WHERE skill = ? ORDER BY number DESC"
+    return Version(*db.row(sql, row.id))
 
 
 def add_version(db: Database, row: Row, version: Version) -> None:
@@ -77,12 +81,43 @@ def add_version(db: Database, row: Row, version: Version) -> None:
     version.number = 1 + db.value(
         "SELECT coalesce(max(number), 0) FROM skill_versions WHERE skill = ?", row.id
     )
-    db.run("INSERT INTO skill_versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *version.to_dict().values())
+    sql = f"INSERT INTO skill_versions ({_VERSION}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    db.run(sql, *version.to_dict().values())
+
+
+def rewrite_version(db: Database, version: Version) -> None:
+    sql = """UPDATE skill_versions SET description = ?, text = ?, recipe = ?, body_key = NULL
+        WHERE skill = ? AND number = ?"""
+    db.run(sql, version.description, version.text, version.recipe, version.skill, version.number)
+
+
+def alike(db: Database, name: str, text: str, keys: Callable[[str, str], tuple[str, str]]) -> list[Row]:
+    """Those that have had one of the two `keys` of this name and text, or have the name with a number."""
+    sql = """SELECT skill, number, name, text FROM skill_versions JOIN skills ON id = skill
+        WHERE body_key IS NULL AND name NOTNULL"""
+    for skill, number, *known in db.rows(sql):
+        sql = "UPDATE skill_versions SET name_key = ?, body_key = ? WHERE skill = ? AND number = ?"
+        db.run(sql, *keys(*known), skill, number)
+    sql = """SELECT * FROM skills WHERE id IN (
+        SELECT skill FROM skill_versions WHERE name_key = ?1 OR body_key = ?2
+        UNION SELECT id FROM skills WHERE name >= ?3 || '-0' AND name < ?3 || '-:')"""
+    found = (Row(*row) for row in db.rows(sql, *keys(name, text), name))
+    return sorted((row for row in found if row.name), key=lambda row: row.name)
 
 
 def files(db: Database, row: Row) -> dict[str, str]:
     """By path, the digest of what was last written there."""
     return dict(db.rows("SELECT path, digest FROM skill_files WHERE skill = ? ORDER BY path", row.id))
+
+
+def copies(db: Database, row: Row) -> dict[str, str]:
+    """The `files` that were published."""
+    own = own_file(db, row.name)
+    return {path: digest for path, digest in files(db, row).items() if path != own}
+
+
+def drop_file(db: Database, path: str) -> None:
+    db.run("DELETE FROM skill_files WHERE path = ?", path)
 
 
 def note_file(db: Database, row: Row, path: str, digest: str) -> None:
@@ -98,6 +133,13 @@ def bury(db: Database, row: Row) -> None:
     db.run("DELETE FROM skill_versions WHERE skill = ?", row.id)
     db.run("DELETE FROM skill_files WHERE skill = ?", row.id)
     db.run("UPDATE skills SET name = NULL, approved = 0, updated = ? WHERE id = ?", time.time(), row.id)
+
+
+def unbury(db: Database, row: Row) -> bool:
+    """Give a forgotten skill its name back, unless that is taken or a team store has forgotten it too."""
+    sql = """UPDATE OR IGNORE skills SET name = ?2 WHERE id = ?1 AND name IS NULL AND NOT EXISTS (
+        SELECT 1 FROM shared_items WHERE kind = 'skill' AND key = ?1 AND stamp = 'forgotten')"""
+    return bool(db.run(sql, row.id, row.name).rowcount)
 
 
 def forget_session(db: Database, agent: str, session: str) -> None:

@@ -10,14 +10,16 @@ from holdover.errors import HoldoverError, NotFoundError
 from holdover.find.present import iso
 from holdover.keep.records import MemorySource
 from holdover.keep.skills import document, files
+from holdover.keep.skills.moves import Moves
 from holdover.keep.skills.records import Skill, SkillVersion
-from holdover.store import arrivals, folders, skills
+from holdover.store import arrivals, folders, recorded, skills
 from holdover.store.memories import erase_backups
 from holdover.store.skills import Row, Version
 from holdover.system import repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Literal
 
     from holdover.agents.base import Env
@@ -32,6 +34,7 @@ class Collection:
         self.db = db
         self.config = config
         self.env = env
+        self._moves = Moves(db)
 
     def find(self, name: str) -> Row:
         row = skills.named(self.db, document.slug(name))
@@ -67,9 +70,17 @@ class Collection:
     def is_edited(self, row: Row) -> bool:
         return self.current(row).change == "edited" or bool(self._edited_copies(row))
 
+    def project(self, row: Row) -> str | None:
+        """Where its project is now, which may have been renamed."""
+        now = self._moves.project(row)
+        return row.project if self.config.excludes(now) else now
+
     def _copies(self, row: Row) -> dict[str, str]:
-        own = skills.own_file(self.db, row.name)
-        return {path: digest for path, digest in skills.files(self.db, row).items() if path != own}
+        return self._moves.copies(row, self.project(row))
+
+    def _wanted(self, row: Row, *, asked: bool = True) -> list[str]:
+        shelves = files.shelves(self.env, self.project(row), asked=asked)
+        return [os.path.join(shelf, row.name, "SKILL.md") for shelf in shelves]
 
     def _edited_copies(self, row: Row) -> list[str]:
         return [path for path, digest in self._copies(row).items() if files.is_edited(path, digest)]
@@ -84,12 +95,13 @@ class Collection:
             path=skills.own_file(self.db, row.name),
             state=_state(row, version),
             description=version.description,
-            project=row.project,
+            project=self.project(row),
             source=next(filter(None, sources), None),
             updated_at=iso(version.time),
             published=list(filter(os.path.isfile, self._copies(row))),
             edited=self._edited_copies(row),
             text=version.text,
+            missing=[path for path in self._wanted(row) if not os.path.isfile(path)] if row.approved else [],
         )
 
     def history(self, row: Row) -> list[SkillVersion]:
@@ -127,7 +139,7 @@ class Collection:
         text = document.compose(name, description, body)
         description = document.check(name, text)
         with self.db.writing(durably=True):
-            rows = [row for row in skills.every(self.db) if row.chat == chat]
+            rows = [row for row in skills.alike(self.db, name, text, _keys) if row.chat == chat]
             peers = [row for row in rows if (self.belongs(row, shelf) if shelf else row.project is None)]
             same = next((row for row in peers if self._is(row, name, text)), None)
             row = same or self.new(name, shelf.settle() if shelf else None, chat, text=document.inert(text))
@@ -148,16 +160,38 @@ class Collection:
         stem, _, number = row.name.rpartition("-")
         first = skills.named(self.db, name)
         renamed = stem == name and number.isdigit() and first and first.project != row.project
-        if renamed or _words(row.name) == _words(name):
-            return True
-        return document.split(self.current(row).text)[1].split() == document.split(text)[1].split()
+        ours, theirs = _keys(row.name, self.current(row).text), _keys(name, text)
+        return bool(renamed) or ours[0] == theirs[0] or ours[1] == theirs[1]
 
-    def edit(self, row: Row, text: str) -> None:
+    def _expect(self, row: Row, text: str | None) -> Version:
+        """The latest version, if it is the one that the caller has seen."""
+        version = self.current(row)
+        if text is not None and text != version.text:
+            raise HoldoverError(f"the skill {row.name} has changed since it was shown; read it again")
+        return version
+
+    def edit(self, row: Row, text: str, expected: str | None = None) -> None:
         text = document.cleaned(text).rstrip() + "\n"
         description = document.check(row.name, text)
         with self.db.writing(durably=True):
-            if text != self.current(row).text:
+            if text != self._expect(row, expected).text:
                 self.write(row, Version(row.id, 0, "edited", time.time(), description, text))
+
+    def move(self, row: Row, project: str) -> None:
+        """Record that its project, whose folder is gone, is now at `project`."""
+        with self.db.writing(durably=True):
+            copies = self._moves.copies(row, project)
+            for path in skills.copies(self.db, row):
+                skills.drop_file(self.db, path)
+            for path, digest in copies.items():
+                skills.note_file(self.db, row, path, digest)
+            folders.refresh(self.db, project, None)
+            row.project = project
+            skills.save(self.db, row)
+
+    def _follow(self, row: Row) -> None:
+        if (project := self.project(row)) and project != row.project:
+            self.move(row, project)
 
     def publish_unasked(self, row: Row) -> None:
         """If the user has chosen that. What comes from a shared gateway's chat always waits for approval."""
@@ -167,16 +201,23 @@ class Collection:
             except HoldoverError:
                 pass  # it stays a draft, and `skill approve` says why
 
-    def publish(self, row: Row, *, asked: bool = True) -> None:
+    def publish(
+        self, row: Row, *, asked: bool = True, expected: str | None = None, over: Container[str] = ()
+    ) -> None:
+        """Of the copies that a person has edited, only those in `over` are replaced."""
         failure = None
         with self.db.writing(durably=True):
-            version, written = self.current(row), self._copies(row)
+            version = self._expect(row, expected)
             own = skills.own_file(self.db, row.name)
             document.decoded(files.read(own) or b"", own)  # or else the version holds only part of an edit
             document.check(row.name, version.text)
+            self._follow(row)
             row.project = row.project and arrivals.writable_project(self.db, row.project)
-            for path in self._places(row, version.text, asked):
-                if path in written and files.is_edited(path, written[path]):
+            paths, edited = self._places(row, version.text, asked), self._edited_copies(row)
+            replaced = [path for path in edited if path in over]
+            version = self._keep_edits(row, replaced, version)
+            for path in paths:
+                if path in edited and path not in replaced and files.read(path) != version.text.encode():
                     continue
                 hidden = repo.locate(_nearest(path)) is not None
                 try:
@@ -189,33 +230,76 @@ class Collection:
         if failure:
             raise failure
 
+    def _keep_edits(self, row: Row, paths: list[str], latest: Version) -> Version:
+        """Put what these copies hold into the history. `latest` is added again, to stay the latest."""
+        for path in paths:
+            text = document.decoded(files.read(path) or b"", path)
+            skills.add_version(
+                self.db, row, Version(row.id, 0, "edited", time.time(), latest.description, text)
+            )
+        if paths:
+            skills.add_version(self.db, row, latest := latest.replace(time=time.time()))
+        return latest
+
     def _places(self, row: Row, text: str, asked: bool) -> list[str]:
-        shelves = files.shelves(self.env, row.project, asked=asked)
-        if not shelves:
+        known = self._copies(row)
+        if not (paths := self._wanted(row, asked=asked)):
             gone = row.project and not os.path.isdir(row.project)
             why = f"its project {row.project} is not here" if gone else "no agent's folder was found"
-            raise HoldoverError(f"cannot publish {row.name}: {why}")
-        paths = [os.path.join(shelf, row.name, "SKILL.md") for shelf in shelves]
-        known = self._copies(row)
+            raise HoldoverError(f"cannot publish {row.name}: {why}" + "; say where it is now" * bool(gone))
+        ours = {*known.values(), files.digest(text.encode())}  # a worktree may have moved with its copy
         for path in paths:
             if not (
-                path in known or files.is_vacant(os.path.dirname(path)) or files.read(path) == text.encode()
+                path in known
+                or files.is_vacant(os.path.dirname(path))
+                or files.digest(files.read(path) or b"") in ours
             ):
                 raise HoldoverError(
                     f"{os.path.dirname(path)} holds a skill that Holdover did not write, so nothing was "
                     "published; move that one, or add this one under another name"
                 )
-        return paths
+        return list(dict.fromkeys([*paths, *filter(os.path.isfile, known if asked else ())]))
+
+    def withdraw(self, name: str, approved: int, before: int) -> None:
+        """Take back the approval of a version: the agents get the one `before`, or with 0 none."""
+        with self.db.writing(durably=True):
+            row = self.find(name)
+            if row.approved != approved:
+                raise HoldoverError(f"another version of the skill {name} has been approved since")
+            self._follow(row)
+            texts = {version.number: version.text for version in skills.versions(self.db, row)}
+            edited = self._edited_copies(row)
+            for path in filter(os.path.isfile, self._copies(row).keys() - edited):
+                if before:
+                    skills.note_file(self.db, row, path, files.write(path, texts[before]))
+                else:
+                    files.remove(path)
+                    skills.drop_file(self.db, path)
+            skills.save(self.db, row.replace(approved=before))
 
     def forget(self, row: Row) -> Skill:
         with self.db.writing(durably=True):
             skill = self.present(row)
-            for path in skills.files(self.db, row):
+            for path in [skill.path, *self._copies(row)]:
                 if path not in skill.edited:
                     files.remove(path)
             skills.bury(self.db, row)
             erase_backups(self.db)
-        return skill.replace(published=skill.edited)
+        return skill.replace(published=skill.edited, missing=[])
+
+    def restore(self, row: Row, versions: list[Version]) -> None:
+        """Bring back a draft that was just forgotten, from what the caller has held on to."""
+        with self.db.writing(durably=True):
+            sources = [(v.agent, v.session) for v in versions if v.agent and v.session]
+            if any(recorded.is_forgotten(self.db, *each) for each in sources) or not skills.unbury(
+                self.db, row
+            ):
+                raise HoldoverError(
+                    f"cannot bring {row.name} back: its name is taken, its session is forgotten, or the "
+                    "team store has erased it too"
+                )
+            for version in versions:
+                self.write(row, version)
 
 
 def _state(row: Row, latest: Version) -> Literal["draft", "published", "amended"]:
@@ -228,8 +312,10 @@ def _source(version: Version) -> MemorySource | None:
     return MemorySource(version.session, version.at) if version.session else None
 
 
-def _words(name: str) -> list[str]:
-    return [word for word in name.split("-") if word not in ("a", "an", "the", "how", "to")] or [name]
+def _keys(name: str, text: str) -> tuple[str, str]:
+    """Two skills are one if they agree in either: the words of the name, or those of the body."""
+    words = [word for word in name.split("-") if word not in ("a", "an", "the", "how", "to")] or [name]
+    return "-".join(words), files.digest(" ".join(document.split(text)[1].split()).encode())
 
 
 def _nearest(path: str) -> str:

@@ -16,7 +16,8 @@ class Skill(Record):
     """`path` is Holdover's own SKILL.md, which may be edited, and `text` is what it holds.
 
     An `amended` skill is published, and has a newer version that waits for approval. `published` lists the
-    copies that the agents read, and `edited` those of them that a person has changed.
+    copies that the agents read, and `edited` those of them that a person has changed. `missing` lists the
+    places where an agent would look for a published skill, and not find it.
     """
 
     id: str
@@ -30,6 +31,7 @@ class Skill(Record):
     published: list[str]
     edited: list[str]
     text: str
+    missing: list[str] = []
 
 
 class SkillVersion(Record):
