@@ -1,4 +1,4 @@
-"""`HOLDOVER_DISABLE`. It stands alone so that a disabled hook loads next to nothing."""
+"""`HOLDOVER_DISABLE`. It stands alone so that a disabled hook loads little."""
 
 from __future__ import annotations
 

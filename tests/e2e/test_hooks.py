@@ -90,19 +90,6 @@ def test_after_a_clear_and_beside_an_open_window(agent):
         assert "\n" not in line
 
 
-@pytest.mark.parametrize("agent", ["codex"], indirect=True)
-def test_the_thread_left_by_a_new_one_is_not_taken_for_another_window(agent):
-    install(agent, headless=False)
-    with agent.interactive() as ui:
-        ui.turn("Fix the negative total", Say(QUESTION))
-        ui.command("/new")
-        ui.expect("Use current Git worktree")
-        ui.press("\r")
-        ui.settle(2)
-        (brief,) = briefs(ui.turn("Keep it as store credit")[0].text)
-    assert QUESTION in brief
-
-
 @pytest.mark.parametrize("agent", ["gemini-cli"], indirect=True)
 def test_a_scripted_gemini_run_is_briefed_only_if_configured_and_keeps_its_prompt(agent):
     install(agent, headless=False)

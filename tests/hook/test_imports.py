@@ -56,9 +56,5 @@ def test_an_end(hook, home, project):
 def test_a_disabled_hook(home):
     code = "from holdover.__main__ import main; main()"
     modules, _ = loaded(home, code, "hook", "codex", env={"HOLDOVER_DISABLE": "1"})
-    assert {name for name in modules if "holdover" in name} == {
-        "holdover",
-        "holdover.__main__",
-        "holdover.hook",
-        "holdover.switch",
-    }
+    assert beyond(home, modules, ALWAYS) == set()
+    assert not modules & {"holdover.hook.call", "holdover.store", "holdover.agents.jsonl"}

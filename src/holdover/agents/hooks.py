@@ -35,6 +35,8 @@ class Moment(Record):
     headless: bool = False
     chat: str | None = None
     silent: bool = False
+    off: bool = False  # HOLDOVER_DISABLE is set in the window for which a daemon calls
+    beside: list[str] = []  # sessions that are known to be open in the agent's other windows
 
 
 class Answer(Record):
@@ -67,6 +69,10 @@ class Wire:
         moment.headless = payload.get("headless") is True
         moment.chat = identifier(payload, "chat") or None
         return moment
+
+    def in_daemon(self) -> bool:
+        """Whether a process that serves many windows ran this hook, whose environment is then not theirs."""
+        return False
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         return answer.to_dict()

@@ -8,12 +8,20 @@ from holdover.switch import hooks_are_off
 
 
 def run_hook(argv: list[str]) -> int:
-    if not hooks_are_off(os.environ):
-        try:
-            _call(argv[0] if argv else "")
-        except BaseException:  # not even Ctrl-C may trouble the agent
-            pass
+    agent = argv[0] if argv else ""
+    try:
+        if not hooks_are_off(os.environ) or _in_daemon(agent):
+            _call(agent)
+    except BaseException:  # not even Ctrl-C may trouble the agent
+        pass
     return 0
+
+
+def _in_daemon(agent: str) -> bool:
+    """There the switch is the window's, which only the payload leads to."""
+    from holdover import agents
+
+    return agent in agents.PACKAGES and agents.wire(agent).in_daemon()
 
 
 def _call(agent: str) -> None:

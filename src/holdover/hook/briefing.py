@@ -185,6 +185,7 @@ class Briefing:
         """An agent holds a session open after the user has cleared it, or a usage limit has stopped it."""
         stop = sessions.gist(self.db, stored).stop
         cleared = self.moment.event == "clear" and stored.agent == self.agent
+        cleared = cleared and stored.id not in self.moment.beside
         return stored.ending == "limit" or (cleared and not (stop and stop.cause in ("killed", "unanswered")))
 
     def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:

@@ -41,6 +41,7 @@ class Call:
             wire = agents.wire(self.agent)
             payload = self._payload()
             moment = wire.moment(payload, self.env, os.path.join(firing.folder(self.places.data), self.agent))
+            moment = None if moment and moment.off else moment
             reply = self._reply(wire, payload, moment) if moment else None
             self.clock.stop()
             if reply:

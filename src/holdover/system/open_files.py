@@ -8,7 +8,7 @@ import sys
 
 def held_by(program: str) -> list[str]:
     """The open files of this user's processes whose name starts with `program`."""
-    return [path for pid in _named(program) for path in of_process(pid)]
+    return [path for pid in named(program) for path in of_process(pid)]
 
 
 def of_process(pid: int) -> list[str]:
@@ -33,7 +33,8 @@ def of_process(pid: int) -> list[str]:
     return paths
 
 
-def _named(program: str) -> list[int]:
+def named(program: str) -> list[int]:
+    """The processes whose name starts with `program`."""
     if sys.platform != "linux":
         import psutil
 

@@ -95,6 +95,35 @@ def folder(pid: int) -> str | None:
         return None
 
 
+def environment(pid: int) -> dict[str, str]:
+    """The variables that a process began with; empty if it is gone or hidden."""
+    if PROC:
+        entries = (entry.partition("=") for entry in os.fsdecode(_read(pid, "environ")).split("\0") if entry)
+        return {name: value for name, _, value in entries}
+    import psutil
+
+    try:
+        return psutil.Process(pid).environ()
+    except (psutil.Error, OSError):
+        return {}
+
+
+def last_input(pid: int) -> float:
+    """When the terminal of a process was last typed into; 0 if that is not known."""
+    terminal: str | None = f"/proc/{pid}/fd/0" if PROC else None
+    if not PROC and sys.platform != "win32":
+        import psutil
+
+        try:
+            terminal = psutil.Process(pid).terminal()
+        except psutil.Error:
+            return 0.0
+    try:
+        return os.stat(terminal).st_atime if terminal else 0.0
+    except OSError:
+        return 0.0
+
+
 def boot_time() -> float:
     if sys.platform == "linux":
         return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)

@@ -47,6 +47,7 @@ class Sandbox:
         # Some agents run commands in a login shell, which resets PATH.
         self.write(".profile", f"export PATH={shlex.quote(path)}\n")
         self.write(".gitconfig", GIT_CONFIG)
+        self.bulky = []  # folders that are not worth keeping for a look after the test
         self._started = []
         self.network = Network(isolate)
         self.model = Model(self.network.listen())
@@ -127,5 +128,7 @@ class Sandbox:
         finally:
             self.model.close()
             self.network.close()
+            for folder in self.bulky:
+                shutil.rmtree(folder, ignore_errors=True)
             with (self.logs / "requests.jsonl").open("w", encoding="utf-8") as log:
                 log.writelines(json.dumps(vars(request)) + "\n" for request in self.model.requests)

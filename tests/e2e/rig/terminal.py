@@ -20,7 +20,7 @@ UNKNOWN_SEQUENCE = re.compile(rb"\x1b\[(?:[<>=][\d;]*[a-zA-Z]|\?[\d;]*(?:[mnu]|\
 
 
 class Terminal:
-    def __init__(self, agent, command):
+    def __init__(self, agent, command, **options):
         import termios
 
         self.agent = agent
@@ -30,8 +30,9 @@ class Terminal:
         self._closed = False
         self._fd, theirs = os.openpty()
         termios.tcsetwinsize(theirs, (ROWS, COLUMNS))
+        taking = (sys.executable, "-I", "-c", TAKE_TERMINAL)
         self.process = agent.sandbox.start(
-            sys.executable, "-I", "-c", TAKE_TERMINAL, *command, stdin=theirs, start_new_session=False
+            *taking, *command, stdin=theirs, start_new_session=False, **options
         )
         os.close(theirs)
         self._reader = threading.Thread(target=self._read, daemon=True)

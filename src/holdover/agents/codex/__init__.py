@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
+from holdover.agents.codex import rollouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,17 +15,9 @@ if TYPE_CHECKING:
     from holdover.agents.base import Env, Reading
     from holdover.model import Event
 
-_SUFFIXES = (".jsonl", ".jsonl.zst")
-_UUID_LENGTH = 36
-
 
 def root(env: Env) -> str:
     return folder(env, "CODEX_HOME", ".codex")
-
-
-def _id_in_name(path: str) -> str:
-    name = os.path.basename(path).removesuffix(".zst").removesuffix(".jsonl")
-    return name[-_UUID_LENGTH:] if name.startswith("rollout-") else name
 
 
 class Codex(Agent):
@@ -42,12 +35,12 @@ class Codex(Agent):
         return found
 
     def sources(self, shelf: str) -> Iterable[Source]:
-        return files(shelf, _SUFFIXES)
+        return files(shelf, rollouts.SUFFIXES)
 
     def sources_at(self, path: str) -> Iterable[Source]:
         from holdover.agents import jsonl
 
-        if path.endswith(_SUFFIXES) and (
+        if path.endswith(rollouts.SUFFIXES) and (
             os.path.basename(path).startswith("rollout-")
             or any(record.get("type") == "session_meta" for record in jsonl.first_records(path, 5))
         ):
@@ -67,16 +60,11 @@ class Codex(Agent):
                 break
         if meta is None:
             return None
-        subagent = mapping(meta.get("source")).get("subagent")
-        parent = None
-        if subagent or meta.get("thread_source") == "subagent":
-            spawn = mapping(mapping(subagent).get("thread_spawn"))
-            parent = string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
         return Head(
-            id=string(meta.get("id")) or _id_in_name(source.path),
+            id=string(meta.get("id")) or rollouts.thread_id(source.path),
             cwd=cwd or None,
             last=jsonl.last_time(source.path),
-            parent=parent,
+            parent=rollouts.parent(meta),
             headless=meta.get("source") == "exec" or meta.get("originator") == "codex_exec",
         )
 
@@ -104,10 +92,9 @@ class Codex(Agent):
         }
 
     def running(self, env: Env) -> Collection[str]:
-        """Codex leaves no marker, but holds the rollouts of its open threads open."""
-        from holdover.system.open_files import held_by
+        from holdover.agents.codex.open_threads import OpenThreads
 
-        return {_id_in_name(path) for path in held_by("codex") if path.endswith(".jsonl")}
+        return OpenThreads(env).running()
 
 
 AGENT = Codex()

@@ -6,8 +6,9 @@ import os
 
 from holdover.agents.base import Source
 from holdover.agents.codex import AGENT
+from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
 from holdover.agents.hooks import STARTS, NativeWire, caller
-from holdover.system import open_files
+from holdover.switch import hooks_are_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,26 +21,56 @@ class CodexWire(NativeWire):
     resume_option = "resume"
     no_one_shot = "Codex cannot be run without tools"
 
+    def in_daemon(self) -> bool:
+        codex = caller(self.program)
+        return bool(codex and is_daemon(codex.arguments))
+
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)
-        if moment and moment.event in STARTS:
+        if moment is None:
+            return None
+        codex = caller(self.program)
+        if moment.event in STARTS:
             recorded = os.path.isfile(moment.transcript)
             head = AGENT.head(Source.of_file(moment.transcript)) if recorded else None
             moment.silent = bool(payload.get("agent_id") or (head and head.parent))
             moment.headless = bool(head and head.headless)
-            codex = caller(self.program)
             # The rollout tells only how the thread began, and an ephemeral run has none.
             if codex and "app-server" not in codex.arguments and (head is None or moment.event != "start"):
                 moment.headless = "exec" in codex.arguments or "e" in codex.arguments
-            # /new is reported as a start-up, while the thread that the user has left stays open.
-            if codex and moment.event == "start" and _has_another_thread(codex.pid, moment.session):
-                moment.event = "clear"
+        if codex and is_daemon(codex.arguments):
+            # A daemon that Codex started has the environment of whichever window came first.
+            is_managed = "--managed-daemon" in codex.arguments
+            _place_in_window(moment, env)
+            moment.off = moment.off or (hooks_are_off(env) and not is_managed)
+        elif codex and moment.event == "start" and _has_another_thread(codex.pid, moment.session):
+            # /new is reported as a start-up, while the thread that was left stays open.
+            moment.event = "clear"
         return moment
 
 
 def _has_another_thread(pid: int, session: str) -> bool:
-    names = map(os.path.basename, open_files.of_process(pid))
-    return any(name.startswith("rollout-") and session not in name for name in names)
+    others = (paths for thread, paths in held_by(pid).items() if thread != session)
+    return any(path.endswith(".jsonl") for paths in others for path in paths)
+
+
+def _place_in_window(moment: Moment, env: Env) -> None:
+    """Under the daemon, fill in what only the thread's own window can tell."""
+    threads = OpenThreads(env)
+    prompted = moment.event in ("start", "clear", "resume")
+    window = threads.window_of(moment.session, just_prompted=prompted)
+    if window is None:
+        note = None if prompted else threads.notes.get(moment.session)
+        # A window that was closed before any prompt has left no note, and its end is of no account.
+        moment.off = note.off if note else moment.event == "end" and hooks_are_off(env)
+        return
+    moment.off, moment.headless = hooks_are_off(window.env), False
+    moment.beside = [thread.id for pid, thread in threads.shown.items() if pid != window.pid]
+    left = threads.shown.get(window.pid)
+    if moment.event == "start" and left and left.rollout and left.id != moment.session:
+        moment.event = "clear"  # /new
+    if prompted:
+        threads.notes.put(moment.session, window, threads.shared)
 
 
 WIRE = CodexWire()

@@ -154,10 +154,10 @@ class Agent(ABC):
     def run_compaction(self, session):
         raise NotImplementedError(f"the rig cannot compact a session of {self.name}")
 
-    def interactive(self, session=None):
+    def interactive(self, session=None, **options):
         """Open the agent's own UI, ready for a prompt. Use it in a `with` block, which quits at its end."""
         self.sandbox.model.play(self, [])
-        terminal = Terminal(self, [self.program, *self.interactive_arguments(session)])
+        terminal = Terminal(self, [self.program, *self.interactive_arguments(session)], **options)
         try:
             terminal.expect(self.ready)
             terminal.settle()

@@ -7,9 +7,10 @@ from .base import KEY, Agent, first, json_lines
 
 CONFIG = """\
 model_provider = "scripted"
-approval_policy = "never"
-sandbox_mode = "danger-full-access"
 check_for_update_on_startup = false
+
+[sandbox_workspace_write]
+exclude_slash_tmp = true  # or the test's home could be written to, unlike a real one
 
 [analytics]
 enabled = false
@@ -18,9 +19,6 @@ enabled = false
 enabled = false
 
 [features]
-plugins = false
-apps = false
-daemon_auto_start = false
 daemon_updates = false
 
 [model_providers.scripted]
@@ -72,6 +70,7 @@ class Codex(Agent):
     def configure(self, url):
         self.sandbox.env["SCRIPTED_API_KEY"] = KEY
         project = json.dumps(str(self.sandbox.project))
+        self.sandbox.bulky.append(self.sandbox.home / ".codex/packages")  # the daemon's copy of Codex
         self.sandbox.write(".codex/config.toml", CONFIG.format(url=url, project=project))
 
     def arguments(self, prompt, session):
@@ -110,6 +109,9 @@ class Codex(Agent):
             server.call("thread/resume", threadId=session)
             server.call("thread/compact/start", threadId=session)
             server.message("method", "turn/completed")
+
+    def daemons(self):
+        return [process for process in self.sandbox.processes() if "--managed-daemon" in process.cmdline()]
 
     def hooks(self):
         """The hooks that Codex sees, each with its `key`, `currentHash` and `trustStatus`."""

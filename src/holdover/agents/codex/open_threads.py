@@ -1,0 +1,172 @@
+"""Which threads are open, and in which window.
+
+A Codex process holds the rollout and the lock of each thread that it has loaded. By default that process is
+one daemon for all windows. It keeps a thread for a minute after the user has quit or left it, and does not
+say whose a thread is. So windows and threads are matched here: by the hook's notes, and else by their times.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from holdover.agents.codex import rollouts, root
+from holdover.agents.codex.windows import Note, Notes, Window
+from holdover.record import Record
+from holdover.system import open_files, processes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.agents.base import Env
+
+_LOCKS = "thread-writer-locks"
+_APPS = ("desktop", "vscode")  # in the names of clients whose windows cannot be seen
+_STALLED = 600  # seconds of silence, after which a turn with no window is taken to wait for an approval
+
+
+class Thread(Record):
+    id: str
+    loaded: float
+    rollout: str = ""  # there is none before the first prompt
+    written: float = 0.0
+    folder: str | None = None
+    parent: str | None = None
+    in_app: bool = False
+    note: Note | None = None
+
+    def is_at_work(self) -> bool:
+        """The daemon finishes a turn whose window has gone."""
+        try:
+            return time.time() - self.written < _STALLED and rollouts.is_at_work(self.rollout)
+        except OSError:
+            return False
+
+
+def is_daemon(arguments: list[str]) -> bool:
+    """Whether a Codex process with these arguments serves any number of clients."""
+    listens = any("unix://" in word or "ws://" in word for word in arguments)
+    return "app-server" in arguments and (listens or "--managed-daemon" in arguments)
+
+
+def held_by(pid: int) -> dict[str, list[str]]:
+    """The rollout and the lock of each thread that a process has loaded."""
+    held: dict[str, list[str]] = {}
+    for path in open_files.of_process(pid):
+        folder, name = os.path.split(path)
+        if name.endswith(".jsonl") and name.startswith("rollout-"):
+            held.setdefault(rollouts.thread_id(path), []).append(path)
+        elif os.path.basename(folder) == _LOCKS and not name.startswith("."):
+            held.setdefault(name.removesuffix(".lock"), []).append(path)
+    return held
+
+
+def _thread(name: str, paths: list[str]) -> Thread:
+    thread = Thread(name, min(map(os.path.getmtime, paths)))
+    for path in paths:
+        if path.endswith(".jsonl"):
+            meta = rollouts.meta(path)
+            thread.rollout, thread.written = path, os.path.getmtime(path)
+            thread.folder = os.path.realpath(cwd) if isinstance(cwd := meta.get("cwd"), str) else None
+            thread.parent = rollouts.parent(meta)
+            thread.in_app = any(app in str(meta.get("originator")).lower() for app in _APPS)
+    return thread
+
+
+class OpenThreads:
+    """A look at the processes. `shown` has, by each window's process id, the thread that it shows."""
+
+    def __init__(self, env: Env) -> None:
+        self.notes = Notes(env)
+        self.private: set[str] = set()  # threads of processes that serve one client, and end with it
+        self.shared: dict[str, Thread] = {}
+        self.windows: list[Window] = []
+        self.shown: dict[int, Thread] = {}
+        clients = []
+        for pid in open_files.named("codex"):
+            held = held_by(pid)
+            if is_daemon(processes.arguments(pid)):
+                self._add_shared(held)
+            elif held:
+                self.private.update(held)
+            else:
+                clients.append(pid)
+        if self.shared:
+            self._add_windows(clients, os.path.realpath(root(env)))
+            self._match()
+
+    def running(self) -> set[str]:
+        shown = {thread.id for thread in self.shown.values()}
+        in_apps = {thread.id for thread in self.shared.values() if thread.in_app and not thread.note}
+        found = self.private | shown | in_apps
+        return found | {t.id for t in self.shared.values() if t.id not in found and t.is_at_work()}
+
+    def window_of(self, name: str, *, just_prompted: bool) -> Window | None:
+        """The window of a thread that is calling its hook."""
+        thread = self.shared.get(name)
+        if thread is None or thread.parent:
+            return None
+        for window in self.windows:
+            if self.shown.get(window.pid) is thread or (thread.note and thread.note.names(window)):
+                return window
+        if thread.in_app or not just_prompted:
+            return None
+
+        def likelihood(window: Window) -> tuple[bool, bool, float, float]:
+            left = self.shown.get(window.pid)
+            here = thread.folder in (window.folder, left.folder if left else "")
+            typed = processes.last_input(window.pid)  # known only to some seconds
+            return window.started <= thread.loaded, here, typed // 8, left.written if left else 0.0
+
+        # It is no window's first thread, so one of them has turned to it, by /new or /resume.
+        return max(self.windows, key=likelihood, default=None)
+
+    def _add_shared(self, held: dict[str, list[str]]) -> None:
+        for name, paths in held.items():
+            try:
+                self.shared[name] = _thread(name, paths)
+            except OSError:
+                continue  # it was archived or deleted just now
+
+    def _add_windows(self, pids: list[int], home: str) -> None:
+        found = (window for window in map(Window.of, pids) if window)
+        ours = (window for window in found if not window.env or os.path.realpath(root(window.env)) == home)
+        self.windows = sorted(ours, key=lambda window: -window.started)
+
+    def _match(self) -> None:
+        free = []
+        for thread in sorted(self.shared.values(), key=lambda thread: thread.written):
+            note = self.notes.get(thread.id)
+            window = next((window for window in self.windows if note and note.names(window)), None)
+            if note and (window or note.written >= thread.loaded):  # else it was loaded anew since
+                thread.note = note
+            if window:
+                self.shown[window.pid] = thread  # of several, the last one written to
+            elif not thread.parent:
+                free.append(thread)
+        for choose in (_named, _first_here, _taken_up, _first_anywhere):
+            for window in self.windows:
+                if window.pid not in self.shown and (chosen := choose(window, free)):
+                    self.shown[window.pid] = chosen
+                    free.remove(chosen)
+
+
+def _named(window: Window, threads: list[Thread]) -> Thread | None:
+    named = (thread for thread in threads if thread.id in window.arguments)
+    return next(named, None) if "resume" in window.arguments else None
+
+
+def _first_here(window: Window, threads: list[Thread]) -> Thread | None:
+    return _first_anywhere(window, [thread for thread in threads if thread.folder in (window.folder, None)])
+
+
+def _first_anywhere(window: Window, threads: list[Thread]) -> Thread | None:
+    """A window has the daemon load a thread as it opens."""
+    later = (t for t in threads if t.loaded >= window.started and not t.note and not t.in_app)
+    return min(later, key=lambda thread: thread.loaded, default=None)
+
+
+def _taken_up(window: Window, threads: list[Thread]) -> Thread | None:
+    """A thread that is resumed while the daemon still has it is not loaded again, and calls no hook."""
+    here = (thread for thread in threads if thread.folder == window.folder)
+    possible = (t for t in here if t.written >= window.started or "resume" in window.arguments)
+    return max(possible, key=lambda thread: thread.written, default=None)

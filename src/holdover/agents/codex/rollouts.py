@@ -1,0 +1,60 @@
+"""What a rollout's name and its two ends tell, without reading it through."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SUFFIXES = (".jsonl", ".jsonl.zst")
+_UUID_LENGTH = 36
+_TAIL = 2**18
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).removesuffix(".zst").removesuffix(".jsonl")
+
+
+def thread_id(path: str) -> str:
+    """The name is `rollout-TIME-THREAD`, and `rollout-TIME-THREAD_ROLLOUT` for a file begun by a rewind."""
+    name = _stem(path)
+    return name.partition("_")[0][-_UUID_LENGTH:] if name.startswith("rollout-") else name
+
+
+def rollout_id(path: str) -> str:
+    """That of a thread's first file is the thread's own."""
+    return _stem(path)[-_UUID_LENGTH:]
+
+
+def meta(path: str) -> dict[str, Any]:
+    from holdover.agents import jsonl
+    from holdover.agents.values import mapping
+
+    return mapping(next(jsonl.first_records(path, 1), {}).get("payload"))
+
+
+def parent(meta: dict[str, Any]) -> str | None:
+    """The thread that runs this one as a subagent."""
+    from holdover.agents.values import mapping, string
+
+    subagent = mapping(meta.get("source")).get("subagent")
+    if not subagent and meta.get("thread_source") != "subagent":
+        return None
+    spawn = mapping(mapping(subagent).get("thread_spawn"))
+    return string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
+
+
+def is_at_work(path: str) -> bool:
+    """Whether its last turn is under way, and does not wait for the user's answer."""
+    from holdover.agents import jsonl
+
+    end = jsonl.tail(path, _TAIL)
+    # Inside a record's text these quotation marks would be escaped.
+    ended = max(end.rfind(b'"task_complete"'), end.rfind(b'"turn_aborted"'))
+    started = end.rfind(b'"task_started"')
+    asked = end.rfind(b'"request_user_input"')
+    if asked > started and b'"function_call_output"' not in end[asked:]:
+        return False
+    return started > ended or (ended < 0 and len(end) == _TAIL)

@@ -1,0 +1,69 @@
+"""Codex as it comes: all windows behind one daemon, and the model's commands in a sandbox."""
+
+import pytest
+
+from tests.e2e.rig import Say
+from tests.e2e.rig.processes import kill_all
+from tests.e2e.test_hooks import QUESTION, briefs, install
+
+OFF = {"HOLDOVER_DISABLE": "1"}
+
+
+@pytest.fixture
+def codex(agents):
+    return agents("codex")
+
+
+def new_thread(ui):
+    ui.command("/new")
+    ui.expect("Use current Git worktree")
+    ui.press("\r")
+    ui.settle(2)
+
+
+def test_right_after_quitting_codex_the_next_agent_is_briefed(agents, codex):
+    claude = agents("claude-code")
+    install(codex, claude)
+    with codex.interactive() as ui:
+        ui.turn("Fix the negative total", Say(QUESTION))
+    (daemon,) = codex.daemons()
+    (brief,) = briefs(claude.turn("Carry on").sent)
+    assert QUESTION in brief
+    assert "still running" not in brief
+    assert daemon.is_running()
+
+
+def test_each_window_has_its_own_thread(codex):
+    install(codex, headless=False)
+    with codex.interactive() as first:
+        first.turn("Fix the negative total", Say(QUESTION))
+        with codex.interactive() as second:
+            (line,) = briefs(second.turn("Price the lanterns", Say("In which currency?"))[0].text)
+            assert "still running" in line
+            assert "Next step?" not in line
+
+        # The daemon now holds a thread that was quit, and then one that was left by /new.
+        new_thread(first)
+        (brief,) = briefs(first.turn("In euros", Say("With tax or without?"))[0].text)
+        assert "In which currency?" in brief
+        assert "still running" not in brief
+        new_thread(first)
+        (brief,) = briefs(first.turn("With tax")[0].text)
+        assert "With tax or without?" in brief
+        assert "still running" not in brief
+
+
+def test_the_switch_is_each_windows_own(agents, codex):
+    install(codex, headless=False)
+    agents("claude-code").turn("Fix the negative total", Say(QUESTION))
+    with codex.interactive(env=OFF) as first:  # the daemon inherits the variable
+        assert briefs(first.turn("Hello")[0].text) == []
+        with codex.interactive() as second:
+            assert briefs(second.turn("Carry on")[0].text)
+    kill_all(codex.daemons())
+    with codex.interactive() as first:
+        assert briefs(first.turn("Carry on")[0].text)
+        with codex.interactive(env=OFF) as second:
+            assert briefs(second.turn("Hello")[0].text) == []
+            second.command("/clear")
+            assert briefs(second.turn("Hello again")[0].text) == []
