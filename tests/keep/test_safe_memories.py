@@ -178,6 +178,21 @@ def test_case_37_an_imported_item_keeps_the_ban_above_it(home, project, lead, ke
     assert found - {"Use uv"} == {f"{kept}: Force-push to main", f"{kept}: Drop a table", "Lint first"}
 
 
+def test_case_37_tables_folds_and_struck_out_items(home, project):
+    (project / "rules.md").write_text(
+        "| Do | Don't |\n|---|:--|\n| Return early | Nest conditionals |\n\n"
+        "<details>\n<summary><b>Deprecated</b></summary>\n\n- Call the v1 endpoint\n\n</details>\n\n"
+        "- ~~Deploy by FTP~~\n- Lint first\n"
+    )
+    done = home.json("memory", "import", "rules.md", cwd=project)
+    assert [memory["text"] for memory in done["memories"]] == [
+        "Do: Return early; Don't: Nest conditionals",
+        "Deprecated: Call the v1 endpoint",
+        "Lint first",
+    ]
+    assert done["skipped"] == [{"text": "~~Deploy by FTP~~", "reason": "it is struck out"}]
+
+
 @pytest.mark.parametrize("how", ["typed", "added"])
 @pytest.mark.parametrize(
     "pair",

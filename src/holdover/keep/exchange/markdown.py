@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
 
 from holdover.keep.records import KINDS, Memory
 from holdover.record import Record
@@ -15,8 +16,14 @@ _NOT_PROSE = re.compile(r"\||[-=*_ ]*$")
 _HEADING = re.compile(r" {0,3}(#+) +(.*)")
 _UNDERLINE = re.compile(r"=+ *$|-{2,} *$")
 _BOLD = re.compile(r"(\*\*|__)[^*_]+\1:?$")
+_SUMMARY = re.compile(r"(?i)<summary>(.*)</summary>")
+_DETAILS = re.compile(r"(?i) *</?details\b[^>]*> *$")
+_TAG = re.compile(r"</?\w+>")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:| ]+$")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _POINTING = re.compile(r"(?i)\b(?:following|these|below)\b")
 LONGEST_LABEL = 60
+SUMMARY_LEVEL, BOLD_LEVEL = 7, 8  # as headings, below the six of Markdown
 # Words that turn round, or limit, whatever stands under them.
 _TURNING = re.compile(
     r"""(?ix)\b(?:no|not|never|don[’']?ts?|avoid\w*|forbid\w*|bann?\w{0,2}|prohibit\w*|disallow\w*|den(?:y
@@ -48,6 +55,7 @@ class Entry(Record):
     is_global: bool = False
     project: str | None = None
     pinned: bool = False
+    struck_out: bool = False
 
 
 class _Block(Record):
@@ -70,19 +78,42 @@ def write(memories: list[Memory]) -> str:
 def read(text: str) -> list[Entry]:
     """Each list item and paragraph, after the words that lead into it: "Never do these: Force-push"."""
     entries = []
-    for block in _blocks(_ASIDE.sub("", text).split("\n")):
+    for block in _blocks(_with_rows_as_items(_ASIDE.sub("", text).split("\n"))):
         own = "\n".join(block.lines).strip()
         if note := _NOTE.search(own):  # as exported, so it stands by itself
             entries.append(Entry(own[: note.start()], note[1], bool(note[2]), pinned=bool(note[3])))
         elif own and not _ends_open(own):
             leads = [_bare(lead) for lead in block.leads if _bears_on(_bare(lead), own)]
-            entries.append(Entry(": ".join([*leads, own])))
+            struck_out = any(part.startswith("~~") for part in [*block.leads, own])
+            entries.append(Entry(": ".join([*leads, own]), struck_out=struck_out))
     return entries
+
+
+def _with_rows_as_items(lines: list[str]) -> list[str]:
+    """A table's row says nothing without the heads of its columns: "Do: return early; Don't: nest"."""
+    result = []
+    heads: list[str] = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if "|" not in line:
+            heads = []
+            result.append(line)
+        elif _TABLE_RULE.match(following):
+            heads = _cells(line)
+        elif not heads:
+            result.append(line)
+        elif not _TABLE_RULE.match(line):
+            filled = [(head, cell) for head, cell in zip_longest(heads, _cells(line), fillvalue="") if cell]
+            result.append("- " + "; ".join(f"{head}: {cell}" if head else cell for head, cell in filled))
+    return result
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line.strip().strip("|"))]
 
 
 def _blocks(lines: list[str]) -> list[_Block]:
     blocks: list[_Block] = []
-    headings: dict[int, str] = {}  # by their level; a bold line is the lowest
+    headings: dict[int, str] = {}  # by their level
     lead: list[str] = []
     last: _Block | None = None  # since the last heading
     joining = False
@@ -116,9 +147,14 @@ def _blocks(lines: list[str]) -> list[_Block]:
 def _heading(line: str, following: str) -> tuple[int, str] | None:
     if marked := _HEADING.match(line):
         return len(marked[1]), marked[2]
+    if summary := _SUMMARY.search(line):
+        return SUMMARY_LEVEL, _TAG.sub("", summary[1])
+    if _DETAILS.match(line):
+        return SUMMARY_LEVEL, ""
     if line.strip() and _UNDERLINE.match(following) and not _ITEM.match(line) and not _NOT_PROSE.match(line):
         return 1 if following[0] == "=" else 2, line
-    return (7, line) if _BOLD.match(line.rstrip()) and not line.rstrip("*_ ").endswith(".") else None
+    is_bold_label = _BOLD.match(line.rstrip()) and not line.rstrip("*_ ").endswith(".")
+    return (BOLD_LEVEL, line) if is_bold_label else None
 
 
 def _leads_in(block: _Block, *, to_item: bool) -> bool:

@@ -105,6 +105,8 @@ def take(entries: list[Entry], shelf_at: Callable[[str | None], Shelf], *, is_gl
             near = [row for row in known.near(meaning) if not (everywhere and row.project)]
             active = [known.meaning(row.text) for row in near if row.state == "active"]
             gone = [row for row in known.once_worded(meaning) if not (everywhere and row.project)]
+            if entry.struck_out:
+                raise HoldoverError("it is struck out")
             if any(map(meaning.repeats, active)):
                 done.known += 1
             elif any(row.state != "proposed" for row in gone):
