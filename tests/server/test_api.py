@@ -73,6 +73,48 @@ def test_memories(client, home, project):
     assert client.send("DELETE", path).status == 404
 
 
+def test_memories_are_pinned_and_a_newer_text_is_not_overwritten(client):
+    saved = client.post("/api/memories", text="Use pnpm", pin=True)
+    path = f"/api/memories/{saved['id']}"
+    pins = [
+        conforming(client, "POST", f"/api/memories/{{id}}/{do}", f"{path}/{do}") for do in ("unpin", "pin")
+    ]
+    assert [each["pinned"] for each in (saved, *pins)] == [True, False, True]
+    client.ok("PATCH", path, {"text": "Use pnpm 10", "expected": "Use pnpm"})
+    late = client.send("PATCH", path, {"text": "Use pnpm 9", "expected": "Use pnpm"})
+    assert (late.status, "Use pnpm 10" in late.json["error"]) == (409, True)
+
+
+def test_a_decision_is_undone_and_a_doubt_settled(client, home, project):
+    old = client.post("/api/memories", text="Always use yarn here", cwd=str(project))
+    session = home.claude(project, ago=-1).chat("we switched to pnpm last week")
+    home.json("keep", "--session", session.id)
+    (new,) = client.get("/api/memories", state="proposed")["items"]
+    path = f"/api/memories/{new['id']}"
+
+    def told():
+        return {each["text"]: each["doubts"] for each in client.get("/api/memories", cwd=project)["items"]}
+
+    client.post(f"{path}/accept")
+    assert told() == {new["text"]: []}
+    assert conforming(client, "POST", "/api/memories/{id}/undo", f"{path}/undo")["state"] == "proposed"
+    client.post(f"{path}/reject")
+    assert client.send("POST", f"{path}/undo").status == 400
+    client.post(f"{path}/undo", text=new["text"])
+    assert told() == {old["text"]: [new["text"]]}
+    client.post(f"/api/memories/{old['id']}/accept")
+    assert told() == {old["text"]: []}
+
+
+def test_memories_have_their_own_room_unless_a_budget_is_given(client, home, project):
+    home.claude(project).chat("Fix the invoices")
+    for number in range(20):
+        client.post("/api/memories", text=f"Service s{number} writes its logs to /var/log/s{number}.log " * 2)
+    told = [client.get("/api/resume", cwd=project, **given)["text"] for given in ({}, {"budget": 1000})]
+    assert told[0].count("- Service") == home.json("resume", cwd=project)["text"].count("- Service")
+    assert told[0].count("- Service") > told[1].count("- Service")
+
+
 def test_skills(client, home, project):
     home.folder(".claude")
     skill = {
@@ -82,6 +124,7 @@ def test_skills(client, home, project):
         "cwd": str(project),
     }
     assert conforming(client, "POST", "/api/skills", body=skill)["state"] == "draft"
+    assert client.send("POST", "/api/skills/release/approve", {"expected": "Another"}).status == 409
     assert client.post("/api/skills/release/approve")["state"] == "published"
     assert "make release" in client.get("/api/skills/release")["text"]
     assert len(conforming(client, "GET", "/api/skills")["items"]) == 1

@@ -6,7 +6,6 @@ from typing import Annotated, Generic, Literal, TypeVar
 from pydantic import AfterValidator, Field
 
 from holdover.api import Holdover
-from holdover.brief.compose import DEFAULT_BUDGET
 from holdover.errors import UsageError
 from holdover.handoff.records import Flag
 from holdover.keep.records import Memory, MemoryChange
@@ -56,7 +55,7 @@ def resume(
     session: str | None = None,
     exclude: str = "",
     agent: str | None = None,
-    budget: Annotated[int, Field(ge=1, le=100_000)] = DEFAULT_BUDGET,
+    budget: Annotated[int, Field(ge=1, le=100_000)] | None = None,
 ) -> Brief:
     """The brief of `session`, of the one that `query` describes, or else of the latest in `cwd`.
 
@@ -123,14 +122,28 @@ def list_memories(
     return _page([memory for memory in found if memory.state == state], limit, offset)
 
 
-def remember(holdover: Holdover, text: str, cwd: Folder | None = None, kind: str = "fact") -> Memory:
+def remember(
+    holdover: Holdover, text: str, cwd: Folder | None = None, kind: str = "fact", pin: bool = False
+) -> Memory:
     """Save a memory for the project in `cwd`, or without one for every project."""
-    return holdover.remember(text, cwd=cwd or holdover.places.data, is_global=not cwd, kind=kind)
+    return holdover.remember(text, cwd=cwd or holdover.places.data, is_global=not cwd, kind=kind, pin=pin)
 
 
-def edit_memory(holdover: Holdover, id: str, text: str | None = None, kind: str | None = None) -> Memory:
-    """Change a memory's text or kind."""
-    return holdover.edit_memory(id, text, kind=kind)
+def edit_memory(
+    holdover: Holdover, id: str, text: str | None = None, kind: str | None = None, expected: str | None = None
+) -> Memory:
+    """Change a memory's text or kind. With `expected`, only if that is still its text."""
+    return holdover.edit_memory(id, text, kind=kind, expected=expected)
+
+
+def pin_memory(holdover: Holdover, id: str) -> Memory:
+    """Always tell this memory. One that is not active is accepted too."""
+    return holdover.pin_memory(id)
+
+
+def unpin_memory(holdover: Holdover, id: str) -> Memory:
+    """Let a memory take its turn with the others again."""
+    return holdover.unpin_memory(id)
 
 
 def forget_memory(holdover: Holdover, id: str) -> Memory:
@@ -144,13 +157,18 @@ def memory_history(holdover: Holdover, id: str, limit: Limit = 100, offset: Offs
 
 
 def accept_memory(holdover: Holdover, id: str) -> Memory:
-    """Make a proposed or superseded memory active."""
+    """Make a proposed or superseded memory active. For an active one, settle the doubts on it."""
     return holdover.accept_memory(id)
 
 
 def reject_memory(holdover: Holdover, id: str) -> Memory:
     """Erase a proposal. It is not proposed again."""
     return holdover.reject_memory(id)
+
+
+def undo_memory(holdover: Holdover, id: str, text: str | None = None) -> Memory:
+    """Take back an acceptance or a rejection. A rejected proposal was erased, so give its `text`."""
+    return holdover.undo_memory(id, text)
 
 
 def list_skills(
@@ -170,9 +188,18 @@ def show_skill(holdover: Holdover, name: str) -> Skill:
     return holdover.skill(name)
 
 
-def approve_skill(holdover: Holdover, name: str) -> Skill:
-    """Publish a skill where the agents look."""
-    return holdover.approve_skill(name)
+def approve_skill(
+    holdover: Holdover,
+    name: str,
+    cwd: Folder | None = None,
+    expected: str | None = None,
+    over: list[str] | None = None,
+) -> Skill:
+    """Publish a skill where the agents look. With `expected`, only if that is still its text.
+
+    `cwd` says where its project is now, if that has moved. `over` names edited copies to replace.
+    """
+    return holdover.approve_skill(name, cwd=cwd, expected=expected, over=over or ())
 
 
 def forget_skill(holdover: Holdover, name: str) -> Skill:
@@ -220,6 +247,9 @@ ROUTES = [
     Route("GET", "/api/memories/{id}/history", memory_history),
     Route("POST", "/api/memories/{id}/accept", accept_memory, writes="alone"),
     Route("POST", "/api/memories/{id}/reject", reject_memory, writes="alone"),
+    Route("POST", "/api/memories/{id}/undo", undo_memory, writes="alone"),
+    Route("POST", "/api/memories/{id}/pin", pin_memory, writes="alone"),
+    Route("POST", "/api/memories/{id}/unpin", unpin_memory, writes="alone"),
     Route("GET", "/api/skills", list_skills),
     Route("POST", "/api/skills", add_skill, writes="alone", status=201),
     Route("GET", "/api/skills/{name}", show_skill),
