@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from holdover import HoldoverError
-from holdover.keep.skills import document
-
-TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+from holdover.keep.skills import files
+from tests.support.older import TOKEN, lax_rules
 
 
 @pytest.fixture
@@ -78,12 +77,55 @@ def test_an_edit_or_approval_of_a_text_that_has_changed_is_refused(holdover, pro
     assert (holdover.skill("ship").state, len(holdover.skill_history("ship"))) == ("draft", 2)
 
 
+def test_a_copy_is_followed_into_a_moved_worktree(holdover, home, repo):
+    repo.worktree(home.path / "tax", "tax")
+    holdover.add_skill("ship", "Use to ship", "One", cwd=repo)
+    holdover.approve_skill("ship")
+    repo.git("worktree", "move", str(home.path / "tax"), str(home.path / "vat"))
+    assert str(home.path / "vat/.claude/skills/ship/SKILL.md") in holdover.skill("ship").published
+    holdover.forget_skill("ship")
+    assert not list(home.path.rglob("SKILL.md"))
+
+
+def add_laxly(home, project, monkeypatch, name):
+    with monkeypatch.context() as older, home.library() as holdover:
+        lax_rules(older)
+        holdover.add_skill(name, "Use to ship", f"Log in to {name} with {TOKEN}", cwd=project)
+        assert TOKEN in Path(holdover.approve_skill(name).published[0]).read_text()
+
+
+@pytest.mark.parametrize("command", [("sync",), ("skill", "list")])
+def test_case_47_skills_are_redacted_again_and_after_an_older_holdover(home, project, monkeypatch, command):
+    home.folder(".claude")
+    for name in ("ship", "deploy"):
+        add_laxly(home, project, monkeypatch, name)
+        home.json(*command)
+        assert TOKEN.encode() not in home.stored_bytes()
+        assert TOKEN not in "".join(path.read_text() for path in home.path.rglob("SKILL.md"))
+    assert [(s["state"], s["edited"]) for s in home.json("skill", "list", "--all")] == [("published", [])] * 2
+
+
+def test_a_copy_that_cannot_be_redacted_is_named_and_tried_again(holdover, home, project, monkeypatch):
+    add_laxly(home, project, monkeypatch, "ship")
+    copy, write = project / ".claude/skills/ship/SKILL.md", files.write_atomically
+
+    def refuse(path, content):
+        if path == str(copy):
+            raise PermissionError(13, "Permission denied")
+        write(path, content)
+
+    with monkeypatch.context() as locked:
+        locked.setattr(files, "write_atomically", refuse)
+        assert holdover.sync().errors == [f"cannot write {copy}: Permission denied"]
+    assert holdover.sync().errors == [] and TOKEN not in copy.read_text()
+
+
 def test_skills_are_redacted_again_but_for_a_copy_that_was_edited(holdover, home, project, monkeypatch):
     from holdover.keep.skills.redacting import redact_again
 
     db = holdover._db
     with monkeypatch.context() as weaker:
-        weaker.setattr(document, "redact", lambda text: text)
+        lax_rules(weaker)
         holdover.add_skill("ship", f"Use with {TOKEN}", f"One {TOKEN}", cwd=project)
         holdover.approve_skill("ship")
         own = Path(holdover.add_skill("ship", "Use to ship", f"Two {TOKEN}", cwd=project).path)

@@ -13,6 +13,7 @@ from holdover.errors import HoldoverError, StoreLockedError, UnknownSessionError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
 from holdover.keep import review
+from holdover.keep.skills import upkeep
 from holdover.model import Forgotten, Transcript
 from holdover.store import events, folders, sessions
 from holdover.store.database import explain
@@ -45,6 +46,7 @@ class History(OpenLoops, Skills):
         sync = Sync(self._db, self.config, self.env)
         report = sync.everything([os.fspath(path) for path in paths], progress)
         review.catch_up(self._db)
+        report.errors += upkeep.catch_up(self._db, retry=True)
         return report
 
     @explained

@@ -32,9 +32,11 @@ class Memories(Core):
     def keep_due(self) -> None:
         """Sync, then keep the sessions that the hooks have marked. Their background process calls this."""
         from holdover.keep import due
+        from holdover.keep.skills import upkeep
 
         waiting = due.names(self.config.places.data)
         Sync(self._db, self.config, self.env).everything([], None)
+        upkeep.catch_up(self._db, retry=True)
         due.keep(self._db, self.config, self.env, waiting)
 
     @explained

@@ -161,6 +161,8 @@ class Skills(Memories):
         return os.path.abspath(self.places.expand(os.fspath(path)))
 
     def _skills(self) -> Collection:
+        from holdover.keep.skills import upkeep
         from holdover.keep.skills.collection import Collection
 
+        upkeep.catch_up(self._db)
         return Collection(self._db, self.config, self.env)

@@ -76,7 +76,13 @@ class Collection:
         return row.project if self.config.excludes(now) else now
 
     def _copies(self, row: Row) -> dict[str, str]:
-        return self._moves.copies(row, self.project(row))
+        """With those that a moved worktree has taken along."""
+        copies = self._moves.copies(row, self.project(row))
+        if not all(map(os.path.isfile, copies)):
+            for path in self._wanted(row):
+                if (digest := files.digest(files.read(path) or b"")) in copies.values():
+                    copies.setdefault(path, digest)
+        return copies
 
     def _wanted(self, row: Row, *, asked: bool = True) -> list[str]:
         shelves = files.shelves(self.env, self.project(row), asked=asked)
