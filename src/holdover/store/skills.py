@@ -89,6 +89,10 @@ def rewrite_version(db: Database, version: Version) -> None:
     sql = """UPDATE skill_versions SET description = ?, text = ?, recipe = ?, body_key = NULL
         WHERE skill = ? AND number = ?"""
     db.run(sql, version.description, version.text, version.recipe, version.skill, version.number)
+    # A team store that has the old text is to be looked at again by the next push.
+    sql = """UPDATE shared_items SET stamp = ''
+        WHERE owner = '' AND kind = 'skill' AND key = ? AND stamp != 'forgotten'"""
+    db.run(sql, version.skill)
 
 
 def alike(db: Database, name: str, text: str, keys: Callable[[str, str], tuple[str, str]]) -> list[Row]:

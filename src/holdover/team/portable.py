@@ -20,6 +20,7 @@ from holdover.agents.values import LAST_TIME
 from holdover.errors import HoldoverError
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.skills import document
+from holdover.redact import redact
 from holdover.store.given import LONGEST_NAME, LONGEST_PATH
 from holdover.store.memories import ERASED
 from holdover.system.text import printable
@@ -215,6 +216,11 @@ class Forgotten(Model):
 Item = Session | Memory | Skill | Forgotten
 Bundle = tuple[Item, Iterable[Event]]  # only a session has events
 _ANY: TypeAdapter[Item | Event] = TypeAdapter(Annotated[Item | Event, Field(discriminator="type")])
+
+
+def is_laxly_redacted(item: Item | Event) -> bool:
+    """Whether it is a skill in which today's rules find a secret. Its stamp does not tell."""
+    return isinstance(item, Skill) and any(redact(each.text) != each.text for each in item.versions)
 
 
 def counted_as(item: Item) -> str:

@@ -21,7 +21,7 @@ from holdover.team.outgoing import author
 from holdover.team.portable import BadRecord
 from holdover.team.records import Transfer
 from holdover.team.server import Connection, Key
-from holdover.team.settings import FORGOTTEN, OWN
+from holdover.team.settings import FORGOTTEN, OWN, UNSURE
 
 BATCH = 200
 IN_MEMORY = 16 * 2**20  # bytes of a batch; more go to a temporary file
@@ -127,7 +127,8 @@ class Pull:
             arrival = arrivals.get(db, stored.number)
             if not (arrival and arrival.pulled) and settings.stamp(db, OWN, row.kind, row.key):
                 return
-        settings.note(db, row.owner, row.kind, row.key, row.stamp)
+        to_resend = not row.owner and portable.is_laxly_redacted(item)
+        settings.note(db, row.owner, row.kind, row.key, UNSURE if to_resend else row.stamp)
 
     def _session(self, row: Fetched) -> sessions.Stored | None:
         if row.kind != "session":

@@ -101,7 +101,9 @@ class Push:
             item, events = self._bundle(kind, key)
         if item is None:
             return None
-        if stamp == change.stamp or _is_behind(item, body, seen=stamp == self.pending.known.get((kind, key))):
+        theirs = _parsed(body)
+        is_there = stamp == change.stamp and not (theirs and portable.is_laxly_redacted(theirs))
+        if is_there or _is_behind(item, theirs, seen=stamp == self.pending.known.get((kind, key))):
             return change
         execute(_ITEM, [kind, key, change.project, change.stamp, item.line()])
         number = 0
@@ -127,12 +129,15 @@ class Push:
         return None, ()
 
 
-def _is_behind(item: portable.Item, body: str, *, seen: bool) -> bool:
-    """Whether another machine, with a copy of the same transcript, has pushed more of the session."""
+def _parsed(body: str) -> portable.Item | portable.Event | None:
     try:
-        theirs = portable.parse(body) if body else None
+        return portable.parse(body) if body else None
     except portable.BadRecord:
-        return False
+        return None
+
+
+def _is_behind(item: portable.Item, theirs: object, *, seen: bool) -> bool:
+    """Whether another machine, with a copy of the same transcript, has pushed more of the session."""
     if not (isinstance(item, portable.Session) and isinstance(theirs, portable.Session)):
         return False
     return theirs.ended > item.ended and not (seen and theirs.machine == item.machine)
