@@ -255,3 +255,14 @@ def test_its_own_variable_moves_it(home, project):
     with home.library(GEMINI_CLI_HOME=str(home.path / "x")) as holdover:
         holdover.sync()
         assert {session.id for session in holdover.sessions()} == made
+
+
+def test_the_session_that_runs_the_command_is_passed_over(home, gemini, project):
+    earlier = home.claude(project, ago=7200).chat("Add a cart to the shop")
+    gemini.prompt("Find out what the last session did").call("run_shell_command", command="holdover resume")
+    (gemini.folder / "logs.json").write_text(json.dumps([{"sessionId": gemini.id}]))
+    assert home.json("resume", cwd=project)["session"]["id"] == gemini.id
+    GeminiSession(home, home.folder("other"), hashed=True).prompt("Another window").call("glob")
+    assert home.json("resume", cwd=project, env={"GEMINI_CLI": "1"})["session"]["id"] == earlier.id
+    gemini.result().reply("Shall I go on with the cart?")  # and the user runs `!holdover resume` elsewhere
+    assert home.json("resume", cwd=project, env={"GEMINI_CLI": "1"})["session"]["id"] == gemini.id

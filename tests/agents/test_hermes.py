@@ -7,6 +7,7 @@ import time
 import pytest
 
 from holdover.agents.hermes import AGENT, identify
+from tests.agents.test_rewinds import undone
 
 OLD_SCHEMA = """PRAGMA journal_mode = wal; PRAGMA synchronous = off;
     CREATE TABLE sessions (id TEXT PRIMARY KEY, source, user_id, model_config, system_prompt,
@@ -225,6 +226,7 @@ def test_it_goes_on_from_the_last_row_but_sees_an_undo(home, state):
         "UPDATE messages SET active = 0 WHERE id > 2; UPDATE sessions SET message_count = 2"
     )
     assert texts(home, "prompt") == ["Add prices"]
+    assert undone(home) == [3, 4, 5, 6]
 
 
 def test_an_old_schema(home, create, project):

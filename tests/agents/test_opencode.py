@@ -9,6 +9,7 @@ import time
 import pytest
 
 from holdover.agents.opencode import AGENT
+from tests.agents.test_rewinds import undone as undone_numbers
 
 SESSION = """(id TEXT PRIMARY KEY, parent_id, directory, title, revert, permission, time_updated)"""
 SCHEMA = f"""PRAGMA journal_mode = wal; PRAGMA synchronous = off;
@@ -148,6 +149,7 @@ def test_what_is_undone_is_left_out(home, store):
     store.db.execute("DELETE FROM message WHERE id <= ?", (undone,))
     store.turn("Add rebates", bash("true", 0))
     assert texts(home, "prompt") == ["Add prices", "Add rebates"]
+    assert {3, 4} <= set(undone_numbers(home)) and 1 not in undone_numbers(home)
 
 
 @pytest.mark.parametrize(
@@ -155,6 +157,7 @@ def test_what_is_undone_is_left_out(home, store):
     [
         ({"name": "MessageAbortedError"}, "cut_off"),
         ({"name": "APIError", "data": {"message": "Slow down", "statusCode": 429}}, "limit"),
+        ({"name": "APIError", "data": {"message": "The usage limit has been reached"}}, "limit"),
         ({"name": "APIError", "data": {"message": "No such model", "statusCode": 404}}, "error"),
     ],
 )

@@ -179,7 +179,11 @@ def test_how_a_command_ended(home, pi, text, failed, shown):
 
 @pytest.mark.parametrize(
     ("stop", "message", "ending"),
-    [("aborted", "", "cut_off"), ("error", "500 broken", "error"), ("error", "429 slow down", "limit")],
+    [
+        ("aborted", "", "cut_off"),
+        ("error", "429 the server is overloaded", "error"),
+        ("error", "429 no quota left", "limit"),
+    ],
 )
 def test_how_a_turn_broke_off(home, pi, project, stop, message, ending):
     pi.prompt("Fix the cart").call("edit", path="a.py").result("no match", True)
@@ -232,3 +236,22 @@ def test_published_files_are_read_without_errors(home, shared, folder):
     report = home.sync(path)
     assert (report.errors, report.skipped_lines) == ([], 0)
     assert report.added == len(list(path.rglob("*.json*")))
+
+
+def test_case_50_a_subagents_fork_is_part_of_its_parent(home, pi, project):
+    pi.chat("Add a cart to the shop", "Should I round up or down?")
+    fork = PiSession(pi.path.parent, project, {"parentSession": str(pi.path)}, ago=3000)
+    fork.raw(pi.path.read_bytes().partition(b"\n")[2]).back_to(pi.tip)
+    fork.prompt("Task: You are a delegated subagent running from a fork of the parent session. Never commit.")
+    fork.call("write", path="cart.py").result().reply("Written.")
+    brief = home.brief(project)
+    assert [session.id for session in home.sessions(project)] == [pi.id]
+    assert (brief.session.prompts, brief.session.ending, brief.instructions) == (1, "question", [])
+    assert [file.path for file in brief.files] == [str(project / "cart.py")]
+
+
+def test_a_leading_at_sign_is_part_of_a_path_unless_the_file_is_without_it(home, pi, project):
+    (project / "cart.py").touch()
+    pi.prompt("Type it").call("write", path="@types/x.d.ts").result().call("edit", path="@cart.py").result()
+    paths = {file.path for file in home.brief(project).files}
+    assert paths == {str(project / "@types/x.d.ts"), str(project / "cart.py")}

@@ -69,3 +69,13 @@ def test_a_scripted_run_is_briefed_only_if_configured_and_never_at_its_start(gem
         home.configure(f"[inject]\nheadless = {json.dumps(briefed)}")
         assert gemini.fire("SessionStart", through, source="startup") == ""
         assert (QUESTION in gemini.fire("BeforeAgent", through)) == briefed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells where a process's input comes from")
+@pytest.mark.parametrize(("options", "briefed"), [([], False), (["--acp"], True)])
+def test_a_piped_run_is_scripted_unless_an_editor_drives_it(gemini, home, options, briefed):
+    program = home.path / "gemini.js"
+    program.write_text(f"import subprocess, sys; subprocess.run(sys.argv[{1 + len(options)}:])")
+    through = [sys.executable, program, *options]
+    told = gemini.fire("SessionStart", through, source="startup") + gemini.fire("BeforeAgent", through)
+    assert (QUESTION in told) == briefed

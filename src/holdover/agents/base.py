@@ -99,6 +99,7 @@ class Agent:
     version: int = 1  # raise it when the reader improves, and its sessions are read again
     reset_command: str | None = None  # what a user types into it to begin a new session
     caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
+    deletes_undone = False  # whether what is gone from a session was taken back by the user
     serves_chats = False  # whether one process of it may be talking to several people
 
     def shelves(self, env: Env) -> Iterable[str]:

@@ -32,9 +32,12 @@ _INJECTED_STARTS = (
 )
 # What the user has pasted or attached. Claude Code repeats a paste's id in its closing tag.
 _PASTE = pattern(r'<pasted_content( id="[^"<>\n]{0,40}")?>')
-_ATTACHED = pattern(tags.named(r"pasted[-_]text|terminal_context|context(?= ref=)|file(?= name=)"))
+_PASTE_END = pattern(r'</pasted_content(?: id="[^"<>\n]{0,40}")?>')
+_ATTACHED = pattern(tags.named(r"pasted[-_]text|terminal_context|context(?= ref=)|(?<=/)context"))
 _WRAPPER = pattern(r"(?m)^</?(?:user[-_](?:request|query)|auto-slash-command)>$")
 _REQUEST = pattern(r"(?m)^## My request(?: for \w{1,20})?:")
+# OpenCode puts a skill's text first, then this, then the arguments.
+_SKILL_END = pattern(r"\nBase directory for this skill: .*\nRelative paths in this skill .*")
 _LISTINGS = ("# Context from my IDE", "# Files mentioned by the user", "# In app browser")
 
 
@@ -55,6 +58,9 @@ def split(text: str) -> tuple[str, str]:
     text = text.strip()
     if text.startswith(_INJECTED_STARTS):
         return "", ""
+    if skill := _SKILL_END.search(text):
+        pasted.insert(0, text[: skill.start()])
+        text = text[skill.end() :].strip()
     if "## My request" in text and (marks := list(_REQUEST.finditer(text))):
         if not text.startswith(_LISTINGS):
             pasted.insert(0, text[: marks[-1].start()])
@@ -68,20 +74,15 @@ def without_injected(text: str) -> str:
 
 def _without_pastes(text: str, pasted: list[str]) -> str:
     typed, start, at = [], 0, 0
-    unclosed = False  # after one, only a tag with a line to itself is looked at: the search stays linear
+    last = {closing[0]: closing.start() for closing in _PASTE_END.finditer(text)}
     while opening := _PASTE.search(text, at):
         at = opening.end()
+        possible = (f"</pasted_content{opening[1] or ''}>", "</pasted_content>")
+        closing = next((tag for tag in possible if last.get(tag, 0) >= at), "")
         alone = tags.stands_apart(opening) and text[at : at + 1] == "\n"
-        if not alone and (unclosed or text[opening.start() - 1 : opening.start()] == "`"):
-            continue
-        closing = f"</pasted_content{opening[1] or ''}>"
-        end = text.find(closing, at)
-        if end < 0:
-            end = text.find(closing := "</pasted_content>", at)
-        if end < 0 and not alone:
-            unclosed = True
-            continue
-        end = len(text) if end < 0 else end
+        if not alone and (not closing or text[opening.start() - 1 : opening.start()] == "`"):
+            continue  # it is only mentioned
+        end = text.find(closing, at) if closing else len(text)
         typed.append(text[start : opening.start()])
         pasted.append(text[at:end])
         start = at = end + len(closing)

@@ -16,8 +16,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 LAST_TIME = 253_402_300_799  # the end of the year 9999
-_LIMIT = pattern(r"(?i)rate.?limit|usage.?limit|quota|limit reached|(hit|reached) your .{0,20}limit|\b429\b")
-_PATCHED = pattern(r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$")
+_USED_UP = pattern(
+    r"(?i)usage.?limit|quota|(?<!rate.)limit reached|(hit|reached) your .{0,20}limit|per.?day"
+    r"|out of (extra )?usage|spend(ing)? (limit|cap)|(daily|weekly|monthly) .{0,12}limit"
+)
+_RATE = pattern(r"(?i)rate.?limit|\b429\b|too many requests")
+_BRIEFLY = pattern(r"(?i)per.?min|this minute")
+_SERVERS_FAULT = pattern(r"(?i)not your usage limit|temporarily limiting|overloaded|no capacity")
+_PATCHED = pattern(r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.*\S)")
 _FILLED_IN = ("value", "text")
 _SECRETS = (
     *("passw", "passphrase", "passcode", "pwd", "secret", "token", "credential", "authorization", "cookie"),
@@ -100,8 +106,15 @@ def between(text: str, tag: str) -> str:
 
 
 def failure_cause(*messages: object) -> str:
-    """Tell a usage limit from other errors of a model's API."""
-    return "limit" if _LIMIT.search(" ".join(str(message)[:500] for message in messages)) else "error"
+    """Tell a limit on the user's account from other errors. A crowded server also sends status 429."""
+    said = " ".join(str(message)[:500] for message in messages)
+    is_limit = _USED_UP.search(said) or _RATE.search(said)
+    return "limit" if is_limit and not _SERVERS_FAULT.search(said) else "error"
+
+
+def is_rate_limit(message: str) -> bool:
+    """Whether a limit is one that passes in a minute, and not an allowance that is used up."""
+    return bool(_BRIEFLY.search(message) or (_RATE.search(message) and not _USED_UP.search(message)))
 
 
 def patch_edits(patch: str, cwd: str | None) -> list[tuple[str, bool]]:

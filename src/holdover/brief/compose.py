@@ -57,7 +57,7 @@ class Composer:
         if stored is None or stored.ending == "empty":
             return self._nothing(choice)
         case = self.case(choice, stored)
-        if stored.ending == "limit" and not case.successor:
+        if case.gist.stop and case.gist.stop.cause == "limit" and not case.successor:
             case.notes.insert(0, notes.way_out_of_limit(case.session))
         step = steps.next_step(case)
         brief = _fields(case, choice, step)

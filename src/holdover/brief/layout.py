@@ -22,7 +22,7 @@ QUESTION, CHECKS, THREADS, NEXT = (
 ENDINGS = {
     "question": "waits for an answer",
     "cut_off": "cut off",
-    "limit": "hit a usage limit",
+    "limit": "hit a limit",
     "error": "ended on an error",
 }
 STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was

@@ -19,6 +19,7 @@ _WHY = {
     "cancelled": "the user interrupted it",
     "killed": "the session stopped before the reply",
     "limit": "a usage limit stopped it",
+    "rate": "a rate limit stopped it",
     "error": "an API error stopped it",
 }
 

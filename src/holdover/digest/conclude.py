@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 
+from holdover.agents.values import is_rate_limit
 from holdover.digest import instructions, questions, remarks, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
 from holdover.digest.gist import Failure, Gist, Plan, Quote, Stop
@@ -139,6 +140,8 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
     )
     if last.kind == "failure":
         stop.cause = last.data.get("cause", "error")
+        if stop.cause == "limit" and is_rate_limit(last.text):
+            stop.cause = "rate"
         stop.message = clip(" ".join(last.text.split()), 160) if stop.cause != "cancelled" else None
     if fold.unfinished_command:
         command = event(fold.unfinished_command)
@@ -154,7 +157,7 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
 def _ending(gist: Gist) -> Ending:
     if gist.question:
         return "question"
-    if gist.stop and gist.stop.cause == "limit":
+    if gist.stop and gist.stop.cause in ("limit", "rate"):
         return "limit"
     if gist.stop and gist.stop.cause == "error":
         return "error"

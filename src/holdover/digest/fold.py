@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from holdover.agents.values import remember
-from holdover.digest import instructions, remarks, replies, requests, services
+from holdover.digest import instructions, pastes, remarks, replies, requests, services
 from holdover.digest.work import Work
 from holdover.redact.answers import asks_for_secret
 
@@ -177,15 +177,16 @@ class Fold:
         self.work.failures = [failure for failure in self.work.failures if failure["checks"]]
 
     def _typed(self, prompt: Event) -> None:
-        for sentence in [s for s in self.instructions if instructions.is_lifted(s, prompt.text)]:
+        typed = pastes.without(prompt.text)
+        for sentence in [s for s in self.instructions if instructions.is_lifted(s, typed)]:
             del self.instructions[sentence]
-        for sentence in instructions.find(prompt.text, opening=self.prompts <= 1):
+        for sentence in instructions.find(typed, opening=self.prompts <= 1):
             self.instructions.pop(sentence, None)
             # The first few are kept for good: rules for the whole task tend to come with it.
             if len(self.instructions) >= 12:
                 del self.instructions[list(self.instructions)[5]]
             self.instructions[sentence] = [prompt.at, self._last_reply(), self.prompts]
-        for sentence in requests.choices(prompt.text):
+        for sentence in requests.choices(typed):
             remember(self.decisions, sentence, prompt.at, 8)
 
     def _step(self, event: Event) -> None:

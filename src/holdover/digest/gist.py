@@ -74,7 +74,7 @@ class Exchange(Record):
 class Stop(Record):
     """Why the last turn did not finish. `command` was running, and `doing` are the agent's last words."""
 
-    cause: Literal["unanswered", "cancelled", "killed", "limit", "error"]
+    cause: Literal["unanswered", "cancelled", "killed", "limit", "rate", "error"]
     at: int
     message: str | None = None
     command: Line | None = None

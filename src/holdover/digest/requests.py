@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from holdover.digest import questions
+from holdover.digest import pastes, questions
 from holdover.digest.gist import Quote
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import clip, looks_pasted, sentences
@@ -100,6 +100,10 @@ _PROPOSAL = Phrases(
     r"""i can | i could | i would | i'd | we (?:can|could|should) | you (?:can|could|should) | recommend
     suggest | propose"""
 )
+_ADVISING = Phrases(
+    """make sure | ensure | be sure | always | never | do not | use | try | run | consider | you must
+    you should | please (?:make sure|ensure|use|try|run|see|report|contact|update|upgrade)"""
+)
 _PERSONAL = Phrases("i | we | my | our | me | us")
 _KEEP = "(?:go with|stick with|use|keep)"
 _CHOICE = Phrases(
@@ -166,7 +170,8 @@ def quote(prompt: str, at: int, reply: str = "", apart: Collection[str] = ()) ->
     `apart` have lines of their own.
     """
     every = sentences(prompt)
-    own = _own(every) or [s for s in every if s.text.strip('`~"')][:1] or list(every)
+    own = [s for s in _own(every) if not _is_advice(s, prompt)]
+    own = own or [s for s in every if s.text.strip('`~"')][:1] or list(every)
     pointed_at = [s for s in every[:1] if s.kind == "quote" or echoes(s.bare, reply)]
     own = [s for s in own if not echoes(s.bare, reply) and s not in pointed_at] or own
     whole = sum(len(sentence.text) for sentence in own) <= WHOLE and len(own) <= 5
@@ -183,6 +188,16 @@ def quote(prompt: str, at: int, reply: str = "", apart: Collection[str] = ()) ->
             pieces.append((shown.place, rank, clip(shown.text, 140), False))
             said += SAYS_SOMETHING
     return Quote(at, sorted(sorted(dict.fromkeys(pieces), key=lambda piece: (piece[1], piece[0]))[:8]))
+
+
+def _is_advice(sentence: Sentence, prompt: str) -> bool:
+    """Whether a pasted error says what to do. That is not what the user asks for."""
+    return bool(_ADVISING.match(sentence.own_words)) and _letters(sentence.text) not in _typed(prompt)
+
+
+@lru_cache(maxsize=1)
+def _typed(prompt: str) -> str:
+    return _letters(pastes.without(prompt))
 
 
 def _rank(sentence: Sentence, number: int, own: list[Sentence]) -> int:

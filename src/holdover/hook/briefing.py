@@ -186,7 +186,8 @@ class Briefing:
         stop = sessions.gist(self.db, stored).stop
         cleared = self.moment.event == "clear" and stored.agent == self.agent
         cleared = cleared and stored.id not in self.moment.beside
-        return stored.ending == "limit" or (cleared and not (stop and stop.cause in ("killed", "unanswered")))
+        cause = stop and stop.cause
+        return cause == "limit" or (cleared and cause not in ("killed", "unanswered"))
 
     def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:
         # A slow git then costs its own checks, and not the others.

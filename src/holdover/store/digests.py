@@ -44,6 +44,8 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
         for name, value in facts.items()
         if not (name in TITLES and value and ledger.is_erased(value))
     }
+    if ledger.opening_undone:
+        facts["stale_title"] = True
     if ledger.undone:
         facts["undone"] = sorted(ledger.undone.union(facts.get("undone", ())))
     fold, cwd = ledger.fold, facts.get("cwd") or head.cwd

@@ -103,6 +103,8 @@ class Indexer:
         continued = {member.number for member in due if member.state is not None}
         writer.add_all(members.merged([*(self._stream(agent, member) for member in due), *kept]))
         writer.flush()
+        if agent.deletes_undone and not any(member.reading and member.reading.skipped for member in family):
+            writer.undone.update(writer.numbers.values())
         for bookmark in members.bookmarks(family):
             members.save(db, bookmark, continued=bookmark[0] in continued)
             self.report.skipped_lines += bookmark[1]

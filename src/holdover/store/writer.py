@@ -67,6 +67,7 @@ class Ledger:
         self.held: dict[int, Held] = {}  # by key
         self.numbers: dict[int, int] = {}
         self.undone: set[int] = set()  # those numbers whose turns have since been rewound
+        self.opening_undone = False  # the first prompt was, from which the agent made the title
         self._erased: Collection[int] = ()
         self._size = 0
         self._in_rewound_turn = False
@@ -77,16 +78,20 @@ class Ledger:
 
     def _kept(self, key: int, event: Event) -> Event | None:
         """What is stored of an event: of a prompt, the user's words; of a rewound turn, its commands."""
+        undone = bool(event.data.pop("undone", False))
         if event.data.get("sub"):  # a subagent's own file does not tell that its turn was rewound
-            undone = self._in_rewound_turn or event.data.get("undone")
-        else:
-            undone = self._in_rewound_turn = bool(event.data.get("undone"))
+            undone |= self._in_rewound_turn and not event.amends
+        elif not event.amends:
+            self._in_rewound_turn = undone
+        if undone and key in self.numbers:
+            self.undone.add(self.numbers[key])
+        if event.amends:
+            return event  # it fares as the event that it amends
         if undone:
-            if key in self.numbers:
-                self.undone.add(self.numbers[key])
+            self.opening_undone |= event.kind == "prompt" and not self.fold.prompts
             event.data["undone"] = True
             return event if event.kind == "command" else None
-        if event.kind == "prompt" and not event.amends:
+        if event.kind == "prompt":
             return prompts.prompt(event.key, event.time, event.text, **event.data)
         return event
 

@@ -202,7 +202,7 @@ class Reader:
             return
         elif row.get("isCompactSummary") or text.startswith(typed.COMPACTED):
             yield Event("summary", key, time, typed.summary(text))
-        elif row.get("isMeta"):
+        elif row.get("isMeta") or text.startswith(typed.SKILL):
             # A slash command that expands into instructions is a request; /model and /exit are not.
             if slash and not text.startswith(("<local-command", "<system-reminder", "Caveat:")):
                 yield _command(slash[0], slash[1], key, time)

@@ -35,7 +35,7 @@ _EXIT = pattern(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
 _NOTIFIED_EXIT = pattern(r"exit code:? (-?\d{1,9})")
 _BACKGROUND = pattern(r"Command (?:running in|was .{0,40}) ?background.{0,20}? ID: (\w+)")
 _TASK_NUMBER = pattern(r"Task #(\w+)")
-_ANSWER = pattern(r'"="(.*?)"[,.]')
+_ANSWER = pattern(r'"="(.{0,2000}?)"[,.]')
 _SHUTDOWN_CODES = (129, 130, 137, 143)
 
 

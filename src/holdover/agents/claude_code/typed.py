@@ -6,18 +6,19 @@ from holdover.agents import prompts
 from holdover.lazy import pattern
 
 COMPACTED = "This session is being continued from a previous conversation"
+SKILL = "Base directory for this skill:"
 PLAN = "Implement the following plan:"
 
 _INJECTED_STARTS = (
     "Caveat: The messages below were generated",
-    "Base directory for this skill:",
+    SKILL,
     "[Request interrupted",
     "[Image: source:",
 )
 _SLASH_COMMAND = pattern(r"/[\w:-]+(?: \S+){0,2}$")
 _UNKNOWN_COMMAND = pattern(r"Unknown (?:slash command|skill): \S+$")
 _TRANSCRIPT_NOTE = "If you need specific details from before"
-_TRANSCRIPT = pattern(r"read the full transcript at: .*[/\\]([\w-]+)\.jsonl")
+_TRANSCRIPT = pattern(r"read the full transcript at: .{0,4096}[/\\]([\w-]+)\.jsonl")
 
 
 def words(text: str) -> str:

@@ -8,13 +8,14 @@ from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Collection, Iterable, Iterator
     from typing import Any
 
     from holdover.agents.base import Env, Reading
     from holdover.model import Event
 
 _SUFFIXES = (".jsonl", ".json")
+_WINDOWS = 20  # sessions that may have been written to since the caller's
 
 
 def root(env: Env) -> str:
@@ -24,7 +25,7 @@ def root(env: Env) -> str:
 class GeminiCli(Agent):
     name = "gemini-cli"
     reset_command = "/clear"
-    caller_variables = ("GEMINI_SESSION_ID",)
+    caller_variables = ("GEMINI_SESSION_ID",)  # which only its hooks get
 
     def shelves(self, env: Env) -> Iterable[str]:
         sandboxed = os.path.join(folder(env, "GEMINI_CLI_HOME"), ".cache", ".gemini")  # on macOS
@@ -64,6 +65,21 @@ class GeminiCli(Agent):
         from holdover.agents.gemini_cli.reader import Reader
 
         return Reader(reading).events(source)
+
+    def callers(self, env: Env) -> Collection[str]:
+        """Its commands are told only that it runs them. But it writes a call down before it runs it."""
+        if (named := super().callers(env)) or not env.get("GEMINI_CLI"):
+            return named
+        from holdover.agents.gemini_cli import transcript
+
+        try:
+            shelves = filter(os.path.isdir, self.shelves(env))
+            paths = [source.path for shelf in shelves for source in self.sources(shelf)]
+            latest = sorted(paths, key=os.path.getmtime, reverse=True)[:_WINDOWS]
+            head = next(map(transcript.head, filter(transcript.is_calling_holdover, latest)), None)
+        except OSError:
+            return ()
+        return [head.parent or head.id] if head else ()
 
 
 AGENT = GeminiCli()

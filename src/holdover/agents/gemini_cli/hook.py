@@ -35,11 +35,11 @@ class GeminiWire(NativeWire):
         note = os.path.join(notes, f"{name}.json")
         if text(payload, "hook_event_name") == "BeforeAgent":
             owed = _owed(note, text(payload, "transcript_path"))
-            return located(owed, payload).replace(headless=self._is_headless()) if owed else None
+            return located(owed, payload).replace(headless=self._is_headless(env)) if owed else None
         moment = super().moment(payload, env, notes)
         if moment is None or moment.event == "end":
             return moment
-        moment.headless = self._is_headless()
+        moment.headless = self._is_headless(env)
         waits = moment.headless or moment.event == "clear"
         _prune(notes)
         _save(note, moment.event if waits else None, _size(moment.transcript))
@@ -48,9 +48,24 @@ class GeminiWire(NativeWire):
     def opening(self, brief: str) -> Opening:
         return [f"--prompt-interactive={without_mentions(brief)}"], {}
 
-    def _is_headless(self) -> bool:
-        gemini = caller(self.program)
-        return bool(gemini and any(word.partition("=")[0] in ("-p", "--prompt") for word in gemini.arguments))
+    def _is_headless(self, env: Env) -> bool:
+        """By Gemini CLI's own rule. An editor drives it through pipes, but for a person."""
+        if not (gemini := caller(self.program)):
+            return False
+        options = {word.partition("=")[0] for word in gemini.arguments}
+        if options & {"--acp", "--experimental-acp", "-i", "--prompt-interactive"}:
+            return False
+        in_ci = "true" in (env.get("CI"), env.get("GITHUB_ACTIONS"))
+        return in_ci or bool(options & {"-p", "--prompt"}) or _is_piped(gemini.pid)
+
+
+def _is_piped(pid: int) -> bool:
+    """Whether a process's input or output is no terminal. Only Linux tells."""
+    try:
+        ends = [os.readlink(f"/proc/{pid}/fd/{number}") for number in (0, 1)]
+    except OSError:
+        return False
+    return not all(end.startswith(("/dev/pts/", "/dev/tty", "/dev/console")) for end in ends)
 
 
 def _owed(note: str, transcript: str) -> str | None:

@@ -8,7 +8,7 @@ from itertools import chain
 from holdover.agents import jsonl
 from holdover.agents.base import Head
 from holdover.agents.gemini_cli import messages, project
-from holdover.agents.values import mappings, string
+from holdover.agents.values import mapping, mappings, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,6 +68,15 @@ def head(path: str) -> Head | None:
         parent=parent,
         headless=parent is None and project.is_headless(path, session, prompt),
     )
+
+
+def is_calling_holdover(path: str) -> bool:
+    """Whether the last message has a call that names Holdover, and has no result yet."""
+    for line in reversed(jsonl.tail(path).splitlines()):
+        if messages.role(row := mapping(line.decode(errors="replace"))):
+            waiting = (call for call in mappings(row.get("toolCalls")) if not call.get("result"))
+            return any("holdover" in f"{call.get('name')} {call.get('args')}" for call in waiting)
+    return False
 
 
 def rewind_targets(path: str, offset: int = 0) -> Iterator[str]:

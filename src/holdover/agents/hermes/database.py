@@ -143,6 +143,7 @@ def has_only_grown(source: Source, state: Row) -> bool:
 
 def events(source: Source, reading: Reading) -> Iterator[Event]:
     from holdover.agents.hermes.reader import Reader
+    from holdover.model import Event
 
     state = reading.state
 
@@ -158,3 +159,8 @@ def events(source: Source, reading: Reading) -> Iterator[Event]:
         # Ids first: sorting whole rows would hold the conversation in memory.
         found = db.execute(f"SELECT id {messages} AND id > ?", (*conversation.ids, state.get("last", -1)))
         yield from Reader(reading).events(rows(db, sorted(number for (number,) in found)))
+        every = f"FROM messages WHERE session_id IN ({','.join('?' * len(conversation.ids))})"
+        for (number,) in db.execute(
+            f"SELECT id {every} EXCEPT SELECT id {messages}", [*conversation.ids] * 2
+        ):
+            yield Event("prompt", f"{reading.head.id}:{number}", 0.0, data={"undone": True}, amends=True)

@@ -40,6 +40,7 @@ def _databases(env: Env) -> list[str]:
 
 class OpenCode(Agent):
     name = "opencode"
+    deletes_undone = True
     reset_command = "/new"
 
     def shelves(self, env: Env) -> Iterable[str]:

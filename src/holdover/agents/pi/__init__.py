@@ -37,6 +37,7 @@ def _configured(env: Env) -> str:
 
 class Pi(Agent):
     name = "pi"
+    version = 2
     reset_command = "/new"
     caller_variables = ("PI_SESSION_ID",)
 

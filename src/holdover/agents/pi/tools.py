@@ -36,7 +36,9 @@ class Tools:
         return events
 
     def events(self, name: str, arguments: Row, key: str, time: float) -> list[Event]:
-        path = string(arguments.get("path") or arguments.get("file_path")).removeprefix("@")
+        path = string(arguments.get("path") or arguments.get("file_path"))
+        if path.startswith("@") and not _is_name(path, self.cwd):
+            path = path[1:]
         path = path and absolute(os.path.expanduser(path) if path.startswith("~/") else path, self.cwd)
         if name in ("bash", "powershell", "exec"):
             cwd = working_folder(arguments.get("workdir"), self.cwd)
@@ -61,6 +63,13 @@ class Tools:
         if kind == "edit":
             return {"ok": not failed}
         return {"failed": True, "output": text} if failed else {}
+
+
+def _is_name(path: str, cwd: str | None) -> bool:
+    """Before 1.11, pi took a leading `@` for the mark of a mention. Its files do not name the release."""
+    if path.startswith(("@/", "@~/", "@./", "@../")):
+        return False
+    return os.path.exists(absolute(path, cwd)) or not os.path.exists(absolute(path[1:], cwd))
 
 
 def _failed_command(text: str) -> Row:

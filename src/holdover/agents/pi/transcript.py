@@ -7,7 +7,8 @@ import os
 from holdover.agents import jsonl
 from holdover.agents.base import Head, Reading
 from holdover.agents.pi import tree
-from holdover.agents.values import string
+from holdover.agents.values import mapping, string, text_of, unix_time
+from holdover.lazy import pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
     from holdover.agents.base import Source
     from holdover.agents.pi.reader import Reader
     from holdover.model import Event
+
+_DELEGATED = "You are a delegated subagent"
+_TASK = pattern(rf"(?m)(?:^|Task: ){_DELEGATED}")
+_SUBAGENT_NAME = pattern(r"subagent-\S+-[0-9a-f]{8}\b")
 
 
 def id_in_name(path: str) -> str:
@@ -37,7 +42,30 @@ def head(path: str) -> Head | None:
         id=string(found.get("id")) or id_in_name(path),
         cwd=string(found.get("cwd")) or None,
         last=os.stat(path).st_mtime if path.endswith(".zst") else jsonl.last_time(path),
+        parent=_delegated_by(path, found),
     )
+
+
+def _delegated_by(path: str, found: dict[str, Any]) -> str | None:
+    """The session that an extension has forked to run a subagent, which only the task's wording tells."""
+    if not (parent := string(found.get("parentSession"))):
+        return None
+    forked = unix_time(found.get("timestamp"))
+    with jsonl.open_bytes(path) as file:
+        lines = iter(lambda: file.readline(2**20), b"")
+        if not any(mark in line for line in lines for mark in (_DELEGATED.encode(), b'"subagent-')):
+            return None
+    for row in jsonl.first_records(path):
+        message = mapping(row.get("message"))
+        if row.get("type") == "session_info" and _SUBAGENT_NAME.match(string(row.get("name"))):
+            return id_in_name(parent)
+        if message.get("role") == "user":
+            text = text_of(message.get("content"))
+            if _TASK.search(text):
+                return id_in_name(parent)
+            if forked and unix_time(row.get("timestamp")) > forked + 60:
+                break  # a person's own fork
+    return None
 
 
 def _entries(source: Source, state: dict[str, Any]) -> tree.Entries:
