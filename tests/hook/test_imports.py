@@ -10,7 +10,7 @@ from holdover import agents
 
 # Whatever these import in turn is allowed too.
 ALWAYS = "atexit __future__ gc json os signal time"
-TO_BRIEF = "encodings.ascii select sqlite3"
+TO_BRIEF = "encodings.ascii errno select sqlite3"
 TO_NOTICE_A_FILE = "bisect ntpath zlib"
 TO_END = "fcntl"
 

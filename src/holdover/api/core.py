@@ -7,11 +7,12 @@ import sqlite3
 from functools import cached_property, wraps
 
 from holdover import agents, config
-from holdover.errors import UsageError
+from holdover.errors import StoreError, UsageError
 from holdover.find.choose import Scope
 from holdover.find.project import Project
 from holdover.store import sessions
-from holdover.store.database import Database, explain
+from holdover.store.database import PATIENCE, explain, obstacle
+from holdover.store.stand_in import StandIn, open_store, refusal_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +20,14 @@ if TYPE_CHECKING:
     from typing import Concatenate, ParamSpec, Self, TypeVar
 
     from holdover.config import Config
+    from holdover.store.database import Database
 
     P = ParamSpec("P")
     C = TypeVar("C", bound="Core")
     R = TypeVar("R")
     Path = str | os.PathLike[str]
+
+READERS_PATIENCE = 1.0  # seconds; a reader has another way
 
 
 def explained(method: Callable[Concatenate[C, P], R]) -> Callable[Concatenate[C, P], R]:
@@ -35,6 +39,10 @@ def explained(method: Callable[Concatenate[C, P], R]) -> Callable[Concatenate[C,
             return method(self, *args, **kwargs)
         except sqlite3.Error as error:
             raise explain(error, self.places.store) from error
+        except StoreError:
+            if isinstance(self._database, StandIn):
+                self._database = None  # the next call tries the store itself again
+            raise
 
     return call
 
@@ -47,6 +55,7 @@ class Core:
         self._database: Database | None = None
         self._notes: list[str] = []  # on the last catch-up, for the next brief
         self._locked_out = False
+        self._only_reads = False  # set by a door that will write nothing, so that a copy of the store will do
         self._asker: Scope | None = None  # set by a door that knows better than `env` who is asking
 
     def __enter__(self) -> Self:
@@ -73,8 +82,39 @@ class Core:
     @property
     def _db(self) -> Database:
         if self._database is None:
-            self._database = Database(self.config.places.store)
+            patience = READERS_PATIENCE if self._only_reads else PATIENCE
+            self._database = open_store(self.config.places.store, patience)
         return self._database
+
+    def _catch_up(self, read: Callable[[], R], in_a_copy: Callable[[], R]) -> R | None:
+        """If the store cannot be written to, a door that only reads goes on with a copy in memory.
+
+        Where that is too large, the store is read as it is, and None is returned.
+        """
+        self._notes, self._locked_out = [], False
+        if isinstance(self._database, StandIn):
+            self.close()
+        try:
+            if self._only_reads:
+                self._db.patience = min(self._db.patience, READERS_PATIENCE)
+            if isinstance(db := self._db, StandIn):
+                raise db.refusal
+            return read()
+        except (StoreError, sqlite3.Error) as error:
+            refusal = refusal_of(error, self.places.store)
+            if not self._only_reads:
+                raise refusal from refusal.__cause__
+        self.close()
+        self._database = copy = StandIn(self.places.store, refusal, copy=True)
+        if not copy.is_copy:
+            self._fall_behind(refusal)
+            return None
+        self._notes = [f"The store is {obstacle(refusal)}, so what is new was read but not saved."]
+        return copy.unsealed(in_a_copy)
+
+    def _fall_behind(self, refusal: StoreError) -> None:
+        self._locked_out = True
+        self._notes = [f"The store is {obstacle(refusal)}, so the newest activity may be missing."]
 
     def _project(self, cwd: Path | None) -> Project:
         try:

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
 
 from holdover.api.core import explained
 from holdover.api.loops import OpenLoops
 from holdover.api.skills import Skills
-from holdover.errors import HoldoverError, StoreLockedError, UnknownSessionError, UsageError
+from holdover.errors import HoldoverError, StoreError, UnknownSessionError, UsageError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
 from holdover.keep import review
 from holdover.keep.skills import upkeep
-from holdover.model import Forgotten, Transcript
-from holdover.store import events, folders, sessions
-from holdover.store.database import explain
+from holdover.model import Forgotten, SyncReport, Transcript
+from holdover.store import backlog, events, folders, sessions
+from holdover.store.database import obstacle
 from holdover.store.sync import Sync, problems
 from holdover.system.paths import real, within
 
@@ -28,11 +27,12 @@ if TYPE_CHECKING:
     from holdover.api.core import Path
     from holdover.keep.records import Memory
     from holdover.keep.skills.records import Skill
-    from holdover.model import Problem, Session, SyncReport
+    from holdover.model import Problem, Session
     from holdover.store.sessions import Stored
     from holdover.store.sync import Progress
 
 NEIGHBOURS = 3
+MOST_UNSAVED = 64 * 2**20  # bytes of sessions that are read into a copy of the store, for one command
 REMOTE_REST = 60  # seconds; forgetting many things must not wait for a dead team store each time
 
 
@@ -42,12 +42,22 @@ class History(OpenLoops, Skills):
     @explained
     def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
         """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
-        self._notes, self._locked_out = [], False
-        sync = Sync(self._db, self.config, self.env)
-        report = sync.everything([os.fspath(path) for path in paths], progress)
-        review.catch_up(self._db)
-        report.errors += upkeep.catch_up(self._db, retry=True)
-        return report
+
+        def read() -> SyncReport:
+            sync = Sync(self._db, self.config, self.env)
+            report = sync.everything([os.fspath(path) for path in paths], progress)
+            review.catch_up(self._db)
+            report.errors += upkeep.catch_up(self._db, retry=True)
+            return report
+
+        def in_a_copy() -> SyncReport:
+            report = Sync(self._db, self.config, self.env).newest(MOST_UNSAVED, progress)
+            review.catch_up(self._db)
+            if backlog.size(self._db, folders.excluded(self._db, self.config), 0):
+                self._notes.append("Some of it was left unread, so this may be behind.")
+            return report
+
+        return self._catch_up(read, in_a_copy) or SyncReport()
 
     @explained
     def sync_recent(
@@ -59,23 +69,26 @@ class History(OpenLoops, Skills):
         exclude: Iterable[str] = (),
     ) -> None:
         """Index just enough for `resume`, with the same arguments, to be right. The rest waits."""
-        sync = Sync(self._db, self.config, self.env)
-        try:
-            project = self._project(cwd)
-            exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+        exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+
+        def read() -> SyncReport:
+            sync, project = Sync(self._db, self.config, self.env), self._project(cwd)
             if session or exclude:
                 recent.read_named(sync, project, [*exclude, session or ""])
             recent.catch_up(sync, project, self._scope(agent, exclude))
-        except sqlite3.OperationalError as error:
-            if not isinstance(explain(error, ""), StoreLockedError) or not sessions.count(self._db, ()):
+            review.catch_up(self._db)
+            return sync.report
+
+        try:
+            report = self._catch_up(read, read) or SyncReport()
+        except StoreError as error:
+            if not obstacle(error) or not sessions.count(self._db, ()):
                 raise
-            self._locked_out = True
-            self._notes = ["The store is locked by another process, so the newest activity may be missing."]
+            self._fall_behind(error)
             return
-        report, self._locked_out = sync.report, False
         counts = [(report.skipped_lines, "line"), (len(report.errors), "file or folder")]
         unread = " and ".join(f"{count} {noun}{'(s)' * (count > 1)}" for count, noun in counts if count)
-        self._notes = [f"{unread} could not be read; `holdover sync --problems` says where."] * bool(unread)
+        self._notes += [f"{unread} could not be read; `holdover sync --problems` says where."] * bool(unread)
 
     @explained
     def sessions(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import os
 import sys
 
@@ -52,7 +53,7 @@ def run(argv: list[str]) -> int:
         status = _dispatch(argv)
         sys.stdout.flush()
     except HoldoverError as error:
-        terminal.warn(str(error))
+        terminal.warn(f"{error}{_way_out(error.__cause__, str(error))}")
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         return 130
@@ -60,9 +61,18 @@ def run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        terminal.warn(f"{error.filename or 'output'}: {error.strerror or error}")
+        terminal.warn(f"{error.filename or 'output'}: {error.strerror or error}{_way_out(error)}")
         return FAILED
     return status
+
+
+def _way_out(error: BaseException | None, said: str = "") -> str:
+    """For any file that could not be written, such as a flag or a skill."""
+    if not isinstance(error, OSError) or error.errno != errno.EROFS:
+        return ""
+    from holdover.store.database import IN_A_SANDBOX
+
+    return "" if IN_A_SANDBOX in said else f"; {IN_A_SANDBOX}"
 
 
 def _dispatch(argv: list[str]) -> int:

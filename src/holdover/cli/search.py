@@ -8,7 +8,7 @@ from holdover.agents import PACKAGES
 from holdover.api.recall import DEFAULT_HITS
 from holdover.brief.wording import Wording, ago, shorten
 from holdover.cli import terminal
-from holdover.cli.syncing import catch_up
+from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
@@ -49,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(holdover: Holdover, arguments: Namespace) -> int:
     query, home = " ".join(arguments.query), holdover.config.places.user_home
     words = parse(query, home).words
-    catch_up(holdover)
+    catch_up_to_read(holdover)
     names = ("cwd", "limit", "agent", "branch", "since", "before")
     found = holdover.search(query, **{name: getattr(arguments, name) for name in names})
     if arguments.json:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from holdover.brief.wording import Wording, ago
 from holdover.cli import terminal
-from holdover.cli.syncing import catch_up
+from holdover.cli.syncing import catch_up, catch_up_to_read
 from holdover.model import Loop
 
 TYPE_CHECKING = False
@@ -56,7 +56,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    catch_up(holdover)
+    reads = arguments.dismiss is None and arguments.restore is None
+    (catch_up_to_read if reads else catch_up)(holdover)
     if arguments.dismiss is not None:
         return _report(holdover.dismiss_loop(arguments.dismiss), "Dismissed", arguments)
     if arguments.restore is not None:

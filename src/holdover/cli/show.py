@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.cli import terminal
-from holdover.cli.syncing import catch_up
+from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    catch_up(holdover)
+    catch_up_to_read(holdover)
     transcript = holdover.show(arguments.id, around=arguments.around)
     if arguments.json:
         terminal.print_json(transcript)

@@ -45,6 +45,14 @@ class Bar:
             self.progress.stop()
 
 
+def catch_up_to_read(holdover: Holdover) -> None:
+    """For a command that writes nothing: it answers even if the store cannot be written to."""
+    holdover._only_reads = True
+    catch_up(holdover)
+    if holdover._notes:
+        terminal.warn(" ".join(holdover._notes))
+
+
 def catch_up(holdover: Holdover, paths: Sequence[str] = ()) -> SyncReport:
     bar = Bar()
     try:

@@ -1,4 +1,4 @@
-"""Reading into a store in memory, when the real one is locked or there is too much to index in time.
+"""Reading into a store in memory, when the real one is unwritable or there is too much to index in time.
 
 Of a long transcript only the two ends are read. Nothing of this is kept, so no wrong event number is.
 """
@@ -26,12 +26,12 @@ OPENING = 50  # events among which the first request is looked for
 def scratch_of(store: Database) -> Database:
     """A store that knows what `store` knows of the agents' files, and holds none of its sessions."""
     db = Database(IN_MEMORY, store.patience)
-    db.run("ATTACH ? AS store", store.path)
-    db.run("BEGIN")
-    for table in ("meta", "shelves", "sources", "folders", "forgotten"):
-        db.run(f"INSERT OR REPLACE INTO main.{table} SELECT * FROM store.{table}")
-    db.run("COMMIT")
-    db.run("DETACH store")
+    with db.writing():
+        for table in ("meta", "shelves", "sources", "folders", "forgotten"):
+            rows = store.run(f"SELECT * FROM {table}")
+            db.run_many(
+                f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
+            )
     return db
 
 

@@ -14,7 +14,7 @@ from holdover.brief.compose import Composer, Options
 from holdover.brief.live import Findings
 from holdover.brief.notes import RUNNING, on_arrival
 from holdover.brief.wording import Wording
-from holdover.errors import StoreLockedError
+from holdover.errors import StoreError
 from holdover.find import recent
 from holdover.find.present import Presenter
 from holdover.find.project import HERE, Project
@@ -30,11 +30,12 @@ from holdover.hook.clock import (
     SURVEY_ASIDE,
     Late,
 )
-from holdover.keep import due
+from holdover.keep import due, review
 from holdover.keep.recall import Recalled
 from holdover.keep.shelf import Shelf
 from holdover.store import arrivals, backlog, memories, sessions
-from holdover.store.database import Database, explain
+from holdover.store.database import LOCKED, explain, obstacle
+from holdover.store.stand_in import StandIn, open_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from holdover.find.choose import Choice
     from holdover.hook.clock import Clock
     from holdover.store.backlog import Waiting
+    from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
 MAX_AGE = 7 * 86400
@@ -64,6 +66,7 @@ class Briefing:
         self.clock = clock
         self.wants_sync = False
         self.flags: list[str] = []
+        self.warnings: list[str] = []  # for the user
         self._behind = False
         self._cited = True
         self._notes: list[Note] = []
@@ -74,12 +77,12 @@ class Briefing:
             handed = handover.claim(data, self.agent, cwd)
             if handed is not None:
                 return Answer(handed, "Holdover: handed over the brief.") if handed else None
-        self.db = self._open()
+        self.db = store = self._open()
         try:
             self.project = Project(self.db, self.config, cwd)
             wanted = target.of(self.agent, self.moment, self.project)
-            recalled = Recalled(Shelf(self.db, self.config, self.project, self.moment.chat))
             choice, told = self._choose(wanted), None
+            recalled = Recalled(Shelf(store, self.config, self.project, self.moment.chat))
             if choice and choice.session:
                 self._notes += [Note(MISSED, urgent=True)] * wanted.missed(self.db, choice.session)
                 told = self._tell(choice, choice.session)
@@ -90,15 +93,18 @@ class Briefing:
         except sqlite3.Error as error:
             raise explain(error, self.config.places.store) from error
         finally:
+            store.close()
             self.db.close()
         told = for_agent.with_flags(told, self.flags)
         return Answer(told.wrapped(cited=self._cited), told.message) if told else None
 
     def _open(self) -> Database:
-        db = Database(self.config.places.store, PATIENCE)
+        db = open_store(self.config.places.store, PATIENCE)
         db.deadline = time.monotonic() + LOCK_WAIT
         db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
         db.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
+        if isinstance(db, StandIn) and db.is_copy:  # perhaps of an older format
+            db.unsealed(lambda: review.catch_up(db))
         return db
 
     def _choose(self, wanted: target.Latest) -> Choice | None:
@@ -107,9 +113,11 @@ class Briefing:
         try:
             with self.clock.until(INDEX, INDEX_WORK):
                 wanted.catch_up(sync)
-        except sqlite3.Error as error:
-            if not isinstance(explain(error, self.db.path), StoreLockedError):
+        except (StoreError, sqlite3.Error) as error:
+            if not (found := obstacle(error)):
                 raise
+            if found != LOCKED:  # which passes by itself
+                self.warnings.append(f"The store is {found}, so nothing new is saved.")
         except Late:
             pass
         else:
@@ -142,7 +150,6 @@ class Briefing:
                 break
         self._behind = not sync.survey.complete or bool(wanted.unread(scratch))
         if fresh and fresh.session and (known is None or _rank(fresh) <= _rank(known)):
-            self.db.close()
             self.db, self._cited = scratch, False
             self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in ends.shortened)
             return fresh
@@ -178,7 +185,10 @@ class Briefing:
             return
         if self.moment.event == "start" and Presenter(self.db, self.env).session(stored).status == "active":
             return
-        due.add(self.config.places.data, stored.agent, stored.id)
+        try:
+            due.add(self.config.places.data, stored.agent, stored.id)
+        except OSError:
+            return  # it stays due, for a start that can write
         self.wants_sync = True
 
     def _is_left(self, stored: Stored) -> bool:

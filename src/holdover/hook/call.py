@@ -83,7 +83,10 @@ class Call:
         self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
         self.briefing.flags = flags
         answer = self.briefing.answer()
-        return wire.reply(payload, answer) if answer else None
+        warnings = self.briefing.warnings
+        if answer:
+            return wire.reply(payload, answer.replace(message=output.line(answer.message, warnings)))
+        return wire.notice(output.line("Holdover:", warnings)) if warnings else None
 
     def _fail(self, reason: str) -> None:
         self.clock.stop()

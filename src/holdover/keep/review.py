@@ -8,8 +8,10 @@ from __future__ import annotations
 import sqlite3
 import time
 
+from holdover.errors import StoreError
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.store import events, memories, sessions, withdrawing
+from holdover.store.database import obstacle
 from holdover.store.withdrawing import TO_REVIEW
 
 TYPE_CHECKING = False
@@ -29,8 +31,9 @@ def catch_up(db: Database) -> None:
             _review(db, until)
             if db.meta(FINISHED):
                 db.run("DELETE FROM meta WHERE name = ?", TO_REVIEW)
-    except sqlite3.OperationalError:
-        return  # a store that cannot be written now is still read; the next caller tries again
+    except (StoreError, sqlite3.Error) as error:
+        if not obstacle(error):  # an unwritable store is still read, and the next caller tries again
+            raise
 
 
 def _review(db: Database, until: float) -> None:

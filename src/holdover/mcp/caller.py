@@ -11,11 +11,11 @@ import time
 
 from holdover import agents
 from holdover.api import Holdover
-from holdover.errors import HoldoverError, StoreLockedError
+from holdover.errors import HoldoverError, StoreError
 from holdover.model import Event
 from holdover.record import Record
 from holdover.store import backlog, events, folders, sessions
-from holdover.store.database import Database, explain
+from holdover.store.database import Database, obstacle
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
 
@@ -61,15 +61,15 @@ def identify(holdover: Holdover, agent: str | None, started: float, named: objec
 
 
 def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
-    """Index the sessions that could be the caller's. False if another process holds the store."""
+    """Index the sessions that could be the caller's. False if the store cannot be written to."""
     db = holdover._db
     sync = Sync(db, holdover.config, holdover.env)
     try:
         sync.survey.everything()
         queue = backlog.waiting(db, folders.excluded(db, holdover.config))
         sync.read([each for each in queue if each.last >= since and agent in (None, each.agent)])
-    except sqlite3.OperationalError as error:
-        if not isinstance(explain(error, db.path), StoreLockedError):
+    except (StoreError, sqlite3.Error) as error:
+        if not obstacle(error):
             raise
         return False
     return True

@@ -22,7 +22,7 @@ from holdover.find.choose import Scope
 from holdover.mcp.caller import Caller, identify
 from holdover.record import Record
 from holdover.store import folders, sessions
-from holdover.store.database import explain
+from holdover.store.database import Database, explain
 from holdover.store.sessions import Stored
 
 # Catching up writes only to Holdover's own index.
@@ -39,8 +39,15 @@ class Call:
         self.holdover = holdover
         self.caller = caller
         self.remote = remote
-        self.db = holdover._db
         holdover._asker = Scope(None, caller.sessions, caller.chat)
+
+    @property
+    def db(self) -> Database:
+        return self.holdover._db
+
+    def only_reads(self) -> None:
+        """The tool then answers even if the store cannot be written to."""
+        self.holdover._only_reads = True
 
     def sync(self) -> None:
         """Read all that is new, unless the client gives up first."""

@@ -91,11 +91,14 @@ def register(server: MCPServer, door: Door) -> None:
         """
         with door.call(context) as call:
             folder = call.folder(cwd) if cwd else None
+            call.only_reads()
             call.sync()
             hits = call.holdover.search(query, folder, limit + 1)
         shown, more = hits[:limit], len(hits) > limit
         notes = [f"More than these {limit} match: narrow the query, or raise limit."] * more
-        found = Found(note=" ".join([for_agent.HISTORY, *notes]), hits=shown, more=more)
+        found = Found(
+            note=" ".join([for_agent.HISTORY, *call.holdover._notes, *notes]), hits=shown, more=more
+        )
         lines = [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
         return reply(found, for_agent.wrap(found.note, "\n".join(lines) or "No session matches."))
 
@@ -117,6 +120,7 @@ def register(server: MCPServer, door: Door) -> None:
                 session, at = name, at or int(number)
             if start if at is not None else offset:
                 raise UsageError("give start for a page, or else at (and offset) for one event")
+            call.only_reads()
             call.sync()
             stored = call.find(session)
             if at is None:
@@ -124,7 +128,7 @@ def register(server: MCPServer, door: Door) -> None:
             else:
                 page = paging.around(call.db, stored, at, offset)
             about = Presenter(call.db, call.holdover.env).session(stored)
-        note = " ".join([for_agent.HISTORY, *page.notes])
+        note = " ".join([for_agent.HISTORY, *call.holdover._notes, *page.notes])
         lines = [_about(about, None), *(f"#{e.at} {e.kind} {e.time or ''}\n{e.text}" for e in page.events)]
         shown = Shown(note=note, session=about, events=page.events, next=page.next)
         return reply(shown, for_agent.wrap(note, "\n\n".join(lines)))
@@ -142,6 +146,7 @@ def _brief(
     parsed = parse(query, holdover.config.places.user_home) if query else None
     latest = not session and (parsed is None or parsed.only_goes_on)
     cwd = call.folder(cwd, needed=latest)
+    call.only_reads()
     if session or exclude or chat or (parsed and (parsed.unfinished or not (latest or parsed.points))):
         call.sync()
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sqlite3
 import time
@@ -18,6 +19,19 @@ APPLICATION_ID = 0x484F4C44  # "HOLD"
 PATIENCE = 5.0
 IN_MEMORY = ":memory:"
 
+# Each ends the sentence "The store is …".
+LOCKED, FULL, READ_ONLY = "locked by another process", "on a full disk", "read-only here"
+_OBSTACLES = {
+    ("SQLITE_BUSY", "SQLITE_LOCKED"): LOCKED,
+    ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHM", "SQLITE_IOERR_FSYNC"): FULL,
+    ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM"): READ_ONLY,
+}
+IN_A_SANDBOX = "in an agent's sandbox, use Holdover's MCP tools (such as `remember`), or run this outside it"
+_WHAT_TO_DO = {
+    FULL: "the disk is full, or failing; free some space, and try again",
+    READ_ONLY: f"it is read-only here; {IN_A_SANDBOX}. Elsewhere, check its permissions and the free space",
+}
+
 
 class Database:
     """One connection. `patience` is how many seconds a writer waits for another that makes no progress."""
@@ -27,13 +41,7 @@ class Database:
         self.patience = patience
         self.deadline: float | None = None  # on the monotonic clock; no lock is waited for beyond it
         try:
-            if path != IN_MEMORY and not os.path.exists(path):
-                os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        except OSError as error:
-            raise StoreError(f"cannot create the store {path}: {error.strerror}") from error
-        try:
-            self.connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+            self.connection = self._connect()
         except sqlite3.Error as error:
             raise explain(error, path) from error
         try:
@@ -73,6 +81,7 @@ class Database:
         """`durably` is for what no transcript could bring back: from then on, commits wait for the disk."""
         if durably and not self.connection.in_transaction:
             self.run("PRAGMA synchronous = FULL")
+            self.run("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves it in the drive's cache
         return Transaction(self)
 
     def backups(self) -> list[str]:
@@ -104,8 +113,20 @@ class Database:
         except OSError:
             return 0
 
+    def _connect(self) -> sqlite3.Connection:
+        path = self.path
+        try:
+            if path != IN_MEMORY and not os.path.exists(path):
+                os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError as error:
+            reason = _WHAT_TO_DO.get(obstacle(error) or "", error.strerror)
+            raise StoreError(f"cannot create the store {path}: {reason}") from error
+        return sqlite3.connect(path, timeout=self.patience, isolation_level=None)
+
     def _prepare(self) -> None:
         self.run("PRAGMA foreign_keys = ON")
+        self.run("PRAGMA checkpoint_fullfsync = ON")  # or macOS could lose in the file what the log had kept
         self.run("PRAGMA secure_delete = ON")  # what is forgotten must not linger in free pages
         if self._version() < len(STEPS):
             self.insist("PRAGMA journal_mode = WAL")
@@ -137,15 +158,20 @@ class Database:
         self.run(f"PRAGMA user_version = {len(STEPS)}")
 
     def _back_up(self, target: str) -> None:
+        from contextlib import closing, suppress
+
         partial = f"{target}.partial"
-        os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
-        source, copy = sqlite3.connect(self.path), sqlite3.connect(partial)
         try:
-            source.backup(copy)
+            os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+            with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(partial)) as copy:
+                source.backup(copy)
+            os.replace(partial, target)
+        except OSError as error:
+            reason = _WHAT_TO_DO.get(obstacle(error) or "", error.strerror)
+            raise StoreError(f"cannot back up the store {self.path} to upgrade it: {reason}") from error
         finally:
-            source.close()
-            copy.close()
-        os.replace(partial, target)
+            with suppress(OSError):
+                os.unlink(partial)  # half a copy would keep a disk full
 
 
 class Transaction:
@@ -173,7 +199,7 @@ class Transaction:
 
 
 def _is_busy(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
+    return obstacle(error) == LOCKED
 
 
 def explain(error: sqlite3.Error, path: str) -> StoreError:
@@ -186,10 +212,17 @@ def explain(error: sqlite3.Error, path: str) -> StoreError:
             f"the store {path} is damaged ({error}). It was left as it is: `holdover doctor --repair` saves "
             "what it still holds into a new one"
         )
-    if name.startswith("SQLITE_FULL"):
-        return StoreError(f"cannot write to the store {path}: the disk is full")
-    if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_IOERR")):
-        return StoreError(
-            f"cannot write to the store {path} ({error}); check its permissions and the free space"
-        )
+    if found := obstacle(error):
+        return StoreError(f"cannot write to the store {path}: {_WHAT_TO_DO[found]}")
     return StoreError(f"cannot use the store {path}: {error}")
+
+
+def obstacle(error: BaseException | None) -> str | None:
+    """What keeps this process from writing to a store that may be sound. None for any other error."""
+    if isinstance(error, StoreError):
+        return obstacle(error.__cause__)
+    if isinstance(error, OSError):
+        full, forbidden = (errno.ENOSPC, errno.EDQUOT), (errno.EROFS, errno.EACCES, errno.EPERM)
+        return FULL if error.errno in full else READ_ONLY if error.errno in forbidden else None
+    name = getattr(error, "sqlite_errorname", "")
+    return next((found for names, found in _OBSTACLES.items() if name.startswith(names)), None)

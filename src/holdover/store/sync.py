@@ -53,10 +53,7 @@ class Sync:
         if paths:
             sources = self.survey.paths(paths)
         else:
-            self.survey.everything()
-            for agent in agents.every():
-                self.survey.parts(agent)
-                self.survey.titles(agent)
+            self._survey_all()
         queue = backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources)
         if sum(waiting.size for waiting in queue) < BULK:
             self.read(queue, progress)
@@ -73,6 +70,23 @@ class Sync:
         self.report.sessions = sessions.count(self.db, folders.excluded(self.db, self.config))
         self.report.errors = list(dict.fromkeys(self.report.errors))
         return self.report
+
+    def newest(self, most: int, progress: Progress | None = None) -> SyncReport:
+        """Read the newest sessions that fit into `most` bytes. The rest waits."""
+        self._survey_all()
+        queue = []
+        for waiting in backlog.waiting(self.db, folders.excluded(self.db, self.config)):
+            if waiting.size <= most:
+                queue.append(waiting)
+                most -= waiting.size
+        self.read(queue, progress)
+        return self.report
+
+    def _survey_all(self) -> None:
+        self.survey.everything()
+        for agent in agents.every():
+            self.survey.parts(agent)
+            self.survey.titles(agent)
 
     def read(self, queue: Sequence[Waiting], progress: Progress | None = None) -> None:
         done, total, position = 0, sum(waiting.size for waiting in queue), 0

@@ -106,7 +106,13 @@ def _size(path: str) -> int:
 
 
 def _save(note: str, owed: str | None, seen: int) -> None:
-    write_atomically(note, json.dumps([owed, seen]).encode())
+    try:
+        write_atomically(note, json.dumps([owed, seen]).encode())
+    except OSError:  # a full or read-only disk: with no note, the transcript tells whether a start is owed
+        from contextlib import suppress
+
+        with suppress(OSError):
+            os.unlink(note)
 
 
 def _prune(notes: str) -> None:
@@ -115,7 +121,7 @@ def _prune(notes: str) -> None:
             for entry in entries:
                 if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
                     os.unlink(entry.path)
-    except FileNotFoundError:
+    except OSError:
         pass
 
 
