@@ -9,7 +9,7 @@ from holdover.config import Config
 from holdover.digest.fold import Fold
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event
-from holdover.store import arrivals, digests, memories, recorded, sessions
+from holdover.store import arrivals, digests, loops, memories, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -92,8 +92,12 @@ class Incoming:
             name: scrub(getattr(new, name) or "")[:LONGEST_TITLE] for name in ("title", "named", "branch")
         }
         facts = {name: value for name, value in {**words, "cwd": cwd, "chat": new.chat}.items() if value}
+        sql = "SELECT json_extract(facts, '$.dismissed') FROM digests WHERE session = ?"
+        was_dismissed = bool(db.value(sql, number))  # in the last copy that came
         head = Head(new.id, cwd, new.ended, "" if new.subagent else None, new.headless)
-        digests.save(writer, head, facts, f"0.{redact.VERSION}.{digest.VERSION}")
+        digests.save(
+            writer, head, {**facts, "dismissed": new.dismissed}, f"0.{redact.VERSION}.{digest.VERSION}"
+        )
         sql = "UPDATE sessions SET continues = ?, inherited = ?, forked = ? WHERE number = ?"
         db.run(sql, new.continues, min(new.inherited, writer.count), new.forked, number)
         db.run(
@@ -104,6 +108,8 @@ class Incoming:
         # Its memories travel by themselves, and a colleague's words must not become the user's own.
         for stored in sessions.where(db, "number = ?", number):
             memories.set_progress(db, stored, writer.last_at, writer.last_at)
+            if new.dismissed != was_dismissed:  # or else what the user decided here stands
+                loops.set_state(db, stored, "dismissed" if new.dismissed else "open")
         return True
 
     def _is_news(self, new: portable.Session) -> bool:

@@ -9,7 +9,7 @@ from functools import cache, partial
 from pydantic import ValidationError
 
 from holdover.config import Config
-from holdover.store import arrivals, events, folders, memories, sessions, skills
+from holdover.store import arrivals, events, folders, loops, memories, sessions, skills
 from holdover.store.database import Database
 from holdover.team import places, portable
 from holdover.team.portable import Bundle, Source
@@ -76,6 +76,7 @@ class Outgoing:
             last_at=last_at,
             headless=bool(stored.headless),
             subagent=bool(stored.subagent),
+            dismissed=loops.filed(db, stored)[0] == "dismissed",
             continues=stored.continues,
             inherited=stored.inherited,
             forked=stored.forked,

@@ -11,13 +11,14 @@ from holdover.team.merging import derived_id
 from holdover.team.outgoing import author
 from holdover.team.settings import FORGOTTEN, OWN
 
-_SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold), inherited
+_SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold),
+        inherited, EXISTS (SELECT 1 FROM loops WHERE loops.session = number AND state = 'dismissed')
     FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
     WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0)"""
 
 
 class Change(NamedTuple):
-    """`project` is None for what is global, or forgotten."""
+    """`project` is None for what is global or forgotten, and for a session that only loses events."""
 
     kind: str
     key: str
@@ -32,7 +33,15 @@ class Pending:
         self.known = {key[1:]: stamp for key, stamp in settings.stamps(db).items() if key[0] == OWN}
 
     def forgotten(self) -> list[Change]:
-        return [Change(kind, key, None, FORGOTTEN) for kind, key in settings.to_forget(self.db)]
+        """Whole items, and the events that are erased from sessions whose project is no longer pushed."""
+        changes = [Change(kind, key, None, FORGOTTEN) for kind, key in settings.to_forget(self.db)]
+        sql = """SELECT agent || ':' || id, cwd, count(*) FROM erased_events JOIN sessions ON number = session
+            WHERE number NOT IN (SELECT session FROM arrivals) GROUP BY number"""
+        for key, cwd, erased in self.db.rows(sql):
+            stamp = f"without {erased} events"
+            if cwd not in self.projects and self.known.get(("session", key)) not in (None, stamp, FORGOTTEN):
+                changes.append(Change("session", key, None, stamp))
+        return changes
 
     def thinned(self) -> list[Change]:
         """The pushed sessions that have lost events since, as a fork does whose original is forgotten."""

@@ -131,6 +131,7 @@ class Session(Model):
     last_at: Number
     headless: bool = False
     subagent: bool = False
+    dismissed: bool = False
     continues: Long | None = None
     inherited: Number = 0
     forked: Time | None = None

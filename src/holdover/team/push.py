@@ -1,6 +1,7 @@
 """Sending what has changed here. A batch is one transaction, and sending it twice does no harm."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from holdover.store import memories, sessions, skills
 from holdover.team import portable, server, settings
@@ -21,6 +22,14 @@ _PAGE = """INSERT INTO holdover.pages (kind, key, number, stamp, body) VALUES ('
 _OWN_ROW = "owner = current_user AND kind = %s AND key = %s"
 
 
+class Held(NamedTuple):
+    """An item as the server has it. `stamp` is None if it has none, and `body` if it is forgotten."""
+
+    project: str | None
+    stamp: str | None
+    body: str | None
+
+
 class Push:
     def __init__(self, outgoing: Outgoing, pending: Pending, pull: Pull) -> None:
         self.outgoing = outgoing
@@ -29,16 +38,10 @@ class Push:
         self.db = outgoing.db
         self.connection = pull.connection
         self.report = Transfer(errors=pull.incoming.report.errors)
+        self.given = server.given(self.connection)
 
     def run(self, changes: list[Change]) -> Transfer:
-        given = server.given(self.connection)
-        if settings.EVERY_PROJECT not in given:
-            refused = {change.project for change in changes if change.project} - set(given)
-            changes = [change for change in changes if change.project not in refused]
-            self.report.errors += [
-                f"{project} was not pushed: the team store's owner has not given it to {self.pull.me}"
-                for project in sorted(refused)
-            ]
+        changes = [change for change in changes if self._may_write(change.project)]
         for start in range(0, len(changes), BATCH):
             batch = changes[start : start + BATCH]
             # Noted beforehand, or what a killed push has left on the server could not be forgotten there.
@@ -56,16 +59,24 @@ class Push:
                     settings.note(self.db, OWN, change.kind, change.key, change.stamp)
         return self.report
 
+    def _may_write(self, project: str | None) -> bool:
+        if project is None or project in self.given or settings.EVERY_PROJECT in self.given:
+            return True
+        refusal = f"{project} was not pushed: the team store's owner has not given it to {self.pull.me}"
+        if refusal not in self.report.errors:
+            self.report.errors.append(refusal)
+        return False
+
     def _send(self, batch: list[Change]) -> list[Change]:
         keys = [(self.pull.me, change.kind, change.key) for change in batch]
-        rows = server.look_up(self.connection, "items", "stamp, body", keys)
-        theirs = {key[1:]: (stamp, body) for key, stamp, body in rows}
+        rows = server.look_up(self.connection, "items", "project, stamp, body", keys)
+        theirs = {key[1:]: Held(*columns) for key, *columns in rows}
         pages: dict[str, dict[int, str]] = {}
         for (_, _, key), number, stamp in server.look_up(self.connection, "pages", "number, stamp", keys):
             pages.setdefault(key, {})[number] = stamp
         unseen = [
             (self.pull.me, kind, key)
-            for (kind, key), (stamp, body) in theirs.items()
+            for (kind, key), (_, stamp, body) in theirs.items()
             if stamp != self.pending.known.get((kind, key)) and (kind != "session" or body is None)
         ]
         if unseen:
@@ -75,18 +86,21 @@ class Push:
         try:
             with self.connection.pipeline():
                 for change in batch:
-                    stamp, body = theirs.get(change[:2], (None, ""))
-                    if body is None:
+                    held = theirs.get(change[:2], Held(None, None, ""))
+                    if held.body is None:
                         done.append(change._replace(stamp=FORGOTTEN))
-                    elif sent := self._one(change, stamp, body, pages.get(change.key, {})):
+                    elif sent := self._one(change, held, pages.get(change.key, {})):
                         done.append(sent)
         finally:
             self.db.run("ROLLBACK")
         return done
 
-    def _one(self, change: Change, stamp: str | None, body: str, pages: dict[int, str]) -> Change | None:
-        """`stamp`, `body` and `pages` are what the server has. Returns what it has afterwards."""
+    def _one(self, change: Change, held: Held, pages: dict[int, str]) -> Change | None:
+        """`held` and `pages` are what the server has. Returns what it has afterwards."""
         kind, key, execute = change.kind, change.key, self.connection.execute
+        only_thinned = kind == "session" and change.project is None
+        if held.stamp is None and (change.stamp == FORGOTTEN or only_thinned):
+            return change  # it went to another team store
         if change.stamp == FORGOTTEN:
             execute(f"DELETE FROM holdover.pages WHERE {_OWN_ROW}", [kind, key])
             execute(
@@ -101,10 +115,17 @@ class Push:
             item, events = self._bundle(kind, key)
         if item is None:
             return None
-        theirs = _parsed(body)
-        is_there = stamp == change.stamp and not (theirs and portable.is_laxly_redacted(theirs))
-        if is_there or _is_behind(item, theirs, seen=stamp == self.pending.known.get((kind, key))):
+        theirs, seen = _parsed(held.body), held.stamp == self.pending.known.get((kind, key))
+        is_there = held.stamp == change.stamp and not (theirs and portable.is_laxly_redacted(theirs))
+        if is_there or _is_behind(item, theirs, seen=seen):
             return change
+        if only_thinned:
+            if not (isinstance(theirs, portable.Session) and isinstance(item, portable.Session)):
+                return None
+            if not self._may_write(held.project):
+                return None
+            item, change = _thinned(theirs, item), change._replace(project=held.project)
+            events = (event for event in events if event.at <= theirs.last_at)
         execute(_ITEM, [kind, key, change.project, change.stamp, item.line()])
         number = 0
         for number, page in enumerate(_pages(events), 1):
@@ -129,11 +150,18 @@ class Push:
         return None, ()
 
 
-def _parsed(body: str) -> portable.Item | portable.Event | None:
+def _parsed(body: str | None) -> portable.Item | portable.Event | None:
     try:
         return portable.parse(body) if body else None
     except portable.BadRecord:
         return None
+
+
+def _thinned(theirs: portable.Session, ours: portable.Session) -> portable.Session:
+    """The session's record, with nothing newer than the server has."""
+    changes = {name: getattr(theirs, name) for name in ("place", "branch", "ended", "last_at")}
+    changes |= {name: None for name in ("title", "named") if getattr(theirs, name) != getattr(ours, name)}
+    return ours.model_copy(update=changes)
 
 
 def _is_behind(item: portable.Item, theirs: object, *, seen: bool) -> bool:

@@ -58,6 +58,15 @@ STEPS = (
     """,
 )
 
+# A role has its groups' projects too. It is no step, since every version of Holdover can work with it.
+# PostgreSQL counts a superuser as a member of every role, which would have one pull all the projects.
+GIVEN = """
+    CREATE OR REPLACE VIEW holdover.given WITH (security_barrier) AS
+    SELECT project FROM holdover.members WHERE role = current_user OR role IN (
+        SELECT theirs.rolname FROM pg_roles theirs, pg_roles own
+        WHERE own.rolname = current_user AND NOT own.rolsuper AND pg_has_role(theirs.oid, 'USAGE')
+    )
+"""
 GRANT = """
     GRANT USAGE ON SCHEMA holdover TO {role};
     GRANT SELECT ON holdover.version, holdover.given TO {role};

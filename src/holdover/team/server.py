@@ -109,6 +109,7 @@ def migrate(connection: Connection) -> None:
         for step in schema.STEPS[_version(connection) :]:
             connection.execute(step)
         connection.execute("UPDATE holdover.version SET number = %s", [len(schema.STEPS)])
+        connection.execute(schema.GIVEN)
 
 
 def members(connection: Connection) -> list[Member]:
@@ -126,6 +127,7 @@ def grant(connection: Connection, role: str, project: str) -> None:
             "INSERT INTO holdover.members VALUES (%s, %s) ON CONFLICT DO NOTHING", [role, project]
         )
         connection.execute(sql.SQL(schema.GRANT).format(role=sql.Identifier(role)))
+        connection.execute(schema.GIVEN)
 
 
 def revoke(connection: Connection, role: str, project: str | None) -> None:
@@ -149,4 +151,11 @@ def _exists(connection: Connection, role: str) -> bool:
 
 
 def given(connection: Connection) -> list[str]:
-    return [project for (project,) in connection.execute("SELECT project FROM holdover.given ORDER BY 1")]
+    query = "SELECT DISTINCT project FROM holdover.given ORDER BY 1"
+    return [project for (project,) in connection.execute(query)]
+
+
+def held(connection: Connection) -> list[tuple[str, str]]:
+    """The kinds and keys of the user's own items, but for the forgotten ones."""
+    query = "SELECT kind, key FROM holdover.items WHERE owner = current_user AND body IS NOT NULL"
+    return [(kind, key) for kind, key in connection.execute(query)]

@@ -20,6 +20,8 @@ UNSURE = ""  # the stamp of one that the server may have, in any state
 EXAMPLE = "postgresql://ana@db.example.com/holdover"
 EXAMPLE_PROJECT = "github.com/acme/shop"
 EVERY_PROJECT = "*"
+# Parameters of an address whose values may hold an "@", as an e-mail address does.
+_PLAIN_PARAMETER = re.compile(r"(?<=[?&])(?:user|dbname|host|application_name|options|passfile|ssl\w+)=[^&]*")
 _PROJECT = re.compile(r"commit:[0-9a-f]{40,64}|[^/.~*][^/*]*/[^*]+")
 
 
@@ -39,9 +41,8 @@ def add(db: Database, address: str) -> None:
     if not parts or not address.startswith(("postgresql://", "postgres://")) or not address.isprintable():
         raise UsageError(f"the address must be a PostgreSQL URL, such as {EXAMPLE}")
     # An unescaped password may hold "/" or "?", so this looks at all that precedes the last "@".
-    if ":" in address.partition("://")[2].rpartition("@")[0] or any(
-        "password" in key or "secret" in key for key in keys
-    ):
+    credentials = _PLAIN_PARAMETER.sub("", address).partition("://")[2].rpartition("@")[0]
+    if ":" in credentials or any("password" in key or "secret" in key for key in keys):
         raise UsageError("leave the password out of the address; put it in ~/.pgpass or in PGPASSWORD")
     if db.meta("remote.url") not in (None, address):
         raise HoldoverError("there is a team store already; `holdover remote remove` lets go of it")
@@ -49,9 +50,11 @@ def add(db: Database, address: str) -> None:
 
 
 def remove(db: Database) -> None:
+    """What was sent stays on record: if it is forgotten later, a team store that has it must be told."""
     db.run("DELETE FROM meta WHERE name LIKE 'remote.%'")
     db.run("DELETE FROM shared_projects")
-    db.run("DELETE FROM shared_items")
+    db.run("DELETE FROM shared_items WHERE owner != ?", OWN)
+    db.run("UPDATE shared_items SET stamp = ?", UNSURE)
 
 
 def describe(db: Database) -> Remote:
@@ -146,8 +149,17 @@ def stamp(db: Database, owner: str, kind: str, key: str) -> str | None:
     return found
 
 
+def erased(db: Database) -> set[tuple[str, str]]:
+    """The kinds and keys of all that is forgotten here, whole or in part."""
+    sql = f"""SELECT 'session', agent || ':' || id FROM forgotten
+        UNION SELECT 'session', agent || ':' || id FROM erased_events JOIN sessions ON number = session
+        UNION SELECT 'memory', id FROM memories WHERE NOT {memories.NOT_ERASED}
+        UNION SELECT 'skill', id FROM skills WHERE name ISNULL"""
+    return set(db.rows(sql))
+
+
 def to_forget(db: Database) -> list[tuple[str, str]]:
-    """The kinds and keys of what is forgotten here and not in the team store. It is told of nothing else."""
+    """The kinds and keys of what is forgotten here, and may still be in the team store."""
     sql = f"""SELECT kind, key FROM shared_items WHERE owner = ? AND stamp != ? AND CASE kind
         WHEN 'session' THEN key IN (SELECT agent || ':' || id FROM forgotten)
         WHEN 'memory' THEN key IN (SELECT id FROM memories WHERE NOT {memories.NOT_ERASED})

@@ -34,12 +34,26 @@ def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten
     def send(fetcher: Pull) -> Transfer:
         from holdover.team.push import Push
 
+        if not db.meta("remote.compared"):
+            _compare(db, fetcher)
         pending = Pending(db, config)
         changes = [*pending.forgotten(), *(pending.thinned() if only_forgotten else pending.changed())]
         return Push(Outgoing(db, config), pending, fetcher).run(changes)
 
     patience = PATIENCE_TO_FORGET if only_forgotten else PATIENCE
     return _run("push", Incoming(db, config, env, pulled=True), send, patience)
+
+
+def _compare(db: Database, fetcher: Pull) -> None:
+    """Once for each team store: it may hold something forgotten that this machine has no note of pushing."""
+    from holdover.team import server
+
+    erased = settings.erased(db)
+    held = server.held(fetcher.connection) if erased else []
+    with db.writing():
+        for kind, key in erased.intersection(held):
+            settings.note(db, settings.OWN, kind, key, settings.UNSURE)
+        db.set_meta("remote.compared", 1)
 
 
 def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], patience: float) -> Transfer:
