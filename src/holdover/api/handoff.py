@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from holdover.handoff.records import Delivery, Flag
     from holdover.store.sessions import Stored
 
+UNKNOWN_CHAT = ""  # a gateway's session that cannot be found may be anyone's
+
 
 class Handoff(Core):
     _now: Callable[[], float] = staticmethod(time.time)
@@ -54,12 +56,10 @@ class Handoff(Core):
         audience = Audience(None, agent if chat or rule.gone != "cleared" else None, chat)
         return self._set(self._draft(name, audience, cwd).replace(next=next or None, data=dict(data or {})))
 
+    @explained
     def flags(self) -> list[Flag]:
         """The flags that are set, oldest first. Stale ones are listed until a start deletes them."""
-        from holdover.handoff.words import public
-
-        board = self._board()
-        return [public(flag, board.is_stale(flag)) for flag in board.flags()]
+        return self._shown(self._board().flags(), self._chat())
 
     def flag_problems(self) -> list[str]:
         """Which flag files are ignored, wholly or in part, and why."""
@@ -70,8 +70,6 @@ class Handoff(Core):
     @explained
     def clear_flag(self, name: str, *, cwd: Path | None = None) -> list[Flag]:
         """Delete a flag without firing it. Returns what was deleted. Other projects keep theirs."""
-        from holdover.handoff.words import public
-
         _check(name)
         dispatch, here = self._dispatch(), self._is_here(cwd)
         board = dispatch.board
@@ -81,7 +79,7 @@ class Handoff(Core):
                 board.remove(flag)
                 board.log(f"{name}: cleared")
                 dispatch.withdraw(flag, "the flag was cleared")
-        return [public(flag, board.is_stale(flag)) for flag in found]
+        return self._shown(found, self._chat())
 
     @explained
     def fire_flags(
@@ -97,7 +95,6 @@ class Handoff(Core):
         With `agent`, this is a start of that agent, or of one of its chats: only its flags fire.
         """
         from holdover.handoff.flagfile import Audience
-        from holdover.handoff.words import public
 
         if name is not None:
             _check(name)
@@ -107,9 +104,10 @@ class Handoff(Core):
         if agent:
             fired = dispatch.board.claim_at_start(Audience(self._project(cwd).real, agent, chat))
         else:
-            fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag))
+            chat = chat or self._chat()
+            fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag), chat)
         dispatch.drain(eager=True)
-        return [public(flag) for flag in fired]
+        return self._shown(fired, chat)
 
     @explained
     def outbox(self) -> list[Delivery]:
@@ -144,6 +142,12 @@ class Handoff(Core):
 
         return Dispatch(self._board(), self._db, self.env)
 
+    def _shown(self, flags: list[FlagFile], chat: str | None) -> list[Flag]:
+        from holdover.handoff.words import public
+
+        board = self._board()
+        return [public(board.seen_by(flag, chat), board.is_stale(flag)) for flag in flags]
+
     def _draft(self, name: str, audience: Audience, cwd: Path | None) -> FlagFile:
         board = self._board()
         if board.rule(name).scope == "project":
@@ -171,6 +175,15 @@ class Handoff(Core):
 
         folder = self._project(cwd).real
         return lambda flag: flag.audience.project is None or within(folder, flag.audience.project)
+
+    def _chat(self) -> str | None:
+        """The gateway's chat that calls: through a door, or by a command that its agent runs."""
+        if self._asker:
+            return self._asker.chat
+        if not any(each.serves_chats and each.callers(self.env) for each in agents.every()):
+            return None
+        stored = self._own_session()
+        return stored.chat if stored else UNKNOWN_CHAT
 
     def _setter(self) -> tuple[str | None, str | None]:
         """The agent and the chat that a flag is set from, if any."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from holdover.agents import PACKAGES
-from holdover.api.core import Core, explained
+from holdover.api.core import explained
+from holdover.api.handoff import Handoff
 from holdover.errors import UsageError
 from holdover.find.present import Presenter
 from holdover.store import backlog, folders, sessions
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 DEFAULT_HITS = 10
 
 
-class Recall(Core):
+class Recall(Handoff):
     @explained
     def search(
         self,
@@ -103,7 +104,7 @@ class Recall(Core):
         )
         options.memories = partial(recall.complete, db, self.config, scope.chat, for_memories)
         options.memories_on_top = for_memories is None
-        flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, scope.chat)
+        flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, self._chat)
         answerer = Answerer(Presenter(db, self.env), self.config, project, scope, options)
         if session:
             brief = answerer.of_session(sessions.find(db, session, project.excluded, agent))

@@ -79,6 +79,13 @@ class Board:
         """Not every system has a folder that a reboot empties, and `flag_dirs` are on disk."""
         return self.rule(name).lifetime == "boot" and since < boot_time() - BOOT_SLACK
 
+    def is_private(self, flag: FlagFile, chat: str | None) -> bool:
+        """Whether it has a `next` or `data` that this chat must not be told: they are its setter's."""
+        return flag.has_details and chat != flag.audience.chat and not self.config.is_owner(chat)
+
+    def seen_by(self, flag: FlagFile, chat: str | None) -> FlagFile:
+        return flag.replace(next=None, data={}) if self.is_private(flag, chat) else flag
+
     def draft(self, name: str, audience: Audience) -> FlagFile:
         folder = self.folders.runtime if self.rule(name).lifetime == "boot" else self.folders.data
         if audience != Audience():
@@ -94,7 +101,7 @@ class Board:
         content = flag.encode()
         if len(content) > flagfile.MAX_BYTES:
             raise UsageError("the flag's text and data are over the limit of 64 KiB; shorten them")
-        replaced = [old for old in self.flags() if _same(old, flag)]
+        replaced = [old for old in self.flags() if self._replaces(flag, old)]
         if self.folders.runtime != self.folders.data:
             write_atomically(os.path.join(self.folders.data, RUNTIME_NOTE), os.fsencode(self.folders.runtime))
         try:
@@ -119,17 +126,20 @@ class Board:
             except OSError:
                 pass  # it has other flags
 
-    def claim(self, wanted: Callable[[FlagFile], bool]) -> list[FlagFile]:
-        """Fire the flags that are `wanted`, and take away the stale. Returns those that this call fired."""
+    def claim(self, wanted: Callable[[FlagFile], bool], chat: str | None = None) -> list[FlagFile]:
+        """Fire the flags that are `wanted`, and take away the stale. Returns those that this call fired.
+
+        One that is private to others than `chat` does its actions, and stays until they have been told.
+        """
         chosen: list[FlagFile] = []
         for flag in reversed(self.flags()):
             if self.is_stale(flag):
                 self._take(flag)
-            elif wanted(flag) and any(_same(flag, newer) for newer in chosen):
+            elif wanted(flag) and any(self._replaces(newer, flag) for newer in chosen):
                 self.remove(flag)
             elif wanted(flag):
                 chosen.append(flag)
-        return [flag for flag in reversed(chosen) if self._fire(flag)]
+        return [flag for flag in reversed(chosen) if self._fire(flag, stays=self.is_private(flag, chat))]
 
     def claim_at_start(self, start: Audience, *, bare: bool = False) -> list[FlagFile]:
         """`bare` leaves the flags that have something to tell, for a moment that cannot tell it."""
@@ -137,16 +147,23 @@ class Board:
             lambda flag: (
                 flag.audience.admits(start)
                 and self.rule(flag.name).fire == "start"
-                and not (bare and (flag.next or flag.data))
-            )
+                and not (bare and flag.has_details)
+            ),
+            start.chat,
         )
 
     def pending(self, start: Audience) -> list[FlagFile]:
         return [flag for flag in self.flags() if flag.audience.admits(start) and not self.is_stale(flag)]
 
-    def _fire(self, flag: FlagFile) -> bool:
+    def _replaces(self, new: FlagFile, old: FlagFile) -> bool:
+        """Not if the setter of one may not read the other: then they are two people's."""
+        same = new.name == old.name and new.audience.overlaps(old.audience)
+        apart = self.is_private(old, new.audience.chat) or self.is_private(new, old.audience.chat)
+        return same and not apart
+
+    def _fire(self, flag: FlagFile, *, stays: bool) -> bool:
         rule = self.rule(flag.name)
-        if rule.gone == "fired" or (rule.gone == "succeeded" and not rule.acts("after")):
+        if not stays and (rule.gone == "fired" or (rule.gone == "succeeded" and not rule.acts("after"))):
             return self._take(flag)
         if rule.acts("after"):  # the flag stays, so its claim is a copy. The outbox acts on one copy only
             write_atomically(flag.path + CLAIMED + flag.id, flag.encode())
@@ -161,7 +178,3 @@ class Board:
             self.log(f"{flag.name}: cannot claim {flag.path}: {error.strerror}", once=True)
             return False
         return True
-
-
-def _same(one: FlagFile, other: FlagFile) -> bool:
-    return one.name == other.name and one.audience.overlaps(other.audience)

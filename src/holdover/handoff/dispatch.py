@@ -136,7 +136,7 @@ class Dispatch:
         if row.contact == COMMAND:
             self._run(row)
         elif outbox.sent_since(self.db, row.contact, self.now() - 3600) >= self.cap:
-            self._finish(row, "held", f'the limit is {self.cap} messages an hour; it said "{row.message}"')
+            self._finish(row, "held", f"the limit is {self.cap} messages an hour")
         else:
             error = self.contacts.send(row.contact, row.message)
             row.tries += 1
@@ -163,7 +163,8 @@ class Dispatch:
     def _finish(self, row: Row, state: State, why: str | None) -> None:
         outbox.save(self.db, row.replace(state=state, error=why, finished=self.now()))
         verb = {"done": "sent" if row.contact else "done", "held": "held back"}.get(state, state)
-        self.board.log(f"{_named(row)}: {verb}{f': {why}' if why else ''}")
+        said = f'; it said "{row.message}"' if state == "held" else ""
+        self.board.log(f"{_named(row)}: {verb}{f': {why}' if why else ''}{said}")
 
     def _tidy(self) -> None:
         with self.db.writing():

@@ -52,6 +52,10 @@ class FlagFile(Record):
     claimed: bool = False
     garbled: str | None = None  # why some of what follows its time was not read
 
+    @property
+    def has_details(self) -> bool:
+        return bool(self.next or self.data)
+
     def encode(self) -> bytes:
         details = {"id": self.ours and self.id, "next": self.next, "data": self.data, "in": self.delay}
         given = {key: value for key, value in (details | self.audience.to_dict()).items() if value}

@@ -8,7 +8,7 @@ from holdover.handoff.folders import Folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from holdover.agents.hooks import Moment
     from holdover.config import Config
@@ -52,20 +52,24 @@ def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
         if not warned:
             board.write(board.draft(rules.JUST_RESET, start.replace(project=None)))
     fired = [] if moment.event == "compacted" else board.claim_at_start(start, bare=moment.event == "reset")
-    return words.lines({flag.id: flag for flag in fired + board.pending(start)}.values())
+    told = {flag.id: board.seen_by(flag, start.chat) for flag in fired + board.pending(start)}
+    return words.lines(told.values())
 
 
-def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], list[str]]:
-    """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief."""
+def pending(folders: Folders, cwd: str, whose: Callable[[], str | None]) -> tuple[list[Flag], list[str]]:
+    """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief.
+
+    `whose` finds out which chat asks.
+    """
     if not folders.files():
         return [], []
     from holdover.handoff import words
     from holdover.handoff.board import Board
     from holdover.handoff.flagfile import Audience
 
-    board = Board(folders)
+    board, chat = Board(folders), whose()
     found = [
-        flag
+        board.seen_by(flag, chat)
         for flag in board.flags()
         if flag.audience.admits(Audience(cwd, flag.audience.agent, chat)) and not board.is_stale(flag)
     ]

@@ -40,7 +40,7 @@ def public(flag: FlagFile, stale: bool = False) -> Flag:
 
 def lines(flags: Iterable[FlagFile]) -> list[str]:
     """For a brief: the latest few. A bare `just_reset` tells a model nothing that the brief does not."""
-    told = [flag for flag in flags if flag.name != JUST_RESET or flag.next or flag.data]
+    told = [flag for flag in flags if flag.name != JUST_RESET or flag.has_details]
     left = [f"Flags not shown: {len(told) - MOST_LINES}; `holdover flag list` has those that are still set."]
     return [_line(cleaned(flag)) for flag in told[-MOST_LINES:]] + left * (len(told) > MOST_LINES)
 
