@@ -5,6 +5,7 @@ import email.policy
 import json
 import socket
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from aiosmtpd.controller import Controller
@@ -15,12 +16,15 @@ PASSWORD = "s3same-0pen"
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         web = self.server
-        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        message, who = body.get("message") or body["text"], self.path.strip("/")
         web.asked.set()
         web.answering.wait(60)
-        if web.up:
-            web.received.append((self.path.strip("/"), message))
-        self.send_response(200 if web.up else 503)
+        time.sleep(web.delay)
+        taken = web.up and not web.refuses(who, message)
+        if taken:
+            web.received.append((who, message))
+        self.send_response(200 if taken else 503)
         self.send_header("Content-Length", "0")
         self.end_headers()
 
@@ -36,7 +40,8 @@ class Web(ThreadingHTTPServer):
         if listener:
             self.socket.close()
             self.socket = listener
-        self.received, self.up = [], True
+        self.received, self.up, self.delay = [], True, 0
+        self.refuses = lambda who, message: False
         self.asked, self.answering = threading.Event(), threading.Event()
         self.answering.set()
 
@@ -63,7 +68,7 @@ class Mail:
     def __enter__(self):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        self.received = []
+        self.received, self.full = [], set()
         self._server = Controller(self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=60)
         self._server.start()
         return self
@@ -72,6 +77,8 @@ class Mail:
         self._server.stop()
 
     async def handle_DATA(self, server, session, envelope):
+        if self.full.intersection(envelope.rcpt_tos):
+            return "452 Mailbox full"
         body = email.message_from_bytes(envelope.content, policy=email.policy.default).get_body(["plain"])
         self.received += [(address, body.get_content().strip()) for address in envelope.rcpt_tos]
         return "250 OK"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from holdover import agents
@@ -79,6 +80,7 @@ class Handoff(Core):
                 board.remove(flag)
                 board.log(f"{name}: cleared")
                 dispatch.withdraw(flag, "the flag was cleared")
+        self._see_to_retries(dispatch)
         return self._shown(found, self._chat())
 
     @explained
@@ -107,6 +109,7 @@ class Handoff(Core):
             chat = chat or self._chat()
             fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag), chat)
         dispatch.drain(eager=True)
+        self._see_to_retries(dispatch)
         return self._shown(fired, chat)
 
     @explained
@@ -115,6 +118,7 @@ class Handoff(Core):
         from holdover.handoff.records import Delivery
         from holdover.store import outbox
 
+        self._dispatch().drop_stale()  # the process that would have done it may have been ended
         return [
             Delivery(
                 *(row.flag, row.phase, row.contact or None, row.message, row.state, row.tries, row.error),
@@ -142,11 +146,23 @@ class Handoff(Core):
 
         return Dispatch(self._board(), self._db, self.env)
 
+    def _see_to_retries(self, dispatch: Dispatch) -> None:
+        """Leave what still waits to a detached process, which outlasts this one."""
+        from holdover.handoff import sender
+
+        if dispatch.changed and os.path.exists(dispatch.board.folders.waiting):
+            pinned = {"HOLDOVER_HOME": self.places.data} if self._pinned else {}
+            try:
+                sender.request(self.places.data, self.env | pinned)
+            except OSError as error:
+                dispatch.board.log(f"sending is put off until the next hook: {error.strerror}")
+
     def _shown(self, flags: list[FlagFile], chat: str | None) -> list[Flag]:
         from holdover.handoff.words import public
 
         board = self._board()
-        return [public(board.seen_by(flag, chat), board.is_stale(flag)) for flag in flags]
+        own = [flag for flag in flags if flag.audience.chat in (None, chat) or self.config.is_owner(chat)]
+        return [public(board.seen_by(flag, chat), board.is_stale(flag)) for flag in own]
 
     def _draft(self, name: str, audience: Audience, cwd: Path | None) -> FlagFile:
         board = self._board()
@@ -163,6 +179,7 @@ class Handoff(Core):
             failure = dispatch.post(words.cleaned(flag))
         except OSError as error:
             raise HoldoverError(f"cannot write the flag {flag.path}: {error.strerror}") from error
+        self._see_to_retries(dispatch)
         if failure:
             raise HoldoverError(
                 f"{flag.name} is set, but its `before` command failed: {failure}; "

@@ -80,6 +80,7 @@ class Resets(History, Memories, Handoff):
         dispatch = self._dispatch()
         dispatch.board.claim(lambda _: False)  # takes away the stale flags
         dispatch.drain()
+        self._see_to_retries(dispatch)
         return steps
 
     def watch(
@@ -158,7 +159,9 @@ class Resets(History, Memories, Handoff):
         if (whose := (stored.agent, stored.chat)) not in flagged:
             flagged.add(whose)
             flag = self._draft(rules.JUST_RESET, Audience(None, *whose), stored.cwd)
-            errors.append(self._dispatch().post(flag))
+            dispatch = self._dispatch()
+            errors.append(dispatch.post(flag))
+            self._see_to_retries(dispatch)
         note_reset(self._db, stored, self._now())
         if command := rules.policy(self.config, stored.agent).command:
             errors.append(self._command("command", command, stored))

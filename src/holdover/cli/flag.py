@@ -5,7 +5,6 @@ from __future__ import annotations
 from holdover.cli import add_subcommand, terminal
 from holdover.cli.source import check_folder
 from holdover.errors import UsageError
-from holdover.handoff import sender
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def _answer(arguments: Namespace, value: object, text: str) -> None:
 
 
 def report(holdover: Holdover, earlier: list[Delivery], *, quiet: bool) -> bool:
-    """Say what the outbox has done since `earlier`, and see to retries. False if something failed."""
+    """Say what the outbox has done since `earlier`. False if something failed."""
     changed = [each for each in holdover.outbox() if each not in earlier]
     for each in changed:
         what = f"{each.flag}: " + (f"message to {each.contact}" if each.contact else f"{each.phase} command")
@@ -91,8 +90,6 @@ def report(holdover: Holdover, earlier: list[Delivery], *, quiet: bool) -> bool:
             )
         elif not quiet:
             terminal.say(f"{what}: {'sent' if each.contact else 'done'}")
-    if any(each.state == "pending" for each in changed):
-        sender.request(holdover.places.data)
     return not any(each.state == "failed" for each in changed)
 
 

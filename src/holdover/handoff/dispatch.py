@@ -23,7 +23,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.store.outbox import State
 
-MAX_TRIES = 20
+    Turn = tuple[Row, Row | None]  # a message, and the one before it to that contact if that still waits
+
+MAX_TRIES = 20  # for a flag that never goes stale
+LAST_CALL = 1  # seconds before a flag goes stale at which its message gets a last try
 LONGEST_PAUSE = 900
 MAX_PER_HOUR = 10
 OWED_SECONDS = 600  # how long after a crash a flag's `before` actions are still made up for
@@ -37,6 +40,7 @@ class Dispatch:
         self.now = board.now
         self.contacts = Contacts(board.config, env)
         self.cap: int = board.config.section("notify").get("max_per_hour", MAX_PER_HOUR)
+        self.changed = False  # whether it has changed what waits in the outbox, or until when
 
     def check(self, name: str) -> None:
         """Refuse a flag that could not do its work. `after` runs in another environment than this one."""
@@ -74,13 +78,21 @@ class Dispatch:
             if mine:
                 self._take_in()
                 tried: set[int] = set()
-                while row := self._next(tried, eager):
-                    tried.add(row.id)
-                    self._attempt(row)
+                while turn := self._next(tried, eager):
+                    tried.add(turn[0].id)
+                    self._attempt(*turn)
                 self._tidy()
 
     def next_due(self) -> float | None:
-        return min((row.due for row in self._heads()), default=None)
+        """When there is next something to do: a try, or dropping a message that has gone stale."""
+        stale = [row.expires for row in outbox.pending(self.db) if row.expires is not None]
+        return min([*stale, *(row.due for row, _ in self._in_turn())], default=None)
+
+    def drop_stale(self) -> None:
+        for row in outbox.pending(self.db):
+            expired = row.expires is not None and self.now() > row.expires
+            if expired or self.board.is_void(row.flag, row.queued):
+                self._finish(row, "dropped", "the flag is stale")
 
     def _take_in(self) -> None:
         with self.db.writing():
@@ -112,40 +124,62 @@ class Dispatch:
         # People hear of a change before it is made, and of its end once that is true.
         for contact in people + command if phase == "before" else command + people:
             self._mark_waiting()
+            self.changed = True
             message = words.message(flag, phase, actions.get("message")) if contact else ""
             step = (flag.name, flag.id, phase, contact)
             outbox.add(self.db, step, message, self.now(), self.board.expires(flag))
 
-    def _heads(self) -> list[Row]:
-        """Each contact's oldest message: "back online" must not overtake the warning."""
-        heads: dict[str, Row] = {}
+    def _in_turn(self) -> list[Turn]:
+        """A contact's oldest message, and the next for those of its recipients who have had that one."""
+        turns: list[Turn] = []
+        latest: dict[str, Row] = {}
         for row in outbox.pending(self.db):
-            heads.setdefault(row.contact, row)
-        return list(heads.values())
+            ahead, latest[row.contact] = latest.get(row.contact), row
+            if ahead is None or ahead.receipts:
+                turns.append((row, ahead))
+        return turns
 
-    def _next(self, tried: set[int], eager: bool) -> Row | None:
+    def _next(self, tried: set[int], eager: bool) -> Turn | None:
+        self.drop_stale()
         now = self.now()
-        for row in outbox.pending(self.db):
-            if (row.expires is not None and now > row.expires) or self.board.is_void(row.flag, row.queued):
-                self._finish(row, "dropped", "the flag is stale")
-        due = [row for row in self._heads() if row.id not in tried and (eager or row.due <= now)]
+        due = [turn for turn in self._in_turn() if turn[0].id not in tried and (eager or turn[0].due <= now)]
+        first = {row.id for row, _ in due}
+        due = [(row, ahead) for row, ahead in due if not (ahead and ahead.id in first)]
         # A service that has failed before may be slow again, so it goes last.
-        return min(due, key=lambda row: (row.tries > 0, row.id), default=None)
+        return min(due, key=lambda turn: (turn[0].tries > 0, turn[0].id), default=None)
 
-    def _attempt(self, row: Row) -> None:
+    def _attempt(self, row: Row, ahead: Row | None) -> None:
         if row.contact == COMMAND:
             self._run(row)
-        elif outbox.sent_since(self.db, row.contact, self.now() - 3600) >= self.cap:
+        elif not row.receipts and outbox.sent_since(self.db, row.contact, self.now() - 3600) >= self.cap:
             self._finish(row, "held", f"the limit is {self.cap} messages an hour")
         else:
-            error = self.contacts.send(row.contact, row.message)
-            row.tries += 1
-            if error and row.tries < MAX_TRIES:
-                pause = min(2 ** (row.tries - 1), LONGEST_PAUSE)
-                outbox.save(self.db, row.replace(error=error, due=self.now() + pause))
-                self.board.log(f"{_named(row)}: try {row.tries} failed: {error}; the next is in {pause} s")
+            receipts = row.receipts.split()
+            error = self.contacts.send(
+                row.contact, row.message, receipts, ahead.receipts.split() if ahead else None
+            )
+            row = row.replace(tries=row.tries + 1, receipts=" ".join(receipts))
+            if error:
+                self._put_off(row, error)
             else:
-                self._finish(row, "failed" if error else "done", error)
+                self._finish(row, "done", None)
+
+    def _put_off(self, row: Row, error: str) -> None:
+        """The log promises only a try that will be made."""
+        pause = min(2 ** (row.tries - 1), LONGEST_PAUSE)
+        if row.expires is not None:
+            pause = min(pause, int(row.expires - LAST_CALL - self.now()))
+        with self.db.writing():
+            if outbox.where(self.db, "id = ? AND state = 'dropped'", row.id):
+                return  # its flag was cleared or replaced during the try
+            if pause < 1:
+                self._finish(row, "dropped", f"the flag is stale, and try {row.tries} failed: {error}")
+            elif row.expires is None and row.tries >= MAX_TRIES:
+                self._finish(row, "failed", error)
+            else:
+                outbox.save(self.db, row.replace(error=error, due=self.now() + pause))
+                self.changed = True
+                self.board.log(f"{_named(row)}: try {row.tries} failed: {error}; the next is in {pause} s")
 
     def _run(self, row: Row) -> None:
         """A command is not retried unasked: it may have done half of its work."""
@@ -162,6 +196,7 @@ class Dispatch:
 
     def _finish(self, row: Row, state: State, why: str | None) -> None:
         outbox.save(self.db, row.replace(state=state, error=why, finished=self.now()))
+        self.changed = True
         verb = {"done": "sent" if row.contact else "done", "held": "held back"}.get(state, state)
         said = f'; it said "{row.message}"' if state == "held" else ""
         self.board.log(f"{_named(row)}: {verb}{f': {why}' if why else ''}{said}")

@@ -26,30 +26,36 @@ class Runner:
         folders = filter(os.path.isabs, os.get_exec_path(self.env))
         return next(filter(None, (shutil.which(os.path.join(each, program)) for each in folders)), None)
 
-    def status(
-        self, argv: Sequence[str], seconds: float, stdin: str = "", env: Mapping[str, str] | None = None
-    ) -> int | None:
-        """The exit status, or None after the time limit. Output is dropped: it may hold credentials."""
+    def finish(
+        self,
+        argv: Sequence[str],
+        seconds: float,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        *,
+        listen: bool = False,
+    ) -> subprocess.CompletedProcess[bytes] | None:
+        """None after the time limit. Unless we `listen`, output is dropped: it may hold credentials."""
         program = self.find(argv[0])
         if program is None:
             raise FileNotFoundError(2, "no such program")
         with subprocess.Popen(
             [program, *argv[1:]],
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if listen else subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             env={**self.env, **(env or {})},
             cwd=self.places.user_home if os.path.isdir(self.places.user_home) else self.places.data,
             start_new_session=True,
         ) as process:
             try:
-                process.communicate(stdin.encode(errors="replace"), seconds)
+                output, _ = process.communicate(stdin.encode(errors="replace"), seconds)
             except subprocess.TimeoutExpired:
                 return None
             finally:
                 if process.poll() is None:
                     kill_group(process)
-        return process.returncode
+        return subprocess.CompletedProcess(argv, process.returncode, output)
 
     def run(
         self,
@@ -60,9 +66,9 @@ class Runner:
     ) -> str | None:
         """What went wrong, if anything. It names the program alone, since arguments may hold credentials."""
         try:
-            status = self.status(argv, seconds, stdin, env)
+            done = self.finish(argv, seconds, stdin, env)
         except (OSError, ValueError) as error:
             return f"cannot run {argv[0]}: {getattr(error, 'strerror', None) or 'a bad argument'}"
-        if status is None:
+        if done is None:
             return f"{argv[0]} did not finish within {seconds:g} s"
-        return f"{argv[0]} exited with {status}" if status else None
+        return f"{argv[0]} exited with {done.returncode}" if done.returncode else None

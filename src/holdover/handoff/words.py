@@ -57,7 +57,8 @@ def message(flag: FlagFile, phase: str, template: str | None) -> str:
     values = flag.data | {"name": flag.name, "next": flag.next or "", "in": span(flag.delay)}
     template = template or _MESSAGES.get((flag.name, phase), plain)
     text: str = _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template)
-    return text.strip()[:MAX_MESSAGE] or flag.name
+    text = text.strip() or flag.name
+    return text if len(text) <= MAX_MESSAGE else text[: MAX_MESSAGE - 1] + "…"
 
 
 def span(seconds: float) -> str:

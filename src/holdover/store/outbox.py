@@ -33,6 +33,7 @@ class Row(Record):
     due: float
     expires: float | None
     finished: float | None
+    receipts: str  # with spaces between: the recipients that have it already, of a contact with several
 
 
 def where(db: Database, condition: str = "1", *values: object) -> list[Row]:
@@ -60,12 +61,15 @@ def add(
 
 def save(db: Database, row: Row) -> None:
     with db.writing():
-        sql = "UPDATE outbox SET state = ?, tries = ?, error = ?, due = ?, finished = ? WHERE id = ?"
-        db.run(sql, row.state, row.tries, row.error, row.due, row.finished, row.id)
+        sql = """UPDATE outbox SET state = ?, tries = ?, error = ?, due = ?, finished = ?, receipts = ?
+            WHERE id = ?"""
+        db.run(sql, row.state, row.tries, row.error, row.due, row.finished, row.receipts, row.id)
 
 
 def sent_since(db: Database, contact: str, since: float) -> int:
-    sql = "SELECT count(*) FROM outbox WHERE contact = ? AND state = 'done' AND finished > ?"
+    """A message that only some of the contact's recipients took counts too."""
+    sql = """SELECT count(*) FROM outbox
+        WHERE contact = ? AND (state = 'done' OR receipts != '') AND coalesce(finished, queued) > ?"""
     return int(db.value(sql, contact, since))
 
 

@@ -7,10 +7,12 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
 
-def request(path: str, module: str, arguments: Sequence[str] = ()) -> None:
+def request(
+    path: str, module: str, arguments: Sequence[str] = (), env: Mapping[str, str] | None = None
+) -> None:
     """Start `module`, which must call `serve`. If it is running, it goes round once more instead."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     os.close(os.open(f"{path}.wanted", os.O_CREAT | os.O_WRONLY, 0o600))
@@ -18,7 +20,7 @@ def request(path: str, module: str, arguments: Sequence[str] = ()) -> None:
     try:
         if _take(lock):
             # Without -P, a file in the user's project could stand in for one of our modules.
-            _spawn([sys.executable, "-P", "-m", module, *arguments], lock)
+            _spawn([sys.executable, "-P", "-m", module, *arguments], lock, os.environ if env is None else env)
     finally:
         os.close(lock)
 
@@ -52,13 +54,18 @@ if sys.platform == "win32":
     def _release(lock: int) -> None:
         msvcrt.locking(lock, msvcrt.LK_UNLCK, 1)
 
-    def _spawn(argv: list[str], lock: int) -> None:
+    def _spawn(argv: list[str], lock: int, env: Mapping[str, str]) -> None:
         import subprocess
 
         _release(lock)  # a lock is not inherited here
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         subprocess.Popen(
-            argv, stdin=lock, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, creationflags=flags
+            argv,
+            stdin=lock,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=env,
+            creationflags=flags,
         )
 
 else:
@@ -74,13 +81,13 @@ else:
     def _release(lock: int) -> None:
         fcntl.flock(lock, fcntl.LOCK_UN)
 
-    def _spawn(argv: list[str], lock: int) -> None:
+    def _spawn(argv: list[str], lock: int, env: Mapping[str, str]) -> None:
         actions = [
             (os.POSIX_SPAWN_DUP2, lock, 0),
             (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
             (os.POSIX_SPAWN_DUP2, 1, 2),
         ]
         try:
-            os.posix_spawn(argv[0], argv, os.environ, file_actions=actions, setsid=True)
+            os.posix_spawn(argv[0], argv, env, file_actions=actions, setsid=True)
         except NotImplementedError:
-            os.posix_spawn(argv[0], argv, os.environ, file_actions=actions, setpgroup=0)
+            os.posix_spawn(argv[0], argv, env, file_actions=actions, setpgroup=0)

@@ -32,7 +32,7 @@ def examine(places: config.Places, env: Mapping[str, str], *, send: bool) -> lis
     for name in contacts.known:
         problem = contacts.check(name)
         if send and not problem:
-            problem = contacts.send(name, TEST_MESSAGE)
+            problem = contacts.send(name, TEST_MESSAGE, [])
             Log(places.data).write(time.time(), f"test message to {name}: {problem or 'sent'}")
         found.append(ContactHealth(name, problem, not problem if send else None))
     return found

@@ -1,0 +1,3 @@
+SQL = """
+    ALTER TABLE outbox ADD COLUMN receipts TEXT NOT NULL DEFAULT '';
+"""
