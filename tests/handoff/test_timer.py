@@ -1,5 +1,6 @@
 """The timer's files, and what a stand-in for the service manager is told."""
 
+import os
 import plistlib
 import shutil
 import subprocess
@@ -37,7 +38,7 @@ def test_install_again_and_uninstall(home):
     home.configure('contacts.me = { env = "MY_URL" }')
     assert len(home.json("install", "--timer", "--dry-run")["agents"][0]["files"]) == 2
     assert units(home) == []
-    assert "import-environment MY_URL" in home.run("install", "--timer", env={"MY_URL": "x://hunter2"}).stdout
+    assert "variable MY_URL" in home.run("install", "--timer", env={"MY_URL": "x://hunter2"}).stdout
     service = units(home)[0].read_text()
     assert f'"{COMMAND}" "tick"' in service
     assert f'Environment="HOLDOVER_HOME={str(home.data).replace("%", "%%")}"' in service
@@ -86,3 +87,33 @@ def test_launchd(home):
     timer.uninstall(dry_run=False)
     assert [call.split()[0] for call in calls()] == ["bootout", "bootstrap", "bootout"]
     assert not path.exists()
+
+
+def test_the_timer_outlasts_a_logout(home):
+    calls = manager(home)
+    manager(home, "loginctl")
+    assert "would be turned on" in home.run("install", "--timer", "--dry-run").stdout
+    assert "enable-linger" not in str(calls())
+    assert "disable-linger" in home.run("install", "--timer").stdout
+    assert calls()[-1] == f"--no-ask-password enable-linger {os.getuid()}"
+
+    manager(home, "loginctl", status=1)
+    done = home.run("install", "--timer")
+    assert (done.returncode, "sudo loginctl enable-linger" in done.stdout) == (0, True)
+
+    (home.path / "bin" / "loginctl").write_text("#!/bin/sh\necho Linger=yes\n")
+    assert "linger" not in home.run("install", "--timer").stdout.lower()
+
+
+def test_the_advice_gives_the_timer_a_variable_for_good(home, web):
+    manager(home)
+    home.configure('contacts.me = { env = "MY_URL" }\nflags.x.before.notify = ["me"]')
+    steps = home.json("install", "--timer")["agents"][0]["steps"]
+    (command,) = [step.split("`")[1] for step in steps if "MY_URL" in step]
+    subprocess.run(
+        ["/bin/sh", "-c", command], env=home.env | {"MY_URL": web.url("me") + "?a=1&b=%20"}, check=True
+    )
+    home.json("flag", "set", "x")  # with no such variable, as after a reboot
+    assert web.of("me") == ["x was set"]
+    assert (home.data / "contacts.env").stat().st_mode & 0o077 == 0
+    assert "MY_URL" not in home.run("install", "--timer").stdout

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import plistlib
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
 
@@ -13,6 +14,7 @@ from holdover.agents.setup import MARK
 from holdover.config import Places
 from holdover.config.places import xdg_config_home
 from holdover.errors import HoldoverError
+from holdover.handoff import variables
 from holdover.handoff.programs import Runner
 from holdover.system.atomic import write_atomically
 from holdover.wiring.program import program
@@ -30,7 +32,6 @@ class Timer:
     """Its changes are reported like an agent's, under the name "timer"."""
 
     manager: str
-    passing: str  # the command that hands it a variable
 
     def __init__(self, env: Mapping[str, str], places: Places, pinned: bool) -> None:
         self.env = env
@@ -53,6 +54,10 @@ class Timer:
         raise NotImplementedError
 
     def stop(self) -> None:
+        raise NotImplementedError
+
+    def outlast_logout(self, dry_run: bool) -> list[str]:
+        """Keep the timer running after the user logs out. Returns what they should know of that."""
         raise NotImplementedError
 
     def install(self, dry_run: bool) -> AgentChanges:
@@ -78,7 +83,7 @@ class Timer:
             if error:
                 _put({path: text for path, text in before.items() if _read(path) != text})
                 return AgentChanges("timer", error=f"{error}; {_OTHERWISE}")
-        return AgentChanges("timer", changes, list(self._steps()))
+        return AgentChanges("timer", changes, [*self.outlast_logout(dry_run), *self._steps()])
 
     def uninstall(self, dry_run: bool) -> AgentChanges:
         ours = [path for path in self.files() if MARK in (_read(path) or "")]
@@ -90,9 +95,16 @@ class Timer:
     def _steps(self) -> Iterator[str]:
         """Credentials are not copied into the timer's files."""
         for contact in config.load(self.places).section("contacts").values():
-            if "env" in contact:
-                name = contact["env"]
-                yield f"Give the timer the variable {name}: `{self.passing.format(name)}`."
+            if (name := contact.get("env")) and not self._is_saved(name):
+                file = shlex.quote(variables.path(self.places))
+                command = f"""(umask 077; printf '\\n{name}=%s\\n' "${name}" >> {file})"""
+                yield f"Give the timer the variable {name}: `{command}`."
+
+    def _is_saved(self, name: str) -> bool:
+        try:
+            return bool(variables.saved(self.places, name))
+        except OSError:
+            return False
 
     def _call(self, *arguments: str) -> str | None:
         return self.runner.run([self.manager, *arguments], 30)
@@ -100,7 +112,6 @@ class Timer:
 
 class Systemd(Timer):
     manager = "systemctl"
-    passing = "systemctl --user import-environment {0}"
 
     def files(self) -> dict[str, str]:
         stem = os.path.join(xdg_config_home(self.env), "systemd", "user", UNIT)
@@ -122,10 +133,30 @@ class Systemd(Timer):
     def stop(self) -> None:
         self._call("--user", "disable", "--now", f"{UNIT}.timer")
 
+    def outlast_logout(self, dry_run: bool) -> list[str]:
+        """A user's service manager ends with their last login, unless they linger."""
+        user = str(os.getuid())
+        if self._lingers(user):
+            return []
+        if dry_run:
+            return ["Lingering would be turned on, so that the timer goes on after you log out."]
+        if error := self.runner.run(["loginctl", "--no-ask-password", "enable-linger", user], 30):
+            return [f"The timer stops when you log out ({error}): run `sudo loginctl enable-linger {user}`."]
+        return [
+            "Lingering is now on, so that the timer, and your other user services, go on after you log out. "
+            "`loginctl disable-linger` turns it off."
+        ]
+
+    def _lingers(self, user: str) -> bool:
+        try:
+            done = self.runner.finish(["loginctl", "show-user", user, "--property=Linger"], 30, listen=True)
+        except OSError:
+            return False
+        return done is not None and done.stdout.strip() == b"Linger=yes"
+
 
 class Launchd(Timer):
     manager = "launchctl"
-    passing = 'launchctl setenv {0} "${0}"'
 
     @property
     def path(self) -> str:
@@ -148,6 +179,9 @@ class Launchd(Timer):
 
     def stop(self) -> None:
         self._call("bootout", f"gui/{os.getuid()}/{UNIT}")
+
+    def outlast_logout(self, dry_run: bool) -> list[str]:
+        return ["launchd runs the timer only while you are logged in at this Mac's desktop."]
 
 
 def timer(env: Mapping[str, str], places: Places, pinned: bool) -> Timer:
