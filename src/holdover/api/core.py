@@ -38,11 +38,9 @@ def explained(method: Callable[Concatenate[C, P], R]) -> Callable[Concatenate[C,
         try:
             return method(self, *args, **kwargs)
         except sqlite3.Error as error:
-            raise explain(error, self.places.store) from error
-        except StoreError:
             if isinstance(self._database, StandIn):
                 self._database = None  # the next call tries the store itself again
-            raise
+            raise explain(error, self.places.store) from error
 
     return call
 
@@ -56,6 +54,7 @@ class Core:
         self._notes: list[str] = []  # on the last catch-up, for the next brief
         self._locked_out = False
         self._only_reads = False  # set by a door that will write nothing, so that a copy of the store will do
+        self._unattended = False  # set by a hook's detached process, which goes past mistakes in the settings
         self._asker: Scope | None = None  # set by a door that knows better than `env` who is asking
 
     def __enter__(self) -> Self:
@@ -72,7 +71,7 @@ class Core:
     @cached_property
     def config(self) -> Config:
         """Loaded on first use, so that `doctor` and `uninstall` work with a broken one."""
-        loaded = config.load(self.places)
+        loaded = config.usable(self.places, needs="exclude") if self._unattended else config.load(self.places)
         if model := loaded.section("keep").get("model"):
             from holdover.agents import headless
 

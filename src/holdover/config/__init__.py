@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ["Config", "Places", "load", "places"]
+__all__ = ["Config", "Places", "load", "places", "usable"]
 
 
 class Config(Record):
@@ -23,6 +23,8 @@ class Config(Record):
 
     places: Places
     settings: dict[str, Any] = {}
+    faults: list[str] = []  # the mistakes that `usable` went past
+    unread: list[str] = []  # the keys that it left out for them
 
     def section(self, name: str) -> dict[str, Any]:
         section: dict[str, Any] = self.settings.get(name, {})
@@ -67,32 +69,62 @@ class Config(Record):
 
 
 def load(where: Places) -> Config:
+    """Any mistake in the file is refused."""
+    content = _content(where)
+    return Config(where) if content is None else Config(where, _checked(where, content))
+
+
+def usable(where: Places, needs: str = "") -> Config:
+    """For work that nobody is there to run again: it goes on past a mistake, unless in the key it `needs`."""
+    try:
+        return load(where)
+    except ConfigError:
+        from holdover.config.salvage import Salvage
+        from holdover.config.schema import document
+
+        last_exclude = _cached(where)[1].get("exclude", [])
+        found = Salvage(document(_content(where) or b"", where.config_file), last_exclude)
+        if needs in found.unread:
+            raise
+        return Config(where, found.settings, found.faults, sorted(found.unread))
+
+
+def _content(where: Places) -> bytes | None:
     try:
         with open(where.config_file, "rb") as file:
-            content = file.read()
+            return file.read()
     except (FileNotFoundError, NotADirectoryError):
-        return Config(where)
+        return None
     except OSError as error:
         raise ConfigError(f"cannot read {where.config_file}: {error.strerror}") from error
-    return Config(where, _cached(where, content))
 
 
-def _cached(where: Places, content: bytes) -> dict[str, Any]:
-    """The checked settings. They are kept as JSON, since importing tomllib costs a whole start-up."""
-    path, proof = os.path.join(where.data, "config.cache"), [__version__, content.decode("latin-1")]
-    try:
-        with open(path, encoding="ascii") as file:
-            cached_proof, cached = json.load(file)
-        if cached_proof == proof:
-            return dict(cached)
-    except (OSError, ValueError, TypeError):
-        pass
+def _checked(where: Places, content: bytes) -> dict[str, Any]:
+    """The settings are kept as JSON, since importing tomllib costs a whole start-up."""
+    proof = [__version__, content.decode("latin-1")]
+    cached_proof, cached = _cached(where)
+    if cached_proof == proof:
+        return cached
     from holdover.config.schema import parse
     from holdover.system.atomic import write_atomically
 
     settings = parse(content, where.config_file)
     try:
-        write_atomically(path, json.dumps([proof, settings]).encode())
+        write_atomically(_cache_file(where), json.dumps([proof, settings]).encode())
     except OSError:
         pass  # only slower
     return settings
+
+
+def _cached(where: Places) -> tuple[object, dict[str, Any]]:
+    """The last settings that had no mistake, after what they were read from."""
+    try:
+        with open(_cache_file(where), encoding="ascii") as file:
+            proof, settings = json.load(file)
+        return proof, dict(settings)
+    except (OSError, ValueError, TypeError):
+        return None, {}
+
+
+def _cache_file(where: Places) -> str:
+    return os.path.join(where.data, "config.cache")

@@ -21,6 +21,7 @@ def _work() -> None:
     from holdover.api import Holdover
 
     with Holdover() as holdover:
+        holdover._unattended = True
         holdover.keep_due()
         if holdover.config.section("team").get("auto"):
             from holdover.hook import sharing
@@ -32,7 +33,7 @@ def main(data: str, agent: str, event: str) -> None:
     try:
         detach.serve(_job(data), _work)
     except Exception as error:
-        firing.record(data, agent, event, firing.describe(error))
+        firing.record(data, agent, event, firing.describe(error), unseen=True)
 
 
 if __name__ == "__main__":

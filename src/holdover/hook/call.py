@@ -16,10 +16,18 @@ from holdover.keep import due
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.agents.hooks import Moment, Payload, Wire
+    from holdover.config import Config
     from holdover.hook.briefing import Briefing
 
 MAX_PAYLOAD = 16 * 2**20
 TOO_SLOW = "it could not answer within five seconds"
+# What stops when this key of the settings cannot be read.
+STOPPED = {
+    "exclude": "nothing new is indexed",
+    "flags": "flags wait",
+    "team": "nothing is shared",
+    "keep": "only the rules keep memories",
+}
 
 
 class Call:
@@ -30,6 +38,8 @@ class Call:
         self.places = config.places(self.env)
         self.event = "unknown"
         self.wants_sync = False
+        self.may_index = True
+        self.fault: str | None = None  # in the settings
         self.briefing: Briefing | None = None
 
     def run(self) -> None:
@@ -54,7 +64,7 @@ class Call:
         else:
             # A call that asks for nothing must not wipe out the record of one that failed.
             if moment:
-                self._finish(None)
+                self._finish(self.fault)
 
     def _payload(self) -> Payload:
         try:
@@ -68,25 +78,42 @@ class Call:
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
-        settings = config.load(self.places)
-        flags = start.on_hook(self.agent, moment, settings, self.env)
+        settings = config.usable(self.places)
+        if settings.faults:
+            self.fault = firing.one_line(f"{self.places.config_file}: {'; '.join(settings.faults)}")
+        self.may_index = "exclude" not in settings.unread
+        flags = [] if "flags" in settings.unread else start.on_hook(self.agent, moment, settings, self.env)
         self.wants_sync = bool(settings.section("team").get("auto"))
         if moment.event in ENDS:
             self.wants_sync = True
             due.add(self.places.data, self.agent, moment.session)
             return None
         inject = settings.section("inject")
-        if moment.silent or inject.get("mode") == "off" or (moment.headless and not inject.get("headless")):
+        if moment.silent or (moment.headless and not inject.get("headless")):
             return None
-        from holdover.hook.briefing import Briefing
+        answer, warnings = None, self._warnings(settings)
+        if inject.get("mode") != "off":
+            from holdover.hook.briefing import Briefing
 
-        self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
-        self.briefing.flags = flags
-        answer = self.briefing.answer()
-        warnings = self.briefing.warnings
+            self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
+            self.briefing.flags = flags
+            answer = self.briefing.answer()
+            warnings += self.briefing.warnings
         if answer:
             return wire.reply(payload, answer.replace(message=output.line(answer.message, warnings)))
         return wire.notice(output.line("Holdover:", warnings)) if warnings else None
+
+    def _warnings(self, settings: Config) -> list[str]:
+        """What the user has yet to hear of: mistakes in the settings, and a failure out of their sight."""
+        warnings = []
+        if self.fault:
+            stopped = [words for key, words in STOPPED.items() if key in settings.unread]
+            warnings.append(self.fault if self.fault.endswith("?") else f"{self.fault}.")
+            warnings += [f"Until that is corrected, {' and '.join(stopped)}."] * bool(stopped)
+        last = firing.last_failure(self.places.data, self.agent)
+        if last.get("unseen"):
+            warnings.append(f"Its last work in the background failed: {last['error']}.")
+        return warnings
 
     def _fail(self, reason: str) -> None:
         self.clock.stop()
@@ -98,9 +125,11 @@ class Call:
     def _finish(self, error: str | None) -> None:
         data = self.places.data
         # A session's end must not hide from `doctor` that its start failed.
-        if error or self.briefing or firing.failed_event(data, self.agent) in (None, "unknown", self.event):
+        failed = firing.last_failure(data, self.agent).get("event")
+        if error or self.briefing or failed in (None, "unknown", self.event):
             firing.record(data, self.agent, self.event, error)
-        if self.wants_sync or (self.briefing and (self.briefing.wants_sync or error == TOO_SLOW)):
+        briefing_wants = self.briefing and (self.briefing.wants_sync or error == TOO_SLOW)
+        if self.may_index and (self.wants_sync or briefing_wants):
             from holdover.hook import background
 
             background.request(data, self.agent, self.event)

@@ -19,9 +19,13 @@ def _file(data: str, agent: str) -> str:
     return os.path.join(folder(data), f"{agent}.json")
 
 
-def record(data: str, agent: str, event: str, error: str | None = None) -> None:
-    """One write of a fixed size, in place: replacing a file makes some file systems wait for the disk."""
-    content = json.dumps({"time": time.time(), "event": event, "error": error}).ljust(SIZE - 1) + "\n"
+def record(data: str, agent: str, event: str, error: str | None = None, *, unseen: bool = False) -> None:
+    """An error is `unseen` if it came where the user cannot be told.
+
+    One write of a fixed size, in place: replacing a file makes some file systems wait for the disk.
+    """
+    fields = {"time": time.time(), "event": event, "error": error} | ({"unseen": True} if unseen else {})
+    content = json.dumps(fields).ljust(SIZE - 1) + "\n"
     try:
         for each in (data, folder(data)):
             os.makedirs(each, mode=0o700, exist_ok=True)
@@ -32,14 +36,14 @@ def record(data: str, agent: str, event: str, error: str | None = None) -> None:
         pass  # there is nowhere to say so
 
 
-def failed_event(data: str, agent: str) -> str | None:
-    """The event of the last call, if that failed."""
+def last_failure(data: str, agent: str) -> dict[str, object]:
+    """The record of the last call if that failed, and otherwise an empty one."""
     try:
         with open(_file(data, agent), "rb") as file:
             last = json.loads(file.read(SIZE))
-        return str(last["event"]) if last["error"] else None
+        return dict(last) if last["error"] else {}
     except (OSError, ValueError, LookupError, TypeError):
-        return None
+        return {}
 
 
 def describe(error: Exception) -> str:

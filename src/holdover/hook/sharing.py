@@ -22,6 +22,7 @@ def _work() -> None:
     from holdover.api import Holdover
 
     with Holdover() as holdover:
+        holdover._unattended = True
         for step in (holdover.push, holdover.pull):
             try:
                 step()

@@ -8,7 +8,6 @@ from __future__ import annotations
 import sqlite3
 import time
 
-from holdover.errors import StoreError
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.store import events, memories, sessions, withdrawing
 from holdover.store.database import obstacle
@@ -31,7 +30,7 @@ def catch_up(db: Database) -> None:
             _review(db, until)
             if db.meta(FINISHED):
                 db.run("DELETE FROM meta WHERE name = ?", TO_REVIEW)
-    except (StoreError, sqlite3.Error) as error:
+    except sqlite3.Error as error:
         if not obstacle(error):  # an unwritable store is still read, and the next caller tries again
             raise
 

@@ -226,3 +226,12 @@ def obstacle(error: BaseException | None) -> str | None:
         return FULL if error.errno in full else READ_ONLY if error.errno in forbidden else None
     name = getattr(error, "sqlite_errorname", "")
     return next((found for names, found in _OBSTACLES.items() if name.startswith(names)), None)
+
+
+def as_sqlite_error(refusal: StoreError) -> sqlite3.OperationalError:
+    """What SQLite raises for the same obstacle."""
+    error = sqlite3.OperationalError(str(refusal))
+    error.sqlite_errorname = next(
+        names[0] for names, found in _OBSTACLES.items() if found == obstacle(refusal)
+    )
+    return error

@@ -6,7 +6,7 @@ import os
 import sqlite3
 
 from holdover.errors import StoreError
-from holdover.store.database import IN_MEMORY, Database, Transaction, explain, obstacle
+from holdover.store.database import IN_MEMORY, Database, Transaction, as_sqlite_error, explain, obstacle
 from holdover.store.migrations import STEPS
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ MOST_COPIED = 256 * 2**20  # bytes of a store that are worth taking into memory,
 
 
 class StandIn(Database):
-    """The store as it is, or a copy in memory. It refuses every write with `refusal`, so none is lost.
+    """The store as it is, or a copy in memory. It refuses every write as the store did, so none is lost.
 
     A `copy` may be unsealed, to index into. An older format is always copied, and migrated there.
     """
@@ -46,7 +46,7 @@ class StandIn(Database):
 
     def writing(self, *, durably: bool = False) -> Transaction:
         if self._sealed:
-            raise self.refusal
+            raise as_sqlite_error(self.refusal)
         return super().writing()
 
     def _connect(self) -> sqlite3.Connection:

@@ -86,7 +86,7 @@ def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
                 '[inject] mode is "off", so no session is briefed', f"change it in {places.config_file}"
             )
     except HoldoverError as error:
-        yield Advice(str(error), "correct that file; until then hooks do nothing")
+        yield Advice(str(error), "correct that file; until then commands refuse to run")
 
 
 def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
