@@ -213,3 +213,41 @@ def test_case_53_the_brief_comes_on_a_machine_that_takes_two_seconds(hook, home,
             time.sleep(2)
             settings.unlink()
         assert QUESTION.encode() in process.stdout.read()
+
+
+@pytest.mark.parametrize("newer", [False, True])
+def test_a_locked_store_still_tells_the_memories(hook, home, project, asked, newer):
+    with home.library() as holdover:
+        holdover.sync()
+        holdover.remember("Always use yarn here", cwd=project)
+    with locked(home):
+        if newer:
+            home.claude(project, ago=0).chat("we switched to pnpm last week", QUESTION)
+        context = hook(project)
+    assert "Always use yarn here" in context and QUESTION in context
+    assert ('but later you said: "we switched to pnpm' in context) == newer
+
+
+def test_with_no_time_for_the_last_session_the_memories_still_come(hook, home, project, asked):
+    with home.library() as holdover:
+        holdover.sync()
+        holdover.remember("Never push to main.", cwd=project)
+    long = home.claude(project, ago=60).chat("Migrate the ledger")
+    long.row("api-request-blob", message="x" * 7 * 2**20)
+    with locked(home):
+        context = hook(project)
+    assert "Never push to main." in context and QUESTION not in context
+    assert "holdover resume" in hook.message
+
+
+def test_a_failure_in_the_background_is_told_at_the_next_start(hook, home, project, asked):
+    home.sync()
+    store = home.data / "holdover.db"
+    sound = store.read_bytes()
+    store.write_bytes(b"garbage " * 999)
+    hook(project, "end", session=asked.id)
+    hook.settle()
+    store.write_bytes(sound)
+    assert QUESTION in hook(project) and "in the background failed" in hook.message
+    hook.settle()
+    assert QUESTION in hook(project) and "failed" not in hook.message

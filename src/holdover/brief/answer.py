@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.brief.compose import Composer
-from holdover.brief.notes import BEHIND
+from holdover.brief.notes import BEHIND, on_forgotten
 from holdover.brief.wording import ago, shorten
 from holdover.find import choose
 from holdover.find.project import BESIDE, HERE, Project
@@ -47,7 +47,10 @@ class Answerer:
             ):
                 if not sessions.successor(db, stored):
                     return self._brief(choose.around(db, project, scope, stored))
-        return self._brief(choose.choose(db, project, scope))
+        choice = choose.choose(db, project, scope)
+        since = choice.session.ended if choice.session and choice.outcome == "found" else 0.0
+        self.options = self.options.replace(gaps=on_forgotten(db, project, scope, since))
+        return self._brief(choice)
 
     def of_session(self, stored: Stored) -> Brief:
         if stored.cwd and stored.cwd not in self.project.tiers:

@@ -37,6 +37,7 @@ class Options(Record):
     seconds: float = 0.8  # for the live checks
     behind: bool = False
     notes: list[str] = []
+    gaps: list[str] = []  # notes on newer work that was not read, which no budget may cut
     # Adds the memories to a brief's fields, and returns their section.
     memories: Callable[[Project, Stored | None, Brief], Row | None] | None = None
     memories_on_top: bool = False  # of the budget, rather than within it
@@ -82,6 +83,7 @@ class Composer:
         session, gist = self.present(stored), sessions.gist(db, stored)
         arrival = arrivals.get(db, stored.number)
         told = [*notes.on_state(session, arrival), *notes.on_choice(db, self.project, choice, self.folder)]
+        told += [Note(gap, urgent=True) for gap in options.gaps]
         removed = None
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
             _relocate(gist, old, self.project.root)
@@ -145,7 +147,8 @@ class Composer:
         return self.options.notes + [notes.BEHIND] * self.options.behind
 
     def _nothing(self, choice: Choice) -> Brief:
-        brief = Brief(choice.outcome, notes=self._general_notes(), behind=self.options.behind)
+        told = self.options.gaps + self._general_notes()
+        brief = Brief(choice.outcome, notes=told, behind=self.options.behind)
         text = notes.no_session(choice.agent)
         if stored := choice.session:
             brief.outcome, brief.session = "empty", self.present(stored)

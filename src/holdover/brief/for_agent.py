@@ -120,6 +120,11 @@ def changes(case: Case) -> Told | None:
     return Told(RESUMED, rows, _message(f"{plural(len(changed), 'change')} since this session: {changed[0]}"))
 
 
+def with_gaps(told: Told | None, lines: list[str]) -> Told | None:
+    """Newer work that was not read is said first, also before a brief of one line."""
+    return told and told.replace(rows=[*(budget.fixed("", "", 0, line) for line in lines), *told.rows])
+
+
 def with_flags(told: Told | None, lines: list[str]) -> Told | None:
     if not lines:
         return told

@@ -5,14 +5,14 @@ from __future__ import annotations
 from holdover.agents import PACKAGES
 from holdover.brief.case import Note
 from holdover.brief.wording import ago
-from holdover.find.project import ABOVE, BESIDE
-from holdover.store import arrivals, folders, sessions
+from holdover.find.project import ABOVE, BESIDE, HERE
+from holdover.store import arrivals, backlog, folders, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from holdover.find.choose import Choice
+    from holdover.find.choose import Choice, Scope
     from holdover.find.project import Project
     from holdover.model import Session
     from holdover.store.arrivals import Arrival
@@ -68,6 +68,17 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
     if newer := choice.passed_over:
         name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
         yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(db, newer)}.")
+
+
+def on_forgotten(db: Database, project: Project, scope: Scope, since: float) -> list[str]:
+    """Work after `since` in a session that was forgotten. A chat is not told: it may be another's."""
+    found = [] if scope.chat else backlog.forgotten_but_going_on(db, project.folders(HERE, BESIDE), since)
+    return [
+        f"Newer work is left out: it went on in a session that was forgotten ({agent} "
+        f"{session[: sessions.SHORT_ID]}, {ago(last)}), which is never read again."
+        for agent, session, last in found
+        if scope.admits(agent, session)
+    ][:1]
 
 
 def _is_nested(db: Database, project: Project, cwd: str | None) -> bool:

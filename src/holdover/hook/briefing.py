@@ -51,7 +51,8 @@ if TYPE_CHECKING:
 MAX_AGE = 7 * 86400
 PATIENCE = 0.15  # seconds to wait for a writer that shows no progress
 TAIL_ONLY = "Only the end of this session was read, as it is too long to index in time."
-MISSED = "A newer session could not be read; `holdover sync --problems` says why."
+NOT_INDEXED = "Newer work may be missing: nothing is indexed while Holdover's settings hold a mistake."
+NO_TIME = "The last session could not be read in time; `holdover resume` gives its brief."
 NOT_CHECKED = "Nothing was checked against the repository: there was no time."
 
 
@@ -70,6 +71,7 @@ class Briefing:
         self._behind = False
         self._cited = True
         self._notes: list[Note] = []
+        self._gaps: list[str] = []  # newer work that the brief may lack
 
     def answer(self) -> Answer | None:
         cwd, data = self.moment.cwd or os.getcwd(), self.config.places.data
@@ -82,10 +84,10 @@ class Briefing:
             self.project = Project(self.db, self.config, cwd)
             wanted = target.of(self.agent, self.moment, self.project)
             choice, told = self._choose(wanted), None
+            # The memories are the store's, also when the session was read aside, and they are read lazily.
             recalled = Recalled(Shelf(store, self.config, self.project, self.moment.chat))
             if choice and choice.session:
-                self._notes += [Note(MISSED, urgent=True)] * wanted.missed(self.db, choice.session)
-                told = self._tell(choice, choice.session)
+                told = for_agent.with_gaps(self._tell(choice, choice.session), self._gaps)
                 recalled.check_session(self.db, choice.session)
                 self._keep_if_missed(choice.session)
             if self.moment.event != "resume":  # that context has them already
@@ -108,6 +110,9 @@ class Briefing:
         return db
 
     def _choose(self, wanted: target.Latest) -> Choice | None:
+        if "exclude" in self.config.unread:
+            self._gaps.append(NOT_INDEXED)
+            return wanted.choice(self.db)
         sync = target.NarrowSync(self.db, self.config, self.env)
         sync.wanted = wanted.concerns
         try:
@@ -125,11 +130,21 @@ class Briefing:
                 self._behind = bool(wanted.unread(self.db))
                 most = recent.SMALL_BACKLOG
                 self.wants_sync = self._behind or backlog.size(self.db, self.project.excluded, most) > most
-            return wanted.choice(self.db)
+            choice = wanted.choice(self.db)
+            self._own_up(wanted.passed_over(self.db, choice))
+            return choice
         self.wants_sync = True
         self.db.connection.rollback()
-        with self.clock.until(INDEX_ASIDE):
-            return self._choose_aside(wanted)
+        try:
+            with self.clock.until(INDEX_ASIDE):
+                return self._choose_aside(wanted)
+        except Late:  # the memories and the flags are still worth telling
+            self.warnings.append(NO_TIME)
+            return None
+
+    def _own_up(self, gaps: list[str]) -> None:
+        self._gaps += gaps
+        self.warnings += gaps
 
     def _choose_aside(self, wanted: target.Latest) -> Choice | None:
         """The better of the store's choice and that among what it has not read, which then replaces it."""
@@ -151,9 +166,11 @@ class Briefing:
         self._behind = not sync.survey.complete or bool(wanted.unread(scratch))
         if fresh and fresh.session and (known is None or _rank(fresh) <= _rank(known)):
             self.db, self._cited = scratch, False
+            self._own_up(wanted.passed_over(scratch, fresh))
             self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in ends.shortened)
             return fresh
         unseen = ends.shortened & {stored.id for stored in sessions.where(scratch, "ending = 'empty'")}
+        self._own_up(wanted.passed_over(scratch, known))
         scratch.close()
         if unseen or not sync.survey.complete:
             raise Late  # there may be a newer session in what was not looked at

@@ -6,6 +6,7 @@ import json
 import os
 
 from holdover import agents
+from holdover.brief import notes
 from holdover.find import choose, recent
 from holdover.find.choose import Choice, Scope
 from holdover.find.project import ABOVE, HERE
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
     from holdover.find.project import Project
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
-    from holdover.store.sessions import Stored
     from holdover.store.sync import Progress
+
+MISSED = "A newer session could not be read; `holdover sync --problems` says why."
+FORGOTTEN = "This session was forgotten, so what you do in it reaches no brief; a new session will."
 
 
 class NarrowSync(Sync):
@@ -55,11 +58,14 @@ class Latest:
     def catch_up(self, sync: NarrowSync) -> None:
         recent.catch_up(sync, self.project, self.scope)
 
-    def missed(self, db: Database, chosen: Stored) -> bool:
-        """Whether a newer session could not be read."""
+    def passed_over(self, db: Database, choice: Choice | None) -> list[str]:
+        """A sentence for each kind of work that is newer than the choice, and was not read."""
+        since = choice.session.ended if choice and choice.session else 0.0
         sql = """SELECT 1 FROM sources WHERE cwd IN (SELECT value FROM json_each(?)) AND error NOT NULL
             AND last > ? AND session != ? AND parent IS NULL AND NOT gone"""
-        return bool(db.value(sql, json.dumps(self._folders() or []), chosen.ended, self.moment.session))
+        values = json.dumps(self.project.folders()), since, self.moment.session
+        found = [MISSED] if db.value(sql, *values) else []
+        return found + notes.on_forgotten(db, self.project, self.scope, since)
 
     def choice(self, db: Database) -> Choice | None:
         choice = choose.choose(db, self.project, self.scope)
@@ -74,6 +80,9 @@ class LatestInChat(Latest):
 
     def _folders(self) -> None:
         return None
+
+    def passed_over(self, db: Database, choice: Choice | None) -> list[str]:
+        return []  # it may be another chat's
 
     def catch_up(self, sync: NarrowSync) -> None:
         sync.survey.everything()
@@ -96,6 +105,10 @@ class Own(Latest):
 
     def _folders(self) -> None:
         return None
+
+    def passed_over(self, db: Database, choice: Choice | None) -> list[str]:
+        sql = "SELECT 1 FROM forgotten WHERE id = ? AND agent = ?"
+        return [FORGOTTEN] if db.value(sql, self.moment.session, self.agent) else []
 
     def catch_up(self, sync: NarrowSync) -> None:
         db, survey, moment = sync.db, sync.survey, self.moment

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.keep.records import Memory
     from holdover.keep.shelf import Shelf
+    from holdover.model import Event
+    from holdover.store.database import Database
     from holdover.store.sessions import Stored
 
 MOST = 2  # later statements that are told with one memory
@@ -65,12 +67,22 @@ class Doubts:
         known = Known(self.db, sorted(rows, key=lambda row: -row.stated))
         oldest = min((row.stated for row in self.active), default=None)
         for stored in sources.sessions_since(self.shelf, oldest, kept=False) if oldest is not None else ():
-            for row in self._not_yet_kept(stored, known):
+            prompts = sources.prompts(self.db, stored.number, memories.progress(self.db, stored)[0])
+            for row in self._not_yet_kept(stored, prompts, known):
                 known.add(row)
         return known
 
-    def _not_yet_kept(self, stored: Stored, known: Known) -> list[Row]:
-        prompts = sources.prompts(self.db, stored.number, memories.progress(self.db, stored)[0])
+    def add_unsaved(self, aside: Database, stored: Stored) -> None:
+        """Take in the user's words in a session that could not be saved, as far as the store lacks them."""
+        saved = self.db.value(
+            "SELECT ended FROM sessions WHERE id = ? AND agent = ?", stored.id, stored.agent
+        )
+        if sources.is_users(aside, stored) and stored.chat == self.shelf.chat:
+            prompts = [each for each in sources.prompts(aside, stored.number, 0) if each.time > (saved or 0)]
+            for row in self._not_yet_kept(stored, prompts, self.known):
+                self.known.add(row)
+
+    def _not_yet_kept(self, stored: Stored, prompts: list[Event], known: Known) -> list[Row]:
         if not any(known.near(Meaning(prompt.text[:LONGEST_PROMPT])) for prompt in prompts):
             return []  # which spares a hook the rules' patterns
         from holdover.keep import rules

@@ -46,6 +46,8 @@ class Recalled:
         """Put first what bears on the work of this session."""
         if not self.doubts.active:
             return
+        if db is not self.shelf.db:
+            self.doubts.add_unsaved(db, stored)
         gist = sessions.gist(db, stored)
         quotes = [
             quote for exchange in gist.exchanges for quote in (exchange.request, exchange.result) if quote

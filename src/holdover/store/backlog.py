@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from holdover.store.database import Database
 
 MAX_NESTING = 20
+# Conditions on a row of `sources`.
+FORGOTTEN = """EXISTS (SELECT 1 FROM forgotten f
+    WHERE f.id IN (sources.session, sources.parent) AND f.agent = sources.agent)"""
+_UNREAD = f"pending AND coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?)) AND NOT {FORGOTTEN}"
 
 
 class Waiting(Record):
@@ -61,6 +65,15 @@ def size(db: Database, excluded: Collection[str], most: int) -> int:
     return total
 
 
+def forgotten_but_going_on(
+    db: Database, folders: Collection[str], since: float
+) -> list[tuple[str, str, float]]:
+    """The agent, id and last activity, newest first. Only new records make a forgotten source pending."""
+    sql = f"""SELECT agent, session, last FROM sources WHERE pending AND last > ? AND parent IS NULL
+        AND cwd IN (SELECT value FROM json_each(?)) AND {FORGOTTEN} ORDER BY last DESC"""
+    return db.rows(sql, since, json.dumps(list(folders)))
+
+
 def _owner(db: Database, agent: str, session: str, parent: str | None) -> tuple[str, bool]:
     """The session that a subagent folds into. If its parent is unknown, it is an orphan and stands alone."""
     for _ in range(MAX_NESTING):
@@ -71,7 +84,3 @@ def _owner(db: Database, agent: str, session: str, parent: str | None) -> tuple[
             break
         session, parent = parent, row[0]
     return session, True
-
-
-_UNREAD = """pending AND coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?))
-    AND NOT EXISTS (SELECT 1 FROM forgotten f WHERE f.id IN (session, parent) AND f.agent = sources.agent)"""

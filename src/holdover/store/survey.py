@@ -9,6 +9,7 @@ import time
 from holdover import agents, digest, redact
 from holdover.agents.base import Source
 from holdover.errors import UsageError
+from holdover.store.backlog import FORGOTTEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 SETTLED = 2.0  # seconds; a shelf that changed more recently may change again without a new stamp
 STARTING = 86400.0  # for so long a file with no session in it yet is expected to get one
 UPGRADED = "upgraded"  # in `meta`, until `upgrade.finish` has run
+READ_AGAIN = f"UPDATE sources SET pending = 1 WHERE session NOT NULL AND NOT {FORGOTTEN}"
 
 
 def version_of(agent: Agent) -> str:
@@ -140,7 +142,7 @@ class Survey:
         for agent in agents.every():
             if (before := db.meta(f"version {agent.name}")) != version_of(agent):
                 with db.writing():
-                    db.run("UPDATE sources SET pending = 1 WHERE agent = ? AND session NOT NULL", agent.name)
+                    db.run(f"{READ_AGAIN} AND agent = ?", agent.name)
                     db.set_meta(f"version {agent.name}", version_of(agent))
                     sql = "SELECT 1 FROM digests WHERE version NOT LIKE '%.' || ?"  # recorded with no sync
                     if before or db.value(sql, _shared_version()):
@@ -254,12 +256,13 @@ class Survey:
         return head, None
 
 
-_UPSERT = """
+_UPSERT = f"""
     INSERT INTO sources
         (agent, path, name, shelf, stamp, size, session, parent, cwd, last, headless, pending, error)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET
-        pending = excluded.pending AND (pending OR stamp != excluded.stamp OR error NOT NULL),
+        pending = excluded.pending AND (pending
+            OR iif({FORGOTTEN}, excluded.last > last, stamp != excluded.stamp OR error NOT NULL)),
         shelf = coalesce(excluded.shelf, shelf), stamp = excluded.stamp, size = excluded.size,
         session = coalesce(excluded.session, session), parent = coalesce(excluded.parent, parent),
         cwd = coalesce(excluded.cwd, cwd), last = excluded.last, headless = excluded.headless,

@@ -13,6 +13,7 @@ from holdover.digest.fold import Fold
 from holdover.store import digests, events, folders, memories, search_index, sessions
 from holdover.store.database import Database
 from holdover.store.repair import salvage
+from holdover.store.survey import READ_AGAIN
 from holdover.store.writer import Writer
 
 # What is made anew here, or by the next sync.
@@ -30,7 +31,7 @@ def fill(db: Database, old: sqlite3.Connection) -> list[str]:
     for table in salvage.tables(old):
         if table not in DERIVED:
             salvage.copy(old, db.connection, table)
-    db.run("UPDATE sources SET pending = 1 WHERE session NOT NULL")
+    db.run(READ_AGAIN)
     # Events outlive a lost source, whose number must not go to another.
     (highest,) = old.execute("SELECT coalesce(max(source), 0) FROM events").fetchone()
     db.run("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'sources'", highest)
