@@ -77,7 +77,7 @@ class Sender:
         from holdover.store.database import Database
 
         pinned = bool(os.environ.get("HOLDOVER_HOME"))
-        board = Board(Folders(config.load(self.places), os.environ, pinned))
+        board = Board(Folders(config.usable(self.places, needs="flags"), os.environ, pinned))
         with closing(Database(self.places.store)) as db:
             dispatch = Dispatch(board, db, os.environ)
             dispatch.drain()
