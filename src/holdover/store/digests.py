@@ -7,7 +7,7 @@ import zlib
 
 from holdover.digest.conclude import conclude
 from holdover.record import Record
-from holdover.store import events, loops, search_index, withdrawing
+from holdover.store import dating, events, loops, search_index, withdrawing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,14 +55,15 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
         claims.started = claims.ended = head.last
         claims.edits = [edit.replace(time=head.last) for edit in claims.edits]
         claims.commits = [commit.replace(time=head.last) for commit in claims.commits]
+    dating.bring_back(claims, facts, ledger.last_at, head.last)
     columns = {
         "title": gist.title,
         "other_titles": "\n".join(gist.other_titles),
         "cwd": cwd,
         "branch": gist.branch,
         "chat": facts.get("chat"),
-        "started": fold.started or head.last,
-        "ended": fold.ended or head.last,
+        "started": claims.started or claims.ended,
+        "ended": claims.ended,
         "events": ledger.count,
         "prompts": fold.prompts,
         "ending": gist.ending,

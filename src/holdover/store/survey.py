@@ -9,6 +9,7 @@ import time
 from holdover import agents, digest, redact
 from holdover.agents.base import Source
 from holdover.errors import UsageError
+from holdover.store import dating
 from holdover.store.backlog import FORGOTTEN
 
 TYPE_CHECKING = False
@@ -50,6 +51,7 @@ class Survey:
         self.deadline = deadline
         self.errors: list[str] = []
         self.complete = True
+        self._began = time.time()
 
     def everything(self) -> None:
         self._shelves(None)
@@ -225,7 +227,8 @@ class Survey:
             about: tuple[object, ...] = (None, None, None, time.time(), False)
             if head:
                 parent, cwd = (text and printable(text) for text in (head.parent, head.cwd))
-                about = (printable(head.id), parent, cwd, head.last, head.headless)
+                last = dating.last_activity(source.path, head.last, self._began)
+                about = (printable(head.id), parent, cwd, last, head.headless)
             rows.append(
                 (
                     agent.name,

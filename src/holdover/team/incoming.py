@@ -9,7 +9,7 @@ from holdover.config import Config
 from holdover.digest.fold import Fold
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event
-from holdover.store import arrivals, digests, loops, memories, recorded, sessions
+from holdover.store import arrivals, dating, digests, loops, memories, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -119,7 +119,8 @@ class Incoming:
             if not arrival or arrival.owner != new.owner or stored.agent != new.agent:
                 return False
             if not (self.pulled and arrival.pulled):
-                return (new.ended, new.last_at) > (stored.ended, memories.last_event(self.db, stored))
+                ended = stored.ended if dating.is_ahead(new.ended) else new.ended
+                return (ended, new.last_at) > (stored.ended, memories.last_event(self.db, stored))
         return True
 
 
