@@ -9,6 +9,7 @@ import time
 
 from holdover.errors import StoreError, StoreLockedError
 from holdover.store.migrations import STEPS
+from holdover.system import mounts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 APPLICATION_ID = 0x484F4C44  # "HOLD"
 PATIENCE = 5.0
+COMMIT_WAIT = 2.0  # seconds; with no write-ahead log, a reader and a commit wait for each other
 IN_MEMORY = ":memory:"
 
 # Each ends the sentence "The store is …".
@@ -40,6 +42,7 @@ class Database:
         self.path = path
         self.patience = patience
         self.deadline: float | None = None  # on the monotonic clock; no lock is waited for beyond it
+        self._is_shared = path != IN_MEMORY and mounts.is_shared(path)
         try:
             self.connection = self._connect()
         except sqlite3.Error as error:
@@ -105,11 +108,15 @@ class Database:
                         seen, give_up = progress, now + self.patience
                     time.sleep(0.002)
         finally:
-            self.run(f"PRAGMA busy_timeout = {int(self.patience * 1000)}")
+            self._be_patient()
+
+    def _be_patient(self) -> None:
+        seconds = max(self.patience, COMMIT_WAIT) if self._is_shared else self.patience
+        self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
 
     def _progress(self) -> int:
         try:
-            return os.stat(f"{self.path}-wal").st_mtime_ns
+            return os.stat(self.path if self._is_shared else f"{self.path}-wal").st_mtime_ns
         except OSError:
             return 0
 
@@ -125,14 +132,31 @@ class Database:
         return sqlite3.connect(path, timeout=self.patience, isolation_level=None)
 
     def _prepare(self) -> None:
+        self._be_patient()
         self.run("PRAGMA foreign_keys = ON")
         self.run("PRAGMA checkpoint_fullfsync = ON")  # or macOS could lose in the file what the log had kept
         self.run("PRAGMA secure_delete = ON")  # what is forgotten must not linger in free pages
-        if self._version() < len(STEPS):
-            self.insist("PRAGMA journal_mode = WAL")
+        version = self._version()
+        self._choose_journal(is_new=version == 0)
+        if version < len(STEPS):
             with self.writing():
                 self._migrate(self._version())
-        self.run("PRAGMA synchronous = NORMAL")
+        if self.value("PRAGMA journal_mode") == "wal":  # which a power cut cannot damage even so
+            self.run("PRAGMA synchronous = NORMAL")
+
+    def _choose_journal(self, *, is_new: bool) -> None:
+        """A write-ahead log needs shared memory, so two machines that use one would damage the store.
+
+        It is never turned on again: the machine that serves the folder takes it for a local one.
+        """
+        if self._is_shared:
+            try:
+                self.run("PRAGMA journal_mode = DELETE")
+            except sqlite3.OperationalError as error:
+                if not obstacle(error):  # else it is in use or read-only, and the next opening tries again
+                    raise
+        elif is_new:
+            self.insist("PRAGMA journal_mode = WAL")
 
     def _version(self) -> int:
         version: int
@@ -194,8 +218,12 @@ class Transaction:
             if kind:
                 self.db.run("ROLLBACK TO part")
             self.db.run("RELEASE part")
-        else:
+            return
+        try:
             self.db.run("ROLLBACK" if kind else "COMMIT")
+        except sqlite3.OperationalError:
+            self.db.connection.rollback()  # a commit that a reader has held up would keep its lock
+            raise
 
 
 def _is_busy(error: sqlite3.Error) -> bool:

@@ -70,6 +70,9 @@ class StandIn(Database):
         source.execute("PRAGMA temp_store = MEMORY")
         return source
 
+    def _choose_journal(self, *, is_new: bool) -> None:
+        pass  # it writes no file
+
     def _back_up(self, target: str) -> None:
         pass  # the file stays as it is
 
@@ -106,8 +109,8 @@ def _read_only(path: str) -> sqlite3.Connection:
     try:
         return _opened(path, "mode=ro")
     except sqlite3.Error as error:
-        if not obstacle(error):
-            raise
+        if not obstacle(error) or os.path.exists(f"{os.path.realpath(path)}-journal"):
+            raise  # with that journal, the file may be half written
     log = f"{os.path.realpath(path)}-wal"
     if not (os.path.exists(log) and os.path.getsize(log)):
         return _opened(path, "immutable=1")
