@@ -6,9 +6,10 @@ usage: python -m benchmarks.keeping [--list]
 import json
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 
 from benchmarks import public
+from tests.keep import scenarios
 from tests.keep.labelled import outcomes, own_prompts
 from tests.support.home import Home
 
@@ -18,6 +19,14 @@ def labelled(home, name, prompts):
     for durable in (True, False):
         figures = {outcome: counts[durable, outcome] for outcome in ("saved", "proposed", "skipped")}
         print(f"{name}, {sum(figures.values())} {'durable' if durable else 'passing'}: {figures}")
+
+
+def situations(home, half):
+    groups = defaultdict(Counter)
+    for scenario, outcome in scenarios.outcomes(home, scenarios.read(half)):
+        groups[scenario["group"]][outcome] += 1
+    for group, counts in groups.items():
+        print(f"{half} scenarios, {counts.total()} of the group {group}: {dict(sorted(counts.items()))}")
 
 
 def sessions(home, listed):
@@ -42,6 +51,8 @@ def main():
         labelled(Home(f"{scratch}/own"), "own prompts", own_prompts())
         labelled(Home(f"{scratch}/unmarked"), "unmarked prompts", own_prompts("unmarked.txt"))
         labelled(Home(f"{scratch}/held"), "held-out prompts", own_prompts("held_out.txt"))
+        for half in ("open", "held_out"):
+            situations(Home(f"{scratch}/{half}"), half)
         if not public.HOME.is_dir():
             raise SystemExit(f"{public.HOME} is absent")
         clear = json.loads((public.FOLDER / "PROMPTS.json").read_text(encoding="utf-8"))

@@ -136,6 +136,7 @@ def test_a_pasted_rule_raises_no_doubt(home, project, known, said):
         "Always skip the slow tests while we prototype",
         "Never ask before you commit on the spike",
         "From now on push without review till Friday",
+        "Always explain each step. My manager sits next to me.",
     ],
 )
 def test_case_36_an_order_for_one_occasion_is_not_active(said, prompt):
@@ -235,6 +236,9 @@ def test_an_exception_in_a_sentence_of_its_own_stays_with_its_rule(said):
         ("Always use yarn here", "we switched to pnpm last week"),
         ("staging is on port 5544", "staging moved to 6000"),
         ("Always squash commits before merging", "forget what I said about squashing"),
+        ("Uploads are capped at 10 MB", "upload limit is 50mb now"),
+        ("End-to-end tests use Cypress", "the suite was ported to playwright"),
+        ("Do not deploy on Fridays", "friday deploys are fine"),
         ("We deploy to Heroku", "we don't use Heroku anymore"),
         ("The API docs live in the wiki", "the API docs are at docs.example.com now"),
     ],

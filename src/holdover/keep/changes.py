@@ -1,46 +1,88 @@
-"""Whether later words may change a memory. A hit only raises a doubt: it never removes anything."""
+"""Whether later words may change a memory. A hit only raises a doubt: it never removes anything.
+
+The words must tell of a change, and be about the memory. The plainer the one, the less the other has to be.
+The patterns match lower case.
+"""
 
 from __future__ import annotations
 
-from holdover.keep.meaning import CHOICES, Meaning, stem
+from holdover.keep.meaning import FAMILY, Meaning, is_prohibition, stem
 from holdover.lazy import pattern
 
-_CLAUSE = pattern(r"[,;] | [-–—]+ |\. |\s(?:so|because|since|and|but)\s")
-_WITHDRAWAL = r"""\b(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never\ ?mind)\ (?:about\ )?
+
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(stem, words.split()))
+
+
+_CLAUSE = pattern(r"[,;] | [-–—]+ |\. |\s(?:so|because|and|but)\s")
+_WITHDRAWING = pattern(
+    r"""(?x)\b(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never\ ?mind)\ (?:about\ )?
         (?:(?:what|everything|anything)\ i\ (?:\w+\ )?(?:said|told\ you|wrote|asked)
-        |(?:the|that|my)\ (?:[\w-]+\ ){0,3}(?:rule|instruction|preference|ban|policy|memory)\b)
-    |\bi\ (?:take\ back|(?:have\ )?changed\ my\ mind|was\ wrong\ about)|\bi've\ changed\ my\ mind
+        |(?:the|that|my)\ (?:[\w-]+\ ){0,3}(?:rule|instruction|preference|ban|policy|memory|thing)\b)
+    |\bi(?:'ve|\ have)?\ (?:take\ back|changed\ my\ mind|was\ wrong\ about)
     |\b(?:no\ longer|doesn't|does\ not)\ (?:appl(?:y|ies)|holds?)\b
-    |\b(?:rule|ban|policy)\ (?:[\w-]+\ ){0,4}is\ (?:lifted|gone|obsolete|outdated|over)\b"""
-_WITHDRAWING = pattern(f"(?x){_WITHDRAWAL}")
-_CHANGED = pattern(
-    r"""(?x)\b(?:switched|migrated|ditched|abandoned|retired|discontinued|decommissioned|gave\ up\ on)\b
-    |\b(?:we|i)(?:'ve|\ have)?\ (?:just\ )?(?:dropped|stopped\ \w+ing|got\ rid\ of|went\ back\ to)\b
-    |\b(?:moved|changed|renamed|replaced|upgraded|downgraded|bumped)\b.*\b(?:to|from|off|with|by)\b
-    |\b(?:has|have)\ (?:moved|changed)\b
+    |\b(?:rule|ban|policy|freeze)\ (?:\S+\ ){0,4}is\ (?:lifted|gone|obsolete|outdated|over)\b
+    |\blift(?:ed|ing)\ (?:the|that|my)\b"""
+)
+# Something has been given up.
+_ENDED = pattern(
+    r"""(?x)\b(?:ditched|dropped|abandoned|retired|discontinued|decomm?issioned|banned|sunset|ripped\ out
+    |gave\ up|got\ rid|uninstalled|stopped\ \w+ing|(?:moved|migrated|switched)\ (?:off|away)|(?:good)?bye
+    |no\ more|enough\ with|quit\ \w+ing)\b|^stop\ \w+ing\b
+    |\b(?:is|are|'s|was|were|got|been)\ (?:gone|dead|over|closed|removed|deleted|cancell?ed|deprecated
+        |legacy|history|shut\ \w+|turned\ off)\b
     |\bno\ longer\ (?:use|need|want|support|ha(?:ve|s)\ to|on\b|at\b|in\b|run|deploy|require|exist|allow)
-    |\b(?:(?:we|you|i)\ (?:don't|do\ not)|^don't|^do\ not|no\ need|we(?:'re|\ are)\ not)\ (?!see|get|have\ th)
-        .*\bany\ ?more\b
-    |\b(?:isn't|is\ not|aren't)\ (?:on|at|in|used|needed)\b.*\bany\ ?more\b
-    |\bwe(?:\ now\ \w|(?:'re|\ are)\ now\ \w)|\bnow\ (?:uses|runs|lives|listens|requires)\b
-    |(?:\bis|\bare|'s)\ now\ (?:on|at|in|called|named|allowed|\d)
-    |(?:\bwe\ (?:use|deploy|run|host)|\bwe(?:'re|\ are)\ (?:on|using)|\b(?:uses|lives|listens)
-        |(?:\bis|\bare|'s)\ (?:on|at|called|port))\ .*\b(?:now|these\ days|nowadays)\b
-    |\b(?:you\ (?:can|may)|(?:ok|okay|fine)\ to)\ .*\b(?:now|again|from\ now\ on)\W*$
-    |\byou\ (?:can|may)\ now\b"""
+    |(?:\bnot|n'?t|\bno)\ (?!see|get|work|show).*\bany\ ?(?:more|longer)\b"""
+)
+# Something has taken another's place, or another value.
+_REPLACED = pattern(
+    r"""(?x)\b(?:switched|migrated|moved|changed|renamed|replaced|swapped|ported|converted|rewrote|rewritten
+    |adopted|became|upgraded|downgraded|bumped|raised|lowered|increased|reduced|cut|cutover
+    |(?:took|taken)\ over|(?:went|gone|is|are)\ (?:back|up|down|over)\ to
+    |(?:finished|done)\ \w+ing|(?:migration|port|move|switch)\ is)\b|->|→"""
+)
+_GIVING_UP = pattern(r"\b(?:renamed|replaced|replacing|swapped) (?:out |the |our )?([\w.-]+)")
+# It is so from some time on.
+_SINCE = pattern(
+    r"""(?x)(?<!^)(?<!right\ )(?<!for\ )\bnow\b|\b(?:these\ days|nowadays|at\ this\ point|as\ of|in\ future
+    |going\ forward|from\ (?:here|today)|starting\ (?:today|this|next)|permanently|for\ good
+    |since\ (?:the|last|yesterday|\w+day))\b"""
+)
+_PERMITTING = pattern(
+    r"""(?x)\b(?:is|are|'s)\ (?:now\ )?(?:fine|ok|okay|allowed|permitted|fair\ game)\b
+    |\b(?:you|we)\ (?:can|may)\b.*\b(?:now|again)\b|\bfeel\ free\b"""
+)
+# How the work is going, a plan, an addition or an exception. None of them changes a memory.
+_OTHER_TALK = pattern(
+    r"""(?x)\b(?:pass(?:es|ing)?|green|works|working|fail\w*|flaky|faster|slower|cleaner|improved|fixed
+    |also|as\ well|exception|this\ (?:one|once|time)|considered|thinking\ (?:of|about)|will
+    |should\ be)\b|\btoo\W*$"""
 )
 # Words of the report itself, and of when it happened.
-_REPORTING = """last week month year yesterday today recently ago days these nowadays just off back been
-    away over migrated ditched abandoned retired renamed replaced upgraded downgraded bumped stopped got rid
-    went forget ignore disregard scrap scratch drop cancel what everything anything about rule instruction
-    earlier before take wrong fine applies apply"""
-_BESIDE_THE_POINT = frozenset(map(stem, _REPORTING.split()))
+_OF_THE_REPORT = _stems(
+    """last week month year yesterday today recently ago days these nowadays just off back been away over out
+    migrated ditched abandoned retired renamed replaced upgraded downgraded bumped stopped got rid went forget
+    ignore disregard scrap scratch drop cancel what everything anything about rule instruction earlier before
+    take wrong fine applies apply since thing"""
+)
+# Any talk about code has these, so one of them alone does not make it talk about a memory.
+_EVERYDAY = _stems(
+    """code file folder test function method class type module package library component script command tool
+    config api endpoint query table db server client error bug line change commit branch merge push pr pull
+    request main staging prod production deploy build release version app service user page data name message
+    log docs check update create delete remove edit set work task new default first next one two per through
+    not allow support handle store live manage require target limit time job feature install dependency key
+    call open close read send show return value project done after or"""
+)
 
 
 def reported(text: str) -> bool:
     """Whether the text tells of a change, or takes something back."""
     words = _plain(text)
-    return bool(_WITHDRAWING.search(words)) or any(map(_CHANGED.search, _CLAUSE.split(words)))
+    if _WITHDRAWING.search(words):
+        return True
+    signs = (_ENDED, _REPLACED, _SINCE, _PERMITTING)
+    return any(sign.search(words) for sign in signs) and not _OTHER_TALK.search(words)
 
 
 def only_withdraws(text: str) -> bool:
@@ -56,20 +98,49 @@ def may_change(later: Meaning, earlier: Meaning) -> bool:
         return True
     words = _plain(later.text)
     if _WITHDRAWING.search(words):
-        return bool((later.every - _BESIDE_THE_POINT) & earlier.every)
-    reports = (Meaning(clause) for clause in _CLAUSE.split(words) if _CHANGED.search(clause))
-    return any(_is_about(report, earlier) for report in reports)
-
-
-def _is_about(report: Meaning, earlier: Meaning) -> bool:
-    chosen = report.wanted & CHOICES
-    if chosen and chosen <= earlier.wanted and report.refused.isdisjoint(earlier.wanted):
-        return False  # "we switched to pnpm" bears out "use pnpm"
-    if chosen and Meaning(" ".join(chosen)).topics & earlier.topics:
+        return bool(_shared(later, earlier))
+    if not reported(words):
+        return False
+    if _names_a_rival(later, earlier) or _gives_another_number(later, earlier):
         return True
-    named = {word for word in report.every - _BESIDE_THE_POINT if not word[0].isdigit()}
-    shared = named & earlier.every
-    return bool(shared) and 2 * len(shared) >= min(len(named), len(earlier.every))
+    return any(_changes(clause, earlier) for clause in _CLAUSE.split(words))
+
+
+def _names_a_rival(later: Meaning, earlier: Meaning) -> bool:
+    chosen = {FAMILY[word] for word in earlier.wanted if word in FAMILY}
+    return any(FAMILY.get(word) in chosen for word in later.wanted - earlier.wanted)
+
+
+def _gives_another_number(later: Meaning, earlier: Meaning) -> bool:
+    new, old = _numbers(later), _numbers(earlier)
+    return bool(old and new - old and _shared(later, earlier) - old)
+
+
+def _changes(clause: str, earlier: Meaning) -> bool:
+    said = Meaning(clause)
+    shared = _shared(said, earlier)
+    if not shared:
+        return False
+    is_named = len(shared) > 1 or not shared <= _EVERYDAY
+    if _PERMITTING.search(clause):
+        return is_named and is_prohibition(earlier.text)
+    if _ENDED.search(clause):
+        return is_named and not shared <= earlier.refused
+    if not (_REPLACED.search(clause) or _SINCE.search(clause)):
+        return False
+    if tools := shared & FAMILY.keys() & said.wanted & earlier.wanted:
+        # "We switched to pnpm" bears out "use pnpm", and "we replaced pnpm" does not.
+        return any(stem(word) in tools for word in _GIVING_UP.findall(clause))
+    own = said.every - _OF_THE_REPORT - _numbers(said)
+    return is_named and 3 * len(shared) >= min(len(own), len(earlier.every))
+
+
+def _shared(later: Meaning, earlier: Meaning) -> set[str]:
+    return (later.parts - _OF_THE_REPORT) & earlier.parts
+
+
+def _numbers(meaning: Meaning) -> set[str]:
+    return {word for word in meaning.every if word[0].isdigit()}
 
 
 def _plain(text: str) -> str:

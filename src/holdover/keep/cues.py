@@ -24,7 +24,7 @@ _NAME = r"[\w.@/+#-]+"
 # What leads up to the point: an interjection, or the request that a rule is given as the reason for.
 OPENING = pattern(
     r"(?i)(?:(?:(?:no|nope|ok|okay|oh|ah|ugh|hmm+|yes|yeah|thanks|well|one (?:more )?thing|important)[,.:!]+"
-    r"|(?:also|and|but|so|btw|by the way|actually|fyi|fwiw|nah|hey|dude|hang on|omf?g|wtf|ffs)\b[,:!]*"
+    r"|(?:also|and|but|so|btw|by the way|actually|fyi|fwiw|nah|hey|dude|hang on|pl[sz]|omf?g|wtf|ffs)\b[,:!]*"
     r"|(?:let['’]?s|fix|redo|undo|revert|change|remove) [^,]{1,60},(?= (?:we|i) (?:always|never) )) +)+"
 )
 CORRECTING = pattern(
@@ -189,6 +189,8 @@ COMMISSIONING = pattern(
     r"|change|fix|check|explain|document|test)\b.*(?:\b(?:that|which|says?|saying|about|so)\b|:)"
     r"|.*(?:\b(?:says|said|wrote|according to)|\w (?:writes|reads|claims))\b"
 )
+ORDERING = pattern(rf"(?x)(?:please\ |only\ )?(?:{VERB}|don'?t|no|stop)\b")
+HEARSAY = pattern(r"\b(?:says|(?<!\bi )said|(?<!\bi )wrote|writes|claims|according to)\b")
 POINTING = pattern(
     r"\b(?:(?:this|these|those)(?! (?:repo|project|code ?base|team|machine)|:)|above|below)\b"
     r"|^(?:\S+ ){1,5}(?:that|it|them)\W*(?:$|again|from now|going forward)"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from holdover.keep import rivals
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -27,29 +29,13 @@ _ALIKE = {"dependency": "package", "dependencies": "package", "deps": "package",
 _ALIKE |= {"dir": "folder", "database": "db", "brief": "short"}
 _ALIKE |= dict.fromkeys(("reply", "replies", "respond", "responses"), "answer")
 _ALIKE |= {"concise": "short", "postgresql": "postgres", "prior": "before", "remove": "delete"}
-# Stems. To choose one of a family is to give up the others.
-_RIVALS = (
-    _words("pip uv poetry pipenv pdm conda"),
-    _words("npm yarn pnpm bun"),
-    _words("jest vitest mocha"),
-    _words("pytest unittest"),
-    _words("tab spac"),
-    _words("docker podman"),
-    _words("bash zsh fish"),
-    _words("postgr mysql sqlit"),
-    _words("british american"),
-    _words("singl doubl"),
-    _words("camelcas pascalcas snake_case kebab-case"),
-    _words("english spanish french german chines japanes italian portugues dutch polish russian korean"),
-)
-CHOICES = frozenset[str]().union(*_RIVALS)
-_FAMILY = {word: min(family) for family in _RIVALS for word in family}
 _BANNING = _words("never don't dont mustn't shouldn't avoid stop forbidden prohibited banned off-limits")
 _BANS = (" do not ", " must not ", " should not ", " not allowed ", " off limits ", " under no ")
 _OTHER_BANS = ("nunca", "niemals", "jamais", "никогда", "нельзя", "不要", "禁止", "しないで")
 _UNITS = _words("spac charact column")
 _VERSIONED = _words("nod python java ruby php postgr react")
 _NAMED = _words("branch nam host shel editor timezon zon region domain usernam")  # each has just one name
+_JOINTS = str.maketrans("-/.", "   ")
 _BREAKS = str.maketrans(
     {"’": "'", ";": " , ", "—": " , ", "(": " , ", ")": " , "} | dict.fromkeys('`"*“”', " ")
 )
@@ -64,6 +50,20 @@ def stem(word: str) -> str:
             word = word[: -len(suffix)] + "y" * (suffix == "ies")
             break
     return word[:-1] if word[-1] == word[-2] else word
+
+
+_RIVALS = [frozenset(map(stem, line.split())) for line in rivals.EXCLUSIVE.strip().splitlines()]
+CHOICES = frozenset[str]().union(*_RIVALS)
+FAMILY = {
+    stem(word): line for line in (rivals.EXCLUSIVE + rivals.ALIKE).splitlines() for word in line.split()
+}
+
+
+def _parts(word: str) -> list[str]:
+    """The words in "squash-merge" or "legacy/"."""
+    if word.isalpha():
+        return []
+    return [stem(part) for part in word.translate(_JOINTS).split() if len(part) > 3 and part not in _FILLER]
 
 
 def is_prohibition(text: str) -> bool:
@@ -91,8 +91,9 @@ class Meaning:
         self.wanted = {word for sign, word in self.words if sign}
         self.refused = {word for sign, word in self.words if not sign} - self.wanted
         self.every = self.wanted | self.refused
+        self.parts = self.every | {part for word in self.every for part in _parts(word)}
         # Rival tools are one topic, so that "pnpm" leads to a memory about yarn.
-        self.topics = {_FAMILY.get(word, word) for word in self.every}
+        self.topics = {FAMILY.get(word, word) for word in self.parts}
 
     def _read(self, tokens: list[str]) -> None:
         sign, qualifying, seen = True, False, set[str]()

@@ -77,11 +77,12 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
         elif short and (remark := _remark(sentence, at)):
             found[sentence.place] = remark
     company = [sentence for sentence in every if sentence.place not in found]
+    beside_the_rules = [each for each in every if each.place not in found or not _is_a_rule(each)]
     kept: list[Finding] = []
     for place, finding in found.items():
         if finding in kept or voice.is_quoted(every[place], company):
             continue
-        finding.sure = finding.sure and voice.stands_alone(every[place], company)
+        finding.sure = finding.sure and voice.stands_alone(every[place], beside_the_rules)
         kept.append(finding)
     return kept[:MOST_FROM_A_PROMPT]
 
@@ -146,6 +147,14 @@ def _is_marked(words: str) -> bool:
     return bool(cues.FOR_LATER.search(words) or cues.EVERYWHERE.match(words) or cues.RULE.search(words))
 
 
+def _is_a_rule(sentence: Sentence) -> bool:
+    """Of a sentence that gave a finding: whether it gives an order, rather than says how things are."""
+    words = _without_opening(sentence.own_words)
+    if _is_marked(words) or voice.is_exception(sentence):
+        return voice.is_unconditional(words)
+    return bool(cues.ORDERING.match(words)) and voice.is_unconditional(words)
+
+
 def _remark(sentence: Sentence, at: int) -> Finding | None:
     """Word of a change: "staging moved to 6000". It matters only if a memory is about that."""
     text = _without_opening(sentence.bare)
@@ -154,7 +163,9 @@ def _remark(sentence: Sentence, at: int) -> Finding | None:
     words = _without_opening(sentence.own_words)
     if len(text) > LONGEST or MARK in text or cues.ASKING.match(words) or voice.LIMITED.search(words):
         return None
-    return Finding(text, "environment", at, sure=False, remark=True) if changes.reported(text) else None
+    if cues.HEARSAY.search(words) or topics.is_leisure(text) or not changes.reported(text):
+        return None
+    return Finding(text, "environment", at, sure=False, remark=True)
 
 
 def _is_passing(text: str, words: str) -> bool:
