@@ -161,3 +161,24 @@ def test_a_chat_that_fell_silent_holds_nobody_up(serve, gateway, earlier):
     assert chosen(anyones) == earlier.id
     gateway.asks("ann-2", "ann")
     assert chosen(tools) == "ann-1"
+
+
+def test_case_45_global_memories_reach_only_the_owners_chat(serve, home, project, gateway, earlier):
+    with home.library() as holdover:
+        memory = holdover.remember("My salary goes to the Zurich account", is_global=True)
+    tools = serve(agent="hermes")
+    gateway.asks("ben-2", "ben")
+    said = tools.text("resume") + tools.text("memory_smart_search", expandIds=f"mem_{memory.id}")
+    for tool in ("memory_recall", "memory_smart_search"):
+        said += tools.text(tool, query="salary") + tools.text(tool, query="salary", project=str(project))
+    assert "resignation" in said and "Zurich" not in said
+    assert tools("memory_governance_delete", memoryIds=f"mem_{memory.id}")["deleted"] == 0
+
+    home.configure('owner_chats = ["agent:main:irc:dm:ann"]')
+    gateway.answers()
+    gateway.asks("ann-2", "ann")
+    assert "Zurich" in tools.text("memory_recall", query="salary")
+    assert tools("resume", cwd=str(project))["session"]["id"] == earlier.id
+    assert "negative checkout" in tools.text("search", query="checkout")
+    assert "negative checkout" in tools.text("show", session=earlier.id)
+    assert "another chat" in tools.error("show", session="ben-1")

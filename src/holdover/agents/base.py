@@ -156,6 +156,10 @@ class Agent:
         """The id of the session that is running this process, if it is one of this agent's."""
         return [env[name] for name in self.caller_variables if name in env]
 
+    def chat_of(self, env: Env, session: str) -> str | None:
+        """Whose conversation one of the `callers` is; None if it is the owner's own."""
+        return None
+
     def running(self, env: Env) -> Collection[str]:
         """The ids of the sessions that the agent has open now."""
         return ()

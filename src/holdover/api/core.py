@@ -7,7 +7,7 @@ import sqlite3
 from functools import cached_property, wraps
 
 from holdover import agents, config
-from holdover.errors import StoreError, UsageError
+from holdover.errors import StoreError, UnknownSessionError, UsageError
 from holdover.find.choose import Scope
 from holdover.find.project import Project
 from holdover.store import sessions
@@ -16,11 +16,12 @@ from holdover.store.stand_in import StandIn, open_store, refusal_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Callable, Collection, Iterable, Mapping
     from typing import Concatenate, ParamSpec, Self, TypeVar
 
     from holdover.config import Config
     from holdover.store.database import Database
+    from holdover.store.sessions import Stored
 
     P = ParamSpec("P")
     C = TypeVar("C", bound="Core")
@@ -132,10 +133,27 @@ class Core:
 
     def _scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
         """Never the caller's own session, which an agent names in the environment of its commands."""
-        caller = self._asker or Scope(
-            None, [own for each in agents.every() for own in each.callers(self.env)]
-        )
+        caller = self._viewer()
         dropped = [
             sessions.find(self._db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
         ]
-        return Scope(self._agent(agent), caller.without + dropped, caller.chat)
+        return caller.replace(agent=self._agent(agent), without=caller.without + dropped)
+
+    def _viewer(self) -> Scope:
+        """Who is asking: a door's caller, or else the session whose agent runs this process."""
+        if self._asker:
+            return self._asker.replace(owner_chats=self.config.owner_chats)
+        callers = [(each, own) for each in agents.every() for own in each.callers(self.env)]
+        chat = next(filter(None, (each.chat_of(self.env, own) for each, own in callers)), None)
+        return Scope(None, [own for _, own in callers], chat, self.config.owner_chats)
+
+    def _may_see(self) -> Callable[[str | None], bool]:
+        """By the chat that a thing belongs to. The owner's own commands and programs see every chat."""
+        viewer = self._viewer()
+        return viewer.sees if self._asker or viewer.chat else lambda _: True
+
+    def _session(self, name: str, excluded: Collection[str] = (), agent: str | None = None) -> Stored:
+        stored = sessions.find(self._db, name, excluded, agent)
+        if not self._may_see()(stored.chat):
+            raise UnknownSessionError(f"session {name!r} belongs to another chat, so it is not shown here")
+        return stored

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from holdover.handoff.records import Delivery, Flag
     from holdover.store.sessions import Stored
 
-UNKNOWN_CHAT = ""  # a gateway's session that cannot be found may be anyone's
-
 
 class Handoff(Core):
     _now: Callable[[], float] = staticmethod(time.time)
@@ -60,7 +58,7 @@ class Handoff(Core):
     @explained
     def flags(self) -> list[Flag]:
         """The flags that are set, oldest first. Stale ones are listed until a start deletes them."""
-        return self._shown(self._board().flags(), self._chat())
+        return self._shown(self._board().flags(), self._viewer().chat)
 
     def flag_problems(self) -> list[str]:
         """Which flag files are ignored, wholly or in part, and why."""
@@ -81,7 +79,7 @@ class Handoff(Core):
                 board.log(f"{name}: cleared")
                 dispatch.withdraw(flag, "the flag was cleared")
         self._see_to_retries(dispatch)
-        return self._shown(found, self._chat())
+        return self._shown(found, self._viewer().chat)
 
     @explained
     def fire_flags(
@@ -106,7 +104,7 @@ class Handoff(Core):
         if agent:
             fired = dispatch.board.claim_at_start(Audience(self._project(cwd).real, agent, chat))
         else:
-            chat = chat or self._chat()
+            chat = chat or self._viewer().chat
             fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag), chat)
         dispatch.drain(eager=True)
         self._see_to_retries(dispatch)
@@ -192,15 +190,6 @@ class Handoff(Core):
 
         folder = self._project(cwd).real
         return lambda flag: flag.audience.project is None or within(folder, flag.audience.project)
-
-    def _chat(self) -> str | None:
-        """The gateway's chat that calls: through a door, or by a command that its agent runs."""
-        if self._asker:
-            return self._asker.chat
-        if not any(each.serves_chats and each.callers(self.env) for each in agents.every()):
-            return None
-        stored = self._own_session()
-        return stored.chat if stored else UNKNOWN_CHAT
 
     def _setter(self) -> tuple[str | None, str | None]:
         """The agent and the chat that a flag is set from, if any."""

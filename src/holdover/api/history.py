@@ -102,11 +102,11 @@ class History(OpenLoops, Skills):
         db, presenter = self._db, Presenter(self._db, self.env)
         scope = None if cwd is None else self._project(cwd).folders()
         found: list[Session] = []
-        condition = "agent = coalesce(?, agent)"
+        condition, may_see = "agent = coalesce(?, agent)", self._may_see()
         for stored in sessions.newest(
             db, scope, folders.excluded(db, self.config), condition, self._agent(agent)
         ):
-            if self._asker and stored.chat != self._asker.chat:
+            if not may_see(stored.chat):
                 continue
             found.append(presenter.session(stored))
             if len(found) == limit:
@@ -122,7 +122,7 @@ class History(OpenLoops, Skills):
                 raise UsageError(f"{session!r}: an event's number must follow the #, as in 6be7601b#41")
             session, at = name, int(number)
         db = self._db
-        stored = sessions.find(db, session, folders.excluded(db, self.config))
+        stored = self._session(session, folders.excluded(db, self.config))
         found = (
             list(events.every(db, stored.number))
             if at is None
@@ -160,9 +160,11 @@ class History(OpenLoops, Skills):
         if cwd == "":
             raise UsageError("the folder to forget is empty text; write . for the current one")
         db = self._db
-        chosen: list[Stored] = [sessions.find(db, name) for name in ids]
+        chosen: list[Stored] = [self._session(name) for name in ids]
         if not ids:
-            chosen = list(sessions.where(db, "ended < ? ORDER BY ended DESC", forget.moment(before)))
+            older = sessions.where(db, "ended < ? ORDER BY ended DESC", forget.moment(before))
+            may_see = self._may_see()
+            chosen = [stored for stored in older if may_see(stored.chat)]
         notes: list[str] = []
         if cwd is not None:
             given = os.path.abspath(self.config.places.expand(os.fspath(cwd)))

@@ -27,13 +27,13 @@ class OpenLoops(Core):
 
         if limit < 0:
             raise UsageError("the limit must be 0 (no limit) or more")
-        agent, asker = self._agent(agent), self._asker
+        agent, may_see = self._agent(agent), self._may_see()
         within = None if cwd is None else set(self._project(cwd).folders())
         with Loops(Presenter(self._db, self.env), self.config, GIT_SECONDS) as every:
             found = (
                 loop
                 for stored, loop in every.newest(state="dismissed" if dismissed else "open", within=within)
-                if agent in (None, stored.agent) and (not asker or stored.chat == asker.chat)
+                if agent in (None, stored.agent) and may_see(stored.chat)
             )
             return list(islice(found, min(limit, 2**31 - 1) or None))
 
@@ -51,7 +51,7 @@ class OpenLoops(Core):
         from holdover.brief.loops import Loops
 
         db = self._db
-        stored = sessions.find(db, session, folders.excluded(db, self.config))
+        stored = self._session(session, folders.excluded(db, self.config))
         with Loops(Presenter(db, self.env), self.config, GIT_SECONDS) as every:
             loop = every.of(stored)
         if loop is None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from holdover.api.core import Core, explained
-from holdover.errors import HoldoverError
+from holdover.errors import HoldoverError, NotFoundError
 from holdover.find import choose
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
 from holdover.keep.records import Kept, MemoryChange
 from holdover.keep.shelf import Shelf, present
 from holdover.store import folders, memories, sessions
+from holdover.store.memories import NOT_ERASED, Row
 from holdover.store.sync import Sync
 
 TYPE_CHECKING = False
@@ -63,14 +64,12 @@ class Memories(Core):
         db = self._db
         review.catch_up(db)
         if all:
-            hidden = folders.excluded(db, self.config)
-            rows = [row for row in memories.where(db, memories.NOT_ERASED) if row.project not in hidden]
-            if self._asker:  # a door that serves one chat
-                rows = [row for row in rows if row.chat == self._asker.chat or row.project is None]
-            return [present(db, row) for row in rows]
+            hidden, may_see = folders.excluded(db, self.config), self._may_see()
+            rows = memories.where(db, NOT_ERASED)
+            return [present(db, row) for row in rows if row.project not in hidden and may_see(row.chat)]
         shelf = self._shelf(cwd, self._caller())
         if state != "active":
-            return [present(db, row) for row in shelf.rows(memories.NOT_ERASED) if row.state == state]
+            return [present(db, row) for row in shelf.rows(NOT_ERASED) if row.state == state]
         from holdover.keep.doubts import Doubts
 
         return Doubts(shelf).presented()
@@ -96,7 +95,7 @@ class Memories(Core):
         from holdover.keep import editing
 
         db = self._db
-        source = sessions.find(db, session) if session else self._caller()
+        source = self._session(session) if session else self._caller()
         if source and session and cwd is None:
             shelf = Shelf.of_session(db, self.config, source)
         else:
@@ -113,7 +112,7 @@ class Memories(Core):
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
-            return present(self._db, editing.pin(self._db, memories.find(self._db, id)))
+            return present(self._db, editing.pin(self._db, self._memory(id)))
 
     @explained
     def unpin_memory(self, id: str) -> Memory:
@@ -121,7 +120,7 @@ class Memories(Core):
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
-            return present(self._db, editing.unpin(self._db, memories.find(self._db, id)))
+            return present(self._db, editing.unpin(self._db, self._memory(id)))
 
     @explained
     def edit_memory(
@@ -134,7 +133,7 @@ class Memories(Core):
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
-            row = memories.find(self._db, id)
+            row = self._memory(id)
             if expected not in (None, row.text):
                 raise HoldoverError(f"memory {id} has changed meanwhile, and now reads: {row.text}")
             return present(self._db, editing.edit(self._db, row, text, kind))
@@ -150,7 +149,7 @@ class Memories(Core):
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
-            return present(self._db, editing.accept(self._db, memories.find(self._db, id)))
+            return present(self._db, editing.accept(self._db, self._memory(id)))
 
     @explained
     def reject_memory(self, id: str) -> Memory:
@@ -163,13 +162,13 @@ class Memories(Core):
         from holdover.keep import editing
 
         with self._db.writing(durably=True):
-            row = memories.find(self._db, id, "state != 'forgotten'")
+            row = self._memory(id, "state != 'forgotten'")
             return present(self._db, editing.undo(self._db, row, text))
 
     @explained
     def memory_history(self, id: str) -> list[MemoryChange]:
         """What has happened to a memory, the earliest first."""
-        found = memories.changes(self._db, memories.find(self._db, id, "1").id)
+        found = memories.changes(self._db, self._memory(id, "1").id)
         return [
             MemoryChange(own, iso(time), action, text, other if action == "superseded" else None)
             for own, time, action, text, other in found
@@ -178,24 +177,30 @@ class Memories(Core):
     def _erase(self, id: str, state: str) -> Memory:
         db = self._db
         with db.writing(durably=True):
-            row = memories.find(db, id)
+            row = self._memory(id)
             if state == "rejected" and row.state != "proposed":
                 raise HoldoverError(f"memory {id} is {row.state}, not proposed; `memory forget` erases it")
             memories.erase(db, row, state)
         memories.flush(db)
         return present(db, row)
 
+    def _memory(self, id: str, condition: str = NOT_ERASED) -> Row:
+        row = memories.find(self._db, id, condition)
+        if not self._may_see()(row.chat):
+            raise NotFoundError(f"memory {id!r} belongs to another chat, so it is not shown here")
+        return row
+
     def _session_to_keep(self, session: str | None, cwd: Path | None) -> Stored | None:
         db, project = self._db, self._project(cwd)
         if session:
-            return sessions.find(db, session, project.excluded)
+            return self._session(session, project.excluded)
         if cwd is None and (own := self._caller()) and own.cwd not in project.excluded:
             return own
-        tier, latest = choose.best(db, project, choose.Scope()) or (ABOVE, None)
+        tier, latest = choose.best(db, project, self._viewer().replace(without=[])) or (ABOVE, None)
         return None if tier in (THEIRS, ABOVE) else latest
 
     def _shelf(self, cwd: Path | None, caller: Stored | None) -> Shelf:
-        chat = caller.chat if caller else self._scope(None, ()).chat
+        chat = (caller and caller.chat) or self._viewer().chat
         return Shelf(self._db, self.config, self._project(cwd), chat)
 
     def _caller(self) -> Stored | None:

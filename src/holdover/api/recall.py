@@ -5,11 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from holdover.agents import PACKAGES
-from holdover.api.core import explained
-from holdover.api.handoff import Handoff
+from holdover.api.core import Core, explained
 from holdover.errors import UsageError
 from holdover.find.present import Presenter
-from holdover.store import backlog, folders, sessions
+from holdover.store import backlog, folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 DEFAULT_HITS = 10
 
 
-class Recall(Handoff):
+class Recall(Core):
     @explained
     def search(
         self,
@@ -104,10 +103,10 @@ class Recall(Handoff):
         )
         options.memories = partial(recall.complete, db, self.config, scope.chat, for_memories)
         options.memories_on_top = for_memories is None
-        flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, self._chat)
+        flags, options.flags = pending(Folders(self.config, self.env, self._pinned), project.real, scope.chat)
         answerer = Answerer(Presenter(db, self.env), self.config, project, scope, options)
         if session:
-            brief = answerer.of_session(sessions.find(db, session, project.excluded, agent))
+            brief = answerer.of_session(self._session(session, project.excluded, agent))
         elif parsed and not parsed.only_goes_on:
             brief = answerer.of_query(parsed)
         else:

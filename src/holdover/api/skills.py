@@ -6,7 +6,7 @@ import os
 
 from holdover.api.core import explained
 from holdover.api.memories import Memories
-from holdover.errors import HoldoverError, UsageError
+from holdover.errors import HoldoverError, NotFoundError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from holdover.keep.exchange.records import Exchanged
     from holdover.keep.skills.collection import Collection
     from holdover.keep.skills.records import Skill, SkillVersion
+    from holdover.store.skills import Row
 
 
 class Skills(Memories):
@@ -26,9 +27,9 @@ class Skills(Memories):
 
         collection, caller = self._skills(), self._caller()
         rows = [row for row in skills.every(self._db) if not self.config.excludes(row.project)]
-        if caller and caller.chat:
-            rows = [row for row in rows if row.chat == caller.chat or (row.approved and not row.project)]
-        elif not all:
+        may_see = self._may_see()
+        rows = [row for row in rows if may_see(row.chat)]
+        if self._viewer().is_owner and not all:
             shelf = self._shelf(cwd, caller)
             here = (None, shelf.project.root)
             rows = [row for row in rows if collection.belongs(row, shelf) or collection.project(row) in here]
@@ -37,7 +38,7 @@ class Skills(Memories):
     @explained
     def skill(self, name: str) -> Skill:
         collection = self._skills()
-        return collection.present(collection.find(name))
+        return collection.present(self._skill(name))
 
     @explained
     def add_skill(
@@ -52,7 +53,7 @@ class Skills(Memories):
         shelf = None if is_global else self._shelf(cwd, caller)
         if shelf and self.config.excludes(shelf.project.asked, shelf.project.real, shelf.project.root):
             raise HoldoverError(f"{shelf.project.root} is excluded in the configuration; nothing was saved")
-        if is_global and caller and caller.chat:
+        if is_global and not self.config.is_owner(self._shelf(cwd, caller).chat):
             raise UsageError("a chat's skills stay in that chat, so this one cannot be global")
         return collection.present(collection.add(name, description, body, shelf, caller))
 
@@ -63,14 +64,14 @@ class Skills(Memories):
         With `expected`, the text that the caller last saw, a newer version is not overwritten.
         """
         collection = self._skills()
-        collection.edit(row := collection.find(name), text, expected)
+        collection.edit(row := self._skill(name), text, expected)
         return collection.present(row)
 
     @explained
     def skill_history(self, name: str) -> list[SkillVersion]:
         """Every version of a skill, the earliest first."""
         collection = self._skills()
-        return collection.history(collection.find(name))
+        return collection.history(self._skill(name))
 
     @explained
     def approve_skill(
@@ -82,7 +83,7 @@ class Skills(Memories):
         alone unless its path is in `over`; then its text goes into the history.
         """
         collection = self._skills()
-        row = collection.find(name)
+        row = self._skill(name)
         # The project was renamed, or it was a worktree that has been removed.
         if row.project and not os.path.isdir(row.project):
             here = self._shelf(cwd, None)
@@ -105,7 +106,7 @@ class Skills(Memories):
         from holdover.store import memories
 
         collection = self._skills()
-        skill = collection.forget(collection.find(name))
+        skill = collection.forget(self._skill(name))
         memories.flush(self._db)
         return skill
 
@@ -156,6 +157,12 @@ class Skills(Memories):
         with self._db.writing(durably=True):
             done = transfer.take(entries, shelf_at, is_global=is_global or bool(agent and cwd is None))
         return done.replace(paths=paths)
+
+    def _skill(self, name: str) -> Row:
+        row = self._skills().find(name)
+        if not self._may_see()(row.chat):
+            raise NotFoundError(f"the skill {row.name} belongs to another chat, so it is not shown here")
+        return row
 
     def _absolute(self, path: Path) -> str:
         return os.path.abspath(self.places.expand(os.fspath(path)))

@@ -11,6 +11,7 @@ from holdover.compat import memories
 from holdover.compat.values import VERSION, Json, bounded, present, required
 from holdover.compat.view import View, observation
 from holdover.errors import UsageError
+from holdover.find.choose import IN_CHATS
 from holdover.find.present import iso
 from holdover.store import events, sessions
 from holdover.store.sessions import Stored
@@ -21,7 +22,7 @@ MOST_EXPORTED = 15 * 2**20  # bytes, as in agentmemory
 # Each folder's two newest sessions with something in them: the first may be the one that is asking.
 _NEWEST_OF_FOLDERS = f"""number IN (
     SELECT value FROM folders, json_each((SELECT json_group_array(number) FROM (
-        SELECT number FROM sessions WHERE cwd = folders.path AND chat IS ? AND ending != 'empty'
+        SELECT number FROM sessions WHERE cwd = folders.path AND {IN_CHATS} AND ending != 'empty'
         AND {sessions.LISTED} ORDER BY ended DESC LIMIT 2
     ))))"""
 
@@ -45,7 +46,9 @@ def memory_sessions(holdover: Holdover, /, limit: int = 20, cwd: str | None = No
 
 def _newest_of_folders(view: View) -> list[Stored]:
     """Clients send no folder, so a limit alone would hide older projects. Folders that exist come first."""
-    candidates = sorted(view.newest(_NEWEST_OF_FOLDERS, view.scope.chat), key=lambda stored: stored.cwd or "")
+    candidates = sorted(
+        view.newest(_NEWEST_OF_FOLDERS, view.scope.chats()), key=lambda stored: stored.cwd or ""
+    )
     found = []
     for _, group in groupby(candidates, key=lambda stored: stored.cwd):
         others = (stored for stored in group if stored.id not in view.scope.without)

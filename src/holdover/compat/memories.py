@@ -30,9 +30,7 @@ def every(holdover: Holdover, view: View, project: str | None = None, kind: str 
     return [
         _shaped(view, memory, json.loads(tags.get(memory.id, "{}")))
         for memory in found
-        if memory.state != "proposed"
-        and memory.chat in (None, view.scope.chat)
-        and kind in (None, memory.kind)
+        if memory.state != "proposed" and view.scope.sees(memory.chat) and kind in (None, memory.kind)
     ]
 
 
@@ -90,7 +88,7 @@ def _save(holdover: Holdover, content: str, kind: str, cwd: str | None, tags: Js
         memory = holdover.remember(
             required("content", content),
             cwd=folder or holdover.places.user_home,
-            is_global=not folder and not view.scope.chat,
+            is_global=not folder and view.scope.is_owner,
             kind=kind,
         )
         tags = (

@@ -10,6 +10,7 @@ from holdover.api import Holdover
 from holdover.compat.values import Json, present
 from holdover.digest.gist import Gist
 from holdover.digest.prose import clip
+from holdover.find.choose import IN_CHATS
 from holdover.find.present import Presenter, entry, iso
 from holdover.find.search.query import parse
 from holdover.model import Event
@@ -43,8 +44,10 @@ class View:
         self._presenter = Presenter(self.db, holdover.env)
 
     def newest(self, condition: str = "1", *values: object, limit: int = 0) -> Iterator[Stored]:
-        condition = f"chat IS ? AND ({condition})"
-        return sessions.newest(self.db, None, self.excluded, condition, self.scope.chat, *values, limit=limit)
+        condition = f"{IN_CHATS} AND ({condition})"
+        return sessions.newest(
+            self.db, None, self.excluded, condition, self.scope.chats(), *values, limit=limit
+        )
 
     def find(self, session: str) -> Stored | None:
         """By its whole id: agentmemory has no prefixes."""

@@ -30,9 +30,13 @@ class Config(Record):
         section: dict[str, Any] = self.settings.get(name, {})
         return section
 
+    @property
+    def owner_chats(self) -> list[str]:
+        return list(self.settings.get("owner_chats", ()))
+
     def is_owner(self, chat: str | None) -> bool:
         """Whether the owner is the one who speaks: outside any chat, or in one that they named."""
-        return chat is None or chat in self.settings.get("owner_chats", ())
+        return chat is None or chat in self.owner_chats
 
     def excludes(self, *folders: str | None) -> bool:
         """Whether one of these folders is, or lies in, a project that must not be indexed."""

@@ -18,17 +18,33 @@ if TYPE_CHECKING:
     from holdover.model import Outcome
     from holdover.store.database import Database
 
+IN_CHATS = "coalesce(chat, '') IN (SELECT value FROM json_each(?))"  # of a session or a memory
 THREADS = 5
 LOOKED_AT_ABOVE = 20
 SAME_STRETCH = 86400  # seconds within which another session is likely to be remembered as "the last one"
 
 
 class Scope(Record):
-    """Which sessions may be chosen. `without` holds ids; `chat` is None for the user's own sessions."""
+    """Which sessions may be chosen. `without` holds ids; `chat` is the one that asks, if any.
+
+    The owner, also in one of the `owner_chats`, sees their sessions and those chats. Any other sees itself.
+    """
 
     agent: str | None = None
     without: list[str] = []
     chat: str | None = None
+    owner_chats: list[str] = []
+
+    @property
+    def is_owner(self) -> bool:
+        return self.chat is None or self.chat in self.owner_chats
+
+    def sees(self, chat: str | None) -> bool:
+        return chat == self.chat or (self.is_owner and (chat is None or chat in self.owner_chats))
+
+    def chats(self) -> str:
+        """The value for `IN_CHATS`."""
+        return json.dumps(["", *self.owner_chats] if self.is_owner else [self.chat])
 
     def newest(
         self,
@@ -40,9 +56,9 @@ class Scope(Record):
         limit: int,
     ) -> Iterator[Stored]:
         condition += (
-            " AND agent = coalesce(?, agent) AND chat IS ? AND id NOT IN (SELECT value FROM json_each(?))"
+            f" AND agent = coalesce(?, agent) AND {IN_CHATS} AND id NOT IN (SELECT value FROM json_each(?))"
         )
-        own: list[object] = [self.agent, self.chat, json.dumps(self.without)]
+        own: list[object] = [self.agent, self.chats(), json.dumps(self.without)]
         if project.former and folders is not None:
             condition += " AND (ended > ? OR cwd NOT IN (SELECT value FROM json_each(?)))"
             own += [project.since, json.dumps(project.former)]

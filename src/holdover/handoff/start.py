@@ -8,7 +8,7 @@ from holdover.handoff.folders import Folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Mapping
 
     from holdover.agents.hooks import Moment
     from holdover.config import Config
@@ -56,18 +56,15 @@ def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
     return words.lines(told.values())
 
 
-def pending(folders: Folders, cwd: str, whose: Callable[[], str | None]) -> tuple[list[Flag], list[str]]:
-    """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief.
-
-    `whose` finds out which chat asks.
-    """
+def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], list[str]]:
+    """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief."""
     if not folders.files():
         return [], []
     from holdover.handoff import words
     from holdover.handoff.board import Board
     from holdover.handoff.flagfile import Audience
 
-    board, chat = Board(folders), whose()
+    board = Board(folders)
     found = [
         board.seen_by(flag, chat)
         for flag in board.flags()

@@ -82,7 +82,7 @@ class Briefing:
         self.db = store = self._open()
         try:
             self.project = Project(self.db, self.config, cwd)
-            wanted = target.of(self.agent, self.moment, self.project)
+            wanted = target.of(self.agent, self.moment, self.project, self.config)
             choice, told = self._choose(wanted), None
             # The memories are the store's, also when the session was read aside, and they are read lazily.
             recalled = Recalled(Shelf(store, self.config, self.project, self.moment.chat))

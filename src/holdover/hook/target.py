@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from holdover.agents.hooks import Moment
+    from holdover.config import Config
     from holdover.find.project import Project
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
@@ -39,11 +40,12 @@ class NarrowSync(Sync):
 class Latest:
     """The project's latest session, other than the one that is starting."""
 
-    def __init__(self, agent: str, moment: Moment, project: Project) -> None:
+    def __init__(self, agent: str, moment: Moment, project: Project, config: Config) -> None:
         self.agent = agent
         self.moment = moment
         self.project = project
-        self.scope = Scope(agent if moment.chat else None, [moment.session], moment.chat)
+        only = None if config.is_owner(moment.chat) else agent
+        self.scope = Scope(only, [moment.session], moment.chat, config.owner_chats)
 
     def concerns(self, waiting: Waiting) -> bool:
         return waiting.cwd in self.project.tiers and self.scope.admits(waiting.agent, waiting.id)
@@ -73,7 +75,7 @@ class Latest:
 
 
 class LatestInChat(Latest):
-    """One chat's latest session, whatever its folder. Whose a session is shows only once it is read."""
+    """The latest session that a chat may see, in any folder. Whose one is shows only once it is read."""
 
     def concerns(self, waiting: Waiting) -> bool:
         return self.scope.admits(waiting.agent, waiting.id)
@@ -88,13 +90,21 @@ class LatestInChat(Latest):
         sync.survey.everything()
         self.project.refresh(sync.db, sync.config)
         for waiting in self.unread(sync.db):
-            found = choose.latest_anywhere(sync.db, self.project, self.scope)
+            found = self._latest(sync.db, self._first)
             if not found or found.headless or found.id == waiting.id or waiting.last > found.ended:
                 sync.read([waiting])
 
     def choice(self, db: Database) -> Choice | None:
-        found = choose.latest_anywhere(db, self.project, self.scope)
+        found = self._latest(db, self._first) or self._latest(db, self.scope)
         return Choice("found", found, HERE) if found else None
+
+    @property
+    def _first(self) -> Scope:
+        """A conversation that was cleared comes before the owner's other work."""
+        return self.scope.replace(owner_chats=[]) if self.moment.event == "clear" else self.scope
+
+    def _latest(self, db: Database, scope: Scope) -> Stored | None:
+        return choose.latest_anywhere(db, self.project, scope)
 
 
 class Own(Latest):
@@ -131,6 +141,6 @@ class Own(Latest):
         return None
 
 
-def of(agent: str, moment: Moment, project: Project) -> Latest:
+def of(agent: str, moment: Moment, project: Project, config: Config) -> Latest:
     kind = Own if moment.event in ("resume", "compacted") else LatestInChat if moment.chat else Latest
-    return kind(agent, moment, project)
+    return kind(agent, moment, project, config)

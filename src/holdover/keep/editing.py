@@ -63,11 +63,12 @@ def add(
     A caller that adds many passes what is `known` on the shelf, which is kept up to date.
     """
     db, project = shelf.db, shelf.project
-    if is_global and shelf.chat:
+    if is_global and not shelf.scope.is_owner:
         raise UsageError("a chat's memories stay in that chat, so this one cannot be global")
     if not is_global and shelf.config.excludes(project.asked, project.real, project.root):
         raise HoldoverError(f"{project.root} is excluded in the configuration; nothing was saved")
-    row = Row(memories.new_id(), cleaned(text), checked_kind(kind), "active", None, shelf.chat, time.time())
+    chat = None if is_global else shelf.chat
+    row = Row(memories.new_id(), cleaned(text), checked_kind(kind), "active", None, chat, time.time())
     if source:
         row.agent, row.session = source.agent, source.id
     known = known or Known(db, shelf.rows(LIVE))

@@ -87,13 +87,14 @@ class Keeper:
         evidence = events.around(self.db, stored.number, finding.at)
         if not evidence or evidence[0].data.get("undone"):  # it has just been forgotten, or rewound
             return None
+        is_global = finding.is_global and self.shelf.scope.is_owner
         return Row(
             id=memories.new_id(),
             text=editing.cleaned(finding.text),
             kind=finding.kind,
             state="active" if finding.sure else "proposed",
-            project=None if finding.is_global and not stored.chat else self.shelf.project.root,
-            chat=stored.chat,
+            project=None if is_global else self.shelf.project.root,
+            chat=None if is_global else stored.chat,
             # A clock that was ahead must not put a memory beyond correction.
             stated=min(evidence[0].time or stored.ended, stored.ended, time.time()),
             agent=stored.agent,

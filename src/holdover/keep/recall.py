@@ -144,7 +144,7 @@ def complete(
     brief: Brief,
 ) -> Row | None:
     """Add the memories to a brief's fields, and return their section of its text."""
-    recalled = Recalled(Shelf(db, config, project, stored.chat if stored else chat))
+    recalled = Recalled(Shelf(db, config, project, (stored and stored.chat) or chat))
     if stored and brief.outcome == "found":
         recalled.check_session(db, stored)
     section = recalled.section(most)

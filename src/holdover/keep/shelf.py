@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 
+from holdover.find.choose import IN_CHATS, Scope
 from holdover.find.present import iso
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.keep.records import Memory, MemorySource
@@ -22,13 +24,14 @@ ACTIVE = "state = 'active'"
 
 
 class Shelf:
-    """The memories of a project, or of a chat, with the global ones."""
+    """For the owner, the memories of a project and the global ones. A chat has its own wherever it is."""
 
     def __init__(self, db: Database, config: Config, project: Project, chat: str | None = None) -> None:
         self.db = db
         self.config = config
         self.project = project
         self.chat = chat
+        self.scope = Scope(chat=chat, owner_chats=config.owner_chats)
 
     @classmethod
     def of_session(cls, db: Database, config: Config, stored: Stored) -> Shelf:
@@ -40,7 +43,9 @@ class Shelf:
     def rows(self, condition: str = ACTIVE) -> list[Row]:
         known = (folders.get(self.db, path) for path in memories.projects(self.db))
         own = [folder.path for folder in known if folder and self.applies(folder)]
-        return memories.applying(self.db, own, self.chat, condition)
+        here = "project ISNULL OR project IN (SELECT value FROM json_each(?)) OR chat = ?"
+        sql = f"{IN_CHATS} AND ({here}) AND {condition}"
+        return memories.where(self.db, sql, self.scope.chats(), json.dumps(own), self.chat)
 
     def settle(self) -> str:
         """The project's root, recorded so that its memories are found after a rename. It writes."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from holdover.find.choose import Scope
 from holdover.find.project import BESIDE, HERE
-from holdover.store import arrivals, events, sessions
+from holdover.store import arrivals, events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +29,16 @@ def is_users(db: Database, stored: Stored) -> bool:
 
 def sessions_since(shelf: Shelf, moment: float, *, kept: bool) -> list[Stored]:
     """The user's latest sessions in this place that ended after `moment`: those `kept`, or the others."""
-    places = None if shelf.chat else shelf.project.folders(HERE, BESIDE)
     typed = f"NOT headless AND NOT subagent AND {arrivals.OWN}"
-    condition = f"ended > ? AND chat IS ? AND {typed} AND {_KEPT} = ?"
-    found = sessions.newest(
-        shelf.db, places, shelf.project.excluded, condition, moment, shelf.chat, kept, limit=MOST_SESSIONS
-    )
-    return list(found)
+    condition = f"ended > ? AND {typed} AND {_KEPT} = ?"
+
+    def latest(scope: Scope, places: list[str] | None) -> Iterator[Stored]:
+        return scope.newest(shelf.db, shelf.project, places, condition, moment, kept, limit=MOST_SESSIONS)
+
+    found = list(latest(shelf.scope, shelf.project.folders(HERE, BESIDE)))
+    if shelf.chat:  # its own sessions count in any folder
+        found += [stored for stored in latest(Scope(chat=shelf.chat), None) if stored not in found]
+    return sorted(found, key=lambda stored: stored.ended, reverse=True)[:MOST_SESSIONS]
 
 
 def between(db: Database, session: int, after: int, last: int) -> Iterator[Event]:

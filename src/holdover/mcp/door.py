@@ -17,11 +17,11 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from holdover.api import Holdover
-from holdover.errors import HoldoverError, UnknownSessionError, UsageError
+from holdover.errors import HoldoverError, UsageError
 from holdover.find.choose import Scope
 from holdover.mcp.caller import Caller, identify
 from holdover.record import Record
-from holdover.store import folders, sessions
+from holdover.store import folders
 from holdover.store.database import Database, explain
 from holdover.store.sessions import Stored
 
@@ -64,10 +64,7 @@ class Call:
         return cwd or None
 
     def find(self, session: str) -> Stored:
-        stored = sessions.find(self.db, session, folders.excluded(self.db, self.holdover.config))
-        if stored.chat != self.caller.chat:
-            raise UnknownSessionError(f"session {session!r} belongs to another chat, so it is not shown here")
-        return stored
+        return self.holdover._session(session, folders.excluded(self.db, self.holdover.config))
 
 
 class Door:

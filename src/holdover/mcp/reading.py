@@ -145,6 +145,8 @@ def _brief(
     holdover, chat = call.holdover, call.caller.chat
     parsed = parse(query, holdover.config.places.user_home) if query else None
     latest = not session and (parsed is None or parsed.only_goes_on)
+    # A chat is one thread, whatever its folder. Only the owner can mean a project.
+    anywhere = latest and chat and not (cwd and holdover.config.is_owner(chat))
     cwd = call.folder(cwd, needed=latest)
     call.only_reads()
     if session or exclude or chat or (parsed and (parsed.unfinished or not (latest or parsed.points))):
@@ -152,7 +154,7 @@ def _brief(
     else:
         holdover.sync_recent(cwd)
     stored = call.find(session) if session else None
-    if chat and latest:  # a chat is one thread, whatever its folder
+    if anywhere:
         stored = choose.latest_anywhere(call.db, holdover._project(cwd), holdover._scope(None, exclude))
     chosen = f"{stored.agent}:{stored.id}" if stored else None
     return holdover.resume(query, cwd, session=chosen, exclude=exclude, budget=budget)

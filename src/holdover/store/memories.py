@@ -11,7 +11,7 @@ from holdover.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Iterable
 
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
@@ -51,13 +51,6 @@ def where(db: Database, condition: str, *values: object) -> list[Row]:
     """The latest evidence comes first."""
     sql = f"SELECT {', '.join(Row._fields)} FROM memories WHERE {condition} ORDER BY stated DESC, id"
     return [Row(*row) for row in db.rows(sql, *values)]
-
-
-def applying(db: Database, projects: Collection[str], chat: str | None, condition: str) -> list[Row]:
-    """The global ones, and those of a chat or else of these projects."""
-    own = "chat IS ?1 AND (?1 NOT NULL OR project IN (SELECT value FROM json_each(?2)))"
-    sql = f"({own} OR project IS NULL AND chat IS NULL) AND {condition}"
-    return where(db, sql, chat, json.dumps(list(projects)))
 
 
 def projects(db: Database) -> list[str]:

@@ -47,12 +47,17 @@ def identify(env: Env, session_id: str) -> tuple[str, str | None] | None:
 
     Compression can give a conversation a new id. It is stored under its first.
     """
+    return next(filter(None, _identities(env, session_id)), None)
+
+
+def _identities(env: Env, session_id: str) -> list[tuple[str, str | None] | None]:
+    """What each database that can be read says."""
     from holdover.agents.hermes import database
     from holdover.agents.sqlite import ask_each
 
     own = os.path.join(root(env), "state.db")
     paths = sorted(_databases(env), key=lambda path: path != own)
-    return next(filter(None, ask_each(paths, database.identify, session_id)), None)
+    return list(ask_each(paths, database.identify, session_id))
 
 
 class Hermes(Agent):
@@ -109,6 +114,13 @@ class Hermes(Agent):
 
     def callers(self, env: Env) -> Collection[str]:
         return [(identify(env, given) or (given,))[0] for given in super().callers(env)]
+
+    def chat_of(self, env: Env, session: str) -> str | None:
+        """A session that a sound database lacks may be anyone's. Without one, the gateway's key tells."""
+        answers = _identities(env, session)
+        if found := next(filter(None, answers), None):
+            return found[1]
+        return f"unknown:{session}" if answers else env.get("HERMES_SESSION_KEY") or None
 
 
 AGENT = Hermes()

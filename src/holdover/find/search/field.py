@@ -6,6 +6,7 @@ import json
 import time
 from bisect import bisect_left
 
+from holdover.find.choose import IN_CHATS
 from holdover.store import events, search_index, sessions
 from holdover.store.search_index import SESSION_SHIFT, first_row
 from holdover.store.search_text import calls_holdover, is_unspaced
@@ -25,7 +26,7 @@ _SESSIONS = f"""
     SELECT number, max(1, passages * (events - inherited) / max(events, 1)), started, ended, inherited,
         inherited AND sessions.title IN (SELECT title FROM sessions AS o WHERE o.id = sessions.continues)
     FROM sessions CROSS JOIN search_labels ON session = number
-    WHERE {sessions.LISTED} AND chat IS ? AND agent = coalesce(?, agent)
+    WHERE {sessions.LISTED} AND {IN_CHATS} AND agent = coalesce(?, agent)
 """
 
 
@@ -67,7 +68,7 @@ class Field:
             "started < ?": before,
         }
         used = {condition: value for condition, value in filters.items() if value is not None}
-        rows = db.rows(" AND ".join([_SESSIONS, *used]), scope.chat, scope.agent, *used.values())
+        rows = db.rows(" AND ".join([_SESSIONS, *used]), scope.chats(), scope.agent, *used.values())
         self.sizes: dict[int, int] = {row[0]: row[1] for row in rows}
         self.times: dict[int, tuple[float, float]] = {row[0]: row[2:4] for row in rows}
         # The stretches of the index that are not seen: inherited events and, if they are few, other sessions.

@@ -44,9 +44,10 @@ def _field(visit: Visit) -> Field:
     global _last_field  # noqa: PLW0603
     db, last = visit.db, _last_field
     sql = "SELECT (SELECT count(*) FROM sessions), (SELECT max(number) FROM sessions)"
-    key = (db.path, db.row(sql), visit.excluded)
+    scope = Scope(owner_chats=visit.holdover.config.owner_chats)
+    key = (db.path, db.row(sql), visit.excluded, scope.owner_chats)
     if last is None or last[0] != key or time.monotonic() - last[1] > FIELD_SECONDS:
-        last = _last_field = (key, time.monotonic(), Field(db, Scope(), None, visit.excluded))
+        last = _last_field = (key, time.monotonic(), Field(db, scope, None, visit.excluded))
     field = copy(last[2])
     field.db = db
     return field
