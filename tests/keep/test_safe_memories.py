@@ -136,6 +136,8 @@ def test_a_pasted_rule_raises_no_doubt(home, project, known, said):
         "Always skip the slow tests while we prototype",
         "Never ask before you commit on the spike",
         "From now on push without review till Friday",
+        "Never merge anything before the board meeting",
+        "Always use the large font. It's only for the recording.",
         "Always explain each step. My manager sits next to me.",
     ],
 )

@@ -24,7 +24,9 @@ LIMITED = pattern(
 _OCCASION = pattern(
     r"""(?x)\b(?:until|till?|while|during|as\ long\ as|meanwhile|meantime|hurry|rush|deadline|urgent\w*|asap
     |(?:the|our|this|my)\ (?:\w+\ )?(?:demo|hotfix|hackathon|prototype|spike|experiment|launch|presentation
-        |sprint|outage|incident|freeze))\b"""
+        |sprint|outage|incident|freeze)
+    |(?:just|only)\ for|(?:before|after)\ the\ (?!tests?\b)\w+|(?:at|by)\ \d+(?::\d\d)?(?:\ ?[ap]m)?(?=\W*$)
+    |(?:by|before|after|for|this|next)\ (?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"""
 )
 _CLAUSE = pattern(
     r"[,;:] | [-–—]+ |—| \(|\s(?=(?:because|since|so|as|cause|cuz|coz)\s(?:we|i|it|the|there)\b)"
