@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.e2e.rig import Say
+from tests.e2e.rig import Run, Say
 from tests.e2e.rig.processes import kill_all
 from tests.e2e.test_hooks import QUESTION, briefs, install
 
@@ -67,3 +67,15 @@ def test_the_switch_is_each_windows_own(agents, codex):
             assert briefs(second.turn("Hello")[0].text) == []
             second.command("/clear")
             assert briefs(second.turn("Hello again")[0].text) == []
+
+
+def test_case_52_commands_in_the_sandbox_answer_or_say_what_to_use(agents, codex, sandbox):
+    sandbox.holdover("memory", "add", "Never push to main.")
+    agents("claude-code").turn("Fix the negative total", Say(QUESTION))  # which nothing has indexed
+    commands = ("resume", "search negative total", "sessions", "memory add 'Always use tabs.'")
+    turn = codex.turn("Look back", *(Run(f"holdover {command}") for command in commands), Say("Seen."))
+    _, resumed, searched, listed, written = (request.text for request in turn.requests)
+    assert QUESTION in resumed and "Never push to main." in resumed and "read-only here" in resumed
+    for before, after in ((resumed, searched), (searched, listed)):
+        assert after.count("Fix the negative total") > before.count("Fix the negative total")
+    assert "MCP tools" in written and "MCP tools" not in listed

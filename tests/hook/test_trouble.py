@@ -251,3 +251,10 @@ def test_a_failure_in_the_background_is_told_at_the_next_start(hook, home, proje
     assert QUESTION in hook(project) and "in the background failed" in hook.message
     hook.settle()
     assert QUESTION in hook(project) and "failed" not in hook.message
+
+
+def test_a_flag_that_has_fired_is_told_even_if_the_store_is_damaged(hook, home, project, asked):
+    home.json("flag", "set", "just_reset", "--next", "Run the backfill", cwd=project)
+    (home.data / "holdover.db").write_bytes(b"garbage " * 999)
+    assert "Run the backfill" in hook(project)
+    assert "is damaged" in hook.message

@@ -100,6 +100,11 @@ class Briefing:
         told = for_agent.with_flags(told, self.flags)
         return Answer(told.wrapped(cited=self._cited), told.message) if told else None
 
+    def flags_alone(self) -> str | None:
+        """What can still be told when `answer` has failed."""
+        told = for_agent.with_flags(None, self.flags)
+        return told.wrapped() if told else None
+
     def _open(self) -> Database:
         db = open_store(self.config.places.store, PATIENCE)
         db.deadline = time.monotonic() + LOCK_WAIT

@@ -6,7 +6,7 @@ import json
 import os
 
 from holdover import agents, config
-from holdover.agents.hooks import ENDS
+from holdover.agents.hooks import ENDS, Answer
 from holdover.errors import UsageError
 from holdover.handoff import start
 from holdover.hook import firing, output
@@ -41,6 +41,7 @@ class Call:
         self.may_index = True
         self.fault: str | None = None  # in the settings
         self.briefing: Briefing | None = None
+        self.asked: tuple[Wire, Payload] | None = None  # for a briefing
 
     def run(self) -> None:
         if self.agent not in agents.PACKAGES:
@@ -97,6 +98,7 @@ class Call:
 
             self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
             self.briefing.flags = flags
+            self.asked = wire, payload
             answer = self.briefing.answer()
             warnings += self.briefing.warnings
         if answer:
@@ -118,7 +120,11 @@ class Call:
     def _fail(self, reason: str) -> None:
         self.clock.stop()
         try:
-            output.complain(self.agent, reason)
+            if self.asked and self.briefing and (flags := self.briefing.flags_alone()):
+                wire, payload = self.asked  # they have fired, so no later start would be told
+                output.send(wire.reply(payload, Answer(flags, output.complaint(reason))))
+            else:
+                output.complain(self.agent, reason)
         finally:
             self._finish(reason)
 

@@ -31,4 +31,8 @@ def line(message: str, warnings: list[str]) -> str:
 
 def complain(agent: str, reason: str) -> None:
     """One line for the user, and nothing for the model."""
-    send(agents.wire(agent).notice(f"Holdover's hook failed: {reason}. See `holdover doctor`."))
+    send(agents.wire(agent).notice(complaint(reason)))
+
+
+def complaint(reason: str) -> str:
+    return f"Holdover's hook failed: {reason}. See `holdover doctor`."
