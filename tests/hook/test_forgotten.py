@@ -39,6 +39,14 @@ def test_also_with_no_other_session(hook, home, project, forgotten):
     assert SAID in home.run("resume", cwd=project).stdout
 
 
+def test_the_owners_chat_is_told_and_a_strangers_is_not(hook, home, forgotten):
+    home.configure('owner_chats = ["agent:main:irc:dm:me"]')
+    forgotten.chat("Now migrate the ledger")
+    for who in ("me", "ben"):
+        hook(home.path, agent="hermes", chat=f"agent:main:irc:dm:{who}", platform="irc")
+        assert (SAID in (hook.message or "")) == (who == "me")
+
+
 def test_the_session_itself_is_told(hook, project, forgotten):
     agent = "codex" if "rollout" in forgotten.path.name else "claude-code"
     for event in ("resume", "compacted"):

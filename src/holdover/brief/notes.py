@@ -71,13 +71,14 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
 
 
 def on_forgotten(db: Database, project: Project, scope: Scope, since: float) -> list[str]:
-    """Work after `since` in a session that was forgotten. A chat is not told: it may be another's."""
-    found = [] if scope.chat else backlog.forgotten_but_going_on(db, project.folders(HERE, BESIDE), since)
+    """Work after `since` in a session that was forgotten. No stranger is told: it may be anyone's."""
+    nearby = project.folders(HERE, BESIDE)
+    found = backlog.forgotten_but_going_on(db, since) if scope.is_owner else []
     return [
         f"Newer work is left out: it went on in a session that was forgotten ({agent} "
         f"{session[: sessions.SHORT_ID]}, {ago(last)}), which is never read again."
-        for agent, session, last in found
-        if scope.admits(agent, session)
+        for agent, session, cwd, last in found
+        if scope.admits(agent, session) and (cwd not in project.excluded if scope.chat else cwd in nearby)
     ][:1]
 
 

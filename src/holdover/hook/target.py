@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from holdover.find.project import Project
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
+    from holdover.store.sessions import Stored
     from holdover.store.sync import Progress
 
 MISSED = "A newer session could not be read; `holdover sync --problems` says why."
-FORGOTTEN = "This session was forgotten, so what you do in it reaches no brief; a new session will."
+FORGOTTEN = "This session was forgotten, so no brief will hold what is done in it. A new session is indexed."
 
 
 class NarrowSync(Sync):
@@ -84,7 +85,8 @@ class LatestInChat(Latest):
         return None
 
     def passed_over(self, db: Database, choice: Choice | None) -> list[str]:
-        return []  # it may be another chat's
+        since = choice.session.ended if choice and choice.session else 0.0
+        return notes.on_forgotten(db, self.project, self.scope, since)
 
     def catch_up(self, sync: NarrowSync) -> None:
         sync.survey.everything()

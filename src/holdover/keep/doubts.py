@@ -77,7 +77,7 @@ class Doubts:
         saved = self.db.value(
             "SELECT ended FROM sessions WHERE id = ? AND agent = ?", stored.id, stored.agent
         )
-        if sources.is_users(aside, stored) and stored.chat == self.shelf.chat:
+        if sources.is_users(aside, stored) and self.shelf.scope.sees(stored.chat):
             prompts = [each for each in sources.prompts(aside, stored.number, 0) if each.time > (saved or 0)]
             for row in self._not_yet_kept(stored, prompts, self.known):
                 self.known.add(row)

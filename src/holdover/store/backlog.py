@@ -65,13 +65,11 @@ def size(db: Database, excluded: Collection[str], most: int) -> int:
     return total
 
 
-def forgotten_but_going_on(
-    db: Database, folders: Collection[str], since: float
-) -> list[tuple[str, str, float]]:
-    """The agent, id and last activity, newest first. Only new records make a forgotten source pending."""
-    sql = f"""SELECT agent, session, last FROM sources WHERE pending AND last > ? AND parent IS NULL
-        AND cwd IN (SELECT value FROM json_each(?)) AND {FORGOTTEN} ORDER BY last DESC"""
-    return db.rows(sql, since, json.dumps(list(folders)))
+def forgotten_but_going_on(db: Database, since: float) -> list[tuple[str, str, str | None, float]]:
+    """Each one's agent, id, folder and last activity, newest first. Only new records make one pending."""
+    sql = """SELECT agent, session, cwd, last FROM forgotten CROSS JOIN sources USING (agent)
+        WHERE session = forgotten.id AND pending AND last > ? AND parent IS NULL ORDER BY last DESC"""
+    return db.rows(sql, since)
 
 
 def _owner(db: Database, agent: str, session: str, parent: str | None) -> tuple[str, bool]:
