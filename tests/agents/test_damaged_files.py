@@ -163,9 +163,8 @@ def test_a_file_where_the_agents_folder_should_be_is_reported(home, project):
 @writers
 def test_reading_in_pieces_equals_reading_whole(tmp_path_factory, agent):
     whole = Home(tmp_path_factory.mktemp("whole"))
-    session = (
-        getattr(whole, agent)("/nowhere/shop").prompt("Fix the cart. Never touch tax.py.").edit("cart.py")
-    )
+    session = getattr(whole, agent)("/nowhere/shop", ago=4000)  # its age reads the same throughout the test
+    session.prompt("Fix the cart. Never touch tax.py.").edit("cart.py")
     session.run("pytest -q", "1 failed", exit=1).raw(b"{broken\n").edit("cart.py").run(
         "pytest -q", "1 passed"
     )

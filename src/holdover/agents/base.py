@@ -133,6 +133,13 @@ class Agent:
         """The paths of the shelves' sources that may have parts, if that is quicker than asking each."""
         return None
 
+    def cuts(self, sources: list[Source]) -> Mapping[str, int]:
+        """If a rewind goes on in a new source: by path, from where each of a session's older ones is undone.
+
+        The reader finds that number in `state["cut"]`.
+        """
+        return {}
+
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         """Whether the source has only grown since `state`. If not, it is read from its start."""
         return False

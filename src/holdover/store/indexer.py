@@ -81,7 +81,7 @@ class Indexer:
     def _read(self, agent: Agent, session: str, family: list[Member]) -> None:
         db, head = self.db, family[0].head
         self._make_way(agent, session, family)
-        sql = """SELECT number, events, version, last_at, facts, fold
+        sql = """SELECT number, events, version, last_at, facts, fold, subagent
             FROM sessions JOIN digests ON session = number WHERE id = ? AND agent = ?"""
         stored = db.row(sql, session, agent.name)
         db.run_many("UPDATE sources SET pending = 0 WHERE id = ?", [(m.number,) for m in family if m.pending])
@@ -89,7 +89,8 @@ class Indexer:
             return
         due = [member for member in family if member.readable]
         kept: list[Iterable[Item]] = []
-        if stored and stored[2] == version_of(agent) and all(members.can_go_on(agent, m) for m in family):
+        is_same = stored and (stored[2], stored[6]) == (version_of(agent), head.parent is not None)
+        if is_same and members.can_go_on(agent, family):
             writer = Writer(db, stored[0], Fold.load(zlib.decompress(stored[5])), stored[1], stored[3], {})
             due = [member for member in due if member.pending]
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from holdover import agents
 from holdover.agents.base import MAX_LISTED_PROBLEMS, Head, Reading, Source
 from holdover.record import Record
 from holdover.store import sessions
@@ -38,6 +39,7 @@ class Member(Record):
     readable: bool
     state: dict[str, Any] | None
     reading: Reading | None
+    cut: int | None = None  # see `Agent.cuts`
 
 
 class Unreadable(Exception):
@@ -56,7 +58,7 @@ def of(db: Database, agent: str, session: str) -> list[Member]:
         session,
         agent,
     )
-    return [
+    family = [
         Member(
             *(row[0], Source(*row[1:5]), Head(*row[5:10]), bool(row[10])),
             not row[11] and not row[12] and os.path.exists(row[1]),
@@ -65,10 +67,29 @@ def of(db: Database, agent: str, session: str) -> list[Member]:
         )
         for row in rows
     ]
+    own = [member for member in family if member.readable and member.head.id == session]
+    if len(own) > 1:
+        cuts = agents.load(agent).cuts([member.source for member in own])
+        for member in own:
+            member.cut = cuts.get(member.source.path)
+    return family
 
 
-def can_go_on(agent: Agent, member: Member) -> bool:
-    if not (member.readable and member.pending) or member.state is None:
+def can_go_on(agent: Agent, family: list[Member]) -> bool:
+    """Whether what is stored still stands. It may not if the session has moved, or has a further file."""
+    own = [member for member in family if member.head.id == family[0].head.id]
+    is_new = [member.state is None for member in own if member.readable or member.state is not None]
+    if any(is_new) and not all(is_new):
+        return False
+    return all(_has_only_grown(agent, member) for member in family)
+
+
+def _has_only_grown(agent: Agent, member: Member) -> bool:
+    if not member.readable or member.state is None:
+        return True
+    if member.state.get("cut") != member.cut:
+        return False
+    if not member.pending:
         return True
     try:
         return agent.can_continue(member.source, member.state)
@@ -78,6 +99,8 @@ def can_go_on(agent: Agent, member: Member) -> bool:
 
 def stream(agent: Agent, member: Member) -> Iterator[Item]:
     member.reading = Reading(member.head, member.state)
+    if member.cut is not None:
+        member.reading.state["cut"] = member.cut
     try:
         yield from keyed(member.number, agent.read(member.source, member.reading))
     except Exception as error:

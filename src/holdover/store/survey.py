@@ -145,6 +145,7 @@ class Survey:
             if (before := db.meta(f"version {agent.name}")) != version_of(agent):
                 with db.writing():
                     db.run(f"{READ_AGAIN} AND agent = ?", agent.name)
+                    db.run(_LOOK_AT_ORPHANS, agent.name)
                     db.set_meta(f"version {agent.name}", version_of(agent))
                     sql = "SELECT 1 FROM digests WHERE version NOT LIKE '%.' || ?"  # recorded with no sync
                     if before or db.value(sql, _shared_version()):
@@ -259,6 +260,10 @@ class Survey:
         return head, None
 
 
+# A better reader may see that what passed for a subagent is a session in its own right.
+_LOOK_AT_ORPHANS = """UPDATE sources SET stamp = '' WHERE agent = ?1 AND parent NOT NULL
+    AND parent NOT IN (SELECT session FROM sources WHERE agent = ?1 AND session NOT NULL)"""
+
 _UPSERT = f"""
     INSERT INTO sources
         (agent, path, name, shelf, stamp, size, session, parent, cwd, last, headless, pending, error)
@@ -267,7 +272,8 @@ _UPSERT = f"""
         pending = excluded.pending AND (pending
             OR iif({FORGOTTEN}, excluded.last > last, stamp != excluded.stamp OR error NOT NULL)),
         shelf = coalesce(excluded.shelf, shelf), stamp = excluded.stamp, size = excluded.size,
-        session = coalesce(excluded.session, session), parent = coalesce(excluded.parent, parent),
+        session = coalesce(excluded.session, session),
+        parent = iif(excluded.session IS NULL, parent, excluded.parent),
         cwd = coalesce(excluded.cwd, cwd), last = excluded.last, headless = excluded.headless,
         error = excluded.error, gone = 0
 """

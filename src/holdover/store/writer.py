@@ -79,6 +79,7 @@ class Ledger:
     def _kept(self, key: int, event: Event) -> Event | None:
         """What is stored of an event: of a prompt, the user's words; of a rewound turn, its commands."""
         undone = bool(event.data.pop("undone", False))
+        undone |= event.at in self.undone  # its copy from a file that has since been moved
         if event.data.get("sub"):  # a subagent's own file does not tell that its turn was rewound
             undone |= self._in_rewound_turn and not event.amends
         elif not event.amends:
