@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -149,3 +151,20 @@ def test_a_rename_after_the_last_record(home, project):
         with (home.path / ".codex" / "session_index.jsonl").open("a") as index:
             print(json.dumps({"id": session.id, "thread_name": name}), file=index)
         assert [found.title for found in home.sessions()] == [name]
+
+
+@pytest.mark.parametrize(
+    ("given", "folder"),
+    [
+        ("file:///srv/my%20shop/caf%C3%A9", "/srv/my shop/café"),
+        ("file:///C:/my%20shop", "C:/my shop"),
+        ("/srv/100%25", "/srv/100%25"),
+    ],
+)
+def test_a_commands_folder_is_a_url(home, project, given, folder):
+    session = home.codex(project).prompt("Test it")
+    session.item("CommandExecution", id="exec-1", command=["pytest"], cwd=given, exit_code=0).reply("Passed.")
+    home.sync()
+    with closing(sqlite3.connect(home.data / "holdover.db")) as db:
+        sql = "SELECT json_extract(data, '$.cwd') FROM events WHERE kind = 'command'"
+        assert db.execute(sql).fetchall() == [(folder,)]

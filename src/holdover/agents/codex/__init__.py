@@ -1,4 +1,4 @@
-"""Codex: one rollout file for each thread, in `sessions/YYYY/MM/DD/` or `archived_sessions/`."""
+"""Codex: a file for each thread and each rewind, in `sessions/YYYY/MM/DD/` or `archived_sessions/`."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ def root(env: Env) -> str:
 
 class Codex(Agent):
     name = "codex"
+    version = 2
     reset_command = "/clear"
     caller_variables = ("CODEX_THREAD_ID",)
 
@@ -64,20 +65,31 @@ class Codex(Agent):
             id=string(meta.get("id")) or rollouts.thread_id(source.path),
             cwd=cwd or None,
             last=jsonl.last_time(source.path),
-            parent=rollouts.parent(meta),
-            headless=meta.get("source") == "exec" or meta.get("originator") == "codex_exec",
+            parent=rollouts.parent(meta, source.path),
+            headless=rollouts.is_scripted(meta),
         )
+
+    def cuts(self, sources: list[Source]) -> Mapping[str, int]:
+        from holdover.agents.codex import rewinds
+
+        return rewinds.cuts(sources)
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         from holdover.agents import jsonl
+        from holdover.agents.codex import rewinds
 
-        return jsonl.has_only_grown(source, state)
+        if state.get("missed_rollback") or not jsonl.has_only_grown(source, state):
+            return False
+        return not rewinds.has_rollback(source, state["offset"])
 
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
         from holdover.agents import jsonl
+        from holdover.agents.codex import rewinds
         from holdover.agents.codex.reader import Reader
 
-        return jsonl.events(source, reading, Reader(reading).convert)
+        if "line" not in reading.state and rewinds.has_rollback(source):
+            reading.state["undone"] = rewinds.rolled_back(source, reading.head)
+        return jsonl.events(source, reading, Reader(reading, source.path).convert)
 
     def titles_file(self, env: Env) -> str:
         return os.path.join(root(env), "session_index.jsonl")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Source
-from holdover.agents.codex import AGENT
+from holdover.agents.codex import AGENT, rollouts
 from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
 from holdover.agents.hooks import STARTS, NativeWire, caller
 from holdover.switch import hooks_are_off
@@ -46,7 +46,18 @@ class CodexWire(NativeWire):
         elif codex and moment.event == "start" and _has_another_thread(codex.pid, moment.session):
             # /new is reported as a start-up, while the thread that was left stays open.
             moment.event = "clear"
+        if moment.event == "resume" and _starts_over(moment.transcript):
+            moment.event = "start"
         return moment
+
+
+def _starts_over(rollout: str) -> bool:
+    """A rewind of the first prompt takes the brief with it, and is reported as a resume."""
+    if not rollouts.is_sequel(rollout) or not os.path.isfile(rollout):
+        return False
+    from holdover.agents.codex import typed
+
+    return not rollouts.base(rollouts.meta(rollout)) and not typed.has_prompt(rollout)
 
 
 def _has_another_thread(pid: int, session: str) -> bool:

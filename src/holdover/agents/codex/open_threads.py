@@ -67,7 +67,7 @@ def _thread(name: str, paths: list[str]) -> Thread:
             meta = rollouts.meta(path)
             thread.rollout, thread.written = path, os.path.getmtime(path)
             thread.folder = os.path.realpath(cwd) if isinstance(cwd := meta.get("cwd"), str) else None
-            thread.parent = rollouts.parent(meta)
+            thread.parent = rollouts.parent(meta, path)
             thread.in_app = any(app in str(meta.get("originator")).lower() for app in _APPS)
     return thread
 

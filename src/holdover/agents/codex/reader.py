@@ -6,6 +6,10 @@ Messages come from the second, which holds nothing injected, unless the file is 
 
 from __future__ import annotations
 
+import zlib
+from bisect import bisect_right
+
+from holdover.agents.codex import rollouts, typed
 from holdover.agents.codex.tools import Tools
 from holdover.agents.values import failure_cause, integer, mapping, string, text_of, texts, unix_time
 from holdover.lazy import pattern
@@ -30,7 +34,7 @@ _INJECTED = (
 _DIRECTIVE = pattern(r"(?m)^::[\w-]+\{.*\}$")  # tells the desktop app what to show
 _TAGGED = pattern(r"(?s)</?(?:[a-z]+[_ ]|image|skill|INSTRUCTIONS)[^>]*>(?:.*</[^<>]+>)?$")
 _SHORT_ID = 16  # a turn id no longer than this may recur in other sessions
-_IDE_REQUEST = "## My request for Codex:"
+_GOAL_COMMAND = '<codex_internal_context source="user_goal">'
 
 
 def _is_injected(text: str) -> bool:
@@ -39,12 +43,14 @@ def _is_injected(text: str) -> bool:
 
 
 class Reader:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, path: str) -> None:
         self.reading = reading
+        self.file = rollouts.rollout_id(path) if rollouts.is_sequel(path) else reading.head.id
         self.state = reading.state
         self.facts = reading.facts
         self.state.setdefault("cwd", reading.head.cwd)
         self.tools = Tools(self.state)
+        self.messages = 0  # in the user's turn, as a rollback counts them
 
     def convert(self, row: Row) -> Iterator[Event]:
         state, kind, payload = self.state, row.get("type"), mapping(row.get("payload"))
@@ -57,7 +63,7 @@ class Reader:
             self._start_turn(string(payload.get("turn_id")))
         if state.get("copied") or (integer(row.get("ordinal")) or 0) < state.get("own_from", 0):
             return  # a subagent's copy of its parent's history
-        key = f"{self.reading.head.id}:{state['line']}"
+        key = f"{self.file}:{state['line']}"
         if kind == "event_msg":
             found = self._event(payload, key, time)
         elif kind == "response_item":
@@ -67,17 +73,25 @@ class Reader:
         else:
             found = self._context(kind, payload, row, key, time)
         for event in found:
-            if event.kind not in ("prompt", "reply"):
+            if event.kind not in ("prompt", "reply") and not event.data.get("request"):
                 state.pop("said", None)
-            if self.reading.counts(event):
+            if self.reading.counts(event, undone=self._is_undone(row)):
                 yield event
+
+    def _is_undone(self, row: Row) -> bool:
+        state = self.state
+        if "cut" in state:
+            ordinal = integer(row.get("ordinal")) or state.get("base", 0) + state["line"] - 1
+            if ordinal >= state["cut"]:
+                return True
+        return bisect_right(state.get("undone", ()), state["line"]) % 2 == 1
 
     def _meta(self, meta: Row) -> None:
         head = self.reading.head
         if self.state.get("has_meta"):
             self.state["copied"] = head.parent is not None and "own_from" not in self.state
             return
-        self.state["has_meta"] = True
+        self.state.update(has_meta=True, base=rollouts.base(meta))
         if own_from := integer(meta.get("subagent_history_start_ordinal")):
             self.state["own_from"] = own_from
         git = mapping(meta.get("git"))
@@ -134,6 +148,20 @@ class Reader:
                     yield Event("reply", key, time, text, {"final": True})
         elif kind == "thread_name_updated":
             self.facts["title"] = string(payload.get("thread_name"))
+        elif kind == "thread_goal_updated":
+            yield from self._goal(payload, key, time)
+        elif kind in ("entered_review_mode", "exited_review_mode"):
+            self.state["review"] = typed.review(payload)
+        elif kind == "thread_rolled_back" and self.state["line"] > max(self.state.get("undone") or [0]):
+            self.state["missed_rollback"] = True  # it was written during this pass, so the next starts afresh
+
+    def _goal(self, payload: Row, key: str, time: float) -> Iterator[Event]:
+        """`/goal` leaves no message. The event also comes for a new status, and from the model's turns."""
+        objective = string(mapping(payload.get("goal")).get("objective")).strip()
+        mark = zlib.crc32(objective.encode(errors="replace"))
+        known, self.state["goal"] = self.state.get("goal"), mark
+        if self.state.pop("sets_goal", mark != known and not payload.get("turnId")) and objective:
+            yield Event("prompt", key, time, objective)
 
     def _completed(self, item: Row, key: str, time: float) -> Iterator[Event]:
         kind = item.get("type")
@@ -150,6 +178,8 @@ class Reader:
             yield from self.tools.patch_ended(item, string(item.get("id")), key, time)
         elif kind == "McpToolCall":
             yield from self.tools.mcp_ended(item, key, time)
+        elif kind in ("EnteredReviewMode", "ExitedReviewMode"):
+            self.state["review"] = typed.review(item)
         elif kind == "Plan":
             yield Event("plan", key, time, string(item.get("text")), {"status": "proposed", "final": True})
 
@@ -162,14 +192,16 @@ class Reader:
             yield from self.tools.output(item, time)
         elif kind == "message":
             blocks = texts(item.get("content") or item.get("message"))
-            typed = "\n".join(b for b in blocks if not _is_injected(b)) if item.get("role") == "user" else ""
-            if self.state.get("has_turns"):
-                if typed and not self.state["prompts"]:
-                    self.state["unshown"] = [typed, key]
+            words = "\n".join(b for b in blocks if not _is_injected(b)) if item.get("role") == "user" else ""
+            if blocks and blocks[0].startswith(_GOAL_COMMAND) and "User cleared" not in blocks[0][:70]:
+                self.state["sets_goal"] = "User set the goal" in blocks[0]
+            elif self.state.get("has_turns"):
+                if words and not self.state["prompts"]:
+                    self.state["unshown"] = [words, key]
             elif item.get("role") == "assistant":
                 yield from self._say("reply", "\n".join(blocks), item, "model", key, time)
-            elif typed:
-                yield from self._say("prompt", typed, item, "model", key, time)
+            elif words:
+                yield from self._say("prompt", words, item, "model", key, time)
 
     def _unshown(self, time: float) -> Iterator[Event]:
         """A prompt that reached the model, in a turn for which the interface recorded none."""
@@ -184,17 +216,22 @@ class Reader:
         if said and said[0] == kind and said[1] != stream:
             state["said"] = None
             return  # the other stream's copy
-        data: Row = {}
         if kind == "prompt":
-            text = text.rpartition(_IDE_REQUEST)[2].strip() or "[image]"
-            if len(turn := state.get("turn") or "") > _SHORT_ID:
-                key = f"{turn}:{state['prompts']}"  # the same in a fork's copy of this turn
-            if state.get("has_turns"):
-                data = {"mid_turn": True} if state["prompts"] else {}
-                state.update(prompts=state["prompts"] + 1, unshown=None)
-        else:
-            text = _DIRECTIVE.sub("", text) if "\n::" in text else text
+            yield self._request(text.strip() or "[image]", key, time)
+        elif text := (_DIRECTIVE.sub("", text) if "\n::" in text else text).strip():
+            state["reply"] = key
             data = {"final": item["phase"] != "commentary"} if item.get("phase") else {}
-        if text.strip():
-            state["reply"] = key if kind == "reply" else None
-            yield Event(kind, key, time, text.strip(), data)
+            yield Event("reply", key, time, text, data)
+
+    def _request(self, text: str, key: str, time: float) -> Event:
+        state, data = self.state, {}
+        if len(turn := state.get("turn") or "") > _SHORT_ID:
+            key = f"{turn}:{state['prompts']}"  # the same in a fork's copy of this turn
+        if state.get("has_turns"):
+            data = {"mid_turn": True} if state["prompts"] else {}
+            state.update(prompts=state["prompts"] + 1, unshown=None)
+        self.messages += 1
+        state["reply"] = None
+        if review := state.pop("review", None):
+            return Event("tool", key, time, review, {"request": True})
+        return typed.request(text, key, time, data)

@@ -23,8 +23,13 @@ def thread_id(path: str) -> str:
     return name.partition("_")[0][-_UUID_LENGTH:] if name.startswith("rollout-") else name
 
 
+def is_sequel(path: str) -> bool:
+    """Whether a rewind began this file."""
+    name = _stem(path)
+    return name.startswith("rollout-") and name[:-_UUID_LENGTH].endswith("_")
+
+
 def rollout_id(path: str) -> str:
-    """That of a thread's first file is the thread's own."""
     return _stem(path)[-_UUID_LENGTH:]
 
 
@@ -35,15 +40,34 @@ def meta(path: str) -> dict[str, Any]:
     return mapping(next(jsonl.first_records(path, 1), {}).get("payload"))
 
 
-def parent(meta: dict[str, Any]) -> str | None:
+def base(meta: dict[str, Any]) -> int:
+    """How many records of other files this one goes on from, which is also the ordinal of its first."""
+    from holdover.agents.values import integer, mapping
+
+    return integer(mapping(meta.get("history_base")).get("end_ordinal_exclusive")) or 0
+
+
+def parent(meta: dict[str, Any], path: str) -> str | None:
     """The thread that runs this one as a subagent."""
     from holdover.agents.values import mapping, string
 
     subagent = mapping(meta.get("source")).get("subagent")
     if not subagent and meta.get("thread_source") != "subagent":
         return None
+    if not subagent and meta.get("source") == "vscode":
+        from holdover.agents.codex import typed
+
+        # In the app one thread can open another, in which the user may then go on.
+        if typed.has_prompt(path):
+            return None
     spawn = mapping(mapping(subagent).get("thread_spawn"))
     return string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
+
+
+def is_scripted(meta: dict[str, Any]) -> bool:
+    """Begun by `codex exec`, by another agent through `codex mcp-server`, or on a schedule."""
+    scheduled = str(meta.get("thread_source")).endswith(("automation", "memory_consolidation"))
+    return scheduled or meta.get("source") in ("exec", "mcp") or meta.get("originator") == "codex_exec"
 
 
 def is_at_work(path: str) -> bool:

@@ -33,6 +33,20 @@ _EXIT = pattern(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _RUNNING = pattern(r"(?m)^Process running with session ID (\d+)$")
 
 
+def _path(place: str) -> str:
+    """Newer releases give a folder as a URL."""
+    if not place.startswith("file://"):
+        return place
+    path = place.removeprefix("file://")
+    if "%" in path:
+        from urllib.parse import unquote
+
+        path = unquote(path)
+    if not path.startswith("/"):
+        return f"//{path}"  # on another host
+    return path[1:] if path[2:3] == ":" else path  # /C:/shop
+
+
 def _command_line(command: object) -> str:
     if isinstance(command, str):
         return command
@@ -117,7 +131,10 @@ class Tools:
             yield Event("tool", key, time, call_text(full_name, arguments), data)
 
     def _folder(self, arguments: Row) -> str:
-        return absolute(string(arguments.get("workdir")) or ".", self.state["cwd"])
+        return absolute(_path(string(arguments.get("workdir"))) or ".", self.state["cwd"])
+
+    def _its_folder(self, command: Row) -> str:
+        return _path(string(command.get("cwd"))) or self.state["cwd"] or ""
 
     def _script(self, source: str, call_id: str, key: str, time: float) -> Iterator[Event]:
         """Commands are taken from the script too, since one that is killed leaves no other trace."""
@@ -185,7 +202,7 @@ class Tools:
         call_id, command = string(item.get("call_id")), _command_line(item.get("command"))
         if call_id not in self.calls and not self.calls.get(_mark(command)) and not item.get("source"):
             remember(self.calls, call_id, ["command", key])
-            yield Event("command", key, time, command, {"cwd": string(item.get("cwd")) or self.state["cwd"]})
+            yield Event("command", key, time, command, {"cwd": self._its_folder(item)})
 
     def command_ended(self, item: Row, call_id: str, key: str, time: float) -> Iterator[Event]:
         command, code = _command_line(item.get("command")), integer(item.get("exit_code"))
@@ -206,7 +223,7 @@ class Tools:
         elif not by_user and (waiting := self.calls.get(_mark(command))):
             yield Event("command", waiting.pop(0), time, data=data, amends=True)
         else:
-            data.update(user=by_user, cwd=string(item.get("cwd")).removeprefix("file://"))
+            data.update(user=by_user, cwd=self._its_folder(item))
             yield Event("command", key, time, command, data)
 
     def patch_ended(self, item: Row, call_id: str, key: str, time: float) -> Iterator[Event]:
