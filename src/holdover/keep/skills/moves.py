@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from holdover.keep.skills import files
 from holdover.store import arrivals, folders, skills
@@ -52,14 +52,13 @@ class Moves:
             return None
         recorded = skills.copies(self.db, row)
         ours = {*recorded.values(), *(files.digest(v.text.encode()) for v in skills.versions(self.db, row))}
-        known = {folder.root for folder in self._known if folder.root and _is_same(was, folder)}
         carriers, checkouts = [], []
         for root in {*_beside(gone), *(folder.root or folder.real for folder in self._known)}:
             if not os.access(root, os.R_OK | os.X_OK) or os.path.islink(root):
                 continue
             paths = (os.path.join(root, inner) for inner in _inside(gone, recorded))
             held = [path for path in paths if path not in recorded and os.access(path, os.R_OK)]
-            same = _is_checkout(root, was, alike=root in known or bool(held))
+            same = _is_checkout(root, was)
             if (same and held) or any(files.digest(files.read(path) or b"") in ours for path in held):
                 carriers.append(root)
             elif same:
@@ -84,12 +83,8 @@ def _beside(folder: str) -> list[str]:
         return []
 
 
-def _is_same(one: Folder, other: Folder) -> bool:
-    return bool(one.root_commit) and (one.root_commit, one.remote) == (other.root_commit, other.remote)
-
-
-def _is_checkout(root: str, was: Folder, *, alike: bool) -> bool:
-    """Whether `root` is the main work tree of that repository. Git is asked only if it looks `alike`."""
+def _is_checkout(root: str, was: Folder) -> bool:
+    """Whether `root` is the main work tree of that repository."""
     checkout = repo.locate(root) if was.repository else None
     if not checkout or checkout.root != root or checkout.git_dir != checkout.common_dir:
         return False
@@ -97,6 +92,13 @@ def _is_checkout(root: str, was: Folder, *, alike: bool) -> bool:
         return True
     if repo.remote(checkout) != was.remote:
         return False
-    return bool(was.remote) or bool(
-        alike and was.root_commit and repo.root_commit(checkout) == was.root_commit
-    )
+    if was.remote or not was.root_commit:
+        return bool(was.remote)
+    return _root_commit(root, os.stat(checkout.git_dir).st_mtime_ns) == was.root_commit
+
+
+@lru_cache(256)
+def _root_commit(root: str, _changed: int) -> str | None:
+    """It runs git, and the page looks for a lost project every few seconds."""
+    checkout = repo.locate(root)
+    return repo.root_commit(checkout) if checkout else None
