@@ -5,7 +5,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from tests.page.visiting import visit
+from tests.page.visiting import signed, visit
 
 FAILED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed"
 
@@ -202,6 +202,17 @@ def test_long_lists_are_paged_without_gaps(page, home, project):
         assert sorted(seen) == sorted(made)
 
 
+def test_back_returns_to_the_same_place_in_a_list(page, home, project):
+    for number in range(25):
+        home.claude(project).chat(f"Task number {number}", "Which way?")
+    visit(page, home, "/?show=question")
+    page.locator(".title").last.click()
+    expect(page.locator("#conversation")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".title").last).to_be_in_viewport()
+    expect(page.locator(".title").first).not_to_be_in_viewport()
+
+
 def test_proposals_are_accepted_edited_and_rejected(page, home, project):
     session = home.claude(project).chat("Add the tax")
     session.chat("No, we use pnpm here, not npm").chat("I prefer short commit messages")
@@ -248,9 +259,6 @@ def test_a_draft_skill_is_edited_approved_and_forgotten(page, home, project):
         page.get_by_role("button", name="Save").click()
         expect(page.locator(".change")).to_have_count(2)
 
-        unseen = {"name": "release", "version": "1", "do": "approve"}
-        headers = {"Origin": page.evaluate("origin"), "Accept": "text/html"}
-        assert page.request.post("/page/skill", form=unseen, headers=headers).status == 409
         page.get_by_role("button", name="Approve").click()
         expect(page.locator(".row.published")).to_be_visible()
         assert holdover.skill("release").text == text.replace("make", "make dist")
@@ -298,10 +306,12 @@ def test_errors_say_what_to_do(page, home, server):
         ("/?before=x", 400, "first page"),
         ("/page/search?q=a&skip=-1", 400, "whole number"),
     ]:
-        assert page.goto(address).status == status
+        assert page.request.get(address, headers=signed(page)).status == status
+        page.goto(address)
         expect(page.locator("#error")).to_contain_text(words)
     home.configure("exclude = 3")
-    assert page.goto("/").status == 503
+    assert page.request.get("/", headers=signed(page)).status == 503
+    page.goto("/")
     expect(page.locator("main")).to_contain_text("holdover doctor")
     home.configure("")
     expect(page.locator("h1")).to_have_text("Open loops")

@@ -1,10 +1,14 @@
 """Transcript text stays text, and only a browser that has signed in gets to read or write."""
 
+import hmac
 import json
 import os
 import shlex
 import subprocess
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -12,7 +16,7 @@ from playwright.sync_api import expect
 
 from holdover.server.page import passes
 from holdover.server.page.routes import ACTIONS, VIEWS
-from tests.page.visiting import visit
+from tests.page.visiting import signed, visit
 from tests.support.home import COMMAND
 
 HTML = {"Accept": "text/html"}
@@ -46,6 +50,8 @@ def test_markup_stays_text_in_every_view_and_fits_a_phone(page, home):
     with home.library() as holdover:
         holdover.remember(MARKUP + CLOSING, cwd=project)
         holdover.add_skill("odd", "An odd one", MARKUP + CLOSING, cwd=project)
+        home.folder(".claude")
+        Path(holdover.approve_skill("odd").published[0]).write_text(MARKUP + CLOSING)
         holdover.set_flag("odd", next=MARKUP, data={"key": CLOSING})
     page.set_viewport_size({"width": 360, "height": 740})
     query = urlencode({"id": session.id, "cwd": project, "q": f"coupons {MARKUP}"})
@@ -74,38 +80,86 @@ def test_signing_in(browser, server, home, project, monkeypatch):
         page = first.new_page()
         page.goto(link)
         expect(page.locator(".row")).to_contain_text("Add the tax")
-        assert (page.url, page.evaluate("document.cookie")) == (f"{server.url}/", "")
-        assert first.request.get("/api/sessions", headers=HTML).status == 401  # the cookie is for the page
+        assert (page.url, first.cookies()) == (f"{server.url}/", [])
+        good = signed(page)
+        assert first.request.get("/api/sessions", headers=good).status == 401  # the pass is for the page
+        page.goto(link)
+        expect(page.locator(".row")).to_contain_text("Add the tax")
 
         page = second.new_page()
         assert page.goto(link).status == 401
         expect(page.locator("#error")).to_contain_text("has been used")
-        (cookie,) = first.cookies()
-        second.add_cookies([cookie | {"value": f"9{cookie['value']}"}])
+        forged = good | {"Holdover-Pass": f"9{good['Holdover-Pass']}"}
         for path in [*VIEWS, "/page/catch-up"]:
-            assert second.request.get(path, headers=HTML).status == 401
-        for path in ACTIONS:
-            assert second.request.post(path, headers=HTML | {"Origin": server.url}).status == 401
+            assert second.request.get(path, headers=forged).status == 401
+        for path in [*ACTIONS, "/page/undo"]:
+            assert second.request.post(path, headers=forged).status == 401
+        page.goto("/page/search?q=tax")
         for secret, shown in (("wrong é", "not the secret"), (server.secret.value, "Add the tax")):
             page.get_by_label("Secret").fill(secret)
             page.get_by_role("button", name="Sign in").click()
             expect(page.locator("main")).to_contain_text(shown)
+        assert page.url == f"{server.url}/page/search?q=tax"
 
         class Later:
             def time():
-                return time.time() + passes.COOKIE_SECONDS + 1
+                return time.time() + passes.PASS_SECONDS + 1
 
         monkeypatch.setattr(passes, "time", Later)
         assert first.request.get(late, headers=HTML).status == 401
+        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_case_46_a_server_on_another_port_gets_nothing_that_opens_the_page(browser, server, home, project):
+    home.claude(project).chat("Add the tax", "Which rate?")
+    heard = []
+
+    class Neighbour(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append({name.lower(): value for name, value in self.headers.items()})
+            self.send_response(200)
+            self.send_header("content-type", "text/html")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Neighbour) as other, browser.new_context() as context:
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        page = context.new_page()
+        page.goto(server.sign_in_link())
+        expect(page.locator(".row")).to_contain_text("Add the tax")
+        for path in ("/", "/page/memories"):
+            page.goto(f"http://127.0.0.1:{other.server_port}{path}")
+        stored = page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]")
+        other.shutdown()
+        page.goto(server.url)
+        expect(page.locator(".row")).to_contain_text("Add the tax")
+    assert len(heard) >= 2
+    with browser.new_context(base_url=server.url) as stranger:
+        for headers in heard:
+            del headers["host"]
+            assert "Add the tax" not in stranger.request.get("/", headers=headers).text()
+    assert stored == ["", 0, 0]
+
+
+def test_case_46_the_cookie_that_0_2_0_gave_out_opens_nothing(browser, server):
+    def mac(text):
+        return hmac.new(server.secret.value.encode(), text.encode(), "sha256").hexdigest()
+
+    expiry = int(time.time()) + 86400
+    value = f"{expiry}.{mac(f'page until {expiry}')}"
+    headers = HTML | {"Cookie": f"holdover-{mac('name')[:8]}={value}", "Holdover-Pass": value}
+    with browser.new_context() as context:
+        assert context.request.get(server.url, headers=headers).status == 401
 
 
 def test_another_site_cannot_write(page, server, home, project):
     session = home.claude(project).chat("Add the tax", "Which rate?")
     home.sync()
 
+    shown = HTML | {"Holdover-Pass": signed(page)["Holdover-Pass"]}
+
     def dismiss(**headers):
         form = {"do": "dismiss", "id": session.id}
-        return page.request.post("/page/loop", form=form, headers=HTML | headers).status
+        return page.request.post("/page/loop", form=form, headers=shown | headers).status
 
     assert dismiss() == dismiss(Origin="null") == dismiss(Origin="http://127.0.0.1:1") == 403
     assert page.request.get(f"/page/loop?do=dismiss&id={session.id}", headers=HTML).status == 404

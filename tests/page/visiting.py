@@ -16,6 +16,12 @@ def served(home, programs=()):
         yield server
 
 
+def signed(page):
+    """The headers with which the page's own script asks."""
+    held = page.evaluate("({origin, pass: localStorage.pass})")
+    return {"Accept": "text/html", "Origin": held["origin"], "Holdover-Pass": held["pass"]}
+
+
 def visit(page, home, address):
     home.sync()
     return page.goto(address)

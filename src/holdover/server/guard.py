@@ -40,7 +40,6 @@ def paths(*opened: str) -> Admits:
 class Guard:
     """A request needs one of `credentials` to admit it. Host, Origin and size are checked whichever does.
 
-    So a cookie can be one of them: a page of another origin is refused even if the browser sends it.
     `hosts` are the names that the server goes by. With `any_address`, every IP address is one.
     """
 

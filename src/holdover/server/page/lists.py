@@ -6,6 +6,7 @@ from holdover.brief.loops import NEEDS, Loops
 from holdover.errors import NotFoundError
 from holdover.find.project import BESIDE, HERE
 from holdover.server.page import pictures
+from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import GIT_SECONDS, PER_GROUP, PER_PAGE, Visit, project_name, project_of
 from holdover.store import browse, folders, sessions
 from holdover.store import loops as table
@@ -29,10 +30,13 @@ def loops(visit: Visit) -> str:
     return visit.render("loops.html", shown=shown, groups=groups, any_session=any_session)
 
 
-def change_loop(visit: Visit) -> str:
-    changes = {"dismiss": visit.holdover.dismiss_loop, "restore": visit.holdover.restore_loop}
-    changes[visit.choice("do", *changes)](visit.text("id"))
-    return "/"
+def change_loop(visit: Visit) -> Outcome:
+    named = visit.text("id")
+    if visit.choice("do", "dismiss", "restore") == "restore":
+        visit.holdover.restore_loop(named)
+        return Outcome("Restored.", lambda holdover: holdover.dismiss_loop(named))
+    visit.holdover.dismiss_loop(named)
+    return Outcome("Dismissed until it has new activity.", lambda holdover: holdover.restore_loop(named))
 
 
 def projects(visit: Visit) -> str:

@@ -1,16 +1,20 @@
-"""Signing a browser in: a one-time ticket or the secret is exchanged for a cookie."""
+"""Signing a browser in: a one-time ticket or the secret is exchanged for a pass.
+
+The pass is no cookie, since a browser sends a host's cookies to every one of its ports. The page's script
+keeps it in the storage of its own origin, and sends it in a header.
+"""
 
 import hmac
 import secrets
 import time
 
 from starlette.requests import Request
-from starlette.responses import Response
 
 from holdover.server import guard
 
 TICKET_SECONDS = 300
-COOKIE_SECONDS = 30 * 86400
+PASS_SECONDS = 30 * 86400
+HEADER = "holdover-pass"
 
 
 class Passes:
@@ -34,24 +38,17 @@ class Passes:
     def admits(self, request: Request) -> bool:
         if self._secret is None or guard.bearer(self._secret)(request):
             return True
-        cookie = request.cookies.get(self._name(), "")
-        expiry = cookie.partition(".")[0]
+        shown = request.headers.get(HEADER, "")
+        expiry = shown.partition(".")[0]
         return (
-            hmac.compare_digest(cookie.encode(), self._signed(expiry).encode()) and int(expiry) > time.time()
+            hmac.compare_digest(shown.encode(), self._signed(expiry).encode()) and int(expiry) > time.time()
         )
 
-    def grant(self, response: Response) -> Response:
-        """The cookie outlives the server, but not a change of the secret, which cannot be told from it."""
-        value = self._signed(str(int(time.time()) + COOKIE_SECONDS))
-        response.set_cookie(self._name(), value, COOKIE_SECONDS, httponly=True, samesite="lax")
-        return response
-
-    def _name(self) -> str:
-        """Cookies know no ports, so two servers on one host need two names."""
-        return f"holdover-{self._mac('name')[:8]}"
+    def grant(self) -> str:
+        """A pass outlives the server, but not a change of the secret, which cannot be told from it."""
+        return self._signed(str(int(time.time()) + PASS_SECONDS))
 
     def _signed(self, expiry: str) -> str:
-        return f"{expiry}.{self._mac(f'page until {expiry}')}"
-
-    def _mac(self, text: str) -> str:
-        return hmac.new((self._secret or "").encode(), text.encode(), "sha256").hexdigest()
+        # 0.2.0 signed other words for its cookie, which other servers may have seen.
+        mac = hmac.new((self._secret or "").encode(), f"pass until {expiry}".encode(), "sha256")
+        return f"{expiry}.{mac.hexdigest()}"

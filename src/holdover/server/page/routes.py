@@ -6,34 +6,40 @@ from importlib.resources import files
 from urllib.parse import parse_qsl
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from holdover.errors import HoldoverError
 from holdover.server.app import App, Endpoint
-from holdover.server.page import conversation, kept, lists, searching
+from holdover.server.page import conversation, handoff, lists, memories, searching, skills
+from holdover.server.page.outcomes import Outcome, Undos
 from holdover.server.page.passes import Passes
 from holdover.server.page.visit import Visit, render
 from holdover.server.replies import Refusal, answer
 
 SIGN_IN = "/page/sign-in"
-# A view returns its HTML, and an action the address to go on to.
+UNDO = "/page/undo"
 VIEWS: dict[str, Callable[[Visit], str]] = {
     "/": lists.loops,
     "/page/projects": lists.projects,
     "/page/project": lists.project,
     "/page/search": searching.search,
     "/page/session": conversation.session,
-    "/page/memories": kept.memories,
-    "/page/skills": kept.skills,
-    "/page/handoff": kept.handoff,
+    "/page/memories": memories.view,
+    "/page/skills": skills.view,
+    "/page/handoff": handoff.view,
 }
-ACTIONS: dict[str, Callable[[Visit], str]] = {
+ACTIONS: dict[str, Callable[[Visit], Outcome]] = {
     "/page/loop": lists.change_loop,
-    "/page/memory": kept.change_memory,
-    "/page/skill": kept.change_skill,
+    "/page/memory": memories.change,
+    "/page/skill": skills.change,
 }
-STATIC = {"page.css": "text/css", "page.js": "text/javascript", "icon.svg": "image/svg+xml"}
+STATIC = {
+    "page.css": "text/css",
+    "page.js": "text/javascript",
+    "drawing.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
 HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -43,15 +49,17 @@ HEADERS = {
 
 
 class Page:
-    """Adds the page to `app`. Its cookie opens the page alone: never the API or MCP."""
+    """Adds the page to `app`. Its pass opens the page alone: never the API or MCP."""
 
     def __init__(self, app: App, secret: str | None) -> None:
         self._app = app
         self._passes = Passes(secret)
+        self._undos = Undos()
         app.credentials.append(self._admits)
         app.routes += [
             *(Route(path, self._private(self._show)) for path in VIEWS),
             *(Route(path, self._private(self._act), methods=["POST"]) for path in ACTIONS),
+            Route(UNDO, self._private(self._undo), methods=["POST"]),
             Route("/page/catch-up", self._private(self._catch_up)),
             *(Route(f"/page/static/{name}", _static(name)) for name in STATIC),
             Route(SIGN_IN, self._sign_in, methods=["GET", "POST"]),
@@ -75,11 +83,12 @@ class Page:
         else:
             known, problem = self._passes.redeem(request.query_params.get("ticket", "")), "ticket"
         if known:
-            return self._passes.grant(RedirectResponse("/", 303, HEADERS))
-        return RedirectResponse("/", 303, HEADERS) if self._passes.admits(request) else _signed_out(problem)
+            return _html(render("sign_in.html", problem="", granted=self._passes.grant()))
+        return _signed_out(401, problem)
 
     async def _catch_up(self, _: Request) -> Response:
         """Views do not wait for a sync, whose time grows with the history. The page asks for one here."""
+        self._undos.drop_stale()
         return answer({"behind": not await self._app.freshness.wait()})
 
     async def _show(self, request: Request) -> Response:
@@ -87,16 +96,25 @@ class Page:
         return _html(await self._app.workers.read(lambda holdover: VIEWS[path](Visit(holdover, path, given))))
 
     async def _act(self, request: Request) -> Response:
-        if "origin" not in request.headers:  # the guard has refused any but this server's own
-            return _failed(Refusal(403, "the request does not say which site it comes from"))
         path, form = request.scope["path"], await _form(request)
-        onward = await self._app.workers.write(lambda holdover: ACTIONS[path](Visit(holdover, path, form)))
-        return RedirectResponse(onward, 303, HEADERS)
+        outcome = await self._app.workers.write(lambda holdover: ACTIONS[path](Visit(holdover, path, form)))
+        return answer({"message": outcome.message, "undo": outcome.undo and self._undos.hold(outcome.undo)})
+
+    async def _undo(self, request: Request) -> Response:
+        key = (await _form(request)).get("key", "")
+        await self._app.workers.write(self._undos.find(key))
+        self._undos.drop(key)
+        return answer({"message": "Undone.", "undo": None})
 
     def _private(self, endpoint: Endpoint) -> Endpoint:
         async def private(request: Request) -> Response:
             if not self._passes.admits(request):
-                return _signed_out()
+                # A browser that follows a link cannot show its pass. The script asks again, with it.
+                is_link = request.headers.get("sec-fetch-dest") == "document"
+                return _signed_out(200 if is_link else 401)
+            # The guard has refused any origin but this server's own.
+            if request.method == "POST" and "origin" not in request.headers:
+                return _failed(Refusal(403, "the request does not say which site it comes from"))
             try:
                 return await endpoint(request)
             except (HoldoverError, OSError) as error:
@@ -130,8 +148,8 @@ def _html(text: str, status: int = 200) -> Response:
     return HTMLResponse(text.encode(errors="replace"), status, HEADERS)
 
 
-def _signed_out(problem: str = "") -> Response:
-    return _html(render("sign_in.html", problem=problem), 401)
+def _signed_out(status: int, problem: str = "") -> Response:
+    return _html(render("sign_in.html", problem=problem, granted=""), status)
 
 
 def _failed(refusal: Refusal) -> Response:

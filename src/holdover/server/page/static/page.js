@@ -1,55 +1,53 @@
-// Following new activity, search as you type, and keys. The server draws all of the HTML.
+// Signing in, following new activity, actions, search as you type, and keys. The server draws all of the HTML.
 "use strict";
 
 const PAUSE = 3000; // between looks for new activity; longer if the server is slow
-const HEADERS = { accept: "text/html, */*" };
+const DOUBLE_CLICK = 500;
 const root = document.documentElement;
-const $ = (selector, within = document) => within.querySelector(selector);
-const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
+root.classList.add("opening");
 
-// Drawing. An element with data-parts keeps those of its children that have not changed.
+// Asking. The pass is kept where only this origin can read it, and never goes out by itself as a cookie would.
 
-const drawn = new WeakMap(); // each element's HTML as the server sent it
+const headers = () => ({ accept: "text/html, */*", "holdover-pass": localStorage.pass ?? "" });
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
-function remember(element) {
-  if ("parts" in element.dataset) [...element.children].forEach(remember);
-  else drawn.set(element, element.outerHTML);
-  return element;
-}
-
-function isBeingEdited(element) {
-  return $$("textarea", element).some((field) => field.value !== field.defaultValue);
-}
-
-function patch(old, fresh) {
-  if ("parts" in old.dataset && "parts" in fresh.dataset) {
-    old.className = fresh.className;
-    const key = (child, index) => child.id || `${child.tagName} ${index}`;
-    const known = new Map([...old.children].map((child, index) => [key(child, index), child]));
-    const wanted = [...fresh.children].map((child, index) => {
-      const twin = known.get(key(child, index));
-      return twin ? patch(twin, child) : remember(child);
-    });
-    [...old.children].filter((child) => !wanted.includes(child)).forEach((child) => child.remove());
-    wanted.forEach((child, index) => {
-      if (old.children[index] !== child) old.insertBefore(child, old.children[index] ?? null);
-    });
-    return old;
-  }
-  if (drawn.get(old) === fresh.outerHTML || isBeingEdited(old) || $(".menu[open]", old)) return old;
-  const unfolded = new Set([old, ...$$("details", old)].filter((d) => d.open && d.id).map((d) => d.id));
-  remember(fresh);
-  for (const each of [fresh, ...$$("details", fresh)]) if (unfolded.has(each.id)) each.open = true;
-  return fresh;
-}
-
+// An action that succeeds answers with its outcome. Everything else answers with a page.
 async function request(address, options = {}) {
-  const response = await fetch(address, { ...options, headers: HEADERS });
-  if (response.type === "opaqueredirect") return { ok: true };
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  return { ok: response.ok, page, error: $("#error", page)?.textContent ?? `Error ${response.status}.` };
+  const response = await fetch(address, { ...options, headers: headers() });
+  if (response.ok && response.headers.get("content-type") === "application/json") {
+    return { outcome: await response.json() };
+  }
+  const page = parsed(await response.text());
+  return { page, error: $("#error", page)?.textContent ?? `Error ${response.status}.` };
+}
+
+function takePass(page) {
+  const granted = $("#sign-in", page)?.dataset.granted;
+  if (granted) localStorage.pass = granted;
+  return Boolean(granted);
+}
+
+// A link cannot carry the pass, so the server has answered it with the sign-in form. The view is fetched before
+// the document has loaded, since only then does the browser restore the reader's place after Back or a reload.
+function openView() {
+  const first = new XMLHttpRequest();
+  first.open("GET", location.href, false);
+  Object.entries(headers()).forEach((header) => first.setRequestHeader(...header));
+  try {
+    first.send();
+  } catch {
+    return; // the next look for activity says that the server is away
+  }
+  const page = parsed(first.responseText);
+  if ($("main", page)) show(page);
+}
+
+function show(page) {
+  draw($("main", page));
+  document.title = page.title;
+  for (const link of $$("#nav a")) link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
 }
 
 let latest = 0; // an answer that a later request has overtaken is dropped
@@ -71,9 +69,7 @@ async function redraw() {
   const following = pane && pane.scrollHeight - pane.scrollTop - pane.clientHeight < 40;
   const row = currentRow();
   const place = rows().indexOf(row);
-  patch($("main"), fresh);
-  document.title = answer.page.title;
-  for (const link of $$("#nav a")) link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
+  show(answer.page);
   if (following) pane.scrollTop = pane.scrollHeight;
   if (row && !currentRow()) focusRow(document.getElementById(row.id) ?? rows()[place] ?? rows().at(-1));
   if (moved) showEvent();
@@ -82,7 +78,7 @@ async function redraw() {
 
 async function catchUp() {
   if (document.hidden || $("#sign-in")) return;
-  const answer = fetch("/page/catch-up", { headers: HEADERS }).then((response) => response.json());
+  const answer = fetch("/page/catch-up", { headers: headers() }).then((response) => response.json());
   $("#behind").hidden = !(await answer.catch(() => ({}))).behind;
   await redraw();
 }
@@ -126,7 +122,7 @@ function toast(text, undo) {
     box.append(button);
   }
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), 8000);
+  toastTimer = setTimeout(() => box.replaceChildren(), undo ? 30000 : 8000);
 }
 
 async function copy(text) {
@@ -138,35 +134,81 @@ async function copy(text) {
   }
 }
 
-async function post(address, body) {
-  const answer = await request(address, { method: "POST", body, redirect: "manual" }).catch(() => ({
+const post = (address, body) =>
+  request(address, { method: "POST", body }).catch(() => ({
     error: "The server does not answer, so this may not have been saved.",
   }));
-  if (!answer.ok) toast(answer.error);
-  return answer.ok;
+
+let acting = false;
+let shieldTimer;
+
+// One action at a time. The next row slides under the pointer, so the view takes no click for a moment.
+async function act(address, body, form) {
+  if (acting) return;
+  acting = true;
+  clearTimeout(shieldTimer);
+  root.classList.add("acting");
+  const began = performance.now();
+  const fields = form ? $$("textarea", form) : [];
+  fields.forEach((field) => (field.readOnly = true)); // what is typed from now on would not be saved
+  const { outcome, error } = await post(address, body);
+  fields.forEach((field) => (field.readOnly = false));
+  if (outcome) form?.reset();
+  await redraw();
+  const takeBack = () => act("/page/undo", new URLSearchParams({ key: outcome.undo }));
+  toast(outcome?.message ?? error, outcome?.undo && takeBack);
+  acting = false;
+  shieldTimer = setTimeout(() => root.classList.remove("acting"), began + DOUBLE_CLICK - performance.now());
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  const { done, undo, confirm: question } = event.submitter?.dataset ?? {};
-  if (!done) return;
+async function signIn(form) {
+  const { page, error } = await post(form.action, new URLSearchParams(new FormData(form)));
+  if (page && takePass(page)) go(location.href, true);
+  else $("#error").textContent = error;
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  if (form.method !== "post") return;
   event.preventDefault();
-  if (question && !confirm(question)) return;
-  const body = new URLSearchParams(new FormData(form, event.submitter));
-  if (!(await post(form.action, body))) return;
-  form.reset();
-  form.closest("details")?.removeAttribute("open");
-  const takeBack = async () => {
-    body.set("do", undo);
-    if (await post(form.action, body)) toast("Undone.");
-    redraw();
-  };
-  toast(done, undo && takeBack);
-  redraw();
+  if (form.closest("#sign-in")) return void signIn(form);
+  if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
+  const body = new URLSearchParams(new FormData(form, button));
+  if ("over" in button.dataset) body.set("seen", button.dataset.over);
+  act(form.action, body, form);
+});
+
+// Editors. One is closed by Cancel, or by any action of its row that succeeds.
+
+function openEditor(editor) {
+  editor.open = true;
+  const field = $("textarea", editor);
+  field.focus();
+  if (!hasChanges(editor)) field.setSelectionRange(field.value.length, field.value.length);
+}
+
+document.addEventListener("reset", (event) => {
+  const editor = event.target.closest(".editor");
+  if (!editor?.open) return;
+  $(".newer", editor).hidden = true;
+  focusRow(editor.closest(".row"));
+  editor.open = false;
+  if (!acting) redraw();
+});
+
+addEventListener("beforeunload", (event) => {
+  if ($$(".editor").some(hasChanges)) event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {
   const hit = (selector) => event.target.closest(selector);
+  // The system may allow a double click more time than `act` does.
+  if (event.detail > 1 && hit("main button[name]")) return event.preventDefault();
+  const editor = hit(".editor > summary")?.parentElement;
+  if (editor && (!editor.open || hasChanges(editor) || !event.isTrusted)) {
+    event.preventDefault(); // `e` never closes it, and nothing hides a text that Accept would save
+    openEditor(editor);
+  }
   for (const menu of $$(".menu[open]")) if (menu !== hit("summary")?.parentElement) menu.open = false;
   if (hit("[data-copy]")) copy(hit("[data-copy]").dataset.copy);
   if (hit("#theme")) {
@@ -199,7 +241,8 @@ document.addEventListener("keydown", (event) => {
   const typing = target.matches("input, textarea, select");
   if (key === "Escape") {
     $$(".menu[open]").forEach((menu) => (menu.open = false));
-    return void (typing && target.blur());
+    if (typing) target.blur();
+    return focusRow(row);
   }
   const step = typing ? key === "ArrowDown" && target.closest("#search") && 1 : { j: 1, k: -1 }[key];
   const control = $$("[data-key]").find((each) => each.dataset.key === key && [null, row].includes(each.closest(".row")));
@@ -207,19 +250,28 @@ document.addEventListener("keydown", (event) => {
   else if (typing) return;
   else if (key === "/") $("#search input").select();
   else if (key === "Enter" && target === row) $("a.title, summary", row)?.click();
-  else if (control) control.click();
+  else if (control && !event.repeat) control.click();
   else return;
   event.preventDefault();
 });
 
-addEventListener("popstate", () => {
+function showQuery() {
   $("#search input").value = new URLSearchParams(location.search).get("q") ?? "";
+}
+
+addEventListener("popstate", () => {
+  showQuery();
   moved = true;
   redraw();
 });
 
 document.addEventListener("DOMContentLoaded", () => {
+  takePass(document);
+  if (location.pathname === "/page/sign-in") history.replaceState(null, "", "/");
   remember($("main"));
+  if ($("#sign-in") && localStorage.pass) openView();
+  root.classList.remove("opening");
+  showQuery();
   showEvent();
   let typed;
   $("#search").addEventListener("input", (event) => {

@@ -1,0 +1,112 @@
+"""The view of the memories, and what can be done to one there."""
+
+from functools import cache
+
+from holdover.errors import HoldoverError
+from holdover.keep.doubts import Doubts
+from holdover.keep.records import KINDS, MAX_TEXT, Memory
+from holdover.keep.shelf import Shelf, present
+from holdover.server.page.outcomes import Outcome
+from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
+from holdover.store import browse
+from holdover.store import memories as table
+from holdover.store.memories import Row
+
+STATES = ("proposed", "active", "superseded")
+SAVED = {
+    "proposed": "Saved. It is still a proposal, and needs accepting before agents are told it.",
+    "active": "Saved.",
+    "superseded": "Saved. It is still superseded, so agents are not told it.",
+}
+
+
+def view(visit: Visit) -> str:
+    """Proposals, then those in use; or a page of one state."""
+    db, shown, skip = visit.db, visit.choice("show", "", *STATES), visit.number("skip")
+    groups = []
+    for state in [shown] if shown else STATES[:2]:
+        size = PER_GROUP if state == "proposed" and not shown else PER_PAGE  # or they would bury those in use
+        found = browse.memories_in(db, state, visit.excluded, skip, size + 1)
+        listed = found[:size]
+        doubts = _doubts(visit, listed) if state == "active" else {}
+        rows = [
+            (
+                present(db, row).replace(doubts=doubts.get(row.id, [])),
+                visit.holdover.memory_history(row.id),
+                "".join(old.text for old in table.where(db, "id = ?", row.replaces)),
+            )
+            for row in listed
+        ]
+        more = visit.but(skip=skip + size) if shown else visit.but(show=state)
+        if rows:
+            groups.append((state, rows, more if found[size:] else None))
+    return visit.render("memories.html", shown=shown, groups=groups, kinds=KINDS, longest=MAX_TEXT)
+
+
+def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
+    """By id, what is told with each memory in its own place, or where a proposal bears on it."""
+    holdover, db = visit.holdover, visit.db
+
+    @cache
+    def doubts_in(project: str | None, chat: str | None) -> Doubts:
+        return Doubts(Shelf(db, holdover.config, holdover._project(project or holdover.places.data), chat))
+
+    found = {}
+    for row in rows:
+        proposals = [] if row.project else table.where(db, "state = 'proposed' AND replaces = ?", row.id)
+        places = [each for each in [row, *proposals] if each.project not in visit.excluded]
+        later = (doubt.text for each in places for doubt in doubts_in(each.project, each.chat).on(row))
+        found[row.id] = list(dict.fromkeys(later))
+    return found
+
+
+def change(visit: Visit) -> Outcome:
+    """Every button sends the row's editor along, so what takes effect is the text on screen."""
+    action = visit.choice("do", "edit", "accept", "pin", "unpin", "reject", "forget")
+    if action in ("reject", "forget"):
+        return _erase(visit, action)
+    with visit.db.writing(durably=True):
+        row = table.find(visit.db, visit.text("id"))
+        earlier = table.superseded_by(visit.db, row.id)
+        outcome = _decide(visit, _save(visit, row), action)
+        gone = [f"“{old.text}”" for old in table.superseded_by(visit.db, row.id) if old not in earlier]
+    return outcome.replace(message=f"{outcome.message} It supersedes {', '.join(gone)}") if gone else outcome
+
+
+def _save(visit: Visit, row: Row) -> Memory:
+    """Only what the user has changed is written."""
+    text, seen, kind = visit.text("text"), visit.text("seen"), visit.text("kind")
+    return visit.holdover.edit_memory(
+        row.id,
+        None if text == row.text else text,
+        kind=None if kind == visit.text("seen_kind") else kind,
+        expected=None if text == row.text else seen,
+    )
+
+
+def _decide(visit: Visit, memory: Memory, action: str) -> Outcome:
+    if action == "edit":
+        return Outcome(SAVED[memory.state])
+    if action == "pin":
+        visit.holdover.pin_memory(memory.id)
+        return Outcome("Pinned. It is always told.")
+    if action == "unpin":
+        visit.holdover.unpin_memory(memory.id)
+        return Outcome("Unpinned.")
+    visit.holdover.accept_memory(memory.id)
+    if memory.state == "active":
+        return Outcome("It still holds, and is told without the doubt.")
+    return Outcome("Accepted.", lambda holdover: holdover.undo_memory(memory.id))
+
+
+def _erase(visit: Visit, action: str) -> Outcome:
+    row = table.find(visit.db, visit.text("id"))
+    if row.text != visit.text("seen"):
+        raise HoldoverError(f"the memory has changed meanwhile, and now reads: {row.text}")
+    if action == "forget":
+        visit.holdover.forget_memory(row.id)
+        return Outcome("Forgotten.")
+    visit.holdover.reject_memory(row.id)
+    return Outcome(
+        "Rejected. It will not be proposed again.", lambda holdover: holdover.undo_memory(row.id, row.text)
+    )

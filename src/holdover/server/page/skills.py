@@ -1,0 +1,134 @@
+"""The view of the skills with their published copies, and what can be done to one there."""
+
+import os
+
+from holdover.brief.wording import plural
+from holdover.errors import HoldoverError
+from holdover.keep.skills import document, files
+from holdover.keep.skills.records import Skill, SkillVersion
+from holdover.record import Record
+from holdover.server.page.outcomes import Outcome
+from holdover.server.page.visit import PER_PAGE, Visit
+from holdover.store import arrivals, folders
+from holdover.store import skills as table
+
+
+class Listed(Record):
+    """`seen` stands for the skill's text in its form.
+
+    `edits` has each edited copy's text, by its path. `older` are the copies that hold an earlier version.
+    """
+
+    skill: Skill
+    history: list[SkillVersion]
+    seen: str
+    edits: dict[str, str]
+    older: list[str]
+    homeless: bool
+
+    @property
+    def lacks_a_copy(self) -> bool:
+        """Whether publishing it again would write one."""
+        return bool(self.skill.missing or self.older or not self.skill.published)
+
+    @property
+    def trouble(self) -> str:
+        """Why the agents do not all have what was approved."""
+        skill = self.skill
+        if skill.state == "draft":
+            return ""
+        if not skill.published:
+            return "no agent has it"
+        if skill.missing:
+            return "a copy is missing"
+        if skill.edited:
+            return "a copy was edited"
+        return "a copy is out of date" if self.older and skill.state == "published" else ""
+
+
+def view(visit: Visit) -> str:
+    holdover, skip = visit.holdover, visit.number("skip")
+    sql = """SELECT name, project FROM skills WHERE name NOTNULL
+        ORDER BY approved > 0, updated DESC LIMIT ? OFFSET ?"""
+    found = visit.db.rows(sql, PER_PAGE + 1, skip)
+    rows = [
+        _listed(visit, name) for name, project in found[:PER_PAGE] if not holdover.config.excludes(project)
+    ]
+    more = visit.but(skip=skip + PER_PAGE) if found[PER_PAGE:] else None
+    return visit.render("skills.html", rows=rows, more=more)
+
+
+def _listed(visit: Visit, name: str) -> Listed:
+    skill = visit.holdover.skill(name)
+    edits = {
+        path: document.cleaned((files.read(path) or b"").decode(errors="replace")[: document.MAX_TEXT])
+        for path in skill.edited
+    }
+    older = [
+        path for path in skill.published if path not in edits and files.read(path) != skill.text.encode()
+    ]
+    history = visit.holdover.skill_history(name)
+    return Listed(skill, history, _mark(skill), edits, older, _is_homeless(visit, skill))
+
+
+def _mark(skill: Skill) -> str:
+    return files.digest(skill.text.encode())
+
+
+def _is_homeless(visit: Visit, skill: Skill) -> bool:
+    """Whether the user has to say where its project is. One from another machine may have a checkout here."""
+    if not skill.project or os.path.isdir(skill.project):
+        return False
+    folder = folders.get(visit.db, skill.project)
+    return not (folder and arrivals.is_away(folder) and arrivals.checkout_here(visit.db, skill.project))
+
+
+def change(visit: Visit) -> Outcome:
+    """Every button sends the row's editor along, so what takes effect is the text on screen."""
+    holdover, text = visit.holdover, visit.text("text")
+    action = "approve" if visit.text("over") else visit.choice("do", "approve", "edit", "forget")
+    skill = holdover.skill(visit.text("name"))
+    is_edited = text.strip() != skill.text.strip()
+    # Agents follow a skill, so nobody approves words that they have not seen, or writes over them.
+    if is_edited and visit.text("seen") != _mark(skill):
+        raise HoldoverError(f"the skill {skill.name} has changed since it was shown; read it again")
+    if action == "forget":
+        return _forget(visit, skill)
+    if is_edited:
+        skill = holdover.edit_skill(skill.name, text, expected=skill.text)
+    if action == "approve":
+        return _approve(visit, skill)
+    if skill.state == "published":
+        return Outcome("Nothing has changed.")
+    return Outcome("Saved. It still needs approving before agents get it.")
+
+
+def _approve(visit: Visit, skill: Skill) -> Outcome:
+    holdover, name, over = visit.holdover, skill.name, visit.text("over")
+    folder = holdover.places.expand(visit.text("cwd").strip()) if visit.text("cwd").strip() else None
+    if folder and not os.path.isabs(folder):
+        raise HoldoverError(f"give the project's whole path, not {folder[:200]!r}")
+    before = holdover._skills().find(name).approved
+    done = holdover.approve_skill(name, cwd=folder, expected=skill.text, over=[over])
+    after = holdover._skills().find(name).approved
+    written = len(done.published) - len(done.edited)
+    said = [f"Published in {plural(written, 'place')}." if written else "No copy was written."]
+    said += [f"Your edit of {visit.folder(path)} was left as it is." for path in done.edited]
+    if over:
+        return Outcome(" ".join([*said, "What the copy held is in the history."]))
+    if before == after:
+        return Outcome(" ".join(said))
+    return Outcome(
+        " ".join(["Approved.", *said]), lambda later: later._skills().withdraw(name, after, before)
+    )
+
+
+def _forget(visit: Visit, skill: Skill) -> Outcome:
+    row = visit.holdover._skills().find(skill.name)
+    versions = table.versions(visit.db, row)
+    left = visit.holdover.forget_skill(skill.name).edited
+    if skill.state == "draft":
+        return Outcome(
+            "Rejected. It will not be drafted again.", lambda later: later._skills().restore(row, versions)
+        )
+    return Outcome(" ".join(["Erased.", *(f"Your edit of {visit.folder(path)} stays." for path in left)]))
