@@ -51,6 +51,16 @@ def test_a_port_while_its_server_runs_and_after(repo, launch, server, host):
     ]
 
 
+def test_a_udp_server_is_not_called_gone(repo, launch, tmp_path):
+    script = tmp_path / "udp.py"
+    script.write_text(
+        "import socket\ns = socket.socket(type=socket.SOCK_DGRAM)\ns.bind(('127.0.0.1', 0))\n"
+        "print(s.getsockname()[1], flush=True)\ninput()"
+    )
+    _, port = launch(script, repo)
+    assert said(look(repo, services=serving(port)), "holds", "port")[0].startswith("this project listens")
+
+
 def test_another_projects_listener(repo, launch, server, tmp_path):
     (tmp_path / "shop-staging").mkdir()
     process, port = launch(server, tmp_path / "shop-staging", "127.0.0.1")

@@ -1,4 +1,4 @@
-"""Who listens on a TCP port, from the system's tables. Nothing is connected to."""
+"""Who listens on a port, from the system's tables. Nothing is connected to."""
 
 from __future__ import annotations
 
@@ -9,14 +9,16 @@ from holdover.system import processes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import Literal
 
-LISTEN = b"0A"
+LISTEN = {"tcp": b"0A", "udp": b"07"}  # as /proc writes a socket's state
 
 
 class Listeners:
     """The listening sockets at one moment."""
 
-    def __init__(self) -> None:
+    def __init__(self, protocol: Literal["tcp", "udp"] = "tcp") -> None:
+        self._protocol = protocol
         self._complete = True
         # For each port: its sockets' names in /proc, or else the numbers of their processes.
         self._ports: dict[int, set[str | int | None]] = {}
@@ -42,16 +44,16 @@ class Listeners:
     def _read_proc(self) -> None:
         # Reading a whole table costs the kernel milliseconds. Linux counts the sockets and lists the
         # listeners first; its imitations (gVisor, WSL 1), which lack this setting, may do neither.
-        linux = os.path.exists("/proc/sys/net/ipv4/tcp_max_tw_buckets")
+        linux = self._protocol == "tcp" and os.path.exists("/proc/sys/net/ipv4/tcp_max_tw_buckets")
         for version in ("", "6"):
             try:
                 if linux and _no_sockets(version):
                     continue
-                with open(f"/proc/net/tcp{version}", "rb", buffering=128) as file:
+                with open(f"/proc/net/{self._protocol}{version}", "rb", buffering=128) as file:
                     file.readline()
                     for line in file:
                         fields = line.split()
-                        if fields[3] == LISTEN:
+                        if fields[3] == LISTEN[self._protocol]:
                             port = int(fields[1].rpartition(b":")[2], 16)
                             self._ports.setdefault(port, set()).add(f"socket:[{fields[9].decode()}]")
                         elif linux:
@@ -63,17 +65,19 @@ class Listeners:
         import psutil
 
         try:
-            sockets = [(c.status, c.laddr, c.pid) for c in psutil.net_connections("tcp")]
+            sockets = [(c.status, c.laddr, c.pid) for c in psutil.net_connections(self._protocol)]
         except psutil.AccessDenied:
             # macOS shows the whole table only to root. What a session started is the user's own.
             sockets = []
             for process in psutil.process_iter():
                 try:
-                    sockets += [(c.status, c.laddr, process.pid) for c in process.net_connections("tcp")]
+                    sockets += [
+                        (c.status, c.laddr, process.pid) for c in process.net_connections(self._protocol)
+                    ]
                 except psutil.Error:
                     pass
         for status, address, pid in sockets:
-            if status == psutil.CONN_LISTEN and address:
+            if status in (psutil.CONN_LISTEN, psutil.CONN_NONE) and address:
                 self._ports.setdefault(address[1], set()).add(pid)
 
 

@@ -50,6 +50,8 @@ def _port(service: Service, port: int, listeners: ports.Listeners, scene: Scene)
 
     started = f"`{clean(service.command)}` (#{service.at})"
     listening = listeners.on(port) if scene.children.left() else None
+    if listening is False and (udp := ports.Listeners("udp")).on(port):
+        listeners, listening = udp, True
     if listening is None:
         return check("unknown", f"{address} was not checked, started with {started}")
     if not listening:
