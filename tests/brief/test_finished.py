@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 
 import pytest
 
@@ -11,6 +12,9 @@ from tests.support.repos import Repo
 
 FINISHED = "The work looks finished"
 COMMIT, PUSH = "git commit -am Clamp", "git push"
+REVERT = "git revert --no-edit HEAD"
+ASK = "Ask the user how to go on: the session's commit"
+OTHER = ["@lib/tax.py", "git commit -am Tax"]
 
 
 class Scene:
@@ -214,3 +218,88 @@ def test_a_chain_fails_where_its_output_says(home, repo, command, output, tests,
     assert f"tests {tests} (#" in brief.text
     assert ("pytest -q (failed" in brief.text) == (tests == "failed")
     assert [error.text.partition(" … ")[0] for error in brief.errors] == [failed] * bool(failed)
+
+
+@pytest.mark.parametrize(
+    ("acts", "step"),
+    [
+        ([REVERT, PUSH], ASK),
+        ([PUSH, REVERT], "Push: 1 of"),
+        (["git revert -n HEAD", "git commit -m 'Back it out'", PUSH], ASK),
+        ([*OTHER, "test", "git revert --no-edit HEAD~", PUSH], ASK),
+        ([REVERT, *OTHER, "test", PUSH], FINISHED),
+        ([REVERT, REVERT, PUSH], FINISHED),
+    ],
+)
+def test_work_that_the_session_reverted_is_not_finished(scene, acts, step):
+    assert scene.play("@cart.py", "test", COMMIT, *acts).step().startswith(step)
+
+
+def test_a_revert_is_told_and_the_earlier_tests_do_not_stand(scene):
+    text = scene.play("@cart.py", "test", COMMIT, REVERT, PUSH).brief().text
+    revert, commit = (sha[:7] for sha in scene.repo.git("rev-list", "-2", "HEAD").split())
+    assert f"commit {commit} was reverted by {revert}" in text
+    assert "but cart.py changed later in the session" in text
+    scene.home.sync()
+    shutil.rmtree(scene.repo.path)
+    assert scene.home.brief(session=scene.session.id).next_step.text.startswith(ASK)
+
+
+@pytest.mark.parametrize(
+    ("acts", "stands"),
+    [
+        ([COMMIT, "git merge --no-edit theirs"], False),
+        ([COMMIT, "git rebase theirs"], False),
+        (["git checkout -b fix", COMMIT, "git checkout main", "git merge fix"], True),
+        ([COMMIT, "git reset --soft HEAD~", COMMIT], True),
+    ],
+)
+def test_tests_stand_only_if_git_left_the_files_as_they_were(home, repo, acts, stands):
+    repo.git("checkout", "-b", "theirs", when=1_700_000_100)
+    repo.commit("Tax", {"lib/tax.py": "two\n"}, when=1_700_000_100)
+    repo.git("checkout", "main", when=1_700_000_100)
+    brief = Scene(home, repo).play("@cart.py", "test", *acts, PUSH).brief()
+    assert ("no changes found since" in brief.text) == ("tests passed" in brief.next_step.text) == stands
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_script_that_rewrites_a_file_after_the_tests(home, repo, in_git):
+    scene = Scene(home, repo if in_git else Repo(home.folder("code/plain")))
+    scene.session = session = home.claude(scene.repo, branch="main" if in_git else None).prompt("Tidy up")
+    session.run("pytest -q", "3 passed").reply("They pass.").prompt("Go on").run("python codemod.py")
+    scene.repo.write("lib/tax.py", "rewritten\n", when=session.time)
+    session.reply("Done.")
+    text = scene.brief().text
+    assert "but lib/tax.py changed later in the session" in text
+    assert "no file was edited" not in text
+
+
+def test_outside_a_repository_any_file_can_outdate_the_tests(home):
+    folder = Repo(home.folder("code/plain"))
+    folder.write("lib/tax.py", when=1_700_000_000)
+    home.claude(folder, branch=None).prompt("Do the tests pass?").run("pytest -q", "3 passed").reply("Yes.")
+    for generated in (".cache/x", "lib/__pycache__/tax.pyc"):
+        folder.write(generated)
+    text = home.brief(folder).text
+    assert "no changes found since" in text
+    assert "no file was edited" in text
+    os.utime(folder.path / "lib/tax.py")
+    assert "but lib/tax.py has changed since" in home.brief(folder).text
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_squash_with_a_new_message_onto_a_branch_that_had_moved_on(home, repo, whole):
+    acts = ["git checkout -b fix", "@cart.py", COMMIT, "@cart.py", "@größe.py", "test", "git add .", COMMIT]
+    scene = Scene(home, repo).play(*acts).later("git checkout main")
+    repo.commit("Tax", {"lib/tax.py": "two\n"})
+    repo.git("merge", "--squash", "fix")
+    repo.commit("Totals (#12)", {} if whole else {"cart.py": "another way\n"})
+    text = scene.later("git branch -D fix", PUSH).brief().text
+    assert ("were squashed into" in text, "what became of commit" in text) == (whole, not whole)
+
+
+def test_git_am_is_not_called_a_rebase(home, scene):
+    scene.play("@cart.py", "test", COMMIT)
+    patch = scene.repo.git("format-patch", "-1", "-o", home.path)
+    scene.repo.git("am", patch, check=False)
+    assert scene.step() == "Finish or abort the git am that is in progress."

@@ -18,7 +18,7 @@ def test_the_sessions_own_work_is_no_change(repo):
     assert states(found) == ["unchanged"] * 3
     assert found.uncommitted == [edits[0].path, edits[1].path]
     assert (found.here, found.root, found.branch) == (True, str(repo), "main")
-    assert (found.commits_since, found.stale_runs, found.unpushed) == (0, [], None)
+    assert (found.commits_since, found.stale_runs, found.unpushed) == (0, ["tests"], None)
     assert "uncommitted: cart.py, new/deep/file.py, other.py" in said(found, "holds")
 
 

@@ -48,6 +48,18 @@ class Case(Record):
         return bool(self.gist.claims.commits) and not self.gist.unpushed
 
     @property
+    def reverted(self) -> list[str]:
+        """Its commits that were undone with no other work to follow: by git, or else by the transcript."""
+        commits = self.gist.claims.commits
+        if self.findings.here or not commits:
+            return self.findings.reverted
+        return [
+            commit.sha or f'"{commit.subject}"'
+            for commit in commits
+            if commits[-1].subject == f'Revert "{commit.subject}"'
+        ]
+
+    @property
     def set_aside(self) -> Line | None:
         """The session's command that took edits away, unless git shows that they are back."""
         found = self.findings

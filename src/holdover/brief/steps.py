@@ -194,6 +194,10 @@ def _doubts(case: Case) -> Iterator[Line]:
         yield Line(
             f"Look over {names(found.altered)} before going on: the session's version may have changed.", None
         )
+    if case.reverted:
+        first, *more = case.reverted
+        which = f"commit {first}" + (f" and {len(more)} more were" if more else " was")
+        yield Line(f"Ask the user how to go on: the session's {which} reverted.", None)
     if found.unclaimed:
         changes = f"{names(found.unclaimed)} changed while the session ran"
         yield Line(f"Look at what is uncommitted: {changes}.", None)
@@ -229,7 +233,7 @@ def _finished(case: Case) -> Line:
     elif tests and tests.passed and _is_current(case, tests):
         evidence.append(f"tests passed (#{tests.at})")
     if not edits:
-        evidence += ["no file was edited"] * (not commits)
+        evidence += ["no file was edited"] * (not commits and not found.scripted)
     elif found.tracked and found.uncommitted == []:
         evidence.append("none of its edits is left to commit")
     elif commits and not gist.uncommitted:
@@ -238,8 +242,7 @@ def _finished(case: Case) -> Line:
         evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
     at = result.at if result else None
     if not edits and not commits:
-        return Line(
-            f"The work looks finished: {', '.join(evidence)}. Acting on the result is up to the user.", at
-        )
+        seen = ", ".join(evidence) or "its last turn ended"
+        return Line(f"The work looks finished: {seen}. Acting on the result is up to the user.", at)
     source = "" if found.here else ", by the transcript alone"
     return Line(f"The work looks finished{source}: {', '.join(evidence) or 'its last turn ended'}.", at)

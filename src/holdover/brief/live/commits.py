@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
+from holdover.brief.live.patches import Patches
 from holdover.brief.live.scene import SLACK, clean, few
 from holdover.brief.live.tree import LOG
 from holdover.model import Check
@@ -47,6 +49,11 @@ class Node:
         if self.subject.rpartition(" (#")[0] == subject:
             return True
         return subject in self.body and any(line.strip("*- \t") == subject for line in self.body.split("\n"))
+
+    @property
+    def reverts(self) -> str:
+        """The start of the hash that git's own message for a revert names."""
+        return self.body.partition("This reverts commit ")[2][:7]
 
 
 class Graph:
@@ -92,8 +99,9 @@ class Fates:
     """What became of some commits in one work tree.
 
     `own` holds them and their rewritten forms. `lost` is set if one left this branch, and `missing`
-    names those that are on no branch. Of a tree `beside` the session's own, only the commits that were
-    made there are followed, and `rest` holds the others.
+    names those that are on no branch, `reverted` those that were undone with no other work to follow.
+    Of a tree `beside` the session's own, only the commits that were made there are followed, and `rest`
+    holds the others.
     """
 
     def __init__(self, tree: Tree, claims: list[Commit], *, beside: bool = False) -> None:
@@ -108,8 +116,22 @@ class Fates:
         self._groups: dict[tuple[Verdict, str, str], list[str]] = {}
         originals = self._load([_hash(claim) for claim in claims])
         self._taken = {node.sha for node in originals if node}
-        for claim, known in zip(claims, originals, strict=True):
-            original = known if _hash(claim) else self._identify(claim)
+        made = [
+            (claim, known if _hash(claim) else self._identify(claim))
+            for claim, known in zip(claims, originals, strict=True)
+        ]
+        nodes = [node for _, node in made if node]
+        since = min((node.committed for node in nodes), default=0)
+        self._patches = Patches(tree, [node.sha for node in nodes], since)
+        graph, unedited = self._graph, _without_edits(made, tree)
+        self._maybe_reverts = [
+            (node, graph.reach(node.parents))
+            for node in graph.among(graph.here)
+            if node.reverts or node.sha in unedited
+        ]
+        self._standing: list[Node] = []
+        self._undone: list[tuple[Node, Node]] = []  # each with the commit that reverts it
+        for claim, original in made:
             if not beside or (original and original.sha in self._graph.present):
                 self._follow(claim, original)
             else:
@@ -120,6 +142,14 @@ class Fates:
     @property
     def unpushed(self) -> int | None:
         return len(self._unpushed) if self._has_remote else None
+
+    @property
+    def reverted(self) -> list[str]:
+        reverts = {revert.sha for _, revert in self._undone}
+        latest = max((node.committed for node in self._standing if node.sha not in reverts), default=0)
+        return [
+            node.sha[:7] for node, revert in self._undone if revert.committed >= latest and not node.reverts
+        ]
 
     def checks(self) -> list[Check]:
         """One for each fate, however many commits share it."""
@@ -215,7 +245,27 @@ class Fates:
                 self._note(name, self._verdict(merged), f"was {tail}", f"were {tail}")
                 return
         state = self._keep(node)
-        self._note(name, "holds", f"is on this branch{state}", f"are on this branch{state}")
+        if revert := self._revert(node):
+            self._undone.append((node, revert))
+            tail = f"reverted by {revert.sha[:7]}"
+            self._note(name, self._verdict(revert), f"was {tail}", f"were {tail}")
+        else:
+            self._standing.append(node)
+            self._note(name, "holds", f"is on this branch{state}", f"are on this branch{state}")
+
+    def _revert(self, node: Node) -> Node | None:
+        """The commit on this branch that undoes this one, unless that was undone in turn."""
+        for other, ancestors in self._maybe_reverts:
+            if node.sha in ancestors and self._undoes(other, node) and not self._revert(other):
+                return other
+        return None
+
+    def _undoes(self, later: Node, node: Node) -> bool:
+        if not later.reverts:
+            return self._patches.undoes(later.sha, node.sha)
+        if any(sha.startswith(later.reverts) for sha in self._graph.here):
+            return node.sha.startswith(later.reverts)
+        return later.subject.startswith(f'Revert "{node.subject}"')  # a rebase has outdated the hash
 
     def _successor(self, original: Node | None, subject: str, shas: set[str]) -> Node | None:
         return self._copy(original, subject, shas) or self._squash(original, subject, shas)
@@ -254,7 +304,12 @@ class Fates:
         if original.sha in graph.then:
             line += [n for n in graph.among(graph.then - shas) if n.committed >= original.committed]
         trees = {node.tree for node in line}
-        return next((n for n in later if n.tree in trees), None)
+        if found := next((n for n in later if n.tree in trees), None):
+            return found
+        # Where the branch had moved on, only the changed lines are the same.
+        others = [n.sha for n in later if n.sha not in self._taken]
+        sha = self._patches.holder(original.sha, others) if others else None
+        return graph.nodes[sha] if sha else None
 
     def _rewritten_by_session(self, node: Node, actions: tuple[str, ...] = REWRITES) -> bool:
         return any(m.time >= node.committed and m.action.startswith(actions) for m in self._tree.moves_before)
@@ -277,6 +332,16 @@ class Fates:
     def _note(self, name: str, verdict: Verdict, one: str, many: str) -> None:
         key = next((k for k in self._groups if (k[0], k[2]) == (verdict, many)), (verdict, one, many))
         self._groups.setdefault(key, []).append(name)
+
+
+def _without_edits(made: list[tuple[Commit, Node | None]], tree: Tree) -> set[str]:
+    """The commits that no edit led up to, as after `git revert --no-commit`."""
+    edits = tree.scene.claims.edits
+    return {
+        node.sha
+        for (before, _), (claim, node) in pairwise(made)
+        if node and not any(before.at < edit.at <= claim.at for edit in edits)
+    }
 
 
 def _graph_command(tree: Tree, since: float) -> tuple[str, ...]:

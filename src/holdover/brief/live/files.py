@@ -181,6 +181,13 @@ def committed_since(files: list[Edited], tree: Tree) -> list[str]:
     return [path for name in sorted(tree.differences() - edited) if _later(path := tree.path(name), tree)]
 
 
+def changed_after(time: float, files: list[Edited], tree: Tree) -> list[str]:
+    """What changed between `time` and the session's end by no edit: by git, a script or a formatter."""
+    moved = [path for name in sorted(tree.moved_after(time)) if touched(path := tree.path(name)) > time]
+    # A file that is gone has only its folder's time, which says too little.
+    return moved + [path for path in others(files, tree)[0] if (modified(path) or 0) > time + SLACK]
+
+
 def checks(files: list[Edited], scene: Scene, kind: CheckKind) -> list[Check]:
     found = []
     for outcome, (_, verdict, words) in OUTCOMES.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.brief.live import files, history, runs
-from holdover.brief.live.scene import Scene, clean, is_aside, touched
+from holdover.brief.live.scene import SLACK, Scene, clean, is_aside, touched
 from holdover.brief.live.tree import Tree, Unanswered
 from holdover.model import Check, File
 from holdover.record import Record
@@ -41,11 +41,13 @@ class Findings(Record):
     pushed: bool | None = None  # its commits were all found, and on a remote branch
     lost_commits: list[str] = []  # on no branch, or not found
     left_branch: bool = False  # a commit is on another branch than the one that is checked out
+    reverted: list[str] = []  # commits that a later one undid, with no other work to follow
     undone: list[str] = []  # edits that are neither in the files nor in a commit
     stashed: bool = False  # and git's stash has some of them
     gone: list[str] = []  # edited files that something else has deleted
     altered: list[str] = []  # or has, or may have, changed
     unclaimed: list[str] = []  # uncommitted files that changed while it ran, but by no edit of its own
+    scripted: bool = False  # outside a repository: its commands changed files, or may have
     partial: bool = False  # some of this could not be told
 
 
@@ -163,6 +165,7 @@ class Inspection:
         counts = [each.unpushed for each in every if each.own]
         found.unpushed = sum(filter(None, counts)) or fates.unpushed
         found.lost_commits, found.left_branch = fates.missing, fates.lost and not fates.missing
+        found.reverted = [name for each in every for name in each.reverted]
         found.pushed = set(counts) == {0} and not fates.missing
         return fates.checks() + checks
 
@@ -186,8 +189,24 @@ class Inspection:
             except Unanswered:
                 self.scene.partial = True
         self._sort_edits()
+        if not self.trees and not self.edited and self.scene.claims.last_command:
+            self.found.scripted = self._written_in_session()
         self.found.files = [File(file.edit.path, file.now) for file in self.edited]
         return files.checks(self.edited, self.scene, "git" if self.tree else "cwd")
+
+    def _written_in_session(self) -> bool:
+        try:
+            times = self._other_files().values()
+        except Unanswered:
+            return True
+        return any(self.scene.claims.started <= time <= self.scene.cutoff for time in times)
+
+    def _other_files(self) -> dict[str, float]:
+        """Outside a repository: when each file that the session did not edit was written."""
+        from holdover.brief.live import plain
+
+        edited = {file.path for file in self.edited}
+        return {path: time for path, time in plain.written(self.scene).items() if path not in edited}
 
     def _sort_edits(self) -> None:
         found = self.found
@@ -234,9 +253,16 @@ class Inspection:
         inside = self.inside
         changed = [file.path for file in inside if file.verdict == "changed"]
         unseen = any(file.verdict == "unknown" for file in inside)
+        later: dict[str, list[str]] = {run.kind: [] for run in scene.claims.runs}
         try:
+            times = {} if self.trees else self._other_files()
+            changed += [path for path, time in times.items() if time > scene.cutoff]
             for tree in self.trees:
                 changed += files.committed_since(self.edited, tree) + files.others(self.edited, tree)[1]
+            for run in scene.claims.runs:
+                later[run.kind] += [path for path, time in times.items() if time > run.time + SLACK]
+                for tree in self.trees:
+                    later[run.kind] += files.changed_after(run.time, self.edited, tree)
         except Unanswered:
             unseen = True
         changed = list(dict.fromkeys(changed))
@@ -244,9 +270,10 @@ class Inspection:
         for run in scene.claims.runs:
             swept = scene.claims.swept > run.at
             edited = [f for f in inside if f.edit.at > run.at or (swept and f.outcome == "withdrawn")]
-            if edited or changed:
+            also = list(dict.fromkeys(later[run.kind]))
+            if edited or also or changed:
                 self.found.stale_runs.append(run.kind)
-            checks.append(runs.check(run, scene, edited, changed, unseen))
+            checks.append(runs.check(run, scene, edited, also, changed, unseen))
         return checks
 
     def services(self) -> list[Check]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # A rebase comes first: it leaves the marks of a cherry-pick or a merge on its way.
 MARKS = (
     ("rebase-merge", "rebase"),
+    ("rebase-apply/applying", "git am"),
     ("rebase-apply", "rebase"),
     ("MERGE_HEAD", "merge"),
     ("CHERRY_PICK_HEAD", "cherry-pick"),

@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 _VERBS = {"withdrawn": "undid its edits to", "removed": "removed"}
 
 
-def check(run: Run, scene: Scene, edited: list[Edited], changed: list[str], unseen: bool) -> Check:
-    """`edited` is what the session changed after the run, and `changed` what has changed since its end."""
+def check(
+    run: Run, scene: Scene, edited: list[Edited], later: list[str], changed: list[str], unseen: bool
+) -> Check:
+    """`edited` is what the session edited after the run, and `later` what else changed before its end.
+
+    `changed` is what has changed since.
+    """
     subject = clean(run.command, 200)
     result = f"{run.kind} {outcome(run)}"
     if changed:
@@ -27,6 +32,8 @@ def check(run: Run, scene: Scene, edited: list[Edited], changed: list[str], unse
         verbs = {_VERBS.get(file.outcome, "edited") for file in edited}
         verb = "changed" if len(verbs) > 1 else verbs.pop()
         detail += f", but the session then {verb} {scene.names([file.path for file in edited])}"
+    elif later:
+        detail += f", but {scene.names(later)} changed later in the session"
     elif unseen:
         detail += "; files may have changed since"
     elif run.passed is not None:

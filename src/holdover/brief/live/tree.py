@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from holdover.brief.live.scene import clean, relative
 from holdover.system import reflog, repo
@@ -77,7 +78,16 @@ class Tree:
 
     def differences(self) -> set[str]:
         """The files that differ between the commit of then and the commit of now."""
-        base, head = self.base(), self.head()
+        return self._between(self.base(), self.head())
+
+    def moved_after(self, time: float) -> set[str]:
+        """The files that the session changed after `time` by a revert, a pull, a checkout or the like."""
+        for before, move in pairwise(self.moves_before):
+            if move.time > time and not move.is_commit and move.commit != before.commit:
+                return self._between(before.commit, self.base())
+        return set()
+
+    def _between(self, base: str | None, head: str | None) -> set[str]:
         if base == head:
             return set()
         if base and head:
