@@ -21,6 +21,12 @@ def gateway(home):
         yield state
 
 
+def test_case_45_with_no_settings_a_chat_is_not_told_a_flags_words(desk, home):
+    home.json("flag", "set", "just_reset", *DETAILS)
+    assert "Falcon" not in desk.start(home.path, "start", "hermes", chat=STRANGER, platform="irc")
+    assert "Close the Falcon deal" in desk.start()
+
+
 @pytest.mark.parametrize("agent", ["hermes", "openclaw"])
 def test_case_45_a_strangers_start_does_a_flags_actions_and_leaves_its_words_for_the_owner(desk, agent):
     def start(chat, event="start"):
