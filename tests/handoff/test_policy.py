@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from holdover.handoff.schedule import next_daily
+from holdover.store import dating
 from tests.support.home import COMMAND
 
 HOUR, DAY = 3600, 86400
@@ -32,6 +33,12 @@ def zone():
         choose("UTC")
         yield choose
     time.tzset()
+
+
+@pytest.fixture(autouse=True)
+def sessions_at_their_word(monkeypatch):
+    """They are dated by the tests' clock, which the store would take for one that is wrong."""
+    monkeypatch.setattr(dating, "SLACK", 365 * DAY)
 
 
 def policy(desk, text):
