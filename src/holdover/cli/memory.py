@@ -27,6 +27,7 @@ EXAMPLES = (
     "holdover memory review",
     'holdover memory edit 3eaa4f8c "Use uv, never pip or poetry"',
     "holdover memory pin 3eaa4f8c",
+    "holdover memory unpin 3eaa4f8c",
     "holdover memory history 3eaa4f8c",
     "holdover memory forget 3eaa4f8c",
     "holdover memory export memories.md",
