@@ -111,7 +111,8 @@ def test_case_57_save_does_not_overwrite_a_newer_version(page, holdover, project
 
 def test_case_57_a_text_that_was_not_seen_is_neither_accepted_nor_rejected(page, holdover, propose):
     (memory,) = propose("Deploy with make")
-    page.route("**/page/catch-up", lambda _: None)  # so the page does not learn of the change by itself
+    # A hidden page does not look for changes by itself.
+    page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
     page.goto("/page/memories")
     for name in ("Accept", "Reject"):
         holdover.edit_memory(memory.id, f"Deploy, never {name}")

@@ -220,3 +220,25 @@ def test_other_routes_and_tools_say_that_they_are_not_supported(client):
         (404, True),
         (400, True),
     ]
+
+
+def test_a_memory_for_an_unknown_project_is_told_only_where_that_name_fits(client, home, project):
+    saved = client.post(f"{A}/remember", content="Posts go out on Tuesdays", project="blog")
+    assert "no session" in saved["warning"] and saved["memory"]["project"] == "blog"
+    for name, count in [(None, 1), ("blog", 1), ("shop", 0), ("wiki", 0)]:
+        assert len(client.post(f"{A}/search", query="Tuesdays", project=name)["results"]) == count, name
+
+    blog = home.folder("sites/blog")
+    home.json("export", home.path / "all.jsonl")
+    for env in ({}, {"HOLDOVER_HOME": str(home.path / "second")}):
+        home.json("import", home.path / "all.jsonl", cwd=project, env=env)
+        assert [len(home.json("memory", "list", cwd=each, env=env)) for each in (blog, project)] == [1, 0]
+
+
+def test_a_memory_for_an_excluded_project_is_not_saved_by_its_name(client, home, project):
+    home.claude(project).chat("Fix the invoices")
+    home.sync()
+    home.configure(f"exclude = ['{project}']")
+    reply = client.send("POST", f"{A}/remember", {"content": "Sell to Invoicorp", "project": "shop"})
+    assert "excluded" in reply.json["error"]
+    assert b"Invoicorp" not in home.stored_bytes()

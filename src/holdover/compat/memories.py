@@ -6,11 +6,12 @@ from holdover.api import Holdover
 from holdover.api.core import explained
 from holdover.compat.values import Json, Listed, bounded, listed, present, required
 from holdover.compat.view import View
-from holdover.errors import NotFoundError, UsageError
+from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
 from holdover.keep.records import Memory
+from holdover.keep.shelf import BY_NAME
 from holdover.store.clean import scrub
 
 TYPES = ("pattern", "preference", "architecture", "bug", "workflow", "fact")
@@ -23,7 +24,7 @@ _TYPE_OF_KIND = {"preference": "preference", "correction": "preference", "lesson
 def every(holdover: Holdover, view: View, project: str | None = None, kind: str | None = None) -> list[Json]:
     """Active and superseded memories, the latest first. `project` keeps those that apply in it."""
     if project:
-        found = holdover.memories(view.folder_of(project) or holdover.places.user_home)
+        found = holdover.memories(view.folder_of(project) or _by_name(project))
     else:
         found = holdover.memories(all=True)
     tags = dict(view.db.rows("SELECT memory, tags FROM memory_tags"))
@@ -32,6 +33,11 @@ def every(holdover: Holdover, view: View, project: str | None = None, kind: str 
         for memory in found
         if memory.state != "proposed" and view.scope.sees(memory.chat) and kind in (None, memory.kind)
     ]
+
+
+def _by_name(project: str) -> str:
+    """The memories that are saved here apply in any folder of that name, once there is one."""
+    return BY_NAME + (project.replace("/", "-").replace("\\", "-") if project.strip(".") else "-")
 
 
 def _shaped(view: View, memory: Memory, tags: Json) -> Json:
@@ -81,6 +87,10 @@ def as_observation(memory: Json) -> Json:
 def _save(holdover: Holdover, content: str, kind: str, cwd: str | None, tags: Json) -> Json:
     view = View(holdover)
     folder = view.folder_of(tags["project"]) if "project" in tags else cwd
+    if unknown := "project" in tags and not folder:
+        if view.is_excluded(tags["project"]):
+            raise HoldoverError(f"{tags['project']} is excluded in the configuration; nothing was saved")
+        folder = _by_name(scrub(tags["project"]))
     if len(json.dumps(tags, ensure_ascii=False)) > MOST_TAG_CHARACTERS:
         raise UsageError(f"a memory's concepts and files are at most {MOST_TAG_CHARACTERS:,} characters")
     tags = scrub(tags)
@@ -96,9 +106,8 @@ def _save(holdover: Holdover, content: str, kind: str, cwd: str | None, tags: Js
             | tags
         )
         view.db.run("INSERT OR REPLACE INTO memory_tags VALUES (?, ?)", memory.id, json.dumps(tags))
-    unknown = "project" in tags and not folder
-    warning = "no session has run in a project of that name, so this applies everywhere" if unknown else None
-    return present(success=True, memory=_shaped(view, memory, tags), warning=warning)
+    warning = "no session has run in a project of that name, so this applies in any folder that has it"
+    return present(success=True, memory=_shaped(view, memory, tags), warning=warning if unknown else None)
 
 
 @explained

@@ -75,6 +75,10 @@ class View:
         latest = next(self.newest(condition, json.dumps(named), project, limit=1), None)
         return latest.cwd if latest else next((path for path in named if path not in self.excluded), None)
 
+    def is_excluded(self, project: str) -> bool:
+        """Whether an excluded project has this name."""
+        return any(self.project_at(path) == project for path in self.excluded)
+
     def status(self, stored: Stored) -> str:
         """The handoff skill knows no `interrupted`, and would pass over the work that most needs resuming."""
         if recorded.is_open(self.db, stored.number) and time.time() - stored.ended < IDLE:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from holdover.store.sessions import Stored
 
 ACTIVE = "state = 'active'"
+BY_NAME = "/by-name/"  # with its name, it stands for a project whose folder was not known
 
 
 class Shelf:
@@ -43,6 +44,7 @@ class Shelf:
     def rows(self, condition: str = ACTIVE) -> list[Row]:
         known = (folders.get(self.db, path) for path in memories.projects(self.db))
         own = [folder.path for folder in known if folder and self.applies(folder)]
+        own.append(BY_NAME + os.path.basename(self.project.root))
         here = "project ISNULL OR project IN (SELECT value FROM json_each(?)) OR chat = ?"
         sql = f"{IN_CHATS} AND ({here}) AND {condition}"
         return memories.where(self.db, sql, self.scope.chats(), json.dumps(own), self.chat)
