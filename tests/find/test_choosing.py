@@ -233,8 +233,8 @@ def test_an_unrelated_repository_does_not_inherit_the_sessions_of_its_path(home,
     shutil.rmtree(repo.path)
     Repo.create(repo.path).commit("A blog", {"post.md": "Hello"})
     brief = resume(repo)
-    assert (brief.outcome, brief.session.id) == ("elsewhere", former.id)
-    assert "unrelated repository" in brief.text.splitlines()[0]
+    assert brief.outcome == "none"
+    assert "unrelated project" in home.brief(repo, session=former.id).text.splitlines()[0]
     own = work(home, repo, 100, "Write the first post")
     for _ in range(2):
         brief = resume(repo)

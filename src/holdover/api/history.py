@@ -17,7 +17,6 @@ from holdover.model import Forgotten, SyncReport, Transcript
 from holdover.store import backlog, events, folders, sessions
 from holdover.store.database import obstacle
 from holdover.store.sync import Sync, problems
-from holdover.system.paths import real, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -168,9 +167,7 @@ class History(OpenLoops, Skills):
         notes: list[str] = []
         if cwd is not None:
             given = os.path.abspath(self.config.places.expand(os.fspath(cwd)))
-            below = {
-                f.path for f in folders.every(db) if within(f.real, real(given)) or within(f.path, given)
-            }
+            below = {folder.path for folder in folders.every(db) if folder.lies_in(given)}
             chosen = [stored for stored in chosen if stored.cwd in below]
             notes = list(forget.beyond(db, below, chosen)) if before is None else []
         chosen = forget.with_bare_copies(db, chosen)

@@ -32,6 +32,7 @@ class Skills(Memories):
         if self._viewer().is_owner and not all:
             shelf = self._shelf(cwd, caller)
             here = (None, shelf.project.root)
+            rows = [row for row in rows if row.project not in shelf.project.displaced]
             rows = [row for row in rows if collection.belongs(row, shelf) or collection.project(row) in here]
         return [collection.present(row) for row in rows]
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from holdover.brief.budget import Row
     from holdover.config import Config
-    from holdover.digest.gist import Gist
     from holdover.find.choose import Choice
     from holdover.find.present import Presenter
     from holdover.find.project import Project
@@ -86,10 +85,10 @@ class Composer:
         told += [Note(gap, urgent=True) for gap in options.gaps]
         removed = None
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
-            _relocate(gist, old, self.project.root)
+            gist.relocate(old, self.project.root)
             session.cwd = gist.claims.cwd if arrival else session.cwd
         elif removed := None if arrival else self._removed_worktree(stored.cwd):
-            _relocate(gist, removed, self.project.root)
+            gist.relocate(removed, self.project.root)
             told.append(Note("Its worktree has been removed; its commits were looked for in this checkout."))
         verify = self.config.verify_command(gist.claims.cwd) if options.verify else None
         if options.verify and not verify:
@@ -188,18 +187,3 @@ def _redact_checks(checks: list[Check]) -> None:
     """Commit subjects and a verify command's output reach a check without passing through the store."""
     for check in checks:
         check.subject, check.detail = redact(check.subject), redact(check.detail)
-
-
-def _relocate(gist: Gist, old: str, new: str) -> None:
-    def moved(path: str) -> str:
-        below = path[len(old) :] if old.startswith("/") else path[len(old) :].replace("\\", os.sep)
-        return new + below if within(path, old) else path
-
-    claims = gist.claims
-    claims.cwd = moved(claims.cwd or old) if within(claims.cwd or old, old) else new
-    for edit in claims.edits:
-        edit.path = moved(edit.path)
-    for artifact in claims.artifacts:
-        artifact.value = moved(artifact.value)
-    for paths in (gist.edited, gist.removed, gist.reverted, gist.read, gist.untested, gist.uncommitted):
-        paths[:] = map(moved, paths)

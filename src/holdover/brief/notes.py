@@ -7,6 +7,7 @@ from holdover.brief.case import Note
 from holdover.brief.wording import ago
 from holdover.find.project import ABOVE, BESIDE, HERE
 from holdover.store import arrivals, backlog, folders, sessions
+from holdover.system.paths import former_root, original
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,8 +52,9 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
     assert choice.session
     cwd = choice.session.cwd
     here, there = folder(project.root), folder(cwd or "no known folder")
-    if cwd in project.former and choice.session.ended <= project.since:
-        yield Note(f"This session ran in an unrelated repository that was in {here} before.", urgent=True)
+    if cwd in project.former or (former_root(cwd or "") and cwd not in project.moved):
+        before = folder(original(cwd or ""))
+        yield Note(f"This session ran in an unrelated project that was in {before} before.", urgent=True)
     elif choice.outcome == "elsewhere":
         yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
     elif cwd in project.moved and arrivals.get(db, choice.session.number):

@@ -9,7 +9,7 @@ from holdover import __version__
 from holdover.config.places import Places, places
 from holdover.errors import ConfigError
 from holdover.record import Record
-from holdover.system.paths import real, within
+from holdover.system.paths import original, real, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Config(Record):
             fnmatch(folder, glob) or fnmatch(folder, os.path.join(glob, "*")) or within(folder, glob)
             for given in self.settings["exclude"]
             for glob in self._globs(given)
-            for folder in filter(None, folders)
+            for folder in map(original, filter(None, folders))
         )
 
     def _globs(self, given: str) -> set[str]:

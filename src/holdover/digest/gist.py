@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
 from holdover.model import Line, Question
 from holdover.record import Record
+from holdover.system.paths import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,6 +135,22 @@ class Gist(Record):
     removed: list[str] = []  # not those that were moved
     tags: list[Line] = []  # that it pushed
     deferred: list[Line] = []
+
+    def relocate(self, old: str, new: str) -> None:
+        """Make its paths those of a checkout at `new`, in place of the one at `old`."""
+
+        def moved(path: str) -> str:
+            below = path[len(old) :] if old.startswith("/") else path[len(old) :].replace("\\", os.sep)
+            return new + below if within(path, old) else path
+
+        claims = self.claims
+        claims.cwd = moved(claims.cwd or old) if within(claims.cwd or old, old) else new
+        for edit in claims.edits:
+            edit.path = moved(edit.path)
+        for artifact in claims.artifacts:
+            artifact.value = moved(artifact.value)
+        for paths in (self.edited, self.removed, self.reverted, self.read, self.untested, self.uncommitted):
+            paths[:] = map(moved, paths)
 
     def dump(self) -> str:
         return json.dumps(self, default=_pack, ensure_ascii=False, separators=(",", ":"))

@@ -59,9 +59,9 @@ class Scope(Record):
             f" AND agent = coalesce(?, agent) AND {IN_CHATS} AND id NOT IN (SELECT value FROM json_each(?))"
         )
         own: list[object] = [self.agent, self.chats(), json.dumps(self.without)]
-        if project.former and folders is not None:
-            condition += " AND (ended > ? OR cwd NOT IN (SELECT value FROM json_each(?)))"
-            own += [project.since, json.dumps(project.former)]
+        if project.former:  # they are not even offered as the latest from elsewhere
+            condition += " AND (chat NOT NULL OR coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?)))"
+            own.append(json.dumps(project.former))
         return sessions.newest(db, folders, project.excluded, condition, *values, *own, limit=limit)
 
     def admits(self, agent: str, session: str) -> bool:

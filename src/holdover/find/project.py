@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from holdover.store import arrivals, folders, replaced
+from holdover.store import arrivals, folders
+from holdover.store.replaced import Occupant
 from holdover.system import repo
-from holdover.system.paths import real, within
+from holdover.system.paths import former_root, original, real, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,27 +31,33 @@ class Project:
         self.checkout = checkout
         self.root = checkout.root if checkout else self.real
         self.remote = repo.remote(checkout) if checkout else None
+        self._remotes = list(repo.remotes(checkout).values()) if checkout else []
         self.worktrees = [root for root in repo.worktrees(checkout) if root != self.root] if checkout else []
         self.moved: dict[str, str] = {}  # by folder that is gone: the root that this checkout has replaced
         self.tiers: dict[str, int] = {}
         self.excluded: list[str] = []
         self._root_commit: list[str | None] = []
+        # Folders that are still on record as another project's, which had this place. Indexing moves them.
+        self.displaced: list[str] = []
+        self.former: list[str] = []  # those, and the ones that it has moved
+        self._known: list[Folder] = []
         self.refresh(db, config)
-        # The sessions of the folders in `former`, up to the time `since`, ran in another repository.
-        ours = [folder for folder in self._known if checkout and folder.repository == checkout.common_dir]
-        self.since = replaced.until(db, checkout, self.remote, ours) if checkout else 0.0
-        self.former = [folder.path for folder in ours] if self.since else []
 
     def refresh(self, db: Database, config: Config) -> None:
         """Take in the folders that the store has learnt of since."""
-        self._known = folders.every(db)
-        for folder in self._known:
+        known = folders.every(db)
+        if (self.displaced or not self._known) and os.path.isdir(self.real):
+            self.displaced = [folder.path for folder in Occupant(db, self.real).displaced(known)]
+        self._known = [folder for folder in known if folder.path not in self.displaced]
+        for folder in known:
             if folder.path in self.tiers or folder.path in self.excluded:
                 continue
             if folder.is_excluded(config):
                 self.excluded.append(folder.path)
-            elif (tier := self._tier(folder)) is not None:
+            elif folder.path not in self.displaced and (tier := self._tier(folder)) is not None:
                 self.tiers[folder.path] = tier
+        aside = (f for f in known if former_root(f.real) and within(original(f.real), self.root))
+        self.former = self.displaced + [folder.path for folder in aside if folder.path not in self.tiers]
 
     def folders(self, *tiers: int) -> list[str]:
         return [path for path, tier in self.tiers.items() if not tiers or tier in tiers]
@@ -86,7 +93,7 @@ class Project:
             return HERE if within(self.asked, folder.root or "") else None
         ours = folder.replace(remote=self.remote, root_commit=None)
         if not (self.remote == folder.remote and self.remote):
-            if arrivals.is_hosted(self.remote) and arrivals.is_hosted(folder.remote):
+            if repo.is_hosted(self.remote) and repo.is_hosted(folder.remote):
                 return None
             ours.root_commit = self._own_root_commit()
         if not arrivals.same_repository(folder, ours):
@@ -96,7 +103,9 @@ class Project:
 
     def _same_repository(self, folder: Folder) -> int | None:
         """Another clone of this repository, or this checkout before it was renamed."""
-        if folder.remote != self.remote or not (folder.remote or folder.root_commit):
+        # A repository that was renamed and cloned anew looks like another, until it has the old address too.
+        is_named = self.checkout and former_root(folder.path) and folder.remote in self._remotes
+        if (folder.remote != self.remote and not is_named) or not (folder.remote or folder.root_commit):
             return None
         gone = not os.path.isdir(folder.root or folder.real)
         if not gone and not folder.remote:

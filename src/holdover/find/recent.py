@@ -7,7 +7,7 @@ import time
 from holdover import agents
 from holdover.find import choose
 from holdover.find.project import ABOVE, BESIDE, HERE
-from holdover.store import backlog
+from holdover.store import backlog, folders
 from holdover.store.sessions import split_id
 
 TYPE_CHECKING = False
@@ -26,6 +26,10 @@ MOST_SECONDS = 3.0  # spent on finding a better session once there is one to sho
 
 def catch_up(sync: Sync, project: Project, scope: Scope) -> None:
     db = sync.db
+    if project.displaced:
+        with db.writing():
+            folders.refresh(db, project.root, None)
+        project.refresh(db, sync.config)
     sync.survey.near(project.folders())
     project.refresh(db, sync.config)
     if picked := choose.best(db, project, scope):

@@ -27,7 +27,7 @@ def scratch_of(store: Database) -> Database:
     """A store that knows what `store` knows of the agents' files, and holds none of its sessions."""
     db = Database(IN_MEMORY, store.patience)
     with db.writing():
-        for table in ("meta", "shelves", "sources", "folders", "forgotten"):
+        for table in ("meta", "shelves", "sources", "folders", "sightings", "former_folders", "forgotten"):
             rows = store.run(f"SELECT * FROM {table}")
             db.run_many(
                 f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows

@@ -57,11 +57,13 @@ class Shelf:
             sql = "SELECT ?1, ?1, root, repository, remote, root_commit FROM folders WHERE path = ?2"
             db.run(f"INSERT INTO folders {sql}", root, inner)
         folders.refresh(db, root, None)
+        if self.project.displaced:
+            self.project.refresh(db, self.config)
         return root
 
     def applies(self, folder: Folder) -> bool:
         project = self.project
-        if folder.is_excluded(self.config):
+        if folder.is_excluded(self.config) or folder.path in project.displaced:
             return False
         if folder.real == project.root:
             return True

@@ -7,6 +7,7 @@ import os
 from holdover.errors import HoldoverError
 from holdover.record import Record
 from holdover.store import folders, sessions
+from holdover.system.repo import is_hosted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,11 +42,6 @@ def give_way(db: Database, agent: str, session: str) -> None:
 def is_away(folder: Folder) -> bool:
     """Whether this is a checkout on another machine: one here has a git folder."""
     return bool(folder.root) and not folder.repository
-
-
-def is_hosted(remote: str | None) -> bool:
-    """A remote that is a path means nothing on another machine."""
-    return remote is not None and remote[:1] not in "/\\." and remote[1:2] != ":"
 
 
 def same_repository(one: Folder, other: Folder) -> bool:

@@ -178,6 +178,10 @@ class Database:
         for step in STEPS[version:]:
             for statement in step.split(";\n"):  # executescript would commit the open transaction
                 self.run(statement)
+        if version == 1:
+            from holdover.store import former
+
+            former.upgrade(self)
         self.run(f"PRAGMA application_id = {APPLICATION_ID}")
         self.run(f"PRAGMA user_version = {len(STEPS)}")
 

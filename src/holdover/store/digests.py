@@ -7,7 +7,7 @@ import zlib
 
 from holdover.digest.conclude import conclude
 from holdover.record import Record
-from holdover.store import dating, events, loops, search_index, withdrawing
+from holdover.store import dating, events, former, loops, search_index, withdrawing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Digest(Record):
 
     title: str
     cwd: str | None
+    remote: str | None
     places: list[str | None]
     need: Need | None
     columns: dict[str, object]
@@ -77,14 +78,16 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
         columns["continues"] = facts["continues"]
     places = [gist.branch, *(artifact.value for artifact in claims.artifacts)]
     saved = (version, ledger.last_at, json.dumps(facts), gist.dump(), zlib.compress(fold.dump(), 1))
-    return Digest(gist.title, cwd, places, loops.need_of(gist), columns, saved)
+    return Digest(gist.title, cwd, facts.get("remote"), places, loops.need_of(gist), columns, saved)
 
 
 def store(db: Database, number: int, digest: Digest, later: list[search_index.Row] | None = None) -> None:
     """Bring the session's row, its digest, its loop and its label in the search index up to date."""
+    filed = db.value("SELECT cwd FROM sessions WHERE number = ?", number)
     assignments = ", ".join(f"{name} = ?" for name in digest.columns)
     db.run(f"UPDATE sessions SET {assignments} WHERE number = ?", *digest.columns.values(), number)
     db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)", number, *digest.saved)
+    former.file_session(db, number, filed, digest.remote)
     loops.note(db, number, digest.need)
     withdrawing.of_rewound_turns(db, number)
     remote = db.value("SELECT remote FROM folders WHERE path = ?", digest.cwd)

@@ -12,6 +12,7 @@ from holdover.errors import StoreError
 from holdover.store import digests, events, memories, search_index, sessions
 from holdover.store.clean import scrub
 from holdover.store.writer import Writer
+from holdover.system.paths import original
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,11 +58,12 @@ def rewrite(db: Database, stored: sessions.Stored, *, without: Collection[int]) 
     )
     version, last_at, facts = db.row("SELECT version, last_at, facts FROM digests WHERE session = ?", number)
     sessions.delete_events(db, number)
-    writer = Writer(db, number, Fold(stored.cwd), 0, last_at, {row[1]: row[2] for row in rows})
+    cwd = stored.cwd and original(stored.cwd)
+    writer = Writer(db, number, Fold(cwd), 0, last_at, {row[1]: row[2] for row in rows})
     if not without:  # no event holds the time of a command's result
         writer.fold.started, writer.fold.ended = stored.started, stored.ended
     for row in rows:
         writer.add(row[0], row[1], events.from_row(row[2:]))
     writer.flush()
-    head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
+    head = Head(stored.id, cwd, stored.ended, "" if stored.subagent else None, stored.headless)
     digests.save(writer, head, scrub(json.loads(facts)), f"{version.rpartition('.')[0]}.{digest.VERSION}")

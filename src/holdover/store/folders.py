@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from holdover.record import Record
-from holdover.store import replaced
+from holdover.store.replaced import Occupant
 from holdover.system import repo
-from holdover.system.paths import real
+from holdover.system.paths import original, real, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ class Folder(Record):
     remote: str | None = None
     root_commit: str | None = None
 
+    def lies_in(self, other: str) -> bool:
+        """Or did, before another project took its place."""
+        pairs = ((self.path, other), (self.real, real(other)))
+        return any(within(path, top) or within(original(path), top) for path, top in pairs)
+
     def is_excluded(self, config: Config) -> bool:
         main = self.repository and os.path.dirname(self.repository)
         return config.excludes(self.path, self.real, main)
@@ -38,7 +44,11 @@ def look_at(path: str) -> Folder:
 
 
 def every(db: Database) -> list[Folder]:
-    return [Folder(*row) for row in db.rows("SELECT * FROM folders")]
+    return where(db, "1")
+
+
+def where(db: Database, condition: str, *values: object) -> list[Folder]:
+    return [Folder(*row) for row in db.rows(f"SELECT * FROM folders WHERE {condition}", *values)]
 
 
 def get(db: Database, path: str | None) -> Folder | None:
@@ -52,25 +62,51 @@ def excluded(db: Database, config: Config) -> list[str]:
 
 def notice(db: Database, path: str) -> None:
     if get(db, path) is None:
-        _save(db, look_at(path))
+        folder = look_at(path)
+        if os.path.isdir(path) and _is_text(folder):
+            occupant = _make_way(db, path)
+            if not db.value("SELECT 1 FROM sightings WHERE path = ?", occupant.top):
+                occupant.note()
+        save(db, folder)
 
 
 def refresh(db: Database, path: str, recorded_remote: str | None) -> None:
     """Learn a folder's repository while it exists; of one that is gone, keep what a session recorded."""
-    known = get(db, path) or Folder(path, path)
     if not os.path.isdir(path):
-        _save(db, known.replace(remote=known.remote or recorded_remote))
+        known = get(db, path) or Folder(path, path)
+        save(db, known.replace(remote=known.remote or recorded_remote))
         return
     folder = look_at(path)
-    if checkout := repo.locate(path):
-        replaced.record(db, checkout, folder.remote, _of_repository(db, checkout.common_dir))
-        same = (f.root_commit for f in _of_repository(db, checkout.common_dir) if f.remote == folder.remote)
-        folder.root_commit = next(filter(None, same), None) or repo.root_commit(checkout)
-    _save(db, folder)
+    if not _is_text(folder):
+        save(db, folder)
+        return
+    occupant = _make_way(db, path)
+    if folder.root:
+        same = where(db, "root = ? AND remote IS ? AND root_commit NOT NULL", folder.root, folder.remote)
+        commit = same[0].root_commit if same else None
+        is_known = commit and occupant.is_as_last_seen(folder.root)
+        folder.root_commit = commit if is_known else occupant.root_commit or commit
+        sql = "UPDATE folders SET remote = ?, root_commit = ? WHERE root = ? AND repository = ?"
+        db.run(sql, folder.remote, folder.root_commit, folder.root, folder.repository)
+    occupant.note()
+    save(db, folder)
 
 
-def _of_repository(db: Database, repository: str) -> list[Folder]:
-    return [Folder(*row) for row in db.rows("SELECT * FROM folders WHERE repository = ?", repository)]
+def _make_way(db: Database, path: str) -> Occupant:
+    """Set aside another project that was in this place, before what is known of it is overwritten."""
+    occupant = Occupant(db, path)
+    top, checkout = occupant.top, occupant.checkout
+    above = [top]
+    while (parent := os.path.dirname(above[-1])) != above[-1]:
+        above.append(parent)
+    near = "real BETWEEN ? AND ? OR root IN (SELECT value FROM json_each(?)) OR repository = ?"
+    known = where(db, near, top, top + "\U0010ffff", json.dumps(above), checkout and checkout.common_dir)
+    if displaced := occupant.displaced(known):
+        from holdover.store import former
+
+        with db.writing():
+            former.set_aside(occupant, displaced)
+    return occupant
 
 
 def root_commit(path: str) -> str | None:
@@ -78,8 +114,12 @@ def root_commit(path: str) -> str | None:
     return repo.root_commit(checkout) if checkout else None
 
 
-def _save(db: Database, folder: Folder) -> None:
-    try:
-        db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *folder.to_dict().values())
-    except UnicodeEncodeError:  # it links to a name that is not text
-        _save(db, Folder(folder.path, folder.path))
+def save(db: Database, folder: Folder) -> None:
+    folder = folder if _is_text(folder) else Folder(folder.path, folder.path)
+    db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *folder.to_dict().values())
+
+
+def _is_text(folder: Folder) -> bool:
+    """It may link to a name that is not."""
+    names = "".join(filter(None, folder.to_dict().values()))
+    return names.encode(errors="replace").decode() == names

@@ -11,6 +11,7 @@ from holdover.digest.gist import Gist
 from holdover.errors import UnknownSessionError
 from holdover.record import Record
 from holdover.store import events
+from holdover.system.paths import former_root, original
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -155,6 +156,14 @@ def source_path(db: Database, stored: Stored) -> str | None:
 
 
 def gist(db: Database, stored: Stored) -> Gist:
+    """That of a former project names no file of the one that has taken its folder."""
+    found = _gist(db, stored)
+    if (root := former_root(stored.cwd or "")) and not os.path.isdir(root):
+        found.relocate(original(root), root)
+    return found
+
+
+def _gist(db: Database, stored: Stored) -> Gist:
     version, facts, text = db.row("SELECT version, facts, gist FROM digests WHERE session = ?", stored.number)
     if version.endswith(f".{digest.VERSION}"):
         return Gist.load(text)
@@ -162,7 +171,7 @@ def gist(db: Database, stored: Stored) -> Gist:
     from holdover.digest.conclude import conclude
     from holdover.digest.fold import Fold
 
-    fold = Fold(stored.cwd)
+    fold = Fold(stored.cwd and original(stored.cwd))
     for event in events.every(db, stored.number):
         fold.add(event)
     return conclude(fold, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+_FORMER = " (former "
+
 
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies inside it, by whole components. Links are not resolved."""
@@ -26,6 +28,25 @@ def real(path: str) -> str:
         return os.path.realpath(path)
     except (OSError, ValueError):
         return path
+
+
+def former(folder: str, number: int) -> str:
+    """The name under which a project is filed once another has taken its folder. No such folder exists."""
+    return f"{folder}{_FORMER}{number})"
+
+
+def former_root(path: str) -> str | None:
+    """The `former` name that this path is, or lies in."""
+    folder, mark, rest = path.rpartition(_FORMER)
+    number, closed, below = rest.partition(")")
+    is_former = mark and closed and number.isdecimal() and below[:1] in ("", "/", "\\")
+    return f"{folder}{mark}{number})" if is_former else None
+
+
+def original(path: str) -> str:
+    """What a path was before its project got a `former` name."""
+    root = former_root(path)
+    return root.rpartition(_FORMER)[0] + path[len(root) :] if root else path
 
 
 def foreign(path: str) -> bool:

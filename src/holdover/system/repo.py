@@ -93,14 +93,24 @@ def is_hash(text: str, shortest: int = 4) -> bool:
 
 def remote(checkout: Checkout) -> str | None:
     """The normalised address of `origin`, or else of the first remote."""
-    urls: dict[str, str] = {}
-    for section, name, key, value in _settings(checkout):
-        if section == "remote" and key == "url" and value:
-            urls.setdefault(name, value)
-    url = urls.get("origin") or next(iter(urls.values()), None)
-    if url and url.startswith(("./", "../")):
-        url = os.path.normpath(os.path.join(checkout.root, url))
-    return normalise_remote(url) if url else None
+    found = remotes(checkout)
+    return found.get("origin") or next(iter(found.values()), None)
+
+
+def remotes(checkout: Checkout) -> dict[str, str]:
+    """The normalised addresses, by name."""
+    found: dict[str, str] = {}
+    for section, name, key, url in _settings(checkout):
+        if section == "remote" and key == "url" and url:
+            is_relative = url.startswith(("./", "../"))
+            whole = os.path.normpath(os.path.join(checkout.root, url)) if is_relative else url
+            found.setdefault(name, normalise_remote(whole))
+    return found
+
+
+def is_hosted(remote: str | None) -> bool:
+    """A remote that is a path means nothing on another machine."""
+    return remote is not None and remote[:1] not in "/\\." and remote[1:2] != ":"
 
 
 def normalise_remote(url: str) -> str:

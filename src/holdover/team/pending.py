@@ -1,15 +1,17 @@
 """What the team store does not have yet, going by this machine's notes."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from holdover.config import Config
-from holdover.store import memories, skills
+from holdover.store import folders, memories, skills
 from holdover.store.database import Database
+from holdover.system.paths import former_root, original
 from holdover.team import settings
 from holdover.team.merging import derived_id
 from holdover.team.outgoing import author
-from holdover.team.settings import FORGOTTEN, OWN
+from holdover.team.settings import FORGOTTEN, OWN, WITHDRAWN
 
 _SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold),
         inherited, EXISTS (SELECT 1 FROM loops WHERE loops.session = number AND state = 'dismissed')
@@ -42,6 +44,27 @@ class Pending:
             if cwd not in self.projects and self.known.get(("session", key)) not in (None, stamp, FORGOTTEN):
                 changes.append(Change("session", key, None, stamp))
         return changes
+
+    @cached_property
+    def misplaced(self) -> dict[tuple[str, str], str]:
+        """What was pushed of former projects, with the name of the project that has taken their folder.
+
+        It may have gone there before the two were told apart.
+        """
+        successors = {}
+        for folder in folders.every(self.db):
+            if (root := former_root(folder.path)) and (now := folders.get(self.db, original(root))):
+                name = settings.project_name(now)
+                if name and name != settings.project_name(folder):
+                    successors[folder.path] = name
+        return {
+            (kind, key): successors[folder]
+            for kind, key, folder, _ in (self._candidates() if successors else ())
+            if folder in successors and self.known.get((kind, key)) not in (None, FORGOTTEN)
+        }
+
+    def withdrawn(self) -> list[Change]:
+        return [Change(kind, key, None, WITHDRAWN) for kind, key in self.misplaced]
 
     def thinned(self) -> list[Change]:
         """The pushed sessions that have lost events since, as a fork does whose original is forgotten."""

@@ -14,6 +14,7 @@ from holdover import __version__
 from holdover.store import arrivals, erase_events, forget, memories, sessions, skills
 from holdover.store.folders import Folder
 from holdover.store.sync import TRANSACTION_SECONDS
+from holdover.system.paths import former_root
 from holdover.system.repo import normalise_remote
 from holdover.team import merging, portable, server, settings
 from holdover.team.incoming import Incoming
@@ -21,7 +22,7 @@ from holdover.team.outgoing import author
 from holdover.team.portable import BadRecord
 from holdover.team.records import Transfer
 from holdover.team.server import Connection, Key
-from holdover.team.settings import FORGOTTEN, OWN, UNSURE
+from holdover.team.settings import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 
 BATCH = 200
 IN_MEMORY = 16 * 2**20  # bytes of a batch; more go to a temporary file
@@ -140,6 +141,8 @@ class Pull:
         db, gone, before = self.db, [], self.incoming.report.forgotten
         with db.writing(durably=True):
             for row in rows:
+                if row.stamp == WITHDRAWN and not row.owner and self._is_set_aside(row):
+                    continue  # this machine has it in its right place
                 if stored := self._session(row):
                     arrival = arrivals.get(db, stored.number)
                     if not row.owner or (arrival and arrival.owner == row.owner):
@@ -154,6 +157,12 @@ class Pull:
         with db.writing():
             for row in rows:
                 settings.note(db, row.owner, row.kind, row.key, FORGOTTEN)
+
+    def _is_set_aside(self, row: Fetched) -> bool:
+        if stored := self._session(row):
+            return bool(former_root(stored.cwd or ""))
+        table = "skills" if row.kind == "skill" else "memories"
+        return bool(former_root(self.db.value(f"SELECT project FROM {table} WHERE id = ?", row.key) or ""))
 
     def _erase_kept(self, row: Fetched) -> bool:
         db = self.db

@@ -10,7 +10,7 @@ from holdover.team.outgoing import Outgoing, left_out
 from holdover.team.pending import Change, Pending
 from holdover.team.pull import BATCH, Pull
 from holdover.team.records import Transfer
-from holdover.team.settings import FORGOTTEN, OWN, UNSURE
+from holdover.team.settings import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 
 PAGE = 2**17  # characters of events; of a session that has grown, only the last pages are sent
 
@@ -98,16 +98,19 @@ class Push:
     def _one(self, change: Change, held: Held, pages: dict[int, str]) -> Change | None:
         """`held` and `pages` are what the server has. Returns what it has afterwards."""
         kind, key, execute = change.kind, change.key, self.connection.execute
-        only_thinned = kind == "session" and change.project is None
+        only_thinned = kind == "session" and change.project is None and change.stamp != WITHDRAWN
         if held.stamp is None and (change.stamp == FORGOTTEN or only_thinned):
             return change  # it went to another team store
-        if change.stamp == FORGOTTEN:
+        if change.stamp == WITHDRAWN and held.project != self.pending.misplaced[kind, key]:
+            return None
+        if change.stamp in (FORGOTTEN, WITHDRAWN):
             execute(f"DELETE FROM holdover.pages WHERE {_OWN_ROW}", [kind, key])
             execute(
-                f"UPDATE holdover.items SET stamp = %s, body = NULL WHERE {_OWN_ROW}", [FORGOTTEN, kind, key]
+                f"UPDATE holdover.items SET stamp = %s, body = NULL WHERE {_OWN_ROW}",
+                [change.stamp, kind, key],
             )
             self.report.forgotten += 1
-            return change
+            return change._replace(stamp=FORGOTTEN)
         if kind != "session":  # it may have been joined with another machine's since
             change = change._replace(stamp=self.pending.stamp(kind, key))
         item = None

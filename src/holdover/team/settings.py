@@ -11,11 +11,12 @@ from holdover.store import arrivals, folders, memories
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.system.paths import real, within
-from holdover.system.repo import normalise_remote
+from holdover.system.repo import is_hosted, normalise_remote
 from holdover.team.records import Remote
 
 OWN = ""  # stands for the user's own role in `shared_items`
 FORGOTTEN = "forgotten"  # the stamp of an item without a body
+WITHDRAWN = "withdrawn"  # the same, on the server, if it had gone to another project than its own
 UNSURE = ""  # the stamp of one that the server may have, in any state
 EXAMPLE = "postgresql://ana@db.example.com/holdover"
 EXAMPLE_PROJECT = "github.com/acme/shop"
@@ -66,7 +67,7 @@ def describe(db: Database) -> Remote:
 
 def project_name(folder: Folder) -> str | None:
     """What a repository is called on every machine."""
-    if folder.root_commit and not arrivals.is_hosted(folder.remote):
+    if folder.root_commit and not is_hosted(folder.remote):
         return f"commit:{folder.root_commit}"
     return folder.remote
 
@@ -124,11 +125,7 @@ def shared_folders(db: Database, config: Config) -> dict[str, str]:
     for folder in folders.every(db):
         name = project_name(folder)
         # Projects made from one template share their first commit, so a name alone does not settle it.
-        sure = (
-            arrivals.is_hosted(folder.remote)
-            or arrivals.is_away(folder)
-            or (name, folder.repository) in named
-        )
+        sure = is_hosted(folder.remote) or arrivals.is_away(folder) or (name, folder.repository) in named
         if name and name in names and sure and not (folder.is_excluded(config) or is_loose(folder, config)):
             found[folder.path] = name
     return found

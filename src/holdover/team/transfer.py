@@ -37,7 +37,8 @@ def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten
         if not db.meta("remote.compared"):
             _compare(db, fetcher)
         pending = Pending(db, config)
-        changes = [*pending.forgotten(), *(pending.thinned() if only_forgotten else pending.changed())]
+        changes = pending.forgotten() + pending.withdrawn()
+        changes += pending.thinned() if only_forgotten else pending.changed()
         return Push(Outgoing(db, config), pending, fetcher).run(changes)
 
     patience = PATIENCE_TO_FORGET if only_forgotten else PATIENCE

@@ -45,7 +45,7 @@ class Collection:
     def belongs(self, row: Row, shelf: Shelf) -> bool:
         """Whether a skill is this project's, in any of its checkouts."""
         folder = folders.get(self.db, row.project)
-        return row.project == shelf.project.root or bool(folder and shelf.applies(folder))
+        return shelf.applies(folder) if folder else row.project == shelf.project.root
 
     def current(self, row: Row) -> Version:
         """The latest version. What a person has written in Holdover's own file becomes one."""

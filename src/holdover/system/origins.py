@@ -1,0 +1,68 @@
+"""Where a checkout came from: when it was made, whether by a clone, and what its history holds."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.system import repo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from holdover.system.repo import Checkout
+
+
+def born(checkout: Checkout) -> float:
+    """Not every system keeps a file's birth, but some of what git makes at first is seldom touched again."""
+    times = []
+    for name in ("HEAD", "config", "description", "hooks", "commondir", "objects/info", "refs/tags"):
+        try:
+            times.append(os.stat(os.path.join(checkout.git_dir, name)).st_mtime)
+        except OSError:
+            continue
+    return min(times, default=0.0)
+
+
+def inode(path: str) -> str | None:
+    """As text, since it may not fit SQLite's integers."""
+    try:
+        return str(os.stat(path).st_ino)
+    except OSError:
+        return None
+
+
+def is_clone(checkout: Checkout) -> bool:
+    """Where the log has expired or is no file, a clone is known by its note of the remote's own HEAD."""
+    first_move = repo.read(checkout.git_dir, "logs", "HEAD").partition("\n")[0]
+    if first_move.startswith("0" * 40):
+        return "\tclone: " in first_move
+    return os.path.exists(os.path.join(checkout.git_dir, "refs", "remotes", "origin", "HEAD"))
+
+
+def has_commit(checkout: Checkout, commit: str) -> bool | None:
+    """None if git cannot say. One that was amended or orphaned is still in the repository."""
+    if not repo.is_hash(commit):
+        return None
+    if os.path.exists(os.path.join(checkout.common_dir, "objects", commit[:2], commit[2:])):
+        return True
+    return _lists_any(checkout, "--ignore-missing", "--no-walk", commit, "--")
+
+
+def ever_had(checkout: Checkout, paths: Collection[str]) -> bool | None:
+    """Whether one of these files, named from the root, is there or on any branch's history. None likewise."""
+    if any(os.path.lexists(os.path.join(checkout.root, path)) for path in paths):
+        return True
+    return _lists_any(checkout, "--all", "--max-count=1", "--", *paths)
+
+
+def _lists_any(checkout: Checkout, *arguments: str) -> bool | None:
+    from holdover.system.children import Children
+    from holdover.system.git import Git
+
+    with Children(repo.ROOT_COMMIT_SECONDS) as children:
+        output = Git(checkout.root, children).read("rev-list", *arguments)
+    if output:
+        return True
+    is_shallow = os.path.exists(os.path.join(checkout.common_dir, "shallow"))
+    return None if output is None or is_shallow else False
