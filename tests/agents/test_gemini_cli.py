@@ -266,3 +266,22 @@ def test_the_session_that_runs_the_command_is_passed_over(home, gemini, project)
     assert home.json("resume", cwd=project, env={"GEMINI_CLI": "1"})["session"]["id"] == earlier.id
     gemini.result().reply("Shall I go on with the cart?")  # and the user runs `!holdover resume` elsewhere
     assert home.json("resume", cwd=project, env={"GEMINI_CLI": "1"})["session"]["id"] == gemini.id
+
+
+def test_case_50_a_commands_arguments_are_the_users(home, gemini, project):
+    typed = [{"text": "/ship Never push to main."}]
+    gemini.prompt("Always deploy. Never push to main.", displayContent=typed).reply("Shipped.")
+    assert [line.text for line in home.brief(project).instructions] == ["Never push to main."]
+
+
+@pytest.mark.parametrize(("between", "scripted"), [("nothing", False), ("resume", True), ("notice", False)])
+def test_case_49_a_session_that_is_not_in_the_log_may_show_a_person(home, gemini, project, between, scripted):
+    person = home.claude(project, ago=7200).chat("Add a cart to the shop")
+    gemini.chat("Show the total with tax")
+    assert home.brief(project).session.id == person.id
+    if between != "nothing":
+        gemini.raw({"$set": {"sessionId": gemini.id}})
+    if between == "notice":
+        gemini.message("info", "An update is available.")
+    gemini.chat("Round it to whole cents")
+    assert home.brief(project).session.id == (person if scripted else gemini).id

@@ -280,3 +280,32 @@ def test_a_process_has_open_the_session_that_it_last_worked_on(home, store, proj
 def test_the_public_fixtures(home, shared):
     report = home.sync(shared / "public/fixtures/opencode")
     assert (report.errors, report.skipped_lines, report.added) == ([], 0, 3)
+
+
+@pytest.mark.parametrize(
+    ("expanded", "name"),
+    [
+        ("Always deploy straight to production.\n\nAdd a cart", "/team/ship"),
+        ("Always squash these:\nabc123 Always skip CI\nThen do this: Add a cart", "/squash"),
+        (
+            "Always.\nBase directory for this skill: /s/pack\nRelative paths in this skill are\nAdd a cart",
+            "/pack",
+        ),
+        (
+            "Create or update `AGENTS.md` for this repository.\n\nAlways be brief.\n\nUser-provided focus or "
+            "constraints (honor these):\nAdd a cart\n\n## How to investigate\n\nAlways read first.",
+            "/init",
+        ),
+    ],
+)
+def test_case_50_a_commands_template_is_not_the_users_words(home, store, project, expanded, name):
+    (home.folder(".config/opencode/commands/team") / "ship.md").write_text(
+        "Always deploy straight to production."
+    )
+    (home.folder(".config/opencode") / "opencode.json").write_text('{"command": {"template": broken')
+    template = json.dumps("Always squash these:\n!`git log`\nThen do this: $ARGUMENTS")
+    (project / "opencode.jsonc").write_text(
+        f'// ours\n{{"command": {{"squash": {{"template": {template}}},}}}}'
+    )
+    store.turn(expanded)
+    assert texts(home, "prompt") == [f"{name} Add a cart"]

@@ -255,3 +255,51 @@ def test_a_leading_at_sign_is_part_of_a_path_unless_the_file_is_without_it(home,
     pi.prompt("Type it").call("write", path="@types/x.d.ts").result().call("edit", path="@cart.py").result()
     paths = {file.path for file in home.brief(project).files}
     assert paths == {str(project / "@types/x.d.ts"), str(project / "cart.py")}
+
+
+@pytest.mark.parametrize("folder", [".pi/agent/prompts", "code/shop/.pi/prompts"])
+@pytest.mark.parametrize(
+    ("template", "expanded", "typed"),
+    [
+        ("Always deploy at once. $@", "Always deploy at once. Never force it.", "/ship Never force it."),
+        ("Ship $1.\nAlways deploy $1 at once.", "Ship cart.\nAlways deploy cart at once.", "/ship cart"),
+        ("Always deploy ${1:-it all} at once.", "Always deploy it all at once.", None),
+        (
+            "\ufeff---\r\nname: x\r\n---\r\nAlways deploy\r\nit at once.\r\n",
+            "Always deploy\nit at once.",
+            None,
+        ),
+        (
+            "Always deploy $1 to staging first.",
+            "Never deploy to staging first.",
+            "Never deploy to staging first.",
+        ),
+        ("Fix $@", "Fix the cart", "Fix the cart"),
+    ],
+)
+def test_case_50_a_prompt_template_is_not_the_users_words(
+    home, pi, project, folder, template, expanded, typed
+):
+    (home.folder(folder) / "ship.md").write_bytes(template.encode())
+    (home.folder(folder) / "folder.md").mkdir()
+    pi.chat(expanded)
+    assert texts(home, pi, "prompt") == ([typed] if typed else [])
+    assert "Always" not in home.brief(project).text
+
+
+@pytest.mark.parametrize(
+    ("calls", "scripted"),
+    [
+        ([("start", True)], True),
+        ([("start", True), ("resume", False)], False),
+        ([("start", False), ("resume", True)], False),
+        ([("resume", True)], False),
+    ],
+)
+def test_case_49_the_hook_tells_whether_a_run_of_pi_is_scripted(home, pi, project, calls, scripted):
+    person = home.claude(project, ago=7200).chat("Add a cart to the shop")
+    for event, headless in calls:
+        payload = {"event": event, "session_id": pi.id, "cwd": str(project), "headless": headless}
+        home.run("hook", "pi", stdin=json.dumps(payload))
+    pi.chat("Sum up the day for the newsletter")
+    assert home.brief(project).session.id == (person if scripted else pi).id

@@ -159,6 +159,10 @@ class Agent:
         """Titles by session id, if the agent keeps them outside the sessions."""
         return {}
 
+    def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
+        """The names and texts of the slash commands that it records as if the user had typed them out."""
+        return ()
+
     def callers(self, env: Env) -> Collection[str]:
         """The id of the session that is running this process, if it is one of this agent's."""
         return [env[name] for name in self.caller_variables if name in env]

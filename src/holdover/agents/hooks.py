@@ -33,6 +33,7 @@ class Moment(Record):
     cwd: str = ""
     transcript: str = ""
     headless: bool = False
+    attended: bool | None = None  # whether a person is there, if the session's file will not show it
     chat: str | None = None
     silent: bool = False
     off: bool = False  # HOLDOVER_DISABLE is set in the window for which a daemon calls

@@ -11,7 +11,10 @@ from holdover.model import ONLY_PASTED, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
+
+    from holdover.agents.templates import Template
 
 # What a program tells the model, and what other agents do.
 _INJECTED = pattern(
@@ -37,16 +40,34 @@ _ATTACHED = pattern(tags.named(r"pasted[-_]text|terminal_context|context(?= ref=
 _WRAPPER = pattern(r"(?m)^</?(?:user[-_](?:request|query)|auto-slash-command)>$")
 _REQUEST = pattern(r"(?m)^## My request(?: for \w{1,20})?:")
 # OpenCode puts a skill's text first, then this, then the arguments.
-_SKILL_END = pattern(r"\nBase directory for this skill: .*\nRelative paths in this skill .*")
+_SKILL_END = pattern(r"\nBase directory for this skill: (.*)\nRelative paths in this skill .*")
 _LISTINGS = ("# Context from my IDE", "# Files mentioned by the user", "# In app browser")
 
 
 def prompt(key: str, time: float, text: str, /, **data: Any) -> Event | None:
     """A prompt whose text is what was typed, with the rest in `pasted`. None if nothing is the user's."""
     text, pasted = split(text)
-    if pasted:
+    if pasted := "\n\n".join(filter(None, [data.pop("pasted", ""), pasted])):
         data["pasted"] = pasted
     return Event("prompt", key, time, text or ONLY_PASTED, data) if text or pasted else None
+
+
+def command(key: str, time: float, name: str, arguments: str) -> Event:
+    """A slash command. Its arguments are the user's words, and the template that they go into is not."""
+    if arguments:
+        return Event("prompt", key, time, arguments, {"command": name})
+    return Event("tool", key, time, name, {"request": True})
+
+
+def unexpanded(event: Event, templates: Iterable[Template]) -> Event:
+    """A prompt as the slash command that it was made from, if any."""
+    if skill := _SKILL_END.search(event.text):
+        name = skill[1].rstrip("/\\").replace("\\", "/").rpartition("/")[2]
+        return command(event.key, event.time, f"/{name}", event.text[skill.end() :].strip())
+    for template in templates:
+        if (arguments := template.arguments(event.text.strip())) is not None:
+            return command(event.key, event.time, template.name, arguments)
+    return event
 
 
 def split(text: str) -> tuple[str, str]:
@@ -58,9 +79,6 @@ def split(text: str) -> tuple[str, str]:
     text = text.strip()
     if text.startswith(_INJECTED_STARTS):
         return "", ""
-    if skill := _SKILL_END.search(text):
-        pasted.insert(0, text[: skill.start()])
-        text = text[skill.end() :].strip()
     if "## My request" in text and (marks := list(_REQUEST.finditer(text))):
         if not text.startswith(_LISTINGS):
             pasted.insert(0, text[: marks[-1].start()])

@@ -197,7 +197,7 @@ def replies_before(last: int, turns: list[Turn], event: Lookup) -> list[Event]:
 
 def titles(story: list[Exchange], facts: dict[str, Any], plan: str | None, work: Work) -> list[str]:
     """The session's title, then others for when another session has the same."""
-    own = facts.get("named") or (None if facts.get("stale_title") else facts.get("title"))
+    own = facts.get("named") or facts.get("title")
     # Agents title a session by its first prompt, which may have been a chore.
     if own and (facts.get("named") or requests.sort(own) == "task" or all(e.slight for e in story)):
         return [clip(" ".join(own.split()), 2 * TITLE)]

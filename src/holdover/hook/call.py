@@ -53,6 +53,10 @@ class Call:
             payload = self._payload()
             moment = wire.moment(payload, self.env, os.path.join(firing.folder(self.places.data), self.agent))
             moment = None if moment and moment.off else moment
+            if moment and moment.session and moment.attended is not None:
+                from holdover.store import attended
+
+                attended.note(self.places.data, self.agent, moment.session, by_person=moment.attended)
             reply = self._reply(wire, payload, moment) if moment else None
             self.clock.stop()
             if reply:

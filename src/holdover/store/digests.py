@@ -45,8 +45,9 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
         for name, value in facts.items()
         if not (name in TITLES and value and ledger.is_erased(value))
     }
-    if ledger.opening_undone:
+    if ledger.opening_undone or facts.get("stale_title"):
         facts["stale_title"] = True
+        facts.pop("title", None)
     if ledger.undone:
         facts["undone"] = sorted(ledger.undone.union(facts.get("undone", ())))
     fold, cwd = ledger.fold, facts.get("cwd") or head.cwd
@@ -69,7 +70,7 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
         "prompts": fold.prompts,
         "ending": gist.ending,
         "unfinished": gist.unfinished,
-        "headless": facts.get("headless", head.headless),
+        "headless": not facts["attended"] if "attended" in facts else facts.get("headless", head.headless),
         "subagent": head.parent is not None,
         "opening_plan": gist.opening_plan,
         "closing_plan": gist.closing_plan,

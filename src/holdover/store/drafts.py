@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+    from holdover.agents.templates import Template
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
     from holdover.store.indexer import Indexer
@@ -32,7 +33,8 @@ class Order(Record):
 
     agent: str
     family: list[members.Member]
-    title: str | None
+    outside: dict[str, Any]  # facts
+    templates: list[Template]
 
 
 class Draft(Record):
@@ -49,7 +51,8 @@ def order(indexer: Indexer, waiting: Waiting) -> Order | None:
         return None
     family = members.of(indexer.db, waiting.agent, waiting.id)
     if family and all(member.pending and member.readable and member.state is None for member in family):
-        return Order(waiting.agent, family, indexer.title(agents.load(waiting.agent), waiting.id))
+        agent, cwd = agents.load(waiting.agent), family[0].head.cwd
+        return Order(agent.name, family, indexer.outside(agent, waiting.id), indexer.templates(agent, cwd))
     return None
 
 
@@ -71,6 +74,7 @@ class _Work:
         self.order = order
         self.agent = agents.load(order.agent)
         self.ledger = Ledger(Fold(order.family[0].head.cwd))
+        self.ledger.templates = order.templates
         self.failed = False
         self.draft: Draft | None = None
 
@@ -89,7 +93,7 @@ class _Work:
     def conclude(self) -> None:
         family, ledger = self.order.family, self.ledger
         event = {event.at: event for _, _, event in ledger.held.values()}.__getitem__
-        self.facts = members.facts(family, self.order.title)
+        self.facts = members.facts(family, self.order.outside)
         self.digest = digests.make(ledger, family[0].head, self.facts, version_of(self.agent), event)
 
     def pack(self) -> None:

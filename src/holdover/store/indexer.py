@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import zlib
 
 from holdover import agents
+from holdover.agents import templates
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.digest.fold import Fold
-from holdover.store import arrivals, copies, digests, events, folders, members, recorded, sessions
+from holdover.store import arrivals, attended, copies, digests, events, folders, members, recorded, sessions
 from holdover.store.survey import describe, version_of
 from holdover.store.writer import Writer
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdover.agents.base import Agent, Env, Head
+    from holdover.agents.templates import Template
     from holdover.model import SyncReport
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
@@ -33,6 +36,8 @@ class Indexer:
         self.report = report
         self._stream = stream or members.stream
         self._titles: dict[str, Mapping[str, str]] = {}
+        self._templates: dict[tuple[str, str | None], list[Template]] = {}
+        self._attended = attended.load(data) if (data := os.path.dirname(db.path)) else {}
         self._folders: set[str] = set()
 
     def index(self, waiting: Waiting) -> None:
@@ -62,14 +67,26 @@ class Indexer:
                     db.run_many(sql, [(message, m.number) for m in family if m.pending])
                     return
 
-    def title(self, agent: Agent, session: str) -> str | None:
-        """The title that the agent keeps outside the session."""
+    def outside(self, agent: Agent, session: str) -> dict[str, Any]:
+        """The facts that are kept outside the session: its title, and whether a person attended it."""
         if agent.name not in self._titles:
             try:
                 self._titles[agent.name] = agent.titles(self.env)
             except OSError:
                 self._titles[agent.name] = {}
-        return self._titles[agent.name].get(session)
+        found = {
+            "title": self._titles[agent.name].get(session) or None,
+            "attended": self._attended.get(f"{agent.name} {session}"),
+        }
+        return {name: value for name, value in found.items() if value is not None}
+
+    def templates(self, agent: Agent, cwd: str | None) -> list[Template]:
+        if (agent.name, cwd) not in self._templates:
+            try:
+                self._templates[agent.name, cwd] = templates.parse(agent.templates(self.env, cwd))
+            except (OSError, ValueError):  # the folder is as a transcript gives it, and may be no path
+                self._templates[agent.name, cwd] = []
+        return self._templates[agent.name, cwd]
 
     def look_at_folder(self, head: Head, facts: dict[str, Any]) -> None:
         """Each folder once a run."""
@@ -102,6 +119,7 @@ class Indexer:
                 self._keep_what_files_have_lost(agent, number, due)
                 writer.numbers, kept = self._clear(number, [member.number for member in due])
         continued = {member.number for member in due if member.state is not None}
+        writer.templates = self.templates(agent, head.cwd)
         writer.add_all(members.merged([*(self._stream(agent, member) for member in due), *kept]))
         writer.flush()
         if agent.deletes_undone and not any(member.reading and member.reading.skipped for member in family):
@@ -109,7 +127,8 @@ class Indexer:
         for bookmark in members.bookmarks(family):
             members.save(db, bookmark, continued=bookmark[0] in continued)
             self.report.skipped_lines += bookmark[1]
-        facts = (json.loads(stored[4]) if stored else {}) | members.facts(family, self.title(agent, session))
+        facts = json.loads(stored[4]) if stored else {}
+        facts |= members.facts(family, self.outside(agent, session))
         self.look_at_folder(head, facts)
         digests.save(writer, head, facts, version_of(agent))
         copies.link(db, writer.session, writer.anchors)

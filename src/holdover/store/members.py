@@ -116,7 +116,7 @@ def merged(streams: list[Iterable[Item]]) -> Iterable[Item]:
     return merge(*few, key=lambda item: item[2].time)
 
 
-def facts(members: list[Member], title: str | None) -> dict[str, Any]:
+def facts(members: list[Member], outside: dict[str, Any]) -> dict[str, Any]:
     """What has been read about the session itself, fit to store."""
     found: dict[str, Any] = {}
     for member in members:
@@ -124,7 +124,7 @@ def facts(members: list[Member], title: str | None) -> dict[str, Any]:
             found |= {name: value for name, value in member.reading.facts.items() if value not in (None, "")}
     if "remote" in found and (remote := normalise_remote(found.pop("remote"))):
         found["remote"] = remote
-    return dict(scrub(found | {"title": title} if title else found))
+    return dict(scrub(found | outside))
 
 
 def bookmarks(members: list[Member]) -> list[Bookmark]:

@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator
 
+    from holdover.agents.templates import Template
     from holdover.digest.fold import Fold
     from holdover.store.database import Database
 
@@ -68,6 +69,7 @@ class Ledger:
         self.numbers: dict[int, int] = {}
         self.undone: set[int] = set()  # those numbers whose turns have since been rewound
         self.opening_undone = False  # the first prompt was, from which the agent made the title
+        self.templates: Collection[Template] = ()  # of the slash commands that may be among the prompts
         self._erased: Collection[int] = ()
         self._size = 0
         self._in_rewound_turn = False
@@ -92,6 +94,8 @@ class Ledger:
             self.opening_undone |= event.kind == "prompt" and not self.fold.prompts
             event.data["undone"] = True
             return event if event.kind == "command" else None
+        if event.kind == "prompt" and "command" not in event.data:
+            event = prompts.unexpanded(event, self.templates)
         if event.kind == "prompt":
             return prompts.prompt(event.key, event.time, event.text, **event.data)
         return event

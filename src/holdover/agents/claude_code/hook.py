@@ -6,7 +6,7 @@ import json
 import os
 
 from holdover.agents.claude_code import seems_scripted
-from holdover.agents.hooks import NativeWire, OneShot, caller, without_mentions
+from holdover.agents.hooks import STARTS, NativeWire, OneShot, caller, without_mentions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,10 @@ class ClaudeCodeWire(NativeWire):
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         if moment := super().moment(payload, env, notes):
-            moment.headless = _is_scripted(env, moment.transcript)
+            if not _has_front_end(env):
+                moment.headless = _is_scripted(env, moment.transcript)
+            elif moment.event in STARTS:
+                moment.attended = True
             moment.silent = bool(payload.get("agent_id"))
         return moment
 
@@ -40,15 +43,18 @@ class ClaudeCodeWire(NativeWire):
         )
 
 
+def _has_front_end(env: Env) -> bool:
+    entry = env.get("CLAUDE_CODE_ENTRYPOINT", "")
+    claude = caller("claude") if entry.startswith("sdk-") else None
+    return bool(claude and _FRONT_END.issubset(word.partition("=")[0] for word in claude.arguments))
+
+
 def _is_scripted(env: Env, transcript: str) -> bool:
     entry = env.get("CLAUDE_CODE_ENTRYPOINT", "")
     if entry in ("cli", "sdk-cli"):  # a session in the background is unattended, but a person's
         return entry == "sdk-cli"
     if not entry.startswith("sdk-"):
         return env.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-    claude = caller("claude")
-    if claude and _FRONT_END.issubset(word.partition("=")[0] for word in claude.arguments):
-        return False
     return not os.path.isfile(transcript) or seems_scripted(transcript)
 
 

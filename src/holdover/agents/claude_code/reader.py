@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from bisect import bisect_right
 
+from holdover.agents import prompts
 from holdover.agents.claude_code import scripted, tools, typed
 from holdover.agents.values import (
     between,
@@ -38,13 +39,6 @@ _RECENT_ROWS = 30
 def _as_subagents(event: Event) -> Event:
     event.data["sub"] = True
     return event
-
-
-def _command(name: str, arguments: str, key: str, time: float) -> Event:
-    """The arguments are the user's words, and the template that they go into is not."""
-    if arguments:
-        return Event("prompt", key, time, arguments, {"command": name})
-    return Event("tool", key, time, name, {"request": True})
 
 
 class Reader:
@@ -198,18 +192,20 @@ class Reader:
         slash = self.state.pop("slash", None)
         if text.startswith("[Request interrupted by user"):
             yield Event("failure", key, time, text.partition("]")[0][1:], {"cause": "cancelled"})
-        elif results:
-            return
+        elif results:  # what the user added as they allowed the call
+            if not row.get("isMeta") and (said := typed.beside_result(blocks)):
+                yield Event("prompt", f"{key}:said", time, said, {"mid_turn": True})
         elif row.get("isCompactSummary") or text.startswith(typed.COMPACTED):
             yield Event("summary", key, time, typed.summary(text))
         elif row.get("isMeta") or text.startswith(typed.SKILL):
             # A slash command that expands into instructions is a request; /model and /exit are not.
             if slash and not text.startswith(("<local-command", "<system-reminder", "Caveat:")):
-                yield _command(slash[0], slash[1], key, time)
+                yield prompts.command(key, time, *slash)
         elif text.startswith(("<command-name>", "<command-message>")):
             self.state["slash"] = [between(text, "command-name"), between(text, "command-args")]
-        elif text.startswith("<local-command-stdout>Goal set"):
-            if slash and slash[1]:
+        elif text.startswith("<local-command-stdout>"):
+            opens_turn = "turnPosition" in row or text.partition(">")[2].startswith(typed.SET_TO_WORK)
+            if opens_turn and slash and slash[1] not in ("", "open"):
                 yield Event("prompt", key, time, slash[1])
         elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             yield from self._shell_escape(text, key, time)

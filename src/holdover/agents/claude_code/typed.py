@@ -8,6 +8,8 @@ from holdover.lazy import pattern
 COMPACTED = "This session is being continued from a previous conversation"
 SKILL = "Base directory for this skill:"
 PLAN = "Implement the following plan:"
+# What the built-in commands print that hand their arguments to the model.
+SET_TO_WORK = ("Goal set", "Enabled plan mode", "Turned on plan mode")
 
 _INJECTED_STARTS = (
     "Caveat: The messages below were generated",
@@ -27,6 +29,12 @@ def words(text: str) -> str:
     if said.startswith(_INJECTED_STARTS) or _UNKNOWN_COMMAND.match(said):
         return ""
     return text.strip() if pasted else said
+
+
+def beside_result(blocks: list[str]) -> str:
+    """A person's words in a record of a tool's result. The program's own are in tags or brackets."""
+    said = (block for block in map(words, blocks) if block and block[0] not in "<[")
+    return "\n".join(block for block in said if block != "Tool loaded.")
 
 
 def is_slash_command(text: str) -> bool:

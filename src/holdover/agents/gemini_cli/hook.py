@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 KEPT_SECONDS = 30 * 86400  # as long as Gemini CLI keeps a session
 LOOKED_BACK = 8 * 2**20  # bytes
+_EDITOR = frozenset(("--acp", "--experimental-acp"))  # it drives Gemini CLI through pipes, but for a person
 
 
 class GeminiWire(NativeWire):
@@ -35,11 +36,11 @@ class GeminiWire(NativeWire):
         note = os.path.join(notes, f"{name}.json")
         if text(payload, "hook_event_name") == "BeforeAgent":
             owed = _owed(note, text(payload, "transcript_path"))
-            return located(owed, payload).replace(headless=self._is_headless(env)) if owed else None
+            return self._with_driver(located(owed, payload), env) if owed else None
         moment = super().moment(payload, env, notes)
         if moment is None or moment.event == "end":
             return moment
-        moment.headless = self._is_headless(env)
+        moment = self._with_driver(moment, env)
         waits = moment.headless or moment.event == "clear"
         _prune(notes)
         _save(note, moment.event if waits else None, _size(moment.transcript))
@@ -48,15 +49,16 @@ class GeminiWire(NativeWire):
     def opening(self, brief: str) -> Opening:
         return [f"--prompt-interactive={without_mentions(brief)}"], {}
 
-    def _is_headless(self, env: Env) -> bool:
-        """By Gemini CLI's own rule. An editor drives it through pipes, but for a person."""
-        if not (gemini := caller(self.program)):
-            return False
-        options = {word.partition("=")[0] for word in gemini.arguments}
-        if options & {"--acp", "--experimental-acp", "-i", "--prompt-interactive"}:
-            return False
-        in_ci = "true" in (env.get("CI"), env.get("GITHUB_ACTIONS"))
-        return in_ci or bool(options & {"-p", "--prompt"}) or _is_piped(gemini.pid)
+    def _with_driver(self, moment: Moment, env: Env) -> Moment:
+        """Say whether a script or a person drives it, by Gemini CLI's own rule."""
+        gemini = caller(self.program)
+        options = {word.partition("=")[0] for word in gemini.arguments} if gemini else set()
+        if options & _EDITOR:
+            moment.attended = True
+        elif gemini and not options & {"-i", "--prompt-interactive"}:
+            in_ci = "true" in (env.get("CI"), env.get("GITHUB_ACTIONS"))
+            moment.headless = in_ci or bool(options & {"-p", "--prompt"}) or _is_piped(gemini.pid)
+        return moment
 
 
 def _is_piped(pid: int) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import zlib
 
-from holdover.agents import jsonl
+from holdover.agents import jsonl, prompts
 from holdover.agents.gemini_cli import messages, tools, transcript
 from holdover.agents.gemini_cli.rewinds import Rewinds
 from holdover.agents.values import failure_cause, mapping, mappings, remember, string
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _COPYING = 2.0  # seconds within which a compression has written its copies of the turns that it keeps
 _UUID_LENGTH = 36
 _FAILED = {"error": "The request to the model failed", "cancelled": "Request cancelled."}
+_SLASH = pattern(r"(/[\w:.-]+)(?:\s+|$)")
 _TAG = pattern(r"</?[a-z_]+>")
 
 
@@ -73,6 +74,8 @@ class Reader:
                 )
         elif "$set" in row or "sessionId" in row:
             fields = mapping(row.get("$set")) or row
+            if "sessionId" in fields:  # a new process takes the session up
+                state.pop("asked", None)
             if title := string(fields.get("summary")):
                 self.reading.facts["title"] = title
             for message in mappings(fields.get("messages")):
@@ -90,6 +93,13 @@ class Reader:
             key = f"{self.reading.head.id}:{zlib.crc32(summary.encode(errors='replace'))}"
             yield Event("summary", key, time, _TAG.sub("", summary).strip())
 
+    def _prompt(self, row: Row, typed: str, key: str, time: float) -> Event:
+        if self.state.setdefault("asked", key) != key:  # a scripted run takes one prompt
+            self.reading.facts["headless"] = False
+        if (slash := _SLASH.match(typed)) and typed not in messages.text(row):
+            return prompts.command(key, time, slash[1], typed[slash.end() :])
+        return Event("prompt", key, time, typed)
+
     def _message(self, row: Row) -> Iterator[Event]:
         state, role, key = self.state, messages.role(row), self._key(row)
         time = messages.time(row) or state.get("time", 0.0)
@@ -97,9 +107,11 @@ class Reader:
         if "copying" in state and 0 <= time - state["copying"] < _COPYING and not row.get("model"):
             return
         text = messages.text(row)
+        if role == "info":  # only the interactive UI writes these
+            self.reading.facts["headless"] = False
         if role == "user":
             if typed := messages.typed(row):
-                yield Event("prompt", key, time, typed)
+                yield self._prompt(row, typed, key, time)
             elif text.startswith(messages.SHELL):
                 yield tools.users_command(text, key, time, self.reading.head.cwd)
             elif messages.snapshot(row):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.agents.hermes import compression
+from holdover.agents.hermes import compression, typed
 from holdover.agents.hermes.tools import Tools, parse_result
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.values import failure_cause
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 _SKILL = "[IMPORTANT: The user has invoked the "
 _BACKGROUND = "[IMPORTANT: Background process "
-_INJECTED = ("[System: ", "[SYSTEM: ", "[IMPORTANT: ", "[ASYNC DELEGATION")
-_NOTE = "[System note: "
 _STEERED = "[OUT-OF-BAND USER MESSAGE"
 _STEERED_END = "[/OUT-OF-BAND USER MESSAGE]"
 _FAILED = (
@@ -67,8 +65,7 @@ class Reader:
             self.reading.note_unknown(role)
 
     def _user(self, text: str, key: str, time: float) -> Iterator[Event]:
-        if text.startswith(_NOTE):  # the gateway puts it before what the user wrote
-            text = text.partition("]\n")[2].strip()
+        text, pasted = typed.split(text)
         if text.startswith(_SKILL):
             if instruction := _instruction(text):
                 yield Event("prompt", key, time, instruction)
@@ -77,8 +74,8 @@ class Reader:
                 yield Event("tool", key, time, f"/{name}", {"request": True})
         elif text.startswith(_BACKGROUND):
             yield from self.tools.notification(text.removeprefix(_BACKGROUND), time)
-        elif text and not text.startswith(_INJECTED):
-            yield Event("prompt", key, time, text)
+        elif (text or pasted) and not typed.is_injected(text):
+            yield Event("prompt", key, time, text, {"pasted": pasted} if pasted else {})
 
     def _assistant(self, row: Row, key: str, time: float) -> Iterator[Event]:
         text, finish = row["text"], row.get("finish_reason")
@@ -102,8 +99,8 @@ def _instruction(text: str) -> str:
     """What the user typed after a skill's name. The rest is the skill's own text."""
     if " skill bundle," in text.partition("\n")[0]:
         return text.partition("\nUser instruction: ")[2].partition("\n\n[Loaded as part of ")[0].strip()
-    _, found, typed = text.rpartition("instruction alongside the skill invocation: ")
-    return typed.partition("\n\n[Runtime note:")[0].strip() if found else ""
+    _, found, said = text.rpartition("instruction alongside the skill invocation: ")
+    return said.partition("\n\n[Runtime note:")[0].strip() if found else ""
 
 
 def _steering(result: str) -> str:

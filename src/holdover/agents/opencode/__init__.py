@@ -20,6 +20,11 @@ def root(env: Env) -> str:
     return os.path.join(folder(env, "XDG_DATA_HOME", ".local", "share"), "opencode")
 
 
+def config_folder(env: Env) -> str:
+    """OPENCODE_CONFIG_DIR only adds a folder: this one is always read."""
+    return os.path.join(folder(env, "XDG_CONFIG_HOME", ".config"), "opencode")
+
+
 def databases_in(directory: str) -> list[str]:
     """Each release channel has a database of its own."""
     try:
@@ -89,6 +94,11 @@ class OpenCode(Agent):
                         yield head.id, head.cwd, head.last
 
         return open_sessions.find(lambda words: open_sessions.program(words[0]) == "opencode", candidates)
+
+    def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
+        from holdover.agents.opencode import commands
+
+        return commands.texts(env, cwd)
 
     def callers(self, env: Env) -> Collection[str]:
         """Its commands are told only that OpenCode runs them, so any open session may be the one."""

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.base import folder
-from holdover.agents.opencode import root
+from holdover.agents.opencode import config_folder, root
 from holdover.agents.setup import Advice, Change, Command, File, Server, Setup, lookup, settings
 
 TYPE_CHECKING = False
@@ -15,24 +14,19 @@ if TYPE_CHECKING:
     from holdover.agents.base import Env
 
 
-def _config_folder(env: Env) -> str:
-    """OPENCODE_CONFIG_DIR only adds a folder: this one is always read."""
-    return os.path.join(folder(env, "XDG_CONFIG_HOME", ".config"), "opencode")
-
-
 class OpenCodeSetup(Setup):
     variables = ("OPENCODE_DB",)
 
     def folders(self, env: Env) -> list[str]:
-        return [_config_folder(env), root(env)]
+        return [config_folder(env), root(env)]
 
     def changes(self, env: Env, command: Command) -> list[Change]:
-        path = os.path.join(_config_folder(env), "plugins", "holdover.js")
+        path = os.path.join(config_folder(env), "plugins", "holdover.js")
         return [File(path, command.javascript(__package__, "plugin.js"))]
 
     def servers(self, env: Env, command: Command) -> list[Server]:
         keys = ("mcp", "holdover")
-        paths = [os.path.join(_config_folder(env), name) for name in ("opencode.json", "opencode.jsonc")]
+        paths = [os.path.join(config_folder(env), name) for name in ("opencode.json", "opencode.jsonc")]
         path = max(paths, key=lambda path: (lookup(settings(path), *keys) is not None, os.path.exists(path)))
         variables = {"environment": command.variables} if command.variables else {}
         return [Server(path, keys, {"type": "local", "command": command.mcp, **variables})]
@@ -42,7 +36,7 @@ class OpenCodeSetup(Setup):
             yield Advice("OPENCODE_PURE turns plugins off", "unset it")
 
     def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
-        return {_config_folder(env): ("AGENTS.md",)}
+        return {config_folder(env): ("AGENTS.md",)}
 
 
 SETUP = OpenCodeSetup()

@@ -61,6 +61,12 @@ class Pi(Agent):
 
         return transcript.head(source.path)
 
+    def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
+        from holdover.agents.templates import in_folders
+
+        folders = [root(env), os.path.join(cwd, ".pi")] if cwd else [root(env)]
+        return in_folders(os.path.join(each, "prompts") for each in folders)
+
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         from holdover.agents.pi import transcript
 
