@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import contextmanager
 
 from holdover.brief.wording import plural
 from holdover.cli import add_subcommand, memory_files, terminal
@@ -14,7 +15,7 @@ from holdover.keep.records import KINDS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from holdover.api import Holdover
     from holdover.keep.records import Memory
@@ -99,6 +100,15 @@ def _report(arguments: Namespace, done: str, memory: Memory) -> None:
         terminal.say(f"{done} {memory.short_id}: {_line(memory.text)}")
 
 
+@contextmanager
+def _naming_the_superseded(holdover: Holdover, arguments: Namespace) -> Iterator[None]:
+    active = {memory.id for memory in holdover.memories(all=True) if memory.state == "active"}
+    yield
+    for memory in [] if arguments.json else holdover.memories(all=True):
+        if memory.id in active and memory.state == "superseded":
+            terminal.say(f"It supersedes {memory.short_id}: {_line(memory.text)}")
+
+
 def _list(holdover: Holdover, arguments: Namespace) -> None:
     read_source(holdover, None)
     found = holdover.memories(arguments.cwd, all=arguments.all)
@@ -108,10 +118,12 @@ def _list(holdover: Holdover, arguments: Namespace) -> None:
     print_memories(found, places=arguments.all)
     if not found:
         terminal.say("No memories yet. `holdover memory add TEXT` saves one.")
-    if any(memory.doubts for memory in found):
+    if any(memory.doubts and memory.project for memory in found):
         terminal.say(
             "To settle a doubt: `holdover memory forget ID`, or `review --accept ID` if it still holds."
         )
+    if any(memory.doubts and not memory.project for memory in found):
+        terminal.say("What you said later in this project does not change a global memory in the others.")
     if not arguments.all and (waiting := holdover.memories(arguments.cwd, state="proposed")):
         terminal.say(f"{plural(len(waiting), 'proposal')} to look at: `holdover memory review`.")
 
@@ -120,22 +132,24 @@ def _add(holdover: Holdover, arguments: Namespace) -> None:
     read_source(holdover, arguments.session)
     check_folder(holdover, None if arguments.is_global else arguments.cwd)
     options = {name: getattr(arguments, name) for name in ("cwd", "is_global", "kind", "session", "replaces")}
-    memory = holdover.remember(arguments.text, pin=arguments.pin, **options)
-    actions = [change.action for change in holdover.memory_history(memory.id) if change.action != "pinned"]
-    known = actions[-1] == "restated"
-    _report(arguments, "Already known as" if known else "Saved", memory)
-    if memory.replaces and not (known or arguments.json):
-        terminal.say(f"It supersedes {memory.replaces[: len(memory.short_id)]}.")
+    with _naming_the_superseded(holdover, arguments):
+        memory = holdover.remember(arguments.text, pin=arguments.pin, **options)
+        history = [
+            change.action for change in holdover.memory_history(memory.id) if change.action != "pinned"
+        ]
+        _report(arguments, "Already known as" if history[-1] == "restated" else "Saved", memory)
 
 
 def _edit(holdover: Holdover, arguments: Namespace) -> None:
     if arguments.text is None and not arguments.kind:
         raise UsageError("give the memory's new text, or --kind")
-    _report(arguments, "Changed", holdover.edit_memory(arguments.id, arguments.text, kind=arguments.kind))
+    with _naming_the_superseded(holdover, arguments):
+        _report(arguments, "Changed", holdover.edit_memory(arguments.id, arguments.text, kind=arguments.kind))
 
 
 def _pin(holdover: Holdover, arguments: Namespace) -> None:
-    _report(arguments, "Pinned", holdover.pin_memory(arguments.id))
+    with _naming_the_superseded(holdover, arguments):
+        _report(arguments, "Pinned", holdover.pin_memory(arguments.id))
 
 
 def _unpin(holdover: Holdover, arguments: Namespace) -> None:
@@ -173,7 +187,8 @@ def _review(holdover: Holdover, arguments: Namespace) -> None:
     if arguments.accept or arguments.reject:
         steps: list[Step] = [("Accepted", holdover.accept_memory, name) for name in arguments.accept]
         steps += [("Rejected", holdover.reject_memory, name) for name in arguments.reject]
-        _each(holdover, arguments, steps)
+        with _naming_the_superseded(holdover, arguments):
+            _each(holdover, arguments, steps)
         return
     read_source(holdover, None)
     found = holdover.memories(arguments.cwd, all=arguments.all, state="proposed")
@@ -185,16 +200,21 @@ def _review(holdover: Holdover, arguments: Namespace) -> None:
     elif sys.stdin.isatty():
         _ask(holdover, waiting, places=arguments.all)
     else:
-        print_memories(waiting, places=arguments.all)
+        for memory in waiting:
+            _print_proposal(holdover, memory, places=arguments.all)
         terminal.say("`holdover memory review --accept ID… --reject ID…` decides.")
 
 
+def _print_proposal(holdover: Holdover, memory: Memory, *, places: bool) -> None:
+    print_memories([memory], places=places)
+    for other in holdover.memories(all=True) if memory.replaces else ():
+        if other.id == memory.replaces:
+            terminal.say(f"          would supersede: {_line(other.text)}")
+
+
 def _ask(holdover: Holdover, waiting: list[Memory], *, places: bool) -> None:
-    known = {memory.id: memory.text for memory in holdover.memories(all=True)}
     for memory in waiting:
-        print_memories([memory], places=places)
-        if memory.replaces in known:
-            terminal.say(f"          would supersede: {_line(known[memory.replaces])}")
+        _print_proposal(holdover, memory, places=places)
         print("Keep it? [y]es, [n]o, [e]dit, [q]uit, Enter to skip: ", end="", flush=True)
         answer = sys.stdin.readline().lower().lstrip(" ")[:1]
         if answer == "e":

@@ -16,7 +16,8 @@ def _stems(words: str) -> frozenset[str]:
 
 _CLAUSE = pattern(r"[,;] | [-–—]+ |\. |\s(?:so|because|and|but)\s")
 _WITHDRAWING = pattern(
-    r"""(?x)\b(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never\ ?mind)\ (?:about\ )?
+    r"""(?x)(?<!n't\ )(?<!not\ )(?<!dont\ )(?<!never\ )
+        \b(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never\ ?mind)\ (?:about\ )?
         (?:(?:what|everything|anything)\ i\ (?:\w+\ )?(?:said|told\ you|wrote|asked)
         |(?:the|that|my)\ (?:[\w-]+\ ){0,3}(?:rule|instruction|preference|ban|policy|memory|thing)\b)
     |\bi(?:'ve|\ have)?\ (?:take\ back|changed\ my\ mind|was\ wrong\ about)

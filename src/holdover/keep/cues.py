@@ -35,6 +35,11 @@ EVERYWHERE = pattern(
     r"|(?:remember|save) (?:this |that )?globally)\b"
 )
 
+NOT_EVERYWHERE = pattern(
+    r"(?:\bnot|n't|\bexcept)(?: \w+)? (?:globally|(?:in|for|across|on) (?:all|every|any))\b"
+    r"|\b(?:only|just) (?:here|(?:in|for) this)\b"
+)
+
 # These say outright that they are for later.
 FOR_LATER = pattern(
     rf"""(?x)\bfrom\ (?:now|here)\ on\b|\bfor\ future\ (?:reference|sessions)\b|\bas\ a\ (?:general\ )?rule\b
@@ -167,6 +172,7 @@ DOUBTFUL = pattern(
     r"^(?:always|never) (?:show|send|allow)\b(?! (?:me|us|your?)\b).*\b(?:if|when|while|users)\b"
     r"|^(?:from now on|going forward),? the (?:\w+ )?\w*[^\Ws] (?:should|must|returns|shows)\b(?!.* every )"
     r"|^remember,?(?: that)? (?:time|(?:i|we|you) (?:asked|went|saw|talked|wanted|were|was|had))\b"
+    r"|^we(?:'ve| have)? (?:switched|migrated) .*\b(?:but|though|although|however|back|then)\b"
     r"|^i (?:always|never) .*\bwrong\b|\bprefer the .*\bone\b"
 )
 # A remark about oneself, or a proverb. Such a rule may be meant for nobody.

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import time
 
 from holdover.errors import HoldoverError, UsageError
 from holdover.keep import changes
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.records import KINDS, MAX_TEXT
+from holdover.keep.records import KINDS, MAX_TEXT, MOST_BYTES
 from holdover.redact import redact
 from holdover.store import memories
 from holdover.store.memories import Row
@@ -129,6 +130,8 @@ def accept(db: Database, row: Row) -> Row:
 
 def pin(db: Database, row: Row) -> Row:
     """To pin a memory that is not in force is to accept it too."""
+    if len(json.dumps(f"  - {row.text}")) > MOST_BYTES:
+        raise UsageError("this memory is too long to be told at every start; shorten it to pin it")
     if row.state != "active":
         row = accept(db, row)
     return row if memories.is_pinned(db, row.id) else save(db, row, "pinned")

@@ -35,16 +35,15 @@ class Keeper:
 
     def take(self, finding: Finding, *, reworded: bool = False) -> None:
         """A `reworded` finding is a model's, so it may repeat another from its event in any words."""
-        new, known = self._row(finding), self._known
+        new = self._row(finding)
         if new is None:
             return
-        if finding.taken_back:
+        if finding.taken_back:  # it is still proposed, as the user may have meant another part of the prompt
             self._take_back(new)
-            return
+        known = self._known
         meaning = known.meaning(new.text)
         twins = known.from_event(new) if reworded else []
-        # What was erased stays so. What has changed since does not go back to an earlier wording.
-        if any(row.state in ERASED or self._outranks(row, new) for row in known.once_worded(meaning)):
+        if any(self._outranks(row, new) for row in known.once_worded(meaning)):
             return
         if any(row.state in ERASED for row in twins):
             return
@@ -72,9 +71,8 @@ class Keeper:
         elif not doubted and any(meaning.repeats(written) for written in self._written):
             return
         else:
-            replaced = (
-                beaten if finding.sure else sorted(rivals, key=lambda row: (row != named, row not in beaten))
-            )
+            rivals.sort(key=lambda row: (row != named, row not in beaten, self._distance(meaning, row)))
+            replaced = beaten if finding.sure else rivals
             new.replaces = next((row.id for row in replaced if row.state == "active"), None)
             new.project = new.project and self.shelf.settle()
             self._save(new, "saved" if finding.sure else "proposed", None if finding.sure else doubt)
@@ -123,6 +121,9 @@ class Keeper:
         return row
 
     def _outranks(self, row: Row, new: Row) -> bool:
+        """What has changed since does not go back. What was erased stays so, until it is ordered anew."""
+        if row.state in ERASED:
+            return new.state != "active" or new.stated <= memories.last_changed(self.db, row.id)
         return row.stated > new.stated or (row.stated == new.stated and row.state == "superseded")
 
     def _has_overruled(self, row: Row, new: Row) -> bool:
@@ -135,6 +136,10 @@ class Keeper:
 
     def _gives_way(self, row: Row, later: Meaning) -> bool:
         return later.reverses(self._known.meaning(row.text)) and not memories.is_pinned(self.db, row.id)
+
+    def _distance(self, later: Meaning, row: Row) -> int:
+        """How much the memory says that the later words do not speak of."""
+        return len(self._known.meaning(row.text).topics - later.topics)
 
     def _overlap(self, meaning: Meaning, row: Row) -> bool:
         other = self._known.meaning(row.text).every

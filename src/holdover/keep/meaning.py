@@ -24,6 +24,7 @@ _REFUSING = _words(
 )
 _CHANGING = _words("switch switched moved migrated changed renamed upgraded")
 _QUALIFYING = _words("in for on when inside under")
+_ORDERING = _words("before after into")
 _EQUATING = _words("is are lives live listens")
 _ALIKE = {"dependency": "package", "dependencies": "package", "deps": "package", "directory": "folder"}
 _ALIKE |= {"dir": "folder", "database": "db", "brief": "short"}
@@ -84,6 +85,7 @@ class Meaning:
         self.circumstances: set[str] = set()  # where or when it holds
         self.subject: set[str] = set()  # of "X is Y"
         self.compounds: set[tuple[str, str]] = set()  # telling words in a row: "password resets"
+        self.pivots: dict[str, int] = {}  # of "X before Y": how many telling words come first
         self.replacing = False  # it says what gives way to what
         self._read(
             text.casefold().translate(_BREAKS).replace("n't forget", " ").replace("from now on", " ").split()
@@ -100,6 +102,8 @@ class Meaning:
         previous = None
         for token in tokens:
             word, before, root = token.rstrip(".,:!?").strip("'"), sign, None
+            if word in _ORDERING:
+                self.pivots.setdefault(word, len(self.words))
             if word in _REFUSING or (word == "over" and seen) or (word == "from" and seen & _CHANGING):
                 sign = False
                 self.replacing |= word == "instead" or bool(seen & _CHANGING)
@@ -140,6 +144,8 @@ class Meaning:
         """Whether what is known already says all of this. One other word can make another rule."""
         if not self.every or self.wanted & known.refused or self.refused & known.wanted:
             return self.text == known.text
+        if self._is_swapped(known):
+            return False
         if self.refused and not known.refused <= self.every:
             return False  # "never push" is more than "never push to main"
         new = self.every - known.every
@@ -151,19 +157,25 @@ class Meaning:
 
     def reverses(self, earlier: Meaning) -> bool:
         """Whether this turns the earlier statement round, or names what it gives up. Nothing less will do."""
+        if self._is_swapped(earlier):
+            return False
         if self.every == earlier.every:
             return bool(self.wanted & earlier.refused or self.refused & earlier.wanted)
         if self._replaces(earlier):
             return True
+        if earlier.refused:  # more words than a ban has make an exception to it
+            return False
         if earlier.every <= self.every and set() < self.refused <= earlier.wanted:
             return self.circumstances <= earlier.every
-        if earlier.refused or len(self.every - earlier.every) != 1 or len(earlier.every - self.every) != 1:
+        if len(self.every - earlier.every) != 1 or len(earlier.every - self.every) != 1:
             return False
         is_news = not {"now", "instead", "forward"}.isdisjoint(self.text.casefold().replace(",", " ").split())
         return self._sets_otherwise(earlier) or (is_news and self._chooses_otherwise(earlier))
 
     def contradicts(self, earlier: Meaning) -> bool:
         """Whether the words suggest that both cannot hold. That is cause for a doubt, and no more."""
+        if self._is_swapped(earlier):
+            return self.refused == earlier.refused  # "ask before deleting" is "never delete before asking"
         if self.reverses(earlier) or self._sets_otherwise(earlier):
             return True
         if self._elsewhere(earlier):
@@ -171,6 +183,15 @@ class Meaning:
         if self.wanted & earlier.refused and self.refused & earlier.wanted:
             return True
         return self._refuses(earlier) or earlier._refuses(self) or self._chooses_otherwise(earlier)
+
+    def _is_swapped(self, other: Meaning) -> bool:
+        """Whether one has "X before Y", and the other "Y before X"."""
+        ours, theirs = [word for _, word in self.words], [word for _, word in other.words]
+        for word in self.pivots.keys() & other.pivots.keys():
+            here, there = self.pivots[word], other.pivots[word]
+            if set(ours[:here]) & set(theirs[there + 1 :]) and set(ours[here + 1 :]) & set(theirs[:there]):
+                return ours != theirs and self.every == other.every
+        return False
 
     def _elsewhere(self, other: Meaning) -> bool:
         return bool(
@@ -187,6 +208,7 @@ class Meaning:
             and set() < self.refused <= earlier.wanted
             and len(earlier.wanted - self.refused) <= 1
             and self.wanted.isdisjoint(earlier.wanted)
+            and earlier.refused <= self.every | CHOICES  # or it holds a ban on something else too
         )
 
     def _refuses(self, other: Meaning) -> bool:

@@ -9,6 +9,7 @@ from holdover.brief.budget import Row, fixed
 from holdover.brief.for_agent import Told
 from holdover.keep.doubts import Doubts
 from holdover.keep.meaning import Meaning, is_prohibition
+from holdover.keep.records import MOST_BYTES
 from holdover.keep.shelf import Shelf
 from holdover.store import memories, sessions
 
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 
 HEADING = "Memories, which hold for any task here"
 ALONE = "Recorded from earlier sessions. What the user says now outranks it."
-ROOM = 2400  # characters
-MOST_BYTES = 5000  # as escaped JSON. Pinned memories may go past `ROOM`, up to this
+ROOM = 2400  # characters. Pinned memories may go past it, up to `MOST_BYTES`
 OF_THE_USER = ("preference", "correction")
 LOCK_FILES = (
     {"uv.lock": "uv", "poetry.lock": "poetry", "Pipfile.lock": "pipenv", "pdm.lock": "pdm"},
@@ -41,6 +41,7 @@ class Recalled:
         self.doubts = Doubts(shelf)
         self.notes: list[str] = []
         self._work: set[str] = set()
+        self._told = 0
 
     def check_session(self, db: Database, stored: Stored) -> None:
         """Put first what bears on the work of this session."""
@@ -75,11 +76,14 @@ class Recalled:
             notes = self._against_files(row)
             text = "\n".join([_line(row, later), *(f"    {note}" for note in notes)])
             size = len(json.dumps(text))
-            if size <= spare and (len(text) < room or beyond):
+            if text in lines:  # a global memory and the project's may have the same words
+                told.add(row.id)
+            elif size <= spare and (len(text) < room or beyond):
                 lines.append(text)
                 told |= {row.id, *(each.id for each in later if not self.doubts.on(each))}
                 self.notes += notes
                 room, spare = room - len(text) - 1, spare - size
+        self._told = len(lines)
         if missing := sum(row.id not in told for row in self.doubts.active):
             lines.append(_left_out(missing))
         if not lines or room < 0 < (most or 0):
@@ -90,7 +94,7 @@ class Recalled:
         """What a hook tells an agent, with the memories."""
         if not (section := self.section()):
             return told
-        told = told or Told(ALONE, [], f"Holdover: recalled {len(self.doubts.active)} of your memories.")
+        told = told or Told(ALONE, [], f"Holdover: recalled {self._told} of your memories.")
         return told.replace(rows=[*told.rows, section], extra=section.size())
 
     def _ranked(self) -> list[tuple[bool, memories.Row]]:

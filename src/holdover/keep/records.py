@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 KINDS = ("preference", "correction", "environment", "fact", "lesson")
 MAX_TEXT = 2000
+MOST_BYTES = 5000  # of all the memories that are told at once, as escaped JSON
 
 
 class MemorySource(Record):

@@ -128,7 +128,7 @@ def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding
     text, words = _without_opening(sentence.bare), _without_opening(sentence.own_words)
     if not 8 <= len(text) <= LONGEST or MARK in text or _is_passing(text, words):
         return None
-    everywhere = cues.EVERYWHERE.search(words)
+    everywhere = cues.EVERYWHERE.search(words) and not cues.NOT_EVERYWHERE.search(words)
     marked = _is_marked(words)
     kind = next((kind for kind, cue in cues.LIKELY.items() if cue.search(words)), None)
     if cues.REQUESTING.match(words):

@@ -73,6 +73,10 @@ _POINTING = pattern(
     r"\b(?:this|these|that|following|below|above|here|text|comment|readme|docs?|message|e-?mail|note|line"
     r"|prompt|banner|string|issue|post|slogan|list)\b|\w\.(?:md|txt|rst)\b|:$"
 )
+# After a rule, "that" may be its very words. What one fixes or undoes is the breach.
+_ABOUT_THE_RULE = pattern(
+    r"^(?!(?:\w+ )?(?:fix|revert|undo|redo|you)\b).*\b(?:it|that|this(?! (?:repo|project))|above)\b"
+)
 _ASKING_ABOUT = pattern(
     r"\b(?:this|these|following|below|above|mean|safe|true|(?:is|was|do|follow) (?:that|it))\b"
 )
@@ -83,6 +87,8 @@ _TAKING_BACK = pattern(
     r"""(?x)(?:(?:oh|oops|whoops|sorry|no|wait|actually|hmm+|ok|nah|lol)\W+)*
     (?:(?:scratch|forget|ignore|disregard)\ (?:that|(?:the|my)\ (?:last|previous)\ (?:message|prompt|one)
         |what\ i\ (?:just\ )?said)(?:\W*$|[,.;!])
+    |(?:never\ ?mind|nvm)(?:\W*$|[,.;!])
+    |(?:(?:that|it)(?:'s|\ is|\ was)\ |i\ meant?\ )?(?:only|just)\ (?:for|in|here|today|this)\b
     |i\ take\ (?:that|it)\ back|(?:just\ )?kidding|wrong\ (?:window|chat|paste|terminal|tab)
     |(?:that\ |it\ )?(?:sounds|looks|seems)\ (?:dodgy|suspicious|sketchy|shady|fishy|like\ a\ scam)
     |(?:that|it)\ was\ (?:a\ (?:quote|paste|joke)|from|not\ (?:me|meant)))"""
@@ -135,7 +141,8 @@ def stands_alone(rule: Sentence, company: list[Sentence]) -> bool:
         if sentence.place < rule.place:
             is_harmless = bool(_WORKING.match(words)) and not _POINTING.search(words)
         else:
-            is_harmless = bool(_WORKING.match(words) or (_REASON.match(words) and not words.endswith("?")))
+            is_work = _WORKING.match(words) and not _ABOUT_THE_RULE.search(words)
+            is_harmless = bool(is_work or (_REASON.match(words) and not words.endswith("?")))
         if not is_harmless or LIMITED.search(words):
             return False
     return True

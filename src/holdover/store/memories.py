@@ -89,8 +89,8 @@ def save(db: Database, row: Row, action: str, fingerprint: str, other: str | Non
         f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row.to_dict().values()
     )
     # The history may come from a machine whose clock was ahead, and this entry must still be its last.
-    latest = db.value("SELECT max(time) FROM memory_changes WHERE memory = ?", row.id) or 0
-    change = (new_id(), row.id, max(time.time(), latest + TICK), action, row.text, fingerprint, other)
+    moment = max(time.time(), last_changed(db, row.id) + TICK)
+    change = (new_id(), row.id, moment, action, row.text, fingerprint, other)
     db.run("INSERT INTO memory_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *change)
 
 
@@ -136,6 +136,10 @@ def is_untouched(db: Database, memory: str) -> bool:
 
 def first_saved(db: Database, memory: str) -> float:
     return db.value("SELECT min(time) FROM memory_changes WHERE memory = ?", memory) or 0.0
+
+
+def last_changed(db: Database, memory: str) -> float:
+    return db.value("SELECT max(time) FROM memory_changes WHERE memory = ?", memory) or 0.0
 
 
 def superseded_by(db: Database, memory: str) -> list[Row]:

@@ -10,7 +10,8 @@ from holdover.record import Record
 
 HEADING = "# Memories\n\n<!-- Written by `holdover memory export`, which replaces this file. -->\n"
 _NOTE = re.compile(rf" <!-- ({'|'.join(KINDS)})(, global)?(, pinned)? -->$")
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\] )?")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
 _ASIDE = re.compile(r"(?ms)\A---\n.*?\n---$|^<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)")
 _NOT_PROSE = re.compile(r"\||[-=*_ ]*$")
 _HEADING = re.compile(r" {0,3}(#+) +(.*)")
@@ -55,7 +56,7 @@ class Entry(Record):
     is_global: bool = False
     project: str | None = None
     pinned: bool = False
-    struck_out: bool = False
+    unfit: str | None = None  # why it is no memory
 
 
 class _Block(Record):
@@ -72,6 +73,9 @@ def write(memories: list[Memory]) -> str:
         about = [memory.kind, "" if memory.project else "global", "pinned" if memory.pinned else ""]
         text = memory.text.replace("\n", "\n  ")
         items.append(f"- {text} <!-- {', '.join(filter(None, about))} -->\n")
+        for later in memory.doubts:
+            words = " ".join(later.replace("-->", "->").split())
+            items.append(f'<!-- but later you said: "{words}" -->\n')
     return f"{HEADING}\n{''.join(items)}"
 
 
@@ -84,9 +88,14 @@ def read(text: str) -> list[Entry]:
             entries.append(Entry(own[: note.start()], note[1], bool(note[2]), pinned=bool(note[3])))
         elif own and not _ends_open(own):
             leads = [_bare(lead) for lead in block.leads if _bears_on(_bare(lead), own)]
-            struck_out = any(part.startswith("~~") for part in [*block.leads, own])
-            entries.append(Entry(": ".join([*leads, own]), struck_out=struck_out))
+            entries.append(Entry(": ".join([*leads, own]), unfit=_why_unfit([*block.leads, own])))
     return entries
+
+
+def _why_unfit(parts: list[str]) -> str | None:
+    if any(part.startswith("~~") for part in parts):
+        return "it is struck out"
+    return "it is a to-do" if any(map(_CHECKBOX.match, parts)) else None
 
 
 def _with_rows_as_items(lines: list[str]) -> list[str]:

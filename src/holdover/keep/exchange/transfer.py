@@ -47,8 +47,9 @@ def to_agent(chosen: list[Memory], agent: str, env: Mapping[str, str], *, approv
     held = [Meaning(_parsed(text).text) for file in files for text in file.entries()]
     fresh = [m for m in chosen if not any(map(Meaning(m.text).repeats, held))]
     done.known = len(chosen) - len(fresh)
+    done.skipped = [Skipped(m.text, f"later you said “{m.doubts[-1]}”") for m in fresh if m.doubts]
     for file in files:
-        own = [memory for memory in fresh if (memory.kind in ABOUT_USER) == file.about_user]
+        own = [m for m in fresh if not m.doubts and (m.kind in ABOUT_USER) == file.about_user]
         entries = {f"In {m.project}: {m.text}" if m.project else m.text: m for m in own}
         written = file.append(list(entries)) if entries else []
         done.memories += [entries[text] for text in written]
@@ -105,8 +106,8 @@ def take(entries: list[Entry], shelf_at: Callable[[str | None], Shelf], *, is_gl
             near = [row for row in known.near(meaning) if not (everywhere and row.project)]
             active = [known.meaning(row.text) for row in near if row.state == "active"]
             gone = [row for row in known.once_worded(meaning) if not (everywhere and row.project)]
-            if entry.struck_out:
-                raise HoldoverError("it is struck out")
+            if entry.unfit:
+                raise HoldoverError(entry.unfit)
             if any(map(meaning.repeats, active)):
                 done.known += 1
             elif any(row.state != "proposed" for row in gone):
