@@ -75,7 +75,7 @@ def _place_in_window(moment: Moment, env: Env) -> None:
         # A window that was closed before any prompt has left no note, and its end is of no account.
         moment.off = note.off if note else moment.event == "end" and hooks_are_off(env)
         return
-    moment.off, moment.headless = hooks_are_off(window.env), False
+    moment.off, moment.headless = window.off, False
     moment.beside = [thread.id for pid, thread in threads.shown.items() if pid != window.pid]
     left = threads.shown.get(window.pid)
     if moment.event == "start" and left and left.rollout and left.id != moment.session:

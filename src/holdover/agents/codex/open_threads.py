@@ -10,8 +10,8 @@ from __future__ import annotations
 import os
 import time
 
-from holdover.agents.codex import rollouts, root
-from holdover.agents.codex.windows import Note, Notes, Window
+from holdover.agents.codex import rollouts
+from holdover.agents.codex.windows import Note, Notes, Window, home
 from holdover.record import Record
 from holdover.system import open_files, processes
 
@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 
 _LOCKS = "thread-writer-locks"
 _APPS = ("desktop", "vscode")  # in the names of clients whose windows cannot be seen
-_STALLED = 600  # seconds of silence, after which a turn with no window is taken to wait for an approval
+_STALLED = 600  # seconds of silence, after which a turn with no window is taken to be stuck
 
 
 class Thread(Record):
     id: str
+    home: str
     loaded: float
     rollout: str = ""  # there is none before the first prompt
     written: float = 0.0
@@ -60,8 +61,8 @@ def held_by(pid: int) -> dict[str, list[str]]:
     return held
 
 
-def _thread(name: str, paths: list[str]) -> Thread:
-    thread = Thread(name, min(map(os.path.getmtime, paths)))
+def _thread(name: str, home: str, paths: list[str]) -> Thread:
+    thread = Thread(name, home, min(map(os.path.getmtime, paths)))
     for path in paths:
         if path.endswith(".jsonl"):
             meta = rollouts.meta(path)
@@ -85,13 +86,13 @@ class OpenThreads:
         for pid in open_files.named("codex"):
             held = held_by(pid)
             if is_daemon(processes.arguments(pid)):
-                self._add_shared(held)
+                self._add_shared(held, home(processes.environment(pid)))
             elif held:
                 self.private.update(held)
             else:
                 clients.append(pid)
         if self.shared:
-            self._add_windows(clients, os.path.realpath(root(env)))
+            self.windows = sorted(filter(None, map(Window.of, clients)), key=lambda window: -window.started)
             self._match()
 
     def running(self) -> set[str]:
@@ -118,19 +119,14 @@ class OpenThreads:
             return window.started <= thread.loaded, here, typed // 8, left.written if left else 0.0
 
         # It is no window's first thread, so one of them has turned to it, by /new or /resume.
-        return max(self.windows, key=likelihood, default=None)
+        return max((w for w in self.windows if w.home == thread.home), key=likelihood, default=None)
 
-    def _add_shared(self, held: dict[str, list[str]]) -> None:
+    def _add_shared(self, held: dict[str, list[str]], home: str) -> None:
         for name, paths in held.items():
             try:
-                self.shared[name] = _thread(name, paths)
+                self.shared[name] = _thread(name, home, paths)
             except OSError:
                 continue  # it was archived or deleted just now
-
-    def _add_windows(self, pids: list[int], home: str) -> None:
-        found = (window for window in map(Window.of, pids) if window)
-        ours = (window for window in found if not window.env or os.path.realpath(root(window.env)) == home)
-        self.windows = sorted(ours, key=lambda window: -window.started)
 
     def _match(self) -> None:
         free = []
@@ -145,7 +141,8 @@ class OpenThreads:
                 free.append(thread)
         for choose in (_named, _first_here, _taken_up, _first_anywhere):
             for window in self.windows:
-                if window.pid not in self.shown and (chosen := choose(window, free)):
+                its_daemons = [thread for thread in free if thread.home == window.home]
+                if window.pid not in self.shown and (chosen := choose(window, its_daemons)):
                     self.shown[window.pid] = chosen
                     free.remove(chosen)
 

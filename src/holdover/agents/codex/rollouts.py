@@ -71,14 +71,16 @@ def is_scripted(meta: dict[str, Any]) -> bool:
 
 
 def is_at_work(path: str) -> bool:
-    """Whether its last turn is under way, and does not wait for the user's answer."""
+    """Whether its last turn is under way, and does not wait for the user's answer or approval."""
     from holdover.agents import jsonl
 
     end = jsonl.tail(path, _TAIL)
     # Inside a record's text these quotation marks would be escaped.
     ended = max(end.rfind(b'"task_complete"'), end.rfind(b'"turn_aborted"'))
     started = end.rfind(b'"task_started"')
-    asked = end.rfind(b'"request_user_input"')
-    if asked > started and b'"function_call_output"' not in end[asked:]:
-        return False
+    call = max(end.rfind(b'"function_call"'), end.rfind(b'"custom_tool_call"'))
+    if call > started and b'_call_output"' not in end[call:]:
+        pending = end[call:].partition(b"\n")[0]
+        if b'"request_user_input"' in pending or b"require_escalated" in pending:
+            return False
     return started > ended or (ended < 0 and len(end) == _TAIL)

@@ -6,6 +6,7 @@ import json
 import os
 import time
 
+from holdover.agents.codex import root
 from holdover.config.places import places
 from holdover.record import Record
 from holdover.switch import hooks_are_off
@@ -26,7 +27,8 @@ class Window(Record):
     started: float
     folder: str
     arguments: list[str]
-    env: dict[str, str]
+    home: str
+    off: bool  # HOLDOVER_DISABLE
 
     @classmethod
     def of(cls, pid: int) -> Window | None:
@@ -39,7 +41,13 @@ class Window(Record):
         if is_helper or started is None or _OTHER_COMMANDS.intersection(arguments):
             return None
         folder = os.path.join(processes.folder(pid) or "", _chosen_folder(arguments))
-        return cls(pid, started, os.path.realpath(folder), arguments, processes.environment(pid))
+        env = processes.environment(pid)
+        return cls(pid, started, os.path.realpath(folder), arguments, home(env), hooks_are_off(env))
+
+
+def home(env: Env) -> str:
+    """Each of Codex's homes has a daemon of its own."""
+    return os.path.realpath(root(env))
 
 
 def _chosen_folder(arguments: list[str]) -> str:
@@ -81,7 +89,7 @@ class Notes:
             for each in (os.path.dirname(hooks), hooks, self.folder):
                 os.makedirs(each, mode=0o700, exist_ok=True)
             with open(self._file(thread), "w", encoding="ascii") as file:
-                json.dump([window.pid, now, hooks_are_off(window.env)], file)
+                json.dump([window.pid, now, window.off], file)
             for name in os.listdir(self.folder):
                 if name not in loaded and os.path.getmtime(self._file(name)) < now - _NOTES_LAST:
                     os.unlink(self._file(name))
