@@ -6,7 +6,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     summary_marks = ("create a detailed summary of the conversation",)
     json_titles = True
-    ready, busy, quit_command = "accept edits on", "esc to interrupt", "/exit"
+    ready, busy, quit_command = r"for shortcuts|mode on", "esc to interrupt", "/exit"
 
     def configure(self, url):
         box = self.sandbox
@@ -21,8 +21,8 @@ class ClaudeCode(Agent):
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_TELEMETRY": "1",
         }
-        allowed = ["Bash", "Read", "Edit", "Write", "Agent"]
-        box.write(".claude/settings.json", {"permissions": {"defaultMode": "acceptEdits", "allow": allowed}})
+        allowed = ["Bash", "Read", "Edit", "Write", "Agent"]  # as if the user had said "always"
+        box.write(".claude/settings.json", {"permissions": {"allow": allowed}})
         first_run_answers = {
             "hasCompletedOnboarding": True,
             "hasSeenAutoDefaultNudge": True,

@@ -8,14 +8,14 @@ class GeminiCli(Agent):
 
     def configure(self, url):
         box = self.sandbox
-        box.env |= {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": url, "GEMINI_CLI_NO_RELAUNCH": "true"}
+        box.env |= {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": url}
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "model": {"name": "gemini-2.5-pro"},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
-            "tools": {"useRipgrep": False},
+            "tools": {"useRipgrep": False},  # it would be downloaded
         }
         box.write(".gemini/settings.json", settings)
         box.write(".gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})

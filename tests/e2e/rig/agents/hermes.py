@@ -15,14 +15,12 @@ model:
   context_length: 128000
 agent:
   api_max_retries: 1
-security:
+security:  # these, the catalogue and the language servers would be downloaded
   tirith_enabled: false
   allow_lazy_installs: false
 model_catalog:
   enabled: false
 lsp:
-  enabled: false
-curator:
   enabled: false
 approvals:
   destructive_slash_confirm: false
@@ -45,7 +43,7 @@ class Hermes(Agent):
         return ["chat", "-Q", "-q", prompt, *self._resume(session)]
 
     def interactive_arguments(self, session):
-        return ["chat", "--cli", *self._resume(session)]
+        return ["chat", *self._resume(session)]
 
     def _resume(self, session):
         return ["--resume", session] if session else []

@@ -6,7 +6,7 @@ class OpenCode(Agent):
     name = "opencode"
 
     def configure(self, url):
-        for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"):
+        for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"):
             self.sandbox.env[f"OPENCODE_DISABLE_{feature}"] = "1"
         provider = {
             "npm": "@ai-sdk/openai-compatible",
