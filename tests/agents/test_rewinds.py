@@ -123,3 +123,14 @@ def test_two_windows_on_one_session_both_stay(home, project):
     session.last = left
     session.chat("Left again")
     assert typed(home, session) == ["One", "Left", "Right", "Left again"]
+
+
+def test_a_local_command_beside_a_turn_rewinds_nothing_until_a_prompt_follows_it(home, project):
+    """Front ends run `/context` in a second process, which writes into the same file."""
+    session = home.claude(project).chat("One")
+    fork = session.last
+    session.chat("Two").last = fork
+    session.prompt("<command-name>/context</command-name>")
+    session.prompt("<local-command-stdout>26% used</local-command-stdout>")
+    assert typed(home, session) == ["One", "Two"]
+    assert typed(home, session.chat("Three")) == ["One", "Three"]

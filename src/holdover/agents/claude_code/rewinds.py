@@ -13,7 +13,7 @@ from holdover.lazy import pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from holdover.agents.base import Source
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 SOON = 90  # seconds
 
+_LOCAL = ("<command-", "<local-command", "<bash-")
 _PARENT = pattern(rb'"parentUuid": ?(?:"([^"]{0,100})"|null)')
 _UUID = pattern(rb'"uuid": ?"([^"]{0,100})"')
 _NO_REWIND = pattern(rb'"isSidechain": ?true|"logicalParentUuid"|"tool_use_id"|"type": ?"progress"')
@@ -31,10 +32,11 @@ def look_ahead(source: Source, state: Row) -> bool:
     """Bring `state["undone"]` up to date. False if that would change what has been read already."""
     offset, tips = state.get("looked", (0, [""]))
     forks, looked = _scan(source.path, offset, [tip.encode() for tip in tips])
-    if forks and (edges := _edges(source)) != state.get("undone", []):
-        if "line" in state:
+    if forks or state.get("unsettled"):
+        edges, unsettled = _edges(source)
+        if edges != state.get("undone", []) and "line" in state:
             return False
-        state["undone"] = edges
+        state.update(undone=edges, unsettled=unsettled)
     state["looked"] = looked
     return True
 
@@ -56,17 +58,18 @@ def _scan(path: str, offset: int, tips: list[bytes]) -> tuple[bool, list[Any]]:
 
 
 class _Turn:
-    __slots__ = ("last", "parent", "replaced", "undone")
+    __slots__ = ("asks", "last", "parent", "replaced", "undone")
 
     def __init__(self, parent: _Turn | None, line: int) -> None:
         self.parent = parent
+        self.asks = False  # whether it or a later one is for the model, as `/context` is not
         self.last = line  # of the last prompt in it or after it
         self.replaced = 0  # the line of the last prompt that took its place
         self.undone = False
 
 
-def _edges(source: Source) -> list[int]:
-    """The lines where each undone stretch starts and ends, in order."""
+def _edges(source: Source) -> tuple[list[int], bool]:
+    """The lines where each undone stretch starts and ends, and whether a prompt alone could change them."""
     root = current = _Turn(None, 0)
     turns: list[_Turn] = []
     rivals: dict[int, list[_Turn]] = {}  # the turns that follow each message, by its line
@@ -84,20 +87,18 @@ def _edges(source: Source) -> list[int]:
             turn = _Turn(turn, line)
             turns.append(turn)
             rivals.setdefault(message, []).append(turn)
+        turn.asks = turn.asks or _is_for_model(row)
         is_message = row.get("type") in ("user", "assistant") and not row.get("isMeta")
         places[name] = turn, line if is_message or row.get("subtype") == "compact_boundary" else message
         before = row
         if turn is not current:
             stretches.append((line, current := turn))
-    for *earlier, latest in rivals.values():
-        for turn in earlier:
-            turn.replaced = latest.last
-    _settle(turns)
+    _settle(turns, rivals.values())
     edges: list[int] = []
     for line, turn in stretches:
         if turn.undone != len(edges) % 2:
             edges.append(line)
-    return edges
+    return edges, not current.asks
 
 
 def _starts_over(row: Row, before: Row) -> bool:
@@ -113,8 +114,15 @@ def _starts_over(row: Row, before: Row) -> bool:
     )
 
 
-def _settle(turns: list[_Turn]) -> None:
+def _settle(turns: list[_Turn], rivals: Iterable[list[_Turn]]) -> None:
     """A turn that was replaced is undone with all that followed it, unless a second window went on there."""
+    for turn in reversed(turns):
+        if turn.parent:
+            turn.parent.asks |= turn.asks
+    for siblings in rivals:
+        asking = [turn for turn in siblings if turn.asks]
+        for turn in asking[:-1]:
+            turn.replaced = asking[-1].last
     for turn in reversed(turns):
         if turn.parent:
             turn.parent.last = max(turn.parent.last, turn.last)
@@ -137,3 +145,9 @@ def _opens_turn(row: Row) -> bool:
         and not any(block.get("type") == "tool_result" for block in mappings(content))
         and not text_of(content).startswith("[Request interrupted")
     )
+
+
+def _is_for_model(row: Row) -> bool:
+    if row.get("type") == "assistant":
+        return mapping(row.get("message")).get("model") != "<synthetic>"
+    return _opens_turn(row) and not text_of(mapping(row.get("message")).get("content")).startswith(_LOCAL)
