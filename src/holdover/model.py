@@ -31,7 +31,7 @@ class Event:
     `data` (and its `text`, if any) to the earlier event with that key: a command's result, say.
     """
 
-    __slots__ = ("amends", "at", "data", "key", "kind", "text", "time")
+    __slots__ = ("amends", "at", "cwd", "data", "key", "kind", "text", "time")
 
     def __init__(
         self,
@@ -51,6 +51,7 @@ class Event:
         self.data = {} if data is None else data
         self.amends = amends
         self.at = at
+        self.cwd: str | None = None  # where the session was, while it is being read; it is not stored
 
     def __repr__(self) -> str:
         return f"Event(#{self.at} {self.kind} {self.text[:60]!r} {self.data})"

@@ -194,6 +194,18 @@ def test_the_former_project_is_found_again_where_it_went(laptop, app):
     ]
 
 
+@pytest.mark.parametrize("kind", ["hosted", "local"])
+def test_case_42_a_renamed_repository_takes_its_past_along_at_once(laptop, app, kind):
+    private(laptop, app, kind)
+    work_in_private(laptop, app)
+    diary = app.rename(laptop.path / "diary")
+    Repo.create(app).commit("A blog", {"post.md": "Hello"})
+    for _ in range(2):  # before anything has looked at the new one, and after
+        assert [memory.text for memory in laptop("memories", diary)] == ["The divorce is in May"]
+        assert "another checkout" not in laptop.brief(diary).text and len(laptop.sessions(diary)) == 2
+        assert "divorce" not in told(laptop, app)
+
+
 def test_exclude_and_forget_still_reach_the_former_project(laptop, app):
     private(laptop, app)
     work_in_private(laptop, app)

@@ -51,7 +51,9 @@ class Reading:
     """One pass over a source.
 
     `state` is the reader's own: JSON values that come back in the next pass, so that it can go on from
-    where it ended. `facts` are about the session: title, named (a title that the user gave), cwd, branch
+    where it ended. A reader whose sessions can move keeps their present folder there, as `cwd`.
+
+    `facts` are about the session: title, named (a title that the user gave), cwd, branch
     (or first_branch, if only that at the start is recorded), headless, remote, chat (whose conversation it
     is, where one store holds several people's) and continues (the id of the session that it was forked
     from, or whose plan it carries out).
@@ -100,6 +102,7 @@ class Agent:
     reset_command: str | None = None  # what a user types into it to begin a new session
     caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
     deletes_undone = False  # whether what is gone from a session was taken back by the user
+    shell_stays = False  # whether a `cd` holds for later commands, though the transcript does not say so
     serves_chats = False  # whether one process of it may be talking to several people
 
     def shelves(self, env: Env) -> Iterable[str]:

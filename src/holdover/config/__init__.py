@@ -31,6 +31,10 @@ class Config(Record):
         return section
 
     @property
+    def exclude(self) -> list[str]:
+        return list(self.settings.get("exclude", ()))
+
+    @property
     def owner_chats(self) -> list[str]:
         return list(self.settings.get("owner_chats", ()))
 

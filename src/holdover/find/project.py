@@ -45,7 +45,7 @@ class Project:
 
     def refresh(self, db: Database, config: Config) -> None:
         """Take in the folders that the store has learnt of since."""
-        known = folders.every(db)
+        self._db, known = db, folders.every(db)
         if (self.displaced or not self._known) and os.path.isdir(self.real):
             self.displaced = [folder.path for folder in Occupant(db, self.real).displaced(known)]
         self._known = [folder for folder in known if folder.path not in self.displaced]
@@ -107,7 +107,7 @@ class Project:
         is_named = self.checkout and former_root(folder.path) and folder.remote in self._remotes
         if (folder.remote != self.remote and not is_named) or not (folder.remote or folder.root_commit):
             return None
-        gone = not os.path.isdir(folder.root or folder.real)
+        gone = self._has_left(folder)
         if not gone and not folder.remote:
             return None  # projects made from one template share a root commit
         if (
@@ -120,6 +120,11 @@ class Project:
             self.moved[folder.path] = folder.root or folder.path
         linked_worktree = folder.repository and folder.root and not within(folder.repository, folder.root)
         return HERE if gone and not linked_worktree else BESIDE
+
+    def _has_left(self, folder: Folder) -> bool:
+        """Whether its checkout is gone, or another project has its place."""
+        place = folder.root or folder.real
+        return not os.path.isdir(place) or bool(Occupant(self._db, place).displaced([folder]))
 
     def _own_root_commit(self) -> str | None:
         if not self._root_commit:

@@ -37,6 +37,7 @@ class Digest(Record):
 def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> None:
     db, number = writer.db, writer.session
     store(db, number, make(writer, head, facts, version, lambda at: events.around(db, number, at)[0]))
+    withdrawing.of_excluded_events(db, number, writer.fenced_off)
 
 
 def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event: Lookup) -> Digest:
@@ -48,6 +49,8 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
     if ledger.opening_undone or facts.get("stale_title"):
         facts["stale_title"] = True
         facts.pop("title", None)
+    if ledger.fence:
+        facts = ledger.fence.amended(facts)
     if ledger.undone:
         facts["undone"] = sorted(ledger.undone.union(facts.get("undone", ())))
     fold, cwd = ledger.fold, facts.get("cwd") or head.cwd

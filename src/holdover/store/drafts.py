@@ -12,6 +12,7 @@ from holdover import agents
 from holdover.digest.fold import Fold
 from holdover.record import Record
 from holdover.store import copies, digests, events, members, recorded, search_index, sessions
+from holdover.store.fence import Fence
 from holdover.store.survey import version_of
 from holdover.store.writer import Ledger, Overflow, stretches
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdover.agents.templates import Template
+    from holdover.config import Config
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
     from holdover.store.indexer import Indexer
@@ -35,6 +37,7 @@ class Order(Record):
     family: list[members.Member]
     outside: dict[str, Any]  # facts
     templates: list[Template]
+    config: Config
 
 
 class Draft(Record):
@@ -52,7 +55,13 @@ def order(indexer: Indexer, waiting: Waiting) -> Order | None:
     family = members.of(indexer.db, waiting.agent, waiting.id)
     if family and all(member.pending and member.readable and member.state is None for member in family):
         agent, cwd = agents.load(waiting.agent), family[0].head.cwd
-        return Order(agent.name, family, indexer.outside(agent, waiting.id), indexer.templates(agent, cwd))
+        return Order(
+            agent.name,
+            family,
+            indexer.outside(agent, waiting.id),
+            indexer.templates(agent, cwd),
+            indexer.config,
+        )
     return None
 
 
@@ -75,6 +84,7 @@ class _Work:
         self.agent = agents.load(order.agent)
         self.ledger = Ledger(Fold(order.family[0].head.cwd))
         self.ledger.templates = order.templates
+        self.ledger.fence = Fence(order.config, shell_stays=self.agent.shell_stays)
         self.failed = False
         self.draft: Draft | None = None
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping
 
     from holdover.store.database import Database
+    from holdover.store.fence import Fence
 
 
 @contextmanager
@@ -48,7 +49,9 @@ def remove(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
             rewrite(db, stored, without=numbers)
 
 
-def rewrite(db: Database, stored: sessions.Stored, *, without: Collection[int]) -> None:
+def rewrite(
+    db: Database, stored: sessions.Stored, *, without: Collection[int], fence: Fence | None = None
+) -> None:
     """Redact, index and digest a session anew from its stored events, but for those with these numbers."""
     number = stored.number
     sql = f"SELECT source, key, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
@@ -60,6 +63,7 @@ def rewrite(db: Database, stored: sessions.Stored, *, without: Collection[int]) 
     sessions.delete_events(db, number)
     cwd = stored.cwd and original(stored.cwd)
     writer = Writer(db, number, Fold(cwd), 0, last_at, {row[1]: row[2] for row in rows})
+    writer.fence = fence
     if not without:  # no event holds the time of a command's result
         writer.fold.started, writer.fold.ended = stored.started, stored.ended
     for row in rows:

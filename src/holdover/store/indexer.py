@@ -12,6 +12,7 @@ from holdover.agents import templates
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.digest.fold import Fold
 from holdover.store import arrivals, attended, copies, digests, events, folders, members, recorded, sessions
+from holdover.store.fence import Fence
 from holdover.store.survey import describe, version_of
 from holdover.store.writer import Writer
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from holdover.agents.base import Agent, Env, Head
     from holdover.agents.templates import Template
+    from holdover.config import Config
     from holdover.model import SyncReport
     from holdover.store.backlog import Waiting
     from holdover.store.database import Database
@@ -30,8 +32,11 @@ if TYPE_CHECKING:
 
 
 class Indexer:
-    def __init__(self, db: Database, env: Env, report: SyncReport, stream: Stream | None = None) -> None:
+    def __init__(
+        self, db: Database, config: Config, env: Env, report: SyncReport, stream: Stream | None = None
+    ) -> None:
         self.db = db
+        self.config = config
         self.env = env
         self.report = report
         self._stream = stream or members.stream
@@ -107,14 +112,17 @@ class Indexer:
         due = [member for member in family if member.readable]
         kept: list[Iterable[Item]] = []
         is_same = stored and (stored[2], stored[6]) == (version_of(agent), head.parent is not None)
-        if is_same and members.can_go_on(agent, family):
+        facts = json.loads(stored[4]) if stored else {}
+        if is_same and facts.get("exclude", []) == self.config.exclude and members.can_go_on(agent, family):
             writer = Writer(db, stored[0], Fold.load(zlib.decompress(stored[5])), stored[1], stored[3], {})
+            writer.fence = Fence(self.config, facts, shell_stays=agent.shell_stays)
             due = [member for member in due if member.pending]
         else:
             for member in due:
                 member.state = None
             number, last_at = (stored[0], stored[3]) if stored else (sessions.add(db, agent.name, session), 0)
             writer = Writer(db, number, Fold(head.cwd), 0, last_at, {})
+            writer.fence = Fence(self.config, shell_stays=agent.shell_stays)
             if stored:
                 self._keep_what_files_have_lost(agent, number, due)
                 writer.numbers, kept = self._clear(number, [member.number for member in due])
@@ -127,7 +135,6 @@ class Indexer:
         for bookmark in members.bookmarks(family):
             members.save(db, bookmark, continued=bookmark[0] in continued)
             self.report.skipped_lines += bookmark[1]
-        facts = json.loads(stored[4]) if stored else {}
         facts |= members.facts(family, self.outside(agent, session))
         self.look_at_folder(head, facts)
         digests.save(writer, head, facts, version_of(agent))

@@ -102,7 +102,9 @@ def stream(agent: Agent, member: Member) -> Iterator[Item]:
     if member.cut is not None:
         member.reading.state["cut"] = member.cut
     try:
-        yield from keyed(member.number, agent.read(member.source, member.reading))
+        for item in keyed(member.number, agent.read(member.source, member.reading)):
+            item[2].cwd = member.reading.state.get("cwd") or member.head.cwd
+            yield item
     except Exception as error:
         raise Unreadable(member, error) from error
 

@@ -12,6 +12,7 @@ from holdover.digest.fold import Fold
 from holdover.record import Record
 from holdover.store import digests, events, folders, sessions
 from holdover.store.clean import scrub
+from holdover.store.fence import Fence
 from holdover.store.writer import Writer, keyed
 
 TYPE_CHECKING = False
@@ -51,6 +52,7 @@ def write(db: Database, config: Config, recording: Recording, found: Iterable[Ev
         if is_forgotten(db, recording.agent, recording.id) or _has_transcript(db, recording):
             return None
         writer, facts = _open(db, recording)
+        writer.fence = Fence(config, facts)
         before = writer.last_at
         facts = {"cwd": recording.cwd, "chat": recording.chat, **facts}
         if facts["cwd"] and not writer.fold.work.cwd:

@@ -8,7 +8,7 @@ import time
 from holdover import agents
 from holdover.model import Problem, SyncReport
 from holdover.store import backlog, folders, sessions
-from holdover.store.survey import UPGRADED, Survey
+from holdover.store.survey import READ_AGAIN, UPGRADED, Survey
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Sync:
         if self._indexer is None:
             from holdover.store.indexer import Indexer
 
-            self._indexer = Indexer(self.db, self.survey.env, self.report, self.stream)
+            self._indexer = Indexer(self.db, self.config, self.survey.env, self.report, self.stream)
         return self._indexer
 
     def everything(self, paths: Sequence[str] = (), progress: Progress | None = None) -> SyncReport:
@@ -53,6 +53,7 @@ class Sync:
         if paths:
             sources = self.survey.paths(paths)
         else:
+            self._follow_exclude()
             self._survey_all()
         queue = backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources)
         if sum(waiting.size for waiting in queue) < BULK:
@@ -66,7 +67,7 @@ class Sync:
         if not paths and self.db.meta(UPGRADED):
             from holdover.store import upgrade
 
-            upgrade.finish(self.db)
+            upgrade.finish(self.db, self.config)
         self.report.sessions = sessions.count(self.db, folders.excluded(self.db, self.config))
         self.report.errors = list(dict.fromkeys(self.report.errors))
         return self.report
@@ -81,6 +82,16 @@ class Sync:
                 most -= waiting.size
         self.read(queue, progress)
         return self.report
+
+    def _follow_exclude(self) -> None:
+        """When the setting changes, any session may turn out to have gone into an excluded folder."""
+        db, exclude = self.db, json.dumps(self.config.exclude)
+        if (db.meta("exclude") or "[]") != exclude:
+            with db.writing():
+                db.run(READ_AGAIN)
+                db.set_meta("exclude", exclude)
+                if db.value("SELECT 1 FROM sessions"):
+                    db.set_meta(UPGRADED, 1)
 
     def _survey_all(self) -> None:
         self.survey.everything()

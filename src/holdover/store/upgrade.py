@@ -1,25 +1,30 @@
-"""What is left to do after a release that redacts or digests better, once the sources are read again."""
+"""What is left to do after `exclude`, redaction or digests have changed, once the sources are read again."""
 
 from __future__ import annotations
 
 from holdover.redact import redact
-from holdover.store import erase_events, memories, search_index, sessions
+from holdover.store import arrivals, erase_events, folders, memories, search_index, sessions
+from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from holdover.config import Config
     from holdover.store.database import Database
 
 FINISHED = "read again"  # in `meta`, once an upgrade has been finished
 
 
-def finish(db: Database) -> None:
+def finish(db: Database, config: Config) -> None:
     """It can be cut short and run again."""
+    hidden = folders.excluded(db, config)
     # Recorded and imported sessions have no source, and the reader version 0.
     for (number,) in db.rows("SELECT session FROM digests WHERE version LIKE '0.%'"):
         with db.writing():
             for stored in list(sessions.where(db, "number = ?", number)):
-                erase_events.rewrite(db, stored, without=())
+                # An excluded project's own sessions are only hidden, and a colleague's folders are not ours.
+                is_ours = stored.cwd not in hidden and not ((came := arrivals.get(db, number)) and came.owner)
+                erase_events.rewrite(db, stored, without=(), fence=Fence(config) if is_ours else None)
     with db.writing():
         _redact_memories(db)
         db.set_meta(FINISHED, 1)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from holdover.store import events, memories
+from holdover.store import events, memories, skills
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from holdover.store.database import Database
     from holdover.store.memories import Row
 
@@ -27,6 +29,17 @@ def bring_back(db: Database, row: Row) -> None:
         memories.save(db, row.replace(state="active"), "restored", "")
     else:
         memories.save(db, row.replace(state="proposed"), "reopened", "")
+
+
+def of_excluded_events(db: Database, session: int, numbers: Collection[int]) -> None:
+    """Erase what was drawn from these events, unless the user has since made it their own."""
+    if not numbers:
+        return
+    agent, name = db.row("SELECT agent, id FROM sessions WHERE number = ?", session)
+    for row in memories.where(db, f"agent = ? AND session = ? AND {memories.NOT_ERASED}", agent, name):
+        if row.at in numbers and memories.is_untouched(db, row.id):
+            memories.erase(db, row, "forgotten")
+    skills.forget_session(db, agent, name)  # a draft quotes from all over its session
 
 
 def of_rewound_turns(db: Database, session: int) -> None:

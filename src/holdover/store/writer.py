@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from holdover.agents.templates import Template
     from holdover.digest.fold import Fold
     from holdover.store.database import Database
+    from holdover.store.fence import Fence
 
     Item = tuple[int, int, Event]  # the source, the key's hash, the event
     Held = tuple[int, int, Event]  # the event's position in its session, its source, the event
@@ -70,12 +71,17 @@ class Ledger:
         self.undone: set[int] = set()  # those numbers whose turns have since been rewound
         self.opening_undone = False  # the first prompt was, from which the agent made the title
         self.templates: Collection[Template] = ()  # of the slash commands that may be among the prompts
+        self.fence: Fence | None = None
+        self.fenced_off: set[int] = set()  # those numbers whose events turn out to be of an excluded folder
         self._erased: Collection[int] = ()
         self._size = 0
         self._in_rewound_turn = False
 
     def add(self, source: int, key: int, event: Event) -> None:
-        if kept := self._kept(key, event):
+        passed = self.fence.passed(event) if self.fence else event
+        if passed is not event and key in self.numbers:
+            self.fenced_off.add(self.numbers[key])
+        if passed and (kept := self._kept(key, passed)):
             self._add(source, key, kept)
 
     def _kept(self, key: int, event: Event) -> Event | None:

@@ -12,6 +12,7 @@ from holdover.model import Event
 from holdover.store import arrivals, dating, digests, loops, memories, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
+from holdover.store.fence import Fence
 from holdover.store.folders import Folder
 from holdover.store.writer import Writer
 from holdover.system.text import printable
@@ -83,6 +84,7 @@ class Incoming:
         cwd = folder.path if folder else None
         writer = Writer(db, number, Fold(cwd), 0, new.last_at, {})
         writer.fold.started, writer.fold.ended = new.started, new.ended
+        writer.fence = None if new.owner else Fence(self.config)
         for event in found:
             key = portable.key_number(event.key)
             writer.numbers[key] = event.at

@@ -11,7 +11,7 @@ from bisect import bisect_right
 
 from holdover.agents.codex import rollouts, typed
 from holdover.agents.codex.tools import Tools
-from holdover.agents.values import failure_cause, integer, mapping, string, text_of, texts, unix_time
+from holdover.agents.values import between, failure_cause, integer, mapping, string, text_of, texts, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
@@ -192,6 +192,9 @@ class Reader:
             yield from self.tools.output(item, time)
         elif kind == "message":
             blocks = texts(item.get("content") or item.get("message"))
+            for block in blocks:  # in older releases the turn's own context comes only after its prompt
+                if item.get("role") == "user" and block.startswith("<environment_context>"):
+                    self.state["cwd"] = between(block, "cwd") or self.state["cwd"]
             words = "\n".join(b for b in blocks if not _is_injected(b)) if item.get("role") == "user" else ""
             if blocks and blocks[0].startswith(_GOAL_COMMAND) and "User cleared" not in blocks[0][:70]:
                 self.state["sets_goal"] = "User set the goal" in blocks[0]

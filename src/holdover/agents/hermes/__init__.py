@@ -63,6 +63,7 @@ def _identities(env: Env, session_id: str) -> list[tuple[str, str | None] | None
 class Hermes(Agent):
     name = "hermes"
     reset_command = "/reset"
+    shell_stays = True
     serves_chats = True
     caller_variables = ("HERMES_SESSION_ID",)
 

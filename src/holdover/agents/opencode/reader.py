@@ -135,7 +135,7 @@ class Reader:
             if text and not error and (completed or message.get("finish")):
                 yield Event("summary", key, time, text)
             parts = []
-        cwd = string(mapping(message.get("path")).get("cwd")) or self.reading.head.cwd
+        cwd = self.state["cwd"] = string(mapping(message.get("path")).get("cwd")) or self.reading.head.cwd
         for number, part in enumerate(parts):
             if part["type"] == "tool":
                 yield from tools.events(part, f"{key}:{number}", time, cwd, by_user=by_user)
