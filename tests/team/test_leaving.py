@@ -3,6 +3,7 @@
 import pytest
 
 from holdover import HoldoverError
+from holdover.compat import deleting, search
 from tests.support import released
 from tests.team.conftest import SHOP
 
@@ -85,6 +86,15 @@ def test_a_fork_loses_its_copy_though_its_project_is_no_longer_pushed(laptop, te
     assert not ben.pull().errors and b"layoffs" not in ben.stored_bytes()
     assert laptop("push").sessions == 0
     assert laptop.push().sessions == 1 and "resignation" in team.everything()
+
+
+def test_a_single_event_is_erased_there_at_once(laptop, team):
+    laptop.claude(laptop.cwd).chat("Add VAT").chat("Plan the layoffs")
+    laptop.push()
+    with laptop.library() as holdover:
+        (found,) = search.memory_smart_search(holdover, "layoffs")["results"]
+        deleting.memory_governance_delete(holdover, found["obsId"])
+    assert "layoffs" not in team.everything() and "Add VAT" in team.everything()
 
 
 def test_a_groups_members_have_its_projects(laptop, team):

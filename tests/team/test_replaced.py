@@ -257,3 +257,14 @@ def test_a_session_that_clones_into_its_empty_folder_goes_on_there(laptop, app):
     brief = laptop.brief(app)
     assert (brief.outcome, brief.session.id) == ("found", session.id) and "unrelated" not in brief.text
     assert len(laptop("memories", app) + laptop("memories", app, state="proposed")) == 1
+
+
+def test_the_old_address_brings_back_the_past_of_a_repository_that_was_renamed(laptop, app):
+    private(laptop, app, "fork")
+    work_in_private(laptop, app)
+    replace(laptop, app)
+    laptop.claude(app, ago=100).chat("Add VAT")
+    assert "divorce" not in told(laptop, app)
+    Repo(app).git("remote", "add", "old", DIARY)
+    assert len(laptop.sessions(app)) == 3 and len(laptop("memories", app)) == 1
+    assert laptop("push", app).sessions == 1

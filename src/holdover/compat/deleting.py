@@ -28,6 +28,7 @@ def memory_governance_delete(
             missing.append(name)
     if chosen:
         erase_events.erase(view.db, chosen)
+        holdover._pass_on_forgetting()
     return {"success": True, "deleted": len(names) - len(missing), "total": len(names), "notFound": missing}
 
 

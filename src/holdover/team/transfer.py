@@ -28,7 +28,7 @@ def pull(db: Database, config: Config, env: Mapping[str, str]) -> Transfer:
 
 
 def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten: bool = False) -> Transfer:
-    if only_forgotten and not settings.to_forget(db):
+    if only_forgotten and not ((pending := Pending(db, config)).forgotten() or pending.thinned()):
         return Transfer()
 
     def send(fetcher: Pull) -> Transfer:
