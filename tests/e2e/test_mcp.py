@@ -2,14 +2,29 @@
 
 import json
 
+import psutil
 import pytest
 
 from holdover.wiring.skills import NAMES
-from tests.e2e.rig import Call, Run, Say
+from tests.e2e.rig import After, Call, Run, Say, wait_for
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
 RESUME = Call("resume", {}, server="holdover")
-THINK = Run("sleep 4")  # some agents do not wait for their servers, and a scripted model takes no time
+
+
+def think(sandbox):
+    """Some agents do not wait for their servers, and a scripted model takes no time."""
+
+    def is_idle(server):
+        return server.cpu_percent(interval=1) == 0 and server.status() == psutil.STATUS_SLEEPING
+
+    def servers_are_up():
+        try:
+            return all(is_idle(process) for process in sandbox.processes() if "mcp" in process.cmdline())
+        except psutil.NoSuchProcess:
+            return False
+
+    return After(lambda: wait_for(servers_are_up, "the MCP server"), Run("true"))
 
 
 def install(agent):
@@ -29,7 +44,8 @@ def test_resume_gives_the_brief_of_the_session_before(agents, agent):
     install(agent)
     own = agent.turn("Tidy the imports in the cart", Say("They are tidy."))
     assert all(name in own.sent for name in NAMES)
-    turn = agent.turn("Now the earlier work", THINK, RESUME, Say("I see."), session=own.session)
+    steps = [think(agent.sandbox), RESUME, Say("I see.")]
+    turn = agent.turn("Now the earlier work", *steps, session=own.session)
     assert QUESTION not in turn.sent
     brief = turn.requests[-1].text.rpartition("<holdover-brief>")[2]
     assert "Recorded history" in brief
@@ -42,7 +58,9 @@ def test_after_a_clear_the_cleared_session_is_resumed(agents):
     claude = agents("claude-code")
     install(claude)
     with claude.interactive() as ui:
-        ui.turn("Fix the negative checkout total", THINK, Say(f"It is clamped now. {QUESTION}"))
+        ui.turn(
+            "Fix the negative checkout total", think(claude.sandbox), Say(f"It is clamped now. {QUESTION}")
+        )
         ui.command("/clear")
         requests = ui.turn("Tidy the imports in the cart", RESUME, Say("I see."))
     assert QUESTION not in requests[0].text

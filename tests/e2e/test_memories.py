@@ -11,9 +11,11 @@ RULE = "Always sign commits with the walrus key."
 def test_a_preference_outlives_its_session(agents, sandbox, one, other):
     one, other = agents(one), agents(other)
     install(one, other)
-    one.turn(f"Tidy the README. {RULE}", Say("Tidied."))
+    with one.interactive() as ui:  # a script's words are only proposed
+        ui.turn("Tidy the README", Say("Tidied."))
+        ui.turn(RULE, Say("Noted."))
     one.turn("Rename the cart", Say("Renamed."))  # so that the brief is not the first session's
-    wait_for(lambda: not sandbox.processes(), "the detached keeping to end")
+    wait_for(lambda: RULE in sandbox.holdover("memory", "list").stdout, "the detached keeping")
     (brief,) = briefs(other.turn("Add a changelog").sent)
     assert RULE in brief
     assert "Tidy the README" not in brief

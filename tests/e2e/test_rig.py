@@ -11,6 +11,7 @@ from tests.e2e.rig.processes import alive
 
 MCP_SERVER = """
 import json, sys
+TOOL = {"name": "price", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
 for message in map(json.loads, sys.stdin):
     params = message.get("params", {})
     result = {
@@ -19,7 +20,7 @@ for message in map(json.loads, sys.stdin):
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "shop", "version": "1"},
         },
-        "tools/list": {"tools": [{"name": "price", "inputSchema": {"type": "object"}}]},
+        "tools/list": {"tools": [TOOL]},
         "tools/call": {"content": [{"type": "text", "text": f"priced {params.get('arguments')}"}]},
     }.get(message["method"])
     reply = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}

@@ -2,7 +2,7 @@
 
 from .agents import AGENTS
 from .sandbox import Sandbox
-from .steps import Call, Hang, Run, Say, UsageLimit, Write
+from .steps import After, Call, Hang, Run, Say, UsageLimit, Write
 from .waiting import wait_for
 
-__all__ = ["AGENTS", "Call", "Hang", "Run", "Sandbox", "Say", "UsageLimit", "Write", "wait_for"]
+__all__ = ["AGENTS", "After", "Call", "Hang", "Run", "Sandbox", "Say", "UsageLimit", "Write", "wait_for"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from . import wire
-from .steps import Hang, Say, UsageLimit
+from .steps import After, Hang, Say, UsageLimit
 
 TITLE = "Scripted session"
 
@@ -92,6 +92,9 @@ class Model:
             released = self._released
         if isinstance(step, Hang):
             released.wait()
+        if isinstance(step, After):
+            step.wait()
+            return step.step
         return step
 
     def _next_step(self):

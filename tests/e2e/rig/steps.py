@@ -1,5 +1,6 @@
 """What a script is made of. Each step is one reply of the model, the same for every agent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 
@@ -16,6 +17,14 @@ class Run:
     """Run a shell command with the agent's own tool."""
 
     command: str
+
+
+@dataclass
+class After:
+    """Think until `wait` returns, then take this step."""
+
+    wait: Callable[[], object]
+    step: object
 
 
 @dataclass

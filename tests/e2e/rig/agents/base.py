@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..steps import Call, Run, Say, UsageLimit, Write
+from ..steps import After, Call, Run, Say, UsageLimit, Write
 from ..terminal import Terminal
 
 PINS = Path(__file__).parents[4] / "scripts" / "agent-pins.toml"
@@ -98,6 +98,8 @@ class Agent(ABC):
     def translate(self, step):
         """A step in terms of this agent's own tools."""
         match step:
+            case After(wait, then):
+                return After(wait, self.translate(then))
             case Run(command):
                 return self.shell_call(command)
             case Write(path, content):
