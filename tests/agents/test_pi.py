@@ -1,13 +1,16 @@
 import json
 import random
+import subprocess
+import sys
 import uuid
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
 from holdover import agents
 from holdover.agents.base import Reading, Source
-from tests.support.home import Home
+from tests.support.home import COMMAND, Home
 from tests.support.transcripts import Transcript
 
 
@@ -303,3 +306,34 @@ def test_case_49_the_hook_tells_whether_a_run_of_pi_is_scripted(home, pi, projec
         home.run("hook", "pi", stdin=json.dumps(payload))
     pi.chat("Sum up the day for the newsletter")
     assert home.brief(project).session.id == (person if scripted else pi).id
+
+
+@pytest.mark.parametrize("ending", ["end", "start", "kill"])
+def test_a_session_is_active_while_the_process_that_called_the_hook_has_it(home, pi, project, ending):
+    program = home.path / "pi.js"
+    program.write_text(
+        "import subprocess, sys\n"
+        "for line in sys.stdin:\n"
+        "    subprocess.run(sys.argv[1:], input=line.encode(), capture_output=True)\n"
+        "    print(flush=True)"
+    )
+    command = [sys.executable, program, COMMAND, "hook", "pi"]
+    with subprocess.Popen(command, env=home.env, stdin=PIPE, stdout=PIPE, text=True) as process:
+
+        def tell(event, session):
+            print(
+                json.dumps({"event": event, "session_id": session, "cwd": str(project)}),
+                file=process.stdin,
+                flush=True,
+            )
+            process.stdout.readline()
+
+        tell("start", pi.id)
+        pi.chat("Add a cart to the shop")
+        assert home.brief(project).session.status == "active"
+        if ending == "kill":
+            process.kill()
+            process.wait()
+        else:
+            tell(ending, pi.id if ending == "end" else "another")
+        assert home.brief(project).session.status == "completed"

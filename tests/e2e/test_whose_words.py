@@ -168,3 +168,20 @@ def test_case_50_words_added_to_a_permission_in_claude_code_are_the_users(claude
         ui.expect("Tagged it")
         ui.settle()
     assert [line["text"] for line in told(sandbox, "resume")["instructions"]] == ["Never push to main."]
+
+
+@pytest.mark.parametrize(("agent", "reset"), [("pi", "/new"), ("gemini-cli", "/clear")], indirect=["agent"])
+def test_the_hook_tells_which_session_is_open_where_the_agent_does_not(agent, sandbox, reset):
+    def statuses():
+        return {each["status"] for each in told(sandbox, "sessions") if each["prompts"]}
+
+    install(agent, headless=False)
+    with agent.interactive() as ui:
+        ui.turn(ASK, Say(QUESTION))
+        assert statuses() == {"active"}
+        ui.command(reset)
+        sent = ui.turn("Keep it as store credit", Say("Should the credit expire?"))[0].text
+        assert QUESTION in sent
+        assert "still running" not in sent
+        assert statuses() == {"active", "completed"}
+    assert statuses() == {"completed"}

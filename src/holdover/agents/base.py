@@ -103,6 +103,7 @@ class Agent:
     caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
     deletes_undone = False  # whether what is gone from a session was taken back by the user
     shell_stays = False  # whether a `cd` holds for later commands, though the transcript does not say so
+    leaves_no_marker = False  # whether only its hook can tell which sessions it has open
     serves_chats = False  # whether one process of it may be talking to several people
 
     def shelves(self, env: Env) -> Iterable[str]:

@@ -34,6 +34,7 @@ class Moment(Record):
     transcript: str = ""
     headless: bool = False
     attended: bool | None = None  # whether a person is there, if the session's file will not show it
+    window: int = 0  # the process that has the session open, if the agent leaves no sign of that
     chat: str | None = None
     silent: bool = False
     off: bool = False  # HOLDOVER_DISABLE is set in the window for which a daemon calls

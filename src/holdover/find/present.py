@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from holdover.agents.base import Env
+    from holdover.agents.base import Agent, Env
     from holdover.model import Event, Status
     from holdover.store.database import Database
     from holdover.store.sessions import Stored
@@ -59,10 +59,17 @@ class Presenter:
     def _is_running(self, stored: Stored) -> bool:
         if stored.agent not in self._running:
             try:
-                self._running[stored.agent] = agents.of_session(stored.agent).running(self.env)
+                self._running[stored.agent] = self._open_in(agents.of_session(stored.agent))
             except OSError:
                 self._running[stored.agent] = ()
         return stored.id in self._running[stored.agent]
+
+    def _open_in(self, agent: Agent) -> Collection[str]:
+        if not agent.leaves_no_marker:
+            return agent.running(self.env)
+        from holdover.store import windows
+
+        return windows.open_sessions(self.db.folder, agent.name)
 
 
 def entry(event: Event) -> Entry:

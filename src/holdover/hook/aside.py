@@ -26,6 +26,7 @@ OPENING = 50  # events among which the first request is looked for
 def scratch_of(store: Database) -> Database:
     """A store that knows what `store` knows of the agents' files, and holds none of its sessions."""
     db = Database(IN_MEMORY, store.patience)
+    db.folder = store.folder
     with db.writing():
         for table in ("meta", "shelves", "sources", "folders", "sightings", "former_folders", "forgotten"):
             rows = store.run(f"SELECT * FROM {table}")

@@ -53,10 +53,8 @@ class Call:
             payload = self._payload()
             moment = wire.moment(payload, self.env, os.path.join(firing.folder(self.places.data), self.agent))
             moment = None if moment and moment.off else moment
-            if moment and moment.session and moment.attended is not None:
-                from holdover.store import attended
-
-                attended.note(self.places.data, self.agent, moment.session, by_person=moment.attended)
+            if moment and moment.session and (moment.window or moment.attended is not None):
+                self._witness(moment)
             reply = self._reply(wire, payload, moment) if moment else None
             self.clock.stop()
             if reply:
@@ -80,6 +78,16 @@ class Call:
         if not isinstance(payload, dict):
             raise UsageError("the payload is not a JSON object")
         return payload
+
+    def _witness(self, moment: Moment) -> None:
+        """Note what the agent's own files will not tell."""
+        from holdover.store import attended, windows
+
+        if moment.attended is not None:
+            attended.note(self.places.data, self.agent, moment.session, by_person=moment.attended)
+        if moment.window:
+            session = None if moment.event == "end" else moment.session
+            windows.note(self.places.data, self.agent, moment.window, session)
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event

@@ -40,6 +40,7 @@ class Database:
 
     def __init__(self, path: str, patience: float = PATIENCE) -> None:
         self.path = path
+        self.folder = os.path.dirname(path)  # where the hooks leave their notes
         self.patience = patience
         self.deadline: float | None = None  # on the monotonic clock; no lock is waited for beyond it
         self._is_shared = path != IN_MEMORY and mounts.is_shared(path)

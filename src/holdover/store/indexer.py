@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
 import zlib
 
@@ -42,7 +41,7 @@ class Indexer:
         self._stream = stream or members.stream
         self._titles: dict[str, Mapping[str, str]] = {}
         self._templates: dict[tuple[str, str | None], list[Template]] = {}
-        self._attended = attended.load(data) if (data := os.path.dirname(db.path)) else {}
+        self._attended = attended.load(db.folder)
         self._folders: set[str] = set()
 
     def index(self, waiting: Waiting) -> None:

@@ -16,7 +16,7 @@ ROWS, COLUMNS = 60, 200
 # Makes the pseudo-terminal the controlling one, without forking a process that has threads.
 TAKE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
 # Keyboard-protocol requests and the like, which the emulator would print or misread.
-UNKNOWN_SEQUENCE = re.compile(rb"\x1b\[(?:[<>=][\d;]*[a-zA-Z]|\?[\d;]*(?:[mnu]|\$p))")
+UNKNOWN_SEQUENCE = re.compile(rb"\x1b\[(?:[<>=][\d;?]*[a-zA-Z]|\?[\d;]*(?:[mnu]|\$p))")
 
 
 class Terminal:

@@ -25,6 +25,7 @@ def root(env: Env) -> str:
 class GeminiCli(Agent):
     name = "gemini-cli"
     reset_command = "/clear"
+    leaves_no_marker = True
     caller_variables = ("GEMINI_SESSION_ID",)  # which only its hooks get
 
     def shelves(self, env: Env) -> Iterable[str]:

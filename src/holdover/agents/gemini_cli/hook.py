@@ -38,9 +38,9 @@ class GeminiWire(NativeWire):
             owed = _owed(note, text(payload, "transcript_path"))
             return self._with_driver(located(owed, payload), env) if owed else None
         moment = super().moment(payload, env, notes)
+        moment = moment and self._with_driver(moment, env)
         if moment is None or moment.event == "end":
             return moment
-        moment = self._with_driver(moment, env)
         waits = moment.headless or moment.event == "clear"
         _prune(notes)
         _save(note, moment.event if waits else None, _size(moment.transcript))
@@ -50,12 +50,14 @@ class GeminiWire(NativeWire):
         return [f"--prompt-interactive={without_mentions(brief)}"], {}
 
     def _with_driver(self, moment: Moment, env: Env) -> Moment:
-        """Say whether a script or a person drives it, by Gemini CLI's own rule."""
-        gemini = caller(self.program)
-        options = {word.partition("=")[0] for word in gemini.arguments} if gemini else set()
-        if options & _EDITOR:
-            moment.attended = True
-        elif gemini and not options & {"-i", "--prompt-interactive"}:
+        """Say whether a script or a person drives it, by Gemini CLI's own rule, and in which process."""
+        if not (gemini := caller(self.program)):
+            return moment
+        options = {word.partition("=")[0] for word in gemini.arguments}
+        if options & _EDITOR:  # its process outlives the threads that the user has closed
+            return moment.replace(attended=True)
+        moment.window = gemini.pid
+        if not options & {"-i", "--prompt-interactive"}:
             in_ci = "true" in (env.get("CI"), env.get("GITHUB_ACTIONS"))
             moment.headless = in_ci or bool(options & {"-p", "--prompt"}) or _is_piped(gemini.pid)
         return moment

@@ -39,6 +39,7 @@ class Pi(Agent):
     name = "pi"
     version = 2
     reset_command = "/new"
+    leaves_no_marker = True
     caller_variables = ("PI_SESSION_ID",)
 
     def shelves(self, env: Env) -> Iterable[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.agents.hooks import OneShot, Wire
+from holdover.agents.hooks import OneShot, Wire, caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ class PiWire(Wire):
         # A script that adds a turn to a person's session does not make it its own.
         if moment and (moment.event == "start" or (moment.event == "resume" and not moment.headless)):
             moment.attended = not moment.headless
+        if moment and (pi := caller(self.program)):
+            moment.window = pi.pid
         return moment
 
     def one_shot(self, system: str) -> OneShot:

@@ -5,6 +5,7 @@ from .base import KEY, Agent, first
 class GeminiCli(Agent):
     name = "gemini-cli"
     summary_marks = ("<state_snapshot>",)
+    ready, busy, quit_command = "Type your message", "esc to cancel", "/quit"
 
     def configure(self, url):
         box = self.sandbox
@@ -22,6 +23,9 @@ class GeminiCli(Agent):
 
     def arguments(self, prompt, session):
         return ["--yolo", "-o", "stream-json", "-p", prompt, *(["--resume", session] if session else [])]
+
+    def interactive_arguments(self, session):
+        return ["--resume", session] if session else []
 
     def session_id(self, process):
         return first("session_id", process.stdout)

@@ -6,6 +6,7 @@ from .base import KEY, MODEL, Agent, first, json_lines
 
 class Pi(Agent):
     name = "pi"
+    ready, busy, quit_command = MODEL, "Working", "/quit"
 
     def configure(self, url):
         box = self.sandbox
@@ -27,6 +28,9 @@ class Pi(Agent):
 
     def arguments(self, prompt, session):
         return ["--mode", "json", *(["--session", session] if session else []), "-p", prompt]
+
+    def interactive_arguments(self, session):
+        return ["--session", session] if session else []
 
     def session_id(self, process):
         return first("id", process.stdout)
