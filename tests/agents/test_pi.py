@@ -268,7 +268,7 @@ def test_a_leading_at_sign_is_part_of_a_path_unless_the_file_is_without_it(home,
         ("Ship $1.\nAlways deploy $1 at once.", "Ship cart.\nAlways deploy cart at once.", "/ship cart"),
         ("Always deploy ${1:-it all} at once.", "Always deploy it all at once.", None),
         (
-            "\ufeff---\r\nname: x\r\n---\r\nAlways deploy\r\nit at once.\r\n",
+            "\ufeff---\r\nname: x\r\n--- \r\nAlways deploy\r\nit at once.\r\n",
             "Always deploy\nit at once.",
             None,
         ),

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 DISTINCT = 20  # characters: a person may well type the words of a shorter template
 LONGEST = 2**18
 
-_FRONT_MATTER = pattern(r"(?s)\A---\n.*?\n---\n")
+_FRONT_MATTER = pattern(r"(?s)\A---.*?\n---")
 # Arguments, and what a command prints. Those with only space between them cannot be told apart.
 _GAP = pattern(r"((?:(?:\$(?:ARGUMENTS|@|\d+|\{[\d@][^}\n]{0,500}\})|!`[^`]{1,2000}`)\s*)+)")
 
