@@ -6,13 +6,24 @@ import json
 import sqlite3
 import zlib
 
-from holdover import agents
+from holdover import agents, redact
 from holdover.agents import templates
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.digest.fold import Fold
-from holdover.store import arrivals, attended, copies, digests, events, folders, members, recorded, sessions
+from holdover.store import (
+    arrivals,
+    attended,
+    copies,
+    digests,
+    events,
+    folders,
+    members,
+    newer_rules,
+    recorded,
+    sessions,
+)
 from holdover.store.fence import Fence
-from holdover.store.survey import describe, version_of
+from holdover.store.survey import BEST_REDACTION, describe, version_of
 from holdover.store.writer import Writer
 
 TYPE_CHECKING = False
@@ -110,6 +121,7 @@ class Indexer:
             return
         due = [member for member in family if member.readable]
         kept: list[Iterable[Item]] = []
+        newer, is_behind = None, (db.meta(BEST_REDACTION) or 0) > redact.VERSION
         is_same = stored and (stored[2], stored[6]) == (version_of(agent), head.parent is not None)
         facts = json.loads(stored[4]) if stored else {}
         if is_same and facts.get("exclude", []) == self.config.exclude and members.can_go_on(agent, family):
@@ -123,18 +135,22 @@ class Indexer:
             writer = Writer(db, number, Fold(head.cwd), 0, last_at, {})
             writer.fence = Fence(self.config, shell_stays=agent.shell_stays)
             if stored:
+                if is_behind:
+                    newer = newer_rules.Redactions(db, number)
                 self._keep_what_files_have_lost(agent, number, due)
                 writer.numbers, kept = self._clear(number, [member.number for member in due])
         continued = {member.number for member in due if member.state is not None}
         writer.templates = self.templates(agent, head.cwd)
-        writer.add_all(members.merged([*(self._stream(agent, member) for member in due), *kept]))
+        items = members.merged([*(self._stream(agent, member) for member in due), *kept])
+        writer.add_all(newer.applied_to(items) if newer else items)
         writer.flush()
         if agent.deletes_undone and not any(member.reading and member.reading.skipped for member in family):
             writer.undone.update(writer.numbers.values())
         for bookmark in members.bookmarks(family):
             members.save(db, bookmark, continued=bookmark[0] in continued)
             self.report.skipped_lines += bookmark[1]
-        facts |= members.facts(family, self.outside(agent, session))
+        redacted = newer_rules.redacted_among(facts) if is_behind else {}
+        facts |= members.facts(family, self.outside(agent, session)) | redacted
         self.look_at_folder(head, facts)
         digests.save(writer, head, facts, version_of(agent))
         copies.link(db, writer.session, writer.anchors)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 SETTLED = 2.0  # seconds; a shelf that changed more recently may change again without a new stamp
 STARTING = 86400.0  # for so long a file with no session in it yet is expected to get one
 UPGRADED = "upgraded"  # in `meta`, until `upgrade.finish` has run
+BEST_REDACTION = "redaction"  # in `meta`: the highest version that has run on this store
 READ_AGAIN = f"UPDATE sources SET pending = 1 WHERE session NOT NULL AND NOT {FORGOTTEN}"
 
 
@@ -32,6 +33,11 @@ def version_of(agent: Agent) -> str:
 
 def _shared_version() -> str:
     return f"{redact.VERSION}.{digest.VERSION}"
+
+
+def _is_newer(version: str, than: str) -> bool:
+    """Releases only ever raise the numbers, so the first that differs tells."""
+    return list(map(int, version.split("."))) > list(map(int, than.split(".")))
 
 
 def describe(path: str, error: BaseException) -> str:
@@ -144,9 +150,12 @@ class Survey:
         for agent in agents.every():
             if (before := db.meta(f"version {agent.name}")) != version_of(agent):
                 with db.writing():
+                    db.set_meta(f"version {agent.name}", version_of(agent))
+                    db.set_meta(BEST_REDACTION, max(db.meta(BEST_REDACTION) or 0, redact.VERSION))
+                    if before and _is_newer(before, version_of(agent)):
+                        continue  # reading again would be a step back; the newer one catches up on its return
                     db.run(f"{READ_AGAIN} AND agent = ?", agent.name)
                     db.run(_LOOK_AT_ORPHANS, agent.name)
-                    db.set_meta(f"version {agent.name}", version_of(agent))
                     sql = "SELECT 1 FROM digests WHERE version NOT LIKE '%.' || ?"  # recorded with no sync
                     if before or db.value(sql, _shared_version()):
                         db.set_meta(UPGRADED, 1)
