@@ -1,6 +1,8 @@
-"""Redaction's speed, as a ratio to json.loads of the same strings, and what it hits in real transcripts.
+"""What redaction leaks and mangles, what it hits in real transcripts, and how fast it runs.
 
-usage: python benchmarks/redaction.py [--show] [FOLDER]
+usage: python -m benchmarks.redaction [--held-out] [--show] [FOLDER]
+
+The held-out set measures only as long as no rule is fitted to it, so only its totals are printed.
 
 FOLDER holds .jsonl transcripts; the default is ../shared/public/transcripts. --show prints every hit,
 secrets included, so that false hits can be told from true ones.
@@ -12,6 +14,7 @@ import sys
 import time
 from pathlib import Path
 
+from benchmarks import public, redaction_sets
 from holdover.redact import redact
 from holdover.redact.scan import find
 
@@ -57,11 +60,32 @@ def seconds(function, items):
     return max(min(once() for _ in range(3)), 1e-9)
 
 
+def score(name):
+    samples = redaction_sets.load(name)
+    counts = []
+    for secret in (True, False):
+        wrong = [redaction_sets.is_wrong(sample) for sample in samples if sample["secret"] == secret]
+        counts.append(f"{sum(wrong)} of {len(wrong)}")
+    print(f"{name} set: {counts[0]} secrets leak, {counts[1]} look-alikes are mangled")
+
+
+def touched(home):
+    said = redaction_sets.said_in(home)
+    changed = sum(redact(text) != text for text in said)
+    print(f"public/{home.parent.name}: {changed} of {len(said):,} prompts and replies are changed")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?", type=Path, default=PUBLIC)
     parser.add_argument("--show", action="store_true", help="print each hit with the text before it")
+    parser.add_argument("--held-out", action="store_true", help="score the held-out set too")
     options = parser.parse_args()
+    for name in ("open", "held_out") if options.held_out else ("open",):
+        score(name)
+    if options.folder == PUBLIC and PUBLIC.is_dir():
+        touched(public.HOME)
+        touched(PUBLIC.parent / "chains" / "home")
     texts = load(options.folder)
     if not texts:
         sys.exit(f"No .jsonl transcripts under {options.folder}")

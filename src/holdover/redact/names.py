@@ -18,7 +18,7 @@ _SUFFIXES = words(
     plaintext text str string data v confirm confirmation primary secondary backup encoded"""
 )
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "pword", "storepass", "keypass")
-_SHORT_PASSWORDS = words("pass pwd pw pgpass dbpass sshpass requirepass masterauth psk rootpw")
+_SHORT_PASSWORDS = words("pass pwd pw pgpass dbpass sshpass requirepass masterauth psk rootpw bindpw")
 _SECRETS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "credential")
 _WEAK = words("key keys auth dsn salt secrets tokens credentials creds cred")
 _SECRET_KEYS = words(
@@ -27,15 +27,24 @@ _SECRET_KEYS = words(
 )
 _OTHER_KEYS = words(
     """public pub primary foreign sort partition cache idempotency storage hot row hash range object map
-    routing lookup group dedupe dedup unique index translation host query"""
+    routing lookup group dedupe dedup unique index translation host query publishable site project issue
+    recv input sharding shard field column tag gpg kms websocket socket"""
 )
-_OTHER_TOKENS = words("page next continuation cancel cancellation sync eos bos pad unk sep cls mask max per")
+_OTHER_TOKENS = words(
+    "page next continuation cancel cancellation sync eos bos pad unk sep cls mask max per color design"
+)
 _OTHER_PASSES = words("first second single multi render compiler tests test must should all one two last")
+# Whose "pass" is a password even in a sentence.
+OWNERS = words("db user admin root auth wifi smtp mail ftp ssh sudo become store mysql redis default")
+# Kubernetes and its charts name a Secret by what it holds.
+_REFERENCES = words("existing pull tls ssl ca cert password credentials")
 _FLAGS = words("has is no use show hide allow require requires need needs enable ask skip forgot")
-_ABOUT = words(
+ABOUT = words(
     """id ids url uri urls file files path dir name names type types count length len size limit hash sha
     digest fingerprint prefix field header endpoint arn ref env var version at time ttl expiry expires usage
-    uuid commit algorithm alg method mode provider source regex pattern policy label domain user username"""
+    uuid commit algorithm alg method mode provider source regex pattern policy label domain user username
+    timeout error message chars charset alphabet hint placeholder selector rules min max rounds days attempts
+    required enabled encoder route page title"""
 )
 
 
@@ -47,6 +56,11 @@ def kind_of(name: str) -> int:
     if not parts or (parts[0] in _FLAGS and len(parts) > 1):
         return HARMLESS
     last, before = parts[-1], parts[-2] if len(parts) > 1 else ""
+    refers = "existing" in parts or (last == "secret" and before in _REFERENCES)
+    if refers and "secret" in parts and not name.isupper():
+        return MAYBE
+    if is_public(last, before) or (last == "key" and "public" in parts and before not in _SECRET_KEYS):
+        return HARMLESS
     if last == "authorization":
         return AUTHORIZATION
     if last in ("cookie", "cookies"):
@@ -57,16 +71,21 @@ def kind_of(name: str) -> int:
         # Alone, PASS is a test's verdict and PWD a folder.
         return HARMLESS if before in _OTHER_PASSES or name in ("PASS", "Pass") else PASSWORD
     if last == "key":
-        return HARMLESS if before in _OTHER_KEYS else LIKELY if before in _SECRET_KEYS else MAYBE
+        return LIKELY if before in _SECRET_KEYS else MAYBE
     if last.endswith(_SECRETS):
-        return HARMLESS if before in _OTHER_TOKENS and last == "token" else LIKELY
-    if last in _ABOUT:
+        return LIKELY
+    if last in ABOUT:
         return HARMLESS
     if last in _WEAK or any(part.endswith(_SECRETS) or part == "key" for part in parts):
         return MAYBE
     return (
         LIKELY if name.isupper() and any(part in _PASSWORDS or part == "pass" for part in parts) else HARMLESS
     )
+
+
+def is_public(noun: str, before: str) -> bool:
+    """Whether the word before "key" or "token" makes it another kind: a cache key, a page token."""
+    return before in (_OTHER_KEYS if noun in ("key", "keys") else _OTHER_TOKENS if noun == "token" else ())
 
 
 def is_secret_variable(name: str) -> bool:

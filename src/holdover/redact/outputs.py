@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from holdover.lazy import pattern
-from holdover.redact import names
+from holdover.redact import looks, names
 from holdover.redact.english import is_ordinary
 from holdover.redact.values import MARK, is_password_like, is_placeholder, is_random, words
 
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from re import Match
+
 _LINE = pattern(r"""(?m)^([ \t]*"?)(\S+?)(?="?[ \r]*$)""")
+_PICKED = pattern(
+    r"""(?mi)^((?:[\w./-]{1,200}:)?(?:\d{1,7}[:-])?[ \t]{0,80}"""
+    r"""(?:"?(?:value|default)"? {0,20}[:=] |<string>)?["']?)"""
+    r"""([^\s"'<]{7,4000}?)(?=(?:["'],?|</string>)?$)"""
+)
 _RUN = pattern(r"[\w+/-]{6,}(?:=+(?![\w\[=]))?")
 _COMMIT = pattern(r"[0-9a-f]{7,40}")
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`()[]{}<>=:;,/\\|", " "))
@@ -56,6 +66,28 @@ def redact_output(output: str, command: str) -> str:
         return MARK if is_new(whole) and not says else output
     output = _LINE.sub(lambda m: m[1] + MARK if is_password_like(m[2]) and is_new(m[2]) else m[0], output)
     return _RUN.sub(lambda m: MARK if _is_generated(m[0]) and is_new(m[0]) else m[0], output)
+
+
+def picks_secret(program: list[str]) -> bool:
+    """Whether this `grep`, `sed` or `awk` looks for a secret by name, or in a file that holds one."""
+    return any(
+        _is_secret(name.strip("^$*.+?"))
+        for word in program[1:]
+        if not _is_source(word)
+        for name in _names(word)
+    )
+
+
+def redact_picked(output: str, command: str) -> str:
+    """What it printed, without the values that have lost their name. Most lines are code, and stay."""
+
+    def replace(line: Match[str]) -> str:
+        value = line[2]
+        look = looks.chosen(value) or looks.generated(value)
+        is_commit = "git " in command and _COMMIT.fullmatch(value)
+        return line[1] + MARK if look and not is_commit and value not in command else line[0]
+
+    return _PICKED.sub(replace, output)
 
 
 def _is_generated(run: str) -> bool:

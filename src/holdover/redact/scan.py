@@ -12,17 +12,38 @@ from holdover.redact.values import FOREIGN, LATIN, LONG_RUN, MARK
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from holdover.redact import assignments, commands, keys, sentences, tables, tokens, urls
+    from holdover.redact import (
+        assignments,
+        chosen,
+        commands,
+        forms,
+        generated,
+        keys,
+        phrases,
+        sentences,
+        tables,
+        tokens,
+        urls,
+    )
     from holdover.redact.values import Span, Spans
 else:  # the few lines that a brief redacts trigger few of the rules
-    assignments, commands, keys, sentences, tables, tokens, urls = (
-        lazy.module(f"holdover.redact.{name}")
-        for name in ("assignments", "commands", "keys", "sentences", "tables", "tokens", "urls")
-    )
+    assignments = lazy.module("holdover.redact.assignments")
+    chosen = lazy.module("holdover.redact.chosen")
+    commands = lazy.module("holdover.redact.commands")
+    forms = lazy.module("holdover.redact.forms")
+    generated = lazy.module("holdover.redact.generated")
+    keys = lazy.module("holdover.redact.keys")
+    phrases = lazy.module("holdover.redact.phrases")
+    sentences = lazy.module("holdover.redact.sentences")
+    tables = lazy.module("holdover.redact.tables")
+    tokens = lazy.module("holdover.redact.tokens")
+    urls = lazy.module("holdover.redact.urls")
 
 # Maps every character of a token to "a", so that one substring search finds a long run of them.
 _SHAPE = bytes(97 if c < 128 and (chr(c).isalnum() or chr(c) in "_-.") else 32 for c in range(256))
+_SYMBOL_IN_WORD = lazy.pattern(r"[!#$%&*@^](?<=[A-Za-z0-9].)")
 _WORDS = ("pass", "pw", "key", "token", "secret", "cred")
+_SHORT_RUN = b"a" * 12  # base64 is broken up by "/" and "+"
 _WORDS_BEFORE_OPERATOR = ("auth", "cookie", "dsn", "salt", "psk")
 
 
@@ -48,6 +69,9 @@ def find(text: str) -> list[Span]:
     shape = text.encode("ascii", "replace").translate(_SHAPE)
     if shape.find(LONG_RUN) >= 0:
         spans += tokens.find(text, low, shape)
+    if _SHORT_RUN in shape:
+        spans += generated.find(text)
+    spans += _made_up(text, low)
     if named := [*filter(low.__contains__, _WORDS)]:
         spans += _named(text, low, named)
     if ":" in text or "=" in text or "(" in text:
@@ -73,7 +97,34 @@ def find(text: str) -> list[Span]:
     for word in LATIN if plain else FOREIGN:
         if word[0] in low and word in low:  # one character is found much faster
             spans += sentences.find_foreign(text, low, word)
+            spans += chosen.find_numbered(text, low, word)
     return spans
+
+
+def _made_up(text: str, low: str) -> Spans:
+    """The rules for passwords, PINs and phrases that no name is given to."""
+    if symbols := [match.start() for match in _SYMBOL_IN_WORD.finditer(text)]:
+        yield from chosen.find_decorated(text, symbols)
+    for word in filter(low.__contains__, _before_passwords(low)):
+        yield from chosen.find_numbered(text, low, word)
+    if "pin" in low:
+        yield from phrases.find_pins(text)
+    if "mnemonic" in low or "phrase" in low:
+        yield from phrases.find_recovery_phrases(low)
+
+
+def _before_passwords(low: str) -> list[str]:
+    """What a password can follow on its line. One search rules out each group."""
+    cues = ["pw", "secret", "unlock", "crypt", "admin:", " / ", " -u "]
+    if "pass" in low:
+        cues += "passw", "passph", "_pass", "/pass", "pass "
+    if "log" in low:
+        cues += "login", "log in"
+    if "user " in low:
+        cues += "add_user", "adduser", "setuser"
+    if "(" in low and ("('" in low or '("' in low or '(\\"' in low):
+        cues += "', '", '", "', '", \\"'  # the argument after a user's name
+    return cues
 
 
 def _logins(text: str, low: str) -> Spans:
@@ -91,6 +142,8 @@ def _named(text: str, low: str, words: list[str]) -> Spans:
     for word in words:
         yield from assignments.find(text, low, word)
         yield from sentences.find(text, low, word)
+        if word in ("pass", "pw") and ("(" in text or "fill" in low):
+            yield from forms.find(text, low, word)
     if "cred" in words and ("/" in text or ":" in text):
         yield from sentences.find_logins(text, low, "cred")
     if "key" in words:

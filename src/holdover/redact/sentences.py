@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 _NOUN = pattern(r"(?:pass(?:w(?:or[dt]|d)|[ ]?phrase|code|e)?|pwd?|key|token|secret)(?![\w/(-])")
 _VERB = pattern(
-    r"[`*]{0,3}(?:['’]s|(?: (?:for|of|to|on|in|at|i|we|für|du|de)(?: [^\s,;]{1,60}){1,5}?)??"
+    r"[`*]{0,3}(?:['’]s(?: just| now| still)?"
+    r"|(?: (?:for|of|to|on|in|at|i|we|für|du|de)(?: [^\s,;]{1,60}){1,5}?)??"
     r"(?:(?: (?:is|was|be|ist|lautet|est|è|(?:changed|set|reset|defaults) to"
     r"|(?:should|will|must|to) be))+\b:?|:(?= )| [-=–—→]>?(?= ))"
     r"(?: (?:now|just|still|actually|currently|simply|literally|always|set to))*|( to)):?\s{1,3}"
@@ -34,10 +35,24 @@ _FOREIGN_VERB = pattern(
 )
 # The rest of a label, then one word that ends its line or stands alone below, in a code fence or not.
 _LABELLED = pattern(
-    r"(?m)[`*]{0,3}( (?:[^\n.]|\.\S){1,100}?)?:\*{0,2}\s{1,20}(?:```\w*\s{1,20})?"
+    r"(?m)[`*]{0,3}( (?:[^\n.]|\.\S){1,100}?)?:\*{0,2}(?:\s|\\n){1,20}(?:```\w*\s{1,20})?"
     r"""[`"']?(\S{6,4000}?)[`"']?(?=[ \r]{0,3}$|\\n)"""
 )
-_LABEL_ENDS = (":\n", ":\r", ": \n", ":**", "**:", "`:", " is", " was ", " has ", " for ", " below", " (")
+_LABEL_ENDS = (
+    ":\n",
+    ":\\n",
+    ":\r",
+    ": \n",
+    ":**",
+    "**:",
+    "`:",
+    " is",
+    " was ",
+    " has ",
+    " for ",
+    " below",
+    " (",
+)
 _COLUMN = pattern(r"(?m)(?:\t|  )[ \t]{0,60}(\S{6,4000}?)(?=[ \r]{0,3}$|\\n)")
 _BESIDE_USER = pattern(
     r"""@[\w.-]{3,60}[`*]{0,2} / [`*]{0,2}([^\s`*"\\]{6,200})"""
@@ -56,6 +71,7 @@ _MORE_WORDS = pattern(r"(?: [a-z]{2,20}){0,8}")
 _PROVIDERS = ("google", "github", "gitlab", "apple", "microsoft", "facebook", "oauth", "saml", "oidc")
 _CHANGES = ("set ", "setting ", "change", "update", "rotate")
 _DESCRIBING = ("should be", "will be", "must be", "to be", "defaults to", "→")
+_PARTICIPLES = ("é", "ée", "ado", "ada", "ido", "ida", "iert", "hasht", "sselt")  # "vérifié", "cifrada"
 _ACCOUNTS = ("user", "login", "log in", "account", "admin")
 
 
@@ -68,7 +84,9 @@ def find(text: str, low: str, word: str) -> Spans:
             # Only what is plainly a password may be a plain word.
             plain = len(noun[0]) > 6 or noun[0] in ("passwd", "pw") or before.endswith("mot de ")
             password = word in ("pass", "pw")
-            if span := _after(text, low, noun.end(), before, password, plain):
+            if names.is_public(word, before.rstrip().rpartition(" ")[2]):
+                pass  # a cache key
+            elif span := _after(text, low, noun.end(), before, password, plain):
                 yield span
             elif (low.startswith(_LABEL_ENDS, noun.end()) or before.endswith("api ")) and ":" in low[
                 at : at + 110
@@ -105,9 +123,12 @@ def _after(text: str, low: str, at: int, before: str, password: bool, plain: boo
     account = any(word in before for word in _ACCOUNTS)
     if not plain and not account:
         return None
-    span = _secret(
-        text, at + 1, password, plain and (before.startswith("machine ") or text.startswith("'", at + 1))
+    is_code = text.startswith(("`", '"', '\\"'), at + 1) and before.endswith(("with ", "with the ", "and "))
+    in_netrc = before.startswith("machine ") or (
+        not before.strip() and "machine " in low[max(0, at - 150) : at]
     )
+    is_literal = is_code or in_netrc or text.startswith("'", at + 1)
+    span = _secret(text, at + 1, password, plain and is_literal)
     return span if span and (text[span[0]].isalnum() or account) and span[1] - span[0] >= 6 else None
 
 
@@ -156,6 +177,9 @@ def find_logins(text: str, low: str, word: str) -> Spans:
         match = _LOGIN.match(low, at)
         if not match or low.startswith(_PROVIDERS, match.end()):
             continue
+        user = match[0].rpartition(" ")[2]
+        if match[1] == "/" and "." in user and "@" not in user:
+            continue  # a host and a path
         spaced = match[1] == " / "
         span = _secret(
             text, match.end(), True, spaced and any(w in match[0] for w in (" with ", " as ", " are ", ":"))
@@ -169,7 +193,10 @@ def find_beside_user(text: str, low: str) -> Spans:
     for match in _BESIDE_USER.finditer(low):
         start, end = match.span(1 if match[1] else 2)
         value = text[start:end].rstrip(".,;)")
-        if is_password_like(value):
+        is_word = (
+            match[2] and len(value) >= 8 and value.isalpha() and not is_ordinary(value.lower(), last=True)
+        )
+        if is_word or is_password_like(value):
             yield start, start + len(value)
 
 
@@ -206,7 +233,7 @@ def _secret(text: str, at: int, password: bool, plain: bool) -> Span | None:
     end = at + len(value)
     if _is_unusual(value, password):
         return at, end
-    if not plain or not is_wordlike(value) or len(value) < 4:
+    if not plain or not is_wordlike(value) or len(value) < 4 or value.endswith(_PARTICIPLES):
         return None
     more = _MORE_WORDS.match(text, end)
     rest = more[0].split() if more else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from holdover import lazy
 from holdover.lazy import pattern
 from holdover.redact.values import LONG_RUN, is_placeholder, is_random
 from holdover.redact.vendors import SHAPES
@@ -12,14 +13,15 @@ from holdover.redact.vendors import SHAPES
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
+    from holdover.redact import labels
     from holdover.redact.values import Span, Spans
-
+else:
+    labels = lazy.module("holdover.redact.labels")
 
 _ESCAPE = pattern(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{0,3}[mK]")
 _VALUE = pattern(r"[A-Za-z0-9_.+/~-]*[A-Za-z0-9_+/-]=*")
 _DISCORD = pattern(r"[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}")
 _SHORTEST_DISCORD = 58
-_NOUNS = ("bearer ", "token ", "api key ", "apikey ", "secret ", "secret key ", "access key ", "_key ")
 _IDS = ("toolu_", "call_", "msg_", "req_", "srvtoolu_")
 
 
@@ -82,10 +84,8 @@ def _unprefixed(text: str, low: str, start: int, end: int) -> Span | None:
         return start, end  # a Telegram bot's id and secret
     if end - start >= _SHORTEST_DISCORD and text[start] in "MNO" and (match := _DISCORD.match(text, start)):
         return match.span()
-    if before == " " and low.endswith(_NOUNS, 0, start) and (match := _VALUE.match(text, start)):
-        bearer = low.endswith("bearer ", 0, start)
-        if is_random(match[0]) and not match[0].startswith(_IDS) and (bearer or "/" not in match[0][:20]):
-            return match.span()
+    if low.endswith("bearer ", 0, start) and (match := _VALUE.match(text, start)) and is_random(match[0]):
+        return match.span()
     assigned = before == "=" or (before in ('"', "'") and "=" in text[start - 4 : start])
     if assigned and _is_variable(text, start) and (match := _VALUE.match(text, start)):
         # Under any name in an env file. Hashes and UUIDs have only one case.
@@ -100,5 +100,6 @@ def _is_variable(text: str, at: int) -> bool:
     before = text[max(0, at - 40) : at].rstrip("\"'")
     name = before[:-1]
     name = name[len(name.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")) :]
-    public = any(word in name for word in ("PUBLIC", "_ID", "HASH", "SHA", "SUM", "DIGEST", "FINGERPRINT"))
-    return before.endswith("=") and len(name) >= 3 and name.isupper() and not public
+    if not (before.endswith("=") and len(name) >= 3 and name.isupper()):
+        return False
+    return "PUBLI" not in name and not name.endswith("SUM") and labels.in_words(name).says != labels.OTHER

@@ -25,6 +25,7 @@ _WEBHOOK_HINTS = ("hook", "ifttt", "vercel", "hc-ping")
 _SIGNATURE = pattern(
     r"(?i)[?&;](?:sig|(?:x-amz-|x-goog-)?signature|code|jwt|j?session_?(?:id)?)=([\w%+/=.~-]{16,})"
 )
+_EXAMPLES = ("user:password@", "username:password@", "user:pass@")
 _GO_DSN = pattern(r"""[\w.-]:([^\s"`]+)$""")
 
 
@@ -33,7 +34,7 @@ def find(text: str) -> Spans:
         url, at = match[1], match.start(1)
         if "@" in url:
             start, end = _credential(url[:2000])
-            if end > start and not is_placeholder(url[start:end]):
+            if end > start and not is_placeholder(url[start:end]) and not url.startswith(_EXAMPLES):
                 yield at + start, at + end
         if any(hint in url for hint in _WEBHOOK_HINTS) and (hook := _WEBHOOK.match(url)):
             yield at + hook.start(1), at + hook.end(1)

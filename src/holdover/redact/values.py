@@ -22,7 +22,9 @@ _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»"
 _QUOTE_REACH = 4000
 _REFERENCE = pattern(
     r"\\?\$(?:[{(]|(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[:/.$\\-]))"
-    r"|[#%]?\{(?:$|[{%}]|[\w.]+(?:$|[}\[(:]))|<[^>]*>$|<[A-Za-z_<-]+$|%(?:\w+%$|[a-z]$|\()|\[[A-Za-z _-]*\]?$"
+    r"|[#%]?\{(?:$|[{%}]|[\w.]+(?:$|[}\[(:]))|<[^>]*>$|<[A-Za-z_<-]+$"
+    r"|%(?:\w+%$|[a-z\d]$|\(|env\()|\[[A-Za-z _-]*\]?$"
+    r"|__[A-Z_]+__$|</|!(?:secret|vault|Ref|Sub|GetAtt|ENV)$"
 )
 _PIECES = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _TECHNICAL = pattern(
@@ -36,7 +38,7 @@ _TECHNICAL = pattern(
 )
 _EMPTY = frozenset(
     """null none nil undefined true false yes no on off n/a na todo tbd unset empty redacted hidden masked
-    placeholder required optional missing read-only string str""".split()  # noqa: SIM905
+    placeholder required optional missing read-only string str changeme change_me change-me""".split()  # noqa: SIM905
 )
 _HINTS = ("your", "insert-", "replace-", "paste-", "enter-")
 
@@ -59,27 +61,38 @@ def is_placeholder(value: str) -> bool:
         or not low.strip("x*•.…~-_?#=|>[]{}()\\/,;:'\"`$ ")
     ):
         return True
-    if low[0] in "$<{%[#\\" and _REFERENCE.match(value[:200]):
+    if low[0] in "$<{%[#\\_!" and _REFERENCE.match(value[:200]):
         return True
-    if low.endswith(("...", "…", "***", "xxxx")) and len(low.rstrip(".…*x")) <= 13:
+    if low.endswith(("...", "…", "***", "_xxx", "-xxx", "xxxx")) and len(low.rstrip(".…*x")) <= 13:
+        return True
+    if "****" in low or low.endswith("redacted") or ("..." in low and "<" in low):  # masked or cut short
         return True
     letters = low.replace("_", "").replace("-", "").replace(" ", "")
     return letters.isalpha() and (
         low.replace("_", "-").replace(" ", "-").startswith(_HINTS)
         or "your-" in low
+        or " your " in low
         or low.endswith(("_here", "-here"))
     )
 
 
 def is_path(value: str) -> bool:
     """Whether the value says where something is: a file or a URL."""
-    if value.startswith(("~/", "./", "../", "http://", "https://", "op://", "arn:")) or value[1:3] == ":\\":
+    if (
+        value.startswith(("~/", "./", "../", "http://", "https://", "op://", "arn:", "vault:"))
+        or value[1:3] == ":\\"
+    ):
         return True
     if value.endswith((".pem", ".key", ".json", ".txt", ".p12", ".pub", ".yaml", ".yml", ".env", ".crt")):
         return True
     # Base64 can start with a slash too, but not with a folder's name.
     folder = value[1:].partition("/")[0]
     return value[:1] == "/" and folder.isalpha() and (folder.islower() or folder.istitle())
+
+
+def is_rule(value: str) -> bool:
+    """Whether the value says what a password must be like: `required|min:8`, a regular expression."""
+    return value.startswith(("required|", "nullable|", "sometimes|", "/^", "^(", "^[")) or value == "hashed"
 
 
 def is_version(value: str) -> bool:
@@ -106,14 +119,14 @@ def is_random(value: str) -> bool:
     size = sum(map(len, parts))
     if size < 8:
         return False
-    wordy = sum(len(part) for part in parts if len(part) > 2 and part.isalpha() and _has_vowels(part))
+    wordy = sum(len(part) for part in parts if len(part) > 2 and part.isalpha() and has_vowels(part))
     numbers = sum(part.isdigit() for part in parts)
     if numbers == len(parts):
         return size >= 16
     return wordy < size * (0.8 if numbers > 2 else 0.5) or (len(parts) > 5 and size < 3 * len(parts))
 
 
-def _has_vowels(word: str) -> bool:
+def has_vowels(word: str) -> bool:
     return sum(map(word.lower().count, "aeiouy")) * 6 >= len(word)
 
 

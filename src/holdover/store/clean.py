@@ -46,8 +46,9 @@ _NOUNS = (
     "openssl rand",
     "pwgen",
 )
-# These name a secret to look for it, test it or send it.
-_NEVER_PRINT = ("cd", "git", "ls", "find", "fd", "rg", "grep", "sed", "pytest", "curl", "wget")
+# These name a secret to find its file, test it or send it.
+_NEVER_PRINT = ("cd", "git", "ls", "find", "fd", "pytest", "curl", "wget")
+_PICKERS = ("grep", "egrep", "rg", "sed", "awk", "yq")
 
 
 @lru_cache(1024)
@@ -109,17 +110,20 @@ def clean_data(data: dict[str, Any], event: Event) -> dict[str, Any]:
             output = _OWN_BLOCK.sub("", output)
         end = FILE_END if len(output) > 2 * FILE_END and shell.prints_files(event.text) else OUTPUT_END
         cleaned["output"] = redact_excerpt(printable(output), end, end).rstrip()
-        if event.kind == "command" and _prints_secret(event.text):
-            cleaned["output"] = outputs.redact_output(cleaned["output"], event.text)
+        if event.kind == "command":
+            cleaned["output"] = _without_printed_secrets(cleaned["output"], event.text)
     return cleaned
 
 
-def _prints_secret(command: str) -> bool:
+def _without_printed_secrets(output: str, command: str) -> str:
     if not any(map(command.lower().__contains__, _NOUNS)):
-        return False
-    return any(
-        outputs.prints_secret(words) for words in shell.programs(command) if words[0] not in _NEVER_PRINT
-    )
+        return output
+    programs = shell.programs(command)
+    if any(outputs.prints_secret(words) for words in programs if words[0] not in _NEVER_PRINT + _PICKERS):
+        return outputs.redact_output(output, command)
+    if any(outputs.picks_secret(words) for words in programs if words[0] in _PICKERS):
+        return outputs.redact_picked(output, command)
+    return output
 
 
 def _is_own(event: Event) -> bool:
