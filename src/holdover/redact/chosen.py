@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _PART = r"[\w!#$%&*@^?+.~-]"
 _REST = pattern(f"(?a){_PART}*")  # ASCII, so that a word of another script ends it
 _WITH_DIGIT = pattern(rf"(?a)(?<!{_PART})(?={_PART}{{0,40}}?\d){_PART}{{7,}}")
+_DIGIT = pattern(r"[0-9]")
 _UNMISTAKABLE = pattern(r"[A-Z][a-z]{2,}!(?:[A-Z][a-z]{2,})+\d+")  # needs no word beside it
 _ACCOUNT = pattern(
     r"(?i)user|admin|root|account|connect|sudo|wifi|sql|jdbc|dsn|ldap|smtp|ftp|ssh|keychain|keystore"
@@ -42,6 +43,8 @@ def find_decorated(text: str, symbols: list[int]) -> Spans:
             continue
         start = at - _length(text[max(0, at - 65) : at][::-1])
         end = at + _length(text[at : at + 65])
+        if end - start < looks.SHORTEST_CHOSEN:
+            continue
         span = _trimmed(text, start, end)
         if looks.chosen(text[span[0] : span[1]]) == looks.DECORATED and _is_for_access(text, *span):
             yield span
@@ -87,14 +90,12 @@ def find_numbered(text: str, low: str, word: str) -> Spans:
     while at >= 0:
         stop = text.find("\n", at, at + 160)
         stop = at + 160 if stop < 0 else stop
-        for match in _WITH_DIGIT.finditer(text, at, stop + 65):
-            start, end = _trimmed(text, *match.span())
-            if (
-                start < stop
-                and looks.chosen(text[start:end]) == looks.NUMBERED
-                and _is_given(text, start, end)
-            ):
-                yield start, end
+        limit = stop + _length(text[stop : stop + 65])  # the end of a word that `stop` cuts
+        if _DIGIT.search(text, at, limit):
+            for match in _WITH_DIGIT.finditer(text, at, limit):
+                start, end = _trimmed(text, *match.span())
+                if looks.chosen(text[start:end]) == looks.NUMBERED and _is_given(text, start, end):
+                    yield start, end
         at = low.find(word, stop)
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from holdover.lazy import pattern
 from holdover.redact import keys
 from holdover.redact.scan import find, redact, replace
+from holdover.redact.values import MARK
 
 _GAP = "\n…\n"
 _CONTEXT = 200  # a name can stand a line or two from its value
+_SEAM = 400  # how far from the gap the two ends can bear on each other
 _LINE_REACH = 4096
 _KEY_REACH = 65536
 _UNBROKEN = pattern(r"[\w+/=.%~-]*")
@@ -22,7 +24,12 @@ def redact_excerpt(text: str, head: int, tail: int) -> str:
         raise ValueError(f"head and tail must not be negative, got {head} and {tail}")
     if len(text) <= head + tail + len(_GAP):
         return redact(text)
-    return redact(_head(text, head) + _GAP + _tail(text, tail))
+    first, last = _head(text, head), _tail(text, tail)
+    excerpt = first + _GAP + last
+    # Both ends have been searched. If nothing was replaced, only the text around the gap is new.
+    if MARK in excerpt or find(first[-_SEAM:] + _GAP + last[:_SEAM]):
+        return redact(excerpt)
+    return excerpt
 
 
 def _head(text: str, size: int) -> str:

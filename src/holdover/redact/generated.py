@@ -12,9 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.redact.values import Spans
 
-_SHAPE = bytes(97 if c < 128 and (chr(c).isalnum() or chr(c) in "_-.+/~") else 32 for c in range(256))
 # Nearly every random value has one of these, and few paths and names have.
-_STIRRED = pattern(r"[0-9A-Z](?:(?<=[0-9])[A-Za-z]|[a-z][A-Z])")
+_REST_OF_LONG_RUN = rb"[aA0-]*(?<=[aA0-]{16})"
+_DIGIT_THEN_LETTER = pattern(rb"0[aA]" + _REST_OF_LONG_RUN)
+_LONE_SMALL_LETTER = pattern(rb"AaA" + _REST_OF_LONG_RUN)
 _PADDING = pattern(r"={1,2}(?![\w=])")
 _ESCAPE = pattern(r"(?<=\\)[nrt]")
 _NEXT_IN_LIST = pattern(r"""(?:\\n|[\s"',\\]){1,40}(?:- ["']?)?""")
@@ -38,9 +39,10 @@ _COMMIT_LENGTH = 40
 _KEY_LENGTH = 32
 
 
-def find(text: str) -> Spans:
+def find(text: str, kinds: bytes) -> Spans:
+    """`kinds` is the text in `shapes.KINDS`."""
     last = 0  # the end of the last secret
-    for start, stop in _runs(text):
+    for start, stop in _runs(text, kinds):
         value = text[start:stop].rstrip(".")
         end = start + len(value)
         if value.startswith("//"):
@@ -53,15 +55,13 @@ def find(text: str) -> Spans:
                 last = end
 
 
-def _runs(text: str) -> Spans:
-    shape = text.encode("ascii", "replace").translate(_SHAPE) + b" "
-    start = shape.find(LONG_RUN)
-    while start >= 0 and (sign := _STIRRED.search(text, start)):
-        start = shape.rfind(b" ", start, sign.start()) + 1 or start
-        stop = shape.find(b" ", start)
-        if stop - start >= len(LONG_RUN):
-            yield start + bool(_ESCAPE.match(text, start)), stop
-        start = shape.find(LONG_RUN, stop)
+def _runs(text: str, kinds: bytes) -> Spans:
+    signs = [*_DIGIT_THEN_LETTER.finditer(kinds), *_LONE_SMALL_LETTER.finditer(kinds)]
+    floor = 0
+    for stop in sorted({sign.end() for sign in signs}):
+        start = max(kinds.rfind(b" ", floor, stop), kinds.rfind(b"!", floor, stop)) + 1
+        yield start + bool(_ESCAPE.match(text, start)), stop
+        floor = stop
 
 
 def _in_url(address: str, end: int) -> Spans:

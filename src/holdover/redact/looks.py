@@ -16,6 +16,8 @@ MIXED = 3
 NUMBERED = 4  # pebble1987, N0rthWind, Rainy-Tram-62
 DECORATED = 5  # Pebble!Beach9
 
+SHORTEST_CHOSEN = 7
+
 _UUID = pattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _GROUPED = pattern(r"(?=(?:.*?[A-Z]\d){3})[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){3,7}")  # a licence
 _WALLET_KEY = pattern(r"0x[0-9a-fA-F]{64}")
@@ -82,19 +84,21 @@ def generated(value: str) -> int:
     return MIXED if is_noise and _UNBROKEN.search(body) else ORDINARY
 
 
+@lru_cache(maxsize=1024)
 def chosen(value: str) -> int:
     """DECORATED, NUMBERED or ORDINARY."""
-    if not 7 <= len(value) <= 64 or not value.isascii() or " " in value or _NOT_CHOSEN.fullmatch(value):
-        return ORDINARY
-    letters = sum(map(str.isalpha, value))
-    if letters < 3 or is_placeholder(value):
+    if not SHORTEST_CHOSEN <= len(value) <= 64 or not value.isascii() or " " in value:
         return ORDINARY
     has_digit = any(map(str.isdigit, value))
+    inner = "!" in value[:-1] or "&" in value[:-1] or "%" in value[:-1]  # Foo#bar and Foo$Bar are code
+    if not (has_digit or inner) or sum(map(str.isalpha, value)) < 3:
+        return ORDINARY
+    if _NOT_CHOSEN.fullmatch(value) or is_placeholder(value):
+        return ORDINARY
     one_case = value.islower() or value.isupper()
     if _SYMBOL.search(value):
-        inner = any(mark in value[:-1] for mark in "!&%")  # Foo#bar and Foo$Bar are code
-        return DECORATED if has_digit or (inner and not one_case) else ORDINARY
-    if not has_digit or value.isupper() or (one_case and not value.isalnum()):
+        return DECORATED if has_digit or not one_case else ORDINARY
+    if value.isupper() or (one_case and not value.isalnum()):
         return ORDINARY  # a ticket, a host, a style's class
     if _TECHNICAL.search(value) or _HEX_PART.search(value) or not is_password_like(value):
         return ORDINARY

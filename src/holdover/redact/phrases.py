@@ -21,8 +21,12 @@ _RECOVERY = pattern(
 )
 
 
-def find_pins(text: str) -> Spans:
-    return (match.span(1) for match in _PIN.finditer(text))
+def find_pins(text: str, low: str) -> Spans:
+    at = low.find("pin")
+    while at >= 0:
+        if match := _PIN.match(text, at):
+            yield match.span(1)
+        at = low.find("pin", match.end() if match else at + 1)
 
 
 def find_recovery_phrases(low: str) -> Spans:

@@ -7,6 +7,7 @@ looks only a bounded distance around its trigger or else moves past what it read
 from __future__ import annotations
 
 from holdover import lazy
+from holdover.redact import shapes
 from holdover.redact.values import FOREIGN, LATIN, LONG_RUN, MARK
 
 TYPE_CHECKING = False
@@ -39,9 +40,8 @@ else:  # the few lines that a brief redacts trigger few of the rules
     tokens = lazy.module("holdover.redact.tokens")
     urls = lazy.module("holdover.redact.urls")
 
-# Maps every character of a token to "a", so that one substring search finds a long run of them.
-_SHAPE = bytes(97 if c < 128 and (chr(c).isalnum() or chr(c) in "_-.") else 32 for c in range(256))
-_SYMBOL_IN_WORD = lazy.pattern(r"[!#$%&*@^](?<=[A-Za-z0-9].)")
+_SYMBOL_IN_WORD = lazy.pattern(rb"!(?<=[aA0]!)")  # in shapes.KINDS
+_QUOTED_ARGUMENT = lazy.pattern(r"""\((?:'|\\?")""")
 _WORDS = ("pass", "pw", "key", "token", "secret", "cred")
 _SHORT_RUN = b"a" * 12  # base64 is broken up by "/" and "+"
 _WORDS_BEFORE_OPERATOR = ("auth", "cookie", "dsn", "salt", "psk")
@@ -66,13 +66,24 @@ def find(text: str) -> list[Span]:
     # Only ASCII letters are lowered: str.lower() is slow on the rest, and can change the length.
     low = text.lower() if plain else text.encode(errors="replace").lower().decode()
     spans: list[Span] = []
-    shape = text.encode("ascii", "replace").translate(_SHAPE)
-    if shape.find(LONG_RUN) >= 0:
-        spans += tokens.find(text, low, shape)
-    if _SHORT_RUN in shape:
-        spans += generated.find(text)
-    spans += _made_up(text, low)
-    if named := [*filter(low.__contains__, _WORDS)]:
+    encoded = text.encode("ascii", "replace")
+    runs, kinds = encoded.translate(shapes.RUNS), encoded.translate(shapes.KINDS)
+    if _SHORT_RUN in runs:
+        if LONG_RUN in runs:
+            spans += tokens.find(text, low, runs)
+        spans += generated.find(text, kinds)
+    if b"!" in kinds and (symbols := [match.start() for match in _SYMBOL_IN_WORD.finditer(kinds)]):
+        spans += chosen.find_decorated(text, symbols)
+    named = [*filter(low.__contains__, _WORDS)]
+    has_log = "log" in low
+    if b"0" in kinds:
+        for word in filter(low.__contains__, _before_passwords(low, named, has_log)):
+            spans += chosen.find_numbered(text, low, word)
+        if "pin" in low:
+            spans += phrases.find_pins(text, low)
+    if "mnemonic" in low or "phrase" in low:
+        spans += phrases.find_recovery_phrases(low)
+    if named:
         spans += _named(text, low, named)
     if ":" in text or "=" in text or "(" in text:
         for word in _WORDS_BEFORE_OPERATOR:
@@ -86,14 +97,18 @@ def find(text: str) -> list[Span]:
             spans += urls.find_without_scheme(text)
     if "-" in text and " -" in text:
         spans += commands.find(text)
+        if " -u " in low:
+            spans += chosen.find_numbered(text, low, " -u ")
     if "'" in text and "identified " in low:
         spans += commands.find_sql(low)
-    if "log" in low:
+    if has_log:
         spans += _logins(text, low)
     if ("/" in text or ":" in text) and "sign" in low:
         spans += sentences.find_logins(text, low, "sign")
-    if "@" in text and " / " in text:
-        spans += sentences.find_beside_user(text, low)
+    if "/" in text and " / " in text:
+        spans += chosen.find_numbered(text, low, " / ")
+        if "@" in text:
+            spans += sentences.find_beside_user(text, low)
     for word in LATIN if plain else FOREIGN:
         if word[0] in low and word in low:  # one character is found much faster
             spans += sentences.find_foreign(text, low, word)
@@ -101,28 +116,22 @@ def find(text: str) -> list[Span]:
     return spans
 
 
-def _made_up(text: str, low: str) -> Spans:
-    """The rules for passwords, PINs and phrases that no name is given to."""
-    if symbols := [match.start() for match in _SYMBOL_IN_WORD.finditer(text)]:
-        yield from chosen.find_decorated(text, symbols)
-    for word in filter(low.__contains__, _before_passwords(low)):
-        yield from chosen.find_numbered(text, low, word)
-    if "pin" in low:
-        yield from phrases.find_pins(text)
-    if "mnemonic" in low or "phrase" in low:
-        yield from phrases.find_recovery_phrases(low)
-
-
-def _before_passwords(low: str) -> list[str]:
-    """What a password can follow on its line. One search rules out each group."""
-    cues = ["pw", "secret", "unlock", "crypt", "admin:", " / ", " -u "]
-    if "pass" in low:
+def _before_passwords(low: str, named: list[str], has_log: bool) -> list[str]:
+    """What a password can follow on its line. What is known, or one character, rules out most groups."""
+    cues = ["unlock", "crypt"]
+    if "pw" in named:
+        cues.append("pw")
+    if "secret" in named:
+        cues.append("secret")
+    if "pass" in named:
         cues += "passw", "passph", "_pass", "/pass", "pass "
-    if "log" in low:
+    if has_log:
         cues += "login", "log in"
+    if ":" in low:
+        cues.append("admin:")
     if "user " in low:
         cues += "add_user", "adduser", "setuser"
-    if "(" in low and ("('" in low or '("' in low or '(\\"' in low):
+    if "(" in low and _QUOTED_ARGUMENT.search(low):
         cues += "', '", '", "', '", \\"'  # the argument after a user's name
     return cues
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from holdover import lazy
 from holdover.lazy import pattern
@@ -34,9 +34,21 @@ def _by_start() -> dict[str, list[tuple[str, str]]]:
     return index
 
 
-def find(text: str, low: str, shape: bytes) -> Spans:
-    """`shape` has "a" for each letter, digit, "_", "-" and "." of the text, and a space for the rest."""
+@lru_cache(maxsize=1024)  # most runs are names of files and functions, which come back again and again
+def _prefixes_in(run: str) -> list[tuple[int, str, str]]:
+    """(offset, prefix, shape) for each vendor's prefix that opens a part of the run."""
     index = _by_start()
+    found = []
+    at = 0
+    for part in run.replace("-", "_").replace(".", "_").split("_"):
+        if part[:2] in index and len(run) - at >= len(LONG_RUN):
+            found += [(at, prefix, body) for prefix, body in index[part[:2]] if run.startswith(prefix, at)]
+        at += len(part) + 1
+    return found
+
+
+def find(text: str, low: str, shape: bytes) -> Spans:
+    """`shape` is the text in `shapes.RUNS`."""
     start = shape.find(LONG_RUN)
     while start >= 0:
         end = shape.find(b" ", start)
@@ -45,19 +57,14 @@ def find(text: str, low: str, shape: bytes) -> Spans:
         if start and text[start - 1] in "\\%[;" and (escape := _ESCAPE.match(text, start)):
             start = escape.end()
         done = 0
-        at = start
-        for part in text[start:end].replace("-", "_").replace(".", "_").split("_"):
-            if part[:2] in index and at >= done and end - at >= 16:
-                for prefix, body in index[part[:2]]:
-                    if text.startswith(prefix, at) and (
-                        match := re.compile(body).match(text, at + len(prefix))
-                    ):
-                        done = match.end()
-                        if _is_real(text, at, match[0]):
-                            yield at, done
-                        break
-            at += len(part) + 1
-        cued = text[start - 1] in " :=\"'" or end - start >= _SHORTEST_DISCORD
+        for offset, prefix, body in _prefixes_in(text[start:end]):
+            at = start + offset
+            if at >= done and (match := re.compile(body).match(text, at + len(prefix))):
+                done = match.end()
+                if _is_real(text, at, match[0]):
+                    yield at, done
+        cued = text[start - 1] in ":=\"'" or low[start - 7 : start] == "bearer "
+        cued = cued or end - start >= _SHORTEST_DISCORD
         if cued and not done and (span := _unprefixed(text, low, start, end)):
             yield span
             done = span[1]
