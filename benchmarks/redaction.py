@@ -2,7 +2,8 @@
 
 usage: python -m benchmarks.redaction [--held-out] [--show] [FOLDER]
 
-The held-out set measures only as long as no rule is fitted to it, so only its totals are printed.
+--held-out scores the second set. It measures only as long as no rule is fitted to it, so only its totals
+are printed. The rules were fitted to the other two.
 
 FOLDER holds .jsonl transcripts; the default is ../shared/public/transcripts. --show prints every hit,
 secrets included, so that false hits can be told from true ones.
@@ -79,10 +80,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?", type=Path, default=PUBLIC)
     parser.add_argument("--show", action="store_true", help="print each hit with the text before it")
-    parser.add_argument("--held-out", action="store_true", help="score the held-out set too")
+    parser.add_argument("--held-out", action="store_true", help="score the second set too")
     options = parser.parse_args()
-    for name in ("open", "held_out") if options.held_out else ("open",):
-        score(name)
+    score("open")
+    score("held_out")
+    if options.held_out:
+        score("second")
     if options.folder == PUBLIC and PUBLIC.is_dir():
         touched(public.HOME)
         touched(PUBLIC.parent / "chains" / "home")

@@ -26,7 +26,7 @@ _GENERATORS = {
 
 
 def load(name):
-    """The "open" or the "held_out" set."""
+    """The rules were fitted to the "open" and the "held_out" set, and not to the "second"."""
     lines = (FOLDER / f"settings_{name}.jsonl").read_text(encoding="utf-8").splitlines()
     return [json.loads(line) for line in lines]
 

@@ -61,8 +61,9 @@ def test_look_alikes_stay():
     assert list(map(redact, texts)) == texts
 
 
-def test_case_47_the_open_set_is_stored_without_a_leak_or_a_loss():
-    assert list(filter(redaction_sets.is_wrong, redaction_sets.load("open"))) == []
+@pytest.mark.parametrize("name", ["open", "held_out"])
+def test_case_47_the_fitted_sets_are_stored_without_a_leak_or_a_loss(name):
+    assert list(filter(redaction_sets.is_wrong, redaction_sets.load(name))) == []
 
 
 @pytest.mark.parametrize("form", ["the new token is {}", 'Fernet(b"{}")', "API key\n{}"])

@@ -6,9 +6,11 @@ from holdover.lazy import pattern
 from holdover.redact import labels, looks, names, records, sentences
 from holdover.redact.english import is_ordinary
 from holdover.redact.values import (
+    is_measure,
     is_password_like,
     is_path,
     is_placeholder,
+    is_product,
     is_random,
     is_rule,
     is_version,
@@ -35,17 +37,27 @@ _VARIABLE = pattern(r"[A-Z_]+")
 _BLOCK = pattern(r"[|>][+-]?\r?\n( +)(\S.*(?:\n\1.+)*)")
 _BARE = pattern(r"""(?:[^\s"'`\\\x1b]+|\\(?![nrt"'\\])|(?<=\w)["'`](?=\w))+""")
 _NEXT_FIELD = pattern(r"[&;,][\w .-]{1,30}=|&amp;|&&|</|;$")
-_CODE = pattern(r"[&*!@(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[\w$]+)*(?:!?[(\[]|<[A-Za-z])|[(\[{]")
+_CODE = pattern(
+    r"[&*!@(\[{]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[\w$]+)*(?:!?[(\[]|<(?:[A-Za-z\[(&*]|$))|[(\[{]"
+)
 _MEMBER = pattern(r"[A-Za-z_$][A-Za-z_]*\d{0,2}(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+!?$")
 _NUMBERED_NAME = pattern(r"[A-Za-z][a-z]+\d+(?:[A-Z][a-z]{2,})+$")  # ed25519Seed
 _NUMBERED_TYPE = pattern(r"(?:[Uu]?[Ii]nt|Base|Utf)\d+[A-Za-z]*$")
 _SCHEME = pattern(r"(?i)(bearer|basic|[\w-]{0,20}(?:token|key)|bot|negotiate|ntlm|oauth|ssws|splunk|dpop) +")
 _MORE_WORDS = pattern(r"(?m)(?: [a-z]{2,20}){2,23}(?=\r?$|\\n)")
+_ANOTHER_WORD = pattern(r" [A-Za-z\[]")
+# The old value and the arrow, in a plan or a log of changes.
+_REPLACED = pattern(
+    r"""(?:\((?:sensitive|known|not )[a-z ]{0,20}\)|\\?"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\s()]{1,200})"""
+    r" (?:->|=>|→) "
+)
+_ASKING_VERBS = words("get read ask prompt enter find load fetch require validate test")
 _SECRET_OBJECT = pattern(r"[a-z0-9.-]*(?:creds|credentials|tls|certs?|-password)(?:-[a-z0-9]{1,10})*|id=.*")
 _LOCATION = pattern(r"[a-z]{2,20}[/:][a-z0-9_./:-]*|id_[a-z0-9]{3,8}")  # of an object, a row, an SSH key
 _SETTING_VERBS = words("set with make check verify hash encode change update")
 _COOKIE = pattern(r"""([\w.%-]{1,80})=("[^\s;"]+"|[^\s;"'`\\]*)(?:; ?)?""")
 _COOKIE_ATTRIBUTES = words("path domain expires max-age samesite priority locale lang theme")
+_QUOTES = ('"', "'", '\\"')
 _FALLBACKS = ("|| ", "?? ", "?: ", "or ")
 _SETTERS = ("env ", "set ", "setenv ", "setx ", "-x ", "-gx ", "#define ")
 
@@ -64,6 +76,8 @@ def find(text: str, low: str, word: str) -> Spans:
         name, operator, at = text[start : match.end(1)], match[2] or match[3] or " ", match.end()
         before = low[max(0, start - 12) : start]
         in_prose = operator == " " and name.isalpha() and name != "requirepass" and text[match.end(1)] == " "
+        if operator == " " and text.startswith(_QUOTES, at) and _is_directive(text, start, name, at):
+            operator, in_prose = "=", False
         if (not in_prose or before.endswith((":", "<"))) and (kind := _kind(name, operator, before)):
             if kind == names.COOKIE:
                 spans = list(_cookies(text, at)) if operator in ":=" else []
@@ -73,10 +87,37 @@ def find(text: str, low: str, word: str) -> Spans:
                 if not span and operator == " " and "_" in name and name.isupper() and kind >= names.LIKELY:
                     span = sentences.after_variable(text, low, start, match.end(1))
                 spans = [span] if span else []
+                if operator in ":=" and (span := _new_value(text, at, name, kind)):
+                    spans.append(span)
             for span in spans:
                 yield span
                 at = span[1]
         at = low.find(word, at)
+
+
+def _is_directive(text: str, start: int, name: str, at: int) -> bool:
+    """Whether only spaces give the quotation at `at` to the name, as in nginx, Gradle or nmcli."""
+    kind = names.kind_of(name)
+    is_header = kind == names.AUTHORIZATION or (kind == names.LIKELY and name.lower().startswith("x-"))
+    is_password = kind == names.PASSWORD and len(name) > 4 and name[0] != "-"  # `pass "…"` reports a test
+    if not (is_header or is_password) or text[start + len(name) : at].strip(" \t"):
+        return False
+    span = quoted(text, at)
+    if not span or not text[span[0]].isalnum() or pieces(name)[0] in _ASKING_VERBS:
+        return False
+    if is_ordinary(text[span[0] : span[1]].lower(), last=True):
+        return False
+    earlier = text[max(0, start - 40) : start].rpartition("\n")[2].lower().split()
+    return is_header or not (earlier and is_ordinary(earlier[-1]))  # a sentence has its own rules
+
+
+def _new_value(text: str, at: int, name: str, kind: int) -> Span | None:
+    """The secret after the arrow of `password = "old" -> "new"`."""
+    old = _REPLACED.match(text, at)
+    span = _value(text, old.end(), name, kind, ":", "") if old else None
+    if span and (text[span[0] - 1] in "\"'" or is_password_like(text[span[0] : span[1]])):
+        return span
+    return None
 
 
 def _kind(name: str, operator: str, before: str) -> int:
@@ -87,6 +128,8 @@ def _kind(name: str, operator: str, before: str) -> int:
         return names.HARMLESS  # "cache key: …"
     if name in ("pass", "--pass", "pw") and operator in ":=":
         # "All tests pass: …", "one more pass: …", `const pass = score > 1`, `DEBUG=pw:api`.
+        if follows_word and before.split()[-1] in names.ROUNDS:
+            return names.HARMLESS
         in_sentence = follows_word and ":" not in before
         if in_sentence or before.endswith("=") or (name == "--pass" and operator == ":"):
             return names.LIKELY
@@ -204,8 +247,9 @@ def _is_secret_literal(value: str, kind: int, variable: bool) -> bool:
 
 def _is_harmless(value: str) -> bool:
     # The password in a URL and the body of a key have rules of their own.
-    elsewhere = "://" in value[:30] or value.startswith("-----")
-    return elsewhere or is_placeholder(value) or is_path(value) or is_version(value) or is_rule(value)
+    if "://" in value[:30] or value.startswith("-----"):
+        return True
+    return is_placeholder(value) or is_path(value) or is_version(value) or is_rule(value) or is_product(value)
 
 
 def _is_generated(value: str) -> bool:
@@ -236,9 +280,11 @@ def _bare(text: str, at: int, name: str, kind: int, operator: str, variable: boo
         ):
             return None
     value = value.rstrip(";" if setting else ",;)]}.:")
-    if _is_harmless(value) or _is_harmless(match[0]):
+    if _is_harmless(value) or _is_harmless(match[0]) or (not setting and is_measure(value)):
         return None
     end = at + len(value)
+    if name == "passwd" and operator == ":" and value.isalpha() and _ANOTHER_WORD.match(text, end):
+        return None  # what the program says, or where the system looks up its users
     if setting:
         secret = not (value.isdigit() and len(value) < 4) and not value.endswith(("()", "(", "[", ","))
         secret = secret and not value.startswith(("process.env", "os.environ"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from holdover.lazy import pattern
 from holdover.redact import labels, looks
-from holdover.redact.values import pieces, words
+from holdover.redact.values import KEPT_IN, pieces, words
 
 TYPE_CHECKING = False
 
@@ -101,6 +101,8 @@ def find_numbered(text: str, low: str, word: str) -> Spans:
 
 def _is_given(text: str, start: int, end: int) -> bool:
     if text[end : end + 1] in ("(", "[", "=", "/", ":") or text[start - 1] in "\\<":
+        return False
+    if text.startswith(KEPT_IN, end):
         return False
     own = labels.lines_before(text, start)[-1]
     label = labels.of([own])

@@ -36,6 +36,7 @@ _ORDINARY = words(
     require contains contain min max minimum maximum least secretstr example unchanged header bearer basic
     missing working failing changing expiring leaking pending loading confidential user flag variable
     complicated simply only really exactly probably ambiguous dangerous authorization encryption validation
+    files compat
     falsch richtig korrekt abgelaufen leer nicht ein eine zu im erforderlich incorrecta correcta obligatoria
     muy demasiado la el un una le trop obligatoire requis faux vide dans pas errada sbagliata onjuist niet"""
 )

@@ -129,6 +129,8 @@ def in_words(text: str) -> Label:
         says = of_word(found[at], found[at - 1] if at else "")
         if says == KEY and "public" in found[max(0, at - 4) : at]:
             says = OTHER
+        if says == SECRET and names.ends_public(found[max(0, at - 2) : at + 1]):
+            says = OTHER
         if says == ACCESS:  # "the key for the shipping API"
             vague = vague or Label(says, found[at + 1 :])
         elif says:

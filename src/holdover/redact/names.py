@@ -31,9 +31,12 @@ _OTHER_KEYS = words(
     recv input sharding shard field column tag gpg kms websocket socket"""
 )
 _OTHER_TOKENS = words(
-    "page next continuation cancel cancellation sync eos bos pad unk sep cls mask max per color design"
+    """page next continuation cancel cancellation sync eos bos pad unk sep cls mask max per color design
+    public publishable idempotency pagination paging cursor resume change delta skip lock fencing
+    concurrency"""
 )
-_OTHER_PASSES = words("first second single multi render compiler tests test must should all one two last")
+ROUNDS = words("first second third last final next single multi render compiler")  # "second pass"
+_OTHER_PASSES = ROUNDS | words("tests test must should all one two")
 # Whose "pass" is a password even in a sentence.
 OWNERS = words("db user admin root auth wifi smtp mail ftp ssh sudo become store mysql redis default")
 # Kubernetes and its charts name a Secret by what it holds.
@@ -59,7 +62,7 @@ def kind_of(name: str) -> int:
     refers = "existing" in parts or (last == "secret" and before in _REFERENCES)
     if refers and "secret" in parts and not name.isupper():
         return MAYBE
-    if is_public(last, before) or (last == "key" and "public" in parts and before not in _SECRET_KEYS):
+    if is_public(last, before) or ends_public(parts):
         return HARMLESS
     if last == "authorization":
         return AUTHORIZATION
@@ -86,6 +89,13 @@ def kind_of(name: str) -> int:
 def is_public(noun: str, before: str) -> bool:
     """Whether the word before "key" or "token" makes it another kind: a cache key, a page token."""
     return before in (_OTHER_KEYS if noun in ("key", "keys") else _OTHER_TOKENS if noun == "token" else ())
+
+
+def ends_public(parts: list[str]) -> bool:
+    """Whether a word further back makes a key or a token another kind: `publicKeyToken`."""
+    if parts[-3:] in (["public", "key", "token"], ["client", "request", "token"]):
+        return True
+    return parts[-1] == "key" and "public" in parts and parts[-2] not in _SECRET_KEYS
 
 
 def is_secret_variable(name: str) -> bool:

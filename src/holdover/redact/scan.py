@@ -95,6 +95,8 @@ def find(text: str) -> list[Span]:
             spans += urls.find(text)
         if "@" in text and "@tcp(" in text:
             spans += urls.find_without_scheme(text)
+    elif "authorization " in low:
+        spans += assignments.find(text, low, "auth")
     if "-" in text and " -" in text:
         spans += commands.find(text)
         if " -u " in low:

@@ -6,10 +6,13 @@ from holdover.lazy import pattern
 from holdover.redact import names
 from holdover.redact.english import LINKS, is_ordinary
 from holdover.redact.values import (
+    KEPT_IN,
     LATIN,
+    is_measure,
     is_password_like,
     is_path,
     is_placeholder,
+    is_product,
     is_random,
     is_wordlike,
     quoted,
@@ -209,7 +212,8 @@ def find_foreign(text: str, low: str, word: str) -> Spans:
     while at >= 0:
         at += len(word)
         verb = _FOREIGN_VERB.match(low, at)
-        if verb and (span := _secret(text, verb.end(), True, word in LATIN and bool(verb[0].strip("ña ")))):
+        span = verb and _secret(text, verb.end(), True, word in LATIN and bool(verb[0].strip("ña ")))
+        if span and not text.startswith(KEPT_IN, span[1]):
             yield span
         at = low.find(word, at)
 
@@ -264,18 +268,5 @@ def _is_unusual(value: str, password: bool) -> bool:
     if len(value) < 4 or is_wordlike(value.replace("'", "").rstrip("!")):
         return False
     first, dash, last = value.lower().rpartition("-")
-    technical = (
-        "base64",
-        "sha1",
-        "sha256",
-        "sha-256",
-        "sha512",
-        "utf-8",
-        "utf8",
-        "argon2",
-        "argon2id",
-        "pbkdf2",
-    )
-    return value.lower() not in technical and not (
-        dash and first and last.isalpha() and (is_ordinary(last) or first.isdigit())
-    )
+    describes = dash and first and last.isalpha() and (is_ordinary(last) or first.isdigit())
+    return not (describes or is_product(value) or is_measure(value))

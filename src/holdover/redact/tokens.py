@@ -13,13 +13,17 @@ from holdover.redact.vendors import SHAPES
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
+    import binascii
+
     from holdover.redact import labels
     from holdover.redact.values import Span, Spans
 else:
+    binascii = lazy.module("binascii")
     labels = lazy.module("holdover.redact.labels")
 
 _ESCAPE = pattern(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{0,3}[mK]")
 _VALUE = pattern(r"[A-Za-z0-9_.+/~-]*[A-Za-z0-9_+/-]=*")
+_BASE64 = pattern(r"[A-Za-z0-9+/]{16,}={0,2}")
 _DISCORD = pattern(r"[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}")
 _SHORTEST_DISCORD = 58
 _IDS = ("toolu_", "call_", "msg_", "req_", "srvtoolu_")
@@ -63,7 +67,7 @@ def find(text: str, low: str, shape: bytes) -> Spans:
                 done = match.end()
                 if _is_real(text, at, match[0]):
                     yield at, done
-        cued = text[start - 1] in ":=\"'" or low[start - 7 : start] == "bearer "
+        cued = text[start - 1] in ":=\"'" or low.endswith(("bearer ", "basic "), 0, start)
         cued = cued or end - start >= _SHORTEST_DISCORD
         if cued and not done and (span := _unprefixed(text, low, start, end)):
             yield span
@@ -93,6 +97,8 @@ def _unprefixed(text: str, low: str, start: int, end: int) -> Span | None:
         return match.span()
     if low.endswith("bearer ", 0, start) and (match := _VALUE.match(text, start)) and is_random(match[0]):
         return match.span()
+    if low.endswith("basic ", 0, start) and (match := _BASE64.match(text, start)) and _is_login(match[0]):
+        return match.span()
     assigned = before == "=" or (before in ('"', "'") and "=" in text[start - 4 : start])
     if assigned and _is_variable(text, start) and (match := _VALUE.match(text, start)):
         # Under any name in an env file. Hashes and UUIDs have only one case.
@@ -101,6 +107,13 @@ def _unprefixed(text: str, low: str, start: int, end: int) -> Span | None:
         if mixed and is_random(value) and not value.startswith(_IDS):
             return match.span()
     return None
+
+
+def _is_login(encoded: str) -> bool:
+    """Whether this is `user:password` in base64."""
+    digits = encoded.rstrip("=")
+    decoded = binascii.a2b_base64(digits[: len(digits) // 4 * 4])
+    return b":" in decoded and decoded.isascii() and decoded.decode().isprintable()
 
 
 def _is_variable(text: str, at: int) -> bool:

@@ -17,6 +17,8 @@ LONG_RUN = b"a" * 16  # the shape of the shortest token
 # "Password" in other languages.
 LATIN = ("senha", "contrase", "wachtwoord", "kennwort")
 FOREIGN = (*LATIN, "ароль", "密码", "密碼", "パスワード", "비밀번호")
+# In Japanese and Korean, "is kept in" and "is hashed with" follow their object.
+KEPT_IN = ("に保存", "に保管", "にあ", "に入", "で管理", "で暗号", "でハッシュ", "에 저장", "에 있")
 
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "„": "“", "「": "」"}
 _QUOTE_REACH = 4000
@@ -35,6 +37,15 @@ _TECHNICAL = pattern(
     |[\w.$]+[(<\[].*[)>\]][;,]? | .*[:,({\[]               # code
     |[A-Z]+(?:_[A-Z]+\d*)+ | [a-z_]+(?::|[+-]?=)\d+        # a variable
     |(?i:base|sha|utf|u?int|aes|argon|pbkdf|oauth|ed|[her]s)-?\d{1,5}(?:id|url)?(?:-\w+)*"""
+)
+_MEASURE = pattern(
+    r"\d+/\d+|\d{1,3}(?:,\d{3})+|\d{4}-\d\d-\d\dT[\d:.+-]+Z?|\d\d?:\d\d(?::\d\d)?"
+    r"|\d+(?:\.\d+)?(?:%|[mnµ]?s|[KkMG]i?B|-?(?:bits?|bytes?|chars|days?))"
+)
+_PRODUCT = pattern(
+    r"(?i)1password\d?|keepass(?:xc|\d)|auth0|oauth2|fido2|base(?:32|58|64)(?:url)?|utf-?(?:8|16)|pkcs#?\d\d?"
+    r"|(?:hmac-?)?sha-?(?:1|256|384|512)|argon2(?:id|i|d)?|pbkdf2|ed25519|chacha20|[her]s(?:256|384|512)"
+    r"|aes-?(?:128|256)(?:-?[a-z]{3})?|rsa-?(?:2048|4096)|scram-sha-256|caching_sha2_password"
 )
 _EMPTY = frozenset(
     """null none nil undefined true false yes no on off n/a na todo tbd unset empty redacted hidden masked
@@ -101,6 +112,16 @@ def is_version(value: str) -> bool:
     if numbers.strip("0123456789.^~<>=*xv,| "):
         return False
     return numbers.count(".") >= 2 or value.startswith(("^", "~", ">=", "workspace:"))
+
+
+def is_measure(value: str) -> bool:
+    """Whether the value is a count, a size or a time: `12/12`, `98.5%`, `350ms`. A date can be a password."""
+    return len(value) <= 35 and bool(_MEASURE.fullmatch(value))
+
+
+def is_product(value: str) -> bool:
+    """Whether the value names what keeps or encodes secrets, with a digit in it: `1Password`, `argon2id`."""
+    return bool(_PRODUCT.fullmatch(value))
 
 
 def is_password_like(value: str) -> bool:
