@@ -180,7 +180,7 @@ def test_git_that_hangs_costs_only_the_checks(hook, home, repo):
     git.write_text("#!/bin/sh\nexec sleep 600\n")
     git.chmod(0o755)
     env = {"PATH": f"{git.parent}{os.pathsep}{home.env['PATH']}"}
-    assert QUESTION in (context := hook(repo, env=env, limits={"INDEX": 0.3, "CHECKS": 0.3}))
+    assert QUESTION in (context := hook(repo, env=env, limits={"GIT_WAIT": 0.3}))
     assert "not fully checked" in context
 
 

@@ -137,6 +137,7 @@ def test_what_is_out_of_scope_stays_out(home, project, found):
     home.claude(home.folder("code/secret")).chat("Feed the walrus")
     assert len(found("walrus")) == 4
     home.configure('exclude = ["~/code/secret"]')
+    home.sync()  # a new `exclude` has every session read again
     with closing(sqlite3.connect(home.data / "holdover.db")) as db, db:
         db.execute("UPDATE sessions SET chat = 'telegram:7' WHERE id = ?", [guest.id])
     env = {"CLAUDE_CODE_SESSION_ID": own.id}

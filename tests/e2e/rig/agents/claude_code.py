@@ -21,7 +21,8 @@ class ClaudeCode(Agent):
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_TELEMETRY": "1",
         }
-        allowed = ["Bash", "Read", "Edit", "Write", "Agent"]  # as if the user had said "always"
+        # As if the user had said "always". Auto mode sets aside a rule for all commands, not a narrow one.
+        allowed = ["Bash", "Bash(holdover *)", "Read", "Edit", "Write", "Agent"]
         box.write(".claude/settings.json", {"permissions": {"allow": allowed}})
         first_run_answers = {
             "hasCompletedOnboarding": True,
