@@ -1,5 +1,5 @@
 """What format 2 changes, by feature."""
 
-from holdover.store.tables.second import handoff, memories, projects, sessions, skills
+from holdover.store.tables.second import handoff, memories, projects, skills
 
-SQL = handoff.SQL + memories.SQL + projects.SQL + sessions.SQL + skills.SQL
+SQL = handoff.SQL + memories.SQL + projects.SQL + skills.SQL
