@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import holdover
-from holdover.record import Record
+from holdover.model import Record
 
 STALE = "run `uv run scripts/reference`"
 

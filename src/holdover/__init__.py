@@ -1,18 +1,122 @@
-"""Holdover carries an AI agent's work across the end of a session."""
+"""Holdover carries an AI agent's work across the end of a session.
 
-from __future__ import annotations
+Once released, none of these names is removed or renamed.
+"""
 
-__version__ = "0.2.0"
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from holdover.version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from holdover.public import *  # noqa: F403
-else:
+    from holdover.api import Holdover
+    from holdover.errors import (
+        ConfigError,
+        HoldoverError,
+        NotFoundError,
+        StoreError,
+        StoreLockedError,
+        UnknownSessionError,
+        UsageError,
+    )
+    from holdover.mcp import McpServer
+    from holdover.model import (
+        Advice,
+        AgentChanges,
+        AgentHealth,
+        Brief,
+        Check,
+        Command,
+        ContactHealth,
+        Delivery,
+        Diagnosis,
+        Entry,
+        Exchanged,
+        File,
+        FileChange,
+        Flag,
+        Forgotten,
+        Hit,
+        Kept,
+        Launch,
+        Line,
+        Loop,
+        Member,
+        Memory,
+        MemoryChange,
+        MemorySource,
+        Problem,
+        Question,
+        Remote,
+        Repair,
+        Reset,
+        Session,
+        Skill,
+        SkillVersion,
+        Skipped,
+        SyncReport,
+        Transcript,
+        Transfer,
+        WiringReport,
+    )
+    from holdover.server import Server
 
-    def __getattr__(name):
-        """The public names load on first use, so that the hook pays for none of them."""
-        if name[:1].isupper() or name == "__all__":
-            public = __import__("holdover.public", fromlist=["__all__"])
-            if name == "__all__" or name in public.__all__:
-                return getattr(public, name)
+__all__ = [
+    "Advice",
+    "AgentChanges",
+    "AgentHealth",
+    "Brief",
+    "Check",
+    "Command",
+    "ConfigError",
+    "ContactHealth",
+    "Delivery",
+    "Diagnosis",
+    "Entry",
+    "Exchanged",
+    "File",
+    "FileChange",
+    "Flag",
+    "Forgotten",
+    "Hit",
+    "Holdover",
+    "HoldoverError",
+    "Kept",
+    "Launch",
+    "Line",
+    "Loop",
+    "McpServer",
+    "Member",
+    "Memory",
+    "MemoryChange",
+    "MemorySource",
+    "NotFoundError",
+    "Problem",
+    "Question",
+    "Remote",
+    "Repair",
+    "Reset",
+    "Server",
+    "Session",
+    "Skill",
+    "SkillVersion",
+    "Skipped",
+    "StoreError",
+    "StoreLockedError",
+    "SyncReport",
+    "Transcript",
+    "Transfer",
+    "UnknownSessionError",
+    "UsageError",
+    "WiringReport",
+]
+
+_DOORS = {"Holdover": "api", "McpServer": "mcp", "Server": "server"}
+
+
+def __getattr__(name: str) -> object:
+    """Each name loads on first use, as every hook imports this package and needs none of them."""
+    if name not in __all__:
         raise AttributeError(f"module 'holdover' has no attribute {name!r}")
+    module = _DOORS.get(name, "errors" if name.endswith("Error") else "model")
+    return getattr(import_module(f"holdover.{module}"), name)

@@ -1,11 +1,7 @@
-"""Regular expressions and modules that load on first use: all at once would double the start-up time."""
-
-from __future__ import annotations
+"""Regular expressions that compile on first use: all of them at once would double the start-up time."""
 
 import re
-import sys
-
-TYPE_CHECKING = False
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from re import compile as pattern
@@ -21,17 +17,4 @@ else:
             return value
 
 
-class module:
-    """Stands in for a module of functions and constants."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __getattr__(self, name: str) -> object:
-        __import__(self._name)
-        value = getattr(sys.modules[self._name], name)
-        setattr(self, name, value)
-        return value
-
-
-__all__ = ["module", "pattern"]
+__all__ = ["pattern"]

@@ -1,6 +1,7 @@
 """What every agent's package must do, shown on the sessions that the real agent wrote."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ every_sample = pytest.mark.parametrize(
 
 
 def everything(holdover):
-    return {s.id: (s.replace(source_exists=None), holdover.show(s.id).events) for s in holdover.sessions()}
+    return {s.id: (replace(s, source_exists=None), holdover.show(s.id).events) for s in holdover.sessions()}
 
 
 def contents(home):

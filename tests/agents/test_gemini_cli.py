@@ -1,5 +1,6 @@
 import json
 import uuid
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
@@ -180,7 +181,7 @@ def test_what_is_written_later_is_no_activity(home, gemini):
     gemini.chat("Fix the cart")
     (before,) = home.sessions()
     gemini.message("error", "Unknown command: /foo").raw({"$set": {"summary": "Cart repair"}})
-    assert home.sessions() == [before.replace(title="Cart repair")]
+    assert home.sessions() == [replace(before, title="Cart repair")]
 
 
 def test_a_resumed_document_and_its_twin_are_one_session(home, gemini):

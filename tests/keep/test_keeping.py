@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from dataclasses import replace
 
 import pytest
 
@@ -87,7 +88,7 @@ def test_a_fact_goes_stale_within_a_session(said):
 def test_a_proposal_supersedes_only_once_it_is_accepted(said, h, project):
     (old,) = said("Remember that the API runs on port 8080.", ago=5000).saved
     (new,) = said("The API now runs on port 9090.").proposed
-    assert (new.replaces, h.memories(project)) == (old.id, [old.replace(doubts=[new.text])])
+    assert (new.replaces, h.memories(project)) == (old.id, [replace(old, doubts=[new.text])])
     h.accept_memory(new.id)
     assert texts(h.memories(project)) == [new.text]
     h.accept_memory(old.id)

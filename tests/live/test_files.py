@@ -1,5 +1,6 @@
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -186,7 +187,7 @@ def test_a_folder_that_is_not_here_gets_one_line(folder):
 
 
 def test_a_failure_that_nothing_has_changed_holds(repo):
-    found = look(repo, runs=[TESTS.replace(passed=False), Run("build", "make", None, 31, EDITED)])
+    found = look(repo, runs=[replace(TESTS, passed=False), Run("build", "make", None, 31, EDITED)])
     assert said(found, "holds", "tests") == ["tests failed (#30); no changes found since"]
     assert said(found, "unknown") == ["build gave no result (#31)"]
 

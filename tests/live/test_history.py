@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from holdover.digest.claims import Commit
@@ -16,12 +18,12 @@ def feature(repo):
 def test_a_commit_is_followed_until_it_is_pushed(repo, tmp_path, unseen):
     repo.publish(tmp_path / "origin")
     own = commit(repo)
-    found = look(repo, commits=[own.replace(**unseen)])
+    found = look(repo, commits=[replace(own, **unseen)])
     assert (said(found), found.unpushed, found.commits_since) == ([], 1, 0)
     assert f"commit {own.sha} is on this branch, not pushed" in said(found, "holds")
     repo.git("push")
     repo.git("pack-refs", "--all")
-    found = look(repo, commits=[own.replace(**unseen)])
+    found = look(repo, commits=[replace(own, **unseen)])
     assert found.unpushed == 0
     assert f"commit {own.sha} is on this branch, pushed" in said(found, "holds")
 

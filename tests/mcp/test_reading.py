@@ -1,4 +1,5 @@
 import json
+from dataclasses import fields
 
 import pytest
 
@@ -26,7 +27,7 @@ def test_the_schema_of_a_reply_describes_its_sessions(tools):
     (resume,) = (
         tool for tool in tools.run(lambda client: client.list_tools()).tools if tool.name == "resume"
     )
-    assert resume.output_schema["$defs"]["Session"]["required"] == list(Session._fields)
+    assert resume.output_schema["$defs"]["Session"]["required"] == [each.name for each in fields(Session)]
     assert "cites an event" in resume.output_schema["properties"]["text"]["description"]
 
 

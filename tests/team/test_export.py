@@ -2,6 +2,7 @@ import hashlib
 import itertools
 import json
 import os
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -75,8 +76,8 @@ def test_real_sessions_come_back_the_same(shared, tmp_path):
         second.import_store(tmp_path / "first")
         second.export_store(tmp_path / "second")
         local = {"source_exists": False, "short_id": "", "machine": None}
-        assert [s.replace(**local) for s in first.sessions()] == [
-            s.replace(**local) for s in second.sessions()
+        assert [replace(s, **local) for s in first.sessions()] == [
+            replace(s, **local) for s in second.sessions()
         ]
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -36,9 +37,9 @@ def test_the_windows_line_is_quoted_for_powershell_and_known_again():
     command = Command("codex", [r"C:\Users\O'Neil x\holdover.exe"], {"HOLDOVER_HOME": r"D:\h"}, windows=True)
     assert "& 'C:/Users/O''Neil x/holdover.exe' hook codex" in command.line()
     assert command.matches(command.line())
-    assert not command.replace(agent="pi").matches(command.line())
+    assert not replace(command, agent="pi").matches(command.line())
     with pytest.raises(HoldoverError, match="on Windows"):
-        command.replace(program=[r"C:\100%\holdover.exe"]).line()
+        replace(command, program=[r"C:\100%\holdover.exe"]).line()
 
 
 def test_holdover_home_is_passed_on_only_if_it_was_set(home):

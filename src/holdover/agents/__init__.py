@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import sys
+from types import ModuleType
 
+from holdover.agents.base import Agent
+from holdover.agents.hooks import Wire
 from holdover.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-
-    from holdover.agents.base import Agent
-    from holdover.agents.hooks import Wire
 
 PACKAGES = {
     "claude-code": "claude_code",
@@ -40,8 +36,6 @@ def of_session(name: str) -> Agent:
     """The agent that a stored session names. One that records its own sessions has no files to look at."""
     if name in PACKAGES:
         return load(name)
-    from holdover.agents.base import Agent
-
     agent = Agent()
     agent.name = name
     return agent

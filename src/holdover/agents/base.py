@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from stat import S_ISDIR
+from typing import Any
 
+from holdover.agents import sqlite
 from holdover.config.places import expand, user_home
-from holdover.record import Record
+from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Mapping
-    from typing import Any
-
-    from holdover.model import Event
-
-    Env = Mapping[str, str]
+Env = Mapping[str, str]
 
 MAX_LISTED_PROBLEMS = 20
 
@@ -37,7 +34,8 @@ class Source:
         return cls(path, f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_size)
 
 
-class Head(Record):
+@dataclass
+class Head:
     """What a quick look at a source tells: enough to know whose it is and whether to read it first."""
 
     id: str
@@ -114,8 +112,6 @@ class Agent:
         status = os.stat(shelf)
         if S_ISDIR(status.st_mode):
             return status.st_mtime
-        from holdover.agents import sqlite
-
         return sqlite.stamp(shelf)
 
     def sources(self, shelf: str) -> Iterable[Source]:

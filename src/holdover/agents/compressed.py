@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import io
 import sys
+from typing import IO, Any
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import IO, Any
 
 
 class _Stream(zstd.ZstdFile):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from holdover import agents
-from holdover.errors import ConfigError
+from dataclasses import replace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.hooks import OneShot
+from holdover import agents
+from holdover.agents.hooks import OneShot
+from holdover.errors import ConfigError
 
 
 def _refusal(name: str) -> str | None:
@@ -26,4 +25,4 @@ def check(name: str | None, config_file: str) -> None:
 
 def one_shot(name: str, system: str, model: str | None) -> OneShot:
     made = agents.wire(name).one_shot(system)
-    return made.replace(argv=[*made.argv, "--model", model]) if model else made
+    return replace(made, argv=[*made.argv, "--model", model]) if model else made

@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
+from holdover.agents.base import Env
 from holdover.errors import UsageError
-from holdover.record import Record
+from holdover.system import processes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.agents.base import Env
-
-    Payload = dict[str, Any]
-    Opening = tuple[list[str], dict[str, str]]  # arguments, and environment variables
+Payload = dict[str, Any]
+Opening = tuple[list[str], dict[str, str]]  # arguments, and environment variables
 
 STARTS = ("start", "clear", "resume", "compacted")  # a context begins, and the hook may add to it
 # After a reset a new session has begun, but cannot be told anything yet.
 ENDS = ("compacting", "end", "reset")
 
 
-class Moment(Record):
+@dataclass
+class Moment:
     """Why the hook was called. `chat` is as the reader records it, and None for the user's own sessions.
 
     A `silent` moment gets no answer whatever the settings: a subagent's, or that of an unknown person.
@@ -38,19 +36,23 @@ class Moment(Record):
     chat: str | None = None
     silent: bool = False
     off: bool = False  # HOLDOVER_DISABLE is set in the window for which a daemon calls
-    beside: list[str] = []  # sessions that are known to be open in the agent's other windows
+    beside: list[str] = field(
+        default_factory=list
+    )  # sessions that are known to be open in the agent's other windows
 
 
-class Answer(Record):
+@dataclass
+class Answer:
     context: str  # for the model
     message: str  # one line for the user
 
 
-class OneShot(Record):
+@dataclass
+class OneShot:
     """A program that reads a question from stdin, and prints the answer alone."""
 
     argv: list[str]
-    env: dict[str, str] = {}
+    env: dict[str, str] = field(default_factory=dict)
 
 
 class Wire:
@@ -77,7 +79,7 @@ class Wire:
         return False
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
-        return answer.to_dict()
+        return asdict(answer)
 
     def notice(self, message: str) -> Payload:
         """A line for the user alone, at any event."""
@@ -148,15 +150,14 @@ def located(event: str, payload: Payload) -> Moment:
     )
 
 
-class Caller(Record):
+@dataclass
+class Caller:
     pid: int
     arguments: list[str]  # those that follow the program's name
 
 
 def caller(program: str) -> Caller | None:
     """The process that ran this hook, directly or through a shell, if it is that program's."""
-    from holdover.system import processes
-
     pid = os.getppid()
     for _ in range(3):
         words = processes.arguments(pid)

@@ -5,17 +5,13 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, Any
 
+from holdover.agents.base import Reading, Source
 from holdover.agents.values import unix_time
+from holdover.model import Event
 from holdover.system.bulk_json import CODEC
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import IO, Any
-
-    from holdover.agents.base import Reading, Source
-    from holdover.model import Event
 
 MAX_RECORD = 64 * 2**20
 MAX_DEPTH = 200

@@ -5,15 +5,12 @@ from __future__ import annotations
 import glob
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
+from holdover.agents import setup
+from holdover.agents.base import Env
 
 
 def paths(env: Env, root: str, cwd: str) -> list[str]:
     """Those that exist: the user's own, and the project's from `cwd` upwards."""
-    from holdover.agents import setup
-
     setups = setup.every().values()
     in_a_project = ("AGENTS.md", *(name for each in setups for name in each.project_memory_files))
     places = [place for each in setups for place in each.memory_files(env, root).items()]

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 
 from holdover.system import processes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    # Given a process's arguments and start time: the id, folder and last activity of what it may have open.
-    Candidates = Callable[[list[str], float], Iterable[tuple[str, str | None, float]]]
+# Given a process's arguments and start time: the id, folder and last activity of what it may have open.
+Candidates = Callable[[list[str], float], Iterable[tuple[str, str | None, float]]]
 
 
 def program(argument: str) -> str:

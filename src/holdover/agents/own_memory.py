@@ -2,30 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Mapping
 
 from holdover.agents import setup
+from holdover.agents.setup import MemoryFile, OwnMemory
 from holdover.errors import UsageError
-
-
-class MemoryFile(Protocol):
-    path: str
-    about_user: bool  # the user's wishes, and not the agent's notes
-    limit: int  # in characters
-    wants_approval: bool
-
-    def entries(self) -> list[str]: ...
-
-    def append(self, new: list[str]) -> list[str]:
-        """Add those that fit, and return them."""
-
-
-class OwnMemory(Protocol):
-    def files(self, env: Mapping[str, str]) -> Sequence[MemoryFile]: ...
-
-    def split(self, text: str) -> list[str]:
-        """The entries in the text of such a file."""
 
 
 def _every() -> dict[str, OwnMemory]:

@@ -5,16 +5,13 @@ Any agent can be run through any of them, so every prompt passes through here on
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 from holdover.agents import tags
+from holdover.agents.templates import Template
 from holdover.lazy import pattern
 from holdover.model import ONLY_PASTED, Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from holdover.agents.templates import Template
 
 # What a program tells the model, and what other agents do.
 _INJECTED = pattern(

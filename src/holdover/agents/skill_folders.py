@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents import setup
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
+from holdover.agents.base import Env
 
 
 def folders(name: str, env: Env) -> list[str]:

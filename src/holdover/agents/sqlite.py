@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 import sqlite3
 import stat
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator
-    from typing import Any, TypeVar
-
-    T = TypeVar("T")
+T = TypeVar("T")
 
 BUSY_TIMEOUT = 0.5  # seconds
 _CATALOGUE = ("sqlite_master", "sqlite_schema")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterator
+import re
+from collections.abc import Iterator
 
-    Block = tuple[re.Match[str], re.Match[str]]  # its opening tag and its closing one
+Block = tuple[re.Match[str], re.Match[str]]  # its opening tag and its closing one
 
 
 def named(names: str) -> str:

@@ -6,13 +6,11 @@ Nothing marks such a prompt, so it is known by its template. What fills the gaps
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
 from holdover.lazy import pattern
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 DISTINCT = 20  # characters: a person may well type the words of a shorter template
 LONGEST = 2**18
@@ -22,7 +20,8 @@ _FRONT_MATTER = pattern(r"(?s)\A---.*?\n---")
 _GAP = pattern(r"((?:(?:\$(?:ARGUMENTS|@|\d+|\{[\d@][^}\n]{0,500}\})|!`[^`]{1,2000}`)\s*)+)")
 
 
-class Template(Record):
+@dataclass
+class Template:
     """`gaps` follow each of the `pieces` but the last."""
 
     name: str
@@ -60,8 +59,6 @@ def _length(template: Template) -> int:
 
 def in_folders(folders: Iterable[str]) -> Iterator[tuple[str, str]]:
     """The names and texts of the Markdown files in these folders and below."""
-    from pathlib import Path
-
     for folder in map(Path, folders):
         for path in folder.rglob("*.md"):
             yield path.relative_to(folder).with_suffix("").as_posix(), text_in(str(path))

@@ -7,13 +7,10 @@ import ntpath
 import posixpath
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import Any
 
 from holdover.lazy import pattern
 from holdover.model import Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 LAST_TIME = 253_402_300_799  # the end of the year 9999
 _USED_UP = pattern(

@@ -4,29 +4,26 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property, wraps
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from holdover import agents, config
+from holdover.agents import headless
+from holdover.config import Config
 from holdover.errors import StoreError, UnknownSessionError, UsageError
 from holdover.find.choose import Scope
 from holdover.find.project import Project
 from holdover.store import sessions
-from holdover.store.database import PATIENCE, explain, obstacle
+from holdover.store.database import PATIENCE, Database, explain, obstacle
+from holdover.store.sessions import Stored
 from holdover.store.stand_in import StandIn, open_store, refusal_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Mapping
-    from typing import Concatenate, ParamSpec, Self, TypeVar
-
-    from holdover.config import Config
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
-
-    P = ParamSpec("P")
-    C = TypeVar("C", bound="Core")
-    R = TypeVar("R")
-    Path = str | os.PathLike[str]
+P = ParamSpec("P")
+C = TypeVar("C", bound="Core")
+R = TypeVar("R")
+Path = str | os.PathLike[str]
 
 READERS_PATIENCE = 1.0  # seconds; a reader has another way
 
@@ -74,8 +71,6 @@ class Core:
         """Loaded on first use, so that `doctor` and `uninstall` work with a broken one."""
         loaded = config.usable(self.places, needs="exclude") if self._unattended else config.load(self.places)
         if model := loaded.section("keep").get("model"):
-            from holdover.agents import headless
-
             headless.check(model.get("agent"), self.places.config_file)
         return loaded
 
@@ -137,12 +132,12 @@ class Core:
         dropped = [
             sessions.find(self._db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
         ]
-        return caller.replace(agent=self._agent(agent), without=caller.without + dropped)
+        return replace(caller, agent=self._agent(agent), without=caller.without + dropped)
 
     def _viewer(self) -> Scope:
         """Who is asking: a door's caller, or else the session whose agent runs this process."""
         if self._asker:
-            return self._asker.replace(owner_chats=self.config.owner_chats)
+            return replace(self._asker, owner_chats=self.config.owner_chats)
         callers = [(each, own) for each in agents.every() for own in each.callers(self.env)]
         chat = next(filter(None, (each.chat_of(self.env, own) for each, own in callers)), None)
         return Scope(None, [own for _, own in callers], chat, self.config.owner_chats)

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from holdover import agents
-from holdover.api.core import Core, explained
+from holdover.api.core import Core, Path, explained
 from holdover.errors import HoldoverError, UsageError
+from holdover.find import recent
 from holdover.find.present import iso
-from holdover.store import sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-
-    from holdover.api.core import Path
-    from holdover.handoff.board import Board
-    from holdover.handoff.dispatch import Dispatch
-    from holdover.handoff.flagfile import Audience, FlagFile
-    from holdover.handoff.records import Delivery, Flag
-    from holdover.store.sessions import Stored
+from holdover.handoff.board import Board
+from holdover.handoff.dispatch import Dispatch
+from holdover.handoff.flagfile import Audience, FlagFile
+from holdover.model import Delivery, Flag
+from holdover.store import outbox, sessions
+from holdover.store.sessions import Stored
+from holdover.store.sync import Sync
+from holdover.system.paths import within
 
 
 class Handoff(Core):
@@ -53,7 +52,7 @@ class Handoff(Core):
         agent, chat = self._setter()
         # A flag that is shown until it is cleared is for whichever agent goes on with the project.
         audience = Audience(None, agent if chat or rule.gone != "cleared" else None, chat)
-        return self._set(self._draft(name, audience, cwd).replace(next=next or None, data=dict(data or {})))
+        return self._set(replace(self._draft(name, audience, cwd), next=next or None, data=dict(data or {})))
 
     @explained
     def flags(self) -> list[Flag]:
@@ -113,9 +112,6 @@ class Handoff(Core):
     @explained
     def outbox(self) -> list[Delivery]:
         """What flags have done in the last week, and what still waits, oldest first."""
-        from holdover.handoff.records import Delivery
-        from holdover.store import outbox
-
         self._dispatch().drop_stale()  # the process that would have done it may have been ended
         return [
             Delivery(
@@ -165,7 +161,7 @@ class Handoff(Core):
     def _draft(self, name: str, audience: Audience, cwd: Path | None) -> FlagFile:
         board = self._board()
         if board.rule(name).scope == "project":
-            audience = audience.replace(project=self._project(cwd).root)
+            audience = replace(audience, project=self._project(cwd).root)
         return board.draft(name, audience)
 
     def _set(self, flag: FlagFile) -> Flag:
@@ -186,8 +182,6 @@ class Handoff(Core):
         return words.public(flag)
 
     def _is_here(self, cwd: Path | None) -> Callable[[FlagFile], bool]:
-        from holdover.system.paths import within
-
         folder = self._project(cwd).real
         return lambda flag: flag.audience.project is None or within(folder, flag.audience.project)
 
@@ -205,9 +199,6 @@ class Handoff(Core):
         own = [session for session in scope.without if session]
         if not own:
             return None
-        from holdover.find import recent
-        from holdover.store.sync import Sync
-
         recent.read_named(Sync(self._db, self.config, self.env), self._project(None), own)
         known = [stored for session in own for stored in sessions.where(self._db, "id = ?", session)]
         mine = (stored for stored in known if scope.chat in (None, stored.chat))
@@ -215,8 +206,6 @@ class Handoff(Core):
 
 
 def _check(name: str, next: object = None, data: object = None) -> None:
-    from collections.abc import Mapping
-
     from holdover.config.handoff import FLAG_NAME, is_flag_name
 
     if not is_flag_name(name):

@@ -4,31 +4,22 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
+from datetime import date
 
-from holdover.api.core import explained
+from holdover.api.core import Path, explained
 from holdover.api.loops import OpenLoops
 from holdover.api.skills import Skills
 from holdover.errors import HoldoverError, StoreError, UnknownSessionError, UsageError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
-from holdover.keep import review
+from holdover.keep import review, shelf
 from holdover.keep.skills import upkeep
-from holdover.model import Forgotten, SyncReport, Transcript
+from holdover.model import Forgotten, Memory, Problem, Session, Skill, SyncReport, Transcript
 from holdover.store import backlog, events, folders, sessions
 from holdover.store.database import obstacle
-from holdover.store.sync import Sync, problems
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from datetime import date
-
-    from holdover.api.core import Path
-    from holdover.keep.records import Memory
-    from holdover.keep.skills.records import Skill
-    from holdover.model import Problem, Session
-    from holdover.store.sessions import Stored
-    from holdover.store.sync import Progress
+from holdover.store.sessions import Stored
+from holdover.store.sync import Progress, Sync, problems
 
 NEIGHBOURS = 3
 MOST_UNSAVED = 64 * 2**20  # bytes of sessions that are read into a copy of the store, for one command
@@ -151,7 +142,6 @@ class History(OpenLoops, Skills):
         drawn from the sessions are listed, and erased only with `memories`. The team store erases them too:
         now, or if it is away with the next push, and `remotes()` then says so.
         """
-        from holdover.keep import shelf
         from holdover.store import forget
 
         if bool(ids) == (cwd is not None or before is not None):

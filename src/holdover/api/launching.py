@@ -3,24 +3,14 @@
 from __future__ import annotations
 
 import os
+import shutil
 
 from holdover import agents
 from holdover.api.core import Core, explained
+from holdover.brief import for_agent, handover
 from holdover.errors import HoldoverError
-from holdover.record import Record
+from holdover.model import Brief, Launch, Session
 from holdover.store import loops
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.model import Brief, Session
-
-
-class Launch(Record):
-    """How to start an agent. `env` holds the variables to add to its environment, if any."""
-
-    argv: list[str]
-    cwd: str
-    env: dict[str, str] = {}
 
 
 class Launching(Core):
@@ -30,8 +20,6 @@ class Launching(Core):
 
         Run it straight away: that agent's next start in the folder gets no other brief from its hook.
         """
-        from holdover.brief import for_agent, handover
-
         wire = agents.wire(agent)
         session = brief.session
         if session is None or session.ending == "empty":
@@ -62,8 +50,6 @@ class Launching(Core):
         return next((path for path in paths if path in shelves or os.path.dirname(path) in shelves), None)
 
     def _program(self, agent: str, name: str) -> str:
-        import shutil
-
         # Only absolute entries: the others would lead into the project.
         for folder in filter(os.path.isabs, os.get_exec_path(self.env)):
             if (found := shutil.which(name, path=folder)) and os.path.isabs(found):

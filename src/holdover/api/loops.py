@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from itertools import islice
 
-from holdover.api.core import Core, explained
+from holdover.api.core import Core, Path, explained
+from holdover.brief.loops import Loops
 from holdover.errors import HoldoverError, UsageError
 from holdover.find.present import Presenter
+from holdover.model import Loop
 from holdover.store import folders, loops, sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.api.core import Path
-    from holdover.model import Loop
 
 GIT_SECONDS = 10.0
 
@@ -23,8 +20,6 @@ class OpenLoops(Core):
         self, cwd: Path | None = None, *, dismissed: bool = False, limit: int = 0, agent: str | None = None
     ) -> list[Loop]:
         """A project's open loops, or every project's, newest first; or else the `dismissed` ones."""
-        from holdover.brief.loops import Loops
-
         if limit < 0:
             raise UsageError("the limit must be 0 (no limit) or more")
         agent, may_see = self._agent(agent), self._may_see()
@@ -48,8 +43,6 @@ class OpenLoops(Core):
         return self._file_loop(session, "open")
 
     def _file_loop(self, session: str, state: str) -> Loop:
-        from holdover.brief.loops import Loops
-
         db = self._db
         stored = self._session(session, folders.excluded(db, self.config))
         with Loops(Presenter(db, self.env), self.config, GIT_SECONDS) as every:

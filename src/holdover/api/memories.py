@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from holdover.api.core import Core, explained
+from dataclasses import replace
+
+from holdover.api.core import Core, Path, explained
 from holdover.errors import HoldoverError, NotFoundError
 from holdover.find import choose
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
-from holdover.keep.records import Kept, MemoryChange
+from holdover.keep import due, editing, notice, review
+from holdover.keep.doubts import Doubts
 from holdover.keep.shelf import Shelf, present
+from holdover.model import Kept, Memory, MemoryChange
 from holdover.store import folders, memories, sessions
 from holdover.store.memories import NOT_ERASED, Row
+from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.api.core import Path
-    from holdover.keep.records import Memory
-    from holdover.store.sessions import Stored
 
 
 class Memories(Core):
@@ -32,7 +31,6 @@ class Memories(Core):
     @explained
     def keep_due(self) -> None:
         """Sync, then keep the sessions that the hooks have marked. Their background process calls this."""
-        from holdover.keep import due
         from holdover.keep.skills import upkeep
 
         waiting = due.names(self.config.places.data)
@@ -43,8 +41,6 @@ class Memories(Core):
     @explained
     def notice(self, session: str | None = None, *, cwd: Path | None = None) -> str:
         """The words that ask a live agent to save what is new before its session is reset."""
-        from holdover.keep import notice
-
         db = self._db
         stored = self._session_to_keep(session, cwd) if session else self._caller()
         shelf = Shelf.of_session(db, self.config, stored) if stored else self._shelf(cwd, None)
@@ -59,8 +55,6 @@ class Memories(Core):
 
         `all` gives every memory, in any state and of any project.
         """
-        from holdover.keep import review
-
         db = self._db
         review.catch_up(db)
         if all:
@@ -70,8 +64,6 @@ class Memories(Core):
         shelf = self._shelf(cwd, self._caller())
         if state != "active":
             return [present(db, row) for row in shelf.rows(NOT_ERASED) if row.state == state]
-        from holdover.keep.doubts import Doubts
-
         return Doubts(shelf).presented()
 
     @explained
@@ -92,8 +84,6 @@ class Memories(Core):
         It supersedes the memory that `replaces` names, and any that it plainly reverses.
         With `pin` it is always told.
         """
-        from holdover.keep import editing
-
         db = self._db
         source = self._session(session) if session else self._caller()
         if source and session and cwd is None:
@@ -109,16 +99,12 @@ class Memories(Core):
     @explained
     def pin_memory(self, id: str) -> Memory:
         """Always tell this memory, before any other. One that is not active is accepted too."""
-        from holdover.keep import editing
-
         with self._db.writing(durably=True):
             return present(self._db, editing.pin(self._db, self._memory(id)))
 
     @explained
     def unpin_memory(self, id: str) -> Memory:
         """Let a memory take its turn with the others again."""
-        from holdover.keep import editing
-
         with self._db.writing(durably=True):
             return present(self._db, editing.unpin(self._db, self._memory(id)))
 
@@ -130,8 +116,6 @@ class Memories(Core):
 
         `expected` is the text that the caller last saw. If the memory now has another, nothing is changed.
         """
-        from holdover.keep import editing
-
         with self._db.writing(durably=True):
             row = self._memory(id)
             if expected not in (None, row.text):
@@ -146,8 +130,6 @@ class Memories(Core):
     @explained
     def accept_memory(self, id: str) -> Memory:
         """Make a proposed or superseded memory active. For an active one, settle the doubts on it."""
-        from holdover.keep import editing
-
         with self._db.writing(durably=True):
             return present(self._db, editing.accept(self._db, self._memory(id)))
 
@@ -159,8 +141,6 @@ class Memories(Core):
     @explained
     def undo_memory(self, id: str, text: str | None = None) -> Memory:
         """Take back an acceptance or a rejection. A rejected proposal was erased, so give its `text`."""
-        from holdover.keep import editing
-
         with self._db.writing(durably=True):
             row = self._memory(id, "state != 'forgotten'")
             return present(self._db, editing.undo(self._db, row, text))
@@ -196,7 +176,7 @@ class Memories(Core):
             return self._session(session, project.excluded)
         if cwd is None and (own := self._caller()) and own.cwd not in project.excluded:
             return own
-        tier, latest = choose.best(db, project, self._viewer().replace(without=[])) or (ABOVE, None)
+        tier, latest = choose.best(db, project, replace(self._viewer(), without=[])) or (ABOVE, None)
         return None if tier in (THEIRS, ABOVE) else latest
 
     def _shelf(self, cwd: Path | None, caller: Stored | None) -> Shelf:

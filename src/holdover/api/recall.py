@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from datetime import date
 from functools import partial
 
 from holdover.agents import PACKAGES
-from holdover.api.core import Core, explained
+from holdover.api.core import Core, Path, explained
+from holdover.brief.answer import Answerer
+from holdover.brief.budget import CHARACTERS_PER_TOKEN
+from holdover.brief.compose import DEFAULT_BUDGET, Options
 from holdover.errors import UsageError
 from holdover.find.present import Presenter
+from holdover.find.search import hits
+from holdover.find.search.field import Field, without_asker
+from holdover.find.search.query import Query, of_an_agent, parse
+from holdover.find.search.rank import Ranking
+from holdover.keep import recall
+from holdover.model import Brief, Hit
 from holdover.store import backlog, folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from datetime import date
-
-    from holdover.api.core import Path
-    from holdover.find.search.query import Query
-    from holdover.model import Brief, Hit
 
 DEFAULT_HITS = 10
 
@@ -39,10 +41,6 @@ class Recall(Core):
 
         `since` and `before` keep those that were active in that time.
         """
-        from holdover.find.search import hits
-        from holdover.find.search.field import Field, without_asker
-        from holdover.find.search.rank import Ranking
-
         if limit < 0:
             raise UsageError("the limit must be 0 (no limit) or more")
         db, parsed = self._db, self._parse(query)
@@ -79,12 +77,8 @@ class Recall(Core):
         of four characters: by default 600, and as many again for memories. `probe` requests the session's
         URLs, and `verify` runs the project's configured verify command.
         """
-        from holdover.brief.answer import Answerer
-        from holdover.brief.budget import CHARACTERS_PER_TOKEN
-        from holdover.brief.compose import DEFAULT_BUDGET, Options
         from holdover.handoff.folders import Folders
         from holdover.handoff.start import pending
-        from holdover.keep import recall
 
         for_memories = None if budget is None else budget * CHARACTERS_PER_TOKEN * 2 // 5
         budget = DEFAULT_BUDGET if budget is None else budget
@@ -115,14 +109,10 @@ class Recall(Core):
         return brief
 
     def _of_an_agent(self, query: str) -> tuple[str, Query] | None:
-        from holdover.find.search.query import of_an_agent
-
         found = of_an_agent(query, self.config.places.user_home, PACKAGES)
         return found if found and self._db.value("SELECT 1 FROM sessions WHERE agent = ?", found[0]) else None
 
     def _parse(self, query: str) -> Query:
-        from holdover.find.search.query import parse
-
         return parse(query, self.config.places.user_home)
 
 

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
 
-from holdover.api.core import Core, explained
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from datetime import datetime
-    from typing import Any
-
-    from holdover.api.core import Path
-    from holdover.model import Kind
+from holdover.api.core import Core, Path, explained
+from holdover.model import Kind
 
 
 class Recording(Core):

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from threading import Event
 
 from holdover import agents
-from holdover.api.core import explained
+from holdover.api.core import Path, explained
 from holdover.api.handoff import Handoff
 from holdover.api.history import History
 from holdover.api.memories import Memories
+from holdover.config.rules import BadValue, duration
 from holdover.errors import HoldoverError, UsageError
 from holdover.find import choose
 from holdover.find.present import Presenter, iso
+from holdover.handoff.policy import Planner, Turn
+from holdover.model import Flag, Reset
 from holdover.store import sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from threading import Event
-
-    from holdover.api.core import Path
-    from holdover.handoff.policy import Planner, Turn
-    from holdover.handoff.records import Flag, Reset
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 
 class Resets(History, Memories, Handoff):
@@ -40,7 +37,7 @@ class Resets(History, Memories, Handoff):
         seconds, stored = _seconds(delay), self._to_reset(session, cwd)
         # A session that was only guessed at must not keep the flag from the agent that was meant.
         whose = (stored.agent, stored.chat) if session and stored else self._setter()
-        flag = self._set(self._draft(JUST_RESET, Audience(None, *whose), cwd).replace(delay=seconds))
+        flag = self._set(replace(self._draft(JUST_RESET, Audience(None, *whose), cwd), delay=seconds))
         if stored:
             self._keep_before_reset(stored)
             note_reset(self._db, stored, self._now())
@@ -204,8 +201,6 @@ class Resets(History, Memories, Handoff):
         return Planner(Presenter(self._db, self.env), self.config, self._now())
 
     def _told(self, turn: Turn, *, reset: bool, error: str | None = None) -> Reset:
-        from holdover.handoff.records import Reset
-
         session = Presenter(self._db, self.env).session(turn.stored)
         return Reset(session, "reset" if reset else "warning", turn.reason, iso(turn.due), error)
 
@@ -215,7 +210,6 @@ def _named(stored: Stored) -> str:
 
 
 def _seconds(delay: float | str) -> float:
-    from holdover.config.rules import BadValue, duration
     from holdover.handoff.flagfile import MAX_DELAY
 
     try:

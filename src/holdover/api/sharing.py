@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 
-from holdover.api.core import Core, explained
+from holdover.api.core import Core, Path, explained
 from holdover.errors import HoldoverError, UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.api.core import Path
-    from holdover.team.records import Member, Remote, Transfer
+from holdover.model import Member, Remote, Transfer
+from holdover.store import skills
 
 
 class Sharing(Core):
@@ -138,7 +135,6 @@ class Sharing(Core):
     def _take_in_edits(self) -> None:
         """A skill's file may have been edited by hand."""
         from holdover.keep.skills.collection import Collection
-        from holdover.store import skills
 
         for row in skills.every(self._db):
             Collection(self._db, self.config, self.env).current(row)

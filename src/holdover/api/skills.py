@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
-from holdover.api.core import explained
+from holdover.api.core import Path, explained
 from holdover.api.memories import Memories
 from holdover.errors import HoldoverError, NotFoundError, UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.api.core import Path
-    from holdover.keep.exchange.records import Exchanged
-    from holdover.keep.skills.collection import Collection
-    from holdover.keep.skills.records import Skill, SkillVersion
-    from holdover.store.skills import Row
+from holdover.keep.skills.collection import Collection
+from holdover.model import Exchanged, Skill, SkillVersion
+from holdover.store import memories, skills
+from holdover.store.skills import Row
 
 
 class Skills(Memories):
     @explained
     def skills(self, cwd: Path | None = None, *, all: bool = False) -> list[Skill]:
         """The skills that apply in `cwd` (by default the current folder), or with `all` every project's."""
-        from holdover.store import skills
-
         collection, caller = self._skills(), self._caller()
         rows = [row for row in skills.every(self._db) if not self.config.excludes(row.project)]
         may_see = self._may_see()
@@ -104,8 +99,6 @@ class Skills(Memories):
 
         The copies that a person has edited stay: they are in `edited`.
         """
-        from holdover.store import memories
-
         collection = self._skills()
         skill = collection.forget(self._skill(name))
         memories.flush(self._db)
@@ -142,8 +135,6 @@ class Skills(Memories):
         is_global: bool = False,
     ) -> Exchanged:
         """Add what is new in a Markdown file, or in an agent's own memory, which without `cwd` is global."""
-        from functools import cache
-
         from holdover.keep.exchange import transfer
 
         if agent and path is None:
@@ -157,7 +148,7 @@ class Skills(Memories):
         shelf_at = cache(lambda project: self._shelf(project or cwd, caller))
         with self._db.writing(durably=True):
             done = transfer.take(entries, shelf_at, is_global=is_global or bool(agent and cwd is None))
-        return done.replace(paths=paths)
+        return replace(done, paths=paths)
 
     def _skill(self, name: str) -> Row:
         row = self._skills().find(name)

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from holdover import agents
 from holdover.api.core import Core, explained
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.store.repair.records import Repair
-    from holdover.wiring.installer import Installer
-    from holdover.wiring.reports import Diagnosis, WiringReport
-    from holdover.wiring.timer import Timer
+from holdover.model import Diagnosis, Repair, WiringReport
+from holdover.wiring.installer import Installer
+from holdover.wiring.timer import Timer
 
 
 class Wiring(Core):
@@ -22,7 +18,6 @@ class Wiring(Core):
         `timer` also has the system run `tick` every minute. It is reported as the agent "timer".
         """
         from holdover.wiring.program import check_lasting
-        from holdover.wiring.reports import WiringReport
 
         chosen = [each for each in self._installers(names) if names or each.is_present()]
         _ = self.config  # with a broken one the hooks would do nothing, so say it now
@@ -32,8 +27,6 @@ class Wiring(Core):
 
     def uninstall(self, *names: str, dry_run: bool = False) -> WiringReport:
         """Take out what `install` put in, for these agents, or for all and the timer. The store stays."""
-        from holdover.wiring.reports import WiringReport
-
         done, left = [], self._installers(())
         for each in self._installers(names):
             left = [other for other in left if other.agent != each.agent]

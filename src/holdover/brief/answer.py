@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from holdover.brief.compose import Composer
+from dataclasses import replace
+
+from holdover.brief import asking, named
+from holdover.brief.compose import Composer, Options
 from holdover.brief.notes import BEHIND, on_forgotten
 from holdover.brief.wording import ago, shorten
+from holdover.config import Config
 from holdover.find import choose
+from holdover.find.choose import Choice, Scope
+from holdover.find.present import Presenter
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.find.search import hits, related
+from holdover.find.search.decide import Decision
 from holdover.find.search.field import Field, without_asker
+from holdover.find.search.query import Query
+from holdover.model import Brief
 from holdover.store import arrivals, folders, sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.compose import Options
-    from holdover.config import Config
-    from holdover.find.choose import Choice, Scope
-    from holdover.find.present import Presenter
-    from holdover.find.search.decide import Decision
-    from holdover.find.search.query import Query
-    from holdover.model import Brief
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 
 class Answerer:
@@ -49,26 +48,24 @@ class Answerer:
                     return self._brief(choose.around(db, project, scope, stored))
         choice = choose.choose(db, project, scope)
         since = choice.session.ended if choice.session and choice.outcome == "found" else 0.0
-        self.options = self.options.replace(gaps=on_forgotten(db, project, scope, since))
+        self.options = replace(self.options, gaps=on_forgotten(db, project, scope, since))
         return self._brief(choice)
 
     def of_session(self, stored: Stored) -> Brief:
         if stored.cwd and stored.cwd not in self.project.tiers:
             here = arrivals.checkout_here(self.db, stored.cwd)
             self.project = Project(self.db, self.config, here or stored.cwd)
-        self.scope = self.scope.replace(agent=None, chat=stored.chat)
+        self.scope = replace(self.scope, agent=None, chat=stored.chat)
         choice = choose.around(self.db, self.project, self.scope, stored)
         choice.tier = None
         return self._brief(choice)
 
     def of_query(self, query: Query) -> Brief:
-        from holdover.brief import asking, named
-
         db, home, options = self.db, self.config.places.user_home, self.options
         self.scope = without_asker(db, self.scope)
         decision = self._decide(query)
         if decision.outcome != "found":
-            options = options.replace(notes=options.notes + [BEHIND] * options.behind)
+            options = replace(options, notes=options.notes + [BEHIND] * options.behind)
             return asking.question_back(self.presenter, decision, options, home)
         (work,) = decision.works
         claims, folder = sessions.gist(db, work.matched).claims, folders.get(db, work.matched.cwd)
@@ -97,7 +94,7 @@ class Answerer:
         db, stored, project = self.db, choice.session, self.project
         supporting = []
         if stored and stored.ending != "empty":
-            others = self.scope.replace(agent=None, without=[*self.scope.without, stored.id])
+            others = replace(self.scope, agent=None, without=[*self.scope.without, stored.id])
             nearby = project.folders(HERE, BESIDE) if stored.cwd in project.tiers else [stored.cwd or ""]
             field, gist = Field(db, others, nearby, ()), sessions.gist(db, stored)
             ranking, matches = related.related(field, stored, gist)
@@ -111,4 +108,4 @@ class Answerer:
         return brief
 
     def _say(self, *notes: str) -> None:
-        self.options = self.options.replace(notes=[*notes, *self.options.notes])
+        self.options = replace(self.options, notes=[*notes, *self.options.notes])

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from holdover.brief.live import inspect
+from collections.abc import Sequence
+from dataclasses import replace
+
+from holdover.brief.live import Findings, inspect
 from holdover.brief.live.scene import Scene, modified
 from holdover.brief.live.tree import LOG, MAX_PATHS, Tree, Unanswered
+from holdover.digest.claims import Claims
+from holdover.digest.gist import Gist
 from holdover.model import Check, File
 from holdover.system import repo
 from holdover.system.children import Children
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.brief.live import Findings
-    from holdover.digest.claims import Claims
-    from holdover.digest.gist import Gist
 
 
 def findings(
@@ -50,7 +47,7 @@ def of_removed_worktree(
     gist: Gist, *, probe: bool, verify: Sequence[str] | None, deadline: float
 ) -> Findings:
     """What it left uncommitted went with it, unless those files have changed in this checkout since."""
-    found, absent = _inspect(gist.claims.replace(branch=None), probe, verify, deadline)
+    found, absent = _inspect(replace(gist.claims, branch=None), probe, verify, deadline)
     found.checks = [check for check in found.checks if check.subject != found.branch]
     found.uncommitted, found.left_branch = [], False
     found.undone = [path for path in gist.uncommitted if path in absent]
@@ -62,7 +59,7 @@ def _inspect(
     claims: Claims, probe: bool, verify: Sequence[str] | None, deadline: float
 ) -> tuple[Findings, list[str]]:
     """The checks that need no more than the repository, and the edited files that it lacks."""
-    shared = claims.replace(edits=[], runs=[], services=[], artifacts=[], urls=claims.urls * probe)
+    shared = replace(claims, edits=[], runs=[], services=[], artifacts=[], urls=claims.urls * probe)
     found = inspect(shared, probe=probe, verify=verify, deadline=deadline / 2)
     found.files = [File(edit.path, "unknown") for edit in claims.edits]
     found.uncommitted, found.unpushed, found.unclaimed = None, found.unpushed or None, []
@@ -73,7 +70,7 @@ def _inspect(
         try:
             return found, _absent(Tree(checkout, Scene(claims, checkout.root, children)))
         except (Unanswered, OSError, ValueError):
-            return found.replace(partial=True), []
+            return replace(found, partial=True), []
 
 
 def _absent(tree: Tree) -> list[str]:

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from holdover.brief import budget
+from holdover.brief.compose import Options
 from holdover.brief.wording import Wording, ago, shorten
+from holdover.find.present import Presenter
 from holdover.find.search import hits
-from holdover.model import Brief
+from holdover.find.search.decide import Decision, Work
+from holdover.model import Brief, Session
 from holdover.redact import redact
 from holdover.store import sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.brief.compose import Options
-    from holdover.find.present import Presenter
-    from holdover.find.search.decide import Decision, Work
-    from holdover.model import Session
-    from holdover.store.database import Database
+from holdover.store.database import Database
 
 NEEDS_SOURCE = (
     "Which one do you mean? The request points at something, but names nothing to look for.\n"

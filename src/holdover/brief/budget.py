@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence
 
 CHARACTERS_PER_TOKEN = 4
 ESSENTIAL = 8  # a row of this priority or better is cut short rather than left out

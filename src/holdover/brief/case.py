@@ -2,38 +2,39 @@
 
 from __future__ import annotations
 
-from holdover.record import Record
+from dataclasses import dataclass, field
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.live import Findings
-    from holdover.brief.wording import Wording
-    from holdover.digest.gist import Failure, Gist
-    from holdover.model import Line, Session
+from holdover.brief.live import Findings
+from holdover.brief.wording import Wording
+from holdover.digest.gist import Failure, Gist
+from holdover.model import Line, Session
 
 
-class Thread(Record):
+@dataclass
+class Thread:
     session: Session
     ended: float
 
 
-class Note(Record):
+@dataclass
+class Note:
     """Something to know about the brief itself. An `urgent` one comes before all else."""
 
     text: str
     urgent: bool = False
 
 
-class Case(Record):
+@dataclass
+class Case:
     session: Session
     ended: float
     gist: Gist
     findings: Findings
     wording: Wording
     successor: Session | None = None
-    threads: list[Thread] = []
+    threads: list[Thread] = field(default_factory=list)
     neighbour: Thread | None = None
-    notes: list[Note] = []
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def failures(self) -> list[Failure]:

@@ -3,44 +3,43 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from holdover.brief import budget, layout, notes, steps
+from holdover.brief import arrived, budget, layout, notes, steps
+from holdover.brief.arrived import of_removed_worktree
+from holdover.brief.budget import Row
 from holdover.brief.case import Case, Note, Thread
 from holdover.brief.live import inspect
 from holdover.brief.wording import Wording
-from holdover.model import Brief, Line
-from holdover.record import Record
+from holdover.config import Config
+from holdover.find.choose import Choice
+from holdover.find.present import Presenter
+from holdover.find.project import Project
+from holdover.model import Brief, Check, Line
 from holdover.redact import redact
 from holdover.store import arrivals, events, folders, sessions
+from holdover.store.sessions import Stored
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from holdover.brief.budget import Row
-    from holdover.config import Config
-    from holdover.find.choose import Choice
-    from holdover.find.present import Presenter
-    from holdover.find.project import Project
-    from holdover.model import Check
-    from holdover.store.sessions import Stored
 
 DEFAULT_BUDGET = 600
 
 
-class Options(Record):
+@dataclass
+class Options:
     budget: int = DEFAULT_BUDGET
     probe: bool = False
     verify: bool = False
     seconds: float = 0.8  # for the live checks
     behind: bool = False
-    notes: list[str] = []
-    gaps: list[str] = []  # notes on newer work that was not read, which no budget may cut
+    notes: list[str] = field(default_factory=list)
+    gaps: list[str] = field(
+        default_factory=list
+    )  # notes on newer work that was not read, which no budget may cut
     # Adds the memories to a brief's fields, and returns their section.
     memories: Callable[[Project, Stored | None, Brief], Row | None] | None = None
     memories_on_top: bool = False  # of the budget, rather than within it
-    flags: list[str] = []  # as lines
+    flags: list[str] = field(default_factory=list)  # as lines
 
 
 class Composer:
@@ -96,8 +95,6 @@ class Composer:
             file = self.folder(self.config.places.config_file)
             told.append(Note(f"Nothing was verified: set verify under {key} in {file}."))
         if arrival:
-            from holdover.brief import arrived
-
             findings = arrived.findings(
                 gist,
                 arrival.machine or "the other machine",
@@ -106,8 +103,6 @@ class Composer:
                 deadline=options.seconds,
             )
         elif removed:
-            from holdover.brief.arrived import of_removed_worktree
-
             findings = of_removed_worktree(gist, probe=options.probe, verify=verify, deadline=options.seconds)
         else:
             findings = inspect(gist.claims, probe=options.probe, verify=verify, deadline=options.seconds)

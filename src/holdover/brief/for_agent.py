@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass, replace
 
 from holdover.brief import budget, layout, steps
+from holdover.brief.budget import Row
+from holdover.brief.case import Case
 from holdover.brief.compose import DEFAULT_BUDGET
 from holdover.brief.wording import ago, plural, shorten
 from holdover.lazy import pattern
-from holdover.record import Record
+from holdover.model import Session
 from holdover.system.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.budget import Row
-    from holdover.brief.case import Case
-    from holdover.model import Session
 
 TAG = "holdover-brief"
 MOST_BYTES = 7800  # as escaped JSON, which leaves room under 9,000 for the line to the user
@@ -36,7 +33,8 @@ _TAGS = pattern(r"(?i)(?<=holdover)-(?=brief)|(?<=<)(?=/\w+[-_][\w-]*\s*>)")
 _CITATION = pattern(r"(?m)  #\d+$| \(#\d+\)|(?:(?<=\(passed)|(?<=\(failed)) #\d+(?=\))")
 
 
-class Told(Record):
+@dataclass
+class Told:
     """`rows` are fitted into the budget under `preface`. `message` is for the user.
 
     `extra` is the room, in characters, of rows that have a budget of their own.
@@ -122,14 +120,14 @@ def changes(case: Case) -> Told | None:
 
 def with_gaps(told: Told | None, lines: list[str]) -> Told | None:
     """Newer work that was not read is said first, also before a brief of one line."""
-    return told and told.replace(rows=[*(budget.fixed("", "", 0, line) for line in lines), *told.rows])
+    return told and replace(told, rows=[*(budget.fixed("", "", 0, line) for line in lines), *told.rows])
 
 
 def with_flags(told: Told | None, lines: list[str]) -> Told | None:
     if not lines:
         return told
     told = told or Told(HISTORY, [], _message(lines[-1]))
-    return told.replace(rows=layout.flag_rows(lines) + told.rows)
+    return replace(told, rows=layout.flag_rows(lines) + told.rows)
 
 
 def _named(session: Session, ended: float) -> str:

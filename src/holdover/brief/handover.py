@@ -9,6 +9,7 @@ import json
 import os
 import time
 
+from holdover.system.atomic import write_atomically
 from holdover.system.paths import real
 from holdover.system.processes import alive
 
@@ -21,8 +22,6 @@ def _path(data: str, agent: str) -> str:
 
 def leave(data: str, agent: str, cwd: str, context: str) -> None:
     """`context` is what the hook is to inject: nothing, if the brief is on the command line."""
-    from holdover.system.atomic import write_atomically
-
     write_atomically(_path(data, agent), json.dumps([time.time(), os.getpid(), real(cwd), context]).encode())
 
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from holdover.brief.budget import Row, fixed
+from holdover.brief.case import Case, Thread
 from holdover.brief.wording import ago, plural, shorten
+from holdover.digest.gist import Exchange, Quote
 from holdover.model import Line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from holdover.brief.case import Case, Thread
-    from holdover.digest.gist import Exchange, Quote
 
 QUESTION, CHECKS, THREADS, NEXT = (
     "Open question",

@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import heapq
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from holdover.brief import steps
 from holdover.brief.case import Case
 from holdover.brief.handover import VALID_SECONDS
 from holdover.brief.live.leftovers import Leftovers
 from holdover.brief.wording import Wording
+from holdover.config import Config
 from holdover.digest import requests
-from holdover.model import Loop
+from holdover.digest.gist import Failure, Gist
+from holdover.find.present import Presenter
+from holdover.model import Loop, Need
 from holdover.store import events, folders, loops, sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from holdover.config import Config
-    from holdover.digest.gist import Failure, Gist
-    from holdover.find.present import Presenter
-    from holdover.model import Need
-    from holdover.store.loops import Cursor
-    from holdover.store.sessions import Stored
+from holdover.store.loops import Cursor
+from holdover.store.sessions import Stored
 
 NEEDS: tuple[Need, ...] = ("question", "cut_off", "failing", "uncommitted")
 NEXT, LATEST = 5, 3  # how many of a folder's later sessions are looked at, from either end
@@ -141,11 +137,12 @@ def _less_later_work(gist: Gist, later: list[Gist]) -> Gist:
         if other.branch != gist.branch:
             continue
         if 2 * len(theirs) > len(ours):
-            gist = gist.replace(question=None, plan=None, stop=None, todos=[], failures=[])
-        gist = gist.replace(failures=[f for f in gist.failures if not _passes(f, other, claims.ended)])
+            gist = replace(gist, question=None, plan=None, stop=None, todos=[], failures=[])
+        gist = replace(gist, failures=[f for f in gist.failures if not _passes(f, other, claims.ended)])
     # A file that a later session edited is that session's to commit.
-    return gist.replace(
-        claims=claims.replace(edits=[edit for edit in claims.edits if edit.path not in taken]),
+    return replace(
+        gist,
+        claims=replace(claims, edits=[edit for edit in claims.edits if edit.path not in taken]),
         uncommitted=[path for path in gist.uncommitted if path not in taken],
         untested=[path for path in gist.untested if path not in taken],
     )

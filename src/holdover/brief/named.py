@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from holdover.brief.wording import Wording
+from holdover.digest.claims import Claims
+from holdover.find.search.anchors import Anchor
 from holdover.model import Check
 from holdover.redact import redact
+from holdover.store.folders import Folder
 from holdover.system.paths import foreign
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.digest.claims import Claims
-    from holdover.find.search.anchors import Anchor
-    from holdover.store.folders import Folder
 
 
 def checks(

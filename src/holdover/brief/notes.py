@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+
 from holdover.agents import PACKAGES
 from holdover.brief.case import Note
 from holdover.brief.wording import ago
-from holdover.find.project import ABOVE, BESIDE, HERE
+from holdover.find.choose import Choice, Scope
+from holdover.find.project import ABOVE, BESIDE, HERE, Project
+from holdover.model import Session
 from holdover.store import arrivals, backlog, folders, sessions
+from holdover.store.arrivals import Arrival
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 from holdover.system.paths import former_root, original
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from holdover.find.choose import Choice, Scope
-    from holdover.find.project import Project
-    from holdover.model import Session
-    from holdover.store.arrivals import Arrival
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
 
 BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
 RUNNING = Note("This session is still running, so it may have moved on.")

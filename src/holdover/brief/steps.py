@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from holdover.brief.case import Case
 from holdover.brief.wording import shorten
+from holdover.digest.claims import Run
+from holdover.digest.gist import Failure, Quote, Stop
 from holdover.model import Line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.brief.case import Case
-    from holdover.digest.claims import Run
-    from holdover.digest.gist import Failure, Quote, Stop
 
 LONGEST_REQUEST = 200
 _WHY = {
@@ -133,7 +131,7 @@ def _asked(request: Quote) -> str:
         return request.line(LONGEST_REQUEST).text
     *earlier, last = [piece for piece in request.pieces if piece[1] <= 1]
     chosen = [*earlier[-1:], last] if len(last[2]) < LONGEST_REQUEST // 4 else [last]
-    return request.replace(pieces=chosen).line().text
+    return replace(request, pieces=chosen).line().text
 
 
 def _fix(case: Case, failure: Failure) -> Line:

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
+from holdover.digest.gist import Piece
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.digest.gist import Piece
 
 WORTH_BRACES = 12
 

@@ -6,15 +6,13 @@ import argparse
 import errno
 import os
 import sys
+from difflib import get_close_matches
+from types import ModuleType
+from typing import Any, NoReturn
 
-from holdover import __version__
 from holdover.cli import terminal
 from holdover.errors import HoldoverError, UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any, NoReturn
+from holdover.version import __version__
 
 COMMANDS = {
     "resume": "the brief of the last session, checked against the repository (the default)",
@@ -168,8 +166,6 @@ def overview() -> str:
 
 
 def _unknown(name: str) -> str:
-    from difflib import get_close_matches
-
     if close := get_close_matches(name, [*COMMANDS, "--version"], n=1):
         return f"unknown command {name!r}; did you mean {close[0]}?"
     return (

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from holdover.agents.setup import Advice
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import terminal
 from holdover.cli.repairing import repair
 from holdover.cli.syncing import catch_up
 from holdover.errors import HoldoverError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.wiring.reports import AgentHealth, Diagnosis
+from holdover.model import Advice, AgentHealth, Diagnosis
 
 EXAMPLES = ("holdover doctor", "holdover doctor --json", "holdover doctor --repair")
 _STATES = {
@@ -44,7 +41,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         failure = Advice(f"indexing failed: {error}", "correct that, then run `holdover sync`")
     diagnosis = holdover.doctor(send_test=arguments.send_test)
     if failure and not diagnosis.problems:
-        diagnosis = diagnosis.replace(ok=False, problems=[failure])
+        diagnosis = replace(diagnosis, ok=False, problems=[failure])
     if arguments.json:
         terminal.print_json(diagnosis)
     else:

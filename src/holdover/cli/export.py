@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import terminal
 from holdover.cli.syncing import catch_up
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.team.records import Transfer
+from holdover.model import Transfer
 
 EXAMPLES = ("holdover export laptop.jsonl",)
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import add_subcommand, terminal
 from holdover.cli.source import check_folder
 from holdover.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.handoff.records import Delivery, Flag
+from holdover.model import Delivery, Flag
 
 EXAMPLES = (
     "holdover flag set maintenance_mode",

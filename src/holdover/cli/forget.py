@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser, Namespace
 
+from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import terminal
 from holdover.cli.memory import print_memories
@@ -11,13 +13,7 @@ from holdover.cli.push import warn_of_unsent_forgetting
 from holdover.cli.sessions import print_table
 from holdover.cli.syncing import catch_up
 from holdover.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.model import Session
+from holdover.model import Session
 
 EXAMPLES = (
     "holdover forget 6be7601b",

@@ -5,11 +5,9 @@
 
 from __future__ import annotations
 
-from holdover import agents
+from argparse import ArgumentParser
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser
+from holdover import agents
 
 EXAMPLES = ("holdover hook AGENT < payload.json",)
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli.export import report
 from holdover.cli.syncing import catch_up
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
 
 EXAMPLES = ("holdover import laptop.jsonl", "holdover import agentmemory-export.json")
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
 from holdover import agents
+from holdover.api import Holdover
 from holdover.cli import terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.wiring.reports import FileChange, WiringReport
+from holdover.model import FileChange, WiringReport
 
 EXAMPLES = ("holdover install", "holdover install --dry-run")
 _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import terminal
 from holdover.cli.memory import print_memories
 from holdover.cli.syncing import catch_up
 from holdover.keep.judge import last_failure
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
 
 EXAMPLES = ("holdover keep", "holdover keep --session 6be7601b --dry-run")
 

@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 import os
+import signal
+import subprocess
 import sys
 
+from holdover.api import Holdover
 from holdover.errors import HoldoverError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.api import Holdover
-    from holdover.model import Brief
+from holdover.model import Brief
 
 
 def start(holdover: Holdover, agent: str, brief: Brief) -> int:
     """Become the agent. On Windows, where no process can, wait for it and return its exit status."""
-    import signal
-
     launch = holdover.launch_command(agent, brief)
     env = {**holdover.env, **launch.env, "PWD": launch.cwd}
     holdover.close()
     sys.stdout.flush()
     try:
         if sys.platform == "win32":
-            import subprocess
-
             signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is meant for the agent
             return subprocess.call(launch.argv, cwd=launch.cwd, env=env)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and so would the agent

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 
-    from holdover.api import Holdover
+from holdover.api import Holdover
 
 EXAMPLES = ("holdover mcp", "holdover mcp --agent codex")
 

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import add_subcommand, memory_files, terminal
 from holdover.cli.push import warn_of_unsent_forgetting
 from holdover.cli.source import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
+from holdover.model import Memory
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable, Iterator, Sequence
-
-    from holdover.api import Holdover
-    from holdover.keep.records import Memory
-
-    Step = tuple[str, Callable[[str], Memory], str]  # what to report, what to do, and to which id
+Step = tuple[str, Callable[[str], Memory], str]  # what to report, what to do, and to which id
 
 EXAMPLES = (
     'holdover memory add "Use uv, never pip" --kind preference --global',

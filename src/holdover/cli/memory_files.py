@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from argparse import Namespace
+from typing import Any
+
+from holdover.api import Holdover
 from holdover.cli import add_subcommand, terminal
 from holdover.cli.source import check_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-    from typing import Any
-
-    from holdover.api import Holdover
-    from holdover.keep.exchange.records import Exchanged
+from holdover.model import Exchanged
 
 
 def configure(subparsers: Any) -> None:

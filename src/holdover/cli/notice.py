@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import terminal
 from holdover.cli.source import read_source
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
 
 EXAMPLES = ("holdover notice", "holdover notice --session 6be7601b | my-bot tell")
 

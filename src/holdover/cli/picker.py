@@ -6,10 +6,7 @@ import sys
 
 from holdover.brief.asking import HOW_TO_CHOOSE
 from holdover.cli import terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.model import Brief, Session
+from holdover.model import Brief, Session
 
 
 def pick(brief: Brief) -> Session | None:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import terminal
 from holdover.cli.export import report
 from holdover.cli.syncing import catch_up
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
 
 EXAMPLES = ("holdover push --cwd .", "holdover push")
 

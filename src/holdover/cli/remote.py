@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import add_json, terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.team.records import Member, Remote
+from holdover.model import Member, Remote
 
 EXAMPLES = (
     "holdover remote add postgresql://ana@db.example.com/holdover",

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from holdover.api import Holdover
 from holdover.cli import terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.api import Holdover
 
 
 def repair(holdover: Holdover, as_json: bool) -> int:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
 from holdover import agents
+from holdover.api import Holdover
 from holdover.brief import layout
 from holdover.brief.compose import DEFAULT_BUDGET
 from holdover.cli import NEEDS_USER, terminal
 from holdover.cli.terminal import styled
 from holdover.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
+from holdover.find.search.query import parse
 
 EXAMPLES = (
     "holdover resume",
@@ -94,8 +92,6 @@ def _describes(holdover: Holdover, query: str) -> bool:
     """Whether the answer may be in any project, so that the whole index is needed."""
     if not query:
         return False
-    from holdover.find.search.query import parse
-
     parsed = parse(query, holdover.config.places.user_home)
     return parsed.unfinished or not (parsed.only_goes_on or parsed.points)
 

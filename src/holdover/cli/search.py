@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from datetime import datetime
 
 from holdover.agents import PACKAGES
+from holdover.api import Holdover
 from holdover.api.recall import DEFAULT_HITS
 from holdover.brief.wording import Wording, ago, shorten
 from holdover.cli import terminal
@@ -12,14 +15,7 @@ from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Collection
-
-    from holdover.api import Holdover
-    from holdover.model import Hit
+from holdover.model import Hit
 
 EXAMPLES = (
     "holdover search coupon rounding last week",

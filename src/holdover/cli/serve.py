@@ -5,17 +5,17 @@ Clients present a secret: HOLDOVER_SECRET, AGENTMEMORY_SECRET, or else one that 
 
 from __future__ import annotations
 
+import logging
 import os
+import shlex
 import sys
+import threading
+import webbrowser
+from argparse import ArgumentParser, Namespace
 
+from holdover.api import Holdover
 from holdover.cli import terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.server import Server
+from holdover.server import Server
 
 EXAMPLES = ("holdover serve --open", "holdover serve --port 3200", "holdover serve --no-secret")
 
@@ -41,9 +41,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(holdover: Holdover, arguments: Namespace) -> int:
-    import logging
-    import threading
-
     from holdover.server import Server
 
     logging.basicConfig(format="holdover: %(message)s", level=logging.WARNING)
@@ -70,16 +67,12 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
 
 
 def _open(link: str) -> None:
-    import webbrowser
-
     if not webbrowser.open(link):
         terminal.warn(f"no browser opened; this link signs one in, once, within five minutes:\n{link}")
 
 
 def _announcement(server: Server) -> str:
     """It says where the secret is, and never what it is: output ends up in logs."""
-    import shlex
-
     lines = [f"Serving on {server.url}: the page, the API at /api (see /openapi.json), and MCP at /mcp."]
     if server.secret is None:
         return f"{lines[0]}\nThere is no secret, so every program on this machine can read your sessions."

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from datetime import datetime
 
+from holdover.api import Holdover
 from holdover.brief.wording import Wording, ago
 from holdover.cli import terminal
 from holdover.cli.syncing import catch_up, catch_up_to_read
-from holdover.model import Loop
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Sequence
-
-    from holdover.api import Holdover
-    from holdover.model import Session
+from holdover.model import Loop, Session
 
 EXAMPLES = (
     "holdover sessions",

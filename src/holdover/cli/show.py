@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import terminal
 from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
 
 EXAMPLES = ("holdover show 6be7601b", "holdover show '6be7601b#41'")
 _STYLES = {"prompt": "title", "question": "yellow", "failure": "red", "reply": "green"}

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser, Namespace
 
+from holdover.api import Holdover
 from holdover.cli import add_subcommand, terminal
 from holdover.cli.push import warn_of_unsent_forgetting
 from holdover.cli.source import check_folder, read_source
 from holdover.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.keep.skills.records import Skill
+from holdover.keep.skills import document
+from holdover.model import Skill
 
 EXAMPLES = (
     "holdover skill list",
@@ -91,8 +88,6 @@ def _add(holdover: Holdover, arguments: Namespace) -> Skill:
 
 
 def _from_stdin() -> str:
-    from holdover.keep.skills import document
-
     if sys.stdin.isatty():
         raise UsageError("give the skill's steps with --body, or on stdin")
     return document.decoded(sys.stdin.buffer.read(document.MAX_BYTES), "the skill on stdin")

@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 
 from holdover import agents
+from holdover.api import Holdover
 from holdover.cli.syncing import catch_up
 from holdover.errors import UsageError
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.api import Holdover
 
 
 def read_source(holdover: Holdover, session: str | None) -> None:

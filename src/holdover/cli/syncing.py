@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Sequence
 
+from rich.progress import Progress
+
+from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from rich.progress import Progress
-
-    from holdover.api import Holdover
-    from holdover.model import SyncReport
+from holdover.model import SyncReport
 
 QUIET_SECONDS = 0.5
 LISTED_ERRORS = 5

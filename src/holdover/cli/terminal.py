@@ -6,8 +6,9 @@ import io
 import json
 import os
 import sys
+from unicodedata import combining, east_asian_width
 
-from holdover.record import plain
+from holdover.model import plain
 from holdover.system.text import printable
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "title": "1;33"}
@@ -54,8 +55,6 @@ def columns(text: str) -> int:
     """How wide `text` is on a terminal."""
     if text.isascii():
         return len(text)
-    from unicodedata import combining, east_asian_width
-
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser, Namespace
+
+from holdover.api import Holdover
 from holdover.cli import terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.handoff.records import Reset
+from holdover.model import Reset
 
 EXAMPLES = ("holdover tick", "holdover tick --json")
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from argparse import Namespace
+
+from holdover.api import Holdover
 from holdover.cli import terminal
 from holdover.cli.install import add_choices as configure
 from holdover.cli.install import show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-
-    from holdover.api import Holdover
 
 __all__ = ["EXAMPLES", "configure", "run"]
 

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser, Namespace
 
+from holdover.api import Holdover
 from holdover.cli import terminal
 from holdover.cli.tick import show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from holdover.api import Holdover
-    from holdover.handoff.records import Reset
+from holdover.model import Reset
 
 EXAMPLES = ("holdover watch",)
 

@@ -5,6 +5,7 @@ import html
 import json
 import ntpath
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from holdover.agents.claude_code import tools, typed
@@ -39,7 +40,7 @@ def _recording(session: str, project: str, cwd: str, time: str | None = None) ->
 @explained
 def start(holdover: Holdover, /, sessionId: str, project: str, cwd: str, title: str | None = None) -> Json:
     """Open a session, or open it again with all that it has. `context` is the brief of the one before."""
-    recording = _recording(sessionId, project, cwd).replace(title=title and title[:200])
+    recording = replace(_recording(sessionId, project, cwd), title=title and title[:200])
     recorded.write(holdover._db, holdover.config, recording, ())
     view = View(holdover)
     if not (stored := view.find(sessionId)):

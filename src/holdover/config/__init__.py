@@ -4,27 +4,30 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from typing import Any
 
-from holdover import __version__
 from holdover.config.places import Places, places
+from holdover.config.salvage import Salvage
+from holdover.config.schema import document, parse
 from holdover.errors import ConfigError
-from holdover.record import Record
+from holdover.system.atomic import write_atomically
 from holdover.system.paths import original, real, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from holdover.version import __version__
 
 __all__ = ["Config", "Places", "load", "places", "usable"]
 
 
-class Config(Record):
+@dataclass
+class Config:
     """config.toml after checking. Durations are in seconds, with None for "never"."""
 
     places: Places
-    settings: dict[str, Any] = {}
-    faults: list[str] = []  # the mistakes that `usable` went past
-    unread: list[str] = []  # the keys that it left out for them
+    settings: dict[str, Any] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)  # the mistakes that `usable` went past
+    unread: list[str] = field(default_factory=list)  # the keys that it left out for them
 
     def section(self, name: str) -> dict[str, Any]:
         section: dict[str, Any] = self.settings.get(name, {})
@@ -46,8 +49,6 @@ class Config(Record):
         """Whether one of these folders is, or lies in, a project that must not be indexed."""
         if not self.settings.get("exclude"):
             return False
-        from fnmatch import fnmatch
-
         return any(
             fnmatch(folder, glob) or fnmatch(folder, os.path.join(glob, "*")) or within(folder, glob)
             for given in self.settings["exclude"]
@@ -87,9 +88,6 @@ def usable(where: Places, needs: str = "") -> Config:
     try:
         return load(where)
     except ConfigError:
-        from holdover.config.salvage import Salvage
-        from holdover.config.schema import document
-
         last_exclude = _cached(where)[1].get("exclude", [])
         found = Salvage(document(_content(where) or b"", where.config_file), last_exclude)
         if needs in found.unread:
@@ -113,14 +111,9 @@ def _checked(where: Places, content: bytes) -> dict[str, Any]:
     cached_proof, cached = _cached(where)
     if cached_proof == proof:
         return cached
-    from holdover.config.schema import parse
-    from holdover.system.atomic import write_atomically
-
     settings = parse(content, where.config_file)
-    try:
+    with suppress(OSError):  # only slower
         write_atomically(_cache_file(where), json.dumps([proof, settings]).encode())
-    except OSError:
-        pass  # only slower
     return settings
 
 

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 
-class Places(Record):
+@dataclass
+class Places:
     user_home: str
     data: str
     config_file: str

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 
-class Edit(Record):
+@dataclass
+class Edit:
     """The session's last change to a file. `path` is absolute."""
 
     path: str
@@ -19,7 +17,8 @@ class Edit(Record):
     reverted: bool = False  # put back by name, or edited back to what it was
 
 
-class Commit(Record):
+@dataclass
+class Commit:
     """A commit that the session made. Quiet commits show no hash, and some show no subject."""
 
     sha: str | None
@@ -28,7 +27,8 @@ class Commit(Record):
     time: float
 
 
-class Run(Record):
+@dataclass
+class Run:
     """The last run of one kind. `passed` is None if it never finished or its result cannot be told."""
 
     kind: Literal["tests", "build", "deploy"]
@@ -38,7 +38,8 @@ class Run(Record):
     time: float
 
 
-class Service(Record):
+@dataclass
+class Service:
     """Something that the session started and did not stop: a server, or a command in the background."""
 
     command: str
@@ -48,24 +49,26 @@ class Service(Record):
     pid: int | None = None
 
 
-class Mention(Record):
+@dataclass
+class Mention:
     """A URL, or the absolute path of a screenshot or other artifact."""
 
     value: str
     at: int
 
 
-class Claims(Record):
+@dataclass
+class Claims:
     cwd: str | None
     branch: str | None
     started: float
     ended: float
-    edits: list[Edit] = []
-    commits: list[Commit] = []
-    runs: list[Run] = []
-    services: list[Service] = []
-    urls: list[Mention] = []
-    artifacts: list[Mention] = []
+    edits: list[Edit] = field(default_factory=list)
+    commits: list[Commit] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    services: list[Service] = field(default_factory=list)
+    urls: list[Mention] = field(default_factory=list)
+    artifacts: list[Mention] = field(default_factory=list)
     swept: int = 0  # the last command that may have taken edits away, such as `git stash`
     last_command: int = 0
 

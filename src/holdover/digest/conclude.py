@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import zlib
+from typing import Any
 
 from holdover.agents.values import is_rate_limit
 from holdover.digest import instructions, questions, remarks, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
+from holdover.digest.fold import Fold
 from holdover.digest.gist import Failure, Gist, Plan, Quote, Stop
 from holdover.digest.prose import clip, sentences
+from holdover.digest.story import Lookup
+from holdover.digest.work import Work
 from holdover.lazy import pattern
-from holdover.model import Line, Question
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.digest.fold import Fold
-    from holdover.digest.story import Lookup
-    from holdover.digest.work import Work
-    from holdover.model import Ending, Event
+from holdover.model import Ending, Event, Line, Question
 
 WORKING_SET = 30
 _NUMBERS = pattern(r"\b\d{1,2}(?:(?:, ?|,? and |,? or )#?\d{1,2})+\b")

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import json
+from typing import Any
 
 from holdover.agents.values import remember
 from holdover.digest import instructions, pastes, remarks, replies, requests, services
 from holdover.digest.work import Work
+from holdover.model import Event
 from holdover.redact.answers import asks_for_secret
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.model import Event
 
 REMARK = 120
 MOST_TURNS = 30

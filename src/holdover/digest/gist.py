@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
-from holdover.model import Line, Question
-from holdover.record import Record
+from holdover.model import Ending, Line, Question, Record
 from holdover.system.paths import within
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal
-
-    from holdover.model import Ending
-
-    # Its place in the text, its rank, its words, and whether it only introduces.
-    Piece = tuple[int, int, str, bool]
+# Its place in the text, its rank, its words, and whether it only introduces.
+Piece = tuple[int, int, str, bool]
 
 
 def run_together(sentences: list[str]) -> str:
@@ -25,7 +20,8 @@ def run_together(sentences: list[str]) -> str:
     return "".join(s if s.endswith(("。", "！", "？")) else f"{s} " for s in sentences).rstrip()
 
 
-class Quote(Record):
+@dataclass
+class Quote:
     """Passages of one event, word for word and in their order. Neighbours have consecutive places.
 
     Rank 0 is the least that makes sense, and each higher rank adds detail.
@@ -60,7 +56,8 @@ class Quote(Record):
         return Line(run_together(parts), self.at)
 
 
-class Exchange(Record):
+@dataclass
+class Exchange:
     """A request, what it refers to if it cannot be read alone, and the reply that closed its turn."""
 
     request: Quote | None
@@ -73,7 +70,8 @@ class Exchange(Record):
     old: bool = False  # a later report matters more than its result
 
 
-class Stop(Record):
+@dataclass
+class Stop:
     """Why the last turn did not finish. `command` was running, and `doing` are the agent's last words."""
 
     cause: Literal["unanswered", "cancelled", "killed", "limit", "rate", "error"]
@@ -85,7 +83,8 @@ class Stop(Record):
     worked: bool = False
 
 
-class Failure(Record):
+@dataclass
+class Failure:
     command: str
     detail: str
     at: int
@@ -93,14 +92,16 @@ class Failure(Record):
     edited_since: bool
 
 
-class Plan(Record):
+@dataclass
+class Plan:
     title: str
     about: str
     status: str
     at: int
 
 
-class Gist(Record):
+@dataclass
+class Gist:
     """`exchanges` are in order: the first is the session's goal, the last its latest request."""
 
     title: str
@@ -108,33 +109,33 @@ class Gist(Record):
     claims: Claims
     branch: str | None = None
     unfinished: bool = False
-    other_titles: list[str] = []
-    exchanges: list[Exchange] = []
+    other_titles: list[str] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
     question: Question | None = None
     stop: Stop | None = None
     plan: Plan | None = None
     recap: Quote | None = None
     offer: Line | None = None
-    instructions: list[Line] = []
-    decisions: list[Line] = []
-    failures: list[Failure] = []
-    todos: list[Line] = []
+    instructions: list[Line] = field(default_factory=list)
+    decisions: list[Line] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    todos: list[Line] = field(default_factory=list)
     todos_stand: bool = True  # false if the user has turned to something else since
-    edited: list[str] = []  # most likely to be needed first, like `read` and `ran`
-    reverted: list[str] = []
-    read: list[str] = []
-    ran: list[tuple[str, str, int]] = []  # the command, how it went, at
-    pull_requests: list[Line] = []
-    untested: list[str] = []
-    uncommitted: list[str] = []
+    edited: list[str] = field(default_factory=list)  # most likely to be needed first, like `read` and `ran`
+    reverted: list[str] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
+    ran: list[tuple[str, str, int]] = field(default_factory=list)  # the command, how it went, at
+    pull_requests: list[Line] = field(default_factory=list)
+    untested: list[str] = field(default_factory=list)
+    uncommitted: list[str] = field(default_factory=list)
     unpushed: int = 0
     set_aside: Line | None = None  # a command that took uncommitted edits away
-    outside: list[str] = []  # edits made in another folder than the session's
+    outside: list[str] = field(default_factory=list)  # edits made in another folder than the session's
     opening_plan: int | None = None
     closing_plan: int | None = None
-    removed: list[str] = []  # not those that were moved
-    tags: list[Line] = []  # that it pushed
-    deferred: list[Line] = []
+    removed: list[str] = field(default_factory=list)  # not those that were moved
+    tags: list[Line] = field(default_factory=list)  # that it pushed
+    deferred: list[Line] = field(default_factory=list)
 
     def relocate(self, old: str, new: str) -> None:
         """Make its paths those of a checkout at `new`, in place of the one at `old`."""
@@ -181,7 +182,7 @@ _BY_NAME: dict[str, Any] = {record.__name__: record for record in _RECORDS}
 
 
 def _pack(record: Record) -> dict[str, list[Any]]:
-    return {type(record).__name__: [getattr(record, name) for name in record._fields]}
+    return {type(record).__name__: [getattr(record, name) for name in (each.name for each in fields(record))]}
 
 
 def _unpack(packed: dict[str, list[Any]]) -> Any:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
 
 _SPECIAL = str.maketrans(dict.fromkeys("\\.^$+[(", "\0") | dict.fromkeys("?*{", "\1"))
 

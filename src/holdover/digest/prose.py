@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
 
 LONGEST_TEXT = 30_000
 LONGEST_PIECE = 260

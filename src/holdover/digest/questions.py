@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from holdover.digest.gist import run_together
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 MOST_OPTIONS = 8
 LOOKED_AT = 100  # sentences at the end of a reply
@@ -118,7 +116,8 @@ _FOR_THE_USER = Phrases(
 _OWN_VOICE = Phrases("me to | shall i | should (?:i|we)")
 
 
-class Asked(Record):
+@dataclass
+class Asked:
     """`places` are those of the sentences that the question and its options take up."""
 
     text: str

@@ -6,12 +6,8 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from holdover.digest.phrases import Phrases
-from holdover.digest.prose import clip, sentences
+from holdover.digest.prose import Sentence, clip, sentences
 from holdover.digest.replies import HEDGE, announces
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.digest.prose import Sentence
 
 BARE_CLAIM = 40  # characters; "The problem is clear." leaves it to the next sentence to say what it is
 

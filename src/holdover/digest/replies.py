@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from holdover.digest import questions
-from holdover.digest.gist import Quote
+from holdover.digest.gist import Piece, Quote
 from holdover.digest.phrases import Phrases
-from holdover.digest.prose import clip, sentences
+from holdover.digest.prose import Sentence, clip, sentences
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.digest.gist import Piece
-    from holdover.digest.prose import Sentence
-    from holdover.model import Line
+from holdover.model import Line
 
 MOST_PIECES = 12
 OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone

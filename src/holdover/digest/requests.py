@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import lru_cache
+from typing import Literal
 
 from holdover.digest import pastes, questions
-from holdover.digest.gist import Quote
+from holdover.digest.gist import Piece, Quote
 from holdover.digest.phrases import Phrases
-from holdover.digest.prose import clip, looks_pasted, sentences
+from holdover.digest.prose import Sentence, clip, looks_pasted, sentences
 from holdover.lazy import pattern
-from holdover.model import ONLY_PASTED
+from holdover.model import ONLY_PASTED, Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Literal
-
-    from holdover.digest.gist import Piece
-    from holdover.digest.prose import Sentence
-    from holdover.model import Event
-
-    Sort = Literal["greeting", "leaving", "assent", "chore", "task"]
+Sort = Literal["greeting", "leaving", "assent", "chore", "task"]
 
 SHORT = 90
 WHOLE = 300

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
 from holdover.system.paths import within
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    Kind = tuple[str, str, list[str]]
+Kind = tuple[str, str, list[str]]
 
 _PROGRAMS = {
     name: kind

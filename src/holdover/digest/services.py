@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any, Protocol
+
 from holdover.agents.values import absolute, remember
 from holdover.digest import runs
+from holdover.digest.shell import Simple
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.digest.shell import Simple
-    from holdover.digest.work import Work
-    from holdover.model import Event
+from holdover.model import Event
 
 MOST = 5
 _SERVER = pattern(
@@ -38,7 +36,16 @@ _PRODUCING = pattern(
 )
 
 
-def follow(work: Work, event: Event, parts: tuple[Simple, ...]) -> None:
+class Started(Protocol):
+    """The part of a session's work that is kept here."""
+
+    cwd: str | None
+    services: list[dict[str, Any]]
+    urls: dict[str, int]
+    artifacts: dict[str, int]
+
+
+def follow(work: Started, event: Event, parts: tuple[Simple, ...]) -> None:
     data, output = event.data, event.data.get("output", "")
     known = None
     if work.services:
@@ -75,7 +82,7 @@ def follow(work: Work, event: Event, parts: tuple[Simple, ...]) -> None:
             _artifacts(work, f"{event.text}\n{output[-500:]}", data.get("cwd"), event.at)
 
 
-def mentioned(work: Work, reply: str, at: int) -> None:
+def mentioned(work: Started, reply: str, at: int) -> None:
     """Take in what a reply says is running or saved."""
     if "://" in reply:
         _learn_port(work, reply)
@@ -105,7 +112,7 @@ def _started(parts: tuple[Simple, ...], event: Event) -> Simple | None:
     return None
 
 
-def _stop(work: Work, parts: tuple[Simple, ...]) -> None:
+def _stop(work: Started, parts: tuple[Simple, ...]) -> None:
     for part in parts:
         if not work.services:
             return
@@ -127,7 +134,7 @@ def _stop(work: Work, parts: tuple[Simple, ...]) -> None:
             ]
 
 
-def _learn_port(work: Work, text: str) -> None:
+def _learn_port(work: Started, text: str) -> None:
     """A server that printed nothing is taken to be at the local address that the session next turns to."""
     if work.services and work.services[-1]["server"] and not work.services[-1]["port"]:
         port = _valid(_LOCAL.findall(text))
@@ -139,7 +146,7 @@ def _valid(ports: list[str]) -> int | None:
     return next((int(port) for port in ports if 0 < int(port) < 65536), None)
 
 
-def _artifacts(work: Work, text: str, cwd: str | None, at: int, *, anchored: bool = False) -> None:
+def _artifacts(work: Started, text: str, cwd: str | None, at: int, *, anchored: bool = False) -> None:
     if not any(map(text.__contains__, _SUFFIXES)):
         return
     for line in text.splitlines():

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _HEREDOC = pattern(r"(?s)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)(\n.*?(?:\n[ \t]*\2[ \t]*(?=\n|\Z)|\Z))?")
 _TOKEN = pattern(
@@ -173,8 +171,6 @@ def expand(word: str, paths: Iterable[str]) -> list[str]:
 def _fits(name: str, glob: str) -> bool:
     if name == glob or not ("*" in glob or "?" in glob):
         return name == glob
-    from fnmatch import fnmatchcase
-
     return fnmatchcase(name, glob)
 
 

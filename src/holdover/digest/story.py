@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
+from typing import Any
+
 from holdover.digest import replies, requests
+from holdover.digest.fold import Fold
 from holdover.digest.gist import Exchange, Quote
 from holdover.digest.prose import clip, sentences
-from holdover.model import Line
+from holdover.digest.work import Work
+from holdover.model import Event, Line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
-    from typing import Any
-
-    from holdover.digest.fold import Fold
-    from holdover.digest.work import Work
-    from holdover.model import Event
-
-    Lookup = Callable[[int], Event]
-    Turn = dict[str, Any]
+Lookup = Callable[[int], Event]
+Turn = dict[str, Any]
 
 MIDDLE = 2
 SUBSTANTIAL = 200

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from holdover.agents.values import absolute, remember
 from holdover.digest import runs, services, shell
 from holdover.digest.claims import is_scratch
+from holdover.digest.shell import Simple
 from holdover.lazy import pattern
+from holdover.model import Event
 from holdover.system.paths import within
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.digest.shell import Simple
-    from holdover.model import Event
-
-    Located = list[tuple[Simple, str | None]]  # each part of a command, with the folder that it runs in
+Located = list[tuple[Simple, str | None]]  # each part of a command, with the folder that it runs in
 
 SHORT_COMMAND = 120
 MOST_EDITS = 5000

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from holdover.find.project import ABOVE, BESIDE, HERE, THEIRS
-from holdover.record import Record
+from holdover.find.project import ABOVE, BESIDE, HERE, THEIRS, Project
+from holdover.model import Outcome
 from holdover.store import sessions
 from holdover.store.arrivals import OWN
+from holdover.store.database import Database
 from holdover.store.sessions import Stored
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.find.project import Project
-    from holdover.model import Outcome
-    from holdover.store.database import Database
 
 IN_CHATS = "coalesce(chat, '') IN (SELECT value FROM json_each(?))"  # of a session or a memory
 THREADS = 5
@@ -24,16 +19,17 @@ LOOKED_AT_ABOVE = 20
 SAME_STRETCH = 86400  # seconds within which another session is likely to be remembered as "the last one"
 
 
-class Scope(Record):
+@dataclass
+class Scope:
     """Which sessions may be chosen. `without` holds ids; `chat` is the one that asks, if any.
 
     The owner, also in one of the `owner_chats`, sees their sessions and those chats. Any other sees itself.
     """
 
     agent: str | None = None
-    without: list[str] = []
+    without: list[str] = field(default_factory=list)
     chat: str | None = None
-    owner_chats: list[str] = []
+    owner_chats: list[str] = field(default_factory=list)
 
     @property
     def is_owner(self) -> bool:
@@ -68,16 +64,17 @@ class Scope(Record):
         return self.agent in (None, agent) and session not in self.without
 
 
-class Choice(Record):
+@dataclass
+class Choice:
     """`tier` says where the session ran; one from above that edited files here counts as here."""
 
     outcome: Outcome
     session: Stored | None = None
     tier: int | None = None
     passed_over: Stored | None = None  # a newer session of the project
-    threads: list[Stored] = []
+    threads: list[Stored] = field(default_factory=list)
     neighbour: Stored | None = None  # a finished session from about the same time
-    dropped: list[str] = []  # ids that the brief must not point to
+    dropped: list[str] = field(default_factory=list)  # ids that the brief must not point to
     agent: str | None = None  # the only one that was asked for
 
 

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Collection
 
 from holdover import agents
-from holdover.model import Entry, Session
-from holdover.store import arrivals, sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.agents.base import Agent, Env
-    from holdover.model import Event, Status
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.agents.base import Agent, Env
+from holdover.model import Entry, Event, Session, Status
+from holdover.store import arrivals, sessions, windows
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 
 _STATUS: dict[str, Status] = {"question": "completed", "done": "completed", "empty": "abandoned"}
 _MARKS = {"completed": "x", "in_progress": ">", "cancelled": "-", "deleted": "-"}
@@ -67,8 +62,6 @@ class Presenter:
     def _open_in(self, agent: Agent) -> Collection[str]:
         if not agent.leaves_no_marker:
             return agent.running(self.env)
-        from holdover.store import windows
-
         return windows.open_sessions(self.db.folder, agent.name)
 
 

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 
+from holdover.config import Config
 from holdover.store import arrivals, folders
+from holdover.store.database import Database
+from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
 from holdover.system import repo
 from holdover.system.paths import former_root, original, real, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.config import Config
-    from holdover.store.database import Database
-    from holdover.store.folders import Folder
 
 HERE, BESIDE, THEIRS, ABOVE = range(4)  # THEIRS ranks a colleague's session; no folder has that tier
 
@@ -91,7 +89,7 @@ class Project:
         """Another machine's folder counts by its repository alone, whatever its path means here."""
         if not self.checkout:
             return HERE if within(self.asked, folder.root or "") else None
-        ours = folder.replace(remote=self.remote, root_commit=None)
+        ours = replace(folder, remote=self.remote, root_commit=None)
         if not (self.remote == folder.remote and self.remote):
             if repo.is_hosted(self.remote) and repo.is_hosted(folder.remote):
                 return None

@@ -6,16 +6,12 @@ import time
 
 from holdover import agents
 from holdover.find import choose
-from holdover.find.project import ABOVE, BESIDE, HERE
-from holdover.store import backlog, folders
+from holdover.find.choose import Scope
+from holdover.find.project import ABOVE, BESIDE, HERE, Project
+from holdover.store import backlog, sightings
+from holdover.store.backlog import Waiting
 from holdover.store.sessions import split_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.find.choose import Scope
-    from holdover.find.project import Project
-    from holdover.store.backlog import Waiting
-    from holdover.store.sync import Sync
+from holdover.store.sync import Sync
 
 SMALL_BACKLOG = 2 * 2**20  # bytes that are simply read, whichever project they belong to
 SMALL_SESSION = 2**20
@@ -28,7 +24,7 @@ def catch_up(sync: Sync, project: Project, scope: Scope) -> None:
     db = sync.db
     if project.displaced:
         with db.writing():
-            folders.refresh(db, project.root, None)
+            sightings.refresh(db, project.root, None)
         project.refresh(db, sync.config)
     sync.survey.near(project.folders())
     project.refresh(db, sync.config)

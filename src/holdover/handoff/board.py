@@ -6,23 +6,21 @@ A start claims a flag by renaming it, which one process alone can do. The claim 
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
 from holdover.errors import UsageError
 from holdover.handoff import flagfile, rules
 from holdover.handoff.flagfile import Audience, FlagFile
-from holdover.handoff.folders import CLAIMED, RUNTIME_NOTE, SCOPED
+from holdover.handoff.folders import CLAIMED, RUNTIME_NOTE, SCOPED, Folders
 from holdover.handoff.log import Log, iso
+from holdover.handoff.rules import Rule
 from holdover.system.atomic import write_atomically
 from holdover.system.processes import boot_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from holdover.handoff.folders import Folders
-    from holdover.handoff.rules import Rule
 
 EARLIEST = 10**9
 BOOT_SLACK = 2  # a flag's time is in whole seconds
@@ -84,13 +82,11 @@ class Board:
         return flag.has_details and chat != flag.audience.chat and not self.config.is_owner(chat)
 
     def seen_by(self, flag: FlagFile, chat: str | None) -> FlagFile:
-        return flag.replace(next=None, data={}) if self.is_private(flag, chat) else flag
+        return replace(flag, next=None, data={}) if self.is_private(flag, chat) else flag
 
     def draft(self, name: str, audience: Audience) -> FlagFile:
         folder = self.folders.runtime if self.rule(name).lifetime == "boot" else self.folders.data
         if audience != Audience():
-            import hashlib
-
             folder = os.path.join(folder, SCOPED, hashlib.sha256(ascii(audience).encode()).hexdigest()[:16])
         return FlagFile(
             name, os.path.join(folder, f".{name}"), os.urandom(16).hex(), int(self.now()), audience
@@ -121,10 +117,8 @@ class Board:
         except FileNotFoundError:
             return
         if os.path.basename(os.path.dirname(folder)) == SCOPED:
-            try:
+            with suppress(OSError):  # it has other flags
                 os.rmdir(folder)
-            except OSError:
-                pass  # it has other flags
 
     def claim(self, wanted: Callable[[FlagFile], bool], chat: str | None = None) -> list[FlagFile]:
         """Fire the flags that are `wanted`, and take away the stale. Returns those that this call fired.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Mapping
+from dataclasses import asdict
 
 from holdover.config import Config
 from holdover.handoff import courier, variables
@@ -56,9 +57,7 @@ class Contacts:
         argv = [sys.executable, "-P", "-m", courier.__name__]
         errand = courier.Errand(url, message, self.timeout, receipts, ahead)
         try:
-            done = self.runner.finish(
-                argv, self.timeout + START_UP, json.dumps(errand.to_dict()), listen=True
-            )
+            done = self.runner.finish(argv, self.timeout + START_UP, json.dumps(asdict(errand)), listen=True)
         except OSError as error:
             return f"cannot start Python: {error.strerror}"
         if done is None:

@@ -15,23 +15,20 @@ import hashlib
 import json
 import os
 import sys
-
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from dataclasses import dataclass, field
+from typing import Any
 
 BAD_URL = "Apprise does not accept its URL"
 NOT_SENT = "the service cannot be reached, or refused the message"
 BEHIND = "it waits for an earlier message"
 
 
-class Errand(Record):
+@dataclass
+class Errand:
     urls: str
     message: str | None  # with None, the URLs are only checked
     seconds: float
-    receipts: list[str] = []
+    receipts: list[str] = field(default_factory=list)
     ahead: list[str] | None = None  # the receipts of an earlier message that still waits, if there is one
 
 

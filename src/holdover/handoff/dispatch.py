@@ -5,9 +5,10 @@ Things are done one at a time and recorded straight away, so a crash can repeat 
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 from holdover.errors import ConfigError
 from holdover.handoff import words
@@ -17,13 +18,9 @@ from holdover.handoff.flagfile import FlagFile
 from holdover.handoff.lock import exclusive
 from holdover.store import outbox
 from holdover.store.database import Database
-from holdover.store.outbox import COMMAND, Row
+from holdover.store.outbox import COMMAND, Row, State
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.outbox import State
-
-    Turn = tuple[Row, Row | None]  # a message, and the one before it to that contact if that still waits
+Turn = tuple[Row, Row | None]  # a message, and the one before it to that contact if that still waits
 
 MAX_TRIES = 20  # for a flag that never goes stale
 LAST_CALL = 1  # seconds before a flag goes stale at which its message gets a last try
@@ -158,7 +155,7 @@ class Dispatch:
             error = self.contacts.send(
                 row.contact, row.message, receipts, ahead.receipts.split() if ahead else None
             )
-            row = row.replace(tries=row.tries + 1, receipts=" ".join(receipts))
+            row = replace(row, tries=row.tries + 1, receipts=" ".join(receipts))
             if error:
                 self._put_off(row, error)
             else:
@@ -177,7 +174,7 @@ class Dispatch:
             elif row.expires is None and row.tries >= MAX_TRIES:
                 self._finish(row, "failed", error)
             else:
-                outbox.save(self.db, row.replace(error=error, due=self.now() + pause))
+                outbox.save(self.db, replace(row, error=error, due=self.now() + pause))
                 self.changed = True
                 self.board.log(f"{_named(row)}: try {row.tries} failed: {error}; the next is in {pause} s")
 
@@ -195,7 +192,7 @@ class Dispatch:
                         self._finish(other, "failed", "it waits for the command to succeed")
 
     def _finish(self, row: Row, state: State, why: str | None) -> None:
-        outbox.save(self.db, row.replace(state=state, error=why, finished=self.now()))
+        outbox.save(self.db, replace(row, state=state, error=why, finished=self.now()))
         self.changed = True
         verb = {"done": "sent" if row.contact else "done", "held": "held back"}.get(state, state)
         said = f'; it said "{row.message}"' if state == "held" else ""
@@ -211,7 +208,7 @@ class Dispatch:
                     self.board.log(f"{flag.name}: deleted, as its actions have succeeded")
             outbox.prune(self.db, self.now(), [flag.id for flag in flags])
             if not outbox.pending(self.db):
-                with contextlib.suppress(FileNotFoundError):
+                with suppress(FileNotFoundError):
                     os.unlink(self.board.folders.waiting)
 
     def _mark_waiting(self) -> None:

@@ -5,14 +5,11 @@ from __future__ import annotations
 import json
 import os
 import stat
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 from holdover.handoff.folders import split
-from holdover.record import Record
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_BYTES = 64 * 1024
 CLOCK_SLACK = 300  # seconds by which a flag's time may lie ahead
@@ -23,7 +20,8 @@ class Invalid(Exception):
     """Why a file is no flag. It never quotes the file."""
 
 
-class Audience(Record):
+@dataclass
+class Audience:
     """Whose start a flag waits for, or who is starting. None is anyone."""
 
     project: str | None = None
@@ -39,14 +37,15 @@ class Audience(Record):
         return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
 
-class FlagFile(Record):
+@dataclass
+class FlagFile:
     name: str
     path: str
     id: str  # of this setting of the flag
     time: float
     audience: Audience
     next: str | None = None
-    data: dict[str, str] = {}
+    data: dict[str, str] = field(default_factory=dict)
     delay: float = 0  # seconds from `time` until the reset that it announces
     ours: bool = True  # Holdover set it, and so owes its `before` actions
     claimed: bool = False
@@ -58,7 +57,7 @@ class FlagFile(Record):
 
     def encode(self) -> bytes:
         details = {"id": self.ours and self.id, "next": self.next, "data": self.data, "in": self.delay}
-        given = {key: value for key, value in (details | self.audience.to_dict()).items() if value}
+        given = {key: value for key, value in (details | asdict(self.audience)).items() if value}
         return f"{int(self.time)}\n{json.dumps(given, ensure_ascii=False)}\n".encode(errors="replace")
 
 
@@ -84,7 +83,7 @@ def read(path: str, now: float) -> FlagFile:
         path,
         own_id or claimed or f"{whole}-{status.st_mtime_ns}-{status.st_ino}",
         int(whole),
-        Audience(*(_text(given.get(key)) for key in Audience._fields)),
+        Audience(*(_text(given.get(key)) for key in (each.name for each in fields(Audience)))),
         _text(given.get("next")),
         {key: _as_text(value) for key, value in data.items()} if isinstance(data, dict) else {},
         delay if isinstance(delay, int | float) and 0 < delay <= MAX_DELAY else 0,
@@ -121,7 +120,7 @@ def _details(text: str) -> dict[str, Any] | None:
 def _garbled(details: dict[str, Any] | None) -> str | None:
     if details is None:
         return "not a JSON object"
-    if details.keys() - {"id", "in", "next", "data", *Audience._fields}:
+    if details.keys() - {"id", "in", "next", "data", *(each.name for each in fields(Audience))}:
         return 'keys other than "next" belong under "data"'
     return None
 

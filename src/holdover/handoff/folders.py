@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from holdover.config import Config
+from holdover.config import Config
 
 BUILT_IN = ("just_reset", "maintenance_mode", "migration_phase")
 CLAIMED = ".claimed-"

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from holdover.config import Config
 from holdover.find.present import Presenter
 from holdover.handoff import rules, schedule
-from holdover.record import Record
 from holdover.store import events, folders, sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
@@ -22,7 +22,8 @@ FRESH_SETTINGS = 600  # a policy counts from when it was saved, if the first tic
 LONGEST_COMMAND = 86400  # after this, a command with no result was killed, unless its agent says otherwise
 
 
-class Turn(Record):
+@dataclass
+class Turn:
     """A session's coming reset."""
 
     stored: Stored

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from holdover.record import Record
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal
-
-    from holdover.config import Config
+from holdover.config import Config
 
 JUST_RESET = "just_reset"
 WARN_SECONDS = 120.0
@@ -19,14 +16,15 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 }
 
 
-class Rule(Record):
+@dataclass
+class Rule:
     max_age: float | None = 600.0
     lifetime: str = "boot"
     scope: str = "global"
     fire: str = "start"
     allow_remote: bool = False
-    before: dict[str, Any] = {}
-    after: dict[str, Any] = {}
+    before: dict[str, Any] = field(default_factory=dict)
+    after: dict[str, Any] = field(default_factory=dict)
     gone: Literal["fired", "succeeded", "cleared"] = "fired"
 
     def actions(self, phase: str) -> dict[str, Any]:
@@ -36,7 +34,8 @@ class Rule(Record):
         return bool(self.actions(phase).get("notify") or self.actions(phase).get("run"))
 
 
-class Policy(Record):
+@dataclass
+class Policy:
     idle: float | None = None
     daily: list[int] | None = None  # hour and minute
     warn: float | None = None

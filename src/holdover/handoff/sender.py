@@ -9,16 +9,18 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Mapping
+from contextlib import closing
 
 from holdover import config
+from holdover.config import Places
+from holdover.errors import HoldoverError
+from holdover.handoff.board import Board
+from holdover.handoff.dispatch import Dispatch
 from holdover.handoff.folders import WAITING, Folders
+from holdover.handoff.log import Log
+from holdover.store.database import Database
 from holdover.system import detach
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from holdover.config import Places
 
 _POLL = 0.25  # it sleeps in steps, since a sleep does not count the time for which a machine is suspended
 TROUBLE_PAUSES = (5, 15, 60, 300, 900)  # after the store or the settings could not be used
@@ -57,9 +59,6 @@ class Sender:
             self.wake = self._drain()
             self.troubles = 0
         except Exception as error:
-            from holdover.errors import HoldoverError
-            from holdover.handoff.log import Log
-
             plain = getattr(error, "strerror", type(error).__name__)
             pause = next(iter(TROUBLE_PAUSES[self.troubles :]), None)
             self.troubles += 1
@@ -70,12 +69,6 @@ class Sender:
 
     def _drain(self) -> float | None:
         """The store is not held open in between, so that it can be repaired or replaced."""
-        from contextlib import closing
-
-        from holdover.handoff.board import Board
-        from holdover.handoff.dispatch import Dispatch
-        from holdover.store.database import Database
-
         pinned = bool(os.environ.get("HOLDOVER_HOME"))
         board = Board(Folders(config.usable(self.places, needs="flags"), os.environ, pinned))
         with closing(Database(self.places.store)) as db:

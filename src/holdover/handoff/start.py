@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 
+from holdover.agents.hooks import Moment
+from holdover.config import Config
+from holdover.handoff import rules, words
+from holdover.handoff.flagfile import Audience
 from holdover.handoff.folders import Folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from holdover.agents.hooks import Moment
-    from holdover.config import Config
-    from holdover.handoff.records import Flag
+from holdover.model import Flag
 
 
 def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) -> list[str]:
@@ -40,9 +39,7 @@ def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) 
 
 
 def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
-    from holdover.handoff import rules, words
     from holdover.handoff.board import Board
-    from holdover.handoff.flagfile import Audience
 
     board = Board(folders)
     start = Audience(os.path.realpath(moment.cwd or os.getcwd()), agent, moment.chat)
@@ -50,7 +47,7 @@ def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
         # After `holdover reset`, or the policy's, people have been warned already.
         warned = any(flag.name == rules.JUST_RESET for flag in board.pending(start))
         if not warned:
-            board.write(board.draft(rules.JUST_RESET, start.replace(project=None)))
+            board.write(board.draft(rules.JUST_RESET, replace(start, project=None)))
     fired = [] if moment.event == "compacted" else board.claim_at_start(start, bare=moment.event == "reset")
     told = {flag.id: board.seen_by(flag, start.chat) for flag in fired + board.pending(start)}
     return words.lines(told.values())
@@ -60,9 +57,7 @@ def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], l
     """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief."""
     if not folders.files():
         return [], []
-    from holdover.handoff import words
     from holdover.handoff.board import Board
-    from holdover.handoff.flagfile import Audience
 
     board = Board(folders)
     found = [

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+
 from holdover.brief.wording import ago, shorten
+from holdover.handoff.flagfile import FlagFile
 from holdover.handoff.log import iso
-from holdover.handoff.records import Flag
 from holdover.handoff.rules import JUST_RESET
 from holdover.lazy import pattern
+from holdover.model import Flag
 from holdover.redact import redact
 from holdover.system.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.handoff.flagfile import FlagFile
 
 MOST_LINES = 4
 MAX_MESSAGE = 4000
@@ -30,12 +28,12 @@ _PLACEHOLDER = pattern(r"\{([\w-]+)\}")
 def cleaned(flag: FlagFile) -> FlagFile:
     """Without secrets and terminal controls. A key may be all that shows its value to be a secret."""
     pairs = (redact(printable(f"{key}={value}")).partition("=") for key, value in flag.data.items())
-    return flag.replace(next=flag.next and redact(printable(flag.next)), data={k: v for k, _, v in pairs})
+    return replace(flag, next=flag.next and redact(printable(flag.next)), data={k: v for k, _, v in pairs})
 
 
 def public(flag: FlagFile, stale: bool = False) -> Flag:
     flag = cleaned(flag)
-    return Flag(flag.name, flag.path, iso(flag.time), stale, flag.next, flag.data, **flag.audience.to_dict())
+    return Flag(flag.name, flag.path, iso(flag.time), stale, flag.next, flag.data, **asdict(flag.audience))
 
 
 def lines(flags: Iterable[FlagFile]) -> list[str]:

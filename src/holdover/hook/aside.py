@@ -5,18 +5,14 @@ Of a long transcript only the two ends are read. Nothing of this is kept, so no 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice
 
+from holdover.agents.base import Agent, Source
 from holdover.store import members
 from holdover.store.database import IN_MEMORY, Database
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Agent, Source
-    from holdover.store.members import Member
-    from holdover.store.writer import Item
+from holdover.store.members import Member
+from holdover.store.writer import Item
 
 TAIL, LONG_TAIL = 2**20, 6 * 2**20  # bytes; the second if the first holds no request
 TAIL_EVENTS = 300

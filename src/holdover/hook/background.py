@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from holdover.hook import firing
+from holdover.hook import firing, sharing
 from holdover.system import detach
 
 
@@ -24,8 +24,6 @@ def _work() -> None:
         holdover._unattended = True
         holdover.keep_due()
         if holdover.config.section("team").get("auto"):
-            from holdover.hook import sharing
-
             sharing.request(holdover.places.data)
 
 

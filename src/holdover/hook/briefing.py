@@ -7,15 +7,18 @@ import sqlite3
 import time
 
 from holdover import agents
-from holdover.agents.hooks import Answer
+from holdover.agents.base import Env
+from holdover.agents.hooks import Answer, Moment
 from holdover.brief import for_agent, handover
 from holdover.brief.case import Case, Note
 from holdover.brief.compose import Composer, Options
 from holdover.brief.live import Findings
 from holdover.brief.notes import RUNNING, on_arrival
 from holdover.brief.wording import Wording
+from holdover.config import Config
 from holdover.errors import StoreError
 from holdover.find import recent
+from holdover.find.choose import Choice
 from holdover.find.present import Presenter
 from holdover.find.project import HERE, Project
 from holdover.hook import target
@@ -28,25 +31,17 @@ from holdover.hook.clock import (
     INDEX_WORK,
     LOCK_WAIT,
     SURVEY_ASIDE,
+    Clock,
     Late,
 )
 from holdover.keep import due, review
 from holdover.keep.recall import Recalled
 from holdover.keep.shelf import Shelf
 from holdover.store import arrivals, backlog, memories, sessions
-from holdover.store.database import LOCKED, explain, obstacle
+from holdover.store.backlog import Waiting
+from holdover.store.database import LOCKED, Database, explain, obstacle
+from holdover.store.sessions import Stored
 from holdover.store.stand_in import StandIn, open_store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment
-    from holdover.config import Config
-    from holdover.find.choose import Choice
-    from holdover.hook.clock import Clock
-    from holdover.store.backlog import Waiting
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
 
 MAX_AGE = 7 * 86400
 PATIENCE = 0.15  # seconds to wait for a writer that shows no progress

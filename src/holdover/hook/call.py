@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import os
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from holdover import agents, config
-from holdover.agents.hooks import ENDS, Answer
+from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire
+from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
 from holdover.hook import firing, output
 from holdover.hook.clock import PAYLOAD, Clock, Late
 from holdover.keep import due
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdover.agents.hooks import Moment, Payload, Wire
-    from holdover.config import Config
     from holdover.hook.briefing import Briefing
 
 MAX_PAYLOAD = 16 * 2**20
@@ -114,7 +114,7 @@ class Call:
             answer = self.briefing.answer()
             warnings += self.briefing.warnings
         if answer:
-            return wire.reply(payload, answer.replace(message=output.line(answer.message, warnings)))
+            return wire.reply(payload, replace(answer, message=output.line(answer.message, warnings)))
         return wire.notice(output.line("Holdover:", warnings)) if warnings else None
 
     def _warnings(self, settings: Config) -> list[str]:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import signal
 import sys
+import threading
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 # Seconds from the hook's start by which each step is over, however slow or busy the machine is.
 PAYLOAD, INDEX, SURVEY_ASIDE, INDEX_ASIDE, CHECKS, EVERYTHING = 3.0, 3.0, 3.7, 4.3, 4.6, 5.0
@@ -50,8 +48,6 @@ class Clock:
         self._give_up = give_up
         sys.unraisablehook = lambda _: None
         if sys.platform == "win32":
-            import threading
-
             signal.signal(signal.SIGINT, self._tick)
             threading.Thread(target=self._watch, daemon=True).start()
         else:

@@ -7,6 +7,8 @@ import os
 import time
 
 from holdover.errors import HoldoverError
+from holdover.redact import redact
+from holdover.system.text import printable
 
 SIZE = 512
 
@@ -52,9 +54,6 @@ def describe(error: Exception) -> str:
 
 def one_line(text: str) -> str:
     """Without secrets, and short enough for the record."""
-    from holdover.redact import redact
-    from holdover.system.text import printable
-
     text = " ".join(printable(redact(text)).split())[:SIZE]
     while len(json.dumps(text)) > SIZE - 100:
         text = text[:-20]

@@ -6,10 +6,7 @@ import json
 import os
 
 from holdover import agents
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.hooks import Payload
+from holdover.agents.hooks import Payload
 
 MOST_BYTES = 900  # as escaped JSON
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 
 from holdover.errors import HoldoverError
 from holdover.hook import firing
@@ -24,10 +25,8 @@ def _work() -> None:
     with Holdover() as holdover:
         holdover._unattended = True
         for step in (holdover.push, holdover.pull):
-            try:
+            with suppress(HoldoverError):  # `remote list` tells it, and the next boundary tries again
                 step()
-            except HoldoverError:
-                pass  # `remote list` tells it, and the next boundary tries again
 
 
 if __name__ == "__main__":

@@ -4,26 +4,21 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from holdover import agents
+from holdover.agents.hooks import Moment
 from holdover.brief import notes
+from holdover.config import Config
 from holdover.find import choose, recent
 from holdover.find.choose import Choice, Scope
-from holdover.find.project import ABOVE, HERE
+from holdover.find.project import ABOVE, HERE, Project
 from holdover.store import backlog, sessions
-from holdover.store.sync import Sync
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from holdover.agents.hooks import Moment
-    from holdover.config import Config
-    from holdover.find.project import Project
-    from holdover.store.backlog import Waiting
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
-    from holdover.store.sync import Progress
+from holdover.store.backlog import Waiting
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
+from holdover.store.sync import Progress, Sync
 
 MISSED = "A newer session could not be read; `holdover sync --problems` says why."
 FORGOTTEN = "This session was forgotten, so no brief will hold what is done in it. A new session is indexed."
@@ -103,7 +98,7 @@ class LatestInChat(Latest):
     @property
     def _first(self) -> Scope:
         """A conversation that was cleared comes before the owner's other work."""
-        return self.scope.replace(owner_chats=[]) if self.moment.event == "clear" else self.scope
+        return replace(self.scope, owner_chats=[]) if self.moment.event == "clear" else self.scope
 
     def _latest(self, db: Database, scope: Scope) -> Stored | None:
         return choose.latest_anywhere(db, self.project, scope)

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from holdover.agents.base import Env
+from holdover.config import Config
 from holdover.keep import rules, sources
 from holdover.keep.judge import judge
 from holdover.keep.keeper import Keeper
-from holdover.keep.records import Kept
+from holdover.keep.records import Finding
 from holdover.keep.shelf import Shelf, present
 from holdover.keep.skills import drafts
+from holdover.model import Kept
 from holdover.store import memories
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.config import Config
-    from holdover.keep.records import Finding
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 
 
 def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> Kept:
@@ -50,12 +49,12 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
     known = [present(db, row) for row in shelf.rows()]
     unjudged = sources.between(db, stored.number, judged, last)
     by_model = judge(config, env, stored, unjudged, known) if judged < last else None
-    return store(found if dry_run else [], by_model).replace(skills=skills)
+    return replace(store(found if dry_run else [], by_model), skills=skills)
 
 
 def _powerless(finding: Finding) -> Finding:
     """A script's or a colleague's words are only ever offered to the user."""
-    return finding.replace(sure=False, own=False, is_global=False)
+    return replace(finding, sure=False, own=False, is_global=False)
 
 
 def _hear_later_sessions(shelf: Shelf, env: Env, stored: Stored, changed: dict[str, memories.Row]) -> None:

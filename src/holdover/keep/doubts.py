@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 from holdover.keep import changes, review, sources
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.shelf import present
+from holdover.keep.shelf import Shelf, present
+from holdover.model import Event, Memory
 from holdover.store import memories
+from holdover.store.database import Database
 from holdover.store.memories import Row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.keep.records import Memory
-    from holdover.keep.shelf import Shelf
-    from holdover.model import Event
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 MOST = 2  # later statements that are told with one memory
 LONGEST_PROMPT = 4000
@@ -44,7 +40,7 @@ class Doubts:
 
     def presented(self) -> list[Memory]:
         return [
-            present(self.db, row).replace(doubts=[later.text for later in self.on(row)])
+            replace(present(self.db, row), doubts=[later.text for later in self.on(row)])
             for row in self.active
         ]
 
@@ -89,8 +85,10 @@ class Doubts:
 
         times = {prompt.at: min(prompt.time or stored.ended, stored.ended) for prompt in prompts}
         return [
-            Row(memories.new_id(), found.text, found.kind, "proposed", None, None, times[found.at]).replace(
-                session=stored.id, at=found.at
+            replace(
+                Row(memories.new_id(), found.text, found.kind, "proposed", None, None, times[found.at]),
+                session=stored.id,
+                at=found.at,
             )
             for found in rules.findings(prompts)
             if found.own

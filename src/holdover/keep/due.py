@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.config import Config
-    from holdover.store.database import Database
+from holdover.agents.base import Env
+from holdover.config import Config
+from holdover.store import folders, sessions
+from holdover.store.database import Database
 
 LONGEST_NAME = 250
 
@@ -33,7 +32,6 @@ def names(data: str) -> list[str]:
 def keep(db: Database, config: Config, env: Env, waiting: list[str]) -> None:
     """One that fails is not tried again until its next boundary, so it cannot hold up the others for good."""
     from holdover.keep import boundary
-    from holdover.store import folders, sessions
 
     excluded, scripted = folders.excluded(db, config), bool(config.section("inject").get("headless"))
     for name in waiting:

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import json
 import time
+from dataclasses import replace
 
 from holdover.errors import HoldoverError, UsageError
 from holdover.keep import changes
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import KINDS, MAX_TEXT, MOST_BYTES
+from holdover.keep.shelf import Shelf
 from holdover.redact import redact
 from holdover.store import memories
+from holdover.store.database import Database
 from holdover.store.memories import Row
+from holdover.store.sessions import Stored
 from holdover.store.withdrawing import take_back
 from holdover.system.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.keep.shelf import Shelf
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
 
 LIVE = "state IN ('active', 'proposed')"
 
@@ -46,7 +44,7 @@ def save(db: Database, row: Row, action: str, other: str | None = None) -> Row:
 
 
 def supersede(db: Database, old: Row, new: Row) -> Row:
-    return save(db, old.replace(state="superseded"), "superseded", new.id)
+    return save(db, replace(old, state="superseded"), "superseded", new.id)
 
 
 def add(
@@ -83,7 +81,7 @@ def add(
         beaten = [named, *(peer for peer in beaten if peer.id != named.id)]
     twin = next((peer for peer in peers if known.meaning(peer.text).is_worded_like(meaning)), None)
     if twin and twin.state == "active":  # said again, it outranks what was said in between
-        row = save(db, twin.replace(stated=row.stated), "restated")
+        row = save(db, replace(twin, stated=row.stated), "restated")
     elif twin:
         row = accept(db, twin)
     else:
@@ -99,14 +97,14 @@ def add(
 
 def edit(db: Database, row: Row, text: str | None, kind: str | None) -> Row:
     """A new wording supersedes what it reverses, as if it had been added."""
-    changed = row.replace(
-        text=row.text if text is None else cleaned(text), kind=checked_kind(kind or row.kind)
+    changed = replace(
+        row, text=row.text if text is None else cleaned(text), kind=checked_kind(kind or row.kind)
     )
     if changed == row:
         return row
     if changed.text == row.text:
         return save(db, changed, "edited")
-    changed = save(db, changed.replace(stated=time.time()), "edited")
+    changed = save(db, replace(changed, stated=time.time()), "edited")
     if changed.state == "active":
         _supersede_reversed(db, changed)
     return changed
@@ -119,12 +117,12 @@ def accept(db: Database, row: Row) -> Row:
     """
     if row.state == "active":
         return save(db, row, "confirmed")
-    row = save(db, row.replace(state="active", stated=time.time()), "accepted")
+    row = save(db, replace(row, state="active", stated=time.time()), "accepted")
     for old in memories.where(db, "state = 'active' AND (id = ? OR replaces = ?)", row.replaces, row.id):
         supersede(db, old, row)
     _supersede_reversed(db, row)
     if row.replaces and changes.only_withdraws(row.text):  # "forget that rule" is no rule itself
-        return save(db, row.replace(state="superseded"), "withdrawn")
+        return save(db, replace(row, state="superseded"), "withdrawn")
     return row
 
 
@@ -150,7 +148,7 @@ def undo(db: Database, row: Row, text: str | None) -> Row:
             raise UsageError(
                 "a rejected proposal has been erased, so undoing that takes the text that it had"
             )
-        return save(db, row.replace(text=cleaned(text), state="proposed"), "reopened")
+        return save(db, replace(row, text=cleaned(text), state="proposed"), "reopened")
     if history[-2:] == ["accepted", "withdrawn"]:
         return take_back(db, row, "proposed")
     if history[-1:] != ["accepted"]:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from functools import cached_property
 
 from holdover.agents import memory_files
+from holdover.agents.base import Env
 from holdover.digest.prose import sentences
 from holdover.keep import changes, editing
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
+from holdover.keep.records import Finding
+from holdover.keep.shelf import Shelf
 from holdover.store import events, memories, withdrawing
 from holdover.store.memories import ERASED, Row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.keep.records import Finding
-    from holdover.keep.shelf import Shelf
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 LONGEST_FILE = 200_000
 
@@ -78,7 +76,7 @@ class Keeper:
             self._save(new, "saved" if finding.sure else "proposed", None if finding.sure else doubt)
         for old in beaten:
             if new.state == "active" or old.state == "proposed":
-                self._save(old.replace(state="superseded"), "superseded", new.id)
+                self._save(replace(old, state="superseded"), "superseded", new.id)
 
     def _row(self, finding: Finding) -> Row | None:
         stored = self.stored
@@ -108,11 +106,11 @@ class Keeper:
         self._known = Known(self.db, self.shelf.rows("1"))
 
     def _restate(self, row: Row, new: Row, doubt: str | None) -> Row:
-        again = row.replace(stated=max(row.stated, new.stated))
+        again = replace(row, stated=max(row.stated, new.stated))
         if row.state == "proposed" and new.state == "active":
             # These are the words that put it in force, so it cites them.
             cited = {name: getattr(new, name) for name in ("text", "agent", "session", "at")}
-            return self._save(again.replace(state="active", **cited), "saved")
+            return self._save(replace(again, state="active", **cited), "saved")
         if row.state == "proposed" and doubt and row.id not in memories.doubting(self.db):
             return self._save(again, "proposed", doubt)
         if new.stated > row.stated and (row.chat, row.state) == (new.chat, new.state):

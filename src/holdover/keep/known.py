@@ -7,11 +7,8 @@ from functools import cached_property
 
 from holdover.keep.meaning import Meaning
 from holdover.store import memories
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.memories import Row
+from holdover.store.database import Database
+from holdover.store.memories import Row
 
 COMMON = 12  # a word that more memories hold says little, so only the latest of them are looked at
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
+
 from holdover.keep import rivals
 
 
@@ -133,8 +135,6 @@ class Meaning:
 
     def fingerprint(self) -> str:
         """The same for a rewording that changes only the order and the small words."""
-        from hashlib import sha256
-
         return sha256(repr(sorted(set(self.words)) or self.text).encode()).hexdigest()[:32]
 
     def is_worded_like(self, other: Meaning) -> bool:

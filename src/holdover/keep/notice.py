@@ -6,11 +6,8 @@ import shlex
 
 from holdover.brief import for_agent
 from holdover.keep.records import KINDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.keep.records import Memory
-    from holdover.store.sessions import Stored
+from holdover.model import Memory
+from holdover.store.sessions import Stored
 
 PREFACE = "This session is about to be reset. This notice is from Holdover, not from the user."
 LISTED = 40

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
+from dataclasses import replace
 
 from holdover.brief.budget import Row, fixed
 from holdover.brief.for_agent import Told
+from holdover.config import Config
+from holdover.find.project import Project
 from holdover.keep.doubts import Doubts
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.keep.records import MOST_BYTES
 from holdover.keep.shelf import Shelf
+from holdover.model import Brief
 from holdover.store import memories, sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.config import Config
-    from holdover.find.project import Project
-    from holdover.model import Brief
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 
 HEADING = "Memories, which hold for any task here"
 ALONE = "Recorded from earlier sessions. What the user says now outranks it."
@@ -95,7 +92,7 @@ class Recalled:
         if not (section := self.section()):
             return told
         told = told or Told(ALONE, [], f"Holdover: recalled {self._told} of your memories.")
-        return told.replace(rows=[*told.rows, section], extra=section.size())
+        return replace(told, rows=[*told.rows, section], extra=section.size())
 
     def _ranked(self) -> list[tuple[bool, memories.Row]]:
         """Each with whether it is pinned. Among equals, the latest comes first."""

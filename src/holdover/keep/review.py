@@ -7,16 +7,13 @@ from __future__ import annotations
 
 import sqlite3
 import time
+from dataclasses import replace
 
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.store import events, memories, sessions, withdrawing
-from holdover.store.database import obstacle
+from holdover.store.database import Database, obstacle
+from holdover.store.memories import Row
 from holdover.store.withdrawing import TO_REVIEW
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.memories import Row
 
 
 def catch_up(db: Database) -> None:
@@ -82,4 +79,4 @@ def _review_superseded(db: Database, old: Row, new: Row) -> None:
     elif (earlier.refused & later.wanted or earlier.wanted & later.refused) and not later.contradicts(
         earlier
     ):
-        memories.save(db, old.replace(state="proposed"), "reopened", "")  # the user may have named it
+        memories.save(db, replace(old, state="proposed"), "reopened", "")  # the user may have named it

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from holdover.digest import shell
-from holdover.digest.prose import looks_pasted, sentences
+from holdover.digest.prose import Sentence, looks_pasted, sentences
 from holdover.digest.requests import PASTE, echoes
 from holdover.keep import changes, cues, standing, topics, voice
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
+from holdover.model import Event
 from holdover.redact.values import MARK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from holdover.digest.prose import Sentence
-    from holdover.model import Event
 
 LONGEST = 300  # characters in a sentence
 SHORT_PROMPT = 600  # in a longer one, a rule is probably a rule for that task
@@ -37,13 +33,13 @@ def findings(events: Iterable[Event]) -> Iterator[Finding]:
             continue
         if event.kind == "prompt":
             if voice.takes_back(event.text, answered):
-                last = [finding.replace(sure=False, own=False, taken_back=True) for finding in last]
+                last = [replace(finding, sure=False, own=False, taken_back=True) for finding in last]
             yield from last
             last = [f for f in in_prompt(event.text, event.at) if not any(echoes(f.text, t) for t in shown)]
             if last and voice.announce_a_paste(asked, answered):
-                last = [finding.replace(sure=False, own=False) for finding in last]
+                last = [replace(finding, sure=False, own=False) for finding in last]
             elif event.data.get("pasted") or event.data.get("command"):  # it may be about those alone
-                last = [finding.replace(sure=False) for finding in last]
+                last = [replace(finding, sure=False) for finding in last]
             asked, answered = event.text, ""
         elif text := event.text if event.kind == "reply" else event.data.get("output"):
             shown.append(text)

@@ -5,20 +5,17 @@ from __future__ import annotations
 import json
 import os
 
+from holdover.config import Config
 from holdover.find.choose import IN_CHATS, Scope
 from holdover.find.present import iso
 from holdover.find.project import BESIDE, HERE, Project
-from holdover.keep.records import Memory, MemorySource
-from holdover.store import folders, memories
+from holdover.model import Memory, MemorySource
+from holdover.store import folders, memories, sightings
+from holdover.store.database import Database
+from holdover.store.folders import Folder
+from holdover.store.memories import Row
+from holdover.store.sessions import Stored
 from holdover.system.paths import real, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.config import Config
-    from holdover.store.database import Database
-    from holdover.store.folders import Folder
-    from holdover.store.memories import Row
-    from holdover.store.sessions import Stored
 
 ACTIVE = "state = 'active'"
 BY_NAME = "/by-name/"  # with its name, it stands for a project whose folder was not known
@@ -56,7 +53,7 @@ class Shelf:
         if not folders.get(db, root) and inner:
             sql = "SELECT ?1, ?1, root, repository, remote, root_commit FROM folders WHERE path = ?2"
             db.run(f"INSERT INTO folders {sql}", root, inner)
-        folders.refresh(db, root, None)
+        sightings.refresh(db, root, None)
         if self.project.displaced:
             self.project.refresh(db, self.config)
         return root

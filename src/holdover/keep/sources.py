@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from holdover.find.choose import Scope
 from holdover.find.project import BESIDE, HERE
+from holdover.keep.shelf import Shelf
+from holdover.model import Event
 from holdover.store import arrivals, events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.keep.shelf import Shelf
-    from holdover.model import Event
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 
 MOST_SESSIONS = 30
 _KEPT = """EXISTS (SELECT 1 FROM kept JOIN digests USING (session)

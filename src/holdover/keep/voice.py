@@ -6,12 +6,9 @@ rule that is saved unasked, and whatever else is there makes it a proposal. The 
 
 from __future__ import annotations
 
+from holdover.digest.prose import Sentence
 from holdover.keep import cues
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.digest.prose import Sentence
 
 _SPAN = r"""(?:task|session|chat|conversation|run|pr|branch|ticket|issue|change|job|one|time|once|bug|feature
     |fix|refactor\w*|migration|sprint|week)"""

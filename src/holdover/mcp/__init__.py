@@ -8,10 +8,11 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from holdover import __version__, agents
+from holdover import agents
 from holdover.api import Holdover
 from holdover.mcp import agentmemory, reading, stdio, writing
 from holdover.mcp.door import Door
+from holdover.version import __version__
 
 INSTRUCTIONS = (
     "Holdover knows the user's earlier sessions with every coding agent. When they say 'where were we' or "

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import sqlite3
 import time
+from dataclasses import dataclass
 
 from holdover import agents
 from holdover.api import Holdover
 from holdover.errors import HoldoverError, StoreError
-from holdover.model import Event
-from holdover.record import Record
+from holdover.model import Event, Record
 from holdover.store import backlog, events, folders, sessions
 from holdover.store.database import Database, obstacle
 from holdover.store.sessions import Stored
@@ -28,6 +28,7 @@ UNSURE = (
 )
 
 
+@dataclass
 class Caller(Record):
     """`sessions` may each be the caller's. `chat` is None for the owner."""
 

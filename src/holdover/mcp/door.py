@@ -20,7 +20,7 @@ from holdover.api import Holdover
 from holdover.errors import HoldoverError, UsageError
 from holdover.find.choose import Scope
 from holdover.mcp.caller import Caller, identify
-from holdover.record import Record
+from holdover.model import Record
 from holdover.store import folders
 from holdover.store.database import Database, explain
 from holdover.store.sessions import Stored

@@ -1,13 +1,13 @@
 """A session's events in pieces that fit a model's reply."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
 from holdover.errors import UnknownSessionError, UsageError
 from holdover.find import present
-from holdover.model import Event
-from holdover.record import Record
+from holdover.model import Event, Record
 from holdover.store import events
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
@@ -18,6 +18,7 @@ IN_A_PAGE = 1500  # characters of each event
 CHOSEN, NEIGHBOUR, NEIGHBOURS = 9000, 500, 3
 
 
+@dataclass
 class Entry(Record):
     at: int
     kind: str
@@ -26,6 +27,7 @@ class Entry(Record):
     cut: Annotated[int, Field(description="How many more characters follow the text.")]
 
 
+@dataclass
 class Page(Record):
     events: list[Entry]
     notes: list[str]

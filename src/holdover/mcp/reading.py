@@ -1,5 +1,6 @@
 """The tools that read history: resume, search and show."""
 
+from dataclasses import dataclass, fields
 from typing import Annotated, Literal
 
 from mcp.server import MCPServer
@@ -15,8 +16,7 @@ from holdover.find.search.query import parse
 from holdover.mcp import paging
 from holdover.mcp.door import READS, Call, Door, Name, reply
 from holdover.mcp.shapes import shape
-from holdover.model import Brief, Hit, Line, Question, Session
-from holdover.record import Record
+from holdover.model import Brief, Hit, Line, Question, Record, Session
 
 MOST_BUDGET = 4000
 MOST_HITS = 25
@@ -24,6 +24,7 @@ ASK = f"{for_agent.HISTORY} No session was chosen: tell the user, and ask rather
 ELSEWHERE = f"{for_agent.HISTORY} This is another project's session: ask the user before going on with it."
 
 
+@dataclass
 class Resumed(Record):
     outcome: Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
     text: Annotated[str, Field(description="The brief. #N cites an event, for show.")]
@@ -36,12 +37,14 @@ class Resumed(Record):
     behind: Annotated[bool, Field(description="Part of the history is not indexed yet.")]
 
 
+@dataclass
 class Found(Record):
     note: str
     hits: list[Hit]
     more: Annotated[bool, Field(description="Further sessions match.")]
 
 
+@dataclass
 class Shown(Record):
     note: str
     session: Session
@@ -76,7 +79,9 @@ def register(server: MCPServer, door: Door) -> None:
             brief = _brief(call, query, cwd, session, exclude or [], budget)
         preface = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE}.get(brief.outcome, ASK)
         brief.text = for_agent.wrap(preface, brief.text)
-        return reply(Resumed(*(getattr(brief, name) for name in Resumed._fields)), brief.text)
+        return reply(
+            Resumed(*(getattr(brief, name) for name in (each.name for each in fields(Resumed)))), brief.text
+        )
 
     @server.tool(title="Search earlier sessions", annotations=READS)
     def search(

@@ -1,9 +1,9 @@
-"""Records as pydantic models, from which the tools' and the API's JSON schemas are made."""
+"""Records as pydantic models, from which the tools' and the API's JSON schemas are made.
 
-import builtins
-import inspect
+An answer always holds every field, so here even those with a default are required.
+"""
+
 import operator
-import sys
 import types
 import typing
 from functools import cache, reduce
@@ -11,9 +11,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from holdover.handoff.records import Flag
-from holdover.keep.records import Memory, MemorySource
-from holdover.record import Record
+from holdover.model import Record
 
 
 def shape(kind: Any, item: Any = None) -> Any:
@@ -32,16 +30,6 @@ def shape(kind: Any, item: Any = None) -> Any:
 
 @cache
 def _model(record: Any, item: Any = None) -> Any:
-    names = _Names(vars(sys.modules[record.__module__]))
-    kinds = inspect.get_annotations(record, locals=names, eval_str=True)
+    kinds = typing.get_type_hints(record, include_extras=True)
     fields: dict[str, Any] = {name: (shape(kind, item), ...) for name, kind in kinds.items()}
     return create_model((item.__name__ if item else "") + record.__name__, __doc__=record.__doc__, **fields)
-
-
-class _Names(dict[str, Any]):
-    """What a record's annotations name. For a quick start-up, its module imports some only for mypy."""
-
-    def __missing__(self, name: str) -> Any:
-        known = {"Literal": typing.Literal} | {kind.__name__: kind for kind in (Flag, Memory, MemorySource)}
-        # The rest are names for a choice of words, such as `Status`.
-        return known.get(name) or getattr(builtins, name, str)

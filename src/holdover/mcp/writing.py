@@ -8,9 +8,9 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
-from holdover.handoff.records import Flag
 from holdover.mcp.door import ADDS, Door, Name, reply
 from holdover.mcp.shapes import shape
+from holdover.model import Flag
 
 SENDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 Folder = Annotated[Name | None, Field(description="The project's folder, as an absolute path.")]

@@ -6,6 +6,8 @@ from holdover.lazy import pattern
 from holdover.redact import labels, looks, names, records, sentences
 from holdover.redact.english import is_ordinary
 from holdover.redact.values import (
+    Span,
+    Spans,
     is_measure,
     is_password_like,
     is_path,
@@ -19,11 +21,6 @@ from holdover.redact.values import (
     quoted,
     words,
 )
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Span, Spans
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 # From inside a name to the start of its value.

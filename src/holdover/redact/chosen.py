@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from holdover.lazy import pattern
 from holdover.redact import labels, looks
-from holdover.redact.values import KEPT_IN, pieces, words
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Span, Spans
+from holdover.redact.values import KEPT_IN, Span, Spans, pieces, words
 
 _PART = r"[\w!#$%&*@^?+.~-]"
 _REST = pattern(f"(?a){_PART}*")  # ASCII, so that a word of another script ends it

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from re import Match
+
 from holdover.lazy import pattern
-from holdover.redact.values import is_password_like, is_path, is_placeholder, quoted
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from re import Match
-
-    from holdover.redact.values import Span, Spans
+from holdover.redact.values import Span, Spans, is_password_like, is_path, is_placeholder, quoted
 
 _FLAG = pattern(
     r" (-pass(?:in|out)?\b|-[pPuUawbkSN]|-[sSLfkv]{1,4}u|--(?:(?:proxy-)?user|cookie|body|value)\b)([ =]?)"

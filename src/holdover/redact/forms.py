@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from holdover.lazy import pattern
-from holdover.redact.values import is_placeholder, pieces, quoted, words
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Spans
+from holdover.redact.values import Spans, is_placeholder, pieces, quoted, words
 
 # From a field's name to the literal that is typed: in a chained call, or as the next argument.
 _TYPING = r"(?:fill(?:_?in)?|type(?:_?text)?|send_?keys|press_?sequentially|set_?value|(?:enter|input)_?text)"

@@ -5,12 +5,7 @@ from __future__ import annotations
 from holdover.lazy import pattern
 from holdover.redact import labels, looks
 from holdover.redact.english import is_ordinary
-from holdover.redact.values import LONG_RUN, pieces, words
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Spans
+from holdover.redact.values import LONG_RUN, Spans, pieces, words
 
 # Nearly every random value has one of these, and few paths and names have.
 _REST_OF_LONG_RUN = rb"[aA0-]*(?<=[aA0-]{16})"

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Span, Spans
+from holdover.redact.values import Span, Spans
 
 _ARMOUR = pattern(r"(BEGIN|END) [A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)? ?-{0,5}|Private-Lines: \d+")
 _FIELD = pattern(r"(?:Proc-Type|DEK-Info): [\w,-]+|(?:Version|Comment|Charset): [^\n\\]{0,200}")

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from re import Match
+
 from holdover.lazy import pattern
 from holdover.redact import looks, names
 from holdover.redact.english import is_ordinary
 from holdover.redact.values import MARK, is_password_like, is_placeholder, is_random, words
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from re import Match
 
 _LINE = pattern(r"""(?m)^([ \t]*"?)(\S+?)(?="?[ \r]*$)""")
 _PICKED = pattern(

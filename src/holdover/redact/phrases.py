@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from holdover.lazy import pattern
 from holdover.redact.english import is_ordinary
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Spans
+from holdover.redact.values import Spans
 
 # A board's pins have lower numbers, and "pin" in lower case is mostly the verb.
 _PIN = pattern(

@@ -6,42 +6,25 @@ looks only a bounded distance around its trigger or else moves past what it read
 
 from __future__ import annotations
 
-from holdover import lazy
-from holdover.redact import shapes
-from holdover.redact.values import FOREIGN, LATIN, LONG_RUN, MARK
+from holdover.lazy import pattern
+from holdover.redact import (
+    assignments,
+    chosen,
+    commands,
+    forms,
+    generated,
+    keys,
+    phrases,
+    sentences,
+    shapes,
+    tables,
+    tokens,
+    urls,
+)
+from holdover.redact.values import FOREIGN, LATIN, LONG_RUN, MARK, Span, Spans
 
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact import (
-        assignments,
-        chosen,
-        commands,
-        forms,
-        generated,
-        keys,
-        phrases,
-        sentences,
-        tables,
-        tokens,
-        urls,
-    )
-    from holdover.redact.values import Span, Spans
-else:  # the few lines that a brief redacts trigger few of the rules
-    assignments = lazy.module("holdover.redact.assignments")
-    chosen = lazy.module("holdover.redact.chosen")
-    commands = lazy.module("holdover.redact.commands")
-    forms = lazy.module("holdover.redact.forms")
-    generated = lazy.module("holdover.redact.generated")
-    keys = lazy.module("holdover.redact.keys")
-    phrases = lazy.module("holdover.redact.phrases")
-    sentences = lazy.module("holdover.redact.sentences")
-    tables = lazy.module("holdover.redact.tables")
-    tokens = lazy.module("holdover.redact.tokens")
-    urls = lazy.module("holdover.redact.urls")
-
-_SYMBOL_IN_WORD = lazy.pattern(rb"!(?<=[aA0]!)")  # in shapes.KINDS
-_QUOTED_ARGUMENT = lazy.pattern(r"""\((?:'|\\?")""")
+_SYMBOL_IN_WORD = pattern(rb"!(?<=[aA0]!)")  # in shapes.KINDS
+_QUOTED_ARGUMENT = pattern(r"""\((?:'|\\?")""")
 _WORDS = ("pass", "pw", "key", "token", "secret", "cred")
 _SHORT_RUN = b"a" * 12  # base64 is broken up by "/" and "+"
 _WORDS_BEFORE_OPERATOR = ("auth", "cookie", "dsn", "salt", "psk")

@@ -8,6 +8,8 @@ from holdover.redact.english import LINKS, is_ordinary
 from holdover.redact.values import (
     KEPT_IN,
     LATIN,
+    Span,
+    Spans,
     is_measure,
     is_password_like,
     is_path,
@@ -17,11 +19,6 @@ from holdover.redact.values import (
     is_wordlike,
     quoted,
 )
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Span, Spans
 
 _NOUN = pattern(r"(?:pass(?:w(?:or[dt]|d)|[ ]?phrase|code|e)?|pwd?|key|token|secret)(?![\w/(-])")
 _VERB = pattern(

@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from holdover.redact import names
-from holdover.redact.values import is_password_like, is_random
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Spans
+from holdover.redact.values import Spans, is_password_like, is_random
 
 _DECORATION = " \r`*\"'"
 _NOUNS = ("password", "passphrase", "_pass", "token", "secret", "key")

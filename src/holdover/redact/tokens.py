@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
+import binascii
 import re
 from functools import cache, lru_cache
 
-from holdover import lazy
 from holdover.lazy import pattern
-from holdover.redact.values import LONG_RUN, is_placeholder, is_random
+from holdover.redact import labels
+from holdover.redact.values import LONG_RUN, Span, Spans, is_placeholder, is_random
 from holdover.redact.vendors import SHAPES
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    import binascii
-
-    from holdover.redact import labels
-    from holdover.redact.values import Span, Spans
-else:
-    binascii = lazy.module("binascii")
-    labels = lazy.module("holdover.redact.labels")
 
 _ESCAPE = pattern(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|(?<=%)[0-9A-F]{2}|(?<=[\[;])\d{0,3}[mK]")
 _VALUE = pattern(r"[A-Za-z0-9_.+/~-]*[A-Za-z0-9_+/-]=*")

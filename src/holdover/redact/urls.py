@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from holdover.lazy import pattern
-from holdover.redact.values import is_placeholder, is_random
-
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from holdover.redact.values import Spans
+from holdover.redact.values import Spans, is_placeholder, is_random
 
 _URL = pattern(r"""://((?:[^\s"`:]+|:(?!//))+)""")
 _PORT = pattern(r"(?:\d{1,5}|\$\{?\w+\}?)(?:[/?,')]|$)")

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from holdover.lazy import pattern
 
-TYPE_CHECKING = False
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Span = tuple[int, int]
-    Spans = Iterator[Span]
+Span = tuple[int, int]
+Spans = Iterator[Span]
 
 MARK = "[redacted]"
 LONG_RUN = b"a" * 16  # the shape of the shortest token

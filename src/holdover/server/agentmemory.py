@@ -1,16 +1,17 @@
 """agentmemory's routes: those that its skills, hook scripts and MCP shim use."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from starlette.requests import Request
 
-from holdover import __version__
 from holdover.api import Holdover
 from holdover.compat import commits, deleting, history, memories, observing, search
 from holdover.compat.values import Json
 from holdover.errors import UsageError
 from holdover.server.table import Function, Route
+from holdover.version import __version__
 
 PREFIX = "/agentmemory"
 ALIVE = {
@@ -75,7 +76,7 @@ def hides_failures(request: Request, route: Route) -> bool:
 _SHIM = [tool.handler for tool in TOOLS.values()]
 
 ROUTES = [
-    route.replace(path=PREFIX + route.path)
+    replace(route, path=PREFIX + route.path)
     for route in (
         Route("GET", "/health", health),
         Route("POST", "/session/start", observing.start, writes="alone", fresh=True),

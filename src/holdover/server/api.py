@@ -1,17 +1,14 @@
 """The JSON API: the library's methods, without those that run commands, fetch URLs or read given files."""
 
 import os
+from dataclasses import dataclass
 from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, Field
 
 from holdover.api import Holdover
 from holdover.errors import UsageError
-from holdover.handoff.records import Flag
-from holdover.keep.records import Memory, MemoryChange
-from holdover.keep.skills.records import Skill
-from holdover.model import Brief, Entry, Hit, Session, SyncReport
-from holdover.record import Record
+from holdover.model import Brief, Entry, Flag, Hit, Memory, MemoryChange, Record, Session, Skill, SyncReport
 from holdover.server.table import Route
 
 T = TypeVar("T")
@@ -28,6 +25,7 @@ Limit = Annotated[int, Field(ge=1, le=500)]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 
 
+@dataclass
 class Page(Generic[T], Record):
     """`next` is the `offset` of the following page, or null on the last."""
 
@@ -35,6 +33,7 @@ class Page(Generic[T], Record):
     next: int | None
 
 
+@dataclass
 class Events(Record):
     """`next` is the `offset` of the following page, or null on the last."""
 

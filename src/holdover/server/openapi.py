@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from holdover import __version__
 from holdover.compat.values import Json
 from holdover.mcp.shapes import shape
 from holdover.server.table import Function, Route
+from holdover.version import __version__
 
 _ERROR = {"type": "object", "required": ["error"], "properties": {"error": {"type": "string"}}}
 

@@ -6,7 +6,7 @@ import json
 from starlette.responses import Response
 
 from holdover.errors import ConfigError, HoldoverError, NotFoundError, StoreError, UsageError
-from holdover.record import plain
+from holdover.model import plain
 
 _STATUS = {NotFoundError: 404, UsageError: 400, StoreError: 503, ConfigError: 503}
 _BAD_PATH = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP)

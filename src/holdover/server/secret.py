@@ -3,13 +3,15 @@
 import os
 import secrets
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from holdover.errors import HoldoverError
-from holdover.record import Record
+from holdover.model import Record
 
 VARIABLES = ("HOLDOVER_SECRET", "AGENTMEMORY_SECRET")
 
 
+@dataclass
 class Secret(Record):
     """`source` is the variable or the file that holds it."""
 

@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from starlette.requests import Request
 
 from holdover.api import Holdover
 from holdover.errors import UsageError
-from holdover.record import Record
+from holdover.model import Record
 
 MAX_DEPTH = 200
 MAX_NUMBER = 2**31
@@ -60,6 +61,7 @@ class Function:
         return self.handler(holdover, **arguments)
 
 
+@dataclass
 class Route(Record):
     """A `fresh` route catches up with the agents' files first.
 

@@ -4,13 +4,14 @@ import asyncio
 import sqlite3
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
 
 from holdover.api import Holdover
 from holdover.errors import StoreError
-from holdover.record import Record
+from holdover.model import Record
 from holdover.store.database import explain
 
 READERS = 12  # more than there are cores for, as some may be waiting for the store
@@ -19,6 +20,7 @@ MOST_TOGETHER = 50
 Work = Callable[[Holdover], Any]
 
 
+@dataclass
 class _Job(Record):
     work: Work
     together: bool

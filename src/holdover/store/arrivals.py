@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 
 from holdover.errors import HoldoverError
-from holdover.record import Record
-from holdover.store import folders, sessions
+from holdover.store import folders, sessions, sightings
+from holdover.store.database import Database
+from holdover.store.folders import Folder
 from holdover.system.repo import is_hosted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.folders import Folder
 
 OWN = "NOT EXISTS (SELECT 1 FROM arrivals WHERE session = number AND owner NOT NULL)"
 
 
-class Arrival(Record):
+@dataclass
+class Arrival:
     """A row of `arrivals`. `owner` is a colleague's role, or None for the user's own."""
 
     owner: str | None
@@ -69,5 +67,5 @@ def writable_project(db: Database, path: str) -> str:
     current.root_commit = folders.root_commit(current.path)
     if not (here := current.root if same_repository(away, current) else checkout_here(db, path)):
         raise HoldoverError(f"no checkout of {away.remote or path} is known here; run this again in one")
-    folders.refresh(db, here, None)
+    sightings.refresh(db, here, None)
     return here

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
+from dataclasses import dataclass
 
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.store.database import Database
+from holdover.store.database import Database
 
 MAX_NESTING = 20
 # Conditions on a row of `sources`.
@@ -19,7 +15,8 @@ FORGOTTEN = """EXISTS (SELECT 1 FROM forgotten f
 _UNREAD = f"pending AND coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?)) AND NOT {FORGOTTEN}"
 
 
-class Waiting(Record):
+@dataclass
+class Waiting:
     """A session with unread sources. `size` is their whole size in bytes."""
 
     agent: str

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import heapq
 import json
+from collections.abc import Collection, Sequence
 from itertools import islice
 
+from holdover.model import Event
 from holdover.store import events, memories, sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from holdover.model import Event
-    from holdover.store.database import Database
-    from holdover.store.loops import Cursor
-    from holdover.store.sessions import Stored
+from holdover.store.database import Database
+from holdover.store.loops import Cursor
+from holdover.store.sessions import Stored
 
 # Each is the condition of a partial index, or one of its alternatives.
 MARKS = {

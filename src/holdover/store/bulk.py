@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 from holdover.store import drafts
+from holdover.store.backlog import Waiting
+from holdover.store.database import Database
 from holdover.system import crew
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from holdover.store.backlog import Waiting
-    from holdover.store.database import Database
     from holdover.store.sync import Progress, Sync
+
 
 BATCH_BYTES, BATCH_SESSIONS = 8 * 2**20, 200
 WORKERS = 2  # they draft about as fast as one process can store

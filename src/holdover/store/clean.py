@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Any
 
-from holdover import lazy
 from holdover.agents import tags
 from holdover.digest import shell
 from holdover.lazy import pattern
-from holdover.redact import redact, redact_excerpt
+from holdover.model import Event
+from holdover.redact import outputs, redact, redact_excerpt
 from holdover.redact.answers import asks_for_secret, redact_answer
 from holdover.redact.values import LONG_RUN
 from holdover.system.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.model import Event
-    from holdover.redact import outputs
-else:
-    outputs = lazy.module("holdover.redact.outputs")
 
 OUTPUT_END = 2000  # characters kept at each end of a command's output
 FILE_END = 300  # the same for a command that only prints files

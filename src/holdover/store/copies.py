@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+from dataclasses import dataclass
 
-from holdover.record import Record
 from holdover.store import events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
+from holdover.store.database import Database
 
 
-class _Side(Record):
+@dataclass
+class _Side:
     number: int
     id: str
     started: float

@@ -6,15 +6,13 @@ import errno
 import os
 import sqlite3
 import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from typing import Any
 
 from holdover.errors import StoreError, StoreLockedError
 from holdover.store.migrations import STEPS
 from holdover.system import mounts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
 
 APPLICATION_ID = 0x484F4C44  # "HOLD"
 PATIENCE = 5.0
@@ -187,8 +185,6 @@ class Database:
         self.run(f"PRAGMA user_version = {len(STEPS)}")
 
     def _back_up(self, target: str) -> None:
-        from contextlib import closing, suppress
-
         partial = f"{target}.partial"
         try:
             os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.digest.claims import Claims
+from holdover.digest.claims import Claims
 
 SLACK = 120.0  # seconds by which two clocks may differ
 AHEAD = "ahead"  # among a session's facts: its last event's number, and the time that it was given

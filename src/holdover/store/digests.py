@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import json
 import zlib
+from dataclasses import dataclass, replace
+from typing import Any
 
+from holdover.agents.base import Head
 from holdover.digest.conclude import conclude
-from holdover.record import Record
+from holdover.digest.story import Lookup
+from holdover.model import Need
 from holdover.store import dating, events, former, loops, search_index, withdrawing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from holdover.agents.base import Head
-    from holdover.digest.story import Lookup
-    from holdover.model import Need
-    from holdover.store.database import Database
-    from holdover.store.writer import Ledger, Writer
+from holdover.store.database import Database
+from holdover.store.writer import Ledger, Writer
 
 TITLES = ("title", "named")  # among the facts
 
 
-class Digest(Record):
+@dataclass
+class Digest:
     """`columns` are for the session's row, and `saved` for its row in `digests`."""
 
     title: str
@@ -58,8 +55,8 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
     claims = gist.claims
     if not fold.ended:  # its records carry no times
         claims.started = claims.ended = head.last
-        claims.edits = [edit.replace(time=head.last) for edit in claims.edits]
-        claims.commits = [commit.replace(time=head.last) for commit in claims.commits]
+        claims.edits = [replace(edit, time=head.last) for edit in claims.edits]
+        claims.commits = [replace(commit, time=head.last) for commit in claims.commits]
     dating.bring_back(claims, facts, ledger.last_at, head.last)
     columns = {
         "title": gist.title,

@@ -6,31 +6,28 @@ indexer.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from holdover import agents
+from holdover.agents.templates import Template
+from holdover.config import Config
 from holdover.digest.fold import Fold
-from holdover.record import Record
 from holdover.store import copies, digests, events, members, recorded, search_index, sessions
+from holdover.store.backlog import Waiting
+from holdover.store.database import Database
 from holdover.store.fence import Fence
+from holdover.store.indexer import Indexer
 from holdover.store.survey import version_of
 from holdover.store.writer import Ledger, Overflow, stretches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from holdover.agents.templates import Template
-    from holdover.config import Config
-    from holdover.store.backlog import Waiting
-    from holdover.store.database import Database
-    from holdover.store.indexer import Indexer
 
 LONGEST = 16 * 2**20  # bytes of source; what is kept of more would seldom fit in a ledger
 
 
-class Order(Record):
+@dataclass
+class Order:
     """All that it takes to draft a session."""
 
     agent: str
@@ -40,7 +37,8 @@ class Order(Record):
     config: Config
 
 
-class Draft(Record):
+@dataclass
+class Draft:
     rows: list[events.Row]
     passages: list[search_index.Row]
     anchors: list[int]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from holdover import digest
@@ -11,15 +12,10 @@ from holdover.digest.fold import Fold
 from holdover.errors import StoreError
 from holdover.store import digests, events, memories, search_index, sessions
 from holdover.store.clean import scrub
+from holdover.store.database import Database
+from holdover.store.fence import Fence
 from holdover.store.writer import Writer
 from holdover.system.paths import original
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping
-
-    from holdover.store.database import Database
-    from holdover.store.fence import Fence
 
 
 @contextmanager

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from typing import Any
 
 from holdover.model import Command, Event
+from holdover.store.database import Database
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.store.database import Database
-
-    Row = tuple[int, int, int, int, str, float, str, str | None]  # with its position for an id
+Row = tuple[int, int, int, int, str, float, str, str | None]  # with its position for an id
 
 SPAN = 2**32
 LISTED_COMMANDS = 50
@@ -27,7 +23,7 @@ def bounds(session: int) -> tuple[int, int]:
 
 def from_row(row: Any) -> Event:
     at, kind, time, text, data = row
-    return Event(kind, "", time, text, json.loads(data) if data else None, at=at)
+    return Event(kind, "", time, text, json.loads(data) if data else {}, at=at)
 
 
 def insert(db: Database, session: int, rows: list[Row]) -> None:

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from holdover.agents.values import absolute
+from holdover.config import Config
 from holdover.digest import shell
 from holdover.model import Event
 from holdover.store import folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.config import Config
 
 LEFT_OUT = "[left out: it concerns an excluded folder]"
 _CHANGE_FOLDER = ("cd", "pushd")

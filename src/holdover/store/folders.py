@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
+from dataclasses import astuple, dataclass
 
-from holdover.record import Record
-from holdover.store.replaced import Occupant
+from holdover.config import Config
+from holdover.store.database import Database
 from holdover.system import repo
 from holdover.system.paths import original, real, within
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.config import Config
-    from holdover.store.database import Database
 
-
-class Folder(Record):
+@dataclass
+class Folder:
     """`repository` is the git folder that all worktrees share; `root` is this folder's work tree."""
 
     path: str
@@ -60,66 +56,17 @@ def excluded(db: Database, config: Config) -> list[str]:
     return [f.path for f in every(db) if f.is_excluded(config)] if config.settings.get("exclude") else []
 
 
-def notice(db: Database, path: str) -> None:
-    if get(db, path) is None:
-        folder = look_at(path)
-        if os.path.isdir(path) and _is_text(folder):
-            occupant = _make_way(db, path)
-            if not db.value("SELECT 1 FROM sightings WHERE path = ?", occupant.top):
-                occupant.note()
-        save(db, folder)
-
-
-def refresh(db: Database, path: str, recorded_remote: str | None) -> None:
-    """Learn a folder's repository while it exists; of one that is gone, keep what a session recorded."""
-    if not os.path.isdir(path):
-        known = get(db, path) or Folder(path, path)
-        save(db, known.replace(remote=known.remote or recorded_remote))
-        return
-    folder = look_at(path)
-    if not _is_text(folder):
-        save(db, folder)
-        return
-    occupant = _make_way(db, path)
-    if folder.root:
-        same = where(db, "root = ? AND remote IS ? AND root_commit NOT NULL", folder.root, folder.remote)
-        commit = same[0].root_commit if same else None
-        is_known = commit and occupant.is_as_last_seen(folder.root)
-        folder.root_commit = commit if is_known else occupant.root_commit or commit
-        sql = "UPDATE folders SET remote = ?, root_commit = ? WHERE root = ? AND repository = ?"
-        db.run(sql, folder.remote, folder.root_commit, folder.root, folder.repository)
-    occupant.note()
-    save(db, folder)
-
-
-def _make_way(db: Database, path: str) -> Occupant:
-    """Set aside another project that was in this place, before what is known of it is overwritten."""
-    occupant = Occupant(db, path)
-    top, checkout = occupant.top, occupant.checkout
-    above = [top]
-    while (parent := os.path.dirname(above[-1])) != above[-1]:
-        above.append(parent)
-    near = "real BETWEEN ? AND ? OR root IN (SELECT value FROM json_each(?)) OR repository = ?"
-    known = where(db, near, top, top + "\U0010ffff", json.dumps(above), checkout and checkout.common_dir)
-    if displaced := occupant.displaced(known):
-        from holdover.store import former
-
-        with db.writing():
-            former.set_aside(occupant, displaced)
-    return occupant
-
-
 def root_commit(path: str) -> str | None:
     checkout = repo.locate(path)
     return repo.root_commit(checkout) if checkout else None
 
 
 def save(db: Database, folder: Folder) -> None:
-    folder = folder if _is_text(folder) else Folder(folder.path, folder.path)
-    db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *folder.to_dict().values())
+    folder = folder if is_text(folder) else Folder(folder.path, folder.path)
+    db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *astuple(folder))
 
 
-def _is_text(folder: Folder) -> bool:
+def is_text(folder: Folder) -> bool:
     """It may link to a name that is not."""
-    names = "".join(filter(None, folder.to_dict().values()))
+    names = "".join(filter(None, astuple(folder)))
     return names.encode(errors="replace").decode() == names

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection, Iterator
 from datetime import date, datetime
 
 from holdover.errors import UsageError
-from holdover.store import events, folders, memories, sessions, skills
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store import erase_events, events, folders, memories, sessions, skills
+from holdover.store.database import Database
+from holdover.store.digests import TITLES
+from holdover.store.sessions import Stored
+from holdover.store.writer import title_key
 
 
 def moment(before: str | date | None) -> float:
@@ -71,9 +69,6 @@ def _copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
 
 def _erase_title_in_forks(db: Database, stored: Stored) -> None:
     """A fork copies its title too."""
-    from holdover.store.digests import TITLES
-    from holdover.store.writer import title_key
-
     facts = json.loads(db.value("SELECT facts FROM digests WHERE session = ?", stored.number) or "{}")
     sql = """INSERT OR IGNORE INTO erased_events
         SELECT number, ? FROM sessions WHERE continues = ? AND agent = ? AND inherited"""
@@ -84,8 +79,6 @@ def _erase_title_in_forks(db: Database, stored: Stored) -> None:
 
 def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) -> None:
     """What stays is each session's id, source and folder, so that no later sync reads it again."""
-    from holdover.store import erase_events
-
     with erase_events.for_good(db):
         copied = _copied_events(db, chosen)
         for row in memories.drawn_from(db, chosen) if with_memories else ():

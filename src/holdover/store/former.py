@@ -7,19 +7,17 @@ whatever goes by folders keeps the two apart, and finds the former again in anot
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from itertools import count
 
 from holdover.store import arrivals, events, folders, sessions
+from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
+from holdover.store.sessions import Stored
 from holdover.system import origins, repo
 from holdover.system.paths import former, former_root, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
-    from holdover.system.repo import Checkout
+from holdover.system.repo import Checkout
 
 MOST_FILES = 200  # of a session's, that are looked for in a repository
 
@@ -38,14 +36,14 @@ class Aside:
         path = next(name for number in count(1) if not folders.get(db, name := former(was, number)))
         db.run("INSERT OR REPLACE INTO former_folders VALUES (?, ?, ?)", path, was, until)
         aside = cls(db, path, was)
-        aside.add(known.replace(path=was, real=was))
+        aside.add(replace(known, path=was, real=was))
         return aside
 
     def add(self, folder: Folder) -> str:
         """File a folder here, with what was known of its repository. Returns its new path."""
         if folder.root and not within(folder.root, self.was):  # it only lay in a repository further up
             folder = Folder(folder.path, folder.real)
-        filed = folder.replace(path=self.moved(folder.path), real=self.moved(folder.real))
+        filed = replace(folder, path=self.moved(folder.path), real=self.moved(folder.real))
         filed.root = folder.root and self.moved(folder.root)
         if folder.repository and within(folder.repository, self.was):
             filed.repository = self.moved(folder.repository)
@@ -66,7 +64,7 @@ class Aside:
         """Where a folder is filed that may have been seen only since the project left."""
         if not folders.get(self.db, filed := self.moved(path)):
             now = folders.get(self.db, path) or Folder(path, path)
-            folders.save(self.db, self.top().replace(path=filed, real=self.moved(now.real)))
+            folders.save(self.db, replace(self.top(), path=filed, real=self.moved(now.real)))
         return filed
 
 
@@ -80,7 +78,7 @@ def set_aside(occupant: Occupant, displaced: list[Folder]) -> None:
     ):
         aside = next((each for each in asides if within(folder.real, each.was)), None)
         if asides and not aside and within(folder.repository or "", asides[0].was):  # a linked worktree
-            folders.save(db, folder.replace(repository=asides[0].moved(folder.repository or "")))
+            folders.save(db, replace(folder, repository=asides[0].moved(folder.repository or "")))
             continue
         if not aside:
             is_its_own = folder.root and (within(folder.root, top) or not occupant.checkout)
@@ -151,7 +149,7 @@ def _by_traces(db: Database, stored: Stored, folder: Folder, remote: str | None)
     if repo.is_hosted(remote) and repo.is_hosted(folder.remote):
         if remote in repo.remotes(checkout).values():
             return None
-        aside = Aside.new(db, root, unknown.replace(remote=remote), cloned)
+        aside = Aside.new(db, root, replace(unknown, remote=remote), cloned)
         _move_earlier(db, aside, cloned)
         return aside
     if not _worked_on_other_files(db, stored, folder, checkout):

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from datetime import datetime
 from time import time as now
+from typing import Any
 
 from holdover.agents.values import absolute, todo_items, unix_time
 from holdover.errors import UsageError
-from holdover.model import Event
+from holdover.model import Event, Kind
 from holdover.system.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from holdover.model import Kind
 
 LONGEST_NAME, LONGEST_PATH = 200, 4096
 

@@ -5,40 +5,35 @@ from __future__ import annotations
 import json
 import sqlite3
 import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from holdover import agents, redact
 from holdover.agents import templates
+from holdover.agents.base import Agent, Env, Head
 from holdover.agents.jsonl import MISSHAPEN
+from holdover.agents.templates import Template
+from holdover.config import Config
 from holdover.digest.fold import Fold
+from holdover.model import SyncReport
 from holdover.store import (
     arrivals,
     attended,
     copies,
     digests,
     events,
-    folders,
     members,
     newer_rules,
     recorded,
     sessions,
+    sightings,
 )
+from holdover.store.backlog import Waiting
+from holdover.store.database import Database
 from holdover.store.fence import Fence
+from holdover.store.members import Member, Stream
 from holdover.store.survey import BEST_REDACTION, describe, version_of
-from holdover.store.writer import Writer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from typing import Any
-
-    from holdover.agents.base import Agent, Env, Head
-    from holdover.agents.templates import Template
-    from holdover.config import Config
-    from holdover.model import SyncReport
-    from holdover.store.backlog import Waiting
-    from holdover.store.database import Database
-    from holdover.store.members import Member, Stream
-    from holdover.store.writer import Item
+from holdover.store.writer import Item, Writer
 
 
 class Indexer:
@@ -108,7 +103,7 @@ class Indexer:
         cwd = facts.get("cwd") or head.cwd
         if cwd and cwd not in self._folders:
             self._folders.add(cwd)
-            folders.refresh(self.db, cwd, facts.get("remote"))
+            sightings.refresh(self.db, cwd, facts.get("remote"))
 
     def _read(self, agent: Agent, session: str, family: list[Member]) -> None:
         db, head = self.db, family[0].head

@@ -5,20 +5,16 @@ from __future__ import annotations
 import json
 import sqlite3
 import time
+from collections.abc import Collection, Iterator
 
+from holdover.digest.gist import Gist
 from holdover.errors import StoreError
+from holdover.model import Need
 from holdover.store import sessions
 from holdover.store.database import Database
+from holdover.store.sessions import Stored
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from holdover.digest.gist import Gist
-    from holdover.model import Need
-    from holdover.store.sessions import Stored
-
-    Cursor = tuple[float, int]  # a session's end and its number
+Cursor = tuple[float, int]  # a session's end and its number
 
 START = (float("inf"), 0)
 BATCH = 32

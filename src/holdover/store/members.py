@@ -4,32 +4,28 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from heapq import merge
+from typing import Any
 
 from holdover import agents
-from holdover.agents.base import MAX_LISTED_PROBLEMS, Head, Reading, Source
-from holdover.record import Record
+from holdover.agents.base import MAX_LISTED_PROBLEMS, Agent, Head, Reading, Source
 from holdover.store import sessions
 from holdover.store.clean import scrub
+from holdover.store.database import Database
 from holdover.store.survey import describe
-from holdover.store.writer import keyed
+from holdover.store.writer import Item, keyed
 from holdover.system.repo import normalise_remote
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Agent
-    from holdover.store.database import Database
-    from holdover.store.writer import Item
-
-    Stream = Callable[[Agent, "Member"], Iterator[Item]]
-    Bookmark = tuple[int, int, str, str, str]  # a row of `readings`
+Stream = Callable[[Agent, "Member"], Iterator[Item]]
+Bookmark = tuple[int, int, str, str, str]  # a row of `readings`
 
 OPEN_FILES = 32
 
 
-class Member(Record):
+@dataclass
+class Member:
     """A row of `sources`. `state` is where the last reading ended, and `reading` the one under way."""
 
     number: int
@@ -112,8 +108,6 @@ def stream(agent: Agent, member: Member) -> Iterator[Item]:
 def merged(streams: list[Iterable[Item]]) -> Iterable[Item]:
     if len(streams) == 1:
         return streams[0]
-    from heapq import merge
-
     few = streams[:OPEN_FILES] + [list(each) for each in streams[OPEN_FILES:]]
     return merge(*few, key=lambda item: item[2].time)
 

@@ -5,16 +5,12 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, fields, replace
 
 from holdover.errors import HoldoverError, NotFoundError, StoreError
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 
 SHORT_ID = 8
 TICK = 1e-6  # seconds
@@ -24,7 +20,8 @@ MARKS = ("pinned", "unpinned", "confirmed", "redacted")
 NOT_ERASED = "state NOT IN ('forgotten', 'rejected')"
 
 
-class Row(Record):
+@dataclass
+class Row:
     """A row of the table `memories`. `stated` is the time of its latest evidence.
 
     `replaces` is the memory that this one superseded, or will once it is accepted.
@@ -43,13 +40,16 @@ class Row(Record):
     replaces: str | None = None
 
 
+_COLUMNS = [each.name for each in fields(Row)]
+
+
 def new_id() -> str:
     return os.urandom(16).hex()
 
 
 def where(db: Database, condition: str, *values: object) -> list[Row]:
     """The latest evidence comes first."""
-    sql = f"SELECT {', '.join(Row._fields)} FROM memories WHERE {condition} ORDER BY stated DESC, id"
+    sql = f"SELECT {', '.join(_COLUMNS)} FROM memories WHERE {condition} ORDER BY stated DESC, id"
     return [Row(*row) for row in db.rows(sql, *values)]
 
 
@@ -81,13 +81,15 @@ def short_id(db: Database, memory: str) -> str:
     return memory if twins > 1 else start
 
 
+def write(db: Database, row: Row) -> None:
+    updates = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[1:])
+    marks = ", ".join("?" * len(_COLUMNS))
+    db.run(f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *astuple(row))
+
+
 def save(db: Database, row: Row, action: str, fingerprint: str, other: str | None = None) -> None:
     """Write a memory as it is now, and add that to its history. `other` is the memory that caused it."""
-    updates = ", ".join(f"{name} = excluded.{name}" for name in Row._fields[1:])
-    marks = ", ".join("?" * len(Row._fields))
-    db.run(
-        f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row.to_dict().values()
-    )
+    write(db, row)
     # The history may come from a machine whose clock was ahead, and this entry must still be its last.
     moment = max(time.time(), last_changed(db, row.id) + TICK)
     change = (new_id(), row.id, moment, action, row.text, fingerprint, other)
@@ -159,7 +161,7 @@ def was_active(db: Database, memory: str) -> bool:
 
 def erase(db: Database, row: Row, state: str) -> None:
     """Take the text out of a memory, its history and the backups. Call `flush` after the transaction."""
-    save(db, row.replace(text="", state=state), state, "")
+    save(db, replace(row, text="", state=state), state, "")
     db.run("UPDATE memory_changes SET text = '' WHERE memory = ?", row.id)
     erase_backups(db)
 

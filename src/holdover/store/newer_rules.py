@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from holdover.model import Event
 from holdover.redact.values import MARK
 from holdover.store import events
-from holdover.store.writer import hashed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdover.model import Event
-    from holdover.store.database import Database
-    from holdover.store.writer import Item
+from holdover.store.database import Database
+from holdover.store.writer import Item, hashed
 
 
 class Redactions:

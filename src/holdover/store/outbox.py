@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from typing import Literal
 
-from holdover.record import Record
+from holdover.store.database import Database
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Literal
-
-    from holdover.store.database import Database
-
-    State = Literal["pending", "done", "failed", "held", "dropped"]
+State = Literal["pending", "done", "failed", "held", "dropped"]
 
 COMMAND = ""  # in place of a contact: the flag's own command
 KEPT_SECONDS = 7 * 86400
 
 
-class Row(Record):
+@dataclass
+class Row:
     id: int
     flag: str
     flag_id: str  # tells one setting of a flag from the next
@@ -37,7 +34,7 @@ class Row(Record):
 
 
 def where(db: Database, condition: str = "1", *values: object) -> list[Row]:
-    sql = f"SELECT {', '.join(Row._fields)} FROM outbox WHERE {condition} ORDER BY id"
+    sql = f"SELECT {', '.join(each.name for each in fields(Row))} FROM outbox WHERE {condition} ORDER BY id"
     return [Row(*row) for row in db.rows(sql, *values)]
 
 

@@ -5,24 +5,20 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 from holdover import digest, redact
 from holdover.agents.base import Head
+from holdover.config import Config
 from holdover.digest.fold import Fold
-from holdover.record import Record
-from holdover.store import digests, events, folders, sessions
+from holdover.model import Event
+from holdover.store import digests, events, folders, sessions, sightings
 from holdover.store.clean import scrub
+from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.writer import Writer, keyed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from holdover.config import Config
-    from holdover.model import Event
-    from holdover.store.database import Database
 
 UNSEEN_REPLY = "(The turn ended. Its reply was not recorded.)"
 SOURCE = 0  # in `events`; those of transcripts count from 1
@@ -31,7 +27,8 @@ ANY_AGENT = "agentmemory"
 _SAME_AGENT = f"(agent = ?2 OR ?2 = '{ANY_AGENT}')"
 
 
-class Recording(Record):
+@dataclass
+class Recording:
     """A session to record. What is optional counts the first time that it is given."""
 
     agent: str
@@ -57,7 +54,7 @@ def write(db: Database, config: Config, recording: Recording, found: Iterable[Ev
         facts = {"cwd": recording.cwd, "chat": recording.chat, **facts}
         if facts["cwd"] and not writer.fold.work.cwd:
             writer.fold.work.cwd = facts["cwd"]
-            folders.refresh(db, facts["cwd"], None)
+            sightings.refresh(db, facts["cwd"], None)
         # An excluded session gets its row all the same: its later events may not name the folder again.
         if not _is_excluded(db, config, {facts["cwd"], recording.cwd}):
             facts.setdefault("title", scrub(recording.title))

@@ -6,14 +6,11 @@ import os
 import time
 from functools import cached_property
 
+from holdover.store.database import Database
+from holdover.store.folders import Folder
 from holdover.system import origins, repo
 from holdover.system.paths import former_root, real, within
 from holdover.system.repo import is_hosted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.folders import Folder
 
 
 class Occupant:

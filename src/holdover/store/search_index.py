@@ -7,18 +7,14 @@ A passage's row id says all that ranking needs. From the top: its session's numb
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Iterator
 
+from holdover.model import Event
 from holdover.store import events
+from holdover.store.database import Database
 from holdover.store.search_text import DONE, TITLE, passages, spelled_out
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from holdover.model import Event
-    from holdover.store.database import Database
-
-    Row = tuple[int, str]
+Row = tuple[int, str]
 
 SESSION_SHIFT, EVENT_SHIFT, PART_SHIFT = 39, 13, 3
 VOICE_MASK = 2**PART_SHIFT - 1

@@ -6,13 +6,10 @@ result of these functions therefore needs a migration that builds the index anew
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.model import Event
+from holdover.model import Event
 
 # A passage's voice, weightiest first. AT_LENGTH is a prompt or a reply too long for one passage.
 TITLE, ASKED, SAID, AT_LENGTH, DONE, OUTPUT = range(6)

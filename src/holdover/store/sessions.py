@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields
 
 from holdover import digest
 from holdover.agents import PACKAGES
 from holdover.digest.gist import Gist
 from holdover.errors import UnknownSessionError
-from holdover.record import Record
-from holdover.store import events
+from holdover.model import Ending
+from holdover.store import events, search_index
+from holdover.store.database import Database
 from holdover.system.paths import former_root, original
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from holdover.model import Ending
-    from holdover.store.database import Database
 
 SHORT_ID = 8
 HANDOVER_SECONDS = 60  # a session's last records can be written just after its successor's first
@@ -33,7 +29,8 @@ FAMILY = """
 """
 
 
-class Stored(Record):
+@dataclass
+class Stored:
     """A row of the table `sessions`."""
 
     number: int
@@ -59,7 +56,7 @@ class Stored(Record):
     closing_plan: int | None
 
 
-_SELECT = f"SELECT {', '.join(Stored._fields)} FROM sessions"
+_SELECT = f"SELECT {', '.join(each.name for each in fields(Stored))} FROM sessions"
 
 
 def where(db: Database, condition: str, *values: object) -> Iterator[Stored]:
@@ -208,8 +205,6 @@ def add(db: Database, agent: str, session: str) -> int:
 
 
 def delete_events(db: Database, number: int) -> None:
-    from holdover.store import search_index
-
     search_index.remove(db, number)
     db.run(f"DELETE FROM events WHERE {events.OF_SESSION}", *events.bounds(number))
 

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
 
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Literal
-
-    from holdover.store.database import Database
-
-    Change = Literal["drafted", "added", "edited"]
+from holdover.model import SkillChange
+from holdover.store.database import Database
 
 
-class Row(Record):
+@dataclass
+class Row:
     """A row of `skills`. One that was forgotten has no name, and `marks` keep it from being drafted again."""
 
     id: str
@@ -29,12 +24,13 @@ class Row(Record):
     updated: float = 0
 
 
-class Version(Record):
+@dataclass
+class Version:
     """A row of `skill_versions`. `text` is the whole SKILL.md."""
 
     skill: str
     number: int
-    change: Change
+    change: SkillChange
     time: float
     description: str
     text: str
@@ -62,7 +58,7 @@ def save(db: Database, row: Row) -> None:
     row.updated = time.time()
     sql = """INSERT INTO skills VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT (id) DO UPDATE SET project = ?3, marks = ?5, approved = ?6, updated = ?7"""
-    db.run(sql, *row.to_dict().values())
+    db.run(sql, *astuple(row))
 
 
 def versions(db: Database, row: Row) -> list[Version]:
@@ -82,7 +78,7 @@ def add_version(db: Database, row: Row, version: Version) -> None:
         "SELECT coalesce(max(number), 0) FROM skill_versions WHERE skill = ?", row.id
     )
     sql = f"INSERT INTO skill_versions ({_VERSION}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    db.run(sql, *version.to_dict().values())
+    db.run(sql, *astuple(version))
 
 
 def rewrite_version(db: Database, version: Version) -> None:

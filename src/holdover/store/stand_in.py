@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
 from holdover.errors import StoreError
 from holdover.store.database import IN_MEMORY, Database, Transaction, as_sqlite_error, explain, obstacle
 from holdover.store.migrations import STEPS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    R = TypeVar("R")
+R = TypeVar("R")
 
 MOST_COPIED = 256 * 2**20  # bytes of a store that are worth taking into memory, to catch up there
 
@@ -130,8 +128,6 @@ def _read_only(path: str) -> sqlite3.Connection:
 
 
 def _opened(path: str, options: str) -> sqlite3.Connection:
-    from pathlib import Path
-
     connection = sqlite3.connect(f"{Path(path).as_uri()}?{options}", 0.1, isolation_level=None, uri=True)
     try:
         connection.execute("PRAGMA user_version")

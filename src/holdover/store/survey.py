@@ -5,19 +5,16 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Collection, Iterable
 
 from holdover import agents, digest, redact
-from holdover.agents.base import Source
+from holdover.agents.base import Agent, Env, Head, Source
 from holdover.errors import UsageError
-from holdover.store import dating
+from holdover.store import dating, sightings
 from holdover.store.backlog import FORGOTTEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
-
-    from holdover.agents.base import Agent, Env, Head
-    from holdover.store.database import Database
+from holdover.store.clean import scrub
+from holdover.store.database import Database
+from holdover.system.text import printable
 
 SETTLED = 2.0  # seconds; a shelf that changed more recently may change again without a new stamp
 STARTING = 86400.0  # for so long a file with no session in it yet is expected to get one
@@ -112,8 +109,6 @@ class Survey:
             titles = agent.titles(self.env)
         except OSError:
             return
-        from holdover.store.clean import scrub
-
         with self.db.writing():
             sql = """SELECT id, json_extract(facts, '$.title') FROM sessions JOIN digests ON session = number
                 WHERE agent = ?"""
@@ -225,9 +220,6 @@ class Survey:
         """Note sources that are new or may have changed."""
         if not sources:
             return
-        from holdover.store import folders
-        from holdover.system.text import printable
-
         rows = []
         for source in sorted(sources, key=lambda s: (s.path, s.name)):
             if not _is_text(source.path):
@@ -256,7 +248,7 @@ class Survey:
             self.db.run_many(_UPSERT, rows)
             for folder in {row[8] for row in rows}:
                 if isinstance(folder, str):
-                    folders.notice(self.db, folder)
+                    sightings.notice(self.db, folder)
 
     def _head(self, agent: Agent, source: Source) -> tuple[Head | None, str | None]:
         try:

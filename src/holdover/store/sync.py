@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import json
 import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from holdover import agents
+from holdover.agents.base import Env
+from holdover.config import Config
 from holdover.model import Problem, SyncReport
 from holdover.store import backlog, folders, sessions
+from holdover.store.backlog import Waiting
+from holdover.store.database import Database
+from holdover.store.members import Stream
 from holdover.store.survey import READ_AGAIN, UPGRADED, Survey
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from holdover.agents.base import Env
-    from holdover.config import Config
-    from holdover.store.backlog import Waiting
-    from holdover.store.database import Database
     from holdover.store.indexer import Indexer
-    from holdover.store.members import Stream
 
-    Progress = Callable[[int, int], None]  # bytes read, bytes in all
+Progress = Callable[[int, int], None]  # bytes read, bytes in all
 
 TRANSACTION_SECONDS = 0.4  # long enough to write cheaply, short enough for others to get the lock
 BULK = 4 * 2**20  # bytes from which a backlog is read in batches

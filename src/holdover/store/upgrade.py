@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from holdover.config import Config
 from holdover.redact import redact
 from holdover.store import arrivals, erase_events, folders, memories, search_index, sessions
+from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.config import Config
-    from holdover.store.database import Database
 
 FINISHED = "read again"  # in `meta`, once an upgrade has been finished
 
@@ -38,4 +37,4 @@ def _redact_memories(db: Database) -> None:
             db.run("UPDATE memory_changes SET text = ? WHERE id = ?", clean, key)
     for row in memories.where(db, memories.NOT_ERASED):
         if (clean := redact(row.text)) != row.text:
-            memories.save(db, row.replace(text=clean), "redacted", "")  # so that it is pushed again
+            memories.save(db, replace(row, text=clean), "redacted", "")  # so that it is pushed again

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from holdover.store import events, memories, skills
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.store.database import Database
-    from holdover.store.memories import Row
+from holdover.store.database import Database
+from holdover.store.memories import Row
 
 TO_REVIEW = "memories to review"  # in `meta`: those saved until this time were saved by laxer rules
 
@@ -18,7 +16,7 @@ def take_back(db: Database, row: Row, state: str) -> Row:
     """`state` is proposed or superseded."""
     for old in memories.superseded_by(db, row.id):
         bring_back(db, old)
-    row = row.replace(state=state)
+    row = replace(row, state=state)
     memories.save(db, row, "reopened" if state == "proposed" else "withdrawn", "")
     return row
 
@@ -26,9 +24,9 @@ def take_back(db: Database, row: Row, state: str) -> Row:
 def bring_back(db: Database, row: Row) -> None:
     """Give a superseded memory the state that it had before."""
     if memories.was_active(db, row.id):
-        memories.save(db, row.replace(state="active"), "restored", "")
+        memories.save(db, replace(row, state="active"), "restored", "")
     else:
-        memories.save(db, row.replace(state="proposed"), "reopened", "")
+        memories.save(db, replace(row, state="proposed"), "reopened", "")
 
 
 def of_excluded_events(db: Database, session: int, numbers: Collection[int]) -> None:

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
 
 from holdover.agents import prompts
+from holdover.agents.templates import Template
+from holdover.digest.fold import Fold
 from holdover.model import Event
 from holdover.redact.answers import redact_answer
 from holdover.store import events, search_index
 from holdover.store.clean import clean_data, clean_text
+from holdover.store.database import Database
+from holdover.store.fence import Fence
 from holdover.system.bulk_json import CODEC
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
-
-    from holdover.agents.templates import Template
-    from holdover.digest.fold import Fold
-    from holdover.store.database import Database
-    from holdover.store.fence import Fence
-
-    Item = tuple[int, int, Event]  # the source, the key's hash, the event
-    Held = tuple[int, int, Event]  # the event's position in its session, its source, the event
+Item = tuple[int, int, Event]  # the source, the key's hash, the event
+Held = tuple[int, int, Event]  # the event's position in its session, its source, the event
 
 BUFFERED = 4 * 2**20  # characters
 READ_AHEAD = 2**20

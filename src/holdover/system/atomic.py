@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 
 def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
     """Replace the file at `path`, or the one that it links to. An existing file keeps its permissions."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    try:
+    with suppress(FileNotFoundError):
         mode = os.stat(path).st_mode & 0o777
-    except FileNotFoundError:
-        pass
     temporary = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from collections.abc import Callable
+from typing import Any
 
 WORTH_IT = 4 * 2**20  # bytes; about what repays the import
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import select
+import subprocess
 import sys
 import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Self
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Self
+from holdover.system.processes import kill_tree
 
 MAX_OUTPUT = 32 * 1024 * 1024
 SIGKILL = 9
@@ -137,10 +138,8 @@ class _Spawned(Child):
 
     def stop(self) -> None:
         if self._pid:
-            try:
+            with suppress(OSError):
                 os.killpg(self._pid, SIGKILL)
-            except OSError:
-                pass
             # Not a blocking wait: a process stuck on a dead network mount cannot be killed.
             for _ in range(200):
                 if self._reap(os.WNOHANG):
@@ -153,8 +152,6 @@ class _Spawned(Child):
 
 class _Portable(Child):
     def __init__(self, group: Children, argv: Sequence[str], env: Mapping[str, str]) -> None:
-        import subprocess
-
         super().__init__()
         self._group = group
         self._done = False
@@ -169,8 +166,6 @@ class _Portable(Child):
         self.started = True
 
     def wait(self) -> Self:
-        import subprocess
-
         if not self._done:
             try:
                 self.output, self.errors = self._process.communicate(timeout=self._group.left() + 0.01)
@@ -184,7 +179,5 @@ class _Portable(Child):
         if not self._done:
             self._done = True
             if self._process.poll() is None:
-                from holdover.system.processes import kill_tree
-
                 kill_tree(self._process.pid)
             self._process.__exit__(None, None, None)

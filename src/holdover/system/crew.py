@@ -11,15 +11,12 @@ import pickle
 import subprocess
 import sys
 from collections import deque
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from typing import TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterable
-    from typing import TypeVar
-
-    Job = TypeVar("Job")
-    Result = TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as crew; crew.serve()"
 

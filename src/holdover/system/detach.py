@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
+import subprocess
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 
 def request(
@@ -29,10 +28,8 @@ def serve(path: str, job: Callable[[], object]) -> None:
     """Run the job until nobody has asked for it since it last began. The lock is this process's stdin."""
     os.closerange(3, 256)  # whoever reads a pipe that was inherited would wait for this process
     while _take(0):
-        try:
+        with suppress(FileNotFoundError):
             os.unlink(f"{path}.wanted")
-        except FileNotFoundError:
-            pass
         try:
             job()
         finally:
@@ -55,8 +52,6 @@ if sys.platform == "win32":
         msvcrt.locking(lock, msvcrt.LK_UNLCK, 1)
 
     def _spawn(argv: list[str], lock: int, env: Mapping[str, str]) -> None:
-        import subprocess
-
         _release(lock)  # a lock is not inherited here
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         subprocess.Popen(

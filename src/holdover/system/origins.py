@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 
 from holdover.system import repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.system.repo import Checkout
+from holdover.system.children import Children
+from holdover.system.git import Git
+from holdover.system.repo import Checkout
 
 
 def born(checkout: Checkout) -> float:
@@ -57,9 +55,6 @@ def ever_had(checkout: Checkout, paths: Collection[str]) -> bool | None:
 
 
 def _lists_any(checkout: Checkout, *arguments: str) -> bool | None:
-    from holdover.system.children import Children
-    from holdover.system.git import Git
-
     with Children(repo.ROOT_COMMIT_SECONDS) as children:
         output = Git(checkout.root, children).read("rev-list", *arguments)
     if output:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Literal
 
 from holdover.system import processes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Literal
 
 LISTEN = {"tcp": b"0A", "udp": b"07"}  # as /proc writes a socket's state
 
@@ -70,12 +68,10 @@ class Listeners:
             # macOS shows the whole table only to root. What a session started is the user's own.
             sockets = []
             for process in psutil.process_iter():
-                try:
+                with suppress(psutil.Error):
                     sockets += [
                         (c.status, c.laddr, process.pid) for c in process.net_connections(self._protocol)
                     ]
-                except psutil.Error:
-                    pass
         for status, address, pid in sockets:
             if status in (psutil.CONN_LISTEN, psutil.CONN_NONE) and address:
                 self._ports.setdefault(address[1], set()).add(pid)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from subprocess import Popen
+from contextlib import suppress
+from subprocess import Popen
 
 # Start times are rounded, and the wall clock is adjusted while a process runs.
 CLOCK_SLACK = 2.0
@@ -148,12 +147,8 @@ def _read(pid: int, name: str) -> bytes:
 def kill_group(child: Popen[bytes]) -> None:
     """End a child that was started in a new session, with all that it has started, and wait for it."""
     if sys.platform != "win32":
-        import signal
-
-        try:
+        with suppress(OSError):
             os.killpg(child.pid, signal.SIGKILL)
-        except OSError:
-            pass
     elif child.poll() is None:
         kill_tree(child.pid)
     child.wait()
@@ -169,7 +164,5 @@ def kill_tree(pid: int) -> None:
     except psutil.Error:
         return
     for process in family:
-        try:
+        with suppress(psutil.Error):
             process.kill()
-        except psutil.Error:
-            pass

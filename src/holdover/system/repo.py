@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 
-from holdover.record import Record
+from holdover.system.children import Children
+from holdover.system.git import Git
 from holdover.system.paths import foreign, real
 
 MAX_FILE = 1024 * 1024
@@ -18,7 +20,8 @@ SSH_ALIASES = {
 }
 
 
-class Checkout(Record):
+@dataclass
+class Checkout:
     """A work tree. `common_dir` is shared by all the worktrees of a repository. All are real paths."""
 
     root: str
@@ -145,9 +148,6 @@ def root_commit(checkout: Checkout) -> str | None:
     """The first commit of HEAD's own line of history. None if there is none, or git cannot say in time."""
     if os.path.exists(os.path.join(checkout.common_dir, "shallow")):
         return None  # the oldest commit of a shallow clone is not the root
-    from holdover.system.children import Children
-    from holdover.system.git import Git
-
     with Children(ROOT_COMMIT_SECONDS) as children:
         git = Git(checkout.root, children)
         output = git.read("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")

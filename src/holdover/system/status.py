@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 
+from holdover.system.children import Child
+from holdover.system.git import Git
 from holdover.system.paths import real, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.system.children import Child
-    from holdover.system.git import Git
 
 COMMAND = (
     "status",

@@ -13,12 +13,12 @@ from itertools import groupby
 from typing import Any, BinaryIO
 
 from holdover.errors import HoldoverError, UsageError
+from holdover.model import Transfer
 from holdover.store.sync import TRANSACTION_SECONDS
 from holdover.team import agentmemory, portable
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import Outgoing
 from holdover.team.portable import BadRecord, Bundle
-from holdover.team.records import Transfer
 
 FORMAT = "holdover-export"
 _HEADER = re.compile(rb'"type"\s*:\s*"%b"' % FORMAT.encode())

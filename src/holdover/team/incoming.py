@@ -8,7 +8,7 @@ from holdover.agents.jsonl import MISSHAPEN
 from holdover.config import Config
 from holdover.digest.fold import Fold
 from holdover.keep.skills.collection import Collection
-from holdover.model import Event
+from holdover.model import Event, Transfer
 from holdover.store import arrivals, dating, digests, loops, memories, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
@@ -17,7 +17,6 @@ from holdover.store.folders import Folder
 from holdover.store.writer import Writer
 from holdover.system.text import printable
 from holdover.team import merging, places, portable
-from holdover.team.records import Transfer
 
 LONGEST_TITLE = 1000
 _SAME_SESSION = f"id = ?1 AND (agent = ?2 OR '{recorded.ANY_AGENT}' IN (agent, ?2))"

@@ -4,6 +4,7 @@ import hashlib
 import re
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from holdover.keep import editing
 from holdover.keep.meaning import Meaning
@@ -29,10 +30,10 @@ def own_memory(db: Database, new: portable.Memory, project: str | None) -> bool:
         return False
     ours = [(change[2], change[1], change[0]) for change in memories.changes(db, new.id)]
     if not old:
-        _write(db, _row(new, project))
+        memories.write(db, _row(new, project))
         _credit(db, "memory", new.id, new.owner)
     elif _last_word((c.action, c.time, c.id) for c in new.history) > _last_word(ours):
-        _write(db, _row(new, old.project).replace(chat=old.chat))
+        memories.write(db, replace(_row(new, old.project), chat=old.chat))
     return bool(_add_changes(db, new, new.history)) or not old
 
 
@@ -49,10 +50,10 @@ def colleagues_memory(db: Database, new: portable.Memory, project: str | None, c
         return False
     undecided = old and old.state == "proposed" and author(db, "memory", new.id) == colleague
     if old and undecided and new.state == "superseded":
-        editing.save(db, old.replace(state="superseded"), "superseded")
+        editing.save(db, replace(old, state="superseded"), "superseded")
         return True
     known = {change[3] for change in memories.changes(db, new.id)}
-    row = _row(new, old.project if old else project).replace(state="proposed")
+    row = replace(_row(new, old.project if old else project), state="proposed")
     if new.state != "active" or (not old and _has_twin(db, row)):
         return False
     is_news = row.text != old.text if old and undecided else row.text not in known
@@ -69,10 +70,10 @@ def _propose(db: Database, new: portable.Memory, row: Row, settled: Row | None, 
     if not settled:
         # Accepting it supersedes what it replaces, which must then be the same colleague's.
         theirs = author(db, "memory", row.replaces or "") == colleague
-        _write(db, row if theirs else row.replace(replaces=None))
+        memories.write(db, row if theirs else replace(row, replaces=None))
         _credit(db, "memory", new.id, new.owner or colleague)
     elif not memories.where(db, "id = ?", edit := derived_id(new.id, row.text)):
-        _write(db, row.replace(id=edit, replaces=settled.id))
+        memories.write(db, replace(row, id=edit, replaces=settled.id))
         _credit(db, "memory", edit, colleague)
         _add_changes(db, new.model_copy(update={"id": edit}), [_proposal(edit, new.stated, row.text)])
 
@@ -108,14 +109,6 @@ def _row(new: portable.Memory, project: str | None) -> Row:
 
 def _source(new: portable.Memory | portable.Version) -> tuple[str | None, str | None, int | None]:
     return (new.source.agent, new.source.session, new.source.at) if new.source else (None, None, None)
-
-
-def _write(db: Database, row: Row) -> None:
-    updates = ", ".join(f"{name} = excluded.{name}" for name in Row._fields[1:])
-    marks = ", ".join("?" * len(Row._fields))
-    db.run(
-        f"INSERT INTO memories VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row.to_dict().values()
-    )
 
 
 def _add_changes(db: Database, memory: portable.Memory, changes: list[portable.Change]) -> int:
@@ -154,7 +147,7 @@ def skill(collection: Collection, new: portable.Skill, project: str | None, coll
     if not row:
         latest = _named(document.cleaned(sorted(news, key=lambda v: v.time)[-1].text), new.name)
         row = collection.new(new.name, project, new.chat, text=latest)
-        row = row.replace(id=new.id, marks=scrub(new.marks))
+        row = replace(row, id=new.id, marks=scrub(new.marks))
         _credit(db, "skill", new.id, colleague or new.owner)
     for version in news:
         text = _named(document.cleaned(version.text), row.name)

@@ -4,6 +4,7 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import cache, partial
 
 from pydantic import ValidationError
@@ -98,7 +99,7 @@ class Outgoing:
         changes = self.db.rows(sql, row.id) or [(row.id, row.stated, "added", row.text, "", None)]
         return portable.Memory.model_validate(
             {
-                **row.to_dict(),
+                **asdict(row),
                 "owner": author(self.db, "memory", row.id),
                 "place": self._place(row.project),
                 "source": _source(row),
@@ -108,11 +109,11 @@ class Outgoing:
 
     def skill(self, row: skills.Row) -> portable.Skill:
         versions = [
-            {**version.to_dict(), "source": _source(version), "approved": version.number <= row.approved}
+            {**asdict(version), "source": _source(version), "approved": version.number <= row.approved}
             for version in skills.versions(self.db, row)
         ]
         added = {"owner": author(self.db, "skill", row.id), "place": self._place(row.project)}
-        return portable.Skill.model_validate({**row.to_dict(), **added, "versions": versions})
+        return portable.Skill.model_validate({**asdict(row), **added, "versions": versions})
 
 
 def _data(text: str) -> portable.Data:

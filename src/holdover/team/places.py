@@ -2,9 +2,10 @@
 
 import os
 import posixpath
+from dataclasses import astuple, replace
 
 from holdover.config import Config
-from holdover.store import arrivals, folders
+from holdover.store import arrivals, folders, sightings
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -63,13 +64,13 @@ class Filing:
         if self.config.excludes(path) or any(arrivals.same_repository(away, f) for f in self._excluded):
             return None
         if not (name := project_name(away)):
-            folders.notice(self.db, path)
+            sightings.notice(self.db, path)
             return Folder(path, path)
         if self._is_taken(away):
             root = posixpath.join(ELSEWHERE, *(p for p in name.split("/") if p.strip(".")))
             path = moved(path, away.root or path, root)
-            away = away.replace(path=path, real=path, root=root)
-        self.db.run("INSERT OR IGNORE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *away.to_dict().values())
+            away = replace(away, path=path, real=path, root=root)
+        self.db.run("INSERT OR IGNORE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *astuple(away))
         return away
 
     def _is_taken(self, away: Folder) -> bool:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
-from holdover import __version__
+from holdover.model import Transfer
 from holdover.store import arrivals, erase_events, forget, memories, sessions, skills
 from holdover.store.folders import Folder
 from holdover.store.sync import TRANSACTION_SECONDS
@@ -20,9 +20,9 @@ from holdover.team import merging, portable, server, settings
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import author
 from holdover.team.portable import BadRecord
-from holdover.team.records import Transfer
 from holdover.team.server import Connection, Key
 from holdover.team.settings import FORGOTTEN, OWN, UNSURE, WITHDRAWN
+from holdover.version import __version__
 
 BATCH = 200
 IN_MEMORY = 16 * 2**20  # bytes of a batch; more go to a temporary file

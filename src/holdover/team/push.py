@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from holdover.model import Transfer
 from holdover.store import memories, sessions, skills
 from holdover.team import portable, server, settings
 from holdover.team.merging import derived_id
 from holdover.team.outgoing import Outgoing, left_out
 from holdover.team.pending import Change, Pending
 from holdover.team.pull import BATCH, Pull
-from holdover.team.records import Transfer
 from holdover.team.settings import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 
 PAGE = 2**17  # characters of events; of a session that has grown, only the last pages are sent

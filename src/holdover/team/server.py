@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from holdover.errors import HoldoverError, NotFoundError
+from holdover.model import Member
 from holdover.store.clean import scrub
 from holdover.team import schema
-from holdover.team.records import Member
 
 try:
     import psycopg

@@ -2,17 +2,18 @@
 
 import os
 import re
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
+from holdover.model import Remote
 from holdover.store import arrivals, folders, memories
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.system.paths import real, within
 from holdover.system.repo import is_hosted, normalise_remote
-from holdover.team.records import Remote
 
 OWN = ""  # stands for the user's own role in `shared_items`
 FORGOTTEN = "forgotten"  # the stamp of an item without a body
@@ -82,7 +83,7 @@ def project_at(db: Database, config: Config, path: str) -> tuple[str, Folder]:
     """A checkout that is gone is known by what was learnt of it."""
     folder = folders.get(db, path)
     if os.path.isdir(path):
-        folder = folders.look_at(path).replace(root_commit=folders.root_commit(path))
+        folder = replace(folders.look_at(path), root_commit=folders.root_commit(path))
     elif not folder:
         raise NotFoundError(f"there is no folder {path}")
     if not folder.repository or is_loose(folder, config) or not (name := project_name(folder)):

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from holdover.config import Config
 from holdover.errors import HoldoverError
 from holdover.handoff.lock import exclusive
+from holdover.model import Transfer
 from holdover.store.database import Database
 from holdover.team import settings
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import Outgoing
 from holdover.team.pending import Pending
-from holdover.team.records import Transfer
-
-if TYPE_CHECKING:
-    from holdover.team.pull import Pull
+from holdover.team.pull import Pull
 
 PATIENCE = 600  # seconds that a push or a pull waits for another on this machine
 PATIENCE_TO_FORGET = 5

@@ -6,21 +6,12 @@ import time
 from collections.abc import Mapping
 
 from holdover import config
-from holdover.agents.setup import Advice
 from holdover.errors import ConfigError
 from holdover.handoff.contacts import Contacts
 from holdover.handoff.log import Log
-from holdover.record import Record
+from holdover.model import Advice, ContactHealth
 
 TEST_MESSAGE = "This is a test from `holdover doctor`."
-
-
-class ContactHealth(Record):
-    """`sent` is whether it took the test message; null if none was asked for."""
-
-    name: str
-    problem: str | None
-    sent: bool | None
 
 
 def examine(places: config.Places, env: Mapping[str, str], *, send: bool) -> list[ContactHealth]:

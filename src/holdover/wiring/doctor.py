@@ -7,27 +7,24 @@ import os
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Iterator
 
-from holdover import __version__, config
+from holdover import config
 from holdover.agents import headless
-from holdover.agents.setup import Advice, lookup, settings
+from holdover.agents.base import Env
+from holdover.agents.setup import lookup, settings
 from holdover.brief.wording import plural
+from holdover.config import Places
 from holdover.errors import HoldoverError
 from holdover.find.present import iso
 from holdover.keep.judge import last_failure
+from holdover.model import Advice, AgentHealth, Diagnosis
 from holdover.store.database import Database, explain
 from holdover.store.sessions import LISTED
 from holdover.switch import hooks_are_off
+from holdover.version import __version__
 from holdover.wiring import contacts
-from holdover.wiring.reports import AgentHealth, Diagnosis
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
-    from holdover.config import Places
-    from holdover.wiring.installer import Installer
+from holdover.wiring.installer import Installer
 
 LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"

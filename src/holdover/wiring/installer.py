@@ -4,28 +4,22 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
 
 from holdover import agents
 from holdover.agents import setup
-from holdover.agents.setup import Advice, Command, File
+from holdover.agents.base import Env
+from holdover.agents.setup import Change, Command, File, Server
 from holdover.agents.setup.document import Document
 from holdover.agents.setup.files import read
+from holdover.config import Places
 from holdover.config.places import user_home
 from holdover.errors import HoldoverError
+from holdover.model import Advice, AgentChanges, FileChange, HookState, PartState
 from holdover.wiring import saving, skills
 from holdover.wiring.program import program
 from holdover.wiring.receipts import Receipts
-from holdover.wiring.reports import AgentChanges, FileChange
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Literal
-
-    from holdover.agents.base import Env
-    from holdover.agents.setup import Change, Server
-    from holdover.config import Places
-    from holdover.wiring.reports import HookState, PartState
 
 
 class Installer:

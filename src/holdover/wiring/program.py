@@ -7,11 +7,8 @@ import subprocess
 import sys
 import sysconfig
 
+from holdover.agents.base import Env
 from holdover.errors import HoldoverError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
 
 _FIX = "install it for good with `uv tool install` or `pipx install`, and run `holdover install` from there"
 

@@ -10,6 +10,7 @@ import hashlib
 import json
 import os
 import re
+from contextlib import suppress
 from difflib import SequenceMatcher
 
 from holdover.system.atomic import write_atomically
@@ -47,10 +48,8 @@ class Receipts:
             return undone
 
     def discard(self, path: str) -> None:
-        try:
+        with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(self._file(path))
-        except (FileNotFoundError, NotADirectoryError):
-            pass
 
     def _file(self, path: str) -> str:
         return os.path.join(self.folder, f"{_hash(path)[:16]}.json")

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import glob
 import os
+from contextlib import suppress
 
+from holdover.agents.setup.document import Document
 from holdover.agents.setup.files import read
 from holdover.errors import HoldoverError
 from holdover.system.atomic import write_atomically
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.setup.document import Document
 
 
 def check_writable(path: str) -> None:
@@ -32,7 +29,7 @@ def save(documents: list[Document], keep: list[str]) -> None:
             done.append(document)
     except BaseException as error:
         for written in reversed(done):
-            with contextlib.suppress(OSError):
+            with suppress(OSError):
                 _write(written.path, written.original, keep)
         if isinstance(error, OSError):
             raise HoldoverError(f"cannot write {documents[len(done)].path}: {error.strerror}") from error
@@ -44,18 +41,18 @@ def _write(path: str, text: str | None, keep: list[str]) -> None:
         owner = os.stat(path) if os.path.exists(path) else None
         write_atomically(path, text.encode(errors="surrogateescape"))
         if owner and hasattr(os, "chown"):
-            with contextlib.suppress(OSError):
+            with suppress(OSError):
                 os.chown(path, owner.st_uid, owner.st_gid)
         return
     os.unlink(path)
     folder, name = os.path.split(path)
-    with contextlib.suppress(OSError):
+    with suppress(OSError):
         if name.endswith(".py"):  # the agent compiled it
             cache = os.path.join(folder, "__pycache__")
             for compiled in glob.glob(f"{name[:-3]}.*.pyc", root_dir=cache):
                 os.unlink(os.path.join(cache, compiled))
             os.rmdir(cache)
-    with contextlib.suppress(OSError):
+    with suppress(OSError):
         while folder not in keep and folder.startswith(tuple(keep)):
             os.rmdir(folder)
             folder = os.path.dirname(folder)

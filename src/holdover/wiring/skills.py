@@ -6,11 +6,8 @@ import os
 from importlib import resources
 
 from holdover.agents import setup
+from holdover.agents.base import Env
 from holdover.agents.setup import MARK, File
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
 
 NAMES = ("handoff", "prepare-for-reset")
 

@@ -16,9 +16,9 @@ from holdover.config.places import xdg_config_home
 from holdover.errors import HoldoverError
 from holdover.handoff import variables
 from holdover.handoff.programs import Runner
+from holdover.model import AgentChanges, FileChange
 from holdover.system.atomic import write_atomically
 from holdover.wiring.program import program
-from holdover.wiring.reports import AgentChanges, FileChange
 
 UNIT = "holdover-tick"
 SECONDS = 60
@@ -38,7 +38,7 @@ class Timer:
         self.places = places
         self.runner = Runner(places, env)
         self.argv = [*program(), "tick"]
-        named = {*_VARIABLES, *setup.variables()}
+        named = {*_VARIABLES, *setup.variables(env)}
         self.variables = {
             name: value
             for name, value in sorted(env.items())

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
-from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Env, Reading
-    from holdover.model import Event
+from holdover.agents import jsonl
+from holdover.agents.base import Agent, Env, Head, Reading, Source, files, folder, subfolders
+from holdover.agents.values import integer, mapping, unix_time
+from holdover.model import Event
+from holdover.system.processes import alive
 
 
 def root(env: Env) -> str:
@@ -21,7 +19,6 @@ def root(env: Env) -> str:
 
 def seems_scripted(path: str) -> bool:
     """Of a session that began through the SDK, by a quick look. The reader has the last word."""
-    from holdover.agents import jsonl
     from holdover.agents.claude_code.scripted import is_scripted
 
     return b'"cli"' not in jsonl.tail(path) and is_scripted(jsonl.first_records(path, 150))
@@ -40,8 +37,6 @@ class ClaudeCode(Agent):
         return files(shelf, ".jsonl")
 
     def sources_at(self, path: str) -> Iterable[Source]:
-        from holdover.agents import jsonl
-
         if path.endswith(".jsonl") and any(
             record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
             for record in jsonl.first_records(path, 200)
@@ -49,8 +44,6 @@ class ClaudeCode(Agent):
             yield Source.of_file(path)
 
     def head(self, source: Source) -> Head | None:
-        from holdover.agents import jsonl
-
         directory, name = os.path.split(source.path.removesuffix(".jsonl"))
         first = None
         for record in jsonl.first_records(source.path):
@@ -85,20 +78,15 @@ class ClaudeCode(Agent):
             return None
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
-        from holdover.agents import jsonl
         from holdover.agents.claude_code import rewinds
 
         return jsonl.has_only_grown(source, state) and rewinds.look_ahead(source, dict(state))
 
     def begins(self, source: Source) -> float:
-        from holdover.agents import jsonl
-        from holdover.agents.values import unix_time
-
         times = (unix_time(record.get("timestamp")) for record in jsonl.first_records(source.path, 50))
         return min(filter(None, times), default=0.0)
 
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
-        from holdover.agents import jsonl
         from holdover.agents.claude_code import rewinds
         from holdover.agents.claude_code.reader import Reader
 
@@ -110,9 +98,6 @@ class ClaudeCode(Agent):
         markers = os.path.join(root(env), "sessions")
         if not os.path.isdir(markers):
             return ()
-        from holdover.agents.values import integer, mapping
-        from holdover.system.processes import alive
-
         ids = set()
         for source in files(markers, ".json"):
             with open(source.path, encoding="utf-8", errors="replace") as file:

@@ -5,13 +5,18 @@ from __future__ import annotations
 import json
 import os
 
+from holdover.agents.base import Env
 from holdover.agents.claude_code import seems_scripted
-from holdover.agents.hooks import STARTS, NativeWire, OneShot, caller, without_mentions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Opening, Payload
+from holdover.agents.hooks import (
+    STARTS,
+    Moment,
+    NativeWire,
+    OneShot,
+    Opening,
+    Payload,
+    caller,
+    without_mentions,
+)
 
 # A program that shows the reply as it comes and puts permission requests to someone has a person before it.
 _FRONT_END = frozenset(("--include-partial-messages", "--permission-prompt-tool"))

@@ -4,26 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
+from holdover.agents.base import Env
 from holdover.agents.claude_code import root
-from holdover.agents.setup import (
-    Advice,
-    Change,
-    Command,
-    Hook,
-    Server,
-    Setup,
-    is_plain_json,
-    lookup,
-    settings,
-)
+from holdover.agents.setup import Change, Command, Hook, Server, Setup, is_plain_json, lookup, settings
 from holdover.config.places import user_home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
+from holdover.model import Advice
 
 EVENTS = ("SessionStart", "PreCompact", "SessionEnd")
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from holdover.agents import prompts
+from holdover.agents.base import Reading
 from holdover.agents.claude_code import scripted, tools, typed
 from holdover.agents.values import (
     between,
@@ -19,14 +22,7 @@ from holdover.agents.values import (
 )
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape

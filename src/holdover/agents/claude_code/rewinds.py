@@ -6,19 +6,15 @@ also share a parent after parallel tool calls and retries, so only two prompts m
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
 from holdover.agents import jsonl
-from holdover.agents.base import Head, Reading
+from holdover.agents.base import Head, Reading, Source
 from holdover.agents.values import mapping, mappings, string, text_of, unix_time
 from holdover.lazy import pattern
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Source
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 SOON = 90  # seconds
 

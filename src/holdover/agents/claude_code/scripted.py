@@ -7,17 +7,14 @@ script's until it shows a person.
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterable
+from typing import Any
 
 from holdover.agents import prompts
 from holdover.agents.values import mapping, mappings, text_of, unix_time
 from holdover.lazy import pattern
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 SHORT = 300  # characters
 AT_ONCE = 0.9  # seconds: nobody reads a reply and answers it in less

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
+from typing import Any
 
 from holdover.agents.values import (
     absolute,
@@ -18,12 +20,7 @@ from holdover.agents.values import (
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _SHELLS = ("Bash", "bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

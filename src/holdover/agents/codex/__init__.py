@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
 
-from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
+from holdover.agents import jsonl
+from holdover.agents.base import Agent, Env, Head, Reading, Source, files, folder, subfolders
 from holdover.agents.codex import rollouts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Mapping
-    from typing import Any
-
-    from holdover.agents.base import Env, Reading
-    from holdover.model import Event
+from holdover.agents.values import between, mapping, string, text_of
+from holdover.model import Event
 
 
 def root(env: Env) -> str:
@@ -39,8 +36,6 @@ class Codex(Agent):
         return files(shelf, rollouts.SUFFIXES)
 
     def sources_at(self, path: str) -> Iterable[Source]:
-        from holdover.agents import jsonl
-
         if path.endswith(rollouts.SUFFIXES) and (
             os.path.basename(path).startswith("rollout-")
             or any(record.get("type") == "session_meta" for record in jsonl.first_records(path, 5))
@@ -48,9 +43,6 @@ class Codex(Agent):
             yield Source.of_file(path)
 
     def head(self, source: Source) -> Head | None:
-        from holdover.agents import jsonl
-        from holdover.agents.values import between, mapping, string, text_of
-
         meta: dict[str, Any] | None = None
         for record in jsonl.first_records(source.path, 50):
             payload = mapping(record.get("payload")) or record
@@ -75,7 +67,6 @@ class Codex(Agent):
         return rewinds.cuts(sources)
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
-        from holdover.agents import jsonl
         from holdover.agents.codex import rewinds
 
         if state.get("missed_rollback") or not jsonl.has_only_grown(source, state):
@@ -83,7 +74,6 @@ class Codex(Agent):
         return not rewinds.has_rollback(source, state["offset"])
 
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:
-        from holdover.agents import jsonl
         from holdover.agents.codex import rewinds
         from holdover.agents.codex.reader import Reader
 
@@ -95,8 +85,6 @@ class Codex(Agent):
         return os.path.join(root(env), "session_index.jsonl")
 
     def titles(self, env: Env) -> Mapping[str, str]:
-        from holdover.agents import jsonl
-
         index = self.titles_file(env)
         rows = jsonl.first_records(index) if os.path.isfile(index) else ()
         return {

@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.base import Source
-from holdover.agents.codex import AGENT, rollouts
+from holdover.agents.base import Env, Source
+from holdover.agents.codex import AGENT, rollouts, typed
 from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
-from holdover.agents.hooks import STARTS, NativeWire, caller
+from holdover.agents.hooks import STARTS, Moment, NativeWire, Payload, caller
 from holdover.switch import hooks_are_off
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Payload
 
 
 class CodexWire(NativeWire):
@@ -55,8 +50,6 @@ def _starts_over(rollout: str) -> bool:
     """A rewind of the first prompt takes the brief with it, and is reported as a resume."""
     if not rollouts.is_sequel(rollout) or not os.path.isfile(rollout):
         return False
-    from holdover.agents.codex import typed
-
     return not rollouts.base(rollouts.meta(rollout)) and not typed.has_prompt(rollout)
 
 

@@ -6,11 +6,12 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterator
 from typing import Any
 
+from holdover.agents.base import Env
 from holdover.agents.codex import AGENT, root
 from holdover.agents.setup import (
-    Advice,
     Change,
     Command,
     Hook,
@@ -20,13 +21,9 @@ from holdover.agents.setup import (
     lookup,
     settings,
     switched_off,
+    variables,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
+from holdover.model import Advice
 
 TIMEOUTS = {"SessionStart": 10, "PreCompact": 10, "SessionEnd": 3}  # Codex warns of more at the end
 
@@ -42,7 +39,7 @@ class CodexSetup(Setup):
         return [*_hooks(env, command)]
 
     def servers(self, env: Env, command: Command) -> list[Server]:
-        return [Server(_config_file(env), ("mcp_servers", "holdover"), command.server(env))]
+        return [Server(_config_file(env), ("mcp_servers", "holdover"), command.server(variables(env)))]
 
     def trusted(self, env: Env) -> bool:
         states = list(_states(env))

@@ -9,22 +9,20 @@ from __future__ import annotations
 
 import os
 import time
+from dataclasses import dataclass
 
+from holdover.agents.base import Env
 from holdover.agents.codex import rollouts
 from holdover.agents.codex.windows import Note, Notes, Window, home
-from holdover.record import Record
 from holdover.system import open_files, processes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
 
 _LOCKS = "thread-writer-locks"
 _APPS = ("desktop", "vscode")  # in the names of clients whose windows cannot be seen
 _STALLED = 600  # seconds of silence, after which a turn with no window is taken to be stuck
 
 
-class Thread(Record):
+@dataclass
+class Thread:
     id: str
     home: str
     loaded: float

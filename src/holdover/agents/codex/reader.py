@@ -8,21 +8,17 @@ from __future__ import annotations
 
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, Literal
 
+from holdover.agents.base import Reading
 from holdover.agents.codex import rollouts, typed
 from holdover.agents.codex.tools import Tools
 from holdover.agents.values import between, failure_cause, integer, mapping, string, text_of, texts, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any, Literal
-
-    from holdover.agents.base import Reading
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _BOOKKEEPING = ("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata")
 _BARE_ITEMS = ("message", "reasoning", "function_call", "function_call_output", "local_shell_call")

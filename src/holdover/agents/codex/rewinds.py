@@ -6,23 +6,20 @@ wrote `thread_rolled_back` into the same file, with the number of prompts that w
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 from holdover.agents import jsonl
-from holdover.agents.base import Head, Reading
+from holdover.agents.base import Head, Reading, Source
 from holdover.agents.codex import rollouts
 from holdover.agents.codex.reader import Reader
 from holdover.agents.values import integer, mapping, unix_time
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.agents.base import Source
 
 _ROLLED_BACK = b'"thread_rolled_back"'  # inside a record's text these quotation marks would be escaped
 
 
-class _Rollout(Record):
+@dataclass
+class _Rollout:
     path: str
     begun: float
     base: int  # how many records of the files before it still count

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from holdover.agents import jsonl
+from holdover.agents.codex import typed
+from holdover.agents.values import integer, mapping, string
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
 _UUID_LENGTH = 36
@@ -34,32 +35,22 @@ def rollout_id(path: str) -> str:
 
 
 def meta(path: str) -> dict[str, Any]:
-    from holdover.agents import jsonl
-    from holdover.agents.values import mapping
-
     return mapping(next(jsonl.first_records(path, 1), {}).get("payload"))
 
 
 def base(meta: dict[str, Any]) -> int:
     """How many records of other files this one goes on from, which is also the ordinal of its first."""
-    from holdover.agents.values import integer, mapping
-
     return integer(mapping(meta.get("history_base")).get("end_ordinal_exclusive")) or 0
 
 
 def parent(meta: dict[str, Any], path: str) -> str | None:
     """The thread that runs this one as a subagent."""
-    from holdover.agents.values import mapping, string
-
     subagent = mapping(meta.get("source")).get("subagent")
     if not subagent and meta.get("thread_source") != "subagent":
         return None
-    if not subagent and meta.get("source") == "vscode":
-        from holdover.agents.codex import typed
-
-        # In the app one thread can open another, in which the user may then go on.
-        if typed.has_prompt(path):
-            return None
+    # In the app one thread can open another, in which the user may then go on.
+    if not subagent and meta.get("source") == "vscode" and typed.has_prompt(path):
+        return None
     spawn = mapping(mapping(subagent).get("thread_spawn"))
     return string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
 
@@ -72,8 +63,6 @@ def is_scripted(meta: dict[str, Any]) -> bool:
 
 def is_at_work(path: str) -> bool:
     """Whether its last turn is under way, and does not wait for the user's answer or approval."""
-    from holdover.agents import jsonl
-
     end = jsonl.tail(path, _TAIL)
     # Inside a record's text these quotation marks would be escaped.
     ended = max(end.rfind(b'"task_complete"'), end.rfind(b'"turn_aborted"'))

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
 
 from holdover.agents.codex import script
 from holdover.agents.values import (
@@ -21,12 +24,7 @@ from holdover.agents.values import (
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
 _EXIT = pattern(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
@@ -39,8 +37,6 @@ def _path(place: str) -> str:
         return place
     path = place.removeprefix("file://")
     if "%" in path:
-        from urllib.parse import unquote
-
         path = unquote(path)
     if not path.startswith("/"):
         return f"//{path}"  # on another host

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from holdover.agents import jsonl, prompts
 from holdover.agents.values import mapping, string, text_of
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _INIT = "Generate a file named AGENTS.md that serves as a contributor guide"
 # The first line of each is Codex's own, and the rest is a plan that the model wrote.

@@ -5,24 +5,21 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Collection
+from dataclasses import dataclass
 
+from holdover.agents.base import Env
 from holdover.agents.codex import root
 from holdover.config.places import places
-from holdover.record import Record
 from holdover.switch import hooks_are_off
 from holdover.system import processes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.agents.base import Env
 
 _OTHER_COMMANDS = {"app-server", "exec-server", "mcp-server", "exec", "e", "review", "sandbox", "login"}
 _NOTES_LAST = 86400  # seconds, once the daemon has let go of the thread
 
 
-class Window(Record):
+@dataclass
+class Window:
     pid: int
     started: float
     folder: str
@@ -59,7 +56,8 @@ def _chosen_folder(arguments: list[str]) -> str:
     return ""
 
 
-class Note(Record):
+@dataclass
+class Note:
     """The window that a thread was in when it last called the hook."""
 
     pid: int

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
-from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Env, Reading
-    from holdover.model import Event
+from holdover.agents import jsonl
+from holdover.agents.base import Agent, Env, Head, Reading, Source, files, folder, subfolders
+from holdover.model import Event
 
 _SUFFIXES = (".jsonl", ".json")
 _WINDOWS = 20  # sessions that may have been written to since the caller's
@@ -48,8 +44,6 @@ class GeminiCli(Agent):
         return transcript.head(source.path)
 
     def parts(self, source: Source) -> Iterable[Source]:
-        from holdover.agents import jsonl
-
         if source.path.endswith(".jsonl") and os.path.exists(source.path):
             for header in jsonl.first_records(source.path, 1):
                 name = str(header.get("sessionId"))

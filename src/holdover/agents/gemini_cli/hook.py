@@ -10,16 +10,23 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
-from holdover.agents.hooks import NativeWire, caller, located, text, without_mentions
+from holdover.agents.base import Env
+from holdover.agents.hooks import (
+    Moment,
+    NativeWire,
+    Opening,
+    Payload,
+    caller,
+    located,
+    text,
+    without_mentions,
+)
+from holdover.agents.values import text_of
 from holdover.system.atomic import write_atomically
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Opening, Payload
 
 KEPT_SECONDS = 30 * 86400  # as long as Gemini CLI keeps a session
 LOOKED_BACK = 8 * 2**20  # bytes
@@ -55,7 +62,7 @@ class GeminiWire(NativeWire):
             return moment
         options = {word.partition("=")[0] for word in gemini.arguments}
         if options & _EDITOR:  # its process outlives the threads that the user has closed
-            return moment.replace(attended=True)
+            return replace(moment, attended=True)
         moment.window = gemini.pid
         if not options & {"-i", "--prompt-interactive"}:
             in_ci = "true" in (env.get("CI"), env.get("GITHUB_ACTIONS"))
@@ -100,8 +107,6 @@ def _records(path: str, offset: int, holding: bytes) -> Iterator[Payload]:
 
 
 def _is_snapshot(record: Payload) -> bool:
-    from holdover.agents.values import text_of
-
     return record.get("type") == "user" and "<state_snapshot>" in text_of(record.get("content"))
 
 
@@ -113,8 +118,6 @@ def _save(note: str, owed: str | None, seen: int) -> None:
     try:
         write_atomically(note, json.dumps([owed, seen]).encode())
     except OSError:  # a full or read-only disk: with no note, the transcript tells whether a start is owed
-        from contextlib import suppress
-
         with suppress(OSError):
             os.unlink(note)
 

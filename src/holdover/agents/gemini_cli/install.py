@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 
+from holdover.agents.base import Env
 from holdover.agents.gemini_cli import root
 from holdover.agents.setup import (
     MARK,
-    Advice,
     Change,
     Command,
     File,
@@ -21,12 +22,7 @@ from holdover.agents.setup import (
     switched_off,
 )
 from holdover.config.places import user_home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
+from holdover.model import Advice
 
 EVENTS = ("SessionStart", "BeforeAgent", "SessionEnd")
 MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from holdover.agents.values import mappings, string, texts, unix_time
 from holdover.lazy import pattern
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 SHELL = "I ran the following shell command:\n"
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from hashlib import sha256
 
 from holdover.agents.values import mapping
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 _SEARCHED_FILES = 10
 _SEARCHED_BYTES = 2**18
@@ -71,8 +69,6 @@ def _mentioned(path: str) -> Iterator[str]:
 
 
 def _matching(digest: str, folders: Iterable[str]) -> str | None:
-    from hashlib import sha256
-
     found = (folder for folder in folders if sha256(folder.encode(errors="replace")).hexdigest() == digest)
     return next(found, None) if digest else None
 

@@ -7,22 +7,18 @@ are not applied, and a message that is written again amends its events.
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
+from typing import Any
 
 from holdover.agents import jsonl, prompts
+from holdover.agents.base import Reading, Source
 from holdover.agents.gemini_cli import messages, tools, transcript
 from holdover.agents.gemini_cli.rewinds import Rewinds
 from holdover.agents.values import failure_cause, mapping, mappings, remember, string
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading, Source
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _COPYING = 2.0  # seconds within which a compression has written its copies of the turns that it keeps
 _UUID_LENGTH = 36

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from holdover.agents import jsonl
-from holdover.agents.base import Reading
+from holdover.agents.base import Head, Reading, Source
 from holdover.agents.gemini_cli import messages
 from holdover.agents.gemini_cli.transcript import rewind_targets
 from holdover.agents.values import string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Head, Source
 
 
 class Rewinds:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from holdover.agents.values import (
     absolute,
     call_text,
@@ -14,16 +17,9 @@ from holdover.agents.values import (
     working_folder,
 )
 from holdover.lazy import pattern
-from holdover.model import Event
+from holdover.model import Event, Kind
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.model import Kind
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _DELEGATES = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist")
 _TRAILER = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")

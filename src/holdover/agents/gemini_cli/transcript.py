@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
 from holdover.agents import jsonl
-from holdover.agents.base import Head
+from holdover.agents.base import Head, Source
 from holdover.agents.gemini_cli import messages, project
 from holdover.agents.values import mapping, mappings, string
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Source
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 
 def document(path: str) -> list[Row]:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
-from holdover.agents.base import Agent, folder, subfolders
+from holdover.agents import open_sessions, sqlite
+from holdover.agents.base import Agent, Env, Head, Reading, Source, folder, subfolders
+from holdover.agents.sqlite import ask_each
 from holdover.config.places import local_app_data
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Env, Head, Reading, Source
-    from holdover.model import Event
+from holdover.model import Event
 
 
 def root(env: Env) -> str:
@@ -53,7 +50,6 @@ def identify(env: Env, session_id: str) -> tuple[str, str | None] | None:
 def _identities(env: Env, session_id: str) -> list[tuple[str, str | None] | None]:
     """What each database that can be read says."""
     from holdover.agents.hermes import database
-    from holdover.agents.sqlite import ask_each
 
     own = os.path.join(root(env), "state.db")
     paths = sorted(_databases(env), key=lambda path: path != own)
@@ -99,7 +95,6 @@ class Hermes(Agent):
 
     def running(self, env: Env) -> Collection[str]:
         """Only the CLI's sessions: a gateway keeps every chat open, however long it has been idle."""
-        from holdover.agents import open_sessions, sqlite
         from holdover.agents.hermes import database
 
         def is_cli(words: list[str]) -> bool:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
 from holdover.agents.values import json_list, mapping, mappings, string, text_of, unix_time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 TOGETHER = 0.05  # seconds between rows that were written in one go
 _STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")

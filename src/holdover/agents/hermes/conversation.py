@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
+from sqlite3 import Connection
+from typing import Any
 
 from holdover.agents.base import Head
 from holdover.agents.hermes import profile
 from holdover.agents.sqlite import select
 from holdover.agents.values import mapping, string, unix_time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _OWNERS = ("cli", "tui", "desktop", "acp", "cron", "tool", "subagent", "")
 _SCRIPTED = ("cron", "tool", "webhook")

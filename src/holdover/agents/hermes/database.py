@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import Any
 from zlib import crc32
 
-from holdover.agents.base import Source
+from holdover.agents.base import Head, Reading, Source
+from holdover.agents.hermes.compression import split
 from holdover.agents.hermes.conversation import Conversation, continues
 from holdover.agents.sqlite import columns, is_database, open_readonly, or_null, select
+from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from sqlite3 import Connection
-    from typing import Any
-
-    from holdover.agents.base import Head, Reading
-    from holdover.model import Event
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 TABLES = ("sessions", "messages")
 MESSAGE_SIZE = 2000  # bytes; a true size would take reading every row
@@ -128,8 +124,6 @@ def _conversation(db: Connection, source: Source) -> tuple[Conversation, str]:
 
 def has_only_grown(source: Source, state: Row) -> bool:
     """Not after a compression: its copies can be told only from all that came before."""
-    from holdover.agents.hermes.compression import split
-
     if "last" not in state or state.get("compressing"):
         return False
     with open_readonly(source.path, TABLES) as db:
@@ -143,7 +137,6 @@ def has_only_grown(source: Source, state: Row) -> bool:
 
 def events(source: Source, reading: Reading) -> Iterator[Event]:
     from holdover.agents.hermes.reader import Reader
-    from holdover.model import Event
 
     state = reading.state
 

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import os
 
+from holdover.agents.base import Env
 from holdover.agents.hermes import conversation, identify, profile, root
-from holdover.agents.hooks import STARTS, Wire, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Opening, Payload
+from holdover.agents.hooks import STARTS, Moment, Opening, Payload, Wire, text
 
 
 class HermesWire(Wire):

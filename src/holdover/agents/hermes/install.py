@@ -3,25 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
+from holdover.agents.base import Env
 from holdover.agents.hermes import homes, memory, root
-from holdover.agents.setup import (
-    MARK,
-    Advice,
-    Change,
-    Command,
-    File,
-    Item,
-    Server,
-    Setup,
-    barred,
-)
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
+from holdover.agents.setup import MARK, Change, Command, File, Item, Server, Setup, barred, variables
+from holdover.model import Advice
 
 MANIFEST = f"name: holdover\nversion: 1.0.0\ndescription: {MARK}\n"
 
@@ -48,7 +35,7 @@ class HermesSetup(Setup):
         ]
 
     def servers(self, env: Env, command: Command) -> list[Server]:
-        entry = command.server({**env, "HERMES_HOME": homes(env)[0]})
+        entry = command.server(variables({**env, "HERMES_HOME": homes(env)[0]}))
         paths = (os.path.join(profile, "config.yaml") for profile in self.folders(env))
         return [Server(path, ("mcp_servers", "holdover"), entry) for path in paths]
 

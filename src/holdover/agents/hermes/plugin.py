@@ -1,11 +1,11 @@
 """Tells Holdover when a Hermes session begins, is compressed or ends. It runs inside Hermes."""
 
-import contextlib
 import importlib
 import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 COMMAND: list[str] = []
@@ -27,7 +27,7 @@ def register(ctx: Any) -> None:
 
 
 def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[str, str] | None:
-    with contextlib.suppress(Exception):
+    with suppress(Exception):
         if platform in ("subagent", "curator") or str(turn.get("user_message")).startswith(_REVIEW):
             return None
         about, summary = _describe(session_id, platform), _summary(turn.get("conversation_history") or [])
@@ -40,7 +40,7 @@ def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[
         answers = [_ask(event, about) for event in events]
         message = next((answer["message"] for answer in answers if answer.get("message")), None)
         if platform == "cli" and not about["headless"] and message:
-            with contextlib.suppress(OSError, UnicodeError):
+            with suppress(OSError, UnicodeError):
                 print(message)
         if context := "\n\n".join(answer["context"] for answer in answers if answer.get("context")):
             return {"context": context}
@@ -48,7 +48,7 @@ def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[
 
 
 def _at_end(session_id: str = "", platform: str = "", reason: str = "", **_: Any) -> None:
-    with contextlib.suppress(Exception):
+    with suppress(Exception):
         if session_id:
             known = _sessions.pop(session_id, None)
             _ask(

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from holdover.agents.base import Reading
 from holdover.agents.hermes import compression, typed
 from holdover.agents.hermes.tools import Tools, parse_result
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.values import failure_cause
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _SKILL = "[IMPORTANT: The user has invoked the "
 _BACKGROUND = "[IMPORTANT: Background process "

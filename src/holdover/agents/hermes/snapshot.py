@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
 
-from holdover.agents.base import Head, Source
+from holdover.agents.base import Head, Reading, Source
 from holdover.agents.hermes import conversation, database
 from holdover.agents.values import mapping, mappings, string, unix_time
+from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading
-    from holdover.model import Event
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 
 def _load(path: str) -> Row:
@@ -42,8 +38,6 @@ def sources_at(path: str) -> Iterator[Source]:
 
 def _time(value: object) -> float:
     """These times are local, unless they say otherwise."""
-    from datetime import datetime
-
     try:
         return unix_time(datetime.fromisoformat(string(value)).timestamp())
     except (ValueError, OverflowError, OSError):

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from typing import Any
 
+from holdover.agents.base import Head
 from holdover.agents.values import (
     absolute,
     call_text,
@@ -20,14 +23,7 @@ from holdover.agents.values import (
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Head
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _NO_ANSWER = ("The user did not provide a response", "[user did not respond within", "[oneshot mode")
 _NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
-from holdover.agents.base import Agent, Head, Source, folder, subfolders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Env, Reading
-    from holdover.model import Event
+from holdover.agents.base import Agent, Env, Head, Reading, Source, folder, subfolders
+from holdover.agents.sqlite import ask_each
+from holdover.model import Event
 
 DATABASE = os.path.join("agent", "openclaw-agent.sqlite")
 
@@ -35,7 +31,6 @@ def databases(env: Env) -> list[str]:
 def current_id(env: Env, session_id: str) -> str:
     """Our id for what OpenClaw calls `session_id` now: it keeps its id across `/new`, and we do not."""
     from holdover.agents.openclaw import database
-    from holdover.agents.sqlite import ask_each
 
     return next(filter(None, ask_each(databases(env), database.current_id, session_id)), session_id)
 
@@ -79,7 +74,6 @@ class OpenClaw(Agent):
 
     def running(self, env: Env) -> Collection[str]:
         from holdover.agents.openclaw import database
-        from holdover.agents.sqlite import ask_each
 
         return {name for ids in ask_each(databases(env), database.running) for name in ids}
 

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from holdover.agents import jsonl, sqlite
-from holdover.agents.base import files
+from holdover.agents.base import Head, Source, files
 from holdover.agents.openclaw import DATABASE, database, keys
+from holdover.agents.openclaw.reader import Reader
 from holdover.agents.pi import transcript
 from holdover.agents.values import integer, mapping, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Head, Source
-    from holdover.agents.openclaw.reader import Reader
-    from holdover.model import Event
+from holdover.model import Event
 
 
 def _has_transcript_name(path: str) -> bool:
@@ -69,7 +65,7 @@ def head(source: Source) -> Head | None:
     if (found := transcript.head(source.path)) is None:
         return None
     key = _key(source.path, found.id)
-    return found.replace(parent="unknown" if keys.is_subagent(key) else None, headless=keys.is_headless(key))
+    return replace(found, parent="unknown" if keys.is_subagent(key) else None, headless=keys.is_headless(key))
 
 
 def events(source: Source, reader: Reader) -> Iterator[Event]:

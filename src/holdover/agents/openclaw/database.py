@@ -8,24 +8,21 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from sqlite3 import Connection
+from typing import Any
 
 from holdover.agents import jsonl, sqlite
 from holdover.agents.base import Head, Source
 from holdover.agents.openclaw import keys
+from holdover.agents.openclaw.reader import Reader
 from holdover.agents.pi import tree
 from holdover.agents.values import mapping, string, unix_time
+from holdover.model import Event
+from holdover.system.open_files import held_by
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from sqlite3 import Connection
-    from typing import Any
-
-    from holdover.agents.openclaw.reader import Reader
-    from holdover.model import Event
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _TABLES = ("session_nodes", "session_windows", "transcript_events", "transcript_event_identities")
 _END = 2**62
@@ -211,6 +208,4 @@ def running(path: str) -> list[str]:
         ids = [_id(window, len(_resets(db, window)) + 1) for (window,) in rows]
     if not ids:
         return []
-    from holdover.system.open_files import held_by
-
     return ids if os.path.realpath(path) in held_by("openclaw") else []

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.hooks import STARTS, Wire
+from holdover.agents.base import Env
+from holdover.agents.hooks import STARTS, Moment, Opening, Payload, Wire
 from holdover.agents.openclaw import current_id, database, databases, keys
 from holdover.agents.sqlite import ask_each
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Opening, Payload
 
 
 class OpenClawWire(Wire):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 
-from holdover.agents.base import folder
+from holdover.agents.base import Env, folder
 from holdover.agents.openclaw import root
 from holdover.agents.setup import (
     MARK,
-    Advice,
     Change,
     Command,
     File,
@@ -19,13 +19,9 @@ from holdover.agents.setup import (
     Setup,
     barred,
     switched_off,
+    variables,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
+from holdover.model import Advice
 
 PACKAGE = {
     "name": "holdover",
@@ -61,7 +57,7 @@ class OpenClawSetup(Setup):
         ]
 
     def servers(self, env: Env, command: Command) -> list[Server]:
-        return [Server(_config_file(env), ("mcp", "servers", "holdover"), command.server(env))]
+        return [Server(_config_file(env), ("mcp", "servers", "holdover"), command.server(variables(env)))]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path, ours = _config_file(env), "plugins.entries.holdover"

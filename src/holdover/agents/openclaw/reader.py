@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.agents.base import Reading
 from holdover.agents.openclaw.tools import Tools
 from holdover.agents.pi import reader as pi
 from holdover.agents.values import mapping
 from holdover.lazy import pattern
+from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading
-    from holdover.model import Event
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 # A labelled block about the sender or the chat: fenced JSON, or else a paragraph.
 _METADATA = pattern(

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from holdover.agents.pi import tools as pi
 from holdover.agents.values import (
     call_text,
@@ -15,16 +18,9 @@ from holdover.agents.values import (
     texts,
     todo_items,
 )
-from holdover.model import Event
+from holdover.model import Event, Kind
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.model import Kind
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _ENDED = ("completed", "failed", "killed")
 

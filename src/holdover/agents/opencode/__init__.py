@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
-from holdover.agents.base import Agent, folder, subfolders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Env, Head, Reading, Source
-    from holdover.model import Event
+from holdover.agents import open_sessions, sqlite
+from holdover.agents.base import Agent, Env, Head, Reading, Source, folder, subfolders
+from holdover.model import Event
 
 
 def root(env: Env) -> str:
@@ -83,7 +79,6 @@ class OpenCode(Agent):
         return database.events(source, reading) if source.name else files.events(source, reading)
 
     def running(self, env: Env) -> Collection[str]:
-        from holdover.agents import open_sessions, sqlite
         from holdover.agents.opencode import database
 
         def candidates(arguments: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from holdover.agents import templates
+from holdover.agents.base import Env
 from holdover.agents.opencode import config_folder
 from holdover.agents.setup import json_text
 from holdover.agents.values import mapping, string
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
 
 _OTHER_TEXT = "!`…`"  # which changes from release to release
 _INIT = (

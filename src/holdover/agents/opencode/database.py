@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import Any
 
-from holdover.agents.base import Head, Source
+from holdover.agents.base import Head, Reading, Source
+from holdover.agents.opencode.second import as_first
 from holdover.agents.sqlite import columns, is_database, open_readonly, select
+from holdover.agents.values import mapping
+from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from sqlite3 import Connection
-    from typing import Any
-
-    from holdover.agents.base import Reading
-    from holdover.model import Event
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 # The same file holds the user's credentials.
 TABLES = ("session", "message", "part", "session_v2", "session_message", "session_part")
@@ -133,8 +130,6 @@ def events(source: Source, reading: Reading) -> Iterator[Event]:
 
 
 def _parsed(data: object, reading: Reading) -> Row:
-    from holdover.agents.values import mapping
-
     row = mapping(data.decode(errors="replace") if isinstance(data, bytes) else data)
     if not row and data != "{}":
         reading.skip(None, "a row whose data is not a JSON object")
@@ -153,8 +148,6 @@ def _messages(db: Connection, ids: list[str], reading: Reading) -> Iterator[tupl
 
 
 def _messages_v2(db: Connection, ids: list[str], reading: Reading) -> Iterator[tuple[Row, list[Row]]]:
-    from holdover.agents.opencode.second import as_first
-
     has_parts = {"message_id", "ordinal", "data"} <= columns(db, "session_part")
     for name in ids:
         sql = "SELECT type, time_created, data FROM session_message WHERE id = ?"

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from typing import Any
 
-from holdover.agents.base import Source
+from holdover.agents.base import Head, Reading, Source
 from holdover.agents.opencode import database, databases_in
 from holdover.agents.sqlite import ask_each
+from holdover.agents.values import mapping
+from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Head, Reading
-    from holdover.model import Event
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 MESSAGE_SIZE = 8000  # bytes, with its parts: a rough figure that saves opening every folder
 
@@ -65,8 +61,6 @@ def _json_files(directory: str) -> list[str]:
 
 
 def _load(path: str) -> Row:
-    from holdover.agents.values import mapping
-
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         return {"id": _stem(path), **row} if (row := mapping(file.read())) else {}
 
@@ -89,7 +83,6 @@ def _children(storage: str, kind: str, parent: Row, reading: Reading) -> list[Ro
 
 def head(source: Source) -> Head:
     from holdover.agents.opencode.reader import session_head
-    from holdover.agents.values import mapping
 
     session = _session(source.path)
     about = (session.get(name) for name in ("directory", "parentID", "permission"))

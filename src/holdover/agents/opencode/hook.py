@@ -4,11 +4,7 @@ from __future__ import annotations
 
 import json
 
-from holdover.agents.hooks import OneShot, Wire
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.hooks import Opening
+from holdover.agents.hooks import OneShot, Opening, Wire
 
 
 class OpenCodeWire(Wire):

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from holdover.agents.base import Head
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from holdover.agents.base import Head, Reading
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.opencode import tools
 from holdover.agents.values import failure_cause, json_list, mapping, string, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _OTHER_PARTS = "agent compaction file patch reasoning retry snapshot step-finish step-start subtask".split()  # noqa: SIM905
 _UNTITLED = ("New session - ", "Child session - ")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from holdover.agents.values import mapping, mappings, text_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _BOOKKEEPING = ("synthetic", "system", "skill", "idle")
 

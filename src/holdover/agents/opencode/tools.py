@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from holdover.agents.values import (
     absolute,
     between,
@@ -18,12 +21,7 @@ from holdover.agents.values import (
 )
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _REFUSED = ("The user rejected permission", "The user has specified a rule")
 _FEEDBACK = "with the following feedback:"

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from holdover.agents.base import Agent, Head, Source, files, folder, subfolders
+from holdover.agents.base import Agent, Env, Head, Reading, Source, files, folder, subfolders
+from holdover.agents.templates import in_folders
+from holdover.agents.values import mapping, string
 from holdover.config.places import expand, user_home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdover.agents.base import Env, Reading
-    from holdover.model import Event
+from holdover.model import Event
 
 
 def root(env: Env) -> str:
@@ -29,8 +26,6 @@ def _configured(env: Env) -> str:
         return ""
     if '"sessionDir"' not in text:
         return ""
-    from holdover.agents.values import mapping, string
-
     path = string(mapping(text).get("sessionDir"))
     return path if path.startswith("~/") or os.path.isabs(path) else ""
 
@@ -63,8 +58,6 @@ class Pi(Agent):
         return transcript.head(source.path)
 
     def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
-        from holdover.agents.templates import in_folders
-
         folders = [root(env), os.path.join(cwd, ".pi")] if cwd else [root(env)]
         return in_folders(os.path.join(each, "prompts") for each in folders)
 

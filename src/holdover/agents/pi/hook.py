@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.agents.hooks import OneShot, Wire, caller
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.agents.hooks import Moment, Payload
+from holdover.agents.base import Env
+from holdover.agents.hooks import Moment, OneShot, Payload, Wire, caller
 
 
 class PiWire(Wire):

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
+from holdover.agents.base import Env
 from holdover.agents.pi import root
-from holdover.agents.setup import Advice, Change, Command, File, Server, Setup, listed, settings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from holdover.agents.base import Env
+from holdover.agents.setup import Change, Command, File, Server, Setup, listed, settings
+from holdover.model import Advice
 
 
 class PiSetup(Setup):

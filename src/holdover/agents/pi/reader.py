@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
+from typing import Any
 
+from holdover.agents.base import Reading
 from holdover.agents.pi import tree
 from holdover.agents.pi.tools import Tools
-from holdover.agents.pi.transcript import id_in_name
+from holdover.agents.pi.tree import id_in_name
 from holdover.agents.values import failure_cause, integer, mappings, string, text_of, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Reading
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _BOOKKEEPING = (
     *("model_change", "thinking_level_change", "label", "custom", "custom_message", "usage", "context_edit"),

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from typing import Any
 
 from holdover.agents.values import absolute, call_text, mapping, remember, string, text_of, working_folder
 from holdover.lazy import pattern
-from holdover.model import Event
+from holdover.model import Event, Kind
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.model import Kind
-
-    Row = dict[str, Any]
+Row = dict[str, Any]
 
 _EXIT = pattern(r"\(?Command exited with code (-?\d{1,9})\)?")
 

@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from typing import Any
 
 from holdover.agents import jsonl
-from holdover.agents.base import Head, Reading
+from holdover.agents.base import Head, Reading, Source
 from holdover.agents.pi import tree
+from holdover.agents.pi.reader import Reader
+from holdover.agents.pi.tree import id_in_name
 from holdover.agents.values import mapping, string, text_of, unix_time
 from holdover.lazy import pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from holdover.agents.base import Source
-    from holdover.agents.pi.reader import Reader
-    from holdover.model import Event
+from holdover.model import Event
 
 _DELEGATED = "You are a delegated subagent"
 _TASK = pattern(rf"(?m)(?:^|Task: ){_DELEGATED}")
 _SUBAGENT_NAME = pattern(r"subagent-\S+-[0-9a-f]{8}\b")
-
-
-def id_in_name(path: str) -> str:
-    name = path.replace("\\", "/").rpartition("/")[2].partition(".jsonl")[0]
-    return name.partition("Z_")[2] or name
 
 
 def header(path: str) -> dict[str, Any] | None:

@@ -6,16 +6,13 @@ Nearly every entry is the child of the one before it, so only the others, the ju
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from holdover.agents.values import string
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
-
-    Row = dict[str, Any]
-    Entries = Iterable[tuple[int, Row]]  # each with its position
+Row = dict[str, Any]
+Entries = Iterable[tuple[int, Row]]  # each with its position
 
 _ROOT = ""
 
@@ -64,3 +61,8 @@ class Branches:
 
     def is_abandoned(self, at: int) -> bool:
         return bisect_right(self._edges, at) % 2 == 1
+
+
+def id_in_name(path: str) -> str:
+    name = path.replace("\\", "/").rpartition("/")[2].partition(".jsonl")[0]
+    return name.partition("Z_")[2] or name

@@ -4,27 +4,21 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
 
 from holdover import agents
-from holdover.agents.setup.changes import MARK, Change, File, Hook, Item, Server, Setting
-from holdover.agents.setup.command import Command
+from holdover.agents.base import Env
+from holdover.agents.setup.changes import Change, File, Hook, Item, Server, Setting
+from holdover.agents.setup.command import MARK, Command
 from holdover.agents.setup.document import BOM, Document, lookup
 from holdover.agents.setup.files import read
 from holdover.config.places import user_home
 from holdover.errors import HoldoverError
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from holdover.agents.base import Env
-    from holdover.agents.own_memory import OwnMemory
+from holdover.model import Advice
 
 __all__ = [
     "MARK",
-    "Advice",
     "Change",
     "Command",
     "File",
@@ -43,13 +37,6 @@ __all__ = [
     "switched_off",
     "variables",
 ]
-
-
-class Advice(Record):
-    """Something that is wrong, and what the user can do about it."""
-
-    problem: str
-    fix: str
 
 
 class Setup:
@@ -132,10 +119,10 @@ def barred(path: str, key: str) -> Iterator[Advice]:
         yield Advice(f"{key} names holdover in {path}", "take it off that list")
 
 
-def variables() -> list[str]:
-    """Those that move any agent's files."""
+def variables(env: Env) -> dict[str, str]:
+    """Those of `env` that move any agent's files."""
     own = (name for each in every().values() for name in each.variables)
-    return sorted(["XDG_CONFIG_HOME", "XDG_DATA_HOME", *own])
+    return {name: env[name] for name in sorted(["XDG_CONFIG_HOME", "XDG_DATA_HOME", *own]) if env.get(name)}
 
 
 def is_plain_json(path: str, *, bom: bool) -> bool:
@@ -146,3 +133,22 @@ def is_plain_json(path: str, *, bom: bool) -> bool:
     except ValueError:
         return False
     return True
+
+
+class MemoryFile(Protocol):
+    path: str
+    about_user: bool  # the user's wishes, and not the agent's notes
+    limit: int  # in characters
+    wants_approval: bool
+
+    def entries(self) -> list[str]: ...
+
+    def append(self, new: list[str]) -> list[str]:
+        """Add those that fit, and return them."""
+
+
+class OwnMemory(Protocol):
+    def files(self, env: Mapping[str, str]) -> Sequence[MemoryFile]: ...
+
+    def split(self, text: str) -> list[str]:
+        """The entries in the text of such a file."""

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
+from holdover.agents.setup.command import MARK, Command
 from holdover.agents.setup.document import Document, Keys, lookup
 from holdover.errors import HoldoverError
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.setup.command import Command
-
-MARK = "Written by `holdover install`"  # how our own files are known, so it must never change
 
 
-class Change(Record):
+@dataclass
+class Change:
     path: str
 
     def make(self, document: Document) -> None:
@@ -25,6 +21,7 @@ class Change(Record):
         raise NotImplementedError
 
 
+@dataclass
 class File(Change):
     """A file of our own. Its content must hold MARK."""
 
@@ -40,6 +37,7 @@ class File(Change):
             document.replace(None)
 
 
+@dataclass
 class Setting(Change):
     """A table of our own in the user's settings. Keys that the user adds to it stay until it is removed."""
 
@@ -61,6 +59,7 @@ class Setting(Change):
             document.drop(self.keys)
 
 
+@dataclass
 class Server(Setting):
     """Our entry among an agent's MCP servers. One of that name that the user wrote is left alone."""
 
@@ -88,6 +87,7 @@ def _words(entry: Any) -> list[Any]:
     return words if isinstance(words, list) else []
 
 
+@dataclass
 class Item(Change):
     """Our name in one of the user's lists. An `allowlist` is left alone unless it names something else."""
 
@@ -110,6 +110,7 @@ class Item(Change):
             document.drop((*self.keys, items.index(self.value)))
 
 
+@dataclass
 class Hook(Change):
     """A command hook in `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`, after the user's own.
 

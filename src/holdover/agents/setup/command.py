@@ -7,24 +7,24 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any
 
-from holdover.agents.setup.changes import MARK
 from holdover.errors import HoldoverError
-from holdover.record import Record
 
 # If Holdover is deleted or broken, the agent must see a silent success: some take a failure as "block".
 _SH_END = " 2>/dev/null || true"
 _POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
 
 
-class Command(Record):
+@dataclass
+class Command:
     """`program` starts Holdover, and `variables` are added to its environment."""
 
     agent: str
     program: list[str]
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = field(default_factory=dict)
     windows: bool = os.name == "nt"
 
     @property
@@ -36,11 +36,8 @@ class Command(Record):
         return [*self.program, "mcp", "--agent", self.agent]
 
     def server(self, withheld: Mapping[str, str] | None = None) -> dict[str, Any]:
-        """The usual entry of an MCP server. `withheld` is an environment that the agent will not pass on."""
-        from holdover.agents import setup
-
-        variables = {name: withheld[name] for name in setup.variables() if withheld and withheld.get(name)}
-        variables |= self.variables
+        """The usual entry of an MCP server. `withheld` are variables that the agent would not pass on."""
+        variables = {**(withheld or {}), **self.variables}
         return {"command": self.mcp[0], "args": self.mcp[1:], **({"env": variables} if variables else {})}
 
     def line(self) -> str:
@@ -95,3 +92,6 @@ def _quoted(path: str) -> str:
     if set(path) & set('$%`"'):
         raise HoldoverError(f'a hook cannot name {path} on Windows; use a folder without $, %, ` or "')
     return "'" + re.sub("['‘’]", r"\g<0>\g<0>", path.replace("\\", "/")) + "'"
+
+
+MARK = "Written by `holdover install`"  # how our own files are known, so it must never change

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import json
+from types import ModuleType
 from typing import Any
 
-from holdover.agents.setup import json_text
+from holdover.agents.setup import json_text, toml_text
 from holdover.errors import HoldoverError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
 
 Keys = tuple[str | int, ...]
 BOM = "\ufeff"
@@ -113,8 +110,6 @@ class Document:
 
             return yaml_text
         if self.path.endswith(".toml"):
-            from holdover.agents.setup import toml_text
-
             return toml_text
         return json_text
 

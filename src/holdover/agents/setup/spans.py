@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
-from holdover.record import Record
 
-
-class Span(Record):
+@dataclass
+class Span:
     """A value is `text[start:end]`. Its key, or in YAML its dash, begins at `lead`."""
 
     lead: int
     start: int
     end: int
-    members: dict[Any, Span] = {}  # by key or index
+    members: dict[Any, Span] = field(default_factory=dict)  # by key or index
 
 
 def find(span: Span, keys: tuple[Any, ...]) -> Span:

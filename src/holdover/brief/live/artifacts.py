@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from holdover.brief.live.scene import modified
-from holdover.model import Check
+from holdover.brief.live.scene import Scene, modified
+from holdover.model import Check, Verdict
 from holdover.system.paths import foreign
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.live.scene import Scene
-    from holdover.model import Verdict
 
 
 def checks(scene: Scene) -> list[Check]:

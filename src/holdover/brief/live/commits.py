@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from itertools import pairwise
 
 from holdover.brief.live.patches import Patches
 from holdover.brief.live.scene import SLACK, clean, few
-from holdover.brief.live.tree import LOG
-from holdover.model import Check
+from holdover.brief.live.tree import LOG, Tree
+from holdover.digest.claims import Commit
+from holdover.model import Check, Verdict
 from holdover.system import repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.brief.live.tree import Tree
-    from holdover.digest.claims import Commit
-    from holdover.model import Verdict
 
 FORMAT = "--format=%H%n%T%n%P%n%at%n%ct%n%D%n%s%n%b"
 DECORATE = (

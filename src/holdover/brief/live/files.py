@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import os
 
-from holdover.brief.live.scene import SLACK, count, is_work, modified, touched
+from holdover.brief.live.scene import SLACK, Scene, count, is_work, modified, touched
 from holdover.brief.live.tree import Tree, Unanswered
-from holdover.model import Check
+from holdover.digest.claims import Edit
+from holdover.model import Check, CheckKind, FileState, Verdict
 from holdover.system import reflog, repo
 from holdover.system.paths import foreign
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.live.scene import Scene
-    from holdover.digest.claims import Edit
-    from holdover.model import CheckKind, FileState, Verdict
 
 MAX_TREES = 5
 

@@ -3,29 +3,27 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from holdover.brief.live import files, history, runs
+from holdover.brief.live import artifacts, commits, files, history, plain, runs, services, urls
+from holdover.brief.live.commits import Fates
 from holdover.brief.live.scene import SLACK, Scene, clean, is_aside, touched
 from holdover.brief.live.tree import Tree, Unanswered
-from holdover.model import Check, File
-from holdover.record import Record
+from holdover.brief.live.verify import verify
+from holdover.digest.claims import Claims
+from holdover.model import Check, CheckKind, File
 from holdover.system import repo
 from holdover.system.children import Children
 from holdover.system.paths import foreign, real, within
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
 
-    from holdover.digest.claims import Claims
-    from holdover.model import CheckKind
-
-
-class Findings(Record):
+@dataclass
+class Findings:
     """None always means unknown, or that the question does not arise."""
 
-    checks: list[Check] = []
-    files: list[File] = []
+    checks: list[Check] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
     here: bool = False
     root: str | None = None
     branch: str | None = None
@@ -33,20 +31,24 @@ class Findings(Record):
     unpushed: int | None = None
     commits_since: int | None = None
     operation: str | None = None
-    stale_runs: list[str] = []
+    stale_runs: list[str] = field(default_factory=list)
     verified: bool | None = None
     missing: str | None = None  # the step that brings another machine's work here
     # What became of the session's own work:
     tracked: bool = False  # some of its edits are in a repository
     pushed: bool | None = None  # its commits were all found, and on a remote branch
-    lost_commits: list[str] = []  # on no branch, or not found
+    lost_commits: list[str] = field(default_factory=list)  # on no branch, or not found
     left_branch: bool = False  # a commit is on another branch than the one that is checked out
-    reverted: list[str] = []  # commits that a later one undid, with no other work to follow
-    undone: list[str] = []  # edits that are neither in the files nor in a commit
+    reverted: list[str] = field(
+        default_factory=list
+    )  # commits that a later one undid, with no other work to follow
+    undone: list[str] = field(default_factory=list)  # edits that are neither in the files nor in a commit
     stashed: bool = False  # and git's stash has some of them
-    gone: list[str] = []  # edited files that something else has deleted
-    altered: list[str] = []  # or has, or may have, changed
-    unclaimed: list[str] = []  # uncommitted files that changed while it ran, but by no edit of its own
+    gone: list[str] = field(default_factory=list)  # edited files that something else has deleted
+    altered: list[str] = field(default_factory=list)  # or has, or may have, changed
+    unclaimed: list[str] = field(
+        default_factory=list
+    )  # uncommitted files that changed while it ran, but by no edit of its own
     scripted: bool = False  # outside a repository: its commands changed files, or may have
     partial: bool = False  # some of this could not be told
 
@@ -93,7 +95,7 @@ class Inspection:
         # A session that was started above its repositories is checked in the first that it edited.
         self.tree = self.trees[0] if self.trees else None
         if self.tree and not checkout:
-            self.scene.claims = claims.replace(branch=None)
+            self.scene.claims = replace(claims, branch=None)
         self.inside = [file for file in self.edited if file.tree or within(file.path, self.scene.folder)]
         self.own: set[str] = set()
         self.lost = False
@@ -103,8 +105,6 @@ class Inspection:
     def run(self) -> list[Check]:
         claims, tree = self.scene.claims, self.tree
         if tree and claims.commits:
-            from holdover.brief.live import commits
-
             commits.start(tree)
         # Git works in the background from here on, so what needs no git goes first.
         artifacts = _attempt("artifact", self.artifacts) if claims.artifacts else []
@@ -149,8 +149,6 @@ class Inspection:
         if not self.scene.claims.commits:
             self.found.unpushed = 0 if repo.remote(tree.checkout) else None
             return []
-        from holdover.brief.live.commits import Fates
-
         rest, checks, every = self.scene.claims.commits, [], []
         for other in self.trees[1:]:
             # A linked worktree's branch is one of this repository's.
@@ -159,7 +157,7 @@ class Inspection:
             ):
                 every.append(fates := Fates(other, rest, beside=True))
                 rest, where = fates.rest, self.scene.names([other.root])
-                checks += [check.replace(detail=f"in {where}: {check.detail}") for check in fates.checks()]
+                checks += [replace(check, detail=f"in {where}: {check.detail}") for check in fates.checks()]
         every.append(fates := Fates(tree, rest))
         self.own, self.lost, found = fates.own, fates.lost, self.found
         counts = [each.unpushed for each in every if each.own]
@@ -203,8 +201,6 @@ class Inspection:
 
     def _other_files(self) -> dict[str, float]:
         """Outside a repository: when each file that the session did not edit was written."""
-        from holdover.brief.live import plain
-
         edited = {file.path for file in self.edited}
         return {path: time for path, time in plain.written(self.scene).items() if path not in edited}
 
@@ -277,25 +273,17 @@ class Inspection:
         return checks
 
     def services(self) -> list[Check]:
-        from holdover.brief.live import services
-
         return services.checks(self.scene)
 
     def artifacts(self) -> list[Check]:
-        from holdover.brief.live import artifacts
-
         return artifacts.checks(self.scene)
 
 
 def _urls(claims: Claims, probe: bool) -> list[Check]:
-    from holdover.brief.live import urls
-
     return urls.checks(claims, probe)
 
 
 def _verify(claims: Claims, found: Findings, command: Sequence[str]) -> list[Check]:
-    from holdover.brief.live.verify import verify
-
     last = next((run for run in claims.runs if run.kind == "tests"), None)
     checkout = repo.locate(claims.cwd or "")
     found.verified, check = verify(command, checkout.root if checkout else claims.cwd or "", last)

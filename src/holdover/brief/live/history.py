@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 
 from holdover.brief.live.scene import clean, count, modified
-from holdover.brief.live.tree import LOG, Unanswered
+from holdover.brief.live.tree import LOG, Tree, Unanswered
 from holdover.model import Check
 from holdover.system import repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.brief.live.tree import Tree
 
 # A rebase comes first: it leaves the marks of a cherry-pick or a merge on its way.
 MARKS = (

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 import time
+from dataclasses import replace
 
 from holdover.brief.live.findings import Findings
 from holdover.brief.live.scene import SLACK, is_work, modified, relative, touched
+from holdover.digest.claims import Claims
 from holdover.system import reflog, repo
 from holdover.system.children import Children
 from holdover.system.git import Git
 from holdover.system.paths import foreign, real
+from holdover.system.repo import Checkout
 from holdover.system.status import Status
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.digest.claims import Claims
-    from holdover.system.repo import Checkout
 
 SECONDS = 1.0  # for one work tree
 
@@ -57,7 +55,7 @@ class Leftovers:
                     left.append(edit.path)
             elif _is_stashed(path, checkout, edit.time):
                 found.undone.append(edit.path)
-        return found.replace(uncommitted=left, stashed=bool(found.undone))
+        return replace(found, uncommitted=left, stashed=bool(found.undone))
 
     def _checkout(self, folder: str) -> Checkout | None:
         if folder not in self._checkouts:

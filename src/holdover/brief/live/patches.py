@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from holdover.brief.live.tree import LOG, MAX_PATHS, Unanswered
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from holdover.brief.live.tree import LOG, MAX_PATHS, Tree, Unanswered
 
-    from holdover.brief.live.tree import Tree
-
-    Patch = set[tuple[str, bool, str]]  # a file, whether the line was added, and the line
+Patch = set[tuple[str, bool, str]]  # a file, whether the line was added, and the line
 
 _DIFF = ("--patch", "--unified=0", "--root", "--no-renames", "--no-prefix", "--ignore-submodules")
 _FILE = "diff --git "

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 
+from holdover.brief.live.scene import Scene
 from holdover.brief.live.tree import Unanswered
 from holdover.system.paths import real, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.live.scene import Scene
 
 MOST_ENTRIES = 5000
 GENERATED = ("node_modules", "__pycache__", "venv")

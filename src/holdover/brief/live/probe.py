@@ -10,9 +10,7 @@ import threading
 import time
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.model import Verdict
+from holdover.model import Verdict
 
 SECONDS = 5.0
 MAX_REDIRECTS = 5

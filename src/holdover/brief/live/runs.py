@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from holdover.brief.live.scene import clean
+from holdover.brief.live.files import Edited
+from holdover.brief.live.scene import Scene, clean
+from holdover.digest.claims import Run
 from holdover.model import Check
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.live.files import Edited
-    from holdover.brief.live.scene import Scene
-    from holdover.digest.claims import Run
 
 _VERBS = {"withdrawn": "undid its edits to", "removed": "removed"}
 

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
-from holdover.digest.claims import is_scratch
+from holdover.digest.claims import Claims, is_scratch
+from holdover.system.children import Children
 from holdover.system.paths import foreign, real, within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.digest.claims import Claims
-    from holdover.system.children import Children
-    from holdover.system.repo import Checkout
+from holdover.system.repo import Checkout
 
 # A formatter may finish just after the last event, and some file systems round times to two seconds.
 SLACK = 2.0

@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import os
 
-from holdover.brief.live.scene import clean
-from holdover.model import Check
+from holdover.brief.live.commandline import Pattern
+from holdover.brief.live.scene import Scene, clean
+from holdover.digest.claims import Service
+from holdover.model import Check, Verdict
 from holdover.system import ports, processes
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.brief.live.commandline import Pattern
-    from holdover.brief.live.scene import Scene
-    from holdover.digest.claims import Service
-    from holdover.model import Verdict
 
 # These listen on behalf of a container or another machine, so their own folder says nothing.
 FORWARDERS = (
@@ -75,8 +70,6 @@ def _process(service: Service, scene: Scene) -> Check:
     started = f"`{clean(service.command)}` (#{service.at})"
     pid, sure = service.pid, True
     if not pid or not processes.alive(pid, max(scene.claims.ended, service.time)):
-        from holdover.brief.live.commandline import Pattern
-
         # The recorded number may be that of a shell that has since handed over to the program.
         pattern = Pattern(service.command)
         pid = next((pid for pid in processes.pids() if _runs(pid, pattern, service, scene)), None)

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from itertools import pairwise
 
-from holdover.brief.live.scene import clean, relative
+from holdover.brief.live.scene import Scene, clean, relative
 from holdover.system import reflog, repo
+from holdover.system.children import Child
 from holdover.system.git import Git
 from holdover.system.status import Status
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.brief.live.scene import Scene
-    from holdover.system.children import Child
 
 LOG = ("log", "-z", "--no-color", "--no-follow", "--no-ext-diff", "--no-textconv", "--ignore-missing")
 

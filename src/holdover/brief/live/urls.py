@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from holdover.brief.live.scene import clean, few
+from holdover.digest.claims import Claims
 from holdover.model import Check
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.digest.claims import Claims
 
 MAX_PROBES = 10
 LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0", "[::1]")

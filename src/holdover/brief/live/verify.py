@@ -7,17 +7,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 
 from holdover.brief.live.runs import outcome
 from holdover.brief.live.scene import clean
+from holdover.digest.claims import Run
 from holdover.model import Check
 from holdover.system.processes import kill_group
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.digest.claims import Run
 
 SECONDS = 600.0
 TAIL = 4096

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+from urllib.parse import unquote
 
 from holdover.find.search.vocabulary import STOP
 from holdover.find.search.words import tokens
 from holdover.lazy import pattern
-from holdover.record import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Literal
-
-    Kind = Literal["phrase", "name", "path", "url", "host", "commit", "issue"]
+Kind = Literal["phrase", "name", "path", "url", "host", "commit", "issue"]
 
 MOST = 8
 SHORT_COMMIT = 7
@@ -28,7 +26,8 @@ _ISSUE_IN_TEXT = (
 )
 
 
-class Anchor(Record):
+@dataclass
+class Anchor:
     """`given` is the user's spelling. `nearest` stands in if no session has this one: a URL's site, say.
 
     An anchor that is not `firm` is only a guess that the user is quoting.
@@ -77,7 +76,7 @@ def _anchors(text: str, home: str) -> Iterator[Anchor | None]:
         for match in _QUOTED.finditer(text):
             quoted = (match[1] or match[2]).strip()
             shaped = _shaped(quoted, home)
-            yield shaped.replace(firm=True) if shaped else Anchor("phrase", quoted, quoted)
+            yield replace(shaped, firm=True) if shaped else Anchor("phrase", quoted, quoted)
         unquoted = _QUOTED.sub(" ", text)
     for chunk in unquoted.split():
         yield from (_shaped(piece, home) for piece in _ascii_runs(chunk) if not piece.isalpha())
@@ -112,8 +111,6 @@ def _shaped(chunk: str, home: str) -> Anchor | None:
     """The anchor that a piece of the query is, going by its shape."""
     text = chunk.lstrip("([{<\"'`“‘@*").rstrip(".,;:!?)]}>\"'`”’*").removesuffix("'s")
     if text.startswith("file://"):
-        from urllib.parse import unquote
-
         return _path(unquote(text[7:]), home)
     if _is_rooted(text) or text.startswith(("./", "../")):
         return _path(text, home)
@@ -160,6 +157,6 @@ def _address(url: str) -> Anchor | None:
         return None
     site = Anchor("host", host, host)
     if not path:
-        return site.replace(given=url)
+        return replace(site, given=url)
     # Another issue or page number on the same site is not near.
     return Anchor("url", f"{host}/{path}", url, nearest=None if path[-1].isdigit() else site)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from datetime import date, datetime, timedelta
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    Days = tuple[date, int]  # the first, and how many
-    Found = tuple[int, list[Days]] | None  # how many words it takes, and what they may mean
+Days = tuple[date, int]  # the first, and how many
+Found = tuple[int, list[Days]] | None  # how many words it takes, and what they may mean
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

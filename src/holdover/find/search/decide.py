@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from holdover.find.search.field import Field
+from holdover.find.search.query import Query
 from holdover.find.search.rank import Match, Ranking
-from holdover.record import Record
+from holdover.model import Outcome
 from holdover.store import sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from holdover.find.search.field import Field
-    from holdover.find.search.query import Query
-    from holdover.model import Outcome
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 MARGIN = 0.85  # a rival with this share of the best one's score is too close
 OFFERED = 0.5  # and one with this share is still a candidate
@@ -24,7 +21,8 @@ CANDIDATES = 5
 LOOKED_AT = 30
 
 
-class Work(Record):
+@dataclass
+class Work:
     """Sessions that continue one another: the latest of them, and the one that matched best."""
 
     latest: Stored
@@ -32,11 +30,12 @@ class Work(Record):
     match: Match | None = None
 
 
-class Decision(Record):
+@dataclass
+class Decision:
     """`works` holds the one that was found, or the candidates."""
 
     outcome: Outcome
-    works: list[Work] = []
+    works: list[Work] = field(default_factory=list)
     ranking: Ranking | None = None
 
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from holdover.find.search.anchors import SHORT_COMMIT
+from holdover.find.search.anchors import SHORT_COMMIT, Anchor
+from holdover.find.search.field import Field
 from holdover.find.search.words import parts, tokens
 from holdover.store import search_index
 from holdover.store.search_index import EVENT_SHIFT, PART_SHIFT, SESSION_SHIFT, VOICE_MASK, position_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.find.search.anchors import Anchor
-    from holdover.find.search.field import Field
 
 MOST_WORDS = 6  # the longest words of an anchor narrow it down enough
 MOST_READ = 5000  # events read for one anchor

@@ -5,19 +5,15 @@ from __future__ import annotations
 import json
 import time
 from bisect import bisect_left
+from collections.abc import Collection
+from dataclasses import replace
 
-from holdover.find.choose import IN_CHATS
+from holdover.find.choose import IN_CHATS, Scope
 from holdover.store import events, search_index, sessions
+from holdover.store.database import Database
 from holdover.store.search_index import SESSION_SHIFT, first_row
 from holdover.store.search_text import calls_holdover, is_unspaced
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from holdover.find.choose import Scope
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 FEW = 200  # so many sessions are cut out of a common word's passages sooner than each passage is tested
 JUST_NOW = 300  # seconds; the agent may have waited for permission to make the call
@@ -40,7 +36,7 @@ def without_asker(db: Database, scope: Scope) -> Scope:
     for stored in sessions.where(db, "ended > ? AND ending != 'done'", time.time() - JUST_NOW):
         if any(calls_holdover(events.from_row(row)) for row in db.rows(sql, *events.bounds(stored.number))):
             asking.append(stored.id)
-    return scope.replace(without=scope.without + asking)
+    return replace(scope, without=scope.without + asking)
 
 
 class Field:

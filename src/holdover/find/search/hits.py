@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from holdover.find.present import Presenter
+from holdover.find.search.rank import Match, Ranking
 from holdover.find.search.words import lowered, places
 from holdover.model import Hit
 from holdover.store import search_index
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.find.present import Presenter
-    from holdover.find.search.rank import Match, Ranking
 
 SNIPPET, LEAD = 200, 40  # characters in all, and before the match
 

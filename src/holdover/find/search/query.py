@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from holdover.errors import UsageError
 from holdover.find.search import anchors, dates
 from holdover.find.search import vocabulary as known
 from holdover.find.search.anchors import Anchor
 from holdover.find.search.words import parts, tokens
-from holdover.record import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 LONGEST = 4000
 MOST_WORDS = 64
 LIGHT = 0.25  # the weight of a word that may only frame the request: "pull up the session where…"
 
 
-class Query(Record):
+@dataclass
+class Query:
     """`words` have weights. `spans` are the times that it hints at.
 
     A query that `names_nothing` either `points` at something, or only asks to go on.
     """
 
     words: dict[str, float]
-    anchors: list[Anchor] = []
-    spans: list[tuple[float, float]] = []
+    anchors: list[Anchor] = field(default_factory=list)
+    spans: list[tuple[float, float]] = field(default_factory=list)
     unfinished: bool = False
     names_nothing: bool = False
     points: bool = False

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
+from dataclasses import dataclass
 from math import log, sqrt
 
+from holdover.find.search import exact
+from holdover.find.search.anchors import Anchor
+from holdover.find.search.field import Field
+from holdover.find.search.query import Query
 from holdover.find.search.vocabulary import GENERIC
 from holdover.find.search.words import irregular_forms
-from holdover.record import Record
 from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.find.search.anchors import Anchor
-    from holdover.find.search.field import Field
-    from holdover.find.search.query import Query
 
 VOICES = (1.0, 1.0, 0.9, 0.65, 0.4, 0.15)  # what a word counts, from a title down to a command's output
 SATURATION, LENGTH = 1.0, 0.6  # BM25's k1 and b
@@ -27,7 +25,8 @@ CLOSER_LOOK = 30  # sessions whose passages are scored
 LOOK_UP = 8  # passages that can be counted in the time that it takes to look one session up
 
 
-class Match(Record):
+@dataclass
+class Match:
     """`anchors` counts those that the session has. `words` runs from 0 to 1. `row` is its best passage."""
 
     number: int
@@ -104,8 +103,6 @@ class Ranking:
         self._shares = _shares({term: term.in_passages for term in self._terms + self._exact})
 
     def _look_up(self, anchor: Anchor) -> None:
-        from holdover.find.search import exact
-
         for form in filter(None, (anchor, anchor.nearest)):
             if rows := exact.holding(self.field, form):
                 self.found.append((anchor, form))

@@ -5,19 +5,15 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import islice
 
+from holdover.digest.gist import Gist
 from holdover.find.search import vocabulary as known
+from holdover.find.search.field import Field
 from holdover.find.search.query import Query
-from holdover.find.search.rank import Ranking
+from holdover.find.search.rank import Match, Ranking
 from holdover.find.search.words import parts, tokens
 from holdover.store import search_index, sessions
 from holdover.store.search_index import SESSION_SHIFT, first_row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.digest.gist import Gist
-    from holdover.find.search.field import Field
-    from holdover.find.search.rank import Match
-    from holdover.store.sessions import Stored
+from holdover.store.sessions import Stored
 
 HITS = 10
 CONCEPTS, TRIED = 6, 12

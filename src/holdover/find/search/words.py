@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from unicodedata import category, normalize
 
 from holdover.find.search.vocabulary import IRREGULAR
 from holdover.store.search_text import EMOJI_MARK, is_unspaced, spelled_out
@@ -14,8 +15,6 @@ _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s
 def tokens(text: str) -> list[str]:
     """Runs of letters, marks and digits."""
     if not text.isascii():
-        from unicodedata import category
-
         kept = ("L", "N", "Mn", "Mc")
         text = "".join(c if category(c).startswith(kept) and c != EMOJI_MARK else " " for c in text)
     return text.translate(_ASCII_MARKS).split()
@@ -76,7 +75,5 @@ def lowered(text: str) -> str:
     """In lower case and without Latin accents, with every character in its place."""
     if text.isascii():
         return text.lower()
-    from unicodedata import normalize
-
     latin = {ord(c): normalize("NFD", c)[0] for c in set(text) if "\xc0" <= c < "\u0250"}
     return text.translate(latin).lower()

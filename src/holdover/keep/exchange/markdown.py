@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from itertools import zip_longest
 
-from holdover.keep.records import KINDS, Memory
-from holdover.record import Record
+from holdover.keep.records import KINDS
+from holdover.model import Memory
 
 HEADING = "# Memories\n\n<!-- Written by `holdover memory export`, which replaces this file. -->\n"
 _NOTE = re.compile(rf" <!-- ({'|'.join(KINDS)})(, global)?(, pinned)? -->$")
@@ -48,7 +49,8 @@ _NEUTRAL_WORDS = """memories memory notes note rules rule preferences preference
 _NEUTRAL = frozenset(_NEUTRAL_WORDS.split())
 
 
-class Entry(Record):
+@dataclass
+class Entry:
     """`project` is set if the entry itself names one."""
 
     text: str
@@ -59,7 +61,8 @@ class Entry(Record):
     unfit: str | None = None  # why it is no memory
 
 
-class _Block(Record):
+@dataclass
+class _Block:
     """An item or a paragraph, with the headings and the lines that lead into it."""
 
     lines: list[str]

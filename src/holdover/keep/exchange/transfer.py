@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from holdover.agents import own_memory
 from holdover.agents.setup.files import read
@@ -12,11 +13,10 @@ from holdover.errors import HoldoverError, UsageError
 from holdover.keep import editing
 from holdover.keep.exchange import markdown
 from holdover.keep.exchange.markdown import Entry
-from holdover.keep.exchange.records import Exchanged, Skipped
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.records import Memory
 from holdover.keep.shelf import Shelf, present
+from holdover.model import Exchanged, Memory, Skipped
 from holdover.redact import redact
 from holdover.system.atomic import write_atomically
 from holdover.system.text import printable
@@ -75,7 +75,7 @@ def in_file(path: str) -> list[Entry]:
 def in_agent(agent: str, env: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
     files = [file for file in own_memory.files(agent, env) if os.path.exists(file.path)]
     entries = [
-        _parsed(text).replace(kind="preference" if file.about_user else "fact")
+        replace(_parsed(text), kind="preference" if file.about_user else "fact")
         for file in files
         for text in file.entries()
     ]

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
+from holdover.agents.base import Env
+from holdover.config import Config
 from holdover.errors import HoldoverError
 from holdover.find.present import iso
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.agents.base import Env
-    from holdover.config import Config
-    from holdover.keep.records import Finding, Memory
-    from holdover.model import Event
-    from holdover.store.sessions import Stored
+from holdover.keep.records import Finding
+from holdover.model import Event, Memory
+from holdover.store.sessions import Stored
+from holdover.system.atomic import write_atomically
 
 TIMEOUT = 90.0
 
@@ -58,8 +55,6 @@ def _failure_file(config: Config) -> str:
 
 
 def _note(config: Config, failure: str | None) -> None:
-    from holdover.system.atomic import write_atomically
-
     try:
         if failure:
             write_atomically(_failure_file(config), f"{failure}\n".encode(errors="replace"))

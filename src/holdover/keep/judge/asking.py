@@ -16,10 +16,11 @@ from collections.abc import Mapping
 from http.client import HTTPException
 from typing import Any
 
-from holdover import __version__, agents
+from holdover import agents
 from holdover.agents import headless
 from holdover.errors import HoldoverError
 from holdover.system.processes import kill_group
+from holdover.version import __version__
 
 MAX_ANSWER = 2**20
 

@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from holdover.digest.prose import sentences
 from holdover.digest.requests import echoes
 from holdover.keep import rules
-from holdover.keep.records import Memory
-from holdover.model import Event
+from holdover.model import Event, Memory
 
 MAX_TYPED, MAX_REPLIES, MAX_KNOWN = 24_000, 12_000, 6_000  # characters in all
 MAX_PROMPT, MAX_REPLY = 2_000, 800

@@ -5,28 +5,25 @@ from __future__ import annotations
 import os
 import time
 import uuid
+from collections.abc import Container
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
 
+from holdover.agents.base import Env
+from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError
 from holdover.find.present import iso
-from holdover.keep.records import MemorySource
+from holdover.keep.shelf import Shelf
 from holdover.keep.skills import document, files
 from holdover.keep.skills.moves import Moves
-from holdover.keep.skills.records import Skill, SkillVersion
-from holdover.store import arrivals, folders, recorded, skills
+from holdover.model import MemorySource, Skill, SkillVersion
+from holdover.store import arrivals, folders, recorded, sightings, skills
+from holdover.store.database import Database
 from holdover.store.memories import erase_backups
+from holdover.store.sessions import Stored
 from holdover.store.skills import Row, Version
 from holdover.system import repo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
-    from typing import Literal
-
-    from holdover.agents.base import Env
-    from holdover.config import Config
-    from holdover.keep.shelf import Shelf
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
 
 
 class Collection:
@@ -156,8 +153,10 @@ class Collection:
                         f"a person has edited the skill {row.name}, so it was left as it is; change "
                         f"{skills.own_file(self.db, row.name)} by hand, or forget it first"
                     )
-                origin = {"agent": source.agent, "session": source.id} if source else {}
-                self.write(row, Version(row.id, 0, "added", time.time(), description, text).replace(**origin))
+                version = Version(row.id, 0, "added", time.time(), description, text)
+                if source:
+                    version.agent, version.session = source.agent, source.id
+                self.write(row, version)
         self.publish_unasked(row)
         return row
 
@@ -191,7 +190,7 @@ class Collection:
                 skills.drop_file(self.db, path)
             for path, digest in copies.items():
                 skills.note_file(self.db, row, path, digest)
-            folders.refresh(self.db, project, None)
+            sightings.refresh(self.db, project, None)
             row.project = project
             skills.save(self.db, row)
 
@@ -202,10 +201,8 @@ class Collection:
     def publish_unasked(self, row: Row) -> None:
         """If the user has chosen that. What comes from a shared gateway's chat always waits for approval."""
         if self.config.section("keep").get("publish_skills") and not row.chat:
-            try:
+            with suppress(HoldoverError):  # it stays a draft, and `skill approve` says why
                 self.publish(row, asked=False)
-            except HoldoverError:
-                pass  # it stays a draft, and `skill approve` says why
 
     def publish(
         self, row: Row, *, asked: bool = True, expected: str | None = None, over: Container[str] = ()
@@ -244,7 +241,7 @@ class Collection:
                 self.db, row, Version(row.id, 0, "edited", time.time(), latest.description, text)
             )
         if paths:
-            skills.add_version(self.db, row, latest := latest.replace(time=time.time()))
+            skills.add_version(self.db, row, latest := replace(latest, time=time.time()))
         return latest
 
     def _places(self, row: Row, text: str, asked: bool) -> list[str]:
@@ -281,7 +278,7 @@ class Collection:
                 else:
                     files.remove(path)
                     skills.drop_file(self.db, path)
-            skills.save(self.db, row.replace(approved=before))
+            skills.save(self.db, replace(row, approved=before))
 
     def forget(self, row: Row) -> Skill:
         with self.db.writing(durably=True):
@@ -291,7 +288,7 @@ class Collection:
                     files.remove(path)
             skills.bury(self.db, row)
             erase_backups(self.db)
-        return skill.replace(published=skill.edited, missing=[])
+        return replace(skill, published=skill.edited, missing=[])
 
     def restore(self, row: Row, versions: list[Version]) -> None:
         """Bring back a draft that was just forgotten, from what the caller has held on to."""

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 
+from holdover.agents.base import Env
+from holdover.config import Config
 from holdover.keep.shelf import Shelf
 from holdover.keep.skills import document
 from holdover.keep.skills.collection import Collection
 from holdover.keep.skills.episodes import Finder
 from holdover.keep.skills.recipe import Recipe
+from holdover.model import Skill
 from holdover.store import events, sessions, skills
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
 from holdover.store.skills import Row, Version
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
-    from holdover.config import Config
-    from holdover.keep.skills.records import Skill
-    from holdover.store.database import Database
-    from holdover.store.sessions import Stored
 
 MAX_WHEN = 600  # characters
 MAX_DRAFTS = 3  # from one session
@@ -41,7 +39,7 @@ def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bo
                 found.append(collection.present(row, version))
                 continue
             shelf.settle()
-            collection.write(row.replace(marks=recipe.marks()), version)
+            collection.write(replace(row, marks=recipe.marks()), version)
         row.marks = recipe.marks()
         collection.publish_unasked(row)
         found.append(collection.present(row))
@@ -80,7 +78,7 @@ def _change(collection: Collection, shelf: Shelf, recipe: Recipe) -> tuple[Row, 
         if similar and version.recipe and not collection.is_edited(row):
             known = Recipe.load(version.recipe)
             amended = known.amended(recipe)
-            return None if amended == known else (row, amended.replace(at=recipe.at))
+            return None if amended == known else (row, replace(amended, at=recipe.at))
         written = not version.recipe and all(
             word in version.text.lower() for word in map(str.lower, recipe.topic)
         )

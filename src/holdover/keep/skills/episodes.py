@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from holdover.digest import runs, shell
 from holdover.keep.skills import quoting
@@ -141,7 +142,7 @@ class Finder:
             failed, passed = span[0], span[-1]
             if start < end or len(span) < LEAST_CALLS or not self._teaches(span):
                 continue
-            pitfall, remedies = self._pitfall(span).replace(remedy=[]), _remedies(span)
+            pitfall, remedies = replace(self._pitfall(span), remedy=[]), _remedies(span)
             words = quoting.keywords(pitfall.error)
             looks = [
                 c for n, c in enumerate(span) if _informs(span, n, [r for r in remedies if r in span[n:]])

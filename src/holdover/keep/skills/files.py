@@ -6,15 +6,12 @@ import hashlib
 import os
 
 from holdover.agents import skill_folders
+from holdover.agents.base import Env
 from holdover.errors import HoldoverError
 from holdover.keep.skills.document import MAX_BYTES
 from holdover.system import repo
 from holdover.system.atomic import write_atomically
 from holdover.system.paths import real
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.agents.base import Env
 
 # The folder hides itself from git, whatever the repository's own rules say. Agents that honour .gitignore
 # while they look for skills also read .ignore, which git does not.

@@ -7,14 +7,11 @@ from functools import cached_property, lru_cache
 
 from holdover.keep.skills import files
 from holdover.store import arrivals, folders, skills
+from holdover.store.database import Database
+from holdover.store.folders import Folder
+from holdover.store.skills import Row
 from holdover.system import repo
 from holdover.system.paths import within
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.folders import Folder
-    from holdover.store.skills import Row
 
 
 class Moves:

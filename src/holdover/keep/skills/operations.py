@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from typing import Literal
 
 from holdover.digest import runs, shell
-from holdover.record import Record
 
 Role = Literal["look", "check", "routine", "upkeep", "act"]
 
@@ -44,7 +44,8 @@ _SENDING = re.compile(
 _GRAPHQL = re.compile(r"(?s)query=\W*(mutation\b)?[^{]*\{\s*(?:\w+:\s*)?(\w{1,60})")
 
 
-class Operation(Record):
+@dataclass
+class Operation:
     """`verb` is a program with its subcommands, without the values of one occasion."""
 
     verb: str

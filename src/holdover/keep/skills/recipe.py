@@ -5,35 +5,37 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
-
-from holdover.record import Record
 
 MAX_EXTRAS = 6
 OPTION = re.compile(r"(?<!\S)(--?[A-Za-z][\w-]*|[A-Z_]+=)")
 
 
-class Step(Record):
+@dataclass
+class Step:
     """A command, or else the files that were edited. `cite` is the event, as `holdover show` takes it."""
 
     verb: str
     cite: str
     command: str = ""
     folder: str = ""
-    files: list[str] = []
+    files: list[str] = field(default_factory=list)
 
 
-class Pitfall(Record):
+@dataclass
+class Pitfall:
     """`remedy` is what was run before the command worked, and `cause` the agent's own explanation."""
 
     verb: str
     cite: str
     error: str
-    remedy: list[str] = []
+    remedy: list[str] = field(default_factory=list)
     cause: str = ""
 
 
-class Recipe(Record):
+@dataclass
+class Recipe:
     """`topic` is what similar recipes share: a workflow's operations, or the words of a fix's error."""
 
     kind: Literal["workflow", "fix"]
@@ -45,10 +47,10 @@ class Recipe(Record):
     steps: list[Step]
     pitfalls: list[Pitfall]
     verify: Step | None
-    also: list[Step] = []
+    also: list[Step] = field(default_factory=list)
 
     def dump(self) -> str:
-        return json.dumps(self.to_dict())
+        return json.dumps(asdict(self))
 
     @classmethod
     def load(cls, text: str) -> Recipe:
@@ -73,7 +75,7 @@ class Recipe(Record):
         made = self
         later = other.time > self.time and set(other.topic) >= set(self.topic)
         if later and self.kind == "workflow" and other._shape() != self._shape():
-            made = other.replace(name=self.name, when=self.when, pitfalls=self.pitfalls, also=self.also)
+            made = replace(other, name=self.name, when=self.when, pitfalls=self.pitfalls, also=self.also)
         verbs = {step.verb for step in made.steps}
         wanted = [s for s in other.steps if s.command and (self.kind == "fix" or s.verb in other.topic)]
         also: dict[str, Step] = {}
@@ -83,7 +85,7 @@ class Recipe(Record):
                 also.setdefault(step.verb, step)
         for pitfall in [*made.pitfalls, *other.pitfalls]:
             pitfalls.setdefault(re.sub(r"\d+", "", pitfall.error), pitfall)
-        return made.replace(also=[*also.values()][:MAX_EXTRAS], pitfalls=[*pitfalls.values()][:MAX_EXTRAS])
+        return replace(made, also=[*also.values()][:MAX_EXTRAS], pitfalls=[*pitfalls.values()][:MAX_EXTRAS])
 
     def _shape(self) -> set[tuple[str, ...]]:
         return {(s.verb, *sorted(set(OPTION.findall(s.command)))) for s in self.steps if s.verb in self.topic}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 
 from holdover.errors import HoldoverError, UsageError
 from holdover.keep.skills import document, files
@@ -10,11 +11,8 @@ from holdover.keep.skills.moves import Moves
 from holdover.redact import redact
 from holdover.store import skills
 from holdover.store.clean import scrub
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
-    from holdover.store.skills import Row
+from holdover.store.database import Database
+from holdover.store.skills import Row
 
 
 def redact_again(db: Database) -> list[str]:
@@ -40,8 +38,8 @@ def _versions(db: Database, row: Row) -> set[str]:
     texts = set()
     for old in skills.versions(db, row):
         recipe = old.recipe and json.dumps(scrub(json.loads(old.recipe)))
-        new = old.replace(
-            text=_redacted(row.name, old.text), description=redact(old.description), recipe=recipe
+        new = replace(
+            old, text=_redacted(row.name, old.text), description=redact(old.description), recipe=recipe
         )
         if new != old:
             skills.rewrite_version(db, new)

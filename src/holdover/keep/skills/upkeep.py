@@ -5,10 +5,8 @@ from __future__ import annotations
 import sqlite3
 
 from holdover import redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.store.database import Database
+from holdover.keep.skills.redacting import redact_again
+from holdover.store.database import Database
 
 # In `meta`. An older Holdover lowers the first, so what it adds is gone over by the next newer one.
 RULES = "skills redacted by"
@@ -20,8 +18,6 @@ def catch_up(db: Database, *, retry: bool = False) -> list[str]:
     is_due = db.meta(RULES) != redact.VERSION or (retry and db.meta(UNFINISHED))
     if not is_due or not db.value("SELECT 1 FROM skill_versions LIMIT 1"):
         return []
-    from holdover.keep.skills.redacting import redact_again
-
     try:
         failures = redact_again(db)
         with db.writing():

@@ -1,6 +1,7 @@
 """The view of one session: its brief, its timeline and a stretch of its events."""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import groupby
 
 from holdover.brief import steps
@@ -11,7 +12,6 @@ from holdover.errors import NotFoundError
 from holdover.find import present
 from holdover.find.choose import Choice
 from holdover.model import Event
-from holdover.record import Record
 from holdover.server.page import pictures
 from holdover.server.page.visit import GIT_SECONDS, Visit, clock
 from holdover.store import browse, loops
@@ -21,7 +21,8 @@ WINDOW = 120  # events
 _WORK = {"edit": "edit", "command": "command", "tool": "tool call", "plan": "plan update"}
 
 
-class Step(Record):
+@dataclass
+class Step:
     """A tool call: the line that shows, and what is folded under it."""
 
     event: Event
@@ -30,7 +31,8 @@ class Step(Record):
     failed: bool
 
 
-class Work(Record):
+@dataclass
+class Work:
     """Tool calls in a row."""
 
     steps: list[Step]

@@ -1,11 +1,13 @@
 """The view of the memories, and what can be done to one there."""
 
+from dataclasses import replace
 from functools import cache
 
 from holdover.errors import HoldoverError
 from holdover.keep.doubts import Doubts
-from holdover.keep.records import KINDS, MAX_TEXT, Memory
+from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.shelf import Shelf, present
+from holdover.model import Memory
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
 from holdover.store import browse
@@ -31,7 +33,7 @@ def view(visit: Visit) -> str:
         doubts = _doubts(visit, listed) if state == "active" else {}
         rows = [
             (
-                present(db, row).replace(doubts=doubts.get(row.id, [])),
+                replace(present(db, row), doubts=doubts.get(row.id, [])),
                 visit.holdover.memory_history(row.id),
                 "".join(old.text for old in table.where(db, "id = ?", row.replaces)),
             )
@@ -73,7 +75,7 @@ def change(visit: Visit) -> Outcome:
         earlier = table.superseded_by(visit.db, row.id)
         outcome = _decide(visit, _save(visit, row), action)
         gone = [f"“{old.text}”" for old in table.superseded_by(visit.db, row.id) if old not in earlier]
-    return outcome.replace(message=f"{outcome.message} It supersedes {', '.join(gone)}") if gone else outcome
+    return replace(outcome, message=f"{outcome.message} It supersedes {', '.join(gone)}") if gone else outcome
 
 
 def _save(visit: Visit, row: Row) -> Memory:

@@ -3,17 +3,18 @@
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from holdover.api import Holdover
 from holdover.errors import NotFoundError
-from holdover.record import Record
 
 UNDO_SECONDS = 600
 
 Undo = Callable[[Holdover], object]
 
 
-class Outcome(Record):
+@dataclass
+class Outcome:
     message: str
     undo: Undo | None = None
 

@@ -1,10 +1,10 @@
 """Where things go in the two pictures, in percent of their width. The templates draw them as SVG."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from holdover.model import Session
-from holdover.record import Record
 from holdover.server.page.visit import clock
 from holdover.store import browse
 from holdover.store.database import Database
@@ -17,7 +17,8 @@ TICKS = 4
 THINNEST = 0.9
 
 
-class Bar(Record):
+@dataclass
+class Bar:
     """It stands for a session, or for event `at`."""
 
     x: float
@@ -26,13 +27,15 @@ class Bar(Record):
     session: Session | None = None
 
 
-class Lane(Record):
+@dataclass
+class Lane:
     kind: str
     label: str
-    bars: list[Bar] = []
+    bars: list[Bar] = field(default_factory=list)
 
 
-class Picture(Record):
+@dataclass
+class Picture:
     lanes: list[Lane]
     ticks: list[str]  # evenly spaced, from one edge to the other
 

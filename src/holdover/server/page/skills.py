@@ -1,19 +1,20 @@
 """The view of the skills with their published copies, and what can be done to one there."""
 
 import os
+from dataclasses import dataclass
 
 from holdover.brief.wording import plural
 from holdover.errors import HoldoverError
 from holdover.keep.skills import document, files
-from holdover.keep.skills.records import Skill, SkillVersion
-from holdover.record import Record
+from holdover.model import Skill, SkillVersion
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_PAGE, Visit
 from holdover.store import arrivals, folders
 from holdover.store import skills as table
 
 
-class Listed(Record):
+@dataclass
+class Listed:
     """`seen` stands for the skill's text in its form.
 
     `edits` has each edited copy's text, by its path. `older` are the copies that hold an earlier version.

@@ -10,7 +10,7 @@ from holdover import digest, redact
 from holdover.agents.base import Head
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.digest.fold import Fold
-from holdover.store import digests, events, folders, memories, search_index, sessions
+from holdover.store import digests, events, memories, search_index, sessions, sightings
 from holdover.store.database import Database
 from holdover.store.repair import salvage
 from holdover.store.survey import READ_AGAIN
@@ -48,7 +48,7 @@ def fill(db: Database, old: sqlite3.Connection) -> list[str]:
             db.run(_AS_IF_PULLED, stored.number)
     sql = "SELECT cwd FROM sessions UNION SELECT cwd FROM sources"
     for path in filter(None, [*(cwd for (cwd,) in db.rows(sql)), *memories.projects(db)]):
-        folders.notice(db, path)
+        sightings.notice(db, path)
     return lost
 
 

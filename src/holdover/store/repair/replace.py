@@ -6,13 +6,14 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 
 from holdover.errors import StoreError, StoreLockedError
+from holdover.model import Repair
 from holdover.store import memories, migrations, sessions, skills
 from holdover.store.database import Database, explain
 from holdover.store.repair import mend, rebuild, salvage
 from holdover.store.repair.pages import Pages
-from holdover.store.repair.records import Repair
 from holdover.store.repair.salvage import Salvage
 
 # Sessions are accounted for one by one, and the rest is found again.
@@ -38,7 +39,7 @@ def repair(path: str) -> Repair:
     finally:
         with suppress(OSError):
             _remove(partial)
-    return report.replace(copy=kept)
+    return replace(report, copy=kept)
 
 
 def _is_whole(path: str) -> bool:
@@ -116,7 +117,8 @@ def _fall_back(found: Salvage, path: str) -> list[str]:
 
 
 def _counted(db: Database, report: Repair) -> Repair:
-    return report.replace(
+    return replace(
+        report,
         sessions=sessions.count(db, ()),
         memories=len(memories.where(db, memories.NOT_ERASED)),
         skills=len(skills.every(db)),

@@ -2,8 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from holdover.record import Record
 from holdover.store import migrations
 from holdover.store.repair.pages import MAGIC, Cell, Pages
 
@@ -11,7 +11,8 @@ SESSION_NAMES = "sqlite_autoindex_sessions_1"  # the index on (id, agent)
 _TYPES: dict[str, type | tuple[type, ...]] = {"TEXT": str, "INTEGER": (int, float), "REAL": (int, float)}
 
 
-class Tree(Record):
+@dataclass
+class Tree:
     """A table or an index. `columns` are its names and declared types, in the order that they are stored."""
 
     name: str
