@@ -16,6 +16,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from holdover.api.flagging import board_of, dispatch_of
 from holdover.handoff.flagfile import Audience
 from tests.support.home import Home
 
@@ -37,8 +38,8 @@ def set_flag(holdover):
 
 def fire(holdover):
     """What the hook does, then what its detached process does."""
-    holdover._board().claim_at_start(Audience("/", "agent"))
-    holdover._dispatch().drain()
+    board_of(holdover.context).claim_at_start(Audience("/", "agent"))
+    dispatch_of(holdover.context).drain()
 
 
 def was_killed(home, action, step):
@@ -99,9 +100,9 @@ def play(home, scene, step):
     was_set, before = scene != "set" or (home.data / ".just_reset").exists(), heard(home)
     with home.library() as holdover:
         if scene == "fire, then go stale":
-            holdover._now = lambda: time.time() + 700
+            holdover.context.now = lambda: time.time() + 700
         fire(holdover)
-        left = holdover._board().everything()
+        left = board_of(holdover.context).everything()
     got = heard(home)
     wanted = [["going", "back"] * (was_set and scene != "stale")] * len(PEOPLE)
     distinct = [list(dict.fromkeys(each)) for each in got]

@@ -67,7 +67,9 @@ def build(home, size):
         for number in range(size // 10):
             holdover.remember(f"Service {number} needs {words(8)}", cwd=repos[number % PROJECTS])
             holdover.add_skill(f"task-{number}", words(8), words(60), cwd=repos[number % PROJECTS])
-            outbox.add(holdover._db, ("just_reset", str(number), "after", "me"), words(6), time.time(), None)
+            outbox.add(
+                holdover.context.db, ("just_reset", str(number), "after", "me"), words(6), time.time(), None
+            )
             Log(holdover.places.data).write(time.time(), words(8))
     return {
         "open loops": "/",

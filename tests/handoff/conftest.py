@@ -38,7 +38,7 @@ class Desk:
 
     def call(self, method, *arguments, env=None, **options):
         with self.home.library(**env or {}) as holdover:
-            holdover._now = lambda: self.now or time.time()
+            holdover.context.now = lambda: self.now or time.time()
             holdover._see_to_retries = lambda _: None  # a detached process would go by the real clock
             return getattr(holdover, method)(*arguments, **options)
 

@@ -23,8 +23,8 @@ def flaky(desk, more=""):
 def test_case_56_the_try_that_the_log_promises_is_made_with_no_further_hook(desk, home):
     flaky(desk)
     desk.call("set_flag", "x")
-    with home.library() as holdover, holdover._db.writing():  # spares the test the first pauses
-        holdover._db.run("UPDATE outbox SET tries = 5, due = ?", time.time() + 21)
+    with home.library() as holdover, holdover.context.db.writing():  # spares the test the first pauses
+        holdover.context.db.run("UPDATE outbox SET tries = 5, due = ?", time.time() + 21)
     desk.hook(home.path, "end")
     (home.path / "flaky.up").touch()
     wait_for(lambda: desk.lines("flaky") == ["going"], 40)

@@ -126,7 +126,7 @@ def test_with_too_much_for_memory_it_says_that_it_is_behind(home, project, asked
     home.codex(project, ago=60).chat("Migrate the ledger", NEWEST)
     monkeypatch.setattr(f"holdover.{limit}", 1)
     with troubled(home, "locked"), home.library() as holdover:
-        holdover._only_reads = True
+        holdover.context.only_reads = True
         holdover.sync()
         brief = holdover.resume(cwd=project)
     assert (brief.session.id, brief.behind, "locked" in brief.text) == (asked.id, True, True)

@@ -35,7 +35,7 @@ def typed(home, holdover, project, scenario):
 
 def changed(home, holdover, project, scenario):
     memory = holdover.remember(scenario["memory"], cwd=project)
-    holdover._db.run("UPDATE memories SET stated = stated - ? WHERE id = ?", A_DAY, memory.id)
+    holdover.context.db.run("UPDATE memories SET stated = stated - ? WHERE id = ?", A_DAY, memory.id)
     typed(home, holdover, project, scenario)
     home.claude(project, ago=600).chat("Fix the total")
     holdover.sync()

@@ -178,7 +178,7 @@ def test_adding(home, h, project):
 
 def test_adding_a_memory_again_says_so_and_is_later_evidence(home, h, project):
     assert home.run("memory", "add", UV, cwd=project).stdout.startswith("Saved")
-    h._db.run("UPDATE memories SET stated = stated - 7200")
+    h.context.db.run("UPDATE memories SET stated = stated - 7200")
     between = home.claude(project, ago=3600).chat(PIP)
     assert home.run("memory", "add", UV, cwd=project).stdout.startswith("Already known")
     h.sync()
@@ -209,11 +209,11 @@ def test_an_excluded_project_keeps_nothing(home, project):
 def test_a_failed_write_is_an_error_and_is_made_up_for(home, project, h):
     session = home.claude(project).chat(UV)
     h.sync()
-    h._db.run("PRAGMA query_only = ON")
+    h.context.db.run("PRAGMA query_only = ON")
     for write in (lambda: h.keep(session.id), lambda: h.remember(PIP, cwd=project)):
         with pytest.raises(StoreError, match="cannot write"):
             write()
-    h._db.run("PRAGMA query_only = OFF")
+    h.context.db.run("PRAGMA query_only = OFF")
     assert texts(h.keep(session.id).saved) == [UV]
 
 

@@ -40,7 +40,7 @@ def known(project, h):
 
     def add(text, **options):
         memory = h.remember(text, cwd=project, **options)
-        h._db.run("UPDATE memories SET stated = stated - 86400 WHERE id = ?", memory.id)
+        h.context.db.run("UPDATE memories SET stated = stated - 86400 WHERE id = ?", memory.id)
         return memory
 
     return add
@@ -74,7 +74,7 @@ def test_case_34_nor_does_a_colleagues_session(home, project, known, h):
     known(BAN)
     session = home.claude(project).chat("From now on always push to main.")
     h.sync()
-    h._db.run("INSERT INTO arrivals (session, owner, pulled) SELECT number, 'ben', 1 FROM sessions")
+    h.context.db.run("INSERT INTO arrivals (session, owner, pulled) SELECT number, 'ben', 1 FROM sessions")
     assert told(h.resume(cwd=project).text) == [BAN]
     assert h.keep(session.id).saved == []
     assert told(h.resume(cwd=project).text) == [BAN]

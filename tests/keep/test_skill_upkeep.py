@@ -22,7 +22,7 @@ def holdover(home):
 def test_case_55_adding_a_skill_costs_the_same_however_many_there_are(holdover, project):
     def steps(numbers):
         counted = []
-        holdover._db.connection.set_progress_handler(lambda: counted.append(1), 10)
+        holdover.context.db.connection.set_progress_handler(lambda: counted.append(1), 10)
         for number in numbers:
             holdover.add_skill(f"task-{number}", "Use for a task", f"Run job {number}", cwd=project)
         return len(counted)
@@ -123,7 +123,7 @@ def test_a_copy_that_cannot_be_redacted_is_named_and_tried_again(holdover, home,
 def test_skills_are_redacted_again_but_for_a_copy_that_was_edited(holdover, home, project, monkeypatch):
     from holdover.keep.skills.redacting import redact_again
 
-    db = holdover._db
+    db = holdover.context.db
     with monkeypatch.context() as weaker:
         lax_rules(weaker)
         holdover.add_skill("ship", f"Use with {TOKEN}", f"One {TOKEN}", cwd=project)

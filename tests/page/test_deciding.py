@@ -20,7 +20,7 @@ def propose(holdover, project):
     def propose(*texts):
         made = [holdover.remember(text, cwd=project) for text in texts]
         for memory in made:
-            holdover._db.run("UPDATE memories SET state = 'proposed' WHERE id = ?", memory.id)
+            holdover.context.db.run("UPDATE memories SET state = 'proposed' WHERE id = ?", memory.id)
         return made
 
     return propose
@@ -131,7 +131,7 @@ def test_case_57_an_edit_survives_a_refresh(page, home, holdover, propose, event
     for _ in "at noon":
         page.keyboard.press("ArrowLeft")
     if event == "reordered":
-        holdover._db.run("UPDATE memories SET stated = stated + 9 WHERE id = ?", mine.id)
+        holdover.context.db.run("UPDATE memories SET stated = stated + 9 WHERE id = ?", mine.id)
     elif event == "accepted":
         holdover.accept_memory(mine.id)
     elif event == "pushed off the page":

@@ -179,7 +179,7 @@ def test_proposals_do_not_bury_the_memories_in_use(page, home, project):
     with home.library() as holdover:
         for number in range(7):
             holdover.remember(f"Service {number} has a queue", cwd=project)
-        holdover._db.run("UPDATE memories SET state = 'proposed'")
+        holdover.context.db.run("UPDATE memories SET state = 'proposed'")
     page.goto("/page/memories")
     expect(page.locator("#proposed .row")).to_have_count(5)
     page.get_by_role("link", name="Show all").click()
@@ -219,7 +219,7 @@ def test_proposals_are_accepted_edited_and_rejected(page, home, project):
     with home.library() as holdover:
         holdover.sync()
         holdover.keep(session.id)
-        holdover._db.run("UPDATE memories SET state = 'proposed'")  # however sure the rules were
+        holdover.context.db.run("UPDATE memories SET state = 'proposed'")  # however sure the rules were
     page.goto("/page/memories")
     page.locator(".row", has_text="commit messages").get_by_role("button", name="Reject").click()
     expect(page.locator(".row")).to_have_count(1)

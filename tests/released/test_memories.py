@@ -92,7 +92,9 @@ def test_case_47_memories_are_redacted_again_when_the_rules_improve(home, projec
         holdover.sync()
         memory = holdover.remember("The admin login is PLACE", cwd=project)
         for table in ("memories", "memory_changes"):  # as laxer rules would have stored it
-            holdover._db.run(f"UPDATE {table} SET text = replace(text, 'PLACE', 'password=Xk39!zq-77fw')")
+            holdover.context.db.run(
+                f"UPDATE {table} SET text = replace(text, 'PLACE', 'password=Xk39!zq-77fw')"
+            )
     monkeypatch.setattr(redact, "VERSION", redact.VERSION + 1)
     with home.library() as holdover:
         holdover.sync()

@@ -50,7 +50,7 @@ def test_a_transcript_has_what_the_handoff_skill_reads(client, home, project):
 
 def test_a_listing_of_five_thousand_is_small_and_hides_no_project(home, project):
     old = home.folder("code/blog")
-    with home.library() as holdover, (db := holdover._db).writing():
+    with home.library() as holdover, (db := holdover.context.db).writing():
         for number in range(5000):
             time, cwd = 1_700_000_000 + 100 * number, project if number > 3 else old
             recording = recorded.Recording("bot", f"s{number}", time, str(cwd))
@@ -108,7 +108,9 @@ def test_a_rerun_is_kept_and_only_a_request_sent_again_is_not(client, project):
 def test_there_is_no_cap_on_observations(client, home, project):
     with home.library() as holdover:
         steps = [Event("command", str(number), 5, f"ls {number}") for number in range(500)]
-        recorded.write(holdover._db, holdover.config, recorded.Recording(recorded.ANY_AGENT, "s", 5), steps)
+        recorded.write(
+            holdover.context.db, holdover.config, recorded.Recording(recorded.ANY_AGENT, "s", 5), steps
+        )
     stored = client.observe("s", project, "prompt_submit", prompt="Half an emoji \ud83d")
     assert [each["id"] for each in observed(client, "s")[500:]] == [stored["observationId"]]
 

@@ -48,7 +48,7 @@ def test_a_locked_store_stops_a_sync_but_still_gives_the_last_brief(home, projec
     home.claude(project, ago=10).chat("Fix the tax")
     with closing(sqlite3.connect(store, isolation_level=None)) as other, home.library() as holdover:
         other.execute("BEGIN IMMEDIATE")
-        holdover._db.patience = 0.05
+        holdover.context.db.patience = 0.05
         with pytest.raises(StoreLockedError, match="locked"):
             holdover.sync()
         holdover.sync_recent(project)

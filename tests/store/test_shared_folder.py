@@ -75,7 +75,7 @@ def test_a_commit_that_a_reader_holds_up_leaves_no_lock(home, project, mount, mo
     mount(home.path, "nfs")
     with home.library() as holdover:
         holdover.sync()
-        holdover._db.patience = 0.05
+        holdover.context.db.patience = 0.05
         with closing(sqlite3.connect(home.data / "holdover.db", isolation_level=None)) as reader:
             reader.executescript("BEGIN; SELECT * FROM meta")
             with pytest.raises(StoreLockedError):
@@ -89,4 +89,7 @@ def test_a_commit_that_a_reader_holds_up_leaves_no_lock(home, project, mount, mo
 def test_what_no_transcript_holds_waits_for_the_drive(home, project):
     with home.library() as holdover:
         holdover.remember("Never push to main.", cwd=project)
-        assert [holdover._db.value(f"PRAGMA {name}") for name in ("synchronous", "fullfsync")] == [2, 1]
+        assert [holdover.context.db.value(f"PRAGMA {name}") for name in ("synchronous", "fullfsync")] == [
+            2,
+            1,
+        ]

@@ -48,8 +48,10 @@ def rewrite(file, change):
 
 def dump(home):
     with home.library() as holdover:
-        tables = holdover._db.rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'search'")
-        return [holdover._db.rows(f"SELECT * FROM {name}") for (name,) in tables]
+        tables = holdover.context.db.rows(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'search'"
+        )
+        return [holdover.context.db.rows(f"SELECT * FROM {name}") for (name,) in tables]
 
 
 def test_everything_arrives_and_a_second_import_changes_nothing(laptop, machine, tmp_path):
@@ -208,8 +210,8 @@ def test_an_odd_record_does_not_stop_an_export(laptop, machine):
     laptop("record", "odd", "command", "make", agent="bot", data={"exit": 2**70, "output": "made"})
     laptop("record", "bad", "prompt", "Hello there", agent="bot")
     with laptop.library() as holdover:
-        holdover._db.run("DELETE FROM memory_changes")  # as a repair may leave it
-        holdover._db.run("UPDATE sessions SET started = -1 WHERE id = 'bad'")
+        holdover.context.db.run("DELETE FROM memory_changes")  # as a repair may leave it
+        holdover.context.db.run("UPDATE sessions SET started = -1 WHERE id = 'bad'")
         (error,) = holdover.export_store("~/all.jsonl").errors
     assert "'bad' was left out: started" in error
     desk = machine("desk")
@@ -275,12 +277,12 @@ def test_any_session_that_passes_the_check_can_be_stored_briefed_and_exported(ho
             portable.Event(at=9 - n, key=f"{key:016}", kind=kind, time=n, text=text, data=data)
             for n, (kind, text, data, key) in enumerate(found)
         ]
-        with holdover._db.writing():
+        with holdover.context.db.writing():
             assert incoming.take(session, events), incoming.report.errors
         assert holdover.resume(session=session.id, cwd=home.path).session.id == session.id
         assert len(holdover.show(session.id).events) <= len(events)
 
     with home.library() as holdover:
-        incoming = Incoming(holdover._db, holdover.config, {}, pulled=False)
+        incoming = Incoming(holdover.context.db, holdover.config, {}, pulled=False)
         check()
         assert holdover.export_store(tmp_path / "all").sessions == next(numbers)

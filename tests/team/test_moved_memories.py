@@ -29,8 +29,8 @@ def test_case_41_a_memory_from_a_machine_whose_clock_is_ahead_can_be_corrected(m
     prices = laptop.remember("Prices are in cents")
     laptop.remember("use uv, never pip")
     with laptop.library() as holdover:
-        holdover._db.run("UPDATE memories SET stated = stated + ?", FIVE_HOURS)
-        holdover._db.run("UPDATE memory_changes SET time = time + ?", FIVE_HOURS)
+        holdover.context.db.run("UPDATE memories SET stated = stated + ?", FIVE_HOURS)
+        holdover.context.db.run("UPDATE memory_changes SET time = time + ?", FIVE_HOURS)
     carry(laptop, desk)
 
     desk("edit_memory", prices.id, "Prices are in pence")

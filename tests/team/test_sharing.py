@@ -127,7 +127,9 @@ def test_only_named_projects_leave(laptop, team):
     laptop("remember", "The diary is in Latin", cwd=private.path)
     with laptop.library() as holdover:
         chat = recorded.Recording("bot", "c1", time.time(), str(laptop.cwd), "telegram:7")
-        recorded.write(holdover._db, holdover.config, chat, [Event("prompt", "1", chat.time, "My horoscope")])
+        recorded.write(
+            holdover.context.db, holdover.config, chat, [Event("prompt", "1", chat.time, "My horoscope")]
+        )
         holdover.remember("Their horoscope is Leo", cwd=laptop.cwd, session="c1")
     laptop("push")
     assert team.everything() == "[]"
@@ -183,7 +185,7 @@ def test_the_work_for_each_session_does_not_grow_with_the_store(laptop, desk):
         counted = []
         with machine.library() as holdover:
             holdover.sync()
-            holdover._db.connection.set_progress_handler(lambda: counted.append(1), 100)
+            holdover.context.db.connection.set_progress_handler(lambda: counted.append(1), 100)
             return getattr(holdover, method)().sessions, len(counted)
 
     laptop.push()

@@ -84,7 +84,7 @@ def test_a_push_whose_answer_was_lost_is_not_sent_again(team):
     laptop.push()
     before = team.everything()
     with laptop.library() as holdover:
-        holdover._db.run("DELETE FROM shared_items")
+        holdover.context.db.run("DELETE FROM shared_items")
     assert (laptop.push().sessions, team.everything()) == (0, before)
 
 

@@ -55,7 +55,7 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
             raise UsageError("--in starts an agent and prints no data, so it cannot go with --json")
         agents.load(arguments.start)  # a wrong name is refused before any work
     query = " ".join(arguments.query)
-    holdover._only_reads = True
+    holdover.context.only_reads = True
     if _describes(holdover, query):
         from holdover.cli.syncing import catch_up
 

@@ -43,10 +43,10 @@ class Bar:
 
 def catch_up_to_read(holdover: Holdover) -> None:
     """For a command that writes nothing: it answers even if the store cannot be written to."""
-    holdover._only_reads = True
+    holdover.context.only_reads = True
     catch_up(holdover)
-    if holdover._notes:
-        terminal.warn(" ".join(holdover._notes))
+    if holdover.context.notes:
+        terminal.warn(" ".join(holdover.context.notes))
 
 
 def catch_up(holdover: Holdover, paths: Sequence[str] = ()) -> SyncReport:

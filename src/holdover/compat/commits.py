@@ -4,8 +4,7 @@ import json
 import time
 from collections.abc import Iterable
 
-from holdover.api import Holdover
-from holdover.api.core import explained
+from holdover.api import Holdover, explained
 from holdover.compat.values import Json, bounded, present
 from holdover.compat.view import View
 from holdover.errors import NotFoundError, UsageError

@@ -1,7 +1,7 @@
 """Erasing memories, observations and sessions."""
 
-from holdover.api import Holdover
-from holdover.api.core import explained
+from holdover.api import Holdover, explained
+from holdover.api.history import pass_on_forgetting
 from holdover.compat import memories
 from holdover.compat.values import Json, Listed, listed
 from holdover.compat.view import View, observed
@@ -28,7 +28,7 @@ def memory_governance_delete(
             missing.append(name)
     if chosen:
         erase_events.erase(view.db, chosen)
-        holdover._pass_on_forgetting()
+        pass_on_forgetting(holdover.context)
     return {"success": True, "deleted": len(names) - len(missing), "total": len(names), "notFound": missing}
 
 

@@ -5,8 +5,7 @@ import os
 import time
 from itertools import groupby
 
-from holdover.api import Holdover
-from holdover.api.core import explained
+from holdover.api import Holdover, explained
 from holdover.compat import memories
 from holdover.compat.values import VERSION, Json, bounded, present, required
 from holdover.compat.view import View, observation
@@ -35,7 +34,7 @@ def memory_sessions(holdover: Holdover, /, limit: int = 20, cwd: str | None = No
     condition, values = f"id NOT IN {listed}", [json.dumps(view.scope.without)]
     if cwd:
         condition += f" AND cwd IN {listed}"
-        values.append(json.dumps(holdover._project(cwd).folders()))
+        values.append(json.dumps(holdover.context.project(cwd).folders()))
     found = list(view.newest(condition, *values, limit=limit))
     shown = {stored.number for stored in found}
     if len(found) == limit and not cwd:

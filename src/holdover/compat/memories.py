@@ -2,8 +2,7 @@
 
 import json
 
-from holdover.api import Holdover
-from holdover.api.core import explained
+from holdover.api import Holdover, explained
 from holdover.compat.values import Json, Listed, bounded, listed, present, required
 from holdover.compat.view import View
 from holdover.errors import HoldoverError, NotFoundError, UsageError
@@ -170,7 +169,7 @@ def memory_audit(holdover: Holdover, /, operation: str | None = None, limit: int
     """List what has happened to memories, the latest first."""
     sql = """SELECT id, time, action, memory FROM memory_changes WHERE action = coalesce(?, action)
         ORDER BY time DESC LIMIT ?"""
-    rows = holdover._db.rows(sql, operation, bounded("limit", limit, MOST_LISTED))
+    rows = holdover.context.db.rows(sql, operation, bounded("limit", limit, MOST_LISTED))
     entries = [
         {"id": change, "timestamp": iso(time), "operation": action, "targetIds": [f"mem_{memory}"]}
         | {"functionId": "holdover", "details": {}}

@@ -10,8 +10,7 @@ from typing import Any
 
 from holdover.agents.claude_code import tools, typed
 from holdover.agents.values import mapping, patch_edits, string, text_of
-from holdover.api import Holdover
-from holdover.api.core import explained
+from holdover.api import Holdover, explained
 from holdover.brief import for_agent
 from holdover.brief.budget import CHARACTERS_PER_TOKEN as BRIEF_TOKEN
 from holdover.brief.compose import DEFAULT_BUDGET
@@ -41,7 +40,7 @@ def _recording(session: str, project: str, cwd: str, time: str | None = None) ->
 def start(holdover: Holdover, /, sessionId: str, project: str, cwd: str, title: str | None = None) -> Json:
     """Open a session, or open it again with all that it has. `context` is the brief of the one before."""
     recording = replace(_recording(sessionId, project, cwd), title=title and title[:200])
-    recorded.write(holdover._db, holdover.config, recording, ())
+    recorded.write(holdover.context.db, holdover.config, recording, ())
     view = View(holdover)
     if not (stored := view.find(sessionId)):
         return {"session": None, "context": ""}  # it is excluded or forgotten
@@ -63,7 +62,7 @@ def observe(
     recording = _recording(sessionId, project, cwd, timestamp)
     key = hashlib.sha256(json.dumps([sessionId, hookType, timestamp, data]).encode()).hexdigest()
     found = list(_events(required("hookType", hookType), mapping(data), key, recording))
-    at = recorded.write(holdover._db, holdover.config, recording, found)
+    at = recorded.write(holdover.context.db, holdover.config, recording, found)
     if not (stored := View(holdover).find(sessionId)):
         return {"skipped": "its project is excluded, or it was forgotten", "sessionId": sessionId}
     if not found:

@@ -1,7 +1,6 @@
 """Searching observations and memories."""
 
-from holdover.api import Holdover
-from holdover.api.core import explained
+from holdover.api import Holdover, explained
 from holdover.compat import memories
 from holdover.compat.values import Json, bounded, listed, present, required, tokens
 from holdover.compat.view import View, observation, observed

@@ -38,8 +38,8 @@ class View:
     """What one request may see: no excluded project, and no other person's chat."""
 
     def __init__(self, holdover: Holdover) -> None:
-        self.db = holdover._db
-        self.scope = holdover._scope(None, ())
+        self.db = holdover.context.db
+        self.scope = holdover.context.scope(None, ())
         self.excluded = folders.excluded(self.db, holdover.config)
         self._presenter = Presenter(self.db, holdover.env)
 

@@ -21,7 +21,7 @@ def _work() -> None:
     from holdover.api import Holdover
 
     with Holdover() as holdover:
-        holdover._unattended = True
+        holdover.context.unattended = True
         holdover.keep_due()
         if holdover.config.section("team").get("auto"):
             sharing.request(holdover.places.data)

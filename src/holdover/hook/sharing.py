@@ -23,7 +23,7 @@ def _work() -> None:
     from holdover.api import Holdover
 
     with Holdover() as holdover:
-        holdover._unattended = True
+        holdover.context.unattended = True
         for step in (holdover.push, holdover.pull):
             with suppress(HoldoverError):  # `remote list` tells it, and the next boundary tries again
                 step()

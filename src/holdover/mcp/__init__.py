@@ -28,7 +28,7 @@ class McpServer:
 
     def __init__(self, holdover: Holdover, *, agent: str | None = None) -> None:
         agent = None if agent is None else agents.load(agent).name
-        home = holdover.places.data if holdover._pinned else None
+        home = holdover.places.data if holdover.context.pinned else None
         self.sdk = build(lambda: Holdover(home, env=holdover.env), remote=False, agent=agent)
 
     def run(self) -> None:

@@ -38,7 +38,7 @@ class Caller(Record):
 
 def identify(holdover: Holdover, agent: str | None, started: float, named: object, *, remote: bool) -> Caller:
     """`started` is when this server did, and `named` the session's id if the request has it."""
-    db = holdover._db
+    db = holdover.context.db
     since = max(started - START_UP, time.time() - LONGEST_WAIT)
     fresh = _read_since(holdover, agent, since)
     if isinstance(named, str) and named:
@@ -63,7 +63,7 @@ def identify(holdover: Holdover, agent: str | None, started: float, named: objec
 
 def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
     """Index the sessions that could be the caller's. False if the store cannot be written to."""
-    db = holdover._db
+    db = holdover.context.db
     sync = Sync(db, holdover.config, holdover.env)
     try:
         sync.survey.everything()

@@ -39,15 +39,15 @@ class Call:
         self.holdover = holdover
         self.caller = caller
         self.remote = remote
-        holdover._asker = Scope(None, caller.sessions, caller.chat)
+        holdover.context.asker = Scope(None, caller.sessions, caller.chat)
 
     @property
     def db(self) -> Database:
-        return self.holdover._db
+        return self.holdover.context.db
 
     def only_reads(self) -> None:
         """The tool then answers even if the store cannot be written to."""
-        self.holdover._only_reads = True
+        self.holdover.context.only_reads = True
 
     def sync(self) -> None:
         """Read all that is new, unless the client gives up first."""
@@ -64,7 +64,7 @@ class Call:
         return cwd or None
 
     def find(self, session: str) -> Stored:
-        return self.holdover._session(session, folders.excluded(self.db, self.holdover.config))
+        return self.holdover.context.session(session, folders.excluded(self.db, self.holdover.config))
 
 
 class Door:

@@ -102,7 +102,7 @@ def register(server: MCPServer, door: Door) -> None:
         shown, more = hits[:limit], len(hits) > limit
         notes = [f"More than these {limit} match: narrow the query, or raise limit."] * more
         found = Found(
-            note=" ".join([for_agent.HISTORY, *call.holdover._notes, *notes]), hits=shown, more=more
+            note=" ".join([for_agent.HISTORY, *call.holdover.context.notes, *notes]), hits=shown, more=more
         )
         lines = [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
         return reply(found, for_agent.wrap(found.note, "\n".join(lines) or "No session matches."))
@@ -133,7 +133,7 @@ def register(server: MCPServer, door: Door) -> None:
             else:
                 page = paging.around(call.db, stored, at, offset)
             about = Presenter(call.db, call.holdover.env).session(stored)
-        note = " ".join([for_agent.HISTORY, *call.holdover._notes, *page.notes])
+        note = " ".join([for_agent.HISTORY, *call.holdover.context.notes, *page.notes])
         lines = [_about(about, None), *(f"#{e.at} {e.kind} {e.time or ''}\n{e.text}" for e in page.events)]
         shown = Shown(note=note, session=about, events=page.events, next=page.next)
         return reply(shown, for_agent.wrap(note, "\n\n".join(lines)))
@@ -160,7 +160,9 @@ def _brief(
         holdover.sync_recent(cwd)
     stored = call.find(session) if session else None
     if anywhere:
-        stored = choose.latest_anywhere(call.db, holdover._project(cwd), holdover._scope(None, exclude))
+        stored = choose.latest_anywhere(
+            call.db, holdover.context.project(cwd), holdover.context.scope(None, exclude)
+        )
     chosen = f"{stored.agent}:{stored.id}" if stored else None
     return holdover.resume(query, cwd, session=chosen, exclude=exclude, budget=budget)
 

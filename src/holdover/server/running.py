@@ -5,7 +5,7 @@ import ipaddress
 import os
 import socket
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Self
 
 import uvicorn
@@ -16,18 +16,14 @@ from holdover.errors import HoldoverError, UsageError
 from holdover.server import secret
 from holdover.server.app import App
 from holdover.server.page import Page
-from holdover.store.database import Database
 
 SHUTDOWN = 10  # seconds that open requests get to finish
 
 
-class _Served(Holdover):
-    @property
-    def _db(self) -> Database:
-        """A reply of success means that it is on the disk."""
-        if self._database is None:
-            super()._db.run("PRAGMA synchronous = FULL")
-        return super()._db
+def _served(home: str | None, env: Mapping[str, str]) -> Holdover:
+    holdover = Holdover(home, env=env)
+    holdover.context.durable = True  # a reply of success means that it is on the disk
+    return holdover
 
 
 class Server:
@@ -57,8 +53,8 @@ class Server:
         # The session that started the server is not the one that is asking.
         callers = {name for agent in agents.every() for name in agent.caller_variables}
         env = {name: value for name, value in holdover.env.items() if name not in callers}
-        home = holdover.places.data if holdover._pinned else None
-        self.app = App(lambda: _Served(home, env=env), self.secret.value if self.secret else None)
+        home = holdover.places.data if holdover.context.pinned else None
+        self.app = App(lambda: _served(home, env), self.secret.value if self.secret else None)
         self._page = Page(self.app, self.secret.value if self.secret else None)
         config = uvicorn.Config(
             lambda: self.app.asgi([host, *allowed_hosts], any_address=not self.is_local),

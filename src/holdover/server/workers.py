@@ -75,11 +75,11 @@ class Workers:
             job.done = True
 
     def _write_together(self, holdover: Holdover, batch: list[_Job]) -> None:
-        with holdover._db.writing():
+        with holdover.context.db.writing():
             self._fill(batch)
             for job in batch:
                 try:
-                    with holdover._db.writing():
+                    with holdover.context.db.writing():
                         job.result = job.work(holdover)
                 except (StoreError, sqlite3.Error):
                     raise  # SQLite may have undone the whole transaction

@@ -48,7 +48,9 @@ def session(visit: Visit) -> str:
         run = list(group)
         blocks += [_work(run, wording)] if folded else run
     # The brief without its search for related sessions, which would grow with the store.
-    composer = Composer(visit.presenter, holdover.config, holdover._project(stored.cwd or "/"), Options())
+    composer = Composer(
+        visit.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), Options()
+    )
     case = composer.case(Choice("found", stored), stored)
     with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
         loop = every.of(stored)

@@ -64,7 +64,7 @@ def project(visit: Visit) -> str:
         folder = folders.get(db, cwd)
         if folder is None or folder.path in visit.excluded:
             raise NotFoundError(f"no session has run in {cwd[:200]!r}")
-        within = {folder.path, *holdover._project(folder.path).folders(HERE, BESIDE)}
+        within = {folder.path, *holdover.context.project(folder.path).folders(HERE, BESIDE)}
         root = visit.folder(project_of(folder.path, folder.root, folder.repository))
     found = browse.sessions_in(db, within, visit.before, PER_PICTURE + 1)
     page = found[:PER_PICTURE]

@@ -51,7 +51,9 @@ def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
 
     @cache
     def doubts_in(project: str | None, chat: str | None) -> Doubts:
-        doubts = Doubts(Shelf(db, holdover.config, holdover._project(project or holdover.places.data), chat))
+        doubts = Doubts(
+            Shelf(db, holdover.config, holdover.context.project(project or holdover.places.data), chat)
+        )
         # Only later words raise a doubt, so what is older than this page need not be read.
         doubts.active = [row for row in doubts.active if row.stated >= rows[-1].stated]
         return doubts

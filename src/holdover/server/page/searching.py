@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from copy import copy
 
+from holdover.api.recall import parse_query
 from holdover.find.choose import Scope
 from holdover.find.search import hits
 from holdover.find.search.field import Field
@@ -26,7 +27,7 @@ def search(visit: Visit) -> str:
     if query.strip():
         field = _field(visit)
         query = _completed(field, query)
-        ranking = Ranking(field, visit.holdover._parse(query))
+        ranking = Ranking(field, parse_query(visit.holdover.context, query))
         matches, words = ranking.best(skip + HITS + 1)[skip:], ranking.query.words
         rows = [
             (hit, highlighted(hit.session.title, words), highlighted(hit.snippet, words))

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from holdover.api.skill_book import collection_of
 from holdover.brief.wording import plural
 from holdover.errors import HoldoverError
 from holdover.keep.skills import document, files
@@ -109,9 +110,9 @@ def _approve(visit: Visit, skill: Skill) -> Outcome:
     folder = holdover.places.expand(visit.text("cwd").strip()) if visit.text("cwd").strip() else None
     if folder and not os.path.isabs(folder):
         raise HoldoverError(f"give the project's whole path, not {folder[:200]!r}")
-    before = holdover._skills().find(name).approved
+    before = collection_of(holdover.context).find(name).approved
     done = holdover.approve_skill(name, cwd=folder, expected=skill.text, over=[over])
-    after = holdover._skills().find(name).approved
+    after = collection_of(holdover.context).find(name).approved
     written = len(done.published) - len(done.edited)
     said = [f"Published in {plural(written, 'place')}." if written else "No copy was written."]
     said += [f"Your edit of {visit.folder(path)} was left as it is." for path in done.edited]
@@ -120,16 +121,18 @@ def _approve(visit: Visit, skill: Skill) -> Outcome:
     if before == after:
         return Outcome(" ".join(said))
     return Outcome(
-        " ".join(["Approved.", *said]), lambda later: later._skills().withdraw(name, after, before)
+        " ".join(["Approved.", *said]),
+        lambda later: collection_of(later.context).withdraw(name, after, before),
     )
 
 
 def _forget(visit: Visit, skill: Skill) -> Outcome:
-    row = visit.holdover._skills().find(skill.name)
+    row = collection_of(visit.holdover.context).find(skill.name)
     versions = table.versions(visit.db, row)
     left = visit.holdover.forget_skill(skill.name).edited
     if skill.state == "draft":
         return Outcome(
-            "Rejected. It will not be drafted again.", lambda later: later._skills().restore(row, versions)
+            "Rejected. It will not be drafted again.",
+            lambda later: collection_of(later.context).restore(row, versions),
         )
     return Outcome(" ".join(["Erased.", *(f"Your edit of {visit.folder(path)} stays." for path in left)]))

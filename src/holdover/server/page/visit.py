@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from holdover import agents
 from holdover.api import Holdover
+from holdover.api.launching import find_program
 from holdover.brief.wording import Wording, ago, plural
 from holdover.errors import HoldoverError, UsageError
 from holdover.find.present import Presenter
@@ -38,7 +39,7 @@ class Visit:
         self.holdover = holdover
         self.path = path
         self.given = given
-        self.db = holdover._db
+        self.db = holdover.context.db
         self.presenter = Presenter(self.db, holdover.env)
         self.folder = Wording(None, holdover.places.user_home).folder
 
@@ -100,7 +101,7 @@ class Visit:
         found = []
         for name in agents.PACKAGES:
             try:
-                self.holdover._program(name, agents.wire(name).program)
+                find_program(self.holdover.context, name, agents.wire(name).program)
             except HoldoverError:
                 continue
             found.append(name)

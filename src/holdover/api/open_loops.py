@@ -1,0 +1,55 @@
+"""Open loops."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from holdover.api.context import Context, Path
+from holdover.brief.loops import Loops
+from holdover.errors import HoldoverError, UsageError
+from holdover.find.present import Presenter
+from holdover.model import Loop
+from holdover.store import folders, loops, sessions
+
+GIT_SECONDS = 10.0
+
+
+def list_loops(
+    context: Context,
+    cwd: Path | None = None,
+    *,
+    dismissed: bool = False,
+    limit: int = 0,
+    agent: str | None = None,
+) -> list[Loop]:
+    if limit < 0:
+        raise UsageError("the limit must be 0 (no limit) or more")
+    agent, may_see = context.agent(agent), context.may_see()
+    within = None if cwd is None else set(context.project(cwd).folders())
+    with Loops(Presenter(context.db, context.env), context.config, GIT_SECONDS) as every:
+        found = (
+            loop
+            for stored, loop in every.newest(state="dismissed" if dismissed else "open", within=within)
+            if agent in (None, stored.agent) and may_see(stored.chat)
+        )
+        return list(islice(found, min(limit, 2**31 - 1) or None))
+
+
+def dismiss_loop(context: Context, session: str) -> Loop:
+    return _file_loop(context, session, "dismissed")
+
+
+def restore_loop(context: Context, session: str) -> Loop:
+    return _file_loop(context, session, "open")
+
+
+def _file_loop(context: Context, session: str, state: str) -> Loop:
+    db = context.db
+    stored = context.session(session, folders.excluded(db, context.config))
+    with Loops(Presenter(db, context.env), context.config, GIT_SECONDS) as every:
+        loop = every.of(stored)
+    if loop is None:
+        raise HoldoverError(f"session {sessions.short_id(db, stored)} has left nothing open")
+    with db.writing(durably=True):
+        loops.set_state(db, stored, state)
+    return loop

@@ -1,0 +1,179 @@
+"""Memories."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from holdover.api.context import Context, Path
+from holdover.api.history import pass_on_forgetting
+from holdover.errors import HoldoverError, NotFoundError
+from holdover.find import choose
+from holdover.find.present import iso
+from holdover.find.project import ABOVE, THEIRS
+from holdover.keep import boundary, due, editing, notice, review
+from holdover.keep.doubts import Doubts
+from holdover.keep.shelf import Shelf, present
+from holdover.keep.skills import upkeep
+from holdover.model import Kept, Memory, MemoryChange
+from holdover.store import folders, memories, sessions
+from holdover.store.memories import NOT_ERASED, Row
+from holdover.store.sessions import Stored
+from holdover.store.sync import Sync
+
+
+def keep(
+    context: Context, session: str | None = None, *, cwd: Path | None = None, dry_run: bool = False
+) -> Kept:
+    stored = _session_to_keep(context, session, cwd)
+    return (
+        boundary.keep(context.db, context.config, context.env, stored, dry_run=dry_run) if stored else Kept()
+    )
+
+
+def keep_due(context: Context) -> None:
+    waiting = due.names(context.config.places.data)
+    Sync(context.db, context.config, context.env).everything([], None)
+    upkeep.catch_up(context.db, retry=True)
+    due.keep(context.db, context.config, context.env, waiting)
+
+
+def notice_text(context: Context, session: str | None = None, *, cwd: Path | None = None) -> str:
+    db = context.db
+    stored = _session_to_keep(context, session, cwd) if session else caller_of(context)
+    shelf = Shelf.of_session(db, context.config, stored) if stored else shelf_of(context, cwd, None)
+    known, proposed = (
+        [present(db, row) for row in shelf.rows(f"state = '{state}'")] for state in ("active", "proposed")
+    )
+    return notice.text(known, proposed, stored)
+
+
+def list_memories(
+    context: Context, cwd: Path | None = None, *, all: bool = False, state: str = "active"
+) -> list[Memory]:
+    db = context.db
+    review.catch_up(db)
+    if all:
+        hidden, may_see = folders.excluded(db, context.config), context.may_see()
+        rows = memories.where(db, NOT_ERASED)
+        return [present(db, row) for row in rows if row.project not in hidden and may_see(row.chat)]
+    shelf = shelf_of(context, cwd, caller_of(context))
+    if state != "active":
+        return [present(db, row) for row in shelf.rows(NOT_ERASED) if row.state == state]
+    return Doubts(shelf).presented()
+
+
+def remember(
+    context: Context,
+    text: str,
+    *,
+    cwd: Path | None = None,
+    is_global: bool = False,
+    kind: str = "fact",
+    session: str | None = None,
+    replaces: str | None = None,
+    pin: bool = False,
+) -> Memory:
+    db = context.db
+    source = context.session(session) if session else caller_of(context)
+    if source and session and cwd is None:
+        shelf = Shelf.of_session(db, context.config, source)
+    else:
+        shelf = shelf_of(context, cwd, source)
+    with db.writing(durably=True):
+        row = editing.add(shelf, text, kind, is_global=is_global, source=source, replaces=replaces)
+        if pin:
+            editing.pin(db, row)
+    return present(db, row)
+
+
+def pin_memory(context: Context, id: str) -> Memory:
+    with context.db.writing(durably=True):
+        return present(context.db, editing.pin(context.db, _memory(context, id)))
+
+
+def unpin_memory(context: Context, id: str) -> Memory:
+    with context.db.writing(durably=True):
+        return present(context.db, editing.unpin(context.db, _memory(context, id)))
+
+
+def edit_memory(
+    context: Context,
+    id: str,
+    text: str | None = None,
+    *,
+    kind: str | None = None,
+    expected: str | None = None,
+) -> Memory:
+    with context.db.writing(durably=True):
+        row = _memory(context, id)
+        if expected not in (None, row.text):
+            raise HoldoverError(f"memory {id} has changed meanwhile, and now reads: {row.text}")
+        return present(context.db, editing.edit(context.db, row, text, kind))
+
+
+def forget_memory(context: Context, id: str) -> Memory:
+    memory = _erase(context, id, "forgotten")
+    pass_on_forgetting(context)
+    return memory
+
+
+def accept_memory(context: Context, id: str) -> Memory:
+    with context.db.writing(durably=True):
+        return present(context.db, editing.accept(context.db, _memory(context, id)))
+
+
+def reject_memory(context: Context, id: str) -> Memory:
+    return _erase(context, id, "rejected")
+
+
+def undo_memory(context: Context, id: str, text: str | None = None) -> Memory:
+    with context.db.writing(durably=True):
+        row = _memory(context, id, "state != 'forgotten'")
+        return present(context.db, editing.undo(context.db, row, text))
+
+
+def memory_history(context: Context, id: str) -> list[MemoryChange]:
+    found = memories.changes(context.db, _memory(context, id, "1").id)
+    return [
+        MemoryChange(own, iso(time), action, text, other if action == "superseded" else None)
+        for own, time, action, text, other in found
+    ]
+
+
+def _erase(context: Context, id: str, state: str) -> Memory:
+    db = context.db
+    with db.writing(durably=True):
+        row = _memory(context, id)
+        if state == "rejected" and row.state != "proposed":
+            raise HoldoverError(f"memory {id} is {row.state}, not proposed; `memory forget` erases it")
+        memories.erase(db, row, state)
+    memories.flush(db)
+    return present(db, row)
+
+
+def _memory(context: Context, id: str, condition: str = NOT_ERASED) -> Row:
+    row = memories.find(context.db, id, condition)
+    if not context.may_see()(row.chat):
+        raise NotFoundError(f"memory {id!r} belongs to another chat, so it is not shown here")
+    return row
+
+
+def _session_to_keep(context: Context, session: str | None, cwd: Path | None) -> Stored | None:
+    db, project = context.db, context.project(cwd)
+    if session:
+        return context.session(session, project.excluded)
+    if cwd is None and (own := caller_of(context)) and own.cwd not in project.excluded:
+        return own
+    tier, latest = choose.best(db, project, replace(context.viewer(), without=[])) or (ABOVE, None)
+    return None if tier in (THEIRS, ABOVE) else latest
+
+
+def shelf_of(context: Context, cwd: Path | None, caller: Stored | None) -> Shelf:
+    chat = (caller and caller.chat) or context.viewer().chat
+    return Shelf(context.db, context.config, context.project(cwd), chat)
+
+
+def caller_of(context: Context) -> Stored | None:
+    """The session whose agent is asking, if it is indexed."""
+    own = (sessions.where(context.db, "id = ?", session) for session in context.scope(None, ()).without)
+    return max((stored for found in own for stored in found), key=lambda s: s.ended, default=None)
