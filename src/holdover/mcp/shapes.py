@@ -32,4 +32,6 @@ def shape(kind: Any, item: Any = None) -> Any:
 def _model(record: Any, item: Any = None) -> Any:
     kinds = typing.get_type_hints(record, include_extras=True)
     fields: dict[str, Any] = {name: (shape(kind, item), ...) for name, kind in kinds.items()}
-    return create_model((item.__name__ if item else "") + record.__name__, __doc__=record.__doc__, **fields)
+    # A dataclass without a docstring gets its signature as one.
+    described = None if record.__doc__.startswith(f"{record.__name__}(") else record.__doc__
+    return create_model((item.__name__ if item else "") + record.__name__, __doc__=described, **fields)
