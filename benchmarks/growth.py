@@ -7,7 +7,7 @@ import gc
 import time
 
 from holdover.digest import shell
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.model import Event
 from holdover.redact import outputs, redact
 
@@ -23,7 +23,7 @@ TEXTS = (
 
 def digest(command):
     shell.split.cache_clear()
-    Fold("/shop").add(Event("command", "key", 1.0, command, {"exit": 1, "output": "1 failed"}))
+    DigestState("/shop").add(Event("command", "key", 1.0, command, {"exit": 1, "output": "1 failed"}))
 
 
 def redact_all_ways(text):

@@ -15,7 +15,7 @@ from fuzz.mutate import Choices, changed
 from holdover import UsageError, agents
 from holdover.agents.base import Reading
 from holdover.digest.conclude import conclude
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.find.search import vocabulary
 from holdover.handoff import flagfile
 from holdover.hook.call import Call
@@ -56,13 +56,13 @@ def readers(home):
 
 def _digest(db, agent, source, reading):
     number = db.run("INSERT INTO sessions (agent, id) VALUES (?, 'fuzzed')", agent.name).lastrowid
-    writer = Writer(db, number, Fold(scrub(reading.head.cwd)), 0, 0, {})
+    writer = Writer(db, number, DigestState(scrub(reading.head.cwd)), 0, 0, {})
     for item in keyed(1, agent.read(source, reading)):
         writer.add(*item)
     writer.flush()
     json.dumps(scrub(reading.state))
-    fold = Fold.load(writer.fold.dump())
-    conclude(fold, scrub(reading.facts), lambda at: events.around(db, number, at)[0]).dump()
+    state = DigestState.load(writer.state.dump())
+    conclude(state, scrub(reading.facts), lambda at: events.around(db, number, at)[0]).dump()
 
 
 def briefs(home):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from holdover.digest import shell
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.model import Event
 
 
@@ -22,7 +22,7 @@ def steps(command, status):
     before = sys.gettrace()
     sys.settrace(trace)
     try:
-        Fold("/shop").add(event)
+        DigestState("/shop").add(event)
     finally:
         sys.settrace(before)
     return count

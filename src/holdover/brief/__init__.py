@@ -1,1 +1,1 @@
-"""A session's gist -> live checks -> the next step -> text."""
+"""A session's digest -> live checks -> the next step -> text."""

@@ -68,7 +68,7 @@ class Answerer:
             options = replace(options, notes=options.notes + [BEHIND] * options.behind)
             return asking.question_back(self.presenter, decision, options, home)
         (work,) = decision.works
-        claims, folder = sessions.gist(db, work.matched).claims, folders.get(db, work.matched.cwd)
+        claims, folder = sessions.digest(db, work.matched).claims, folders.get(db, work.matched.cwd)
         checks = [
             check
             for anchor, _ in (decision.ranking.found if decision.ranking else ())
@@ -96,10 +96,10 @@ class Answerer:
         if stored and stored.ending != "empty":
             others = replace(self.scope, agent=None, without=[*self.scope.without, stored.id])
             nearby = project.folders(HERE, BESIDE) if stored.cwd in project.tiers else [stored.cwd or ""]
-            field, gist = Field(db, others, nearby, ()), sessions.gist(db, stored)
-            ranking, matches = related.related(field, stored, gist)
+            field, digest = Field(db, others, nearby, ()), sessions.digest(db, stored)
+            ranking, matches = related.related(field, stored, digest)
             supporting = [hits.hit(self.presenter, ranking, match) for match in matches]
-            if later := related.carried_on(field, stored, gist, matches):
+            if later := related.carried_on(field, stored, digest, matches):
                 name = f'{sessions.short_id(db, later)}, "{shorten(later.title, 60)}", {ago(later.ended)}'
                 self._say(f"A later session ({name}) carried on with the same files.")
         choice.dropped = self.scope.without

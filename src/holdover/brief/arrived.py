@@ -9,7 +9,7 @@ from holdover.brief.live import Findings, inspect
 from holdover.brief.live.scene import Scene, modified
 from holdover.brief.live.tree import LOG, MAX_PATHS, Tree, Unanswered
 from holdover.digest.claims import Claims
-from holdover.digest.gist import Gist
+from holdover.digest.model import Digest
 from holdover.model import Check, File
 from holdover.system import repo
 from holdover.system.children import Children
@@ -17,19 +17,19 @@ from holdover.system.paths import within
 
 
 def findings(
-    gist: Gist, there: str, *, probe: bool, verify: Sequence[str] | None, deadline: float
+    digest: Digest, there: str, *, probe: bool, verify: Sequence[str] | None, deadline: float
 ) -> Findings:
     """`there` names the machine."""
-    found, absent = _inspect(gist.claims, probe, verify, deadline)
+    found, absent = _inspect(digest.claims, probe, verify, deadline)
     if not found.root:
         return found
     for file in found.files:
         file.now = "changed" if file.path in absent else "unknown"
-    loose = [path for path in absent if path in gist.uncommitted]
+    loose = [path for path in absent if path in digest.uncommitted]
     committed = [path for path in absent if path not in loose]
-    unsure = [path for path in gist.uncommitted if path not in absent and within(path, found.root)]
+    unsure = [path for path in digest.uncommitted if path not in absent and within(path, found.root)]
     told = []
-    scene = Scene(gist.claims, found.root, Children(0))
+    scene = Scene(digest.claims, found.root, Children(0))
     for paths, words in (
         (loose, f"uncommitted edits on {there} are not here"),
         (committed, f"edits committed on {there} are not here"),
@@ -44,14 +44,14 @@ def findings(
 
 
 def of_removed_worktree(
-    gist: Gist, *, probe: bool, verify: Sequence[str] | None, deadline: float
+    digest: Digest, *, probe: bool, verify: Sequence[str] | None, deadline: float
 ) -> Findings:
     """What it left uncommitted went with it, unless those files have changed in this checkout since."""
-    found, absent = _inspect(replace(gist.claims, branch=None), probe, verify, deadline)
+    found, absent = _inspect(replace(digest.claims, branch=None), probe, verify, deadline)
     found.checks = [check for check in found.checks if check.subject != found.branch]
     found.uncommitted, found.left_branch = [], False
-    found.undone = [path for path in gist.uncommitted if path in absent]
-    found.altered = [path for path in gist.uncommitted if path not in absent]
+    found.undone = [path for path in digest.uncommitted if path in absent]
+    found.altered = [path for path in digest.uncommitted if path not in absent]
     return found
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from holdover.brief import arrived, budget, layout, notes, steps
 from holdover.brief.arrived import of_removed_worktree
 from holdover.brief.budget import Row
-from holdover.brief.case import Case, Note, Thread
+from holdover.brief.inputs import BriefInput, Note, Thread
 from holdover.brief.live import inspect
 from holdover.brief.wording import Wording
 from holdover.config import Config
@@ -55,14 +55,14 @@ class Composer:
         stored = choice.session
         if stored is None or stored.ending == "empty":
             return self._nothing(choice)
-        case = self.case(choice, stored)
-        if case.gist.stop and case.gist.stop.cause == "limit" and not case.successor:
-            case.notes.insert(0, notes.way_out_of_limit(case.session))
-        step = steps.next_step(case)
-        brief = _fields(case, choice, step)
+        inputs = self.inputs(choice, stored)
+        if inputs.digest.stop and inputs.digest.stop.cause == "limit" and not inputs.successor:
+            inputs.notes.insert(0, notes.way_out_of_limit(inputs.session))
+        step = steps.next_step(inputs)
+        brief = _fields(inputs, choice, step)
         brief.commands = events.last_commands(self.db, stored.number)
         brief.behind = self.options.behind
-        *rows, last = layout.rows(case, step)
+        *rows, last = layout.rows(inputs, step)
         memories = self._memories(stored, brief)
         brief.text = self._fit([*rows, *memories, last], memories)
         return brief
@@ -76,44 +76,46 @@ class Composer:
         section = self.options.memories(self.project, stored, brief) if self.options.memories else None
         return [section] if section else []
 
-    def case(self, choice: Choice, stored: Stored) -> Case:
+    def inputs(self, choice: Choice, stored: Stored) -> BriefInput:
         db, options = self.db, self.options
-        session, gist = self.present(stored), sessions.gist(db, stored)
+        session, digest = self.present(stored), sessions.digest(db, stored)
         arrival = arrivals.get(db, stored.number)
         told = [*notes.on_state(session, arrival), *notes.on_choice(db, self.project, choice, self.folder)]
         told += [Note(gap, urgent=True) for gap in options.gaps]
         removed = None
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
-            gist.relocate(old, self.project.root)
-            session.cwd = gist.claims.cwd if arrival else session.cwd
+            digest.relocate(old, self.project.root)
+            session.cwd = digest.claims.cwd if arrival else session.cwd
         elif removed := None if arrival else self._removed_worktree(stored.cwd):
-            gist.relocate(removed, self.project.root)
+            digest.relocate(removed, self.project.root)
             told.append(Note("Its worktree has been removed; its commits were looked for in this checkout."))
-        verify = self.config.verify_command(gist.claims.cwd) if options.verify else None
+        verify = self.config.verify_command(digest.claims.cwd) if options.verify else None
         if options.verify and not verify:
-            key = f'[projects."{self.folder(gist.claims.cwd or self.project.root)}"]'
+            key = f'[projects."{self.folder(digest.claims.cwd or self.project.root)}"]'
             file = self.folder(self.config.places.config_file)
             told.append(Note(f"Nothing was verified: set verify under {key} in {file}."))
         if arrival:
             findings = arrived.findings(
-                gist,
+                digest,
                 arrival.machine or "the other machine",
                 probe=options.probe,
                 verify=verify,
                 deadline=options.seconds,
             )
         elif removed:
-            findings = of_removed_worktree(gist, probe=options.probe, verify=verify, deadline=options.seconds)
+            findings = of_removed_worktree(
+                digest, probe=options.probe, verify=verify, deadline=options.seconds
+            )
         else:
-            findings = inspect(gist.claims, probe=options.probe, verify=verify, deadline=options.seconds)
+            findings = inspect(digest.claims, probe=options.probe, verify=verify, deadline=options.seconds)
         _redact_checks(findings.checks)
         later = sessions.successor(db, stored)
-        return Case(
+        return BriefInput(
             session,
             stored.ended,
-            gist,
+            digest,
             findings,
-            Wording(gist.claims.cwd, self.config.places.user_home),
+            Wording(digest.claims.cwd, self.config.places.user_home),
             successor=self.present(later) if later and later.id not in choice.dropped else None,
             threads=[self._thread(other) for other in choice.threads],
             neighbour=self._thread(choice.neighbour) if choice.neighbour else None,
@@ -153,28 +155,30 @@ class Composer:
         return brief
 
 
-def _fields(case: Case, choice: Choice, step: Line) -> Brief:
-    gist = case.gist
-    asked = [exchange for exchange in gist.exchanges if exchange.request]
+def _fields(inputs: BriefInput, choice: Choice, step: Line) -> Brief:
+    digest = inputs.digest
+    asked = [exchange for exchange in digest.exchanges if exchange.request]
     requests = [exchange.request.line() for exchange in asked if exchange.request]
-    results = [quote for quote in (gist.recap, *(exchange.result for exchange in gist.exchanges)) if quote]
+    results = [
+        quote for quote in (digest.recap, *(exchange.result for exchange in digest.exchanges)) if quote
+    ]
     return Brief(
         choice.outcome,
-        case.session,
-        candidates=[thread.session for thread in case.threads],
-        question=gist.question,
+        inputs.session,
+        candidates=[thread.session for thread in inputs.threads],
+        question=digest.question,
         goal=requests[0] if requests else None,
         last_request=requests[-1] if requests else None,
         in_reply_to=asked[-1].context.line() if asked and asked[-1].context else None,
         result=results[-1].line() if results else None,
         next_step=step,
-        instructions=gist.instructions,
-        decisions=gist.decisions,
-        errors=[Line(" … ".join(filter(None, (f.command, f.detail))), f.at) for f in case.failures],
-        todos=gist.todos,
-        files=case.findings.files,
-        checks=case.findings.checks,
-        notes=[note.text for note in case.notes],
+        instructions=digest.instructions,
+        decisions=digest.decisions,
+        errors=[Line(" … ".join(filter(None, (f.command, f.detail))), f.at) for f in inputs.failures],
+        todos=digest.todos,
+        files=inputs.findings.files,
+        checks=inputs.findings.checks,
+        notes=[note.text for note in inputs.notes],
     )
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from holdover.brief import budget, layout, steps
 from holdover.brief.budget import Row
-from holdover.brief.case import Case
 from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.brief.inputs import BriefInput
 from holdover.brief.wording import ago, plural, shorten
 from holdover.lazy import pattern
 from holdover.model import Session
@@ -67,12 +67,12 @@ def wrap(preface: str, text: str) -> str:
     return f"<{TAG}>\n{preface}\n\n{text}\n</{TAG}>"
 
 
-def whole(case: Case) -> Told:
-    step = steps.next_step(case)
-    question = case.gist.question
+def whole(inputs: BriefInput) -> Told:
+    step = steps.next_step(inputs)
+    question = inputs.digest.question
     then = f"Open question: {question.text}" if question else f"Next step? {step.text}"
-    message = f"briefed on {_named(case.session, case.ended)}. {shorten(case.wording.plain(then), 100)}"
-    return Told(CONTINUE, layout.rows(case, step), _message(message))
+    message = f"briefed on {_named(inputs.session, inputs.ended)}. {shorten(inputs.wording.plain(then), 100)}"
+    return Told(CONTINUE, layout.rows(inputs, step), _message(message))
 
 
 def handed_over(text: str) -> Told:
@@ -88,30 +88,35 @@ def mention(session: Session, ended: float, state: str) -> Told:
     )
 
 
-def finished(case: Case, whose: str = "") -> Told | None:
+def finished(inputs: BriefInput, whose: str = "") -> Told | None:
     """One line, unless something was left open, failing or uncommitted, or has been lost."""
-    gist, found = case.gist, case.findings
+    digest, found = inputs.digest, inputs.findings
     loose = found.uncommitted
     if loose is None:
-        loose = gist.untested if found.here and not found.root else gist.uncommitted
-    if found.missing or steps.lost_work(case) or set(found.gone) & set(gist.uncommitted):
+        loose = digest.untested if found.here and not found.root else digest.uncommitted
+    if found.missing or steps.lost_work(inputs) or set(found.gone) & set(digest.uncommitted):
         return None
-    if gist.unfinished or loose or found.operation or any(run.passed is False for run in gist.claims.runs):
+    if (
+        digest.unfinished
+        or loose
+        or found.operation
+        or any(run.passed is False for run in digest.claims.runs)
+    ):
         return None
-    step = shorten(case.wording.plain(steps.next_step(case).text), 120)
-    return mention(case.session, case.ended, f"{whose} {step}")
+    step = shorten(inputs.wording.plain(steps.next_step(inputs).text), 120)
+    return mention(inputs.session, inputs.ended, f"{whose} {step}")
 
 
-def after_compaction(case: Case) -> Told:
+def after_compaction(inputs: BriefInput) -> Told:
     """The session is in mid-course, so it has neither stopped nor a next step."""
-    case.gist.stop = None
-    rows = layout.rows(case, steps.next_step(case))
+    inputs.digest.stop = None
+    rows = layout.rows(inputs, steps.next_step(inputs))
     kept = [row for row in rows if not (row.priorities and row.words(1).startswith(layout.NEXT))]
     return Told(COMPACTED, kept, _message("restored this session's request, instructions and open items."))
 
 
-def changes(case: Case) -> Told | None:
-    changed = [check.detail for check in case.findings.checks if check.verdict == "changed"]
+def changes(inputs: BriefInput) -> Told | None:
+    changed = [check.detail for check in inputs.findings.checks if check.verdict == "changed"]
     if not changed:
         return None
     rows = [budget.fixed("", "more changes", number, f"- {detail}") for number, detail in enumerate(changed)]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from holdover.brief.budget import Row, fixed
-from holdover.brief.case import Case, Thread
+from holdover.brief.inputs import BriefInput, Thread
 from holdover.brief.wording import ago, plural, shorten
-from holdover.digest.gist import Exchange, Quote
+from holdover.digest.model import Exchange, Quote
 from holdover.model import Line
 
 QUESTION, CHECKS, THREADS, NEXT = (
@@ -30,8 +30,8 @@ _FLAGS = "    "
 _PLANS = {"proposed": "waiting for approval", "rejected": "not approved here", "approved": "approved"}
 
 
-def rows(case: Case, step: Line) -> list[Row]:
-    return list(Layout(case).rows(step))
+def rows(inputs: BriefInput, step: Line) -> list[Row]:
+    return list(Layout(inputs).rows(step))
 
 
 def flag_rows(lines: list[str]) -> list[Row]:
@@ -49,25 +49,25 @@ def _ramp(count: int, start: float, step: float, first: float | None = None) -> 
 
 
 class Layout:
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        self.gist = case.gist
-        self.words = case.wording
-        session = case.session
-        self.who = f"({session.agent} {session.short_id}, {ago(case.ended)})"
+    def __init__(self, inputs: BriefInput) -> None:
+        self.inputs = inputs
+        self.digest = inputs.digest
+        self.words = inputs.wording
+        session = inputs.session
+        self.who = f"({session.agent} {session.short_id}, {ago(inputs.ended)})"
         parts = (
             self.words.plain(session.title),
             session.cwd and self.words.folder(session.cwd),
             session.branch,
         )
-        self.title = " · ".join(filter(None, parts)) + ("" if self.gist.question else f"  {self.who}")
+        self.title = " · ".join(filter(None, parts)) + ("" if self.digest.question else f"  {self.who}")
         # What the story's main passages say is not said twice.
-        quotes = [q for e in self.gist.exchanges for q in (e.request, e.result) if q]
+        quotes = [q for e in self.digest.exchanges for q in (e.request, e.result) if q]
         self.told = " ".join(piece[2] for quote in quotes for piece in quote.pieces if piece[1] < 2)
 
     def rows(self, step: Line) -> Iterator[Row]:
-        case = self.case
-        yield from (fixed(_TOP, "", 0, note.text) for note in case.notes if note.urgent)
+        inputs = self.inputs
+        yield from (fixed(_TOP, "", 0, note.text) for note in inputs.notes if note.urgent)
         yield from self._question()
         yield from self._story()
         yield from self._ending()
@@ -78,13 +78,15 @@ class Layout:
         yield from self._checks()
         yield from self._threads()
         yield from (
-            fixed(_NOTES, "notes", 24 + n, note.text) for n, note in enumerate(case.notes) if not note.urgent
+            fixed(_NOTES, "notes", 24 + n, note.text)
+            for n, note in enumerate(inputs.notes)
+            if not note.urgent
         )
-        cited = f"  #{step.at}" if step.at and not self.gist.question else ""
+        cited = f"  #{step.at}" if step.at and not self.digest.question else ""
         yield fixed(_END, "", 2, f"{NEXT} {self.words.plain(step.text)}{cited}")
 
     def _question(self) -> Iterator[Row]:
-        if question := self.gist.question:
+        if question := self.digest.question:
             heading, options = f"{QUESTION}  {self.who}", question.options
             yield fixed(heading, "", 1, f"  {self.words.plain(question.text)}  #{question.at}")
             yield Row(
@@ -110,10 +112,10 @@ class Layout:
         )
 
     def _story(self) -> Iterator[Row]:
-        story = self.gist.exchanges
+        story = self.digest.exchanges
         for index, exchange in enumerate(story[:-1]):
             # A report is needed if it tells more of the work than the closing reply can.
-            needed = self.gist.stop is not None or exchange.edits > story[-1].edits
+            needed = self.digest.stop is not None or exchange.edits > story[-1].edits
             first, start = (46, 50) if exchange.old else (20, 30) if needed else (34, 44)
             if index:
                 weight = 38 - min(exchange.edits, 10) - index
@@ -139,19 +141,19 @@ class Layout:
                 yield self._quote("Result", "the result", latest.result, 7, 8, 7)
 
     def _cause(self, exchange: Exchange) -> list[Row]:
-        cause, stop = exchange.cause, self.gist.stop
+        cause, stop = exchange.cause, self.digest.stop
         if not cause or cause.text in self.told or (stop and stop.doing and stop.doing.at == cause.at):
             return []
-        acted = any(edit.at > (cause.at or 0) for edit in self.gist.claims.edits)
+        acted = any(edit.at > (cause.at or 0) for edit in self.digest.claims.edits)
         return [self._told("Cause", Line(cause.text + " (edits followed)" * acted, cause.at), CAUSE)]
 
     def _ending(self) -> Iterator[Row]:
-        gist = self.gist
-        if gist.recap:
-            yield self._quote("Recap", "the recap", gist.recap, 13, 20, 4)
-        if gist.plan:
-            plan = gist.plan
-            handed_on = self.case.successor and plan.status != "approved"
+        digest = self.digest
+        if digest.recap:
+            yield self._quote("Recap", "the recap", digest.recap, 13, 20, 4)
+        if digest.plan:
+            plan = digest.plan
+            handed_on = self.inputs.successor and plan.status != "approved"
             forms = [f"{plan.title} ({'taken to a later session' if handed_on else _PLANS[plan.status]})"]
             forms += [f"{forms[0]} … {plan.about}"] * (bool(plan.about) and plan.status != "rejected")
             yield Row(
@@ -160,13 +162,13 @@ class Layout:
                 [12, 29][: len(forms)],
                 lambda n: _line("Plan", self.words.plain(forms[n - 1]), plan.at),
             )
-        if (stop := gist.stop) and stop.doing and not gist.plan and stop.since <= STALE_WORDS:
+        if (stop := digest.stop) and stop.doing and not digest.plan and stop.since <= STALE_WORDS:
             then = f" (then {plural(stop.since, 'tool call')})" * bool(stop.since)
             yield self._told("Said", Line(stop.doing.text + then, stop.doing.at), 15)
-        if gist.stop and gist.stop.message:
-            yield self._told("Stopped", Line(gist.stop.message, gist.stop.at), 18)
-        if gist.offer:
-            yield self._told("Offered", gist.offer, 21)
+        if digest.stop and digest.stop.message:
+            yield self._told("Stopped", Line(digest.stop.message, digest.stop.at), 18)
+        if digest.offer:
+            yield self._told("Offered", digest.offer, 21)
 
     def _told(self, label: str, line: Line, priority: float) -> Row:
         return fixed(self.title, "", priority, _line(label, self.words.plain(line.text), line.at))
@@ -190,71 +192,71 @@ class Layout:
             yield fixed(self.title, name, priority, _line(label, self.words.plain(line.text), line.at))
 
     def _standing(self) -> Iterator[Row]:
-        gist = self.gist
+        digest = self.digest
         # What a request's opening already says is not said twice.
-        ends = gist.exchanges[:1] + gist.exchanges[-1:]
+        ends = digest.exchanges[:1] + digest.exchanges[-1:]
         shown = " ".join(e.request.line(0).text for e in ends if e.request)
         yield from self._listed(
-            "You said", "instructions", [i for i in gist.instructions if i.text not in shown], 17, 2.5
+            "You said", "instructions", [i for i in digest.instructions if i.text not in shown], 17, 2.5
         )
-        decided = [d for d in gist.decisions[-4:] if d.text not in self.told]
+        decided = [d for d in digest.decisions[-4:] if d.text not in self.told]
         lines = [Line(d.text.replace("? … ", "? → "), d.at) for d in decided]
         yield from self._listed("Decided", "decisions", lines, 33, 9)
 
     def _open_items(self) -> Iterator[Row]:
-        gist = self.gist
-        for number, failure in enumerate(self.case.failures):
+        digest = self.digest
+        for number, failure in enumerate(self.inputs.failures):
             text = self.words.command(
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
             yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
-        if aside := self.case.set_aside:
+        if aside := self.inputs.set_aside:
             kept = aside.text.startswith("git stash") and not aside.text.endswith(("drop", "clear"))
             fate = "not restored" if kept else "they may be lost"
             yield self._told(
                 "Caution", Line(f"`{aside.text}` took uncommitted edits away: {fate}.", aside.at), 12
             )
-        if gist.outside and gist.claims.cwd:
-            where = self.words.folder(gist.outside[0]) + _more(len(gist.outside) - 1)
+        if digest.outside and digest.claims.cwd:
+            where = self.words.folder(digest.outside[0]) + _more(len(digest.outside) - 1)
             yield self._told("Caution", Line(f"It edited in more than one folder, also {where}", None), 22)
-        if todos := gist.todos:
-            label = "To do" if gist.todos_stand else "Old list"
+        if todos := digest.todos:
+            label = "To do" if digest.todos_stand else "Old list"
             yield Row(
                 self.title,
                 "to-dos",
-                _ramp(len(todos), 16 if gist.todos_stand else 45, 3),
+                _ramp(len(todos), 16 if digest.todos_stand else 45, 3),
                 lambda n: _line(
                     label, "; ".join(t.text for t in todos[:n]) + _more(len(todos) - n), todos[0].at
                 ),
             )
-        result = gist.exchanges[-1].result if gist.exchanges else None
-        deferred = [line for line in gist.deferred if not (result and result.at == line.at)]
+        result = digest.exchanges[-1].result if digest.exchanges else None
+        deferred = [line for line in digest.deferred if not (result and result.at == line.at)]
         yield from self._listed("Deferred", "deferred work", deferred, 24, 12)
 
     def _delivered(self) -> Iterator[Row]:
-        gist = self.gist
-        if commits := list({c.subject: c for c in gist.claims.commits if c.subject}.values())[::-1]:
+        digest = self.digest
+        if commits := list({c.subject: c for c in digest.claims.commits if c.subject}.values())[::-1]:
 
             def subjects(count: int) -> str:
                 named = "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:count][::-1])
-                pushed = " (pushed)" * self.case.pushed
+                pushed = " (pushed)" * self.inputs.pushed
                 return _line(
                     "Commits", named + _more(len(commits) - count, "earlier") + pushed, commits[0].at
                 )
 
             yield Row(self.title, "commits", _ramp(min(len(commits), 5), 25, 9), subjects)
-        if gist.tags:
-            tags = ", ".join(tag.text for tag in gist.tags)
-            yield self._told("Tagged", Line(f"{tags} (pushed)", gist.tags[-1].at), 22)
-        for request in gist.pull_requests[-2:]:
+        if digest.tags:
+            tags = ", ".join(tag.text for tag in digest.tags)
+            yield self._told("Tagged", Line(f"{tags} (pushed)", digest.tags[-1].at), 22)
+        for request in digest.pull_requests[-2:]:
             if request.text not in self.told:
                 yield self._told("Opened", request, 30)
 
     def _working_set(self) -> Iterator[Row]:
-        gist, words = self.gist, self.words
-        removed = gist.removed
-        edited = [path for path in gist.edited if path not in removed]
-        total = len(edited) if len(gist.edited) < 30 else sum(not e.removed for e in gist.claims.edits)
+        digest, words = self.digest, self.words
+        removed = digest.removed
+        edited = [path for path in digest.edited if path not in removed]
+        total = len(edited) if len(digest.edited) < 30 else sum(not e.removed for e in digest.claims.edits)
         if edited:
             yield Row(
                 self.title,
@@ -262,24 +264,24 @@ class Layout:
                 _ramp(len(edited), 20, 1.6, 13),
                 lambda n: _line("Edited", words.paths(edited[:n]) + _more(total - n)),
             )
-        if gone := [path for path in gist.edited if path in removed]:
+        if gone := [path for path in digest.edited if path in removed]:
             yield Row(
                 self.title,
                 "removed files",
                 _ramp(len(gone), 36, 6),
                 lambda n: _line("Removed", words.paths(gone[:n]) + _more(len(removed) - n)),
             )
-        if gist.reverted:
-            yield fixed(self.title, "", 26, _line("Reverted", words.paths(gist.reverted)))
-        if gist.read:
+        if digest.reverted:
+            yield fixed(self.title, "", 26, _line("Reverted", words.paths(digest.reverted)))
+        if digest.read:
             yield Row(
                 self.title,
                 "files read",
-                _ramp(len(gist.read), 27, 2.6),
-                lambda n: _line("Read", words.paths(gist.read[:n])),
+                _ramp(len(digest.read), 27, 2.6),
+                lambda n: _line("Read", words.paths(digest.read[:n])),
             )
         ran: list[str] = []
-        for command, result, at in gist.ran:
+        for command, result, at in digest.ran:
             if not any(command in earlier for earlier in ran):
                 ran.append(f"{words.command(command)} ({f'{result} #{at}'.strip()})")
         if ran:
@@ -288,7 +290,7 @@ class Layout:
             )
 
     def _checks(self) -> Iterator[Row]:
-        found = self.case.findings
+        found = self.inputs.findings
         checks = [c for c in found.checks if not (c.kind == "cwd" and c.verdict == "holds")] or found.checks
         for number, check in enumerate(checks):
             changed = check.verdict == "changed"
@@ -303,13 +305,13 @@ class Layout:
             )
 
     def _threads(self) -> Iterator[Row]:
-        case = self.case
-        threads = [thread for thread in case.threads if thread.ended > case.ended - OLD_THREAD]
+        inputs = self.inputs
+        threads = [thread for thread in inputs.threads if thread.ended > inputs.ended - OLD_THREAD]
         for number, thread in enumerate(threads):
             text = self._thread(thread, ENDINGS.get(thread.session.ending, "work left"))
             yield fixed(THREADS, "other threads", 31 + 14 * number, text)
-        if case.neighbour:
-            yield fixed(THREADS, "", 47 + 14 * len(threads), self._thread(case.neighbour, "finished"))
+        if inputs.neighbour:
+            yield fixed(THREADS, "", 47 + 14 * len(threads), self._thread(inputs.neighbour, "finished"))
 
     def _thread(self, thread: Thread, state: str) -> str:
         session = thread.session

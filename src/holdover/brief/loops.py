@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from holdover.brief import steps
-from holdover.brief.case import Case
 from holdover.brief.handover import VALID_SECONDS
+from holdover.brief.inputs import BriefInput
 from holdover.brief.live.leftovers import Leftovers
 from holdover.brief.wording import Wording
 from holdover.config import Config
 from holdover.digest import requests
-from holdover.digest.gist import Failure, Gist
+from holdover.digest.model import Digest, Failure
 from holdover.find.present import Presenter
 from holdover.model import Loop, Need
 from holdover.store import events, folders, loops, sessions
@@ -34,7 +34,7 @@ class Loops:
         self.home = config.places.user_home
         self.excluded = set(folders.excluded(self.db, config))
         self._leftovers = Leftovers(seconds)
-        self._gists: dict[int, Gist] = {}
+        self._digests: dict[int, Digest] = {}
         self._revised: list[tuple[Stored, Need | None]] = []
 
     def __enter__(self) -> Loops:
@@ -63,17 +63,17 @@ class Loops:
         state, filed_under = loops.filed(self.db, stored)
         if state == "closed":
             return None
-        gist, later = self._gist(stored), self._later(stored)
+        digest, later = self._digest(stored), self._later(stored)
         if sessions.successor(self.db, stored) or self._taken_up(stored, later):
             self._revised.append((stored, None))
             return None
-        gist = _less_later_work(gist, [self._gist(other) for other in later])
-        found = self._leftovers.findings(gist.claims)
-        need = loops.need_of(gist)
-        if need == "uncommitted" and found.uncommitted is None and not gist.uncommitted and found.here:
+        digest = _less_later_work(digest, [self._digest(other) for other in later])
+        found = self._leftovers.findings(digest.claims)
+        need = loops.need_of(digest)
+        if need == "uncommitted" and found.uncommitted is None and not digest.uncommitted and found.here:
             return None  # git did not answer, so look again next time
         if need == "uncommitted" and not (
-            gist.uncommitted if found.uncommitted is None else found.uncommitted or found.undone
+            digest.uncommitted if found.uncommitted is None else found.uncommitted or found.undone
         ):
             need = None
         if need != filed_under:
@@ -81,10 +81,10 @@ class Loops:
         if need is None:
             return None
         session = self.presenter.session(stored)
-        if session.status == "active" and gist.stop and gist.stop.cause in ("killed", "unanswered"):
+        if session.status == "active" and digest.stop and digest.stop.cause in ("killed", "unanswered"):
             return None
-        case = Case(session, stored.ended, gist, found, Wording(gist.claims.cwd, self.home))
-        return Loop(**vars(session), need=need, next_step=steps.next_step(case), question=gist.question)
+        inputs = BriefInput(session, stored.ended, digest, found, Wording(digest.claims.cwd, self.home))
+        return Loop(**vars(session), need=need, next_step=steps.next_step(inputs), question=digest.question)
 
     def _later(self, stored: Stored) -> list[Stored]:
         """Some of the sessions that ended later in the same folder, the earliest first."""
@@ -113,12 +113,12 @@ class Loops:
         opening = next(events.every(self.db, later[0].number), None)
         return bool(opening and opening.kind == "prompt" and requests.sort(opening.text) == "assent")
 
-    def _gist(self, stored: Stored) -> Gist:
-        if stored.number not in self._gists:
-            if len(self._gists) > 500:
-                self._gists.clear()
-            self._gists[stored.number] = sessions.gist(self.db, stored)
-        return self._gists[stored.number]
+    def _digest(self, stored: Stored) -> Digest:
+        if stored.number not in self._digests:
+            if len(self._digests) > 500:
+                self._digests.clear()
+            self._digests[stored.number] = sessions.digest(self.db, stored)
+        return self._digests[stored.number]
 
     def _record(self) -> None:
         if self._revised:
@@ -126,29 +126,29 @@ class Loops:
             self._revised = []
 
 
-def _less_later_work(gist: Gist, later: list[Gist]) -> Gist:
+def _less_later_work(digest: Digest, later: list[Digest]) -> Digest:
     """What is left of a session's loose ends once other sessions have worked in its folder."""
-    claims = gist.claims
+    claims = digest.claims
     ours = {edit.path for edit in claims.edits}
     taken: set[str] = set()
     for other in later:
         theirs = ours & {edit.path for edit in other.claims.edits if edit.time > claims.ended}
         taken |= theirs
-        if other.branch != gist.branch:
+        if other.branch != digest.branch:
             continue
         if 2 * len(theirs) > len(ours):
-            gist = replace(gist, question=None, plan=None, stop=None, todos=[], failures=[])
-        gist = replace(gist, failures=[f for f in gist.failures if not _passes(f, other, claims.ended)])
+            digest = replace(digest, question=None, plan=None, stop=None, todos=[], failures=[])
+        digest = replace(digest, failures=[f for f in digest.failures if not _passes(f, other, claims.ended)])
     # A file that a later session edited is that session's to commit.
     return replace(
-        gist,
+        digest,
         claims=replace(claims, edits=[edit for edit in claims.edits if edit.path not in taken]),
-        uncommitted=[path for path in gist.uncommitted if path not in taken],
-        untested=[path for path in gist.untested if path not in taken],
+        uncommitted=[path for path in digest.uncommitted if path not in taken],
+        untested=[path for path in digest.untested if path not in taken],
     )
 
 
-def _passes(failure: Failure, later: Gist, since: float) -> bool:
+def _passes(failure: Failure, later: Digest, since: float) -> bool:
     """The same command passed, or the same without some of the arguments that narrowed it."""
     failed = failure.command.split()
     passed = [run.command.split() for run in later.claims.runs if run.passed and run.time > since]

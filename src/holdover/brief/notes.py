@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from holdover.agents import PACKAGES
-from holdover.brief.case import Note
+from holdover.brief.inputs import Note
 from holdover.brief.wording import ago
 from holdover.find.choose import Choice, Scope
 from holdover.find.project import ABOVE, BESIDE, HERE, Project

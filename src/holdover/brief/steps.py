@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from holdover.brief.case import Case
+from holdover.brief.inputs import BriefInput
 from holdover.brief.wording import shorten
 from holdover.digest.claims import Run
-from holdover.digest.gist import Failure, Quote, Stop
+from holdover.digest.model import Failure, Quote, Stop
 from holdover.model import Line
 
 LONGEST_REQUEST = 200
@@ -22,72 +22,72 @@ _WHY = {
 }
 
 
-def next_step(case: Case) -> Line:
-    gates = _gates(case)
+def next_step(inputs: BriefInput) -> Line:
+    gates = _gates(inputs)
     first = next(gates, None)
     if first is None:
-        return _finished(case)
-    if case.gist.question and not case.successor:
+        return _finished(inputs)
+    if inputs.digest.question and not inputs.successor:
         then = next(gates, None)
         if then and (
-            case.gist.failures
-            or (case.gist.todos and case.gist.todos_stand)
-            or case.findings.operation
-            or lost_work(case)
+            inputs.digest.failures
+            or (inputs.digest.todos and inputs.digest.todos_stand)
+            or inputs.findings.operation
+            or lost_work(inputs)
         ):
             return Line(f"Answer the question. Then: {then.text}", first.at)
-        if case.findings.missing:
-            return Line(f"Answer the question. {case.findings.missing}", first.at)
-        if case.findings.uncommitted or (not case.findings.here and case.gist.uncommitted):
+        if inputs.findings.missing:
+            return Line(f"Answer the question. {inputs.findings.missing}", first.at)
+        if inputs.findings.uncommitted or (not inputs.findings.here and inputs.digest.uncommitted):
             return Line("Answer the question. The session left edits uncommitted.", first.at)
     return first
 
 
-def _gates(case: Case) -> Iterator[Line]:
-    gist, found = case.gist, case.findings
-    if case.successor:
-        yield Line(f"Go on from session {case.successor.short_id}, which took this work up.", None)
-    if gist.question:
-        yield Line("Answer the question.", gist.question.at)
+def _gates(inputs: BriefInput) -> Iterator[Line]:
+    digest, found = inputs.digest, inputs.findings
+    if inputs.successor:
+        yield Line(f"Go on from session {inputs.successor.short_id}, which took this work up.", None)
+    if digest.question:
+        yield Line("Answer the question.", digest.question.at)
     if found.missing:
         yield Line(found.missing, None)
-    if gist.plan and gist.plan.status == "proposed":
-        yield Line("Approve or reject the plan; no work on it has begun.", gist.plan.at)
+    if digest.plan and digest.plan.status == "proposed":
+        yield Line("Approve or reject the plan; no work on it has begun.", digest.plan.at)
     elif (
-        gist.plan
-        and gist.plan.status == "rejected"
-        and not (gist.stop and gist.stop.worked and gist.stop.at > gist.plan.at + 1)
+        digest.plan
+        and digest.plan.status == "rejected"
+        and not (digest.stop and digest.stop.worked and digest.stop.at > digest.plan.at + 1)
     ):
         yield Line(
             "The proposed plan was not approved in this session. Ask the user how to go on before doing "
             "any of it.",
-            gist.plan.at,
+            digest.plan.at,
         )
-    elif gist.stop:
-        yield _resume_turn(case, gist.stop)
+    elif digest.stop:
+        yield _resume_turn(inputs, digest.stop)
     if found.operation:
         yield Line(f"Finish or abort the {found.operation} that is in progress.", None)
-    if lost := lost_work(case):
+    if lost := lost_work(inputs):
         yield lost
     if found.verified is False:
         yield Line("Fix the tests: the verify command fails now.", None)
-    for failure in case.failures:
-        yield _fix(case, failure)
-    if gist.todos and gist.todos_stand:
-        yield gist.todos[0]
-    yield from _loose_ends(case)
-    yield from _doubts(case)
+    for failure in inputs.failures:
+        yield _fix(inputs, failure)
+    if digest.todos and digest.todos_stand:
+        yield digest.todos[0]
+    yield from _loose_ends(inputs)
+    yield from _doubts(inputs)
 
 
-def lost_work(case: Case) -> Line | None:
+def lost_work(inputs: BriefInput) -> Line | None:
     """The step, if some of the session's work is in no file and on no branch."""
-    found, aside = case.findings, case.set_aside
+    found, aside = inputs.findings, inputs.set_aside
     if found.lost_commits and not found.uncommitted:
         first, *more = found.lost_commits[::-1]
         which = f"commit {first}" + f" and {len(more)} more" * bool(more)
         return Line(f"Find out what became of {which}: made by the session, and on no branch here.", None)
-    if case.undone:
-        edits = f"the session's edits to {case.wording.names(case.undone)}"
+    if inputs.undone:
+        edits = f"the session's edits to {inputs.wording.names(inputs.undone)}"
         if found.stashed:
             return Line(
                 f"Restore {edits}, if still needed: they are in `git stash`.", aside.at if aside else None
@@ -102,11 +102,11 @@ def lost_work(case: Case) -> Line | None:
     return None
 
 
-def _resume_turn(case: Case, stop: Stop) -> Line:
-    request = case.gist.exchanges[-1].request if case.gist.exchanges else None
+def _resume_turn(inputs: BriefInput, stop: Stop) -> Line:
+    request = inputs.digest.exchanges[-1].request if inputs.digest.exchanges else None
     why = _WHY[stop.cause]
     if stop.command:
-        command = f"`{case.wording.command(stop.command.text)}`"
+        command = f"`{inputs.wording.command(stop.command.text)}`"
         if stop.cause == "cancelled":
             return Line(
                 f"The user stopped {command}: ask before running it again, then finish the latest request.",
@@ -118,10 +118,10 @@ def _resume_turn(case: Case, stop: Stop) -> Line:
         )
     if request is None:
         return Line(f"Finish the last turn: {why}.", stop.at)
-    words = shorten(case.wording.plain(_asked(request)), LONGEST_REQUEST)
+    words = shorten(inputs.wording.plain(_asked(request)), LONGEST_REQUEST)
     text = f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"'
-    if case.failures and case.failures[0].at > request.at:
-        text += f". First: {_fix(case, case.failures[0]).text}"
+    if inputs.failures and inputs.failures[0].at > request.at:
+        text += f". First: {_fix(inputs, inputs.failures[0]).text}"
     return Line(text, request.at)
 
 
@@ -134,34 +134,34 @@ def _asked(request: Quote) -> str:
     return replace(request, pieces=chosen).line().text
 
 
-def _fix(case: Case, failure: Failure) -> Line:
-    command = f"`{case.wording.command(failure.command)}`"
+def _fix(inputs: BriefInput, failure: Failure) -> Line:
+    command = f"`{inputs.wording.command(failure.command)}`"
     kind = "build" if failure.kind == "lint" else failure.kind
-    if failure.edited_since or kind in case.findings.stale_runs:
+    if failure.edited_since or kind in inputs.findings.stale_runs:
         return Line(f"Run {command} again: it failed, and files have changed since.", failure.at)
     return Line(f"Fix the failure of {command}.", failure.at)
 
 
-def _loose_ends(case: Case) -> Iterator[Line]:
-    gist, found, names = case.gist, case.findings, case.wording.names
+def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
+    digest, found, names = inputs.digest, inputs.findings, inputs.wording.names
     gone = {file.path for file in found.files if file.now == "deleted"} | {*found.undone}
-    edits = {edit.path: edit for edit in gist.claims.edits}
+    edits = {edit.path: edit for edit in digest.claims.edits}
     uncommitted = found.uncommitted
     if uncommitted is None and found.here and not found.root:
         uncommitted = []  # no repository to commit to
-    untested = [path for path in gist.untested if path not in gone]
+    untested = [path for path in digest.untested if path not in gone]
     # Edits that were committed after the session have been dealt with by someone.
     if untested and not found.verified and not (uncommitted == [] and found.commits_since):
-        last = next((run for run in gist.claims.runs if run.kind == "tests"), None)
-        how = f"Run {_command_of(case, last)}" if last else "Test the changes"
-        then = ", then commit" if uncommitted or (uncommitted is None and gist.uncommitted) else ""
+        last = next((run for run in digest.claims.runs if run.kind == "tests"), None)
+        how = f"Run {_command_of(inputs, last)}" if last else "Test the changes"
+        then = ", then commit" if uncommitted or (uncommitted is None and digest.uncommitted) else ""
         yield Line(
             f"{how}{then}: no test ran after the edits to {names(untested)}.",
             max(edits[path].at for path in untested),
         )
     if uncommitted:
         yield Line(f"Commit the changes to {names(uncommitted)}.", None)
-    elif uncommitted is None and (left := [path for path in gist.uncommitted if path not in gone]):
+    elif uncommitted is None and (left := [path for path in digest.uncommitted if path not in gone]):
         at = max(edits[path].at for path in left)
         yield Line(f"Commit the edits to {names(left)}, if still needed: the session did not.", at)
     if found.unpushed:
@@ -170,20 +170,20 @@ def _loose_ends(case: Case) -> Iterator[Line]:
             "no remote branch.",
             None,
         )
-    elif not found.here and gist.unpushed and gist.claims.commits:
+    elif not found.here and digest.unpushed and digest.claims.commits:
         yield Line(
-            f"Push its commit{'s' * (gist.unpushed > 1)}, if still needed: the session did not.",
-            gist.claims.commits[-1].at,
+            f"Push its commit{'s' * (digest.unpushed > 1)}, if still needed: the session did not.",
+            digest.claims.commits[-1].at,
         )
 
 
-def _doubts(case: Case) -> Iterator[Line]:
+def _doubts(inputs: BriefInput) -> Iterator[Line]:
     """Nothing is plainly left to do, but the checks do not show the work to stand as it was left."""
-    gist, found, names = case.gist, case.findings, case.wording.names
-    claims = gist.claims
-    if (found.gone or found.left_branch) and found.branch and gist.branch not in (None, found.branch):
+    digest, found, names = inputs.digest, inputs.findings, inputs.wording.names
+    claims = digest.claims
+    if (found.gone or found.left_branch) and found.branch and digest.branch not in (None, found.branch):
         lacks = names(found.gone) if found.gone else "its commits"
-        yield Line(f"Look for the session's work on {gist.branch}: {found.branch} lacks {lacks}.", None)
+        yield Line(f"Look for the session's work on {digest.branch}: {found.branch} lacks {lacks}.", None)
     elif found.gone:
         yield Line(f"Find out what became of {names(found.gone)}: edited by the session, and now gone.", None)
     elif found.left_branch:
@@ -192,8 +192,8 @@ def _doubts(case: Case) -> Iterator[Line]:
         yield Line(
             f"Look over {names(found.altered)} before going on: the session's version may have changed.", None
         )
-    if case.reverted:
-        first, *more = case.reverted
+    if inputs.reverted:
+        first, *more = inputs.reverted
         which = f"commit {first}" + (f" and {len(more)} more were" if more else " was")
         yield Line(f"Ask the user how to go on: the session's {which} reverted.", None)
     if found.unclaimed:
@@ -202,41 +202,41 @@ def _doubts(case: Case) -> Iterator[Line]:
     if found.partial and (claims.edits or claims.commits):
         yield Line("Check `git status`: what became of the session's work could not be told.", None)
     for run in claims.runs:
-        command = _command_of(case, run)
+        command = _command_of(inputs, run)
         if run.passed is None and run.kind == "deploy":
             yield Line(f"Check whether {command} went through: it showed no result.", run.at)
         elif run.passed is None and run.kind == "tests" and claims.edits and not found.verified:
             yield Line(f"Run {command} again: it showed no result.", run.at)
 
 
-def _command_of(case: Case, run: Run) -> str:
-    return f"`{case.wording.command(shorten(run.command, 100))}`"
+def _command_of(inputs: BriefInput, run: Run) -> str:
+    return f"`{inputs.wording.command(shorten(run.command, 100))}`"
 
 
-def _is_current(case: Case, run: Run) -> bool:
-    if case.findings.here:
-        return run.kind not in case.findings.stale_runs
-    return all(edit.at <= run.at for edit in case.gist.claims.edits)
+def _is_current(inputs: BriefInput, run: Run) -> bool:
+    if inputs.findings.here:
+        return run.kind not in inputs.findings.stale_runs
+    return all(edit.at <= run.at for edit in inputs.digest.claims.edits)
 
 
-def _finished(case: Case) -> Line:
+def _finished(inputs: BriefInput) -> Line:
     """Each clause is something that was seen, by git or in the transcript."""
-    gist, found = case.gist, case.findings
-    edits, commits = gist.claims.edits, gist.claims.commits
-    result = gist.exchanges[-1].result if gist.exchanges else None
+    digest, found = inputs.digest, inputs.findings
+    edits, commits = digest.claims.edits, digest.claims.commits
+    result = digest.exchanges[-1].result if digest.exchanges else None
     evidence = ["the latest request was answered"] if result else []
-    tests = next((run for run in gist.claims.runs if run.kind == "tests"), None)
+    tests = next((run for run in digest.claims.runs if run.kind == "tests"), None)
     if found.verified:
         evidence.append("the verify command passes now")
-    elif tests and tests.passed and _is_current(case, tests):
+    elif tests and tests.passed and _is_current(inputs, tests):
         evidence.append(f"tests passed (#{tests.at})")
     if not edits:
         evidence += ["no file was edited"] * (not commits and not found.scripted)
     elif found.tracked and found.uncommitted == []:
         evidence.append("none of its edits is left to commit")
-    elif commits and not gist.uncommitted:
+    elif commits and not digest.uncommitted:
         evidence.append(f"its edits were committed (#{commits[-1].at})")
-    if case.pushed:
+    if inputs.pushed:
         evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
     at = result.at if result else None
     if not edits and not commits:

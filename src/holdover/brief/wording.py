@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from holdover.digest.gist import Piece
+from holdover.digest.model import Piece
 from holdover.system.paths import within
 
 WORTH_BRACES = 12

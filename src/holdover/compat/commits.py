@@ -69,7 +69,7 @@ def _commits(view: View, found: Iterable[Stored], sha: str = "") -> list[Json]:
     for stored in found:
         folder = folders.get(view.db, stored.cwd)
         about = present(branch=stored.branch, repo=folder and folder.remote)
-        made = sessions.gist(view.db, stored).claims.commits
+        made = sessions.digest(view.db, stored).claims.commits
         links += [(c.sha, stored.id, c.time, about | {"message": c.subject}) for c in made if c.sha]
     commits: dict[str, Json] = {}  # by short hash, which is all that git prints in a session
     for name, session, when, about in links:

@@ -65,8 +65,8 @@ def observations(holdover: Holdover, /, sessionId: str) -> Json:
 
 
 def _observations(view: View, stored: Stored) -> list[Json]:
-    gist = sessions.gist(view.db, stored)
-    return [observation(stored, gist, event) for event in events.every(view.db, stored.number)]
+    digest = sessions.digest(view.db, stored)
+    return [observation(stored, digest, event) for event in events.every(view.db, stored.number)]
 
 
 @explained

@@ -20,10 +20,10 @@ def _found(holdover: Holdover, query: str, limit: int, project: str | None) -> l
     folder = view.folder_of(project) if project else None
     for hit in holdover.search(query, folder, limit) if folder or not project else ():
         for stored in view.newest("id = ? AND agent = ?", hit.session.id, hit.session.agent):
-            gist = sessions.gist(view.db, stored)
-            for at in dict.fromkeys([hit.at or 1, gist.question.at if gist.question else 0]):
+            digest = sessions.digest(view.db, stored)
+            for at in dict.fromkeys([hit.at or 1, digest.question.at if digest.question else 0]):
                 for event in events.around(view.db, stored.number, at):
-                    shaped = observation(stored, gist, event, NARRATIVE)
+                    shaped = observation(stored, digest, event, NARRATIVE)
                     if at == hit.at and len(event.text + event.data.get("output", "")) > NARRATIVE:
                         shaped["facts"] = [hit.snippet, *shaped["facts"]]  # the match may be in what is cut
                     found.append((hit.score, shaped))
@@ -97,7 +97,7 @@ def _expanded(holdover: Holdover, names: list[str]) -> Json:
         if name in kept:
             shaped = memories.as_observation(kept[name])
         elif found := observed(view, name):
-            shaped = observation(found[0], sessions.gist(view.db, found[0]), found[1], 20 * NARRATIVE)
+            shaped = observation(found[0], sessions.digest(view.db, found[0]), found[1], 20 * NARRATIVE)
         else:
             continue
         results.append({"obsId": name, "sessionId": shaped["sessionId"], "observation": shaped})

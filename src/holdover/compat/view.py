@@ -8,7 +8,7 @@ from functools import cached_property
 
 from holdover.api import Holdover
 from holdover.compat.values import Json, present
-from holdover.digest.gist import Gist
+from holdover.digest.model import Digest
 from holdover.digest.prose import clip
 from holdover.find.choose import IN_CHATS
 from holdover.find.present import Presenter, entry, iso
@@ -90,7 +90,7 @@ class View:
 
     def session(self, stored: Stored, *, briefly: bool = False) -> Json:
         """`briefly` keeps just what it takes to choose a session, and its open question."""
-        gist, status = sessions.gist(self.db, stored), self.status(stored)
+        digest, status = sessions.digest(self.db, stored), self.status(stored)
         title = sessions.distinct_title(self.db, stored)
         least = present(
             id=stored.id,
@@ -101,8 +101,8 @@ class View:
             status=status,
             observationCount=stored.events,
             title=title,
-            summary=_summary(title, gist, briefly),
-            concepts=_concepts(title, gist) if stored.ending != "empty" else [],
+            summary=_summary(title, digest, briefly),
+            concepts=_concepts(title, digest) if stored.ending != "empty" else [],
         )
         if briefly:
             return least
@@ -110,14 +110,14 @@ class View:
         return least | present(
             updatedAt=iso(stored.ended),
             firstPrompt=self.db.value(sql, *events.bounds(stored.number)),
-            keyDecisions=[clip(line.text, 200) for line in gist.decisions[-DECISIONS:]],
-            filesModified=gist.edited[:FILES],
+            keyDecisions=[clip(line.text, 200) for line in digest.decisions[-DECISIONS:]],
+            filesModified=digest.edited[:FILES],
             agent=stored.agent,
             ending=stored.ending,
         )
 
 
-def observation(stored: Stored, gist: Gist, event: Event, most: int | None = None) -> Json:
+def observation(stored: Stored, digest: Digest, event: Event, most: int | None = None) -> Json:
     """`most` limits the narrative's length. That of the open question ends on the question."""
     data, narrative = event.data, entry(event).text
     kind, importance = _KINDS[event.kind]
@@ -125,12 +125,12 @@ def observation(stored: Stored, gist: Gist, event: Event, most: int | None = Non
         kind, importance = "error", 6
     elif event.kind == "tool":
         kind = "file_read" if data.get("read") else "subagent" if data.get("delegates") else kind
-    elif any(line.at == event.at for line in gist.decisions):
+    elif any(line.at == event.at for line in digest.decisions):
         importance = 8
     narrative = clip(narrative, most) if most else narrative
     facts = []
-    if gist.question and gist.question.at == event.at:
-        kind, importance, facts, asked = "conversation", 9, gist.question.options, _asked(gist)
+    if digest.question and digest.question.at == event.at:
+        kind, importance, facts, asked = "conversation", 9, digest.question.options, _asked(digest)
         if event.kind == "question":
             narrative = asked
         elif not narrative.endswith(asked):
@@ -162,23 +162,23 @@ def observed(view: View, name: str) -> tuple[Stored, Event] | None:
     return None
 
 
-def _asked(gist: Gist) -> str:
+def _asked(digest: Digest) -> str:
     """The open question, up to its last question mark."""
-    text = gist.question.text if gist.question else ""
+    text = digest.question.text if digest.question else ""
     return text[: text.rfind("?") + 1] or text
 
 
-def _summary(title: str, gist: Gist, briefly: bool) -> str:
-    result = gist.exchanges[-1].result if gist.exchanges and not briefly else None
+def _summary(title: str, digest: Digest, briefly: bool) -> str:
+    result = digest.exchanges[-1].result if digest.exchanges and not briefly else None
     parts = [title, clip(result.line(160).text, 200) if result else ""]
-    if gist.stop:
+    if digest.stop:
         parts.append("It stopped before its last turn was finished.")
-    if gist.question:
-        parts.append(f"Open question: {_asked(gist)}")
+    if digest.question:
+        parts.append(f"Open question: {_asked(digest)}")
     return "\n".join(filter(None, parts))
 
 
-def _concepts(title: str, gist: Gist) -> list[str]:
-    names = [ntpath.basename(path).partition(".")[0] for path in gist.edited[:FILES]]
+def _concepts(title: str, digest: Digest) -> list[str]:
+    names = [ntpath.basename(path).partition(".")[0] for path in digest.edited[:FILES]]
     words = parse(" ".join([title, *names])[:1000], "").words
     return sorted((word for word in words if len(word) > 1), key=words.__getitem__, reverse=True)[:CONCEPTS]

@@ -1,4 +1,4 @@
-"""From the fold's state to the gist: how the session ends, and what it leaves open."""
+"""From the state to the digest: how the session ends, and what it leaves open."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from typing import Any
 from holdover.agents.values import is_rate_limit
 from holdover.digest import instructions, questions, remarks, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
-from holdover.digest.fold import Fold
-from holdover.digest.gist import Failure, Gist, Plan, Quote, Stop
+from holdover.digest.model import Digest, Failure, Plan, Quote, Stop
 from holdover.digest.prose import clip, sentences
+from holdover.digest.state import DigestState
 from holdover.digest.story import Lookup
 from holdover.digest.work import Work
 from holdover.lazy import pattern
@@ -25,46 +25,50 @@ _NOT_CODE = (
 )
 
 
-def conclude(fold: Fold, facts: dict[str, Any], event: Lookup) -> Gist:
-    work = fold.work
+def conclude(state: DigestState, facts: dict[str, Any], event: Lookup) -> Digest:
+    work = state.work
     branch = facts.get("branch") or work.branch or facts.get("first_branch")
-    gist = Gist("", "empty", _claims(fold, facts.get("cwd") or work.cwd, branch), branch)
-    last_at = fold.before_leaving if fold.leaving else fold.last
+    digest = Digest("", "empty", _claims(state, facts.get("cwd") or work.cwd, branch), branch)
+    last_at = state.before_leaving if state.leaving else state.last
     last = event(last_at) if last_at else None
     closing = last if last and _closes_turn(last) else None
-    taken = _open_question(gist, fold, closing, event)
-    standing = _instructions(fold, event)
+    taken = _open_question(digest, state, closing, event)
+    standing = _instructions(state, event)
     apart = {line.text for line in standing}
-    gist.exchanges = story.exchanges(fold, event, closing.at if closing else None, taken, apart)
-    plan_title = _plans(gist, fold, event)
-    _working_set(gist, work, closing.text if closing else "")
-    gist.title, *gist.other_titles = story.titles(gist.exchanges, facts, plan_title, work) or ["(empty)"]
+    digest.exchanges = story.exchanges(state, event, closing.at if closing else None, taken, apart)
+    plan_title = _plans(digest, state, event)
+    _working_set(digest, work, closing.text if closing else "")
+    digest.title, *digest.other_titles = story.titles(digest.exchanges, facts, plan_title, work) or [
+        "(empty)"
+    ]
     # "Carry on", answered with a real question, is the last session's work going on.
-    if _is_empty(fold) and not (gist.question and any(turn["sort"] == "assent" for turn in fold.turns)):
-        gist.question = None
-        return gist
-    if last and not closing and not (gist.question and last.kind in ("question", "failure")):
-        gist.stop = _stop(fold, last, event)
-    gist.ending = _ending(gist)
-    if gist.ending == "done" and fold.leaving and fold.last and event(fold.last).kind != "reply":
-        gist.ending = "cut_off"  # on a typed "exit", which leaves nothing to pick up
-    gist.instructions, gist.deferred = standing, _deferred(fold, event)
-    gist.decisions = [Line(text, at) for text, at in fold.decisions.items() if text not in fold.instructions]
-    gist.recap = _recap(gist, fold, event)
-    _todos(gist, fold, closing, event)
-    _loose_ends(gist, work)
-    gist.unfinished = bool(
-        gist.question or gist.stop or gist.failures or (gist.todos and gist.todos_stand)
-    ) or (gist.plan is not None and gist.plan.status == "proposed")
-    return gist
+    if _is_empty(state) and not (digest.question and any(turn["sort"] == "assent" for turn in state.turns)):
+        digest.question = None
+        return digest
+    if last and not closing and not (digest.question and last.kind in ("question", "failure")):
+        digest.stop = _stop(state, last, event)
+    digest.ending = _ending(digest)
+    if digest.ending == "done" and state.leaving and state.last and event(state.last).kind != "reply":
+        digest.ending = "cut_off"  # on a typed "exit", which leaves nothing to pick up
+    digest.instructions, digest.deferred = standing, _deferred(state, event)
+    digest.decisions = [
+        Line(text, at) for text, at in state.decisions.items() if text not in state.instructions
+    ]
+    digest.recap = _recap(digest, state, event)
+    _todos(digest, state, closing, event)
+    _loose_ends(digest, work)
+    digest.unfinished = bool(
+        digest.question or digest.stop or digest.failures or (digest.todos and digest.todos_stand)
+    ) or (digest.plan is not None and digest.plan.status == "proposed")
+    return digest
 
 
-def _is_empty(fold: Fold) -> bool:
+def _is_empty(state: DigestState) -> bool:
     """Nothing but a greeting. The agent may have looked round in answer to it, but changed nothing."""
-    if fold.work.edits or fold.work.commits or fold.work.commands or fold.summary:
+    if state.work.edits or state.work.commits or state.work.commands or state.summary:
         return False
     return all(
-        turn["sort"] == "greeting" or (turn["sort"] == "assent" and not turn["acts"]) for turn in fold.turns
+        turn["sort"] == "greeting" or (turn["sort"] == "assent" and not turn["acts"]) for turn in state.turns
     )
 
 
@@ -75,49 +79,51 @@ def _closes_turn(last: Event) -> bool:
     return bool(final) and not replies.breaks_off(last.text)
 
 
-def _open_question(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> set[int]:
+def _open_question(digest: Digest, state: DigestState, closing: Event | None, event: Lookup) -> set[int]:
     """Set the question. Returns the places in the closing reply that it takes up."""
     # A question that was dismissed stays open only if the agent stopped there.
-    asked = [q for q in map(event, fold.questions) if not (q.data.get("declined") and closing)]
+    asked = [q for q in map(event, state.questions) if not (q.data.get("declined") and closing)]
     if asked:
         text = " … ".join(clip(" ".join(question.text.split()), 400) for question in asked)
         options = [clip(option, 140) for question in asked for option in question.data.get("options", ())]
-        gist.question = Question(text, options, asked[0].at)
+        digest.question = Question(text, options, asked[0].at)
         return set()
     # A background task or a hook can make the agent speak again, which answers nothing.
-    earlier = [event(at) for at in reversed(fold.unanswered) if not closing or at != closing.at]
+    earlier = [event(at) for at in reversed(state.unanswered) if not closing or at != closing.at]
     for reply in filter(None, (closing, *earlier)):
         if found := questions.find(reply.text):
-            gist.question = Question(found.text, found.options, reply.at)
+            digest.question = Question(found.text, found.options, reply.at)
             unlisted = not found.options and any(map(str.isdigit, found.text))
             if unlisted and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
-                items = requests.numbered_items(numbers[0], story.replies_before(reply.at, fold.turns, event))
-                gist.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
+                items = requests.numbered_items(
+                    numbers[0], story.replies_before(reply.at, state.turns, event)
+                )
+                digest.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
             return found.places if reply is closing else set()
     if closing and (offer := questions.offer_in(sentences(closing.text))):
-        gist.offer = Line(clip(offer.text), closing.at)
+        digest.offer = Line(clip(offer.text), closing.at)
     return set()
 
 
-def _plans(gist: Gist, fold: Fold, event: Lookup) -> str | None:
+def _plans(digest: Digest, state: DigestState, event: Lookup) -> str | None:
     """Set the plan. Returns its title if it names the session's work."""
     title = None
-    if fold.opening_plan:
-        text = event(fold.opening_plan).text
-        title, gist.opening_plan = replies.plan_title(text), _mark(text)
-    if fold.plan and not (plan := event(fold.plan)).data.get("request") and plan.text:
+    if state.opening_plan:
+        text = event(state.opening_plan).text
+        title, digest.opening_plan = replies.plan_title(text), _mark(text)
+    if state.plan and not (plan := event(state.plan)).data.get("request") and plan.text:
         status = plan.data["status"]
-        since = [turn for turn in fold.turns if (turn["at"] or 0) > plan.at]
+        since = [turn for turn in state.turns if (turn["at"] or 0) > plan.at]
         if not since or status == "approved":
-            gist.plan = Plan(
+            digest.plan = Plan(
                 replies.plan_title(plan.text),
                 " ".join(p[2] for p in replies.plan_quote(plan.text, plan.at).pieces[1:3]),
                 status,
                 plan.at,
             )
-            gist.closing_plan = None if status == "approved" else _mark(plan.text)
-            only_task = sum(turn["sort"] == "task" for turn in fold.turns) <= 1
-            title = title or (gist.plan.title if only_task and status != "rejected" else None)
+            digest.closing_plan = None if status == "approved" else _mark(plan.text)
+            only_task = sum(turn["sort"] == "task" for turn in state.turns) <= 1
+            title = title or (digest.plan.title if only_task and status != "rejected" else None)
     return title
 
 
@@ -126,10 +132,10 @@ def _mark(plan: str) -> int:
     return zlib.crc32("".join(plan.split())[:1000].encode())
 
 
-def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
+def _stop(state: DigestState, last: Event, event: Lookup) -> Stop | None:
     if last.kind == "plan" and last.data.get("status") == "proposed" and last.data.get("final"):
         return None
-    turn = fold.turns[-1]
+    turn = state.turns[-1]
     stop = Stop(
         "killed" if turn["acts"] or turn["reply"] else "unanswered", last.at, worked=bool(turn["acts"])
     )
@@ -138,8 +144,8 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
         if stop.cause == "limit" and is_rate_limit(last.text):
             stop.cause = "rate"
         stop.message = clip(" ".join(last.text.split()), 160) if stop.cause != "cancelled" else None
-    if fold.unfinished_command:
-        command = event(fold.unfinished_command)
+    if state.unfinished_command:
+        command = event(state.unfinished_command)
         if not shell.prints_files(command.text):  # which leaves nothing to check
             stop.command = Line(shell.outline(command.text), command.at)
     overruled = stop.command and stop.cause == "cancelled"
@@ -149,31 +155,31 @@ def _stop(fold: Fold, last: Event, event: Lookup) -> Stop | None:
     return stop
 
 
-def _ending(gist: Gist) -> Ending:
-    if gist.question:
+def _ending(digest: Digest) -> Ending:
+    if digest.question:
         return "question"
-    if gist.stop and gist.stop.cause in ("limit", "rate"):
+    if digest.stop and digest.stop.cause in ("limit", "rate"):
         return "limit"
-    if gist.stop and gist.stop.cause == "error":
+    if digest.stop and digest.stop.cause == "error":
         return "error"
-    return "cut_off" if gist.stop else "done"
+    return "cut_off" if digest.stop else "done"
 
 
-def _instructions(fold: Fold, event: Lookup) -> list[Line]:
+def _instructions(state: DigestState, event: Lookup) -> list[Line]:
     return [
         Line(text, at)
-        for text, (at, reply, number) in fold.instructions.items()
-        if not instructions.has_lapsed(text, number, fold.prompts)
+        for text, (at, reply, number) in state.instructions.items()
+        if not instructions.has_lapsed(text, number, state.prompts)
         and not (reply and requests.echoes(text, event(reply).text))
     ]
 
 
-def _deferred(fold: Fold, event: Lookup) -> list[Line]:
+def _deferred(state: DigestState, event: Lookup) -> list[Line]:
     """What closing replies put off, unless a later turn that edited files may have taken it up."""
     found = []
-    for text, at in fold.deferred.items():
-        later = [turn for turn in fold.turns if (turn["at"] or 0) > at and turn["edits"]]
-        if any(turn["closed"] == at for turn in fold.turns) and not any(
+    for text, at in state.deferred.items():
+        later = [turn for turn in state.turns if (turn["at"] or 0) > at and turn["edits"]]
+        if any(turn["closed"] == at for turn in state.turns) and not any(
             (turn["after"] == at and len(event(turn["at"]).text) <= requests.SHORT)
             or any(remarks.is_about(text, event(said).text) for said in (turn["at"], turn["reply"]) if said)
             for turn in later
@@ -182,37 +188,37 @@ def _deferred(fold: Fold, event: Lookup) -> list[Line]:
     return found
 
 
-def _recap(gist: Gist, fold: Fold, event: Lookup) -> Quote | None:
+def _recap(digest: Digest, state: DigestState, event: Lookup) -> Quote | None:
     """The agent's own, if no request has followed it; or a summary that is all there is."""
-    if fold.recap and all(fold.recap > (turn["at"] or 0) for turn in fold.turns):
-        return replies.quote(event(fold.recap).text, fold.recap)
-    if fold.summary and not any(exchange.request for exchange in gist.exchanges):
-        return replies.quote(event(fold.summary).text, fold.summary)
+    if state.recap and all(state.recap > (turn["at"] or 0) for turn in state.turns):
+        return replies.quote(event(state.recap).text, state.recap)
+    if state.summary and not any(exchange.request for exchange in digest.exchanges):
+        return replies.quote(event(state.summary).text, state.summary)
     return None
 
 
-def _todos(gist: Gist, fold: Fold, closing: Event | None, event: Lookup) -> None:
+def _todos(digest: Digest, state: DigestState, closing: Event | None, event: Lookup) -> None:
     todos = sorted(
-        (item for item in fold.todos.values() if item[1] not in _CLOSED and item[0]),
+        (item for item in state.todos.values() if item[1] not in _CLOSED and item[0]),
         key=lambda item: item[1] != "in_progress",
     )
-    gist.todos = [Line(clip(" ".join(text.split()), 160), at) for text, _, at in todos]
-    listed_at = fold.todos_at
+    digest.todos = [Line(clip(" ".join(text.split()), 160), at) for text, _, at in todos]
+    listed_at = state.todos_at
     # A summary's list is overruled once the agent has finished a turn after it.
-    reported = max([turn["closed"] or 0 for turn in fold.turns] + [closing.at if closing else 0])
-    if fold.summary and fold.summary > reported and not fold.todos:
-        gist.todos = [Line(text, fold.summary) for text in replies.pending(event(fold.summary).text)]
-        listed_at = fold.summary
+    reported = max([turn["closed"] or 0 for turn in state.turns] + [closing.at if closing else 0])
+    if state.summary and state.summary > reported and not state.todos:
+        digest.todos = [Line(text, state.summary) for text in replies.pending(event(state.summary).text)]
+        listed_at = state.summary
     later = [
-        turn for turn in fold.turns if (turn["at"] or 0) > listed_at and turn["sort"] in ("task", "plan")
+        turn for turn in state.turns if (turn["at"] or 0) > listed_at and turn["sort"] in ("task", "plan")
     ]
-    gist.todos_stand = len(later) < 2 and not any(
+    digest.todos_stand = len(later) < 2 and not any(
         requests.calls_off(event(turn["at"]).text) for turn in later
     )
 
 
-def _loose_ends(gist: Gist, work: Work) -> None:
-    gist.failures = [
+def _loose_ends(digest: Digest, work: Work) -> None:
+    digest.failures = [
         Failure(
             clip(f["command"], 120),
             clip(f["detail"], 160),
@@ -222,29 +228,31 @@ def _loose_ends(gist: Gist, work: Work) -> None:
         )
         for f in reversed(work.failures)
     ]
-    gist.outside = [path for path in gist.edited if not work.in_project(path) and "/tmp/" not in path]
+    digest.outside = [path for path in digest.edited if not work.in_project(path) and "/tmp/" not in path]
     ours = {
         path: edit[3]
         for path, edit in work.edits.items()
-        if not edit[2] and not work.is_as_committed(path) and (work.in_project(path) or path in gist.outside)
+        if not edit[2]
+        and not work.is_as_committed(path)
+        and (work.in_project(path) or path in digest.outside)
     }
     # What was committed and pushed without tests, or where only other checks run, is meant to be so.
     tested = max(
         work.tested,
         work.committed if work.pushed >= work.committed or (work.checks and not work.tested) else 0,
     )
-    gist.untested = [
+    digest.untested = [
         path for path, clock in ours.items() if clock > tested and not path.lower().endswith(_NOT_CODE)
     ][-WORKING_SET:]
     latest_first = sorted(ours, key=ours.__getitem__, reverse=True)
-    gist.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
-    gist.unpushed = sum(commit[2] > work.pushed_at for commit in work.commits)
-    gist.pull_requests = [Line(url, at) for url, (at, _) in work.pull_requests.items()]
-    gist.tags = [Line(tag, at) for tag, at in work.tags.items()]
-    gist.set_aside = Line(*work.set_aside) if work.set_aside else None
+    digest.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
+    digest.unpushed = sum(commit[2] > work.pushed_at for commit in work.commits)
+    digest.pull_requests = [Line(url, at) for url, (at, _) in work.pull_requests.items()]
+    digest.tags = [Line(tag, at) for tag, at in work.tags.items()]
+    digest.set_aside = Line(*work.set_aside) if work.set_aside else None
 
 
-def _working_set(gist: Gist, work: Work, closing: str) -> None:
+def _working_set(digest: Digest, work: Work, closing: str) -> None:
     """Order files and commands by how likely they are to be needed: recent, frequent, just named."""
 
     def weight(path: str, clock: int, count: int) -> float:
@@ -265,11 +273,11 @@ def _working_set(gist: Gist, work: Work, closing: str) -> None:
         for path, seen in work.reads.items()
         if path not in edited and work.in_project(path)
     }
-    gist.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
-    gist.removed = [path for path, edit in work.edits.items() if edit[2] and path not in work.moved]
-    gist.reverted = [path for path in dict.fromkeys(work.reverted) if path in work.edits][-5:]
-    gist.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
-    gist.ran = _commands(work)
+    digest.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
+    digest.removed = [path for path, edit in work.edits.items() if edit[2] and path not in work.moved]
+    digest.reverted = [path for path in dict.fromkeys(work.reverted) if path in work.edits][-5:]
+    digest.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
+    digest.ran = _commands(work)
 
 
 def _commands(work: Work) -> list[tuple[str, str, int]]:
@@ -292,16 +300,16 @@ def _commands(work: Work) -> list[tuple[str, str, int]]:
     return found
 
 
-def _claims(fold: Fold, cwd: str | None, branch: str | None) -> Claims:
-    work = fold.work
-    last_request = (fold.turns[-1]["at"] or 0) if fold.turns else 0
+def _claims(state: DigestState, cwd: str | None, branch: str | None) -> Claims:
+    work = state.work
+    last_request = (state.turns[-1]["at"] or 0) if state.turns else 0
     # A job that is no server and was started in an earlier turn has long been dealt with.
     services = [service for service in work.services if service["server"] or service["at"] > last_request]
     return Claims(
         cwd,
         branch,
-        fold.started,
-        fold.ended,
+        state.started,
+        state.ended,
         edits=[
             Edit(path, edit[0], edit[1], edit[2], path in work.reverted) for path, edit in work.edits.items()
         ],

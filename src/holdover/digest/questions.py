@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from holdover.digest.gist import run_together
+from holdover.digest.model import run_together
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 

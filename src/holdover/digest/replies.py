@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from holdover.digest import questions
-from holdover.digest.gist import Piece, Quote
+from holdover.digest.model import Piece, Quote
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.lazy import pattern

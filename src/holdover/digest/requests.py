@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from holdover.digest import pastes, questions
-from holdover.digest.gist import Piece, Quote
+from holdover.digest.model import Piece, Quote
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, looks_pasted, sentences
 from holdover.lazy import pattern

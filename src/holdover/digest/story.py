@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from holdover.digest import replies, requests
-from holdover.digest.fold import Fold
-from holdover.digest.gist import Exchange, Quote
+from holdover.digest.model import Exchange, Quote
 from holdover.digest.prose import clip, sentences
+from holdover.digest.state import DigestState
 from holdover.digest.work import Work
 from holdover.model import Event, Line
 
@@ -23,14 +23,14 @@ _TELLING = ("task", "plan")
 
 
 def exchanges(
-    fold: Fold, event: Lookup, closing: int | None, taken: Collection[int], apart: Collection[str]
+    state: DigestState, event: Lookup, closing: int | None, taken: Collection[int], apart: Collection[str]
 ) -> list[Exchange]:
     """The goal, the weightiest requests after it, and the latest, each with what came of it.
 
     `closing` is the very last reply, and `taken` the places in it that its question takes up. The sentences
     in `apart` have lines of their own.
     """
-    turns = fold.turns
+    turns = state.turns
     real = _credited([t for t in turns if t["sort"] != "greeting" or t["edits"]] or turns[-1:], event)
     if not real:
         return []
@@ -41,7 +41,7 @@ def exchanges(
     chosen = [goal, latest, behind, *_weightiest(real[goal["place"] + 1 : -1]), *map(_lead, reports[-1:])]
     reported = {_lead(turn)["place"]: turn["closed"] for turn in reports}
     recent = [turn["closed"] for turn in reports[-1:] + [turn for turn in reports if turn["edits"]][-1:]]
-    diagnosed = _diagnosed(fold, real, event)
+    diagnosed = _diagnosed(state, real, event)
     found: list[Exchange] = []
     for place in sorted({turn["place"] for turn in chosen if turn}):
         turn = real[place]
@@ -54,8 +54,8 @@ def exchanges(
         elif reply := turn["closed"] if turn is latest else reported.get(place):
             exchange.old = turn is not latest and reply not in recent
             exchange.result = _past_reply(event(reply), briefly=exchange.old)
-        if fold.cause and turn is diagnosed:
-            exchange.cause = Line(*fold.cause[:2])
+        if state.cause and turn is diagnosed:
+            exchange.cause = Line(*state.cause[:2])
         found.append(exchange)
     if len(found) > 1 and not found[-2].result and _repeats(found[-1], found[-2:-1]):
         del found[-2]
@@ -76,9 +76,9 @@ def _weightiest(turns: list[Turn]) -> list[Turn]:
     return worked[-1:] + sorted(worked, key=lambda turn: turn["credit"])[-MIDDLE:]
 
 
-def _diagnosed(fold: Fold, turns: list[Turn], event: Lookup) -> Turn | None:
+def _diagnosed(state: DigestState, turns: list[Turn], event: Lookup) -> Turn | None:
     """The request whose fault the session's last cause explains, if that stands."""
-    turn = next((turn for turn in turns if fold.cause and turn["at"] == fold.cause[2]), None)
+    turn = next((turn for turn in turns if state.cause and turn["at"] == state.cause[2]), None)
     return _lead(turn) if turn and not _is_disputed(turn, turns, event) else None
 
 

@@ -1,4 +1,4 @@
-"""The part of the fold that follows files, commands, commits and servers."""
+"""The part of the state that follows files, commands, commits and servers."""
 
 from __future__ import annotations
 

@@ -84,7 +84,7 @@ def best(db: Database, project: Project, scope: Scope) -> tuple[int, Stored] | N
     for stored in scope.newest(
         db, project, project.folders(ABOVE), f"ending != 'empty' AND {OWN}", limit=LOOKED_AT_ABOVE
     ):
-        edited_here = any(project.holds(edit.path) for edit in sessions.gist(db, stored).claims.edits)
+        edited_here = any(project.holds(edit.path) for edit in sessions.digest(db, stored).claims.edits)
         found.append((HERE if edited_here else ABOVE, stored))
     for tier, tiers, whose in ((HERE, [HERE], OWN), (BESIDE, [BESIDE], OWN), (THEIRS, [HERE, BESIDE], "1")):
         if latest := _latest(db, project, scope, project.folders(*tiers), whose):

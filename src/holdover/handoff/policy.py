@@ -76,10 +76,10 @@ class Planner:
 
     def is_busy(self, stored: Stored) -> bool:
         """Whether a command of the session's is still running."""
-        gist = sessions.gist(self.db, stored)
-        if any(each.pid and processes.alive(each.pid, stored.ended) for each in gist.claims.services):
+        digest = sessions.digest(self.db, stored)
+        if any(each.pid and processes.alive(each.pid, stored.ended) for each in digest.claims.services):
             return True
-        if not (gist.stop and gist.stop.cause == "killed" and gist.stop.command):
+        if not (digest.stop and digest.stop.cause == "killed" and digest.stop.command):
             return False
         is_open = self.presenter.session(stored).status == "active"
         return is_open or self.now - stored.ended < LONGEST_COMMAND

@@ -10,8 +10,8 @@ from holdover import agents
 from holdover.agents.base import Env
 from holdover.agents.hooks import Answer, Moment
 from holdover.brief import for_agent, handover
-from holdover.brief.case import Case, Note
 from holdover.brief.compose import Composer, Options
+from holdover.brief.inputs import BriefInput, Note
 from holdover.brief.live import Findings
 from holdover.brief.notes import RUNNING, on_arrival
 from holdover.brief.wording import Wording
@@ -191,8 +191,8 @@ class Briefing:
         whose = on_arrival(arrival) if (arrival := arrivals.get(self.db, stored.number)) else ""
         if most is not None and time.time() - stored.ended > most:
             return for_agent.mention(session, stored.ended, f"{whose} It is too old to be briefed unasked.")
-        case = self._checked(presenter, choice, stored)
-        return for_agent.finished(case, whose) or for_agent.whole(case)
+        inputs = self._checked(presenter, choice, stored)
+        return for_agent.finished(inputs, whose) or for_agent.whole(inputs)
 
     def _keep_if_missed(self, stored: Stored) -> None:
         """An agent that is killed calls no hook at its end."""
@@ -210,32 +210,34 @@ class Briefing:
 
     def _is_left(self, stored: Stored) -> bool:
         """An agent holds a session open after the user has cleared it, or a usage limit has stopped it."""
-        stop = sessions.gist(self.db, stored).stop
+        stop = sessions.digest(self.db, stored).stop
         cleared = self.moment.event == "clear" and stored.agent == self.agent
         cleared = cleared and stored.id not in self.moment.beside
         cause = stop and stop.cause
         return cause == "limit" or (cleared and cause not in ("killed", "unanswered"))
 
-    def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> Case:
+    def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> BriefInput:
         # A slow git then costs its own checks, and not the others.
         seconds = min(GIT_WAIT, self.clock.at(CHECKS) - time.monotonic() - 0.05)
         options = Options(seconds=seconds, behind=self._behind)
         composer = Composer(presenter, self.config, self.project, options)
         try:
             with self.clock.until(CHECKS):
-                case = composer.case(choice, stored)
+                inputs = composer.inputs(choice, stored)
         except Late:
             self._notes.append(Note(NOT_CHECKED, urgent=True))
             return self._unchecked(presenter, stored)
-        if case.session.status == "active" and self._is_left(stored):
-            case.notes = [note for note in case.notes if note is not RUNNING]
-        case.notes += self._notes
-        return case
+        if inputs.session.status == "active" and self._is_left(stored):
+            inputs.notes = [note for note in inputs.notes if note is not RUNNING]
+        inputs.notes += self._notes
+        return inputs
 
-    def _unchecked(self, presenter: Presenter, stored: Stored) -> Case:
-        gist = sessions.gist(self.db, stored)
-        wording = Wording(gist.claims.cwd, self.config.places.user_home)
-        return Case(presenter.session(stored), stored.ended, gist, Findings(), wording, notes=self._notes)
+    def _unchecked(self, presenter: Presenter, stored: Stored) -> BriefInput:
+        digest = sessions.digest(self.db, stored)
+        wording = Wording(digest.claims.cwd, self.config.places.user_home)
+        return BriefInput(
+            presenter.session(stored), stored.ended, digest, Findings(), wording, notes=self._notes
+        )
 
 
 def _rank(choice: Choice) -> tuple[int, bool, float]:

@@ -46,14 +46,14 @@ class Recalled:
             return
         if db is not self.shelf.db:
             self.doubts.add_unsaved(db, stored)
-        gist = sessions.gist(db, stored)
+        digest = sessions.digest(db, stored)
         quotes = [
-            quote for exchange in gist.exchanges for quote in (exchange.request, exchange.result) if quote
+            quote for exchange in digest.exchanges for quote in (exchange.request, exchange.result) if quote
         ]
-        said = [gist.title, *(piece[2] for quote in quotes for piece in quote.pieces)]
-        said += [line.text for line in (*gist.todos, *gist.decisions)]
-        said += [gist.question.text] if gist.question else []
-        done = " ".join([*gist.edited[:20], *(command[:200] for command, _, _ in gist.ran[:20])])
+        said = [digest.title, *(piece[2] for quote in quotes for piece in quote.pieces)]
+        said += [line.text for line in (*digest.todos, *digest.decisions)]
+        said += [digest.question.text] if digest.question else []
+        done = " ".join([*digest.edited[:20], *(command[:200] for command, _, _ in digest.ran[:20])])
         said.append("".join(character if character.isalnum() else " " for character in done))
         self._work = Meaning(" ".join(said)).topics
 

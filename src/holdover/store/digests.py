@@ -19,7 +19,7 @@ TITLES = ("title", "named")  # among the facts
 
 
 @dataclass
-class Digest:
+class DigestRecord:
     """`columns` are for the session's row, and `saved` for its row in `digests`."""
 
     title: str
@@ -37,7 +37,7 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
     withdrawing.of_excluded_events(db, number, writer.fenced_off)
 
 
-def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event: Lookup) -> Digest:
+def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event: Lookup) -> DigestRecord:
     facts = {
         name: value
         for name, value in facts.items()
@@ -50,47 +50,49 @@ def make(ledger: Ledger, head: Head, facts: dict[str, Any], version: str, event:
         facts = ledger.fence.amended(facts)
     if ledger.undone:
         facts["undone"] = sorted(ledger.undone.union(facts.get("undone", ())))
-    fold, cwd = ledger.fold, facts.get("cwd") or head.cwd
-    gist = conclude(fold, facts, event)
-    claims = gist.claims
-    if not fold.ended:  # its records carry no times
+    state, cwd = ledger.state, facts.get("cwd") or head.cwd
+    digest = conclude(state, facts, event)
+    claims = digest.claims
+    if not state.ended:  # its records carry no times
         claims.started = claims.ended = head.last
         claims.edits = [replace(edit, time=head.last) for edit in claims.edits]
         claims.commits = [replace(commit, time=head.last) for commit in claims.commits]
     dating.bring_back(claims, facts, ledger.last_at, head.last)
     columns = {
-        "title": gist.title,
-        "other_titles": "\n".join(gist.other_titles),
+        "title": digest.title,
+        "other_titles": "\n".join(digest.other_titles),
         "cwd": cwd,
-        "branch": gist.branch,
+        "branch": digest.branch,
         "chat": facts.get("chat"),
         "started": claims.started or claims.ended,
         "ended": claims.ended,
         "events": ledger.count,
-        "prompts": fold.prompts,
-        "ending": gist.ending,
-        "unfinished": gist.unfinished,
+        "prompts": state.prompts,
+        "ending": digest.ending,
+        "unfinished": digest.unfinished,
         "headless": not facts["attended"] if "attended" in facts else facts.get("headless", head.headless),
         "subagent": head.parent is not None,
-        "opening_plan": gist.opening_plan,
-        "closing_plan": gist.closing_plan,
+        "opening_plan": digest.opening_plan,
+        "closing_plan": digest.closing_plan,
     }
     if "continues" in facts:  # else it may have been found to be a copy
         columns["continues"] = facts["continues"]
-    places = [gist.branch, *(artifact.value for artifact in claims.artifacts)]
-    saved = (version, ledger.last_at, json.dumps(facts), gist.dump(), zlib.compress(fold.dump(), 1))
-    return Digest(gist.title, cwd, facts.get("remote"), places, loops.need_of(gist), columns, saved)
+    places = [digest.branch, *(artifact.value for artifact in claims.artifacts)]
+    saved = (version, ledger.last_at, json.dumps(facts), digest.dump(), zlib.compress(state.dump(), 1))
+    return DigestRecord(digest.title, cwd, facts.get("remote"), places, loops.need_of(digest), columns, saved)
 
 
-def store(db: Database, number: int, digest: Digest, later: list[search_index.Row] | None = None) -> None:
+def store(
+    db: Database, number: int, record: DigestRecord, later: list[search_index.Row] | None = None
+) -> None:
     """Bring the session's row, its digest, its loop and its label in the search index up to date."""
     filed = db.value("SELECT cwd FROM sessions WHERE number = ?", number)
-    assignments = ", ".join(f"{name} = ?" for name in digest.columns)
-    db.run(f"UPDATE sessions SET {assignments} WHERE number = ?", *digest.columns.values(), number)
-    db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)", number, *digest.saved)
-    former.file_session(db, number, filed, digest.remote)
-    loops.note(db, number, digest.need)
+    assignments = ", ".join(f"{name} = ?" for name in record.columns)
+    db.run(f"UPDATE sessions SET {assignments} WHERE number = ?", *record.columns.values(), number)
+    db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)", number, *record.saved)
+    former.file_session(db, number, filed, record.remote)
+    loops.note(db, number, record.need)
     withdrawing.of_rewound_turns(db, number)
-    remote = db.value("SELECT remote FROM folders WHERE path = ?", digest.cwd)
-    places = "\n".join(filter(None, [digest.cwd, remote, *digest.places]))
-    search_index.label(db, number, digest.title, places, later)
+    remote = db.value("SELECT remote FROM folders WHERE path = ?", record.cwd)
+    places = "\n".join(filter(None, [record.cwd, remote, *record.places]))
+    search_index.label(db, number, record.title, places, later)

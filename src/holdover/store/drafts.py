@@ -14,7 +14,7 @@ from typing import Any
 from holdover import agents
 from holdover.agents.templates import Template
 from holdover.config import Config
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.store import copies, digests, events, members, recorded, search_index, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
@@ -44,7 +44,7 @@ class Draft:
     anchors: list[int]
     bookmarks: list[members.Bookmark]
     facts: dict[str, Any]
-    digest: digests.Digest
+    digest: digests.DigestRecord
 
 
 def order(indexer: Indexer, waiting: Waiting) -> Order | None:
@@ -66,7 +66,7 @@ def order(indexer: Indexer, waiting: Waiting) -> Order | None:
 def make(orders: list[Order]) -> list[Draft | None]:
     """Each step is taken for all the sessions before the next, which keeps the processor's caches warm."""
     works = [_Work(order) for order in orders]
-    for step in (_Work.read, _Work.fold, _Work.conclude, _Work.pack):
+    for step in (_Work.read, _Work.state, _Work.conclude, _Work.pack):
         for work in works:
             try:
                 if not work.failed:
@@ -80,7 +80,7 @@ class _Work:
     def __init__(self, order: Order) -> None:
         self.order = order
         self.agent = agents.load(order.agent)
-        self.ledger = Ledger(Fold(order.family[0].head.cwd))
+        self.ledger = Ledger(DigestState(order.family[0].head.cwd))
         self.ledger.templates = order.templates
         self.ledger.fence = Fence(order.config, shell_stays=self.agent.shell_stays)
         self.failed = False
@@ -93,7 +93,7 @@ class _Work:
             self.items.clear()
             raise Overflow
 
-    def fold(self) -> None:
+    def state(self) -> None:
         for item in self.items:
             self.ledger.add(*item)
         self.items.clear()

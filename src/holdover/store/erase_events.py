@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from holdover import digest
 from holdover.agents.base import Head
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.errors import StoreError
 from holdover.store import digests, events, memories, search_index, sessions
 from holdover.store.clean import scrub
@@ -58,10 +58,10 @@ def rewrite(
     version, last_at, facts = db.row("SELECT version, last_at, facts FROM digests WHERE session = ?", number)
     sessions.delete_events(db, number)
     cwd = stored.cwd and original(stored.cwd)
-    writer = Writer(db, number, Fold(cwd), 0, last_at, {row[1]: row[2] for row in rows})
+    writer = Writer(db, number, DigestState(cwd), 0, last_at, {row[1]: row[2] for row in rows})
     writer.fence = fence
     if not without:  # no event holds the time of a command's result
-        writer.fold.started, writer.fold.ended = stored.started, stored.ended
+        writer.state.started, writer.state.ended = stored.started, stored.ended
     for row in rows:
         writer.add(row[0], row[1], events.from_row(row[2:]))
     writer.flush()

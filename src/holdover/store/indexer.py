@@ -14,7 +14,7 @@ from holdover.agents.base import Agent, Env, Head
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.templates import Template
 from holdover.config import Config
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.model import SyncReport
 from holdover.store import (
     arrivals,
@@ -120,14 +120,16 @@ class Indexer:
         is_same = stored and (stored[2], stored[6]) == (version_of(agent), head.parent is not None)
         facts = json.loads(stored[4]) if stored else {}
         if is_same and facts.get("exclude", []) == self.config.exclude and members.can_go_on(agent, family):
-            writer = Writer(db, stored[0], Fold.load(zlib.decompress(stored[5])), stored[1], stored[3], {})
+            writer = Writer(
+                db, stored[0], DigestState.load(zlib.decompress(stored[5])), stored[1], stored[3], {}
+            )
             writer.fence = Fence(self.config, facts, shell_stays=agent.shell_stays)
             due = [member for member in due if member.pending]
         else:
             for member in due:
                 member.state = None
             number, last_at = (stored[0], stored[3]) if stored else (sessions.add(db, agent.name, session), 0)
-            writer = Writer(db, number, Fold(head.cwd), 0, last_at, {})
+            writer = Writer(db, number, DigestState(head.cwd), 0, last_at, {})
             writer.fence = Fence(self.config, shell_stays=agent.shell_stays)
             if stored:
                 if is_behind:

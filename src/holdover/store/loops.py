@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator
 
-from holdover.digest.gist import Gist
+from holdover.digest.model import Digest
 from holdover.errors import StoreError
 from holdover.model import Need
 from holdover.store import sessions
@@ -20,19 +20,19 @@ START = (float("inf"), 0)
 BATCH = 32
 
 
-def need_of(gist: Gist) -> Need | None:
+def need_of(digest: Digest) -> Need | None:
     """Any edit may be uncommitted: only git can tell."""
-    if gist.ending == "empty":
+    if digest.ending == "empty":
         return None
-    if gist.question or (gist.plan and gist.plan.status == "proposed"):
+    if digest.question or (digest.plan and digest.plan.status == "proposed"):
         return "question"
-    if gist.stop:
+    if digest.stop:
         return "cut_off"
-    if gist.failures:
+    if digest.failures:
         return "failing"
-    if gist.todos and gist.todos_stand:
+    if digest.todos and digest.todos_stand:
         return "cut_off"
-    return "uncommitted" if gist.claims.edits else None
+    return "uncommitted" if digest.claims.edits else None
 
 
 def note(db: Database, number: int, need: Need | None) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from holdover import digest, redact
 from holdover.agents.base import Head
 from holdover.config import Config
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.model import Event
 from holdover.store import digests, events, folders, sessions, sightings
 from holdover.store.clean import scrub
@@ -52,8 +52,8 @@ def write(db: Database, config: Config, recording: Recording, found: Iterable[Ev
         writer.fence = Fence(config, facts)
         before = writer.last_at
         facts = {"cwd": recording.cwd, "chat": recording.chat, **facts}
-        if facts["cwd"] and not writer.fold.work.cwd:
-            writer.fold.work.cwd = facts["cwd"]
+        if facts["cwd"] and not writer.state.work.cwd:
+            writer.state.work.cwd = facts["cwd"]
             sightings.refresh(db, facts["cwd"], None)
         # An excluded session gets its row all the same: its later events may not name the folder again.
         if not _is_excluded(db, config, {facts["cwd"], recording.cwd}):
@@ -120,14 +120,14 @@ def _open(db: Database, recording: Recording) -> tuple[Writer, dict[str, Any]]:
     )
     if row is None:
         number = sessions.add(db, recording.agent, recording.id)
-        fold = Fold(None)
-        fold.started = recording.time
-        return Writer(db, number, fold, 0, 0, {}), {}
+        state = DigestState(None)
+        state.started = recording.time
+        return Writer(db, number, state, 0, 0, {}), {}
     number, cwd, count, version, last_at, facts, folded = row
     if version.endswith(f".{digest.VERSION}"):
-        fold = Fold.load(zlib.decompress(folded))
+        state = DigestState.load(zlib.decompress(folded))
     else:
-        fold = Fold(cwd)
+        state = DigestState(cwd)
         for event in events.every(db, number):
-            fold.add(event)
-    return Writer(db, number, fold, count, last_at, {}), json.loads(facts) | ({"cwd": cwd} if cwd else {})
+            state.add(event)
+    return Writer(db, number, state, count, last_at, {}), json.loads(facts) | ({"cwd": cwd} if cwd else {})

@@ -7,9 +7,9 @@ import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
 
-from holdover import digest
 from holdover.agents import PACKAGES
-from holdover.digest.gist import Gist
+from holdover.digest import VERSION as DIGEST_VERSION
+from holdover.digest.model import Digest
 from holdover.errors import UnknownSessionError
 from holdover.model import Ending
 from holdover.store import events, search_index
@@ -152,26 +152,26 @@ def source_path(db: Database, stored: Stored) -> str | None:
     return next(filter(os.path.exists, paths), None)
 
 
-def gist(db: Database, stored: Stored) -> Gist:
+def digest(db: Database, stored: Stored) -> Digest:
     """That of a former project names no file of the one that has taken its folder."""
-    found = _gist(db, stored)
+    found = _digest(db, stored)
     if (root := former_root(stored.cwd or "")) and not os.path.isdir(root):
         found.relocate(original(root), root)
     return found
 
 
-def _gist(db: Database, stored: Stored) -> Gist:
+def _digest(db: Database, stored: Stored) -> Digest:
     version, facts, text = db.row("SELECT version, facts, gist FROM digests WHERE session = ?", stored.number)
-    if version.endswith(f".{digest.VERSION}"):
-        return Gist.load(text)
+    if version.endswith(f".{DIGEST_VERSION}"):
+        return Digest.load(text)
     # Written by another release, and not read again yet.
     from holdover.digest.conclude import conclude
-    from holdover.digest.fold import Fold
+    from holdover.digest.state import DigestState
 
-    fold = Fold(stored.cwd and original(stored.cwd))
+    state = DigestState(stored.cwd and original(stored.cwd))
     for event in events.every(db, stored.number):
-        fold.add(event)
-    return conclude(fold, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])
+        state.add(event)
+    return conclude(state, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])
 
 
 def successor(db: Database, stored: Stored) -> Stored | None:

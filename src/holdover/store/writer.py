@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from holdover.agents import prompts
 from holdover.agents.templates import Template
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.model import Event
 from holdover.redact.answers import redact_answer
 from holdover.store import events, search_index
@@ -58,8 +58,8 @@ class Overflow(Exception):
 class Ledger:
     """A new session's events, in memory. `count` is how many it has, and `last_at` the highest number."""
 
-    def __init__(self, fold: Fold) -> None:
-        self.fold = fold
+    def __init__(self, state: DigestState) -> None:
+        self.state = state
         self.count = self.last_at = 0
         self.anchors: list[int] = []  # keys by which a copy of this session would be recognised
         self.held: dict[int, Held] = {}  # by key
@@ -93,7 +93,7 @@ class Ledger:
         if event.amends:
             return event  # it fares as the event that it amends
         if undone:
-            self.opening_undone |= event.kind == "prompt" and not self.fold.prompts
+            self.opening_undone |= event.kind == "prompt" and not self.state.prompts
             event.data["undone"] = True
             return event if event.kind == "command" else None
         if event.kind == "prompt" and "command" not in event.data:
@@ -105,7 +105,7 @@ class Ledger:
     def _add(self, source: int, key: int, event: Event) -> None:
         if event.text:
             event.text = clean_text(event)
-        if event.kind == "prompt" and self.fold.secret_asked:
+        if event.kind == "prompt" and self.state.secret_asked:
             event.text = redact_answer(event.text)
             if "pasted" in event.data:
                 event.data["pasted"] = redact_answer(event.data["pasted"])
@@ -132,7 +132,7 @@ class Ledger:
         if event.kind == "summary" or (self.count <= 3 and event.kind in ("prompt", "plan")):
             self.anchors.append(key)
         self.held[key] = (self.count, source, event)
-        self.fold.add(event)
+        self.state.add(event)
         self._size += len(event.text) + _OVERHEAD
         if self._size > BUFFERED:
             self.flush()
@@ -173,7 +173,7 @@ class Ledger:
         if before != (event.text, event.data):
             if key not in self.held:
                 self._rewrite(found[0], Event(event.kind, "", event.time, *before), event)
-            self.fold.amend(event, amendment.time)
+            self.state.amend(event, amendment.time)
 
     def _rewrite(self, position: int, old: Event, new: Event) -> None:
         """For an event that `_find` has fetched from elsewhere."""
@@ -184,9 +184,15 @@ class Writer(Ledger):
     """A ledger that spills into the store. `numbers` are those that keys had, if it is read again."""
 
     def __init__(
-        self, db: Database, session: int, fold: Fold, count: int, last_at: int, numbers: dict[int, int]
+        self,
+        db: Database,
+        session: int,
+        state: DigestState,
+        count: int,
+        last_at: int,
+        numbers: dict[int, int],
     ) -> None:
-        super().__init__(fold)
+        super().__init__(state)
         self.db = db
         self.session = session
         self.count = count

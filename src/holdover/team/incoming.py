@@ -6,7 +6,7 @@ from holdover import digest, redact
 from holdover.agents.base import Head
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.config import Config
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event, Transfer
 from holdover.store import arrivals, dating, digests, loops, memories, recorded, sessions
@@ -81,8 +81,8 @@ class Incoming:
         erased = [(number, portable.key_number(key)) for key in new.erased]
         db.run_many("INSERT OR IGNORE INTO erased_events VALUES (?, ?)", erased)
         cwd = folder.path if folder else None
-        writer = Writer(db, number, Fold(cwd), 0, new.last_at, {})
-        writer.fold.started, writer.fold.ended = new.started, new.ended
+        writer = Writer(db, number, DigestState(cwd), 0, new.last_at, {})
+        writer.state.started, writer.state.ended = new.started, new.ended
         writer.fence = None if new.owner else Fence(self.config)
         for event in found:
             key = portable.key_number(event.key)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import islice
 
-from holdover.digest.gist import Gist
+from holdover.digest.model import Digest
 from holdover.find.search import vocabulary as known
 from holdover.find.search.field import Field
 from holdover.find.search.query import Query
@@ -24,9 +24,9 @@ SOON = 7 * 86400  # later than this, editing the same files is most likely other
 LOOKED_AT_LATER = 3
 
 
-def related(field: Field, stored: Stored, gist: Gist) -> tuple[Ranking, list[Match]]:
+def related(field: Field, stored: Stored, digest: Digest) -> tuple[Ranking, list[Match]]:
     """`field` holds the other sessions. Each match shares two concepts with this one, if it has several."""
-    holding = _concepts(field, stored, gist) if field.sizes else {}
+    holding = _concepts(field, stored, digest) if field.sizes else {}
     ranking = Ranking(field, Query(dict.fromkeys(holding, 1.0)), holding)
     having = [{row >> SESSION_SHIFT for row in rows} for rows in holding.values()]
     least = 2 if len(having) > 2 else 1
@@ -34,11 +34,11 @@ def related(field: Field, stored: Stored, gist: Gist) -> tuple[Ranking, list[Mat
     return ranking, [match for match in matches if match.words >= WITHIN * matches[0].words]
 
 
-def _concepts(field: Field, stored: Stored, gist: Gist) -> dict[str, list[int]]:
+def _concepts(field: Field, stored: Stored, digest: Digest) -> dict[str, list[int]]:
     """The words that the session uses much and the store little, with the other sessions' passages."""
     limit = max(3 * COMMON, field.db.value("SELECT sum(passages) FROM search_labels") // COMMON)
     found = []
-    for word in _words(stored, gist)[:TRIED]:
+    for word in _words(stored, digest)[:TRIED]:
         rows = search_index.holding(field.db, word, limit=limit)
         own = bisect_left(rows, first_row(stored.number + 1)) - bisect_left(rows, first_row(stored.number))
         if own < len(rows) < limit:
@@ -48,22 +48,22 @@ def _concepts(field: Field, stored: Stored, gist: Gist) -> dict[str, list[int]]:
     return dict(islice(((word, rows) for word, rows in visible if rows), CONCEPTS))
 
 
-def _words(stored: Stored, gist: Gist) -> list[str]:
+def _words(stored: Stored, digest: Digest) -> list[str]:
     """From its title, then the names of the files that it edited, then what it was asked."""
-    names = [path.replace("\\", "/").rpartition("/")[2].partition(".")[0] for path in gist.edited[:FILES]]
-    asked = [exchange.request.line(200).text for exchange in gist.exchanges[-1:] if exchange.request]
+    names = [path.replace("\\", "/").rpartition("/")[2].partition(".")[0] for path in digest.edited[:FILES]]
+    asked = [exchange.request.line(200).text for exchange in digest.exchanges[-1:] if exchange.request]
     words = (parts(token)[0] for token in tokens(" ".join([stored.title, *names, *asked])))
     dull = (known.STOP, known.FRAME, known.GENERIC, known.POINTING)
     return [w for w in dict.fromkeys(words) if len(w) > 1 and not any(w in group for group in dull)]
 
 
-def carried_on(field: Field, stored: Stored, gist: Gist, matches: list[Match]) -> Stored | None:
+def carried_on(field: Field, stored: Stored, digest: Digest, matches: list[Match]) -> Stored | None:
     """A later session on the same concepts that edited most of the same files, with no link to this one."""
     if sessions.successor(field.db, stored):
         return None  # the brief names that one already
-    ours = {edit.path for edit in gist.claims.edits}
+    ours = {edit.path for edit in digest.claims.edits}
     later = [m.number for m in matches if ours and 0 <= field.times[m.number][0] - stored.ended < SOON]
     for other in map(field.stored, later[:LOOKED_AT_LATER]):
-        if 2 * len(ours & {edit.path for edit in sessions.gist(field.db, other).claims.edits}) > len(ours):
+        if 2 * len(ours & {edit.path for edit in sessions.digest(field.db, other).claims.edits}) > len(ours):
             return other
     return None

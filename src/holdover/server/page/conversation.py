@@ -51,14 +51,14 @@ def session(visit: Visit) -> str:
     composer = Composer(
         visit.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), Options()
     )
-    case = composer.case(Choice("found", stored), stored)
+    inputs = composer.inputs(Choice("found", stored), stored)
     with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
         loop = every.of(stored)
     one_day = clock(stored.started, "%x") == clock(stored.ended, "%x")
     return visit.render(
         "session.html",
-        case=case,
-        step=steps.next_step(case),
+        inputs=inputs,
+        step=steps.next_step(inputs),
         loop=loop,
         dismissed=loops.filed(db, stored)[0] == "dismissed",
         picture=pictures.timeline(db, stored) if stored.events else None,

@@ -9,7 +9,7 @@ from typing import Any
 from holdover import digest, redact
 from holdover.agents.base import Head
 from holdover.agents.jsonl import MISSHAPEN
-from holdover.digest.fold import Fold
+from holdover.digest.state import DigestState
 from holdover.store import digests, events, memories, search_index, sessions, sightings
 from holdover.store.database import Database
 from holdover.store.repair import salvage
@@ -56,16 +56,16 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
     """Returns how many events it has."""
     number = stored.number
     facts, last_at = _facts(old, stored)
-    writer = Writer(db, number, Fold(facts.get("cwd") or stored.cwd), 0, 0, {})
-    writer.fold.started = stored.started
+    writer = Writer(db, number, DigestState(facts.get("cwd") or stored.cwd), 0, 0, {})
+    writer.state.started = stored.started
     for key, source, *row in _events(db, old, stored):
         event = events.from_row(row)
         writer.count, writer.last_at = writer.count + 1, max(writer.last_at, event.at)
         row_id = number * events.SPAN + writer.count
         db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row_id, row[0], key, source, *row[1:])
         search_index.add(db, number, search_index.rows_of([(writer.count, event)]))
-        writer.fold.add(event)
-    writer.fold.ended = stored.ended or writer.fold.ended
+        writer.state.add(event)
+    writer.state.ended = stored.ended or writer.state.ended
     writer.last_at = max(writer.last_at, last_at) if writer.count else 0
     head = Head(stored.id, stored.cwd, stored.ended, "" if stored.subagent else None, stored.headless)
     # No reader has version 0, so a session that has a transcript is read again from its start.

@@ -16,7 +16,7 @@ MOST_TURNS = 30
 FIRST_TURNS, LAST_TURNS = 6, 10
 
 
-class Fold:
+class DigestState:
     """Every attribute but `work` is a JSON value. Long texts are referred to by their event's number.
 
     A turn holds: `at` (its request, or None), `sort`, `mid_turn`, `after` (the reply before it), `reply`
@@ -54,11 +54,11 @@ class Fold:
         return json.dumps({**vars(self), "work": vars(self.work)}, separators=(",", ":")).encode()
 
     @classmethod
-    def load(cls, dumped: bytes) -> Fold:
-        fold, state = cls(None), json.loads(dumped)
-        vars(fold.work).update(state.pop("work"))
-        vars(fold).update(state)
-        return fold
+    def load(cls, dumped: bytes) -> DigestState:
+        state, saved = cls(None), json.loads(dumped)
+        vars(state.work).update(saved.pop("work"))
+        vars(state).update(saved)
+        return state
 
     def add(self, event: Event) -> None:
         if event.data.get("undone"):

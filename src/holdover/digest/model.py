@@ -101,7 +101,7 @@ class Plan:
 
 
 @dataclass
-class Gist:
+class Digest:
     """`exchanges` are in order: the first is the session's goal, the last its latest request."""
 
     title: str
@@ -157,13 +157,13 @@ class Gist:
         return json.dumps(self, default=_pack, ensure_ascii=False, separators=(",", ":"))
 
     @staticmethod
-    def load(text: str) -> Gist:
-        gist: Gist = json.loads(text, object_hook=_unpack)
-        return gist
+    def load(text: str) -> Digest:
+        digest: Digest = json.loads(text, object_hook=_unpack)
+        return digest
 
 
 _RECORDS = (
-    Gist,
+    Digest,
     Quote,
     Exchange,
     Stop,
