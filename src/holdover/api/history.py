@@ -12,7 +12,8 @@ from holdover.api.open_loops import list_loops
 from holdover.errors import HoldoverError, StoreError, UnknownSessionError, UsageError
 from holdover.find import present, recent
 from holdover.find.present import Presenter
-from holdover.keep import review, shelf
+from holdover.keep import review
+from holdover.keep.scope import drawn_from
 from holdover.keep.skills import upkeep
 from holdover.model import Forgotten, Problem, Session, SyncReport, Transcript
 from holdover.store import backlog, events, folders, forget, sessions
@@ -145,7 +146,7 @@ def forget_sessions(
     chosen = forget.with_bare_copies(db, chosen)
     presenter = Presenter(db, context.env)
     listed = [presenter.session(stored) for stored in chosen]
-    drawn = shelf.drawn_from(db, chosen)
+    drawn = drawn_from(db, chosen)
     if chosen and not dry_run:
         forget.erase(db, chosen, with_memories=memories)
         pass_on_forgetting(context)

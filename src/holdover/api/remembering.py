@@ -12,7 +12,7 @@ from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
 from holdover.keep import boundary, due, editing, notice, review
 from holdover.keep.doubts import Doubts
-from holdover.keep.shelf import Shelf, present
+from holdover.keep.scope import MemoryScope, present
 from holdover.keep.skills import upkeep
 from holdover.model import Kept, Memory, MemoryChange
 from holdover.store import folders, memories, sessions
@@ -40,9 +40,9 @@ def keep_due(context: Context) -> None:
 def notice_text(context: Context, session: str | None = None, *, cwd: Path | None = None) -> str:
     db = context.db
     stored = _session_to_keep(context, session, cwd) if session else caller_of(context)
-    shelf = Shelf.of_session(db, context.config, stored) if stored else shelf_of(context, cwd, None)
+    scope = MemoryScope.of_session(db, context.config, stored) if stored else scope_of(context, cwd, None)
     known, proposed = (
-        [present(db, row) for row in shelf.rows(f"state = '{state}'")] for state in ("active", "proposed")
+        [present(db, row) for row in scope.rows(f"state = '{state}'")] for state in ("active", "proposed")
     )
     return notice.text(known, proposed, stored)
 
@@ -56,10 +56,10 @@ def list_memories(
         hidden, may_see = folders.excluded(db, context.config), context.may_see()
         rows = memories.where(db, NOT_ERASED)
         return [present(db, row) for row in rows if row.project not in hidden and may_see(row.chat)]
-    shelf = shelf_of(context, cwd, caller_of(context))
+    scope = scope_of(context, cwd, caller_of(context))
     if state != "active":
-        return [present(db, row) for row in shelf.rows(NOT_ERASED) if row.state == state]
-    return Doubts(shelf).presented()
+        return [present(db, row) for row in scope.rows(NOT_ERASED) if row.state == state]
+    return Doubts(scope).presented()
 
 
 def remember(
@@ -76,11 +76,11 @@ def remember(
     db = context.db
     source = context.session(session) if session else caller_of(context)
     if source and session and cwd is None:
-        shelf = Shelf.of_session(db, context.config, source)
+        scope = MemoryScope.of_session(db, context.config, source)
     else:
-        shelf = shelf_of(context, cwd, source)
+        scope = scope_of(context, cwd, source)
     with db.writing(durably=True):
-        row = editing.add(shelf, text, kind, is_global=is_global, source=source, replaces=replaces)
+        row = editing.add(scope, text, kind, is_global=is_global, source=source, replaces=replaces)
         if pin:
             editing.pin(db, row)
     return present(db, row)
@@ -168,9 +168,9 @@ def _session_to_keep(context: Context, session: str | None, cwd: Path | None) ->
     return None if tier in (THEIRS, ABOVE) else latest
 
 
-def shelf_of(context: Context, cwd: Path | None, caller: Stored | None) -> Shelf:
+def scope_of(context: Context, cwd: Path | None, caller: Stored | None) -> MemoryScope:
     chat = (caller and caller.chat) or context.viewer().chat
-    return Shelf(context.db, context.config, context.project(cwd), chat)
+    return MemoryScope(context.db, context.config, context.project(cwd), chat)
 
 
 def caller_of(context: Context) -> Stored | None:

@@ -9,7 +9,7 @@ from functools import cache
 
 from holdover.api.context import Context, Path
 from holdover.api.history import pass_on_forgetting
-from holdover.api.remembering import caller_of, list_memories, shelf_of
+from holdover.api.remembering import caller_of, list_memories, scope_of
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.keep.exchange import transfer
 from holdover.keep.skills import upkeep
@@ -25,10 +25,10 @@ def list_skills(context: Context, cwd: Path | None = None, *, all: bool = False)
     may_see = context.may_see()
     rows = [row for row in rows if may_see(row.chat)]
     if context.viewer().is_owner and not all:
-        shelf = shelf_of(context, cwd, caller)
-        here = (None, shelf.project.root)
-        rows = [row for row in rows if row.project not in shelf.project.displaced]
-        rows = [row for row in rows if collection.belongs(row, shelf) or collection.project(row) in here]
+        scope = scope_of(context, cwd, caller)
+        here = (None, scope.project.root)
+        rows = [row for row in rows if row.project not in scope.project.displaced]
+        rows = [row for row in rows if collection.belongs(row, scope) or collection.project(row) in here]
     return [collection.present(row) for row in rows]
 
 
@@ -47,12 +47,12 @@ def add_skill(
     is_global: bool = False,
 ) -> Skill:
     collection, caller = collection_of(context), caller_of(context)
-    shelf = None if is_global else shelf_of(context, cwd, caller)
-    if shelf and context.config.excludes(shelf.project.asked, shelf.project.real, shelf.project.root):
-        raise HoldoverError(f"{shelf.project.root} is excluded in the configuration; nothing was saved")
-    if is_global and not context.config.is_owner(shelf_of(context, cwd, caller).chat):
+    scope = None if is_global else scope_of(context, cwd, caller)
+    if scope and context.config.excludes(scope.project.asked, scope.project.real, scope.project.root):
+        raise HoldoverError(f"{scope.project.root} is excluded in the configuration; nothing was saved")
+    if is_global and not context.config.is_owner(scope_of(context, cwd, caller).chat):
         raise UsageError("a chat's skills stay in that chat, so this one cannot be global")
-    return collection.present(collection.add(name, description, body, shelf, caller))
+    return collection.present(collection.add(name, description, body, scope, caller))
 
 
 def edit_skill(context: Context, name: str, text: str, *, expected: str | None = None) -> Skill:
@@ -78,7 +78,7 @@ def approve_skill(
     row = _skill(context, name)
     # The project was renamed, or it was a worktree that has been removed.
     if row.project and not os.path.isdir(row.project):
-        here = shelf_of(context, cwd, None)
+        here = scope_of(context, cwd, None)
         project = here.project
         if cwd and not os.path.isdir(project.real):
             raise UsageError(f"{project.asked} is not a folder")
@@ -131,9 +131,9 @@ def import_memories(
     else:
         raise UsageError("name either a Markdown file to import, or an agent with --agent")
     caller = caller_of(context)
-    shelf_at = cache(lambda project: shelf_of(context, project or cwd, caller))
+    scope_at = cache(lambda project: scope_of(context, project or cwd, caller))
     with context.db.writing(durably=True):
-        done = transfer.take(entries, shelf_at, is_global=is_global or bool(agent and cwd is None))
+        done = transfer.take(entries, scope_at, is_global=is_global or bool(agent and cwd is None))
     return replace(done, paths=paths)
 
 

@@ -9,7 +9,7 @@ from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
-from holdover.keep.shelf import BY_NAME
+from holdover.keep.scope import BY_NAME
 from holdover.model import Memory
 from holdover.store.clean import scrub
 

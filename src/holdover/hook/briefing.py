@@ -36,7 +36,7 @@ from holdover.hook.clock import (
 )
 from holdover.keep import due, review
 from holdover.keep.recall import Recalled
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.store import arrivals, backlog, memories, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import LOCKED, Database, explain, obstacle
@@ -80,7 +80,7 @@ class Briefing:
             wanted = target.of(self.agent, self.moment, self.project, self.config)
             choice, told = self._choose(wanted), None
             # The memories are the store's, also when the session was read aside, and they are read lazily.
-            recalled = Recalled(Shelf(store, self.config, self.project, self.moment.chat))
+            recalled = Recalled(MemoryScope(store, self.config, self.project, self.moment.chat))
             if choice and choice.session:
                 told = for_agent.with_gaps(self._tell(choice, choice.session), self._gaps)
                 recalled.check_session(self.db, choice.session)

@@ -10,7 +10,7 @@ from holdover.keep import rules, sources
 from holdover.keep.judge import judge
 from holdover.keep.keeper import Keeper
 from holdover.keep.records import Finding
-from holdover.keep.shelf import Shelf, present
+from holdover.keep.scope import MemoryScope, present
 from holdover.keep.skills import drafts
 from holdover.model import Kept
 from holdover.store import memories
@@ -20,21 +20,21 @@ from holdover.store.sessions import Stored
 
 def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> Kept:
     """The rules' result is stored first, so that a slow model holds nothing up. It is asked at most once."""
-    shelf = Shelf.of_session(db, config, stored)
+    scope = MemoryScope.of_session(db, config, stored)
     last, (ruled, judged) = memories.last_event(db, stored), memories.progress(db, stored)
     is_users = sources.is_users(db, stored)
     changed: dict[str, memories.Row] = {}
 
     def store(by_rules: list[Finding], by_model: list[Finding] | None) -> Kept:
         with db.writing():
-            keeper = Keeper(shelf, env, stored, changed)
+            keeper = Keeper(scope, env, stored, changed)
             for finding in by_rules:
                 keeper.take(finding if is_users else _powerless(finding))
             for finding in by_model or ():
                 keeper.take(finding if is_users else _powerless(finding), reworded=True)
             memories.set_progress(db, stored, last, judged if by_model is None else last)
             if any(row.state == "active" for row in changed.values()):
-                _hear_later_sessions(shelf, env, stored, changed)
+                _hear_later_sessions(scope, env, stored, changed)
             result = _result(db, list(changed.values()))
             if dry_run:
                 db.run("ROLLBACK")
@@ -46,7 +46,7 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
     if not dry_run:
         store(found, None)
     skills = drafts.draft(db, config, env, stored, dry_run=dry_run)
-    known = [present(db, row) for row in shelf.rows()]
+    known = [present(db, row) for row in scope.rows()]
     unjudged = sources.between(db, stored.number, judged, last)
     by_model = judge(config, env, stored, unjudged, known) if judged < last else None
     return replace(store(found if dry_run else [], by_model), skills=skills)
@@ -57,11 +57,13 @@ def _powerless(finding: Finding) -> Finding:
     return replace(finding, sure=False, own=False, is_global=False)
 
 
-def _hear_later_sessions(shelf: Shelf, env: Env, stored: Stored, changed: dict[str, memories.Row]) -> None:
+def _hear_later_sessions(
+    scope: MemoryScope, env: Env, stored: Stored, changed: dict[str, memories.Row]
+) -> None:
     """When they were kept, the memories that their remarks may change were not there yet."""
-    for later in sources.sessions_since(shelf, stored.ended, kept=True):
-        keeper = Keeper(shelf, env, later, changed)
-        for finding in rules.findings(sources.prompts(shelf.db, later.number, 0)):
+    for later in sources.sessions_since(scope, stored.ended, kept=True):
+        keeper = Keeper(scope, env, later, changed)
+        for finding in rules.findings(sources.prompts(scope.db, later.number, 0)):
             if finding.remark:
                 keeper.take(finding)
 

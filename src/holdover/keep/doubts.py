@@ -8,7 +8,7 @@ from functools import cached_property
 from holdover.keep import changes, review, sources
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.shelf import Shelf, present
+from holdover.keep.scope import MemoryScope, present
 from holdover.model import Event, Memory
 from holdover.store import memories
 from holdover.store.database import Database
@@ -20,13 +20,13 @@ LONGEST_PROMPT = 4000
 
 
 class Doubts:
-    """`active` are the shelf's memories in force, the latest first."""
+    """`active` are the scope's memories in force, the latest first."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
-        self.db = shelf.db
+    def __init__(self, scope: MemoryScope) -> None:
+        self.scope = scope
+        self.db = scope.db
         review.catch_up(self.db)
-        self.active = shelf.rows()
+        self.active = scope.rows()
         self._confirmed = memories.confirmed(self.db)
 
     def on(self, row: Row) -> list[Row]:
@@ -59,10 +59,10 @@ class Doubts:
     def known(self) -> Known:
         """The memories, the proposals that bear on one, and such words in sessions that are not yet kept."""
         doubting = memories.doubting(self.db)
-        rows = self.active + [row for row in self.shelf.rows("state = 'proposed'") if row.id in doubting]
+        rows = self.active + [row for row in self.scope.rows("state = 'proposed'") if row.id in doubting]
         known = Known(self.db, sorted(rows, key=lambda row: -row.stated))
         oldest = min((row.stated for row in self.active), default=None)
-        for stored in sources.sessions_since(self.shelf, oldest, kept=False) if oldest is not None else ():
+        for stored in sources.sessions_since(self.scope, oldest, kept=False) if oldest is not None else ():
             prompts = sources.prompts(self.db, stored.number, memories.progress(self.db, stored)[0])
             for row in self._not_yet_kept(stored, prompts, known):
                 known.add(row)
@@ -73,7 +73,7 @@ class Doubts:
         saved = self.db.value(
             "SELECT ended FROM sessions WHERE id = ? AND agent = ?", stored.id, stored.agent
         )
-        if sources.is_users(aside, stored) and self.shelf.scope.sees(stored.chat):
+        if sources.is_users(aside, stored) and self.scope.viewer.sees(stored.chat):
             prompts = [each for each in sources.prompts(aside, stored.number, 0) if each.time > (saved or 0)]
             for row in self._not_yet_kept(stored, prompts, self.known):
                 self.known.add(row)

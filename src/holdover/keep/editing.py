@@ -11,7 +11,7 @@ from holdover.keep import changes
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import KINDS, MAX_TEXT, MOST_BYTES
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.redact import redact
 from holdover.store import memories
 from holdover.store.database import Database
@@ -48,7 +48,7 @@ def supersede(db: Database, old: Row, new: Row) -> Row:
 
 
 def add(
-    shelf: Shelf,
+    scope: MemoryScope,
     text: str,
     kind: str,
     *,
@@ -59,18 +59,18 @@ def add(
 ) -> Row:
     """What was asked for is stored, unless the same words are there. It supersedes what it reverses.
 
-    A caller that adds many passes what is `known` on the shelf, which is kept up to date.
+    A caller that adds many passes what is `known` in the scope, which is kept up to date.
     """
-    db, project = shelf.db, shelf.project
-    if is_global and not shelf.scope.is_owner:
+    db, project = scope.db, scope.project
+    if is_global and not scope.viewer.is_owner:
         raise UsageError("a chat's memories stay in that chat, so this one cannot be global")
-    if not is_global and shelf.config.excludes(project.asked, project.real, project.root):
+    if not is_global and scope.config.excludes(project.asked, project.real, project.root):
         raise HoldoverError(f"{project.root} is excluded in the configuration; nothing was saved")
-    chat = None if is_global else shelf.chat
+    chat = None if is_global else scope.chat
     row = Row(memories.new_id(), cleaned(text), checked_kind(kind), "active", None, chat, time.time())
     if source:
         row.agent, row.session = source.agent, source.id
-    known = known or Known(db, shelf.rows(LIVE))
+    known = known or Known(db, scope.rows(LIVE))
     meaning = known.meaning(row.text)
     peers = [peer for peer in known.near(meaning) if (peer.project is None) == is_global]
     beaten = [peer for peer in peers if _gives_way(db, peer, known.meaning(peer.text), meaning)]
@@ -85,7 +85,7 @@ def add(
     elif twin:
         row = accept(db, twin)
     else:
-        row.project = None if is_global else shelf.settle()
+        row.project = None if is_global else scope.settle()
         row.replaces = beaten[0].id if beaten else None
         save(db, row, "added")
     known.note(row)

@@ -13,7 +13,7 @@ from holdover.keep import changes, editing
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.store import events, memories, withdrawing
 from holdover.store.memories import ERASED, Row
 from holdover.store.sessions import Stored
@@ -24,9 +24,9 @@ LONGEST_FILE = 200_000
 class Keeper:
     """It reads what is known once, so it lasts for one transaction. `changed` collects what it has done."""
 
-    def __init__(self, shelf: Shelf, env: Env, stored: Stored, changed: dict[str, Row]) -> None:
-        self.shelf = shelf
-        self.db = shelf.db
+    def __init__(self, scope: MemoryScope, env: Env, stored: Stored, changed: dict[str, Row]) -> None:
+        self.scope = scope
+        self.db = scope.db
         self.env = env
         self.stored = stored
         self._changed = changed
@@ -72,7 +72,7 @@ class Keeper:
             rivals.sort(key=lambda row: (row != named, row not in beaten, self._distance(meaning, row)))
             replaced = beaten if finding.sure else rivals
             new.replaces = next((row.id for row in replaced if row.state == "active"), None)
-            new.project = new.project and self.shelf.settle()
+            new.project = new.project and self.scope.settle()
             self._save(new, "saved" if finding.sure else "proposed", None if finding.sure else doubt)
         for old in beaten:
             if new.state == "active" or old.state == "proposed":
@@ -83,13 +83,13 @@ class Keeper:
         evidence = events.around(self.db, stored.number, finding.at)
         if not evidence or evidence[0].data.get("undone"):  # it has just been forgotten, or rewound
             return None
-        is_global = finding.is_global and self.shelf.scope.is_owner
+        is_global = finding.is_global and self.scope.viewer.is_owner
         return Row(
             id=memories.new_id(),
             text=editing.cleaned(finding.text),
             kind=finding.kind,
             state="active" if finding.sure else "proposed",
-            project=None if is_global else self.shelf.project.root,
+            project=None if is_global else self.scope.project.root,
             chat=None if is_global else stored.chat,
             # A clock that was ahead must not put a memory beyond correction.
             stated=min(evidence[0].time or stored.ended, stored.ended, time.time()),
@@ -103,7 +103,7 @@ class Keeper:
         for row in self._known.from_event(said):
             if row.state == "active" and memories.is_untouched(self.db, row.id):
                 self._changed[row.id] = withdrawing.take_back(self.db, row, "proposed")
-        self._known = Known(self.db, self.shelf.rows("1"))
+        self._known = Known(self.db, self.scope.rows("1"))
 
     def _restate(self, row: Row, new: Row, doubt: str | None) -> Row:
         again = replace(row, stated=max(row.stated, new.stated))
@@ -150,12 +150,12 @@ class Keeper:
 
     @cached_property
     def _known(self) -> Known:
-        return Known(self.db, self.shelf.rows("1"))
+        return Known(self.db, self.scope.rows("1"))
 
     @cached_property
     def _written(self) -> list[Meaning]:
         """What the agents' own memory files say, by sentence and by line."""
-        project, found = self.shelf.project, set()
+        project, found = self.scope.project, set()
         for path in memory_files.paths(self.env, project.root, project.real):
             try:
                 with open(path, encoding="utf-8", errors="replace") as file:

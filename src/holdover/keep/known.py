@@ -1,4 +1,4 @@
-"""The memories of a shelf, looked up by their words, so that none is compared with all the others."""
+"""The memories of a scope, looked up by their words, so that none is compared with all the others."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from holdover.find.project import Project
 from holdover.keep.doubts import Doubts
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.keep.records import MOST_BYTES
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.model import Brief
 from holdover.store import memories, sessions
 from holdover.store.database import Database
@@ -31,11 +31,11 @@ LOCK_FILES = (
 
 
 class Recalled:
-    """The memories that apply on a shelf. Only the user's own later words are told against one."""
+    """The memories that apply in a scope. Only the user's own later words are told against one."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
-        self.doubts = Doubts(shelf)
+    def __init__(self, scope: MemoryScope) -> None:
+        self.scope = scope
+        self.doubts = Doubts(scope)
         self.notes: list[str] = []
         self._work: set[str] = set()
         self._told = 0
@@ -44,7 +44,7 @@ class Recalled:
         """Put first what bears on the work of this session."""
         if not self.doubts.active:
             return
-        if db is not self.shelf.db:
+        if db is not self.scope.db:
             self.doubts.add_unsaved(db, stored)
         digest = sessions.digest(db, stored)
         quotes = [
@@ -96,7 +96,7 @@ class Recalled:
 
     def _ranked(self) -> list[tuple[bool, memories.Row]]:
         """Each with whether it is pinned. Among equals, the latest comes first."""
-        pinned = memories.pinned(self.shelf.db)
+        pinned = memories.pinned(self.scope.db)
 
         def rank(row: memories.Row) -> tuple[bool, bool, float, bool]:
             shared = self.doubts.known.meaning(row.text).topics & self._work
@@ -113,8 +113,8 @@ class Recalled:
 
     def _against_files(self, row: memories.Row) -> list[str]:
         """An agent may have made or removed these files, so they are told and decide nothing."""
-        meaning, root = self.doubts.known.meaning(row.text), self.shelf.project.root
-        if self.shelf.chat:
+        meaning, root = self.doubts.known.meaning(row.text), self.scope.project.root
+        if self.scope.chat:
             return []
         notes = []
         for family in LOCK_FILES:
@@ -126,7 +126,7 @@ class Recalled:
             if there and wanted.isdisjoint(tools) and (wanted or refused & tools):
                 notes.append(f"A memory disagrees with the project's {there[0]}.")
         if row.project and row.kind in ("fact", "environment") and os.path.isdir(root):
-            home = self.shelf.config.places.user_home
+            home = self.scope.config.places.user_home
             for path in _paths(row.text, meaning):
                 if not os.path.lexists(
                     home + path[1:] if path.startswith("~/") else os.path.join(root, path)
@@ -145,7 +145,7 @@ def complete(
     brief: Brief,
 ) -> Row | None:
     """Add the memories to a brief's fields, and return their section of its text."""
-    recalled = Recalled(Shelf(db, config, project, (stored and stored.chat) or chat))
+    recalled = Recalled(MemoryScope(db, config, project, (stored and stored.chat) or chat))
     if stored and brief.outcome == "found":
         recalled.check_session(db, stored)
     section = recalled.section(most)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from holdover.find.choose import Scope
 from holdover.find.project import BESIDE, HERE
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.model import Event
 from holdover.store import arrivals, events
 from holdover.store.database import Database
@@ -24,17 +24,17 @@ def is_users(db: Database, stored: Stored) -> bool:
     return not (stored.headless or stored.subagent or (arrival and arrival.owner))
 
 
-def sessions_since(shelf: Shelf, moment: float, *, kept: bool) -> list[Stored]:
+def sessions_since(scope: MemoryScope, moment: float, *, kept: bool) -> list[Stored]:
     """The user's latest sessions in this place that ended after `moment`: those `kept`, or the others."""
     typed = f"NOT headless AND NOT subagent AND {arrivals.OWN}"
     condition = f"ended > ? AND {typed} AND {_KEPT} = ?"
 
-    def latest(scope: Scope, places: list[str] | None) -> Iterator[Stored]:
-        return scope.newest(shelf.db, shelf.project, places, condition, moment, kept, limit=MOST_SESSIONS)
+    def latest(viewer: Scope, places: list[str] | None) -> Iterator[Stored]:
+        return viewer.newest(scope.db, scope.project, places, condition, moment, kept, limit=MOST_SESSIONS)
 
-    found = list(latest(shelf.scope, shelf.project.folders(HERE, BESIDE)))
-    if shelf.chat:  # its own sessions count in any folder
-        found += [stored for stored in latest(Scope(chat=shelf.chat), None) if stored not in found]
+    found = list(latest(scope.viewer, scope.project.folders(HERE, BESIDE)))
+    if scope.chat:  # its own sessions count in any folder
+        found += [stored for stored in latest(Scope(chat=scope.chat), None) if stored not in found]
     return sorted(found, key=lambda stored: stored.ended, reverse=True)[:MOST_SESSIONS]
 
 

@@ -15,7 +15,7 @@ from holdover.keep.exchange import markdown
 from holdover.keep.exchange.markdown import Entry
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.shelf import Shelf, present
+from holdover.keep.scope import MemoryScope, present
 from holdover.model import Exchanged, Memory, Skipped
 from holdover.redact import redact
 from holdover.system.atomic import write_atomically
@@ -87,20 +87,22 @@ def _parsed(text: str) -> Entry:
     return Entry(named[2], project=named[1]) if named else Entry(text)
 
 
-def take(entries: list[Entry], shelf_at: Callable[[str | None], Shelf], *, is_global: bool) -> Exchanged:
+def take(
+    entries: list[Entry], scope_at: Callable[[str | None], MemoryScope], *, is_global: bool
+) -> Exchanged:
     """A file does not say when a thing was true, so it never outranks a memory. Call it in a transaction."""
     if len(entries) > MAX_ENTRIES:
         raise UsageError(
             f"at most {MAX_ENTRIES} memories are imported at once, and here are {len(entries):,}"
         )
     done = Exchanged()
-    shelves: dict[str | None, tuple[Shelf, Known]] = {}
+    scopes: dict[str | None, tuple[MemoryScope, Known]] = {}
     for entry in entries:
         everywhere = not entry.project and (is_global or entry.is_global)
-        if entry.project not in shelves:
-            shelf = shelf_at(entry.project)
-            shelves[entry.project] = shelf, Known(shelf.db, shelf.rows("1"))
-        shelf, known = shelves[entry.project]
+        if entry.project not in scopes:
+            scope = scope_at(entry.project)
+            scopes[entry.project] = scope, Known(scope.db, scope.rows("1"))
+        scope, known = scopes[entry.project]
         try:
             meaning = known.meaning(editing.cleaned(entry.text))
             near = [row for row in known.near(meaning) if not (everywhere and row.project)]
@@ -116,11 +118,11 @@ def take(entries: list[Entry], shelf_at: Callable[[str | None], Shelf], *, is_gl
                 raise HoldoverError(f"it disagrees with the memory “{other.text}”")
             else:
                 row = editing.add(
-                    shelf, entry.text, entry.kind, is_global=everywhere, source=None, known=known
+                    scope, entry.text, entry.kind, is_global=everywhere, source=None, known=known
                 )
                 if entry.pinned:
-                    editing.pin(shelf.db, row)
-                done.memories.append(present(shelf.db, row))
+                    editing.pin(scope.db, row)
+                done.memories.append(present(scope.db, row))
         except HoldoverError as error:
             done.skipped.append(Skipped(redact(entry.text[:4000])[:200], str(error)))
     return done

@@ -14,7 +14,7 @@ from holdover.agents.base import Env
 from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError
 from holdover.find.present import iso
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.keep.skills import document, files
 from holdover.keep.skills.moves import Moves
 from holdover.model import MemorySource, Skill, SkillVersion
@@ -39,10 +39,10 @@ class Collection:
             raise NotFoundError(f"no skill is named {name[:80]!r}; `holdover skill list --all` lists them")
         return row
 
-    def belongs(self, row: Row, shelf: Shelf) -> bool:
+    def belongs(self, row: Row, scope: MemoryScope) -> bool:
         """Whether a skill is this project's, in any of its checkouts."""
         folder = folders.get(self.db, row.project)
-        return shelf.applies(folder) if folder else row.project == shelf.project.root
+        return scope.applies(folder) if folder else row.project == scope.project.root
 
     def current(self, row: Row) -> Version:
         """The latest version. What a person has written in Holdover's own file becomes one."""
@@ -82,8 +82,8 @@ class Collection:
         return copies
 
     def _wanted(self, row: Row, *, asked: bool = True) -> list[str]:
-        shelves = files.shelves(self.env, self.project(row), asked=asked)
-        return [os.path.join(shelf, row.name, "SKILL.md") for shelf in shelves]
+        places = files.destinations(self.env, self.project(row), asked=asked)
+        return [os.path.join(folder, row.name, "SKILL.md") for folder in places]
 
     def _edited_copies(self, row: Row) -> list[str]:
         return [path for path, digest in self._copies(row).items() if files.is_edited(path, digest)]
@@ -135,17 +135,19 @@ class Collection:
         path = skills.own_file(self.db, row.name)
         skills.note_file(self.db, row, path, files.write(path, version.text))
 
-    def add(self, name: str, description: str, body: str, shelf: Shelf | None, source: Stored | None) -> Row:
-        """Without a shelf it is global."""
+    def add(
+        self, name: str, description: str, body: str, scope: MemoryScope | None, source: Stored | None
+    ) -> Row:
+        """Without a scope it is global."""
         name, chat = document.checked_name(name), source.chat if source else None
         description, body = document.parts(description, body)
         text = document.compose(name, description, body)
         description = document.check(name, text)
         with self.db.writing(durably=True):
             rows = [row for row in skills.alike(self.db, name, text, _keys) if row.chat == chat]
-            peers = [row for row in rows if (self.belongs(row, shelf) if shelf else row.project is None)]
+            peers = [row for row in rows if (self.belongs(row, scope) if scope else row.project is None)]
             same = next((row for row in peers if self._is(row, name, text)), None)
-            row = same or self.new(name, shelf.settle() if shelf else None, chat, text=document.inert(text))
+            row = same or self.new(name, scope.settle() if scope else None, chat, text=document.inert(text))
             text = document.inert(document.compose(row.name, description, body))
             if not same or text != self.current(same).text:
                 if same and self.is_edited(same):

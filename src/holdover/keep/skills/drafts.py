@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from holdover.agents.base import Env
 from holdover.config import Config
-from holdover.keep.shelf import Shelf
+from holdover.keep.scope import MemoryScope
 from holdover.keep.skills import document
 from holdover.keep.skills.collection import Collection
 from holdover.keep.skills.episodes import Finder
@@ -24,21 +24,21 @@ MAX_DRAFTS = 3  # from one session
 
 def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> list[Skill]:
     """The skills that this session adds or amends. A second run gives none."""
-    shelf, collection = Shelf.of_session(db, config, stored), Collection(db, config, env)
+    scope, collection = MemoryScope.of_session(db, config, stored), Collection(db, config, env)
     found: list[Skill] = []
-    for recipe in _recipes(db, stored, shelf.project.root):
+    for recipe in _recipes(db, stored, scope.project.root):
         with db.writing():
-            if not (change := _change(collection, shelf, recipe)):
+            if not (change := _change(collection, scope, recipe)):
                 continue
             row, recipe = change  # noqa: PLW2901
-            text = _text(row.name, recipe, shelf)
+            text = _text(row.name, recipe, scope)
             description = document.check(row.name, text)
             source = (stored.agent, stored.id, recipe.at)
             version = Version(row.id, -1, "drafted", time.time(), description, text, *source, recipe.dump())
             if dry_run:
                 found.append(collection.present(row, version))
                 continue
-            shelf.settle()
+            scope.settle()
             collection.write(replace(row, marks=recipe.marks()), version)
         row.marks = recipe.marks()
         collection.publish_unasked(row)
@@ -46,8 +46,8 @@ def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bo
     return found
 
 
-def _text(name: str, recipe: Recipe, shelf: Shelf) -> str:
-    return document.inert(document.compose(name, recipe.when[:MAX_WHEN], recipe.body(shelf.project.root)))
+def _text(name: str, recipe: Recipe, scope: MemoryScope) -> str:
+    return document.inert(document.compose(name, recipe.when[:MAX_WHEN], recipe.body(scope.project.root)))
 
 
 def _recipes(db: Database, stored: Stored, root: str) -> list[Recipe]:
@@ -64,10 +64,10 @@ def _recipes(db: Database, stored: Stored, root: str) -> list[Recipe]:
     return merged[:MAX_DRAFTS]
 
 
-def _change(collection: Collection, shelf: Shelf, recipe: Recipe) -> tuple[Row, Recipe] | None:
+def _change(collection: Collection, scope: MemoryScope, recipe: Recipe) -> tuple[Row, Recipe] | None:
     """The skill that a recipe goes into, and what that becomes. None if there is nothing to write."""
     for row in skills.every(collection.db, forgotten=True):
-        if row.chat != shelf.chat or not (row.project is None or collection.belongs(row, shelf)):
+        if row.chat != scope.chat or not (row.project is None or collection.belongs(row, scope)):
             continue
         similar = recipe.resembles(row.marks)
         if not row.name:
@@ -84,5 +84,5 @@ def _change(collection: Collection, shelf: Shelf, recipe: Recipe) -> tuple[Row, 
         )
         if similar or written:
             return None
-    text = _text(recipe.name, recipe, shelf)
-    return collection.new(recipe.name, shelf.project.root, shelf.chat, text=text), recipe
+    text = _text(recipe.name, recipe, scope)
+    return collection.new(recipe.name, scope.project.root, scope.chat, text=text), recipe

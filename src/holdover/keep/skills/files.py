@@ -71,7 +71,7 @@ def is_vacant(folder: str) -> bool:
     )
 
 
-def shelves(env: Env, project: str | None, *, asked: bool = True) -> list[str]:
+def destinations(env: Env, project: str | None, *, asked: bool = True) -> list[str]:
     """The folders in which the agents on this machine look for a skill of this project, or a global one."""
     checkout = repo.locate(project) if project else None
     roots = repo.worktrees(checkout) if checkout and checkout.root == project else [project or ""]

@@ -6,7 +6,7 @@ from functools import cache
 from holdover.errors import HoldoverError
 from holdover.keep.doubts import Doubts
 from holdover.keep.records import KINDS, MAX_TEXT
-from holdover.keep.shelf import Shelf, present
+from holdover.keep.scope import MemoryScope, present
 from holdover.model import Memory
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
@@ -52,7 +52,7 @@ def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
     @cache
     def doubts_in(project: str | None, chat: str | None) -> Doubts:
         doubts = Doubts(
-            Shelf(db, holdover.config, holdover.context.project(project or holdover.places.data), chat)
+            MemoryScope(db, holdover.config, holdover.context.project(project or holdover.places.data), chat)
         )
         # Only later words raise a doubt, so what is older than this page need not be read.
         doubts.active = [row for row in doubts.active if row.stated >= rows[-1].stated]

@@ -21,7 +21,7 @@ ACTIVE = "state = 'active'"
 BY_NAME = "/by-name/"  # with its name, it stands for a project whose folder was not known
 
 
-class Shelf:
+class MemoryScope:
     """For the owner, the memories of a project and the global ones. A chat has its own wherever it is."""
 
     def __init__(self, db: Database, config: Config, project: Project, chat: str | None = None) -> None:
@@ -29,10 +29,10 @@ class Shelf:
         self.config = config
         self.project = project
         self.chat = chat
-        self.scope = Scope(chat=chat, owner_chats=config.owner_chats)
+        self.viewer = Scope(chat=chat, owner_chats=config.owner_chats)
 
     @classmethod
-    def of_session(cls, db: Database, config: Config, stored: Stored) -> Shelf:
+    def of_session(cls, db: Database, config: Config, stored: Stored) -> MemoryScope:
         cwd = stored.cwd or config.places.user_home
         if not os.path.isdir(cwd) and (known := folders.get(db, cwd)):
             cwd = known.root or cwd
@@ -44,7 +44,7 @@ class Shelf:
         own.append(BY_NAME + os.path.basename(self.project.root))
         here = "project ISNULL OR project IN (SELECT value FROM json_each(?)) OR chat = ?"
         sql = f"{IN_CHATS} AND ({here}) AND {condition}"
-        return memories.where(self.db, sql, self.scope.chats(), json.dumps(own), self.chat)
+        return memories.where(self.db, sql, self.viewer.chats(), json.dumps(own), self.chat)
 
     def settle(self) -> str:
         """The project's root, recorded so that its memories are found after a rename. It writes."""
