@@ -6,11 +6,11 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from holdover.brief import arrived, budget, layout, notes, steps
-from holdover.brief.arrived import of_removed_worktree
+from holdover.brief import budget, layout, notes, steps
 from holdover.brief.budget import Row
+from holdover.brief.checks import inspect, remote
+from holdover.brief.checks.remote import of_removed_worktree
 from holdover.brief.inputs import BriefInput, Note, Thread
-from holdover.brief.live import inspect
 from holdover.brief.wording import Wording
 from holdover.config import Config
 from holdover.find.choose import Choice
@@ -95,7 +95,7 @@ class Composer:
             file = self.folder(self.config.places.config_file)
             told.append(Note(f"Nothing was verified: set verify under {key} in {file}."))
         if arrival:
-            findings = arrived.findings(
+            findings = remote.findings(
                 digest,
                 arrival.machine or "the other machine",
                 probe=options.probe,

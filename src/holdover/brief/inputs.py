@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from holdover.brief.live import Findings
+from holdover.brief.checks import Findings
 from holdover.brief.wording import Wording
 from holdover.digest.model import Digest, Failure
 from holdover.model import Line, Session

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from holdover.brief import steps
+from holdover.brief.checks.leftovers import Leftovers
 from holdover.brief.handover import VALID_SECONDS
 from holdover.brief.inputs import BriefInput
-from holdover.brief.live.leftovers import Leftovers
 from holdover.brief.wording import Wording
 from holdover.config import Config
 from holdover.digest import requests

@@ -47,7 +47,7 @@ def _url(url: str, given: str, *, probe: bool) -> Check:
     url = redact(url)
     if not probe:
         return Check("url", url, "unknown", f"Whether {url} answers now is unknown without --probe")
-    from holdover.brief.live.probe import request_all
+    from holdover.brief.checks.probe import request_all
 
     ((verdict, words),) = request_all([given])
     return Check("url", url, verdict, f"{url} {words}")

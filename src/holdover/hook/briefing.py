@@ -10,9 +10,9 @@ from holdover import agents
 from holdover.agents.base import Env
 from holdover.agents.hooks import Answer, Moment
 from holdover.brief import for_agent, handover
+from holdover.brief.checks import Findings
 from holdover.brief.compose import Composer, Options
 from holdover.brief.inputs import BriefInput, Note
-from holdover.brief.live import Findings
 from holdover.brief.notes import RUNNING, on_arrival
 from holdover.brief.wording import Wording
 from holdover.config import Config

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.brief.live.files import Edited
-from holdover.brief.live.scene import Scene, clean
+from holdover.brief.checks.context import CheckContext, clean
+from holdover.brief.checks.files import Edited
 from holdover.digest.claims import Run
 from holdover.model import Check
 
@@ -11,7 +11,7 @@ _VERBS = {"withdrawn": "undid its edits to", "removed": "removed"}
 
 
 def check(
-    run: Run, scene: Scene, edited: list[Edited], later: list[str], changed: list[str], unseen: bool
+    run: Run, context: CheckContext, edited: list[Edited], later: list[str], changed: list[str], unseen: bool
 ) -> Check:
     """`edited` is what the session edited after the run, and `later` what else changed before its end.
 
@@ -21,15 +21,15 @@ def check(
     result = f"{run.kind} {outcome(run)}"
     if changed:
         verb = "have" if changed[1:] else "has"
-        detail = f"{result} then (#{run.at}), but {scene.names(changed)} {verb} changed since"
+        detail = f"{result} then (#{run.at}), but {context.names(changed)} {verb} changed since"
         return Check(run.kind, subject, "changed", detail)
     detail = f"{result} (#{run.at})"
     if edited:
         verbs = {_VERBS.get(file.outcome, "edited") for file in edited}
         verb = "changed" if len(verbs) > 1 else verbs.pop()
-        detail += f", but the session then {verb} {scene.names([file.path for file in edited])}"
+        detail += f", but the session then {verb} {context.names([file.path for file in edited])}"
     elif later:
-        detail += f", but {scene.names(later)} changed later in the session"
+        detail += f", but {context.names(later)} changed later in the session"
     elif unseen:
         detail += "; files may have changed since"
     elif run.passed is not None:

@@ -3,7 +3,7 @@
 import os
 import time
 
-from holdover.brief.live import inspect
+from holdover.brief.checks import inspect
 from holdover.digest.claims import Claims, Commit, Edit
 
 ENDED = int(time.time()) - 3600

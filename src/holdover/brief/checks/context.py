@@ -15,7 +15,7 @@ SLACK = 2.0
 NAMED = 3
 
 
-class Scene:
+class CheckContext:
     def __init__(self, claims: Claims, folder: str, children: Children) -> None:
         self.claims = claims
         self.folder = folder

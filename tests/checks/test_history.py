@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from holdover.digest.claims import Commit
-from tests.live.story import BEFORE, COMMITTED, EDITED, ENDED, LATER, commit, edit, look, said
+from tests.checks.story import BEFORE, COMMITTED, EDITED, ENDED, LATER, commit, edit, look, said
 from tests.support.repos import Repo
 
 

@@ -7,10 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from holdover.brief.live import probe, verify
+from holdover.brief.checks import probe, verify
 from holdover.digest.claims import Mention, Run, Service
 from holdover.system.processes import alive
-from tests.live.story import EDITED, look, said
+from tests.checks.story import EDITED, look, said
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from itertools import pairwise
 
-from holdover.brief.live.scene import Scene, clean, relative
+from holdover.brief.checks.context import CheckContext, clean, relative
 from holdover.system import reflog, repo
 from holdover.system.children import Child
 from holdover.system.git import Git
@@ -23,15 +23,15 @@ class Unanswered(Exception):
 
 
 class Tree:
-    def __init__(self, checkout: repo.Checkout, scene: Scene) -> None:
+    def __init__(self, checkout: repo.Checkout, context: CheckContext) -> None:
         self.checkout = checkout
         self.root = checkout.root
-        self.scene = scene
-        self.git = Git(checkout.root, scene.children)
+        self.context = context
+        self.git = Git(checkout.root, context.children)
         self._status = Status(self.git)
         self._answers: dict[tuple[str, ...], Child] = {}
-        moves = reflog.since(checkout, scene.claims.started - 1)
-        last = max((i for i, move in enumerate(moves) if move.time <= scene.cutoff), default=-1)
+        moves = reflog.since(checkout, context.claims.started - 1)
+        last = max((i for i, move in enumerate(moves) if move.time <= context.cutoff), default=-1)
         self.moves_before, self.moves_after = moves[: last + 1], moves[last + 1 :]
 
     def start(self, *arguments: str) -> Child:
@@ -65,7 +65,7 @@ class Tree:
         """The commit that was checked out when the session ended: by the reflog, or else by dates."""
         if self.moves_before:
             return self.moves_before[-1].commit
-        until = f"--min-age={int(self.scene.cutoff)}"
+        until = f"--min-age={int(self.context.cutoff)}"
         return (
             self.ask("rev-list", "-1", "--first-parent", "--ignore-missing", until, "HEAD", "--").strip()
             or None
@@ -99,7 +99,7 @@ class Tree:
         base = self.base()
         if base is None:
             return {}
-        since = f"--max-age={int(self.scene.claims.started) - 1}"
+        since = f"--max-age={int(self.context.claims.started) - 1}"
         raw = ("--raw", "--root", "--no-abbrev", "--no-renames", "--format=%ct")
         paths = names if len(names) <= MAX_PATHS else ()
         fields = iter(self.ask(*LOG, *raw, since, base, *tips, "--", *paths).split("\0"))
@@ -135,7 +135,7 @@ class Tree:
         if self.git.program is None:
             return Unanswered("git is not installed")
         if child.status is None:
-            return Unanswered("git could not be run" if self.scene.children.left() else "git took too long")
+            return Unanswered("git could not be run" if self.context.children.left() else "git took too long")
         if "dubious ownership" in errors or "unsafe repository" in errors:
             return Unanswered("the repository belongs to another user (git's safe.directory)")
         reason = errors.strip().rpartition("\n")[2].removeprefix("fatal: ")

@@ -6,8 +6,8 @@ import os
 import time
 from dataclasses import replace
 
-from holdover.brief.live.findings import Findings
-from holdover.brief.live.scene import SLACK, is_work, modified, relative, touched
+from holdover.brief.checks.context import SLACK, is_work, modified, relative, touched
+from holdover.brief.checks.inspection import Findings
 from holdover.digest.claims import Claims
 from holdover.system import reflog, repo
 from holdover.system.children import Children

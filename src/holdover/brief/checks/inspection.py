@@ -6,11 +6,11 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from holdover.brief.live import artifacts, commits, files, history, plain, runs, services, urls
-from holdover.brief.live.commits import Fates
-from holdover.brief.live.scene import SLACK, Scene, clean, is_aside, touched
-from holdover.brief.live.tree import Tree, Unanswered
-from holdover.brief.live.verify import verify
+from holdover.brief.checks import commits, files, history, runs, services, urls
+from holdover.brief.checks.commits import Fates
+from holdover.brief.checks.context import SLACK, CheckContext, clean, is_aside, touched
+from holdover.brief.checks.tree import Tree, Unanswered
+from holdover.brief.checks.verify import verify
 from holdover.digest.claims import Claims
 from holdover.model import Check, CheckKind, File
 from holdover.system import repo
@@ -89,21 +89,23 @@ class Inspection:
     def __init__(self, claims: Claims, found: Findings, children: Children) -> None:
         checkout = repo.locate(claims.cwd or "")
         self.found = found
-        self.scene = Scene(claims, checkout.root if checkout else real(claims.cwd or ""), children)
-        self.edited = [files.Edited(edit, self.scene) for edit in claims.edits]
-        self.trees = files.assign(self.edited, Tree(checkout, self.scene) if checkout else None, self.scene)
+        self.context = CheckContext(claims, checkout.root if checkout else real(claims.cwd or ""), children)
+        self.edited = [files.Edited(edit, self.context) for edit in claims.edits]
+        self.trees = files.assign(
+            self.edited, Tree(checkout, self.context) if checkout else None, self.context
+        )
         # A session that was started above its repositories is checked in the first that it edited.
         self.tree = self.trees[0] if self.trees else None
         if self.tree and not checkout:
-            self.scene.claims = replace(claims, branch=None)
-        self.inside = [file for file in self.edited if file.tree or within(file.path, self.scene.folder)]
+            self.context.claims = replace(claims, branch=None)
+        self.inside = [file for file in self.edited if file.tree or within(file.path, self.context.folder)]
         self.own: set[str] = set()
         self.lost = False
         self.switched = False
         found.root = self.tree.root if self.tree else None
 
     def run(self) -> list[Check]:
-        claims, tree = self.scene.claims, self.tree
+        claims, tree = self.context.claims, self.tree
         if tree and claims.commits:
             commits.start(tree)
         # Git works in the background from here on, so what needs no git goes first.
@@ -117,7 +119,7 @@ class Inspection:
         uncommitted = self.git(self.uncommitted)
         last_runs = _attempt("tests", self.runs)
         failed = any(check.subject in ("repository", "git") for check in (*own, *edited, *uncommitted))
-        self.found.partial = failed or self.scene.partial
+        self.found.partial = failed or self.context.partial
         if self.found.operation in ("rebase", "bisect"):
             branch, since = [], []  # HEAD is wherever the operation has got to
         moved = [check for check in branch if check.verdict == "changed"]
@@ -130,7 +132,7 @@ class Inspection:
         tree = self.tree
         if tree:
             return _attempt("git", lambda: step(tree))
-        claims = self.scene.claims
+        claims = self.context.claims
         if claims.branch not in (None, "", "HEAD"):
             return [Check("git", "repository", "changed", "the folder is not a git repository now")]
         if claims.commits:
@@ -146,17 +148,17 @@ class Inspection:
         return [history.branch(tree, now, then)]
 
     def own_commits(self, tree: Tree) -> list[Check]:
-        if not self.scene.claims.commits:
+        if not self.context.claims.commits:
             self.found.unpushed = 0 if repo.remote(tree.checkout) else None
             return []
-        rest, checks, every = self.scene.claims.commits, [], []
+        rest, checks, every = self.context.claims.commits, [], []
         for other in self.trees[1:]:
             # A linked worktree's branch is one of this repository's.
             if rest and not (
                 other.checkout.common_dir == tree.checkout.common_dir and repo.branch(other.checkout)
             ):
                 every.append(fates := Fates(other, rest, beside=True))
-                rest, where = fates.rest, self.scene.names([other.root])
+                rest, where = fates.rest, self.context.names([other.root])
                 checks += [replace(check, detail=f"in {where}: {check.detail}") for check in fates.checks()]
         every.append(fates := Fates(tree, rest))
         self.own, self.lost, found = fates.own, fates.lost, self.found
@@ -175,7 +177,7 @@ class Inspection:
         check = history.operation(tree)
         for other in self.trees[1:]:
             if not check and (check := history.operation(other)):
-                check.detail = f"in {self.scene.names([other.root])}: {check.detail}"
+                check.detail = f"in {self.context.names([other.root])}: {check.detail}"
         self.found.operation = check.subject if check else None
         return [check] if check else []
 
@@ -185,24 +187,24 @@ class Inspection:
             try:
                 files.find_withdrawn(self.edited, tree)
             except Unanswered:
-                self.scene.partial = True
+                self.context.partial = True
         self._sort_edits()
-        if not self.trees and not self.edited and self.scene.claims.last_command:
+        if not self.trees and not self.edited and self.context.claims.last_command:
             self.found.scripted = self._written_in_session()
         self.found.files = [File(file.edit.path, file.now) for file in self.edited]
-        return files.checks(self.edited, self.scene, "git" if self.tree else "cwd")
+        return files.checks(self.edited, self.context, "git" if self.tree else "cwd")
 
     def _written_in_session(self) -> bool:
         try:
             times = self._other_files().values()
         except Unanswered:
             return True
-        return any(self.scene.claims.started <= time <= self.scene.cutoff for time in times)
+        return any(self.context.claims.started <= time <= self.context.cutoff for time in times)
 
     def _other_files(self) -> dict[str, float]:
         """Outside a repository: when each file that the session did not edit was written."""
         edited = {file.path for file in self.edited}
-        return {path: time for path, time in plain.written(self.scene).items() if path not in edited}
+        return {path: time for path, time in files.file_times(self.context).items() if path not in edited}
 
     def _sort_edits(self) -> None:
         found = self.found
@@ -212,7 +214,7 @@ class Inspection:
             file
             for file in self.edited
             if file.outcome == "deleted"
-            and (file in self.inside or not is_aside(file.path, self.scene.folder))
+            and (file in self.inside or not is_aside(file.path, self.context.folder))
         ]
         found.undone = [file.edit.path for file in undone]
         found.gone = [file.edit.path for file in gone]
@@ -220,7 +222,7 @@ class Inspection:
         found.altered = [
             file.edit.path for file in self.inside if file.verdict != "holds" and file.outcome != "unseen"
         ]
-        self.scene.partial |= any(file.outcome == "unseen" for file in self.inside)
+        self.context.partial |= any(file.outcome == "unseen" for file in self.inside)
 
     def uncommitted(self, tree: Tree) -> list[Check]:
         tree.status()
@@ -231,31 +233,31 @@ class Inspection:
         for each in self.trees:
             earlier, later = files.others(self.edited, each)
             then, since = then + earlier, since + later
-        roots, started = [each.root for each in self.trees], self.scene.claims.started
+        roots, started = [each.root for each in self.trees], self.context.claims.started
         self.found.unclaimed = [path for path in then if path in roots or touched(path) >= started]
         then = [file.path for file in own if file.verdict == "holds"] + then
         checks = []
         if since:
-            detail = f"uncommitted changes made since: {self.scene.names(since)}"
+            detail = f"uncommitted changes made since: {self.context.names(since)}"
             checks.append(Check("git", "uncommitted since", "changed", detail))
         if then:
-            checks.append(Check("git", "uncommitted", "holds", f"uncommitted: {self.scene.names(then)}"))
+            checks.append(Check("git", "uncommitted", "holds", f"uncommitted: {self.context.names(then)}"))
         return checks
 
     def runs(self) -> list[Check]:
-        scene = self.scene
-        if not scene.claims.runs:
+        context = self.context
+        if not context.claims.runs:
             return []
         inside = self.inside
         changed = [file.path for file in inside if file.verdict == "changed"]
         unseen = any(file.verdict == "unknown" for file in inside)
-        later: dict[str, list[str]] = {run.kind: [] for run in scene.claims.runs}
+        later: dict[str, list[str]] = {run.kind: [] for run in context.claims.runs}
         try:
             times = {} if self.trees else self._other_files()
-            changed += [path for path, time in times.items() if time > scene.cutoff]
+            changed += [path for path, time in times.items() if time > context.cutoff]
             for tree in self.trees:
                 changed += files.committed_since(self.edited, tree) + files.others(self.edited, tree)[1]
-            for run in scene.claims.runs:
+            for run in context.claims.runs:
                 later[run.kind] += [path for path, time in times.items() if time > run.time + SLACK]
                 for tree in self.trees:
                     later[run.kind] += files.changed_after(run.time, self.edited, tree)
@@ -263,20 +265,20 @@ class Inspection:
             unseen = True
         changed = list(dict.fromkeys(changed))
         checks = []
-        for run in scene.claims.runs:
-            swept = scene.claims.swept > run.at
+        for run in context.claims.runs:
+            swept = context.claims.swept > run.at
             edited = [f for f in inside if f.edit.at > run.at or (swept and f.outcome == "withdrawn")]
             also = list(dict.fromkeys(later[run.kind]))
             if edited or also or changed:
                 self.found.stale_runs.append(run.kind)
-            checks.append(runs.check(run, scene, edited, also, changed, unseen))
+            checks.append(runs.check(run, context, edited, also, changed, unseen))
         return checks
 
     def services(self) -> list[Check]:
-        return services.checks(self.scene)
+        return services.checks(self.context)
 
     def artifacts(self) -> list[Check]:
-        return artifacts.checks(self.scene)
+        return files.artifacts(self.context)
 
 
 def _urls(claims: Claims, probe: bool) -> list[Check]:

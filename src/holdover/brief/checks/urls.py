@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.brief.live.scene import clean, few
+from holdover.brief.checks.context import clean, few
 from holdover.digest.claims import Claims
 from holdover.model import Check
 
@@ -19,7 +19,7 @@ def checks(claims: Claims, probe: bool) -> list[Check]:
         served = {f"{host}:{service.port}" for service in claims.services for host in LOOPBACK}
         rest = [url for url in cited if url.partition("://")[2].partition("/")[0] not in served]
         return _skipped(rest, "not requested without --probe")
-    from holdover.brief.live.probe import request_all
+    from holdover.brief.checks.probe import request_all
 
     urls = list(cited)
     answers = request_all(urls[:MAX_PROBES])

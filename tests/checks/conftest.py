@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.live.story import BEFORE
+from tests.checks.story import BEFORE
 from tests.support.repos import Repo
 
 

@@ -1,15 +1,15 @@
-"""The files that the session edited, and what else has changed in the work tree."""
+"""The files that the session edited or produced, and what else has changed in its folder."""
 
 from __future__ import annotations
 
 import os
 
-from holdover.brief.live.scene import SLACK, Scene, count, is_work, modified, touched
-from holdover.brief.live.tree import Tree, Unanswered
+from holdover.brief.checks.context import SLACK, CheckContext, count, is_work, modified, touched
+from holdover.brief.checks.tree import Tree, Unanswered
 from holdover.digest.claims import Edit
 from holdover.model import Check, CheckKind, FileState, Verdict
 from holdover.system import reflog, repo
-from holdover.system.paths import foreign
+from holdover.system.paths import foreign, real, within
 
 MAX_TREES = 5
 
@@ -27,17 +27,20 @@ OUTCOMES: dict[str, tuple[FileState, Verdict, str]] = {
     "removed": ("deleted", "holds", ""),
 }
 
+MOST_ENTRIES = 5000
+GENERATED = ("node_modules", "__pycache__", "venv")
+
 
 class Edited:
     """One edited file. `outcome` starts as what its time says, and git may then know better."""
 
-    def __init__(self, edit: Edit, scene: Scene) -> None:
+    def __init__(self, edit: Edit, context: CheckContext) -> None:
         self.edit = edit
-        self.path = scene.real(edit.path)
+        self.path = context.real(edit.path)
         self.tree: Tree | None = None
         self.time: float | None = None
         self.outcome = "unseen"
-        if foreign(self.path) or not scene.children.left():
+        if foreign(self.path) or not context.children.left():
             return
         try:
             self.time = modified(self.path)
@@ -45,12 +48,12 @@ class Edited:
             return
         if self.time is None:
             # A command that removes a file ends after that, so the session's end needs no slack.
-            claims = scene.claims
+            claims = context.claims
             by_command = (
                 edit.at < claims.last_command and edit.time - SLACK <= touched(self.path) <= claims.ended
             )
             self.outcome = "removed" if edit.removed or by_command else "deleted"
-        elif self.time <= scene.cutoff:
+        elif self.time <= context.cutoff:
             self.outcome = "same"
         else:
             self.outcome = "restored" if edit.removed else "written"
@@ -64,7 +67,7 @@ class Edited:
         return OUTCOMES[self.outcome][1]
 
 
-def assign(files: list[Edited], main: Tree | None, scene: Scene) -> list[Tree]:
+def assign(files: list[Edited], main: Tree | None, context: CheckContext) -> list[Tree]:
     """Give each file the work tree that tracks it. Returns `main`, then submodules and other checkouts."""
     trees, ours = ([main], main.checkout) if main else ([], None)
     owners: dict[str, Tree | None] = {tree.root: tree for tree in trees}
@@ -76,10 +79,10 @@ def assign(files: list[Edited], main: Tree | None, scene: Scene) -> list[Tree]:
                 owners[folder] = None
             elif not os.path.lexists(os.path.join(folder, ".git")):
                 owners[folder] = owner(parent)
-            elif (found := repo.locate(folder)) and is_work(found, ours, scene.folder):
-                owners[folder] = Tree(found, scene) if len(trees) < MAX_TREES else None
+            elif (found := repo.locate(folder)) and is_work(found, ours, context.folder):
+                owners[folder] = Tree(found, context) if len(trees) < MAX_TREES else None
                 trees.extend(filter(None, [owners[folder]]))
-                scene.partial |= owners[folder] is None
+                context.partial |= owners[folder] is None
             else:
                 owners[folder] = None
         return owners[folder]
@@ -113,7 +116,7 @@ def compare(files: list[Edited], tree: Tree) -> None:
             elif tree.rewritten_at(file.time or 0):
                 file.outcome = "untold"
     except Unanswered:
-        if not tree.scene.children.left():
+        if not tree.context.children.left():
             for file in written:
                 file.outcome = "unseen" if file.outcome == "written" else file.outcome
 
@@ -131,7 +134,7 @@ def find_withdrawn(files: list[Edited], tree: Tree) -> None:
         if file.tree is not tree or file.outcome not in ("same", "removed") or edit.removed:
             continue
         rewritten = committed < int(edit.time) and (file.time or 0) > edit.time + SLACK
-        if edit.reverted or rewritten or edit.at < tree.scene.claims.swept:
+        if edit.reverted or rewritten or edit.at < tree.context.claims.swept:
             doubtful[file] = tree.name(file.path)
     if not doubtful:
         return
@@ -183,12 +186,12 @@ def changed_after(time: float, files: list[Edited], tree: Tree) -> list[str]:
     return moved + [path for path in others(files, tree)[0] if (modified(path) or 0) > time + SLACK]
 
 
-def checks(files: list[Edited], scene: Scene, kind: CheckKind) -> list[Check]:
+def checks(files: list[Edited], context: CheckContext, kind: CheckKind) -> list[Check]:
     found = []
     for outcome, (_, verdict, words) in OUTCOMES.items():
         paths = list(dict.fromkeys(file.path for file in files if file.outcome == outcome))
         if paths and words:
-            found.append(Check(kind, scene.names(paths), verdict, words.format(scene.names(paths))))
+            found.append(Check(kind, context.names(paths), verdict, words.format(context.names(paths))))
     if files and not found:
         detail = f"{count(len(files), 'edited file')} as the session left {'them' if files[1:] else 'it'}"
         found.append(Check(kind, "edited files", "holds", detail))
@@ -197,6 +200,61 @@ def checks(files: list[Edited], scene: Scene, kind: CheckKind) -> list[Check]:
 
 def _later(path: str, tree: Tree) -> bool:
     """Whether a file was written or removed after the session."""
-    if not tree.scene.children.left():
+    if not tree.context.children.left():
         raise Unanswered("too many files have changed")
-    return touched(path) > tree.scene.cutoff
+    return touched(path) > tree.context.cutoff
+
+
+def file_times(context: CheckContext) -> dict[str, float]:
+    """Outside a repository: when each file was written, less the hidden and generated ones."""
+    if within(real(os.path.expanduser("~")), context.folder):
+        raise Unanswered("the home folder is no project")
+    times: dict[str, float] = {}
+    pending, seen = [context.folder], 0
+    try:
+        while pending:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    seen += 1
+                    if seen > MOST_ENTRIES or not context.children.left():
+                        raise Unanswered("the folder has too many files")
+                    if entry.name.startswith(".") or entry.name in GENERATED:
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        times[entry.path] = entry.stat(follow_symlinks=False).st_mtime
+    except OSError as error:
+        raise Unanswered("the folder cannot be read") from error
+    return dict(sorted(times.items()))
+
+
+def artifacts(context: CheckContext) -> list[Check]:
+    """Screenshots, reports and other files that the session produced."""
+    groups: dict[tuple[Verdict, str], dict[str, int]] = {}
+    for mention in reversed(context.claims.artifacts):
+        path = context.real(mention.value)
+        groups.setdefault(_artifact_state(path, context), {}).setdefault(path, mention.at)
+    found = []
+    for (verdict, words), group in groups.items():
+        paths = list(group)
+        cited = "" if paths[1:] else f" (#{group[paths[0]]})"
+        found.append(Check("artifact", paths[0], verdict, f"{words}: {context.names(paths)}{cited}"))
+    return found
+
+
+def _artifact_state(path: str, context: CheckContext) -> tuple[Verdict, str]:
+    if not foreign(path) and context.children.left():
+        try:
+            time = modified(path)
+        except (OSError, ValueError):
+            pass
+        else:
+            if time is None:
+                return "changed", "no longer on disk"
+            return (
+                ("holds", "still on disk")
+                if time <= context.cutoff
+                else ("changed", "on disk, but rewritten since")
+            )
+    return "unknown", "could not be checked"

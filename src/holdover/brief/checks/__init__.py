@@ -1,5 +1,5 @@
 """Live checks: what a session claims, set against the machine as it is now."""
 
-from holdover.brief.live.findings import Findings, inspect
+from holdover.brief.checks.inspection import Findings, inspect
 
 __all__ = ["Findings", "inspect"]

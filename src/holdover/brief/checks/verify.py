@@ -9,8 +9,8 @@ import sys
 import tempfile
 from collections.abc import Sequence
 
-from holdover.brief.live.runs import outcome
-from holdover.brief.live.scene import clean
+from holdover.brief.checks.context import clean
+from holdover.brief.checks.runs import outcome
 from holdover.digest.claims import Run
 from holdover.model import Check
 from holdover.system.processes import kill_group

@@ -9,7 +9,7 @@ import pytest
 
 from holdover.digest.claims import Commit, Run
 from holdover.system.processes import alive
-from tests.live.story import BEFORE, COMMITTED, EDITED, LATER, commit, edit, look, said, states, touch
+from tests.checks.story import BEFORE, COMMITTED, EDITED, LATER, commit, edit, look, said, states, touch
 from tests.support.repos import Repo
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses shell scripts")
@@ -196,7 +196,7 @@ def test_the_common_case_imports_nothing_slow(repo):
     own = commit(repo)
     program = (
         "import sys; before = set(sys.modules)\n"
-        "from holdover.brief.live import inspect\n"
+        "from holdover.brief.checks import inspect\n"
         "from holdover.digest.claims import *\n"
         f"found = inspect(Claims({str(repo)!r}, 'main', {EDITED}, {LATER}, commits=[{own!r}]), deadline=30)\n"
         "assert found.uncommitted == []\n"

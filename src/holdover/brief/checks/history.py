@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from holdover.brief.live.scene import clean, count, modified
-from holdover.brief.live.tree import LOG, Tree, Unanswered
+from holdover.brief.checks.context import clean, count, modified
+from holdover.brief.checks.tree import LOG, Tree, Unanswered
 from holdover.model import Check
 from holdover.system import repo
 
@@ -36,8 +36,8 @@ def operation(tree: Tree) -> Check | None:
             conflicts = []
         detail = f"a {subject} is in progress"
         if conflicts:
-            detail += f", with conflicts in {tree.scene.names([tree.path(name) for name in conflicts])}"
-        return Check("git", subject, "changed" if time > tree.scene.cutoff else "holds", detail)
+            detail += f", with conflicts in {tree.context.names([tree.path(name) for name in conflicts])}"
+        return Check("git", subject, "changed" if time > tree.context.cutoff else "holds", detail)
     return None
 
 
@@ -49,7 +49,7 @@ def current_branch(tree: Tree) -> str | None:
 
 def former_branch(tree: Tree, now: str | None) -> str | None:
     """The branch that the session ended on, if that is known and is not the one of now."""
-    claims = tree.scene.claims
+    claims = tree.context.claims
     # Some agents record the branch only as the session starts, and some not at all.
     during = [
         s[1] for m in tree.moves_before if int(claims.started) <= m.time <= claims.ended and (s := m.switch())
@@ -82,7 +82,7 @@ def commits_since(tree: Tree, own: Collection[str], switched: bool) -> tuple[int
     if head in (base, None):
         return 0, None
     # A pull brings older commits too, but another branch's old commits are no news.
-    recent = [f"--max-age={int(tree.scene.cutoff) + 1}"] if switched else []
+    recent = [f"--max-age={int(tree.context.cutoff) + 1}"] if switched else []
     output = tree.ask(*LOG, "--format=%H %s", *recent, "HEAD", *([f"^{base}"] if base else []), "--")
     gained = [line.partition(" ") for line in output.split("\0") if line]
     new = [(sha, subject) for sha, _, subject in gained if sha not in own]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from holdover.brief.live import Findings, inspect
-from holdover.brief.live.scene import Scene, modified
-from holdover.brief.live.tree import LOG, MAX_PATHS, Tree, Unanswered
+from holdover.brief.checks import Findings, inspect
+from holdover.brief.checks.context import CheckContext, modified
+from holdover.brief.checks.tree import LOG, MAX_PATHS, Tree, Unanswered
 from holdover.digest.claims import Claims
 from holdover.digest.model import Digest
 from holdover.model import Check, File
@@ -29,17 +29,19 @@ def findings(
     committed = [path for path in absent if path not in loose]
     unsure = [path for path in digest.uncommitted if path not in absent and within(path, found.root)]
     told = []
-    scene = Scene(digest.claims, found.root, Children(0))
+    context = CheckContext(digest.claims, found.root, Children(0))
     for paths, words in (
         (loose, f"uncommitted edits on {there} are not here"),
         (committed, f"edits committed on {there} are not here"),
         (unsure, f"uncommitted edits on {there} may not be here"),
     ):
-        if names := scene.names(paths):
+        if names := context.names(paths):
             told.append(Check("git", names, "unknown" if paths is unsure else "changed", f"{words}: {names}"))
     found.checks = sorted(told + found.checks, key=lambda check: check.verdict != "changed")
     if absent:
-        found.missing = f"Get the work from {there}: this checkout lacks its edits to {scene.names(absent)}."
+        found.missing = (
+            f"Get the work from {there}: this checkout lacks its edits to {context.names(absent)}."
+        )
     return found
 
 
@@ -68,14 +70,14 @@ def _inspect(
         return found, []
     with Children(deadline / 2) as children:
         try:
-            return found, _absent(Tree(checkout, Scene(claims, checkout.root, children)))
+            return found, _absent(Tree(checkout, CheckContext(claims, checkout.root, children)))
         except (Unanswered, OSError, ValueError):
             return replace(found, partial=True), []
 
 
 def _absent(tree: Tree) -> list[str]:
     """The edited files that nothing here has changed since: neither a commit nor a hand."""
-    edits = {tree.name(edit.path): edit for edit in tree.scene.claims.edits if within(edit.path, tree.root)}
+    edits = {tree.name(edit.path): edit for edit in tree.context.claims.edits if within(edit.path, tree.root)}
     if not edits:
         return []
     tree.start_status()

@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from holdover.brief.live.commandline import Pattern
+from holdover.brief.checks.services import Pattern
 from holdover.digest.claims import Service
 from holdover.system import processes
-from tests.live.story import EDITED, look, said
+from tests.checks.story import EDITED, look, said
 
 SERVER = """
 import socket, sys

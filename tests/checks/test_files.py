@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from holdover.digest.claims import Edit, Mention, Run
-from tests.live.story import BEFORE, EDITED, ENDED, LATER, commit, edit, look, said, states, touch
+from tests.checks.story import BEFORE, EDITED, ENDED, LATER, commit, edit, look, said, states, touch
 from tests.support.repos import Repo
 
 TESTS = Run("tests", "pytest -q", True, 30, EDITED + 50)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from holdover.brief.live.patches import Patches
-from holdover.brief.live.scene import SLACK, clean, few
-from holdover.brief.live.tree import LOG, Tree
+from holdover.brief.checks.context import SLACK, clean, few
+from holdover.brief.checks.tree import LOG, MAX_PATHS, Tree, Unanswered
 from holdover.digest.claims import Commit
 from holdover.model import Check, Verdict
 from holdover.system import repo
@@ -25,6 +24,11 @@ REWRITES = ("commit (amend)", "reset", "rebase", "pull")
 
 # How far from its command a commit with no known hash or subject may be dated: hooks take time.
 NEARBY = 120
+
+Patch = set[tuple[str, bool, str]]  # a file, whether the line was added, and the line
+
+_DIFF = ("--patch", "--unified=0", "--root", "--no-renames", "--no-prefix", "--ignore-submodules")
+_FILE = "diff --git "
 
 
 class Node:
@@ -86,7 +90,7 @@ class Graph:
 
 
 def start(tree: Tree) -> None:
-    tree.start(*_graph_command(tree, tree.scene.claims.started - SLACK))
+    tree.start(*_graph_command(tree, tree.context.claims.started - SLACK))
 
 
 class Fates:
@@ -155,7 +159,7 @@ class Fates:
         return checks
 
     def _load(self, hashes: list[str]) -> list[Node | None]:
-        since = self._tree.scene.claims.started - SLACK
+        since = self._tree.context.claims.started - SLACK
         self._graph = Graph(self._tree, since)
         known = list(self._graph.nodes.values())
         if missing := [sha for sha in hashes if sha and not _by_hash(known, sha)]:
@@ -167,7 +171,7 @@ class Fates:
 
     def _identify(self, claim: Commit) -> Node | None:
         """The commit that a command made without showing its hash."""
-        graph, cutoff = self._graph, self._tree.scene.cutoff
+        graph, cutoff = self._graph, self._tree.context.cutoff
         matches = [
             node
             for node in graph.nodes.values()
@@ -197,7 +201,7 @@ class Fates:
             self._on_this_branch(name, original)
         elif copy := self._copy(original, subject, graph.here):
             self._taken.add(copy.sha)
-            if copy.committed <= self._tree.scene.cutoff:
+            if copy.committed <= self._tree.context.cutoff:
                 self._on_this_branch(copy.sha[:7], copy)
             else:
                 state = self._keep(copy)
@@ -266,7 +270,7 @@ class Fates:
 
     def _worked_elsewhere(self) -> bool:
         """Whether the session edited another repository too, where it may have made the commit."""
-        folders = {os.path.dirname(edit.path) for edit in self._tree.scene.claims.edits}
+        folders = {os.path.dirname(edit.path) for edit in self._tree.context.claims.edits}
         ours = self._tree.checkout.common_dir
         return any(checkout and checkout.common_dir != ours for checkout in map(repo.locate, folders))
 
@@ -274,7 +278,7 @@ class Fates:
         """The commit as amended, rebased or picked. All of these keep the author's date."""
         nodes = self._graph.among(shas)
         if original is None:
-            cutoff = self._tree.scene.cutoff
+            cutoff = self._tree.context.cutoff
             same = [n for n in nodes if _same_subject(n, subject) and n.sha not in self._taken]
             return min(same, key=lambda n: n.authored > cutoff, default=None)
         for node in nodes:
@@ -309,7 +313,7 @@ class Fates:
         return any(m.time >= node.committed and m.action.startswith(actions) for m in self._tree.moves_before)
 
     def _verdict(self, node: Node) -> Verdict:
-        return "changed" if node.committed > self._tree.scene.cutoff else "holds"
+        return "changed" if node.committed > self._tree.context.cutoff else "holds"
 
     def _keep(self, node: Node) -> str:
         """Count a commit as the session's, and say whether it is pushed."""
@@ -330,7 +334,7 @@ class Fates:
 
 def _without_edits(made: list[tuple[Commit, Node | None]], tree: Tree) -> set[str]:
     """The commits that no edit led up to, as after `git revert --no-commit`."""
-    edits = tree.scene.claims.edits
+    edits = tree.context.claims.edits
     return {
         node.sha
         for (before, _), (claim, node) in pairwise(made)
@@ -363,3 +367,70 @@ def _same_subject(node: Node, subject: str) -> bool:
     return bool(subject) and (
         node.subject == subject or (len(subject) >= 40 and node.subject.startswith(subject))
     )
+
+
+class Patches:
+    """Tells commits apart by the lines that they change, where neither message nor tree says.
+
+    One git process reads the session's commits, and one the later ones in the same files.
+    """
+
+    def __init__(self, tree: Tree, own: Sequence[str], since: int) -> None:
+        self._tree = tree
+        self._own = own
+        self._since = since
+        self._known: dict[tuple[str, ...], dict[str, Patch]] = {}
+
+    def undoes(self, later: str, earlier: str) -> bool:
+        """Whether one of the session's commits is just the reverse of another."""
+        own = self._of_session()
+        return bool(own.get(earlier)) and own.get(later) == _reversed(own[earlier])
+
+    def holder(self, sha: str, candidates: Sequence[str]) -> str | None:
+        """The first candidate that makes all of a commit's changes, less those that the session redid."""
+        own = self._of_session()
+        everything: Patch = set().union(*own.values())
+        lasting = everything - _reversed(everything)
+        wanted = (own[sha] & lasting or lasting) if own.get(sha) else None
+        files = sorted({name for name, _, _ in lasting})
+        if not wanted or len(files) > MAX_PATHS:
+            return None
+        tips = ("HEAD", "--branches", "--remotes")
+        others = self._read(f"--max-age={self._since}", "--full-history", *tips, "--", *files)
+        return next((other for other in candidates if wanted <= others.get(other, set())), None)
+
+    def _of_session(self) -> dict[str, Patch]:
+        return self._read("--no-walk", *self._own, "--")
+
+    def _read(self, *which: str) -> dict[str, Patch]:
+        if which not in self._known:
+            try:
+                log = self._tree.ask("-c", "core.quotePath=false", *LOG, *_DIFF, "--format=commit %H", *which)
+            except Unanswered:
+                if not self._tree.context.children.left():
+                    raise
+                log = ""  # a partial clone lacks the old contents
+            self._known[which] = _parse_patches(log)
+        return self._known[which]
+
+
+def _parse_patches(log: str) -> dict[str, Patch]:
+    patches: dict[str, Patch] = {}
+    patch: Patch = set()
+    name, in_hunk = "", False
+    for line in log.replace("\0", "\n").split("\n"):
+        if line.startswith("commit "):
+            patch = patches.setdefault(line.removeprefix("commit "), set())
+        elif line.startswith(_FILE):
+            twice = line.removeprefix(_FILE)
+            name, in_hunk = twice[: len(twice) // 2], False
+        elif line.startswith("@@"):
+            in_hunk = True
+        # Which blank lines and brackets a diff shows depends on what else has changed.
+        elif in_hunk and line.startswith(("+", "-")) and any(map(str.isalnum, line)):
+            patch.add((name, line[0] == "+", line[1:]))
+    return patches
+
+
+def _reversed(patch: Patch) -> Patch:
+    return {(name, not added, line) for name, added, line in patch}
