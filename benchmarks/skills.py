@@ -7,7 +7,7 @@ from benchmarks.public import HOME
 from holdover import Holdover
 from holdover.keep.skills.drafts import draft
 from holdover.store import sessions
-from holdover.store.database import Database
+from holdover.store.opening import open_database
 
 
 def main():
@@ -17,7 +17,7 @@ def main():
         began = time.perf_counter()
         holdover.sync()
         synced = time.perf_counter()
-        db = Database(holdover.places.store)
+        db = open_database(holdover.places.store)
         every = list(sessions.newest(db, None))[::-1]
 
         def changes():

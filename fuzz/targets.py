@@ -21,7 +21,7 @@ from holdover.handoff import flagfile
 from holdover.hook.call import Call
 from holdover.store import events
 from holdover.store.clean import scrub
-from holdover.store.database import Database
+from holdover.store.opening import open_database
 from holdover.store.writer import Writer, keyed
 from holdover.system import detach
 from tests.survival.scene import furnish
@@ -38,7 +38,7 @@ def load_everything():
 def readers(home):
     """A changed session is read and digested. No record may cost more than itself, and none is kept."""
     found = seeds.find(home.folder("seeds"))
-    db = Database(str(home.data / "holdover.db"))
+    db = open_database(str(home.data / "holdover.db"))
 
     def run(data):
         choices = Choices(data)

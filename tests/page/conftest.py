@@ -25,7 +25,7 @@ def browser():
 @pytest.fixture
 def server(home, monkeypatch):
     """Claude Code and Codex count as installed. However busy the machine is, a sync is waited for."""
-    monkeypatch.setattr(freshness, "PATIENCE", 60)
+    monkeypatch.setattr(freshness, "TIMEOUT", 60)
     monkeypatch.setattr(freshness, "CHEAP", 60)
     with served(home, ["claude", "codex"]) as server:
         yield server

@@ -7,7 +7,7 @@ from contextlib import closing
 from holdover.find.search.words import parts, tokens
 from holdover.model import Event
 from holdover.store import search_index
-from holdover.store.database import Database
+from holdover.store.opening import open_database
 from holdover.store.search_text import passages, spelled_out
 
 
@@ -105,7 +105,7 @@ def test_what_is_indexed_of_an_event_is_part_of_the_stored_format():
 
 def test_a_word_of_a_query_is_never_several_to_sqlite(tmp_path):
     """It would be a phrase, which an index without positions refuses."""
-    db = Database(str(tmp_path / "store.db"))
+    db = open_database(str(tmp_path / "store.db"))
     db.run("INSERT INTO search (rowid, text) VALUES (1, 'a')")
     letters = "".join(tokens("".join(map(chr, range(sys.maxunicode + 1)))))
     for start in range(0, len(letters), 200):

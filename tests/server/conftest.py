@@ -7,7 +7,7 @@ from tests.server.serving import serving
 @pytest.fixture(autouse=True)
 def always_fresh(monkeypatch):
     """However busy the machine is, a request waits for its sync."""
-    monkeypatch.setattr(freshness, "PATIENCE", 60)
+    monkeypatch.setattr(freshness, "TIMEOUT", 60)
     monkeypatch.setattr(freshness, "CHEAP", 60)
 
 

@@ -199,9 +199,9 @@ def test_requests_share_a_sync_and_do_not_wait_out_a_long_one(home, monkeypatch)
 
     async def ask():
         fresh = freshness.Freshness(lambda: Slow(env=home.env))
-        monkeypatch.setattr(freshness, "PATIENCE", 0.01)
+        monkeypatch.setattr(freshness, "TIMEOUT", 0.01)
         assert await asyncio.gather(*(fresh.wait() for _ in range(20))) == [False] * 20
-        monkeypatch.setattr(freshness, "PATIENCE", 60)
+        monkeypatch.setattr(freshness, "TIMEOUT", 60)
         waiting = asyncio.gather(*(fresh.wait() for _ in range(20)))
         await asyncio.sleep(0)
         gate.set()

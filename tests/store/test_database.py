@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from holdover import StoreLockedError
-from holdover.store import database
-from holdover.store.database import Database
-from holdover.store.migrations import STEPS
+from holdover.store import schema
+from holdover.store.opening import open_database
+from holdover.store.schema import STEPS
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_locked_store_stops_a_sync_but_still_gives_the_last_brief(home, projec
     home.claude(project, ago=10).chat("Fix the tax")
     with closing(sqlite3.connect(store, isolation_level=None)) as other, home.library() as holdover:
         other.execute("BEGIN IMMEDIATE")
-        holdover.context.db.patience = 0.05
+        holdover.context.db.timeout = 0.05
         with pytest.raises(StoreLockedError, match="locked"):
             holdover.sync()
         holdover.sync_recent(project)
@@ -63,7 +63,7 @@ def test_a_store_that_cannot_be_made_says_why(home):
 
 
 def test_a_migration_backs_up_first_and_forget_reaches_the_backup(home, store, monkeypatch):
-    monkeypatch.setattr(database, "STEPS", (*STEPS, "CREATE TABLE later (a)"))
+    monkeypatch.setattr(schema, "STEPS", (*STEPS, "CREATE TABLE later (a)"))
     (session,) = home.sessions()
     (backup,) = home.data.glob("*.backup-*")
     assert b"Fix the cart" in backup.read_bytes()
@@ -73,8 +73,8 @@ def test_a_migration_backs_up_first_and_forget_reaches_the_backup(home, store, m
 
 
 def test_a_failed_migration_changes_nothing(home, store, monkeypatch):
-    monkeypatch.setattr(database, "STEPS", (*STEPS, "DELETE FROM events;\nNOT SQL"))
+    monkeypatch.setattr(schema, "STEPS", (*STEPS, "DELETE FROM events;\nNOT SQL"))
     with pytest.raises(Exception, match="syntax error"):
-        Database(str(store))
+        open_database(str(store))
     monkeypatch.undo()
     assert home.brief().goal.text == "Fix the cart"

@@ -8,6 +8,7 @@ import pytest
 
 from holdover import StoreLockedError
 from holdover.store import database
+from holdover.store.opening import open_database
 from holdover.system import mounts
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="stands in for Linux's table of mounts")
@@ -63,7 +64,7 @@ def test_a_store_that_is_in_use_is_changed_later(home, project, mount, monkeypat
     with home.library() as running:
         running.sync()
         mount(home.path, "cifs")
-        with closing(database.Database(str(home.data / "holdover.db"), 0.05)) as db, db.writing():
+        with closing(open_database(str(home.data / "holdover.db"), 0.05)) as db, db.writing():
             db.set_meta("written", 1)
         assert journal(home) == "wal"
     home.sync()
@@ -75,7 +76,7 @@ def test_a_commit_that_a_reader_holds_up_leaves_no_lock(home, project, mount, mo
     mount(home.path, "nfs")
     with home.library() as holdover:
         holdover.sync()
-        holdover.context.db.patience = 0.05
+        holdover.context.db.timeout = 0.05
         with closing(sqlite3.connect(home.data / "holdover.db", isolation_level=None)) as reader:
             reader.executescript("BEGIN; SELECT * FROM meta")
             with pytest.raises(StoreLockedError):

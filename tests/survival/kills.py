@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 from unittest import mock
 
-from holdover.store import bulk, database, sync
+from holdover.store import bulk, schema, sync
 from tests.survival.scene import contents, faults, furnish, overwrite, transcripts
 
 # It cannot be run twice, and the events show if it was.
@@ -104,9 +104,9 @@ def _outcome(home, name):
 
 @contextmanager
 def _opened(home, name):
-    steps = database.STEPS + (STEP,) * (name == "migration")
+    steps = schema.STEPS + (STEP,) * (name == "migration")
     with (
-        mock.patch.object(database, "STEPS", steps),
+        mock.patch.object(schema, "STEPS", steps),
         mock.patch.object(sync, "BULK", 1 if name == "bulk sync" else sync.BULK),
         mock.patch.object(bulk, "BATCH_SESSIONS", 2),
         home.library() as holdover,

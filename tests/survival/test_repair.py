@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from holdover import StoreError, StoreLockedError
-from holdover.store import database, migrations
+from holdover.store import schema
 from holdover.store.repair import salvage
 from holdover.store.repair.pages import Pages
 from tests.survival.scene import contents, faults, furnish, overwrite, root_page
@@ -112,9 +112,8 @@ def test_lost_events_are_reported_only_if_no_transcript_has_them(home, store):
 
 
 def test_an_older_backup_fills_the_gaps(home, store, monkeypatch):
-    before, steps = seen(home), (*migrations.STEPS, "ALTER TABLE kept ADD COLUMN later TEXT")
-    monkeypatch.setattr(database, "STEPS", steps)
-    monkeypatch.setattr(migrations, "STEPS", steps)
+    before, steps = seen(home), (*schema.STEPS, "ALTER TABLE kept ADD COLUMN later TEXT")
+    monkeypatch.setattr(schema, "STEPS", steps)
     home.sync()
     for page in [root_page(store, "memories"), root_page(store, "memory_changes")]:
         overwrite(store, page)

@@ -18,14 +18,14 @@ from holdover.errors import StoreError, UnknownSessionError, UsageError
 from holdover.find.choose import Scope
 from holdover.find.project import Project
 from holdover.store import sessions
-from holdover.store.database import PATIENCE, Database, explain, obstacle
+from holdover.store.database import TIMEOUT, Database, explain, obstacle
+from holdover.store.opening import StandIn, open_store, refusal_of
 from holdover.store.sessions import Stored
-from holdover.store.stand_in import StandIn, open_store, refusal_of
 
 R = TypeVar("R")
 Path = str | os.PathLike[str]
 
-READERS_PATIENCE = 1.0  # seconds; a reader has another way
+READERS_TIMEOUT = 1.0  # seconds; a reader has another way
 
 
 class Context:
@@ -61,8 +61,8 @@ class Context:
     @property
     def db(self) -> Database:
         if self.database is None:
-            patience = READERS_PATIENCE if self.only_reads else PATIENCE
-            self.database = open_store(self.config.places.store, patience)
+            timeout = READERS_TIMEOUT if self.only_reads else TIMEOUT
+            self.database = open_store(self.config.places.store, timeout)
             if self.durable:
                 self.database.run("PRAGMA synchronous = FULL")
         return self.database
@@ -87,7 +87,7 @@ class Context:
             self.close()
         try:
             if self.only_reads:
-                self.db.patience = min(self.db.patience, READERS_PATIENCE)
+                self.db.timeout = min(self.db.timeout, READERS_TIMEOUT)
             if isinstance(db := self.db, StandIn):
                 raise db.refusal
             return read()

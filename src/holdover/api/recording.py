@@ -9,7 +9,7 @@ from typing import Any
 
 from holdover.api.context import Context, Path
 from holdover.model import Kind
-from holdover.store import given, recorded
+from holdover.store import recorded, validation
 
 
 def record(
@@ -25,13 +25,13 @@ def record(
     data: Mapping[str, Any] | None = None,
 ) -> int | None:
     recording = recorded.Recording(
-        agent=given.name("the agent's name", agent, ":"),
-        id=given.name("the session's id", session_id, "#"),
-        time=given.moment(time),
-        cwd=None if cwd is None else given.folder(context.places.expand(os.fspath(cwd))),
-        chat=None if chat is None else given.name("the chat", chat),
+        agent=validation.name("the agent's name", agent, ":"),
+        id=validation.name("the session's id", session_id, "#"),
+        time=validation.moment(time),
+        cwd=None if cwd is None else validation.folder(context.places.expand(os.fspath(cwd))),
+        chat=None if chat is None else validation.name("the chat", chat),
     )
     sql = "SELECT cwd FROM sessions WHERE id = ? AND agent = ?"
     folder = recording.cwd or context.db.value(sql, session_id, agent)
-    event = given.event(kind, text, recording.time, data or {}, folder)
+    event = validation.event(kind, text, recording.time, data or {}, folder)
     return recorded.write(context.db, context.config, recording, [event])

@@ -18,7 +18,7 @@ from holdover.find.search.decide import Decision
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query
 from holdover.model import Brief
-from holdover.store import arrivals, folders, sessions
+from holdover.store import folders, imported, sessions
 from holdover.store.sessions import Stored
 
 
@@ -42,7 +42,7 @@ class Answerer:
         if unfinished:
             nearby = project.folders(HERE, BESIDE)
             for stored in scope.newest(
-                db, project, nearby, f"unfinished AND NOT headless AND {arrivals.OWN}", limit=0
+                db, project, nearby, f"unfinished AND NOT headless AND {imported.OWN}", limit=0
             ):
                 if not sessions.successor(db, stored):
                     return self._brief(choose.around(db, project, scope, stored))
@@ -53,7 +53,7 @@ class Answerer:
 
     def of_session(self, stored: Stored) -> Brief:
         if stored.cwd and stored.cwd not in self.project.tiers:
-            here = arrivals.checkout_here(self.db, stored.cwd)
+            here = imported.checkout_here(self.db, stored.cwd)
             self.project = Project(self.db, self.config, here or stored.cwd)
         self.scope = replace(self.scope, agent=None, chat=stored.chat)
         choice = choose.around(self.db, self.project, self.scope, stored)

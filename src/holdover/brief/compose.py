@@ -18,7 +18,7 @@ from holdover.find.present import Presenter
 from holdover.find.project import Project
 from holdover.model import Brief, Check, Line
 from holdover.redact import redact
-from holdover.store import arrivals, events, folders, sessions
+from holdover.store import events, folders, imported, sessions
 from holdover.store.sessions import Stored
 from holdover.system.paths import within
 
@@ -79,7 +79,7 @@ class Composer:
     def inputs(self, choice: Choice, stored: Stored) -> BriefInput:
         db, options = self.db, self.options
         session, digest = self.present(stored), sessions.digest(db, stored)
-        arrival = arrivals.get(db, stored.number)
+        arrival = imported.get(db, stored.number)
         told = [*notes.on_state(session, arrival), *notes.on_choice(db, self.project, choice, self.folder)]
         told += [Note(gap, urgent=True) for gap in options.gaps]
         removed = None

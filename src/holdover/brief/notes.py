@@ -10,9 +10,9 @@ from holdover.brief.wording import ago
 from holdover.find.choose import Choice, Scope
 from holdover.find.project import ABOVE, BESIDE, HERE, Project
 from holdover.model import Session
-from holdover.store import arrivals, backlog, folders, sessions
-from holdover.store.arrivals import Arrival
+from holdover.store import backlog, folders, imported, sessions
 from holdover.store.database import Database
+from holdover.store.imported import Arrival
 from holdover.store.sessions import Stored
 from holdover.system.paths import former_root, original
 
@@ -53,7 +53,7 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"This session ran in an unrelated project that was in {before} before.", urgent=True)
     elif choice.outcome == "elsewhere":
         yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
-    elif cwd in project.moved and arrivals.get(db, choice.session.number):
+    elif cwd in project.moved and imported.get(db, choice.session.number):
         yield Note(f"It ran in {cwd} there; its paths are mapped to this checkout.")
     elif cwd in project.moved:
         yield Note(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
@@ -89,7 +89,7 @@ def _is_nested(db: Database, project: Project, cwd: str | None) -> bool:
 
 
 def _why_passed_over(db: Database, newer: Stored) -> str:
-    if (arrival := arrivals.get(db, newer.number)) and arrival.owner:
+    if (arrival := imported.get(db, newer.number)) and arrival.owner:
         return f"it is {arrival.owner}'s"
     if newer.ending == "empty":
         return "it is empty"

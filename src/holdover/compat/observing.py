@@ -19,7 +19,7 @@ from holdover.compat.values import CHARACTERS_PER_TOKEN, Json, bounded, required
 from holdover.compat.view import View
 from holdover.errors import UsageError
 from holdover.model import Event
-from holdover.store import given, recorded
+from holdover.store import recorded, validation
 from holdover.store.recorded import Recording
 from holdover.store.sessions import Stored
 
@@ -29,10 +29,10 @@ MOST_ENRICHED = 4000
 def _recording(session: str, project: str, cwd: str, time: str | None = None) -> Recording:
     return Recording(
         recorded.ANY_AGENT,
-        given.name("sessionId", session, "#"),
-        given.moment(time),
-        given.folder(required("cwd", cwd)),
-        project=required("project", project)[: given.LONGEST_NAME],
+        validation.name("sessionId", session, "#"),
+        validation.moment(time),
+        validation.folder(required("cwd", cwd)),
+        project=required("project", project)[: validation.LONGEST_NAME],
     )
 
 
@@ -121,7 +121,7 @@ def end(holdover: Holdover, /, sessionId: str) -> Json:
             return {"success": True, "ended": False}
         if stored.ending == "cut_off":
             # No hook sends the reply. Without one, the brief would say that the session was cut off.
-            reply = given.event("reply", recorded.UNSEEN_REPLY, stored.ended, {"final": True}, None)
+            reply = validation.event("reply", recorded.UNSEEN_REPLY, stored.ended, {"final": True}, None)
             recorded.write(view.db, holdover.config, Recording(stored.agent, stored.id, reply.time), [reply])
         recorded.close(view.db, stored.number)
     return {"success": True, "ended": True}
@@ -152,7 +152,7 @@ def _context(
 
 
 def _wrapped(project: str, preface: str, text: str) -> str:
-    opening = f'<agentmemory-context project="{html.escape(project[: given.LONGEST_NAME])}">'
+    opening = f'<agentmemory-context project="{html.escape(project[: validation.LONGEST_NAME])}">'
     return f"{opening}\n{for_agent.wrap(preface, text)}\n</agentmemory-context>"
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from holdover.find.project import ABOVE, BESIDE, HERE, THEIRS, Project
 from holdover.model import Outcome
 from holdover.store import sessions
-from holdover.store.arrivals import OWN
 from holdover.store.database import Database
+from holdover.store.imported import OWN
 from holdover.store.sessions import Stored
 
 IN_CHATS = "coalesce(chat, '') IN (SELECT value FROM json_each(?))"  # of a session or a memory

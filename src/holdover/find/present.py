@@ -8,7 +8,7 @@ from collections.abc import Collection
 from holdover import agents
 from holdover.agents.base import Agent, Env
 from holdover.model import Entry, Event, Session, Status
-from holdover.store import arrivals, sessions, windows
+from holdover.store import imported, sessions, windows
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 
@@ -30,7 +30,7 @@ class Presenter:
 
     def session(self, stored: Stored) -> Session:
         exists = sessions.source_path(self.db, stored) is not None
-        arrival = None if exists else arrivals.get(self.db, stored.number)
+        arrival = None if exists else imported.get(self.db, stored.number)
         small_talk = stored.chat and stored.ending == "empty" and stored.events > stored.prompts > 0
         return Session(
             id=stored.id,

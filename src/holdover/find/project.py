@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 
 from holdover.config import Config
-from holdover.store import arrivals, folders
+from holdover.store import folders, imported
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
@@ -64,7 +64,7 @@ class Project:
         return within(path, self.root) or within(real(path), self.root)
 
     def _tier(self, folder: Folder) -> int | None:
-        if arrivals.is_away(folder):
+        if imported.is_away(folder):
             return self._elsewhere(folder)
         path = folder.real
         inside = within(path, self.root) or within(folder.path, self.asked)
@@ -94,7 +94,7 @@ class Project:
             if repo.is_hosted(self.remote) and repo.is_hosted(folder.remote):
                 return None
             ours.root_commit = self._own_root_commit()
-        if not arrivals.same_repository(folder, ours):
+        if not imported.same_repository(folder, ours):
             return None
         self.moved[folder.path] = folder.root or folder.path
         return HERE

@@ -27,7 +27,7 @@ LAST_CALL = 1  # seconds before a flag goes stale at which its message gets a la
 LONGEST_PAUSE = 900
 MAX_PER_HOUR = 10
 OWED_SECONDS = 600  # how long after a crash a flag's `before` actions are still made up for
-PATIENCE = 120  # seconds to wait for another process that is sending
+TIMEOUT = 120  # seconds to wait for another process that is sending
 
 
 class Dispatch:
@@ -71,7 +71,7 @@ class Dispatch:
 
     def drain(self, *, eager: bool = False) -> None:
         """Do what is due. `eager` does not wait for the pause after a failure to end."""
-        with exclusive(self.board.folders.data, "outbox", PATIENCE) as mine:
+        with exclusive(self.board.folders.data, "outbox", TIMEOUT) as mine:
             if mine:
                 self._take_in()
                 tried: set[int] = set()

@@ -19,7 +19,7 @@ from holdover.handoff.board import Board
 from holdover.handoff.dispatch import Dispatch
 from holdover.handoff.folders import WAITING, Folders
 from holdover.handoff.log import Log
-from holdover.store.database import Database
+from holdover.store.opening import open_database
 from holdover.system import detach
 
 _POLL = 0.25  # it sleeps in steps, since a sleep does not count the time for which a machine is suspended
@@ -71,7 +71,7 @@ class Sender:
         """The store is not held open in between, so that it can be repaired or replaced."""
         pinned = bool(os.environ.get("HOLDOVER_HOME"))
         board = Board(Folders(config.usable(self.places, needs="flags"), os.environ, pinned))
-        with closing(Database(self.places.store)) as db:
+        with closing(open_database(self.places.store)) as db:
             dispatch = Dispatch(board, db, os.environ)
             dispatch.drain()
             return dispatch.next_due()

@@ -37,14 +37,14 @@ from holdover.hook.clock import (
 from holdover.keep import due, review
 from holdover.keep.recall import Recalled
 from holdover.keep.scope import MemoryScope
-from holdover.store import arrivals, backlog, memories, sessions
+from holdover.store import backlog, imported, memories, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import LOCKED, Database, explain, obstacle
+from holdover.store.opening import StandIn, open_store
 from holdover.store.sessions import Stored
-from holdover.store.stand_in import StandIn, open_store
 
 MAX_AGE = 7 * 86400
-PATIENCE = 0.15  # seconds to wait for a writer that shows no progress
+TIMEOUT = 0.15  # seconds to wait for a writer that shows no progress
 TAIL_ONLY = "Only the end of this session was read, as it is too long to index in time."
 NOT_INDEXED = "Newer work may be missing: nothing is indexed while Holdover's settings hold a mistake."
 NO_TIME = "The last session could not be read in time; `holdover resume` gives its brief."
@@ -101,7 +101,7 @@ class Briefing:
         return told.wrapped() if told else None
 
     def _open(self) -> Database:
-        db = open_store(self.config.places.store, PATIENCE)
+        db = open_store(self.config.places.store, TIMEOUT)
         db.deadline = time.monotonic() + LOCK_WAIT
         db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
         db.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
@@ -188,7 +188,7 @@ class Briefing:
         session, most = presenter.session(stored), inject.get("max_age", MAX_AGE)
         if session.status == "active" and not self._is_left(stored):
             return for_agent.mention(session, stored.ended, f"It is still running in {stored.agent}.")
-        whose = on_arrival(arrival) if (arrival := arrivals.get(self.db, stored.number)) else ""
+        whose = on_arrival(arrival) if (arrival := imported.get(self.db, stored.number)) else ""
         if most is not None and time.time() - stored.ended > most:
             return for_agent.mention(session, stored.ended, f"{whose} It is too old to be briefed unasked.")
         inputs = self._checked(presenter, choice, stored)

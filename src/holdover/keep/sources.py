@@ -8,7 +8,7 @@ from holdover.find.choose import Scope
 from holdover.find.project import BESIDE, HERE
 from holdover.keep.scope import MemoryScope
 from holdover.model import Event
-from holdover.store import arrivals, events
+from holdover.store import events, imported
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 
@@ -20,13 +20,13 @@ _EVENTS = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} AND at
 
 def is_users(db: Database, stored: Stored) -> bool:
     """Whether the user typed its prompts, rather than a script, an agent or a colleague."""
-    arrival = arrivals.get(db, stored.number)
+    arrival = imported.get(db, stored.number)
     return not (stored.headless or stored.subagent or (arrival and arrival.owner))
 
 
 def sessions_since(scope: MemoryScope, moment: float, *, kept: bool) -> list[Stored]:
     """The user's latest sessions in this place that ended after `moment`: those `kept`, or the others."""
-    typed = f"NOT headless AND NOT subagent AND {arrivals.OWN}"
+    typed = f"NOT headless AND NOT subagent AND {imported.OWN}"
     condition = f"ended > ? AND {typed} AND {_KEPT} = ?"
 
     def latest(viewer: Scope, places: list[str] | None) -> Iterator[Stored]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from holdover.api import Holdover
 from holdover.errors import HoldoverError
 
-PATIENCE = 0.5  # seconds of a sync's run that requests wait for; agentmemory's start hook waits 0.8
+TIMEOUT = 0.5  # seconds of a sync's run that requests wait for; agentmemory's start hook waits 0.8
 CHEAP = 0.02  # seconds of processor time up to which every request may have a sync
 REST, LONGEST_REST = 10, 2.0  # a dearer one is good for so many times its cost, and so many seconds at most
 
@@ -35,7 +35,7 @@ class Freshness:
                 self._began = time.monotonic()
                 self._run = asyncio.create_task(asyncio.to_thread(self._sync))
             run, began = self._run, self._began
-            await asyncio.wait([run], timeout=min(began, asked) + PATIENCE - time.monotonic())
+            await asyncio.wait([run], timeout=min(began, asked) + TIMEOUT - time.monotonic())
             if not run.done() or began >= asked:
                 return run.done() and run.result()
         return self._run.result()

@@ -1,4 +1,7 @@
-"""Opening the store, migrating it, and transactions."""
+"""A connection to the store: statements, transactions, and what SQLite's errors mean.
+
+`store/opening.py` makes one.
+"""
 
 from __future__ import annotations
 
@@ -7,15 +10,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
 from typing import Any
 
 from holdover.errors import StoreError, StoreLockedError
-from holdover.store.migrations import STEPS
 from holdover.system import mounts
 
-APPLICATION_ID = 0x484F4C44  # "HOLD"
-PATIENCE = 5.0
+TIMEOUT = 5.0
 COMMIT_WAIT = 2.0  # seconds; with no write-ahead log, a reader and a commit wait for each other
 IN_MEMORY = ":memory:"
 
@@ -27,32 +27,22 @@ _OBSTACLES = {
     ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM"): READ_ONLY,
 }
 IN_A_SANDBOX = "in an agent's sandbox, use Holdover's MCP tools (such as `remember`), or run this outside it"
-_WHAT_TO_DO = {
+WHAT_TO_DO = {
     FULL: "the disk is full, or failing; free some space, and try again",
     READ_ONLY: f"it is read-only here; {IN_A_SANDBOX}. Elsewhere, check its permissions and the free space",
 }
 
 
 class Database:
-    """One connection. `patience` is how many seconds a writer waits for another that makes no progress."""
+    """One connection. `timeout` is how many seconds a writer waits for another that makes no progress."""
 
-    def __init__(self, path: str, patience: float = PATIENCE) -> None:
+    def __init__(self, path: str, connection: sqlite3.Connection, timeout: float) -> None:
         self.path = path
+        self.connection = connection
         self.folder = os.path.dirname(path)  # where the hooks leave their notes
-        self.patience = patience
+        self.timeout = timeout
         self.deadline: float | None = None  # on the monotonic clock; no lock is waited for beyond it
-        self._is_shared = path != IN_MEMORY and mounts.is_shared(path)
-        try:
-            self.connection = self._connect()
-        except sqlite3.Error as error:
-            raise explain(error, path) from error
-        try:
-            self._prepare()
-        except BaseException as error:
-            self.close()
-            if isinstance(error, sqlite3.Error):
-                raise explain(error, path) from error
-            raise
+        self.is_shared = path != IN_MEMORY and mounts.is_shared(path)  # with other machines
 
     def close(self) -> None:
         self.connection.close()
@@ -92,7 +82,7 @@ class Database:
 
     def insist(self, sql: str) -> None:
         """Run a statement that needs a lock, for as long as whoever holds the lock keeps committing."""
-        seen, give_up = None, time.monotonic() + self.patience
+        seen, give_up = None, time.monotonic() + self.timeout
         self.run("PRAGMA busy_timeout = 20")  # poll briskly, or a long sync would starve this process
         try:
             while True:
@@ -104,99 +94,20 @@ class Database:
                     if not _is_busy(error) or now > min(give_up, self.deadline or give_up):
                         raise
                     if (progress := self._progress()) != seen:
-                        seen, give_up = progress, now + self.patience
+                        seen, give_up = progress, now + self.timeout
                     time.sleep(0.002)
         finally:
-            self._be_patient()
+            self.set_busy_timeout()
 
-    def _be_patient(self) -> None:
-        seconds = max(self.patience, COMMIT_WAIT) if self._is_shared else self.patience
+    def set_busy_timeout(self) -> None:
+        seconds = max(self.timeout, COMMIT_WAIT) if self.is_shared else self.timeout
         self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
 
     def _progress(self) -> int:
         try:
-            return os.stat(self.path if self._is_shared else f"{self.path}-wal").st_mtime_ns
+            return os.stat(self.path if self.is_shared else f"{self.path}-wal").st_mtime_ns
         except OSError:
             return 0
-
-    def _connect(self) -> sqlite3.Connection:
-        path = self.path
-        try:
-            if path != IN_MEMORY and not os.path.exists(path):
-                os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        except OSError as error:
-            reason = _WHAT_TO_DO.get(obstacle(error) or "", error.strerror)
-            raise StoreError(f"cannot create the store {path}: {reason}") from error
-        return sqlite3.connect(path, timeout=self.patience, isolation_level=None)
-
-    def _prepare(self) -> None:
-        self._be_patient()
-        self.run("PRAGMA foreign_keys = ON")
-        self.run("PRAGMA checkpoint_fullfsync = ON")  # or macOS could lose in the file what the log had kept
-        self.run("PRAGMA secure_delete = ON")  # what is forgotten must not linger in free pages
-        version = self._version()
-        self._choose_journal(is_new=version == 0)
-        if version < len(STEPS):
-            with self.writing():
-                self._migrate(self._version())
-        if self.value("PRAGMA journal_mode") == "wal":  # which a power cut cannot damage even so
-            self.run("PRAGMA synchronous = NORMAL")
-
-    def _choose_journal(self, *, is_new: bool) -> None:
-        """A write-ahead log needs shared memory, so two machines that use one would damage the store.
-
-        It is never turned on again: the machine that serves the folder takes it for a local one.
-        """
-        if self._is_shared:
-            try:
-                self.run("PRAGMA journal_mode = DELETE")
-            except sqlite3.OperationalError as error:
-                if not obstacle(error):  # else it is in use or read-only, and the next opening tries again
-                    raise
-        elif is_new:
-            self.insist("PRAGMA journal_mode = WAL")
-
-    def _version(self) -> int:
-        version: int
-        version, owner, tables = self.row(
-            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
-        )
-        if owner != APPLICATION_ID and (owner or tables):
-            raise StoreError(f"{self.path} is not a Holdover store; move it away, or set HOLDOVER_HOME")
-        if version > len(STEPS):
-            raise StoreError(
-                f"the store {self.path} is from a newer version of Holdover (format {version}; this one "
-                f"knows up to {len(STEPS)}). It was left as it is: upgrade Holdover to use it"
-            )
-        return int(version)
-
-    def _migrate(self, version: int) -> None:
-        if 0 < version < len(STEPS):
-            self._back_up(f"{self.path}.backup-{version}")
-        for step in STEPS[version:]:
-            for statement in step.split(";\n"):  # executescript would commit the open transaction
-                self.run(statement)
-        if version == 1:
-            from holdover.store import former
-
-            former.upgrade(self)
-        self.run(f"PRAGMA application_id = {APPLICATION_ID}")
-        self.run(f"PRAGMA user_version = {len(STEPS)}")
-
-    def _back_up(self, target: str) -> None:
-        partial = f"{target}.partial"
-        try:
-            os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
-            with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(partial)) as copy:
-                source.backup(copy)
-            os.replace(partial, target)
-        except OSError as error:
-            reason = _WHAT_TO_DO.get(obstacle(error) or "", error.strerror)
-            raise StoreError(f"cannot back up the store {self.path} to upgrade it: {reason}") from error
-        finally:
-            with suppress(OSError):
-                os.unlink(partial)  # half a copy would keep a disk full
 
 
 class Transaction:
@@ -242,7 +153,7 @@ def explain(error: sqlite3.Error, path: str) -> StoreError:
             "what it still holds into a new one"
         )
     if found := obstacle(error):
-        return StoreError(f"cannot write to the store {path}: {_WHAT_TO_DO[found]}")
+        return StoreError(f"cannot write to the store {path}: {WHAT_TO_DO[found]}")
     return StoreError(f"cannot use the store {path}: {error}")
 
 

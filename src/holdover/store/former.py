@@ -10,7 +10,7 @@ import os
 from dataclasses import replace
 from itertools import count
 
-from holdover.store import arrivals, events, folders, sessions
+from holdover.store import events, folders, imported, sessions
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
@@ -84,7 +84,7 @@ def set_aside(occupant: Occupant, displaced: list[Folder]) -> None:
             is_its_own = folder.root and (within(folder.root, top) or not occupant.checkout)
             was = folder.root if folder.root and is_its_own else top
             # Nothing of this machine's ran in another machine's folder.
-            until = 0.0 if arrivals.is_away(folder) else occupant.arrived(was)
+            until = 0.0 if imported.is_away(folder) else occupant.arrived(was)
             asides.append(aside := Aside.new(db, was, folder, until))
         place = aside.add(folder)
         for table, column in (("sessions", "cwd"), ("memories", "project"), ("skills", "project")):

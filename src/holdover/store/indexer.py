@@ -17,11 +17,11 @@ from holdover.config import Config
 from holdover.digest.state import DigestState
 from holdover.model import SyncReport
 from holdover.store import (
-    arrivals,
     attended,
     copies,
     digests,
     events,
+    imported,
     members,
     newer_rules,
     recorded,
@@ -165,7 +165,7 @@ class Indexer:
                     member.state, member.pending = None, True
             if member.readable and member.pending:
                 recorded.give_way(self.db, agent.name, member.head.id)
-                arrivals.give_way(self.db, agent.name, member.head.id)
+                imported.give_way(self.db, agent.name, member.head.id)
 
     def _keep_what_files_have_lost(self, agent: Agent, number: int, family: list[Member]) -> None:
         """A file that begins after all that was read from it is a sequel. Those events now have no source."""

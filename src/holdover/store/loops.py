@@ -12,6 +12,7 @@ from holdover.errors import StoreError
 from holdover.model import Need
 from holdover.store import sessions
 from holdover.store.database import Database
+from holdover.store.opening import open_database
 from holdover.store.sessions import Stored
 
 Cursor = tuple[float, int]  # a session's end and its number
@@ -90,7 +91,7 @@ def revise(path: str, found: Collection[tuple[Stored, Need | None]]) -> None:
         WHERE session = ?2 AND ended = ?3"""
     db = None
     try:
-        db = Database(path, patience=0)
+        db = open_database(path, timeout=0)
         with db.writing():
             db.run_many(sql, [(need, stored.number, stored.ended) for stored, need in found])
     except (sqlite3.Error, StoreError):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdover.config import Config
 from holdover.redact import redact
-from holdover.store import arrivals, erase_events, folders, memories, search_index, sessions
+from holdover.store import erase_events, folders, imported, memories, search_index, sessions
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
@@ -22,7 +22,7 @@ def finish(db: Database, config: Config) -> None:
         with db.writing():
             for stored in list(sessions.where(db, "number = ?", number)):
                 # An excluded project's own sessions are only hidden, and a colleague's folders are not ours.
-                is_ours = stored.cwd not in hidden and not ((came := arrivals.get(db, number)) and came.owner)
+                is_ours = stored.cwd not in hidden and not ((came := imported.get(db, number)) and came.owner)
                 erase_events.rewrite(db, stored, without=(), fence=Fence(config) if is_ours else None)
     with db.writing():
         _redact_memories(db)

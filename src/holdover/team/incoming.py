@@ -9,7 +9,7 @@ from holdover.config import Config
 from holdover.digest.state import DigestState
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event, Transfer
-from holdover.store import arrivals, dating, digests, loops, memories, recorded, sessions
+from holdover.store import dating, digests, imported, loops, memories, recorded, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.fence import Fence
@@ -116,7 +116,7 @@ class Incoming:
     def _is_news(self, new: portable.Session) -> bool:
         """Only an earlier copy from the same person is replaced: never a session of this machine."""
         for stored in sessions.where(self.db, _SAME_SESSION, new.id, new.agent):
-            arrival = arrivals.get(self.db, stored.number)
+            arrival = imported.get(self.db, stored.number)
             if not arrival or arrival.owner != new.owner or stored.agent != new.agent:
                 return False
             if not (self.pulled and arrival.pulled):

@@ -10,7 +10,7 @@ from holdover.keep import editing
 from holdover.keep.meaning import Meaning
 from holdover.keep.skills import document, files
 from holdover.keep.skills.collection import Collection
-from holdover.store import arrivals, folders, memories, recorded, skills
+from holdover.store import folders, imported, memories, recorded, skills
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.memories import ERASED, Row
@@ -90,7 +90,7 @@ def _has_twin(db: Database, row: Row) -> bool:
     ours = folders.get(db, row.project)
     for twin in memories.where(db, f"text = ? AND chat IS NULL AND {editing.LIVE}", row.text):
         theirs = folders.get(db, twin.project)
-        if not twin.project or (ours and theirs and arrivals.same_repository(ours, theirs)):
+        if not twin.project or (ours and theirs and imported.same_repository(ours, theirs)):
             return True
     return False
 

@@ -10,7 +10,7 @@ from functools import cache, partial
 from pydantic import ValidationError
 
 from holdover.config import Config
-from holdover.store import arrivals, events, folders, loops, memories, sessions, skills
+from holdover.store import events, folders, imported, loops, memories, sessions, skills
 from holdover.store.database import Database
 from holdover.team import places, portable
 from holdover.team.portable import Bundle, Source
@@ -58,7 +58,7 @@ class Outgoing:
                     yield self.skill(skill), ()
 
     def session(self, stored: sessions.Stored) -> portable.Session:
-        db, arrival = self.db, arrivals.get(self.db, stored.number)
+        db, arrival = self.db, imported.get(self.db, stored.number)
         last_at, facts = db.row("SELECT last_at, facts FROM digests WHERE session = ?", stored.number)
         facts = json.loads(facts)
         erased = db.rows("SELECT key FROM erased_events WHERE session = ?", stored.number)

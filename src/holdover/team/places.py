@@ -5,7 +5,7 @@ import posixpath
 from dataclasses import astuple, replace
 
 from holdover.config import Config
-from holdover.store import arrivals, folders, sightings
+from holdover.store import folders, imported, sightings
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -61,7 +61,7 @@ class Filing:
         path, root = printable(place.path), printable(place.root or place.path)
         remote = scrub(normalise_remote(place.remote)) if place.remote else None
         away = Folder(path, path, root if within(path, root) else path, None, remote, place.root_commit)
-        if self.config.excludes(path) or any(arrivals.same_repository(away, f) for f in self._excluded):
+        if self.config.excludes(path) or any(imported.same_repository(away, f) for f in self._excluded):
             return None
         if not (name := project_name(away)):
             sightings.notice(self.db, path)
@@ -82,4 +82,4 @@ class Filing:
             here = folders.look_at(path)
         if here and here.repository and not here.root_commit:
             here.root_commit = folders.root_commit(path)
-        return here is not None and not arrivals.same_repository(away, here)
+        return here is not None and not imported.same_repository(away, here)

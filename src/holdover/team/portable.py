@@ -21,8 +21,8 @@ from holdover.errors import HoldoverError
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.skills import document
 from holdover.redact import redact
-from holdover.store.given import LONGEST_NAME, LONGEST_PATH
 from holdover.store.memories import ERASED
+from holdover.store.validation import LONGEST_NAME, LONGEST_PATH
 from holdover.system.text import printable
 
 VERSION = 1

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from holdover.model import Transfer
-from holdover.store import arrivals, erase_events, forget, memories, sessions, skills
+from holdover.store import erase_events, forget, imported, memories, sessions, skills
 from holdover.store.folders import Folder
 from holdover.store.sync import TRANSACTION_SECONDS
 from holdover.system.paths import former_root
@@ -125,7 +125,7 @@ class Pull:
         self._thinned |= isinstance(item, portable.Session) and bool(item.erased)
         # For a session that this machine pushes, the stamp stays that of what it last sent.
         if (stored := self._session(row)) and not row.owner:
-            arrival = arrivals.get(db, stored.number)
+            arrival = imported.get(db, stored.number)
             if not (arrival and arrival.pulled) and settings.stamp(db, OWN, row.kind, row.key):
                 return
         to_resend = not row.owner and portable.is_laxly_redacted(item)
@@ -144,7 +144,7 @@ class Pull:
                 if row.stamp == WITHDRAWN and not row.owner and self._is_set_aside(row):
                     continue  # this machine has it in its right place
                 if stored := self._session(row):
-                    arrival = arrivals.get(db, stored.number)
+                    arrival = imported.get(db, stored.number)
                     if not row.owner or (arrival and arrival.owner == row.owner):
                         gone.append(stored)
                 elif row.kind == "session" and not row.owner:

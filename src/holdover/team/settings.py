@@ -9,7 +9,7 @@ from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
 from holdover.model import Remote
-from holdover.store import arrivals, folders, memories
+from holdover.store import folders, imported, memories
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.system.paths import real, within
@@ -126,7 +126,7 @@ def shared_folders(db: Database, config: Config) -> dict[str, str]:
     for folder in folders.every(db):
         name = project_name(folder)
         # Projects made from one template share their first commit, so a name alone does not settle it.
-        sure = is_hosted(folder.remote) or arrivals.is_away(folder) or (name, folder.repository) in named
+        sure = is_hosted(folder.remote) or imported.is_away(folder) or (name, folder.repository) in named
         if name and name in names and sure and not (folder.is_excluded(config) or is_loose(folder, config)):
             found[folder.path] = name
     return found

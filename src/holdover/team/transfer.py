@@ -16,12 +16,12 @@ from holdover.team.outgoing import Outgoing
 from holdover.team.pending import Pending
 from holdover.team.pull import Pull
 
-PATIENCE = 600  # seconds that a push or a pull waits for another on this machine
-PATIENCE_TO_FORGET = 5
+TIMEOUT = 600  # seconds that a push or a pull waits for another on this machine
+FORGET_TIMEOUT = 5
 
 
 def pull(db: Database, config: Config, env: Mapping[str, str]) -> Transfer:
-    return _run("pull", Incoming(db, config, env, pulled=True), lambda fetcher: fetcher.run(), PATIENCE)
+    return _run("pull", Incoming(db, config, env, pulled=True), lambda fetcher: fetcher.run(), TIMEOUT)
 
 
 def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten: bool = False) -> Transfer:
@@ -38,8 +38,8 @@ def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten
         changes += pending.thinned() if only_forgotten else pending.changed()
         return Push(Outgoing(db, config), pending, fetcher).run(changes)
 
-    patience = PATIENCE_TO_FORGET if only_forgotten else PATIENCE
-    return _run("push", Incoming(db, config, env, pulled=True), send, patience)
+    timeout = FORGET_TIMEOUT if only_forgotten else TIMEOUT
+    return _run("push", Incoming(db, config, env, pulled=True), send, timeout)
 
 
 def _compare(db: Database, fetcher: Pull) -> None:
@@ -54,14 +54,14 @@ def _compare(db: Database, fetcher: Pull) -> None:
         db.set_meta("remote.compared", 1)
 
 
-def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], patience: float) -> Transfer:
+def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], timeout: float) -> Transfer:
     """One at a time. How it went is kept, since it may have run in the background."""
     db, url = incoming.db, settings.url(incoming.db)
     try:
         from holdover.team import server
         from holdover.team.pull import Pull
 
-        with exclusive(incoming.config.places.data, "remote", patience) as alone:
+        with exclusive(incoming.config.places.data, "remote", timeout) as alone:
             if not alone:
                 raise HoldoverError("another push or pull is still running; try again when that is done")
             with server.connect(url) as connection:

@@ -20,6 +20,7 @@ from holdover.find.present import iso
 from holdover.keep.judge import last_failure
 from holdover.model import Advice, AgentHealth, Diagnosis
 from holdover.store.database import Database, explain
+from holdover.store.opening import open_database
 from holdover.store.sessions import LISTED
 from holdover.switch import hooks_are_off
 from holdover.version import __version__
@@ -88,7 +89,7 @@ def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
 
 def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
     """Fill in what was read of each agent. Returns when each one's latest session here began."""
-    db = Database(path, LOCK_SECONDS)
+    db = open_database(path, LOCK_SECONDS)
     try:
         # SQLite 3.40's quick check faults sound tables without row ids, so the slow one has the last word.
         if all(db.value(f"PRAGMA {check}(1)") != "ok" for check in ("quick_check", "integrity_check")):

@@ -6,7 +6,7 @@ import os
 from functools import cached_property, lru_cache
 
 from holdover.keep.skills import files
-from holdover.store import arrivals, folders, skills
+from holdover.store import folders, imported, skills
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.skills import Row
@@ -45,7 +45,7 @@ class Moves:
     def _successor(self, row: Row, gone: str) -> str | None:
         """The one folder that has taken the copies along, or else the repository's one checkout."""
         was = folders.get(self.db, gone) or folders.Folder(gone, gone)
-        if arrivals.is_away(was):
+        if imported.is_away(was):
             return None
         recorded = skills.copies(self.db, row)
         ours = {*recorded.values(), *(files.digest(v.text.encode()) for v in skills.versions(self.db, row))}
@@ -65,7 +65,7 @@ class Moves:
 
     @cached_property
     def _known(self) -> list[Folder]:
-        return [folder for folder in folders.every(self.db) if not arrivals.is_away(folder)]
+        return [folder for folder in folders.every(self.db) if not imported.is_away(folder)]
 
 
 def _inside(project: str, copies: dict[str, str]) -> dict[str, str]:

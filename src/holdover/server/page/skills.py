@@ -10,7 +10,7 @@ from holdover.keep.skills import document, files
 from holdover.model import Skill, SkillVersion
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_PAGE, Visit
-from holdover.store import arrivals, folders
+from holdover.store import folders, imported
 from holdover.store import skills as table
 
 
@@ -82,7 +82,7 @@ def _is_homeless(visit: Visit, skill: Skill) -> bool:
     if not skill.project or os.path.isdir(skill.project):
         return False
     folder = folders.get(visit.db, skill.project)
-    return not (folder and arrivals.is_away(folder) and arrivals.checkout_here(visit.db, skill.project))
+    return not (folder and imported.is_away(folder) and imported.checkout_here(visit.db, skill.project))
 
 
 def change(visit: Visit) -> Outcome:

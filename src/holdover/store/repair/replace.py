@@ -10,8 +10,9 @@ from dataclasses import replace
 
 from holdover.errors import StoreError, StoreLockedError
 from holdover.model import Repair
-from holdover.store import memories, migrations, sessions, skills
+from holdover.store import memories, schema, sessions, skills
 from holdover.store.database import Database, explain
+from holdover.store.opening import open_database
 from holdover.store.repair import mend, rebuild, salvage
 from holdover.store.repair.pages import Pages
 from holdover.store.repair.salvage import Salvage
@@ -22,7 +23,7 @@ _UNREPORTED = rebuild.DERIVED | {"sessions", "sources", "folders"}
 
 def repair(path: str) -> Repair:
     if _is_whole(path):
-        with closing(Database(path)) as db:
+        with closing(open_database(path)) as db:
             return _counted(db, Repair())
     # Both names begin like a backup's, so that forgetting erases them too.
     partial, kept = f"{path}.backup-repair", f"{path}.backup-damaged-{time.time_ns() // 10**6}"
@@ -45,7 +46,7 @@ def repair(path: str) -> Repair:
 def _is_whole(path: str) -> bool:
     """A store that is newer, foreign or out of reach is refused here, as anywhere."""
     try:
-        with closing(Database(path)) as db:
+        with closing(open_database(path)) as db:
             if db.value("PRAGMA integrity_check(1)") != "ok":
                 return False
             with db.writing():
@@ -93,7 +94,7 @@ def _rebuild(found: Salvage, path: str, partial: str) -> Repair:
     nameless = found.db.execute(
         "SELECT count(DISTINCT id >> 32) FROM events WHERE id >> 32 NOT IN (SELECT number FROM sessions)"
     ).fetchone()[0]
-    with closing(Database(partial)) as db:
+    with closing(open_database(partial)) as db:
         with db.writing(durably=True):
             lost = rebuild.fill(db, found.db)
         db.run("PRAGMA wal_checkpoint(TRUNCATE)")  # closing does it too, but would not report a full disk
@@ -109,7 +110,7 @@ def _fall_back(found: Salvage, path: str) -> list[str]:
     notes = []
     # A message in an old outbox may have been sent since.
     wanted = found.damaged.intersection(salvage.tables(found.db)) - {"outbox"}
-    for backup in filter(os.path.exists, [f"{path}.backup-{n}" for n in range(len(migrations.STEPS), 0, -1)]):
+    for backup in filter(os.path.exists, [f"{path}.backup-{n}" for n in range(len(schema.STEPS), 0, -1)]):
         with _salvaged(backup) as older:
             if count := sum(salvage.copy(older.db, found.db, table) for table in wanted):
                 notes.append(f"{count} row(s) came from {backup}, and may be out of date.")

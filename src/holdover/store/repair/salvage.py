@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from holdover.store import migrations
+from holdover.store import schema
 from holdover.store.repair.pages import MAGIC, Cell, Pages
 
 SESSION_NAMES = "sqlite_autoindex_sessions_1"  # the index on (id, agent)
@@ -49,9 +49,9 @@ class Salvage:
     def read(self) -> None:
         header = self.pages.read(1)
         stated = int.from_bytes(header[60:64]) if header.startswith(MAGIC) else 0
-        version = stated if 0 < stated <= len(migrations.STEPS) else len(migrations.STEPS)
+        version = stated if 0 < stated <= len(schema.STEPS) else len(schema.STEPS)
         self.db.execute("BEGIN")
-        self._migrate(migrations.STEPS[:version])
+        schema.apply(self.db, schema.STEPS[:version])
         self._wanted = {*tables(self.db), SESSION_NAMES}
         seen: set[int] = set()
         broken = []
@@ -65,12 +65,7 @@ class Salvage:
         for number in range(2, self.pages.count + 1):
             if number not in seen:
                 self._adopt(list(filter(None, self.pages.cells(number))), broken)
-        self._migrate(migrations.STEPS[version:])
-
-    def _migrate(self, steps: Iterable[str]) -> None:
-        for step in steps:
-            for statement in step.split(";\n"):
-                self.db.execute(statement)
+        schema.apply(self.db, schema.STEPS[version:])
 
     def _trees(self) -> list[Tree]:
         """Where the file no longer says which page a tree starts on, a new store's is the best guess."""

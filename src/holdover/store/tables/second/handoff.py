@@ -1,3 +1,0 @@
-SQL = """
-    ALTER TABLE outbox ADD COLUMN receipts TEXT NOT NULL DEFAULT '';
-"""
