@@ -21,6 +21,7 @@ from holdover.store import sessions
 from holdover.store.database import TIMEOUT, Database, explain, obstacle
 from holdover.store.opening import StandIn, open_store, refusal_of
 from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
 
 R = TypeVar("R")
 Path = str | os.PathLike[str]
@@ -124,13 +125,19 @@ class Context:
 
     def scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
         """Never the caller's own session, which an agent names in the environment of its commands."""
-        caller = self.viewer()
+        caller = self.caller()
         dropped = [
             sessions.find(self.db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
         ]
         return replace(caller, agent=self.agent(agent), without=caller.without + dropped)
 
-    def viewer(self) -> Scope:
+    def viewer(self) -> Viewer:
+        """What the caller may see. The owner's own commands and programs see every chat."""
+        caller = self.caller()
+        viewer = Viewer.of(self.db, self.config, caller.chat).without(caller.without)
+        return replace(viewer, every_chat=not (self.asker or caller.chat))
+
+    def caller(self) -> Scope:
         """Who is asking: a door's caller, or else the session whose agent runs this process."""
         if self.asker:
             return replace(self.asker, owner_chats=self.config.owner_chats)
@@ -140,7 +147,7 @@ class Context:
 
     def may_see(self) -> Callable[[str | None], bool]:
         """By the chat that a thing belongs to. The owner's own commands and programs see every chat."""
-        viewer = self.viewer()
+        viewer = self.caller()
         return viewer.sees if self.asker or viewer.chat else lambda _: True
 
     def session(self, name: str, excluded: Collection[str] = (), agent: str | None = None) -> Stored:

@@ -51,7 +51,7 @@ def set_flag(
 
 
 def list_flags(context: Context) -> list[Flag]:
-    return _shown(context, board_of(context).flags(), context.viewer().chat)
+    return _shown(context, board_of(context).flags(), context.caller().chat)
 
 
 def flag_problems(context: Context) -> list[str]:
@@ -71,7 +71,7 @@ def clear_flag(context: Context, name: str, *, cwd: Path | None = None) -> list[
             board.log(f"{name}: cleared")
             dispatch.withdraw(flag, "the flag was cleared")
     see_to_retries(context, dispatch)
-    return _shown(context, found, context.viewer().chat)
+    return _shown(context, found, context.caller().chat)
 
 
 def fire_flags(
@@ -90,7 +90,7 @@ def fire_flags(
     if agent:
         fired = dispatch.board.claim_at_start(Audience(context.project(cwd).real, agent, chat))
     else:
-        chat = chat or context.viewer().chat
+        chat = chat or context.caller().chat
         fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag), chat)
     dispatch.drain(eager=True)
     see_to_retries(context, dispatch)

@@ -164,12 +164,12 @@ def _session_to_keep(context: Context, session: str | None, cwd: Path | None) ->
         return context.session(session, project.excluded)
     if cwd is None and (own := caller_of(context)) and own.cwd not in project.excluded:
         return own
-    tier, latest = choose.best(db, project, replace(context.viewer(), without=[])) or (ABOVE, None)
+    tier, latest = choose.best(db, project, replace(context.caller(), without=[])) or (ABOVE, None)
     return None if tier in (THEIRS, ABOVE) else latest
 
 
 def scope_of(context: Context, cwd: Path | None, caller: Stored | None) -> MemoryScope:
-    chat = (caller and caller.chat) or context.viewer().chat
+    chat = (caller and caller.chat) or context.caller().chat
     return MemoryScope(context.db, context.config, context.project(cwd), chat)
 
 

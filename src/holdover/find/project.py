@@ -10,6 +10,7 @@ from holdover.store import folders, imported
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
+from holdover.store.viewer import Viewer
 from holdover.system import repo
 from holdover.system.paths import former_root, original, real, within
 
@@ -56,6 +57,12 @@ class Project:
                 self.tiers[folder.path] = tier
         aside = (f for f in known if former_root(f.real) and within(original(f.real), self.root))
         self.former = self.displaced + [folder.path for folder in aside if folder.path not in self.tiers]
+
+    def restrict(self, viewer: Viewer) -> Viewer:
+        """The viewer as it asks from here, with the folders that are excluded or set aside by now."""
+        return replace(
+            viewer, excluded=viewer.excluded.union(self.excluded), set_aside=frozenset(self.former)
+        )
 
     def folders(self, *tiers: int) -> list[str]:
         return [path for path, tier in self.tiers.items() if not tiers or tier in tiers]

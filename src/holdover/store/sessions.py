@@ -14,6 +14,7 @@ from holdover.errors import UnknownSessionError
 from holdover.model import Ending
 from holdover.store import events, search_index
 from holdover.store.database import Database
+from holdover.store.viewer import JSON_LIST, Condition, Viewer
 from holdover.system.paths import former_root, original
 
 SHORT_ID = 8
@@ -21,6 +22,10 @@ HANDOVER_SECONDS = 60  # a session's last records can be written just after its 
 # Neither subagents nor copies with nothing of their own are sessions in their own right.
 LISTED = "NOT subagent AND NOT (inherited AND forked IS NULL)"
 _NOT_EXCLUDED = "coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?))"
+_NOT_COLLEAGUES = "NOT EXISTS (SELECT 1 FROM arrivals WHERE session = number AND owner NOT NULL)"
+_KEPT = """EXISTS (SELECT 1 FROM kept JOIN digests USING (session)
+    WHERE session = number AND ruled >= last_at)"""
+_NEWEST = "ended DESC, id DESC"
 # The sources of session ?1 of agent ?2, and those of its subagents at any depth.
 FAMILY = """
     WITH RECURSIVE family (member) AS (
@@ -78,6 +83,87 @@ def newest(
     scoped = [json.dumps(list(group)) for group in (folders, excluded) if group is not None]
     sql = f"{scope} AND {_NOT_EXCLUDED} AND {LISTED} AND ({condition}) ORDER BY ended DESC, id DESC LIMIT ?"
     return where(db, sql, *scoped, *values, min(limit or -1, 2**62))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Which sessions are wanted. What is left out does not matter."""
+
+    folders: Collection[str] | None = None
+    agent: str | None = None
+    other_than: Stored | None = None
+    started_after: float | None = None
+    ended_after: float | None = None
+    headless: bool | None = None
+    unfinished: bool | None = None
+    kept: bool | None = None  # whether memories have been drawn from all of it
+    not_empty: bool = False
+    not_colleagues: bool = False
+
+
+def _sql_of(wanted: Filter) -> Condition:
+    comparisons = {
+        f"cwd IN {JSON_LIST}": None if wanted.folders is None else json.dumps(list(wanted.folders)),
+        "+agent = ?": wanted.agent,
+        "number != ?": wanted.other_than.number if wanted.other_than else None,
+        "started > ?": wanted.started_after,
+        "ended > ?": wanted.ended_after,
+        "headless = ?": wanted.headless,
+        f"{_KEPT} = ?": wanted.kept,
+    }
+    given = {sql: value for sql, value in comparisons.items() if value is not None}
+    conditions = [LISTED, *given]
+    if wanted.unfinished is not None:  # spelt out, so that the partial index is used
+        conditions.append("unfinished" if wanted.unfinished else "NOT unfinished")
+    if wanted.not_empty:
+        conditions.append("ending != 'empty'")
+    if wanted.not_colleagues:
+        conditions.append(_NOT_COLLEAGUES)
+    return " AND ".join(conditions), list(given.values())
+
+
+def _select(db: Database, *conditions: Condition, order: str = "", limit: int = 0) -> Iterator[Stored]:
+    sql = " AND ".join(f"({each})" for each, _ in conditions)
+    values = [value for _, own in conditions for value in own]
+    if order:
+        sql += f" ORDER BY {order}"
+    rows = db.run(f"{_SELECT} WHERE {sql} LIMIT ?", *values, min(limit or -1, 2**62))
+    return (Stored(*row) for row in rows)
+
+
+def listed(db: Database, viewer: Viewer, wanted: Filter, limit: int = 0) -> Iterator[Stored]:
+    """The sessions in their own right, newest first."""
+    return _select(db, viewer.sql_sees(), _sql_of(wanted), order=_NEWEST, limit=limit)
+
+
+def offered(db: Database, viewer: Viewer, wanted: Filter, limit: int = 0) -> Iterator[Stored]:
+    """Those of the `listed` that may be chosen for the viewer, who has named none."""
+    return _select(db, viewer.sql_is_offered(), _sql_of(wanted), order=_NEWEST, limit=limit)
+
+
+def every(db: Database, viewer: Viewer) -> Iterator[Stored]:
+    """With subagents and bare copies, in the order in which they were stored."""
+    return _select(db, viewer.sql_sees(), order="number")
+
+
+def by_number(db: Database, viewer: Viewer, number: int) -> Stored | None:
+    return next(_select(db, viewer.sql_sees(), ("number = ?", [number])), None)
+
+
+def by_id(db: Database, viewer: Viewer, agent: str, session: str) -> Stored | None:
+    return next(_select(db, viewer.sql_sees(), ("id = ? AND agent = ?", [session, agent])), None)
+
+
+def with_id(db: Database, viewer: Viewer, session: str) -> list[Stored]:
+    """Those of any agent that have this whole id."""
+    return list(_select(db, viewer.sql_sees(), ("id = ?", [session])))
+
+
+def awaiting_reset(db: Database, viewer: Viewer, ended_after: float) -> Iterator[Stored]:
+    """Those that were active since their last reset, newest first. Other machines reset their own."""
+    sql = """ended > coalesce((SELECT done FROM resets WHERE session = number), 0)
+        AND number NOT IN (SELECT session FROM arrivals)"""
+    return _select(db, viewer.sql_sees(), _sql_of(Filter(ended_after=ended_after)), (sql, []), order=_NEWEST)
 
 
 def count(db: Database, excluded: Collection[str]) -> int:
