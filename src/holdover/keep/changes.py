@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from holdover.keep.meaning import FAMILY, Meaning, is_prohibition, stem
 from holdover.lazy import pattern
+from holdover.rules import Rule, any_of
 
 
 def _stems(words: str) -> frozenset[str]:
@@ -15,49 +16,109 @@ def _stems(words: str) -> frozenset[str]:
 
 
 _CLAUSE = pattern(r"[,;] | [-–—]+ |\. |\s(?:so|because|and|but)\s")
-_WITHDRAWING = pattern(
-    r"""(?x)(?<!n't\ )(?<!not\ )(?<!dont\ )(?<!never\ )
-        \b(?:forget|ignore|disregard|scrap|scratch|drop|cancel|never\ ?mind)\ (?:about\ )?
-        (?:(?:what|everything|anything)\ i\ (?:\w+\ )?(?:said|told\ you|wrote|asked)
-        |(?:the|that|my)\ (?:[\w-]+\ ){0,3}(?:rule|instruction|preference|ban|policy|memory|thing)\b)
-    |\bi(?:'ve|\ have)?\ (?:take\ back|changed\ my\ mind|was\ wrong\ about)
-    |\b(?:no\ longer|doesn't|does\ not)\ (?:appl(?:y|ies)|holds?)\b
-    |\b(?:rule|ban|policy|freeze)\ (?:\S+\ ){0,4}is\ (?:lifted|gone|obsolete|outdated|over)\b
-    |\blift(?:ed|ing)\ (?:the|that|my)\b"""
+_WITHDRAWING = any_of(
+    Rule(
+        "forget what I said",
+        r"(?<!n't )(?<!not )(?<!dont )(?<!never )\b(?:forget|ignore|disregard|scrap|scratch|drop|cancel"
+        r"|never ?mind) (?:about )?(?:(?:what|everything|anything) i (?:\w+ )?(?:said|told you|wrote|asked)"
+        r"|(?:the|that|my) (?:[\w-]+ ){0,3}(?:rule|instruction|preference|ban|policy|memory|thing)\b)",
+        matches=("forget what i said about tabs", "drop the squash rule"),
+        rejects=("don't forget the rule",),
+    ),
+    Rule(
+        "a change of mind",
+        r"\bi(?:'ve| have)? (?:take back|changed my mind|was wrong about)",
+        matches=("i've changed my mind",),
+        rejects=("i changed my branch",),
+    ),
+    Rule(
+        "it no longer applies",
+        r"\b(?:no longer|doesn't|does not) (?:appl(?:y|ies)|holds?)\b",
+        matches=("that no longer applies",),
+        rejects=("that no longer compiles",),
+    ),
+    Rule(
+        "a ban is lifted",
+        r"\b(?:rule|ban|policy|freeze) (?:\S+ ){0,4}is (?:lifted|gone|obsolete|outdated|over)\b"
+        r"|\blift(?:ed|ing) (?:the|that|my)\b",
+        matches=("the ban on mocks is lifted", "i'm lifting the freeze"),
+        rejects=("the rule is simple",),
+    ),
 )
 # Something has been given up.
-_ENDED = pattern(
-    r"""(?x)\b(?:ditched|dropped|abandoned|retired|discontinued|decomm?issioned|banned|sunset|ripped\ out
-    |gave\ up|got\ rid|uninstalled|stopped\ \w+ing|(?:moved|migrated|switched)\ (?:off|away)|(?:good)?bye
-    |no\ more|enough\ with|quit\ \w+ing)\b|^stop\ \w+ing\b
-    |\b(?:is|are|'s|was|were|got|been)\ (?:gone|dead|over|closed|removed|deleted|cancell?ed|deprecated
-        |legacy|history|shut\ \w+|turned\ off)\b
-    |\bno\ longer\ (?:use|need|want|support|ha(?:ve|s)\ to|on\b|at\b|in\b|run|deploy|require|exist|allow)
-    |(?:\bnot|n'?t|\bno)\ (?!see|get|work|show).*\bany\ ?(?:more|longer)\b"""
+_ENDED = any_of(
+    Rule(
+        "given up",
+        r"\b(?:ditched|dropped|abandoned|retired|discontinued|decomm?issioned|banned|sunset|ripped out"
+        r"|gave up|got rid|uninstalled|stopped \w+ing|(?:moved|migrated|switched) (?:off|away)|(?:good)?bye"
+        r"|no more|enough with|quit \w+ing)\b",
+        matches=("we ditched jest", "we moved off heroku"),
+        rejects=("we moved the file",),
+    ),
+    Rule("stop doing it", r"^stop \w+ing\b", matches=("stop using yarn",), rejects=("stop the server",)),
+    Rule(
+        "it is gone",
+        r"\b(?:is|are|'s|was|were|got|been) (?:gone|dead|over|closed|removed|deleted|cancell?ed|deprecated"
+        r"|legacy|history|shut \w+|turned off)\b",
+        matches=("staging was shut down",),
+        rejects=("staging was slow",),
+    ),
+    Rule(
+        "no longer used",
+        r"\bno longer (?:use|need|want|support|ha(?:ve|s) to|on\b|at\b|in\b|run|deploy|require|exist|allow)",
+        matches=("we no longer use redis",),
+        rejects=("it no longer crashes",),
+    ),
+    Rule(
+        "not any more",
+        r"(?:\bnot|n'?t|\bno) (?!see|get|work|show).*\bany ?(?:more|longer)\b",
+        matches=("we don't use redis anymore",),
+        rejects=("it doesn't work anymore",),
+    ),
 )
 # Something has taken another's place, or another value.
-_REPLACED = pattern(
-    r"""(?x)\b(?:switched|migrated|moved|changed|renamed|replaced|swapped|ported|converted|rewrote|rewritten
-    |adopted|became|upgraded|downgraded|bumped|raised|lowered|increased|reduced|cut|cutover
-    |(?:took|taken)\ over|(?:went|gone|is|are)\ (?:back|up|down|over)\ to
-    |(?:finished|done)\ \w+ing|(?:migration|port|move|switch)\ is)\b|->|→"""
+_REPLACED = any_of(
+    Rule(
+        "one for another",
+        r"\b(?:switched|migrated|moved|changed|renamed|replaced|swapped|ported|converted|rewrote|rewritten"
+        r"|adopted|became)\b",
+        matches=("we switched to pnpm",),
+        rejects=("switch to pnpm",),
+    ),
+    Rule(
+        "another value",
+        r"\b(?:upgraded|downgraded|bumped|raised|lowered|increased|reduced|cut|cutover)\b",
+        matches=("we raised the limit to 120",),
+        rejects=("raise the limit",),
+    ),
+    Rule(
+        "taken over, or gone back",
+        r"\b(?:(?:took|taken) over|(?:went|gone|is|are) (?:back|up|down|over) to)\b",
+        matches=("dana took over releases", "we went back to npm"),
+        rejects=("go back to the list",),
+    ),
+    Rule(
+        "a move is complete",
+        r"\b(?:(?:finished|done) \w+ing|(?:migration|port|move|switch) is)\b",
+        matches=("we finished porting it", "the migration is done"),
+    ),
+    Rule("an arrow", r"->|→", matches=("npm -> pnpm",)),
 )
 _GIVING_UP = pattern(r"\b(?:renamed|replaced|replacing|swapped) (?:out |the |our )?([\w.-]+)")
 # It is so from some time on.
 _SINCE = pattern(
-    r"""(?x)(?<!^)(?<!right\ )(?<!for\ )\bnow\b|\b(?:these\ days|nowadays|at\ this\ point|as\ of|in\ future
-    |going\ forward|from\ (?:here|today)|starting\ (?:today|this|next)|permanently|for\ good
-    |since\ (?:the|last|yesterday|\w+day))\b"""
+    r"(?<!^)(?<!right )(?<!for )\bnow\b|\b(?:these days|nowadays|at this point|as of|in future|going forward"
+    r"|from (?:here|today)|starting (?:today|this|next)|permanently|for good"
+    r"|since (?:the|last|yesterday|\w+day))\b"
 )
 _PERMITTING = pattern(
-    r"""(?x)\b(?:is|are|'s)\ (?:now\ )?(?:fine|ok|okay|allowed|permitted|fair\ game)\b
-    |\b(?:you|we)\ (?:can|may)\b.*\b(?:now|again)\b|\bfeel\ free\b"""
+    r"\b(?:is|are|'s) (?:now )?(?:fine|ok|okay|allowed|permitted|fair game)\b"
+    r"|\b(?:you|we) (?:can|may)\b.*\b(?:now|again)\b|\bfeel free\b"
 )
 # How the work is going, a plan, an addition or an exception. None of them changes a memory.
 _OTHER_TALK = pattern(
-    r"""(?x)\b(?:pass(?:es|ing)?|green|works|working|fail\w*|flaky|faster|slower|cleaner|improved|fixed
-    |also|as\ well|exception|this\ (?:one|once|time)|considered|thinking\ (?:of|about)|will
-    |should\ be)\b|\btoo\W*$"""
+    r"\b(?:pass(?:es|ing)?|green|works|working|fail\w*|flaky|faster|slower|cleaner|improved|fixed|also"
+    r"|as well|exception|this (?:one|once|time)|considered|thinking (?:of|about)|will|should be)\b|\btoo\W*$"
 )
 # Words of the report itself, and of when it happened.
 _OF_THE_REPORT = _stems(

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from holdover.lazy import pattern
+from holdover.rules import Rule, any_of
 
-VERB = """(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|squash|amend|edit|touch|modify
-    |change|delete|remove|create|make|ask|check|test|answer|reply|respond|include|log|store|call|name|import
-    |install|deploy|mock|prefer|start|open|update|format|lint|sign|pin|bump|tag|branch|work|read|follow|leave
-    |mention|skip|disable|hard-?code|print|wrap|prefix|target|build|verify|tell|give|show|explain|send|do|go
-    |set|place|rely|assume|guess|apologi[sz]e|document|comment|release|publish|review|rewrite|regenerate
-    |indent|spell|speak|talk|address|avoid|stick|support|allow|expose|share|save|pass|wait|confirm|try)"""
-# Any word that may be a verb in the imperative: "always sanitize", but not "always nice" or "never seen".
-_ANY_VERB = r"""(?!(?:\w*[^e]ed|\w{2,}ing|\w{4,}ly|\w*[^su]s|the|that|an?|i|it|in|on|at|so|to|again|mind|gonna
-    |been|seen|heard|had|got|thought|knew|said|saw|did|good|great|nice|happy|glad|fun|better|best)\b)[a-z]+"""
+VERB = (
+    r"(?:use|run|add|put|keep|write|commit|push|force[- ]push|merge|rebase|squash|amend|edit|touch|modify"
+    r"|change|delete|remove|create|make|ask|check|test|answer|reply|respond|include|log|store|call|name"
+    r"|import|install|deploy|mock|prefer|start|open|update|format|lint|sign|pin|bump|tag|branch|work|read"
+    r"|follow|leave|mention|skip|disable|hard-?code|print|wrap|prefix|target|build|verify|tell|give|show"
+    r"|explain|send|do|go|set|place|rely|assume|guess|apologi[sz]e|document|comment|release|publish|review"
+    r"|rewrite|regenerate|indent|spell|speak|talk|address|avoid|stick|support|allow|expose|share|save|pass"
+    r"|wait|confirm|try)"
+)
 # An object with no article is a kind of thing: "don't rename functions", not "don't rename the function".
 ANY_KIND = r"(?!(?:th\w+|it|its|an?|my|our|to|how|what|about|anything|yet|now|here|just|and|or)\b)\w"
 _DONE = "(?:edited|updated|modified|changed|touched|deleted|committed|pushed|merged|logged|mocked)"
-_HERE = r"(?:in|for|on|across)\ (?:this|our|my|the)\ (?:repo|repository|project|code\ ?base|team|company)"
-_LEAD = r"(?:^|[,;:—]\ |\ -\ |\b(?:and|but|so|please)\ )(?:please\ |just\ )?"
-_KINDS = r"(?:[\w.:()-]+\ ){0,2}[\w.-]+[^\Wsu]s\b"
-_NAME = r"[\w.@/+#-]+"
+HERE = r"(?:in|for|on|across) (?:this|our|my|the) (?:repo|repository|project|code ?base|team|company)"
+NAME = r"[\w.@/+#-]+"
 
 # What leads up to the point: an interjection, or the request that a rule is given as the reason for.
 OPENING = pattern(
@@ -41,139 +40,212 @@ NOT_EVERYWHERE = pattern(
 )
 
 # These say outright that they are for later.
-FOR_LATER = pattern(
-    rf"""(?x)\bfrom\ (?:now|here)\ on\b|\bfor\ future\ (?:reference|sessions)\b|\bas\ a\ (?:general\ )?rule\b
-    |^note\ for\ (?:the\ future|later|next\ time)\b
-    |^(?:going|moving)\ forward\b|\b(?:going|moving)\ forward\W*$
-    |^(?:in\ (?:the\ )?future|next\ time),?\ (?:please\ )?(?:always|never|don't|do\ not|{VERB})\b
-    |^(?:please\ )?remember(?:\ that\b|\ this:|\ for\ \w+|[:,]
-        |\ (?:to\ )?(?:always|never)\b|\ (?:we|i|our|my)\ )
-    |^(?:ab\ (?:jetzt|sofort)|von\ nun\ an|a\ partir\ de\ (?:ahora|agora)|de\ ahora\ en\ adelante|désormais
-    |dorénavant|d'ora\ in\ poi|отныне|впредь)\b|^(?:以后|今后|从现在(?:开始|起)|今後は|これからは|앞으로는)"""
+FOR_LATER = any_of(
+    Rule(
+        "from now on",
+        r"\bfrom (?:now|here) on\b|\bfor future (?:reference|sessions)\b|\bas a (?:general )?rule\b",
+        matches=("from now on, use uv", "as a rule we squash"),
+        rejects=("start from here",),
+    ),
+    Rule(
+        "a note for later",
+        r"^note for (?:the future|later|next time)\b",
+        matches=("note for next time: seed the database",),
+        rejects=("add a note for later",),
+    ),
+    Rule(
+        "going forward",
+        r"^(?:going|moving) forward\b|\b(?:going|moving) forward\W*$",
+        matches=("going forward, use uv", "use uv moving forward"),
+        rejects=("the cursor is moving forward twice",),
+    ),
+    Rule(
+        "an order for next time",
+        rf"^(?:in (?:the )?future|next time),? (?:please )?(?:always|never|don't|do not|{VERB})\b",
+        matches=("next time, run the tests",),
+        rejects=("next time it may crash",),
+    ),
+    Rule(
+        "remember that",
+        r"^(?:please )?remember(?: that\b| this:| for \w+|[:,]| (?:to )?(?:always|never)\b"
+        r"| (?:we|i|our|my) )",
+        matches=("remember that staging is shared", "remember to always lint"),
+        rejects=("remember to push",),
+    ),
+    Rule(
+        "from now on, in other languages",
+        r"^(?:ab (?:jetzt|sofort)|von nun an|a partir de (?:ahora|agora)|de ahora en adelante|désormais"
+        r"|dorénavant|d'ora in poi|отныне|впредь)\b"
+        r"|^(?:以后|今后|从现在(?:开始|起)|今後は|これからは|앞으로는)",
+        matches=("ab jetzt nur uv", "以后都用中文回答"),
+    ),
 )
-RULE = pattern(
-    rf"""(?x)(?:^|^(?:please|you\ (?:should|must))\ |^{_HERE},?\ )
-    (?:always|never(?:\ ever)?|(?:don't|do\ not)\ ever)\ {VERB}\b
-    |^(?:{_HERE},?\ )?we\ (?:always|never|only\ ever)\ (?:{VERB}|want)\b
-    |\b(?:should|must)(?:\ never\ be\ {_DONE}|(?:\ not|n't)\ (?:ever\ be\ {_DONE}|be\ {_DONE}\ ever))\b
-    |^i\ (?:always|never)\ (?:want|use)\b
-    |^i\ (?:\w+ly\ )?prefer\ .{{2,60}}\ (?:over|rather\ than|instead\ of)\ \w
-    |^(?:please\ )?use\ [^,]{{2,50}},?\ (?:and\ )?never\ \w
-    |^(?:{_HERE},?\ )?(?:we|i|this\ (?:repo|project))\ (?:now\ )?uses?\ {_NAME}(?:\ [^,]{{2,30}})?
-        (?:,?\ not|,\ never|\ instead\ of)\ {_NAME}
-    |^(?:please\ )?(?:don't|do\ not)\ use\ .{{2,60}}\ {_HERE}\b
-    |^we(?:'ve|\ have)?\ (?:switched|migrated)\ from\ {_NAME}\ to\ {_NAME}"""
+RULE = any_of(
+    Rule(
+        "always or never, as an order",
+        rf"(?:^|^(?:please|you (?:should|must)) |^{HERE},? )"
+        rf"(?:always|never(?: ever)?|(?:don't|do not) ever) {VERB}\b",
+        matches=("never force-push to main", "in this repo, always squash"),
+        rejects=("never seen that",),
+    ),
+    Rule(
+        "we always",
+        rf"^(?:{HERE},? )?we (?:always|never|only ever) (?:{VERB}|want)\b",
+        matches=("we always squash",),
+        rejects=("we always had trouble",),
+    ),
+    Rule(
+        "must never be done",
+        rf"\b(?:should|must)(?: never be {_DONE}|(?: not|n't) (?:ever be {_DONE}|be {_DONE} ever))\b",
+        matches=("the lock file should never be edited",),
+        rejects=("it should never be empty",),
+    ),
+    Rule(
+        "I always want",
+        r"^i (?:always|never) (?:want|use)\b",
+        matches=("i always want type hints",),
+        rejects=("i always forget",),
+    ),
+    Rule(
+        "I prefer one over another",
+        r"^i (?:\w+ly )?prefer .{2,60} (?:over|rather than|instead of) \w",
+        matches=("i prefer tabs over spaces",),
+        rejects=("i prefer the first",),
+    ),
+    Rule(
+        "use one, never another",
+        r"^(?:please )?use [^,]{2,50},? (?:and )?never \w",
+        matches=("use uv, never pip",),
+        rejects=("use uv",),
+    ),
+    Rule(
+        "we use one, not another",
+        rf"^(?:{HERE},? )?(?:we|i|this (?:repo|project)) (?:now )?uses? {NAME}(?: [^,]{{2,30}})?"
+        rf"(?:,? not|, never| instead of) {NAME}",
+        matches=("we use pnpm, not npm",),
+        rejects=("we use pnpm",),
+    ),
+    Rule(
+        "do not use it in this project",
+        rf"^(?:please )?(?:don't|do not) use .{{2,60}} {HERE}\b",
+        matches=("don't use mocks in this repo",),
+        rejects=("don't use mocks in this test",),
+    ),
+    Rule(
+        "we switched from one to another",
+        rf"^we(?:'ve| have)? (?:switched|migrated) from {NAME} to {NAME}",
+        matches=("we've switched from npm to pnpm",),
+        rejects=("we switched branches",),
+    ),
 )
 
-_NOT_NEWS = r"(?!\w+ing\b|not\b|still\b|broken|down\b)"
-LIKELY = {
-    "environment": pattern(
-        r"""(?x)\b(?:we|i)(?:'ve|\ have)?\ (?:just\ |recently\ )?(?:renamed|migrated|upgraded|downgraded
-            |(?:switched|moved)\ (?:from|over|(?:the\ |our\ )?(?:repo|project|server|database|docs|site)))
-        |\b(?:now\ (?:runs|lives|listens|uses|requires)|(?:has|have)\ (?:been\ renamed|moved)\ to
-            |is\ now\ (?:called|named|at|hosted)|no\ longer\ (?:use|support|maintain)\w*)\b
-        |\bi(?:'m|\ am)\ (?:on|using|running)\ (?:an?\ )?(?:windows|mac|linux|ubuntu|debian|arch|fedora|nix
-            |wsl|m\d\b|apple|zsh|fish|python|node)
-        |\b(?:on|in)\ (?:this|my)\ (?:machine|box|laptop|mac|computer|server|system|setup)\b
-        |\bmy\ (?:shell|editor|os|machine|laptop|terminal|time\ ?zone|\w*\ ?(?:user)?name|email|domain)\ is\b
-        |\bi\ (?:(?:only|usually|mostly|normally)\ )?(?:use|work\ (?:in|on|with))\ (?!it\b|th)
-        |\b(?:runs|listens|hosted|deployed)\ (?:on|at|to|via|with)\ (?!every|each|the\ wrong)\w"""
-    ),
-    "lesson": pattern(
-        r"""(?x)^(?:it\ )?turn(?:s|ed)\ out\b|\bthe\ (?:trick|gotcha|workaround|lesson)\ (?:is|was)\b
-        |\b(?:needs?|ha(?:ve|s)\ to|must)\ .{3,80}\b(?:otherwise|or\ (?:else|it|the\ \w+)\ \w+s|first\ or)\b
-        |\bonly\ works\ (?:with|on|if|when|from)\b|\byou\ (?:have|need)\ to\ (?:use|run)\b"""
-    ),
-    "preference": pattern(
-        rf"""(?x)
-        # A habit
-        {_LEAD}(?:always|never)\ {_ANY_VERB}\ \S
-        |\b(?:you|we|i)\ (?:should\ |must\ |will\ )?(?:always|never|usually|generally|normally)
-            \ (?:{VERB}|want)\b
-        |\b(?:should|must)\ (?:always|never)\b|\b(?:should|must|do)(?:\ not|n't)\ .{{0,40}}\bever\b
-        |^(?:in\ general|generally|by\ default),?\ {_ANY_VERB}\ |\b(?:a\ habit|default\ to)\b
-        |\bno\ need\ to\ ask\b|\b(?:our|the)\ (?:convention|policy|rule|standard|house\ style)\ is\b
-        |\b{_HERE}\b.{{0,40}}\b(?:no|not|never|only|always|we)\b
-        |^(?:siempre|nunca|sempre|immer|niemals|toujours|всегда|никогда)\b|始终|务必|永远不要|必ず|항상
-        # A taste
-        |\bi(?:'d|\ would)?\ (?:\w+ly\ |much\ )?(?:prefer|rather|hate|dislike)\b|^prefer\b
-        |\b(?:i|we)(?:'d|\ would)?\ only\ (?:want|use|allow|accept)\ (?!to\b|you\b|th)
-        |\bi\ (?:\w+ly\ )?(?:don't|do\ not)\ (?:like|want)\ (?:you\ to|to\ (?:use|have|see)|any|\w+\ ?\w*s\b)
-        |\bi\ like\ (?:to\b|my\b|{ANY_KIND})|^call\ me\ |^be\ (?!careful|sure|right|back|aware)\w
-        # A ban
-        |\byou\ keep\ \w+ing\b|\bi\ (?:already\ )?told\ you\b|\byou\ (?:should|must)(?:\ not|n't)\ (?!have)
-        |{_LEAD}(?:(?:stop|quit)\ \w+ing\b|avoid\ \w)
-        |{_LEAD}no\ (?!worries|thanks|problems|errors|changes|results|issues|th\w+\ |i\ |we\ |it\b){_KINDS}
-            (?:\W*$|[!,]|\ (?:please|in|on|for|here|anywhere)\b)
-        |{_LEAD}(?:don't|do\ not|dont)\ (?:(?!worry|forget|know|see|think|care|let)\w+\ {ANY_KIND}
-            |(?:ever|use|add|put|write|include|mock|hard-?code|mention|create|amend|ask)\b
-            |(?:commit|push)\ to\b)
-        |\b(?:don't|do\ not)\ .{{3,60}}\ (?:unless|without\ (?:asking|my)|by\ hand|manually|directly)\b
-        # A choice of tool
-        |{_LEAD}(?:only\ )?use\ (?!an?\ |th(?:is|at)\b).{{1,60}}
-            (?:\ instead|,?\ not|,\ no|\ rather\ than|\ everywhere|\ for\ (?:all|every|any))\b
-        |{_LEAD}(?:only\ )?use\ (?!an?\ |th|it\b){_NAME}\ (?:for|to|when)\ \w
-        |^(?:run|build|test|install|deploy)\ .{{2,50}}\ (?:with|via|using)\ .{{2,40}},\ not\b
-        # An order for an occasion that comes again
-        |^(?:whenever|(?:every|each|any)\ ?time|(?:before|after|when)\ (?:you|\w+ing)\b|(?:when|if)\ an?\ )
-            (?!'re\ (?:done|finished)).{{3,80}},\ (?:always|please|{VERB})\b
-        |\b(?:before|after)\ (?:every|each|any)\ (?!phase|step|one)|\b(?:in\ doubt|you're\ unsure)\b
-        |\bbefore\ (?:you\ \w|committing|pushing|merging|deploying)
-        # An order for all things of a kind
-        |^(?:all|every|each|any)\ (?:new\ )?(?:\w+\ ){{1,3}}(?:should|must|needs?|ha(?:ve|s)\ to)\b
-        |^(?!the\ |th\w+\ )(?:\w+\ ){{0,2}}\w+s\ (?:should|must|go\ (?:in|next|under))\b
-        |^i\ (?:want|expect)\ .{{0,40}}\b(?:every|each|all|any)\ \w
-        |{_LEAD}(?:keep|make\ your)\ (?!\w+ing\b|in\ mind)(?={ANY_KIND}){_KINDS}\ \w"""
-    ),
-    "fact": pattern(
-        rf"""(?x)\bwe\ (?:(?:only|also|already|still|mostly|don't|do\ not|dont)\ )*
-            (?:use|support|deploy|target|host|follow|care\ about|ship|publish|maintain)\b
-        |\bwe(?:'re|\ are)\ (?:not\ )?(?:using|a\ \w+|an\ \w+|pre-?\w+)\b
-        |^(?:this|our|the)\ (?:repo|repository|project|code\ ?base|team|company|monorepo)\ (?:only\ )?
-            (?:uses|is\ (?:an?|written|built|called|private|public|open)|has\ no|requires|follows|targets)\b
-        |^this\ is\ (?:an?|my|our)\ (?:[\w-]+\ ){{0,3}}(?:monorepo|repo|project|library|fork|prototype)\b
-        |^our\ (?:\w+\ ){{1,3}}(?:is|are|runs?|uses?|lives?)\ {_NOT_NEWS}
-        |\b(?:default|main|base|release|production|prod|staging)\ (?:branch|cluster|server|database|db|url
-            |region|domain|host)\ is\ {_NOT_NEWS}
-        |\b(?:lives?|(?:is|are)\ (?:kept|stored|located|generated|managed|owned|maintained))
-            \ (?:in|at|by|under)\b
-        |\b(?:is|are|it's)\ (?:\w+\ )?(?:x|"[^"]+"),?\ not\ (?:x\b|")  # x stands for a quotation or code
-        |^keep\ in\ mind\b|\bit's\ (?:called|spelled|spelt)\b
-        |\b(?:no|don't\ (?:need|care\ about))\ backwards?[ -]compat"""
-    ),
-}
 
-PASSING = pattern(
-    r"""(?x)\b(?:for\ (?:now|the\ moment|the\ time\ being|this\ (?!repo|project|code|team)\w+)|right\ now
-    |today|tonight|tomorrow|this\ (?:time|once|morning|afternoon|week)|yet|temporar\w+|at\ the\ moment
-    |in\ this\ (?:pr|task|session|case|commit|change|step|review|conversation|run)
-    |just\ now|until\ (?:i|we|you)
-    |try\ again|(?:option|step|phase)\ \w\b|the\ (?:first|second|third|last|other)\ (?:one|option)
-    |i\ (?:think|guess|suppose|reckon|wonder|thought)|never\ ?mind|maybe|perhaps|not\ sure|lol|haha
-    |we(?:'re|\ are|\ were)\ (?:done|halfway|working\ on)|(?:is|are)\ (?:done|finished|still)|left\ off
-    |we\ (?:still\ need|finished|stopped))\b"""
+PASSING = any_of(
+    Rule(
+        "for now",
+        r"\b(?:for (?:now|the moment|the time being|this (?!repo|project|code|team)\w+)|right now|today"
+        r"|tonight|tomorrow|this (?:time|once|morning|afternoon|week)|yet|temporar\w+|at the moment)\b",
+        matches=("skip it for now", "use pip today"),
+        rejects=("use uv for this repo",),
+    ),
+    Rule(
+        "in this task",
+        r"\b(?:in this (?:pr|task|session|case|commit|change|step|review|conversation|run)|just now"
+        r"|until (?:i|we|you))\b",
+        matches=("no tests in this pr", "wait until i say so"),
+        rejects=("no mocks in this repo",),
+    ),
+    Rule(
+        "a step or an option",
+        r"\b(?:try again|(?:option|step|phase) \w\b|the (?:first|second|third|last|other) (?:one|option))\b",
+        matches=("go with option b", "use the second one"),
+        rejects=("use one option per line",),
+    ),
+    Rule(
+        "unsure or joking",
+        r"\b(?:i (?:think|guess|suppose|reckon|wonder|thought)|never ?mind|maybe|perhaps|not sure|lol"
+        r"|haha)\b",
+        matches=("i think we use uv", "maybe use tabs"),
+        rejects=("we use uv",),
+    ),
+    Rule(
+        "how far the work is",
+        r"\b(?:we(?:'re| are| were) (?:done|halfway|working on)|(?:is|are) (?:done|finished|still)|left off"
+        r"|we (?:still need|finished|stopped))\b",
+        matches=("we're halfway", "the build is still red"),
+        rejects=("we're a small team",),
+    ),
 )
 REMINDING = pattern(
     r"(?!.*\b(?:always|never|whenever|when|if|until|unless|before|after)\b)"
     r"(?:please )?(?:remember|note|keep in mind|heads up|for future)\b"
 )
 # Where the work stands, or an errand. "Remember that…" does not make these last.
-PROGRESS = pattern(
-    r"""(?x)\b(?:(?:i|we|you)(?:'ve|\ have|\ had)?\ (?:already|just)\ (?!use|want|need)\w+
-    |(?:i|we|you)(?:'ve|\ have)?\ (?:fixed|finished|completed|merged|pushed|committed|started|tried|got\ to)
-    |(?:is|are|was|were|am|'re|'m)\ (?:currently\ |now\ )?(?:failing|passing|broken|red|green|pending|blocked
-        |complete|fixed|merged|unfinished|in\ progress|waiting|half\w*|(?:almost|nearly|mostly|partly)\ \w+
-        |in\ the\ middle)\b(?!\ (?:by|into|with|on\ (?:every|each))\b)
-    |(?:pr|issue|ticket)\ \#?\d+|still\ (?:needs?|ha(?:ve|s)\ to)|(?:is|are)\ (?:left|next)|next\ step|to-?do:
-    |(?:have|got)\ an?\ (?:\w+\ )?(?:appointment|meeting|call|flight))\b"""
+PROGRESS = any_of(
+    Rule(
+        "somebody has just done it",
+        r"\b(?:(?:i|we|you)(?:'ve| have| had)? (?:already|just) (?!use|want|need)\w+"
+        r"|(?:i|we|you)(?:'ve| have)? (?:fixed|finished|completed|merged|pushed|committed|started|tried"
+        r"|got to))\b",
+        matches=("we already ran it", "i fixed the parser"),
+        rejects=("we already use uv",),
+    ),
+    Rule(
+        "the state of the work",
+        r"\b(?:is|are|was|were|am|'re|'m) (?:currently |now )?"
+        r"(?:failing|passing|broken|red|green|pending|blocked|complete|fixed|merged|unfinished|in progress"
+        r"|waiting|half\w*|(?:almost|nearly|mostly|partly) \w+|in the middle)\b"
+        r"(?! (?:by|into|with|on (?:every|each))\b)\b",
+        matches=("the build is failing",),
+        rejects=("releases are blocked by legal",),
+    ),
+    Rule(
+        "what is left",
+        r"\b(?:(?:pr|issue|ticket) #?\d+|still (?:needs?|ha(?:ve|s) to)|(?:is|are) (?:left|next)|next step"
+        r"|to-?do:)\b",
+        matches=("see pr #12", "the docs are next"),
+        rejects=("every pr needs a review",),
+    ),
+    Rule(
+        "an appointment",
+        r"\b(?:have|got) an? (?:\w+ )?(?:appointment|meeting|call|flight)\b",
+        matches=("i have a dentist appointment",),
+        rejects=("we have a monorepo",),
+    ),
 )
 # These may describe the thing being built, or a slip, so they are not saved unasked.
-DOUBTFUL = pattern(
-    r"^(?:always|never) (?:show|send|allow)\b(?! (?:me|us|your?)\b).*\b(?:if|when|while|users)\b"
-    r"|^(?:from now on|going forward),? the (?:\w+ )?\w*[^\Ws] (?:should|must|returns|shows)\b(?!.* every )"
-    r"|^remember,?(?: that)? (?:time|(?:i|we|you) (?:asked|went|saw|talked|wanted|were|was|had))\b"
-    r"|^we(?:'ve| have)? (?:switched|migrated) .*\b(?:but|though|although|however|back|then)\b"
-    r"|^i (?:always|never) .*\bwrong\b|\bprefer the .*\bone\b"
+DOUBTFUL = any_of(
+    Rule(
+        "what the product shows",
+        r"^(?:always|never) (?:show|send|allow)\b(?! (?:me|us|your?)\b).*\b(?:if|when|while|users)\b",
+        matches=("always show a spinner while loading",),
+        rejects=("always show me the diff when done",),
+    ),
+    Rule(
+        "what the product should do",
+        r"^(?:from now on|going forward),? the (?:\w+ )?\w*[^\Ws] (?:should|must|returns|shows)\b"
+        r"(?!.* every )",
+        matches=("from now on the endpoint returns json",),
+        rejects=("from now on the tests must pass",),
+    ),
+    Rule(
+        "a recollection",
+        r"^remember,?(?: that)? (?:time|(?:i|we|you) (?:asked|went|saw|talked|wanted|were|was|had))\b",
+        matches=("remember we talked about caching",),
+        rejects=("remember we use uv",),
+    ),
+    Rule(
+        "a switch with a sequel",
+        r"^we(?:'ve| have)? (?:switched|migrated) .*\b(?:but|though|although|however|back|then)\b",
+        matches=("we switched to bun but went back",),
+        rejects=("we switched to bun",),
+    ),
+    Rule(
+        "a slip or a pick",
+        r"^i (?:always|never) .*\bwrong\b|\bprefer the .*\bone\b",
+        matches=("i always use the wrong flag", "i prefer the blue one"),
+        rejects=("i always use uv",),
+    ),
 )
 # A remark about oneself, or a proverb. Such a rule may be meant for nobody.
 UNADDRESSED = pattern(
@@ -195,7 +267,7 @@ COMMISSIONING = pattern(
     r"|change|fix|check|explain|document|test)\b.*(?:\b(?:that|which|says?|saying|about|so)\b|:)"
     r"|.*(?:\b(?:says|said|wrote|according to)|\w (?:writes|reads|claims))\b"
 )
-ORDERING = pattern(rf"(?x)(?:please\ |only\ )?(?:{VERB}|don'?t|no|stop)\b")
+ORDERING = pattern(rf"(?:please |only )?(?:{VERB}|don'?t|no|stop)\b")
 HEARSAY = pattern(r"\b(?:says|(?<!\bi )said|(?<!\bi )wrote|writes|claims|according to)\b")
 POINTING = pattern(
     r"\b(?:(?:this|these|those)(?! (?:repo|project|code ?base|team|machine)|:)|above|below)\b"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from holdover.digest import shell
 from holdover.digest.prose import Sentence, looks_pasted, sentences
 from holdover.digest.requests import PASTE, echoes
-from holdover.keep import changes, cues, standing, topics, voice
+from holdover.keep import changes, cues, likely, standing, topics, voice
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
 from holdover.model import Event
@@ -126,7 +126,7 @@ def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding
         return None
     everywhere = cues.EVERYWHERE.search(words) and not cues.NOT_EVERYWHERE.search(words)
     marked = _is_marked(words)
-    kind = next((kind for kind, cue in cues.LIKELY.items() if cue.search(words)), None)
+    kind = likely.kind_of(words)
     if cues.REQUESTING.match(words):
         kind, marked = "preference", False
     elif short and not (kind or marked):
