@@ -23,7 +23,7 @@ TEXTS = (
 
 def digest(command):
     shell.split.cache_clear()
-    DigestState("/shop").add(Event("command", "key", 1.0, command, {"exit": 1, "output": "1 failed"}))
+    DigestState.begin("/shop").add(Event("command", "key", 1.0, command, {"exit": 1, "output": "1 failed"}))
 
 
 def redact_all_ways(text):

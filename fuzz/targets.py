@@ -56,7 +56,7 @@ def readers(home):
 
 def _digest(db, agent, source, reading):
     number = db.run("INSERT INTO sessions (agent, id) VALUES (?, 'fuzzed')", agent.name).lastrowid
-    writer = Writer(db, number, DigestState(scrub(reading.head.cwd)), 0, 0, {})
+    writer = Writer(db, number, DigestState.begin(scrub(reading.head.cwd)), 0, 0, {})
     for item in keyed(1, agent.read(source, reading)):
         writer.add(*item)
     writer.flush()

@@ -22,7 +22,7 @@ def steps(command, status):
     before = sys.gettrace()
     sys.settrace(trace)
     try:
-        DigestState("/shop").add(event)
+        DigestState.begin("/shop").add(event)
     finally:
         sys.settrace(before)
     return count

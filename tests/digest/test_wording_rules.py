@@ -187,7 +187,7 @@ def test_a_result_skips_filler_and_keeps_what_is_left_open():
 def test_a_list_item_is_never_quoted_without_its_heading():
     reply = f"{LONG}\n## Good\n- Clear names\n## Critical\n- Leaks a lock"
     for pieces in replies.quote(reply, 1).selections():
-        words = [piece[2] for piece in pieces]
+        words = [piece.text for piece in pieces]
         assert ("## Good" in words, "## Critical" in words) == (
             "- Clear names" in words,
             "- Leaks a lock" in words,

@@ -33,7 +33,7 @@ def test_a_full_brief(hook, home, repo, agent):
     )
     modules, output = loaded(home, HOOK, "hook", agent, stdin=payload)
     assert "Checked just now" in output
-    assert modules & (HEAVY | {"holdover.api", "holdover.cli", "holdover.store.indexer"}) == set()
+    assert modules & (HEAVY | {"msgspec", "holdover.api", "holdover.cli", "holdover.store.indexer"}) == set()
 
 
 def test_an_end(hook, home, project):

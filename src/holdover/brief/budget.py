@@ -100,6 +100,9 @@ def _join(rows: list[Row]) -> str:
         if row.level:
             if row.heading != heading:
                 heading = row.heading
-                lines += [""] * bool(lines) + [heading] * bool(heading.strip())
+                if lines:
+                    lines.append("")
+                if heading.strip():
+                    lines.append(heading)
             lines.append(row.text)
     return "\n".join(lines)

@@ -73,4 +73,4 @@ class BriefInput:
         kept = claims.commits or any(not (e.removed or e.path in found.undone) for e in claims.edits)
         meant = {edit.path for edit in claims.edits if edit.reverted and kept}
         undone = [path for path in found.undone if path not in meant]
-        return undone + found.gone * found.stashed
+        return undone + found.gone if found.stashed else undone

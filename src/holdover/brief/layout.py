@@ -63,7 +63,7 @@ class Layout:
         self.title = " · ".join(filter(None, parts)) + ("" if self.digest.question else f"  {self.who}")
         # What the story's main passages say is not said twice.
         quotes = [q for e in self.digest.exchanges for q in (e.request, e.result) if q]
-        self.told = " ".join(piece[2] for quote in quotes for piece in quote.pieces if piece[1] < 2)
+        self.told = " ".join(piece.text for quote in quotes for piece in quote.pieces if piece.rank < 2)
 
     def rows(self, step: Line) -> Iterator[Row]:
         inputs = self.inputs
@@ -102,7 +102,7 @@ class Layout:
         # The longer it is already, the less one more passage adds.
         priorities = [
             first,
-            *(start + p[-1][1] * step + sum(len(piece[2]) for piece in p) / 45 for p in choices[1:]),
+            *(start + p[-1].rank * step + sum(len(piece.text) for piece in p) / 45 for p in choices[1:]),
         ]
         return Row(
             self.title,
@@ -281,9 +281,10 @@ class Layout:
                 lambda n: _line("Read", words.paths(digest.read[:n])),
             )
         ran: list[str] = []
-        for command, result, at in digest.ran:
-            if not any(command in earlier for earlier in ran):
-                ran.append(f"{words.command(command)} ({f'{result} #{at}'.strip()})")
+        for run in digest.ran:
+            if not any(run.command in earlier for earlier in ran):
+                outcome = f"{run.result} #{run.at}".strip()
+                ran.append(f"{words.command(run.command)} ({outcome})")
         if ran:
             yield Row(
                 self.title, "commands", _ramp(len(ran), 22, 4.5), lambda n: _line("Ran", "; ".join(ran[:n]))

@@ -153,6 +153,6 @@ def _passes(failure: Failure, later: Digest, since: float) -> bool:
     failed = failure.command.split()
     passed = [run.command.split() for run in later.claims.runs if run.passed and run.time > since]
     passed += [
-        text.split() for text, result, _ in later.ran if result == "passed" and later.claims.started > since
+        run.command.split() for run in later.ran if run.result == "passed" and later.claims.started > since
     ]
     return any(failed[: len(words)] == words for words in passed)

@@ -84,7 +84,7 @@ def lost_work(inputs: BriefInput) -> Line | None:
     found, aside = inputs.findings, inputs.set_aside
     if found.lost_commits and not found.uncommitted:
         first, *more = found.lost_commits[::-1]
-        which = f"commit {first}" + f" and {len(more)} more" * bool(more)
+        which = f"commit {first} and {len(more)} more" if more else f"commit {first}"
         return Line(f"Find out what became of {which}: made by the session, and on no branch here.", None)
     if inputs.undone:
         edits = f"the session's edits to {inputs.wording.names(inputs.undone)}"
@@ -127,10 +127,10 @@ def _resume_turn(inputs: BriefInput, stop: Stop) -> Line:
 
 def _asked(request: Quote) -> str:
     """A short request whole. Of a long one, a plan's title, or else the end, which tends to ask."""
-    if len(request.line().text) <= LONGEST_REQUEST or request.pieces[0][0] < 0:
+    if len(request.line().text) <= LONGEST_REQUEST or request.pieces[0].place < 0:
         return request.line(LONGEST_REQUEST).text
-    *earlier, last = [piece for piece in request.pieces if piece[1] <= 1]
-    chosen = [*earlier[-1:], last] if len(last[2]) < LONGEST_REQUEST // 4 else [last]
+    *earlier, last = [piece for piece in request.pieces if piece.rank <= 1]
+    chosen = [*earlier[-1:], last] if len(last.text) < LONGEST_REQUEST // 4 else [last]
     return replace(request, pieces=chosen).line().text
 
 
@@ -171,10 +171,8 @@ def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
             None,
         )
     elif not found.here and digest.unpushed and digest.claims.commits:
-        yield Line(
-            f"Push its commit{'s' * (digest.unpushed > 1)}, if still needed: the session did not.",
-            digest.claims.commits[-1].at,
-        )
+        commits = "commits" if digest.unpushed > 1 else "commit"
+        yield Line(f"Push its {commits}, if still needed: the session did not.", digest.claims.commits[-1].at)
 
 
 def _doubts(inputs: BriefInput) -> Iterator[Line]:
@@ -231,7 +229,8 @@ def _finished(inputs: BriefInput) -> Line:
     elif tests and tests.passed and _is_current(inputs, tests):
         evidence.append(f"tests passed (#{tests.at})")
     if not edits:
-        evidence += ["no file was edited"] * (not commits and not found.scripted)
+        if not commits and not found.scripted:
+            evidence.append("no file was edited")
     elif found.tracked and found.uncommitted == []:
         evidence.append("none of its edits is left to commit")
     elif commits and not digest.uncommitted:

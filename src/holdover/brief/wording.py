@@ -20,7 +20,7 @@ def ago(seconds: float) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def shorten(text: str, most: int) -> str:
@@ -77,16 +77,17 @@ class Wording:
     def quote(self, pieces: Sequence[Piece], *, more: bool = False) -> str:
         """Passages on one line."""
         text, previous, introduced = "", None, False
-        for place, _, piece, introduces in sorted(pieces):
-            words = self.plain(_unmarked(piece))
-            words += ":" * (introduces and words[-1:] not in ":.")
+        for piece in sorted(pieces):
+            words = self.plain(_unmarked(piece.text))
+            if piece.introduces and words[-1:] not in ":.":
+                words += ":"
             if previous is None:
                 text = words
-            elif place != previous + 1 and not (text.endswith("…") or introduced):
+            elif piece.place != previous + 1 and not (text.endswith("…") or introduced):
                 text += f" … {words}"
             else:
                 text += f" {words}" if text[-1:] in ".:!?…。！？,;" else f"; {words}"
-            previous, introduced = place, introduces
+            previous, introduced = piece.place, piece.introduces
         return f"{text} …" if more and not text.endswith("…") else text
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import zlib
+from dataclasses import replace
 from typing import Any
 
 from holdover.agents.values import is_rate_limit
 from holdover.digest import instructions, questions, remarks, replies, requests, shell, story
-from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
-from holdover.digest.model import Digest, Failure, Plan, Quote, Stop
+from holdover.digest.claims import Claims, Commit, Edit, Mention, Service
+from holdover.digest.model import Digest, Failure, Plan, Quote, Ran, Stop
 from holdover.digest.prose import clip, sentences
 from holdover.digest.state import DigestState
 from holdover.digest.story import Lookup
@@ -38,11 +39,10 @@ def conclude(state: DigestState, facts: dict[str, Any], event: Lookup) -> Digest
     digest.exchanges = story.exchanges(state, event, closing.at if closing else None, taken, apart)
     plan_title = _plans(digest, state, event)
     _working_set(digest, work, closing.text if closing else "")
-    digest.title, *digest.other_titles = story.titles(digest.exchanges, facts, plan_title, work) or [
-        "(empty)"
-    ]
+    titles = story.titles(digest.exchanges, facts, plan_title, work)
+    digest.title, *digest.other_titles = titles or ["(empty)"]
     # "Carry on", answered with a real question, is the last session's work going on.
-    if _is_empty(state) and not (digest.question and any(turn["sort"] == "assent" for turn in state.turns)):
+    if _is_empty(state) and not (digest.question and any(turn.sort == "assent" for turn in state.turns)):
         digest.question = None
         return digest
     if last and not closing and not (digest.question and last.kind in ("question", "failure")):
@@ -67,9 +67,7 @@ def _is_empty(state: DigestState) -> bool:
     """Nothing but a greeting. The agent may have looked round in answer to it, but changed nothing."""
     if state.work.edits or state.work.commits or state.work.commands or state.summary:
         return False
-    return all(
-        turn["sort"] == "greeting" or (turn["sort"] == "assent" and not turn["acts"]) for turn in state.turns
-    )
+    return all(turn.sort == "greeting" or (turn.sort == "assent" and not turn.acts) for turn in state.turns)
 
 
 def _closes_turn(last: Event) -> bool:
@@ -98,7 +96,7 @@ def _open_question(digest: Digest, state: DigestState, closing: Event | None, ev
                 items = requests.numbered_items(
                     numbers[0], story.replies_before(reply.at, state.turns, event)
                 )
-                digest.question.options = [piece[2].lstrip("# ") for piece in items.pieces] if items else []
+                digest.question.options = [piece.text.lstrip("# ") for piece in items.pieces] if items else []
             return found.places if reply is closing else set()
     if closing and (offer := questions.offer_in(sentences(closing.text))):
         digest.offer = Line(clip(offer.text), closing.at)
@@ -113,16 +111,16 @@ def _plans(digest: Digest, state: DigestState, event: Lookup) -> str | None:
         title, digest.opening_plan = replies.plan_title(text), _mark(text)
     if state.plan and not (plan := event(state.plan)).data.get("request") and plan.text:
         status = plan.data["status"]
-        since = [turn for turn in state.turns if (turn["at"] or 0) > plan.at]
+        since = [turn for turn in state.turns if turn.at > plan.at]
         if not since or status == "approved":
             digest.plan = Plan(
                 replies.plan_title(plan.text),
-                " ".join(p[2] for p in replies.plan_quote(plan.text, plan.at).pieces[1:3]),
+                " ".join(piece.text for piece in replies.plan_quote(plan.text, plan.at).pieces[1:3]),
                 status,
                 plan.at,
             )
             digest.closing_plan = None if status == "approved" else _mark(plan.text)
-            only_task = sum(turn["sort"] == "task" for turn in state.turns) <= 1
+            only_task = sum(turn.sort == "task" for turn in state.turns) <= 1
             title = title or (digest.plan.title if only_task and status != "rejected" else None)
     return title
 
@@ -136,9 +134,7 @@ def _stop(state: DigestState, last: Event, event: Lookup) -> Stop | None:
     if last.kind == "plan" and last.data.get("status") == "proposed" and last.data.get("final"):
         return None
     turn = state.turns[-1]
-    stop = Stop(
-        "killed" if turn["acts"] or turn["reply"] else "unanswered", last.at, worked=bool(turn["acts"])
-    )
+    stop = Stop("killed" if turn.acts or turn.reply else "unanswered", last.at, worked=bool(turn.acts))
     if last.kind == "failure":
         stop.cause = last.data.get("cause", "error")
         if stop.cause == "limit" and is_rate_limit(last.text):
@@ -149,9 +145,9 @@ def _stop(state: DigestState, last: Event, event: Lookup) -> Stop | None:
         if not shell.prints_files(command.text):  # which leaves nothing to check
             stop.command = Line(shell.outline(command.text), command.at)
     overruled = stop.command and stop.cause == "cancelled"
-    if turn["reply"] and turn["reply"] != turn["closed"] and not overruled:
-        stop.doing = replies.last_words(event(turn["reply"]).text, turn["reply"])
-        stop.since = turn["acts"] - turn["acts_by_reply"]
+    if turn.reply and turn.reply != turn.closed and not overruled:
+        stop.doing = replies.last_words(event(turn.reply).text, turn.reply)
+        stop.since = turn.acts - turn.acts_by_reply
     return stop
 
 
@@ -167,10 +163,10 @@ def _ending(digest: Digest) -> Ending:
 
 def _instructions(state: DigestState, event: Lookup) -> list[Line]:
     return [
-        Line(text, at)
-        for text, (at, reply, number) in state.instructions.items()
-        if not instructions.has_lapsed(text, number, state.prompts)
-        and not (reply and requests.echoes(text, event(reply).text))
+        Line(text, given.at)
+        for text, given in state.instructions.items()
+        if not instructions.has_lapsed(text, given.prompt, state.prompts)
+        and not (given.after and requests.echoes(text, event(given.after).text))
     ]
 
 
@@ -178,10 +174,10 @@ def _deferred(state: DigestState, event: Lookup) -> list[Line]:
     """What closing replies put off, unless a later turn that edited files may have taken it up."""
     found = []
     for text, at in state.deferred.items():
-        later = [turn for turn in state.turns if (turn["at"] or 0) > at and turn["edits"]]
-        if any(turn["closed"] == at for turn in state.turns) and not any(
-            (turn["after"] == at and len(event(turn["at"]).text) <= requests.SHORT)
-            or any(remarks.is_about(text, event(said).text) for said in (turn["at"], turn["reply"]) if said)
+        later = [turn for turn in state.turns if turn.at > at and turn.edits]
+        if any(turn.closed == at for turn in state.turns) and not any(
+            (turn.after == at and len(event(turn.at).text) <= requests.SHORT)
+            or any(remarks.is_about(text, event(said).text) for said in (turn.at, turn.reply) if said)
             for turn in later
         ):
             found.append(Line(text, at))
@@ -190,7 +186,7 @@ def _deferred(state: DigestState, event: Lookup) -> list[Line]:
 
 def _recap(digest: Digest, state: DigestState, event: Lookup) -> Quote | None:
     """The agent's own, if no request has followed it; or a summary that is all there is."""
-    if state.recap and all(state.recap > (turn["at"] or 0) for turn in state.turns):
+    if state.recap and all(state.recap > turn.at for turn in state.turns):
         return replies.quote(event(state.recap).text, state.recap)
     if state.summary and not any(exchange.request for exchange in digest.exchanges):
         return replies.quote(event(state.summary).text, state.summary)
@@ -199,40 +195,36 @@ def _recap(digest: Digest, state: DigestState, event: Lookup) -> Quote | None:
 
 def _todos(digest: Digest, state: DigestState, closing: Event | None, event: Lookup) -> None:
     todos = sorted(
-        (item for item in state.todos.values() if item[1] not in _CLOSED and item[0]),
-        key=lambda item: item[1] != "in_progress",
+        (todo for todo in state.todos.values() if todo.status not in _CLOSED and todo.text),
+        key=lambda todo: todo.status != "in_progress",
     )
-    digest.todos = [Line(clip(" ".join(text.split()), 160), at) for text, _, at in todos]
+    digest.todos = [Line(clip(" ".join(todo.text.split()), 160), todo.at) for todo in todos]
     listed_at = state.todos_at
     # A summary's list is overruled once the agent has finished a turn after it.
-    reported = max([turn["closed"] or 0 for turn in state.turns] + [closing.at if closing else 0])
+    reported = max([turn.closed or 0 for turn in state.turns] + [closing.at if closing else 0])
     if state.summary and state.summary > reported and not state.todos:
         digest.todos = [Line(text, state.summary) for text in replies.pending(event(state.summary).text)]
         listed_at = state.summary
-    later = [
-        turn for turn in state.turns if (turn["at"] or 0) > listed_at and turn["sort"] in ("task", "plan")
-    ]
-    digest.todos_stand = len(later) < 2 and not any(
-        requests.calls_off(event(turn["at"]).text) for turn in later
-    )
+    later = [turn for turn in state.turns if turn.at > listed_at and turn.sort in ("task", "plan")]
+    digest.todos_stand = len(later) < 2 and not any(requests.calls_off(event(turn.at).text) for turn in later)
 
 
 def _loose_ends(digest: Digest, work: Work) -> None:
     digest.failures = [
         Failure(
-            clip(f["command"], 120),
-            clip(f["detail"], 160),
-            f["at"],
-            f["checks"][0][0] if f["checks"] else "command",
-            work.edited > f["clock"],
+            clip(failure.command, 120),
+            clip(failure.detail, 160),
+            failure.at,
+            failure.kind,
+            edited_since=work.edited > failure.clock,
         )
-        for f in reversed(work.failures)
+        for failure in reversed(work.failures)
     ]
     digest.outside = [path for path in digest.edited if not work.in_project(path) and "/tmp/" not in path]
     ours = {
-        path: edit[3]
+        path: edit.clock
         for path, edit in work.edits.items()
-        if not edit[2]
+        if not edit.removed
         and not work.is_as_committed(path)
         and (work.in_project(path) or path in digest.outside)
     }
@@ -246,78 +238,79 @@ def _loose_ends(digest: Digest, work: Work) -> None:
     ][-WORKING_SET:]
     latest_first = sorted(ours, key=ours.__getitem__, reverse=True)
     digest.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
-    digest.unpushed = sum(commit[2] > work.pushed_at for commit in work.commits)
-    digest.pull_requests = [Line(url, at) for url, (at, _) in work.pull_requests.items()]
+    digest.unpushed = sum(commit.at > work.pushed_at for commit in work.commits)
+    digest.pull_requests = [Line(url, opened.at) for url, opened in work.pull_requests.items()]
     digest.tags = [Line(tag, at) for tag, at in work.tags.items()]
-    digest.set_aside = Line(*work.set_aside) if work.set_aside else None
+    digest.set_aside = work.set_aside
 
 
 def _working_set(digest: Digest, work: Work, closing: str) -> None:
     """Order files and commands by how likely they are to be needed: recent, frequent, just named."""
 
     def weight(path: str, clock: int, count: int) -> float:
-        named = path.replace("\\", "/").rpartition("/")[2] in closing
-        return (
-            (1 + min(count, 6) / 2 + 3 * named)
-            / (10 + work.clock - clock)
-            * (1 if work.in_project(path) else 0.2)
-        )
+        use = 1 + min(count, 6) / 2
+        if path.replace("\\", "/").rpartition("/")[2] in closing:
+            use += 3
+        recent_use = use / (10 + work.clock - clock)
+        return recent_use if work.in_project(path) else recent_use * 0.2
 
     edited = {
-        path: weight(path, edit[3], edit[4])
+        path: weight(path, edit.clock, edit.count)
         for path, edit in work.edits.items()
         if path not in work.reverted and path not in work.moved
     }
     read = {
-        path: weight(path, *seen)
+        path: weight(path, seen.clock, seen.count)
         for path, seen in work.reads.items()
         if path not in edited and work.in_project(path)
     }
     digest.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
-    digest.removed = [path for path, edit in work.edits.items() if edit[2] and path not in work.moved]
+    digest.removed = [path for path, edit in work.edits.items() if edit.removed and path not in work.moved]
     digest.reverted = [path for path in dict.fromkeys(work.reverted) if path in work.edits][-5:]
     digest.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
     digest.ran = _commands(work)
 
 
-def _commands(work: Work) -> list[tuple[str, str, int]]:
+def _commands(work: Work) -> list[Ran]:
     def weight(text: str) -> float:
-        _, _, clock, count, is_check = work.commands[text]
-        return float((1 + min(count, 6) + 2 * is_check) / (30 + work.clock - clock) / (30 + len(text)))
+        run = work.commands[text]
+        use = 1 + min(run.count, 6) + (2 if run.is_check else 0)
+        return use / (30 + work.clock - run.clock) / (30 + len(text))
 
-    passed = max((run[1] for run in work.commands.values() if run[0] == "passed" and run[4]), default=0)
-    failing = {failure["at"] for failure in work.failures}
-    failed_since = [(text, run[1]) for text, run in work.commands.items() if run[1] in failing]
+    passes = [run.at for run in work.commands.values() if run.result == "passed" and run.is_check]
+    last_pass = max(passes, default=0)
+    failing = {failure.at for failure in work.failures}
+    failed = {text: run.at for text, run in work.commands.items() if run.at in failing}
     found = []
     for text in sorted(work.commands, key=weight, reverse=True)[:12]:
-        result, at, _, _, is_check = work.commands[text]
+        run = work.commands[text]
         # A result that a later run has overtaken, or the success of what checks nothing, is not worth a word.
-        settled = result == "failed" and at < passed and at not in failing
-        broken = any(text in other and when > at for other, when in failed_since)
-        found.append(
-            (text, "" if settled or (result == "passed" and (broken or not is_check)) else result, at)
-        )
+        settled = run.result == "failed" and run.at < last_pass and run.at not in failing
+        broken = any(text in other and at > run.at for other, at in failed.items())
+        moot = settled or (run.result == "passed" and (broken or not run.is_check))
+        found.append(Ran(text, "" if moot else run.result, run.at))
     return found
 
 
 def _claims(state: DigestState, cwd: str | None, branch: str | None) -> Claims:
     work = state.work
-    last_request = (state.turns[-1]["at"] or 0) if state.turns else 0
+    last_request = state.turns[-1].at if state.turns else 0
     # A job that is no server and was started in an earlier turn has long been dealt with.
-    services = [service for service in work.services if service["server"] or service["at"] > last_request]
+    jobs = [job for job in work.produced.jobs if job.is_server or job.at > last_request]
     return Claims(
         cwd,
         branch,
         state.started,
         state.ended,
         edits=[
-            Edit(path, edit[0], edit[1], edit[2], path in work.reverted) for path, edit in work.edits.items()
+            Edit(path, edit.at, edit.time, edit.removed, reverted=path in work.reverted)
+            for path, edit in work.edits.items()
         ],
-        commits=[Commit(*commit[:4]) for commit in work.commits],
-        runs=[Run(kind, *work.checks[kind]) for kind in ("tests", "build", "deploy") if kind in work.checks],
-        services=[Service(s["command"], s["at"], s["time"], s["port"], s["pid"]) for s in services],
-        urls=[Mention(url, at) for url, at in work.urls.items()],
-        artifacts=[Mention(path, at) for path, at in work.artifacts.items()],
+        commits=[Commit(made.sha, made.subject, made.at, made.time) for made in work.commits],
+        runs=[replace(work.checks[kind]) for kind in ("tests", "build", "deploy") if kind in work.checks],
+        services=[Service(job.command, job.at, job.time, job.port, job.pid) for job in jobs],
+        urls=[Mention(url, at) for url, at in work.produced.urls.items()],
+        artifacts=[Mention(path, at) for path, at in work.produced.artifacts.items()],
         swept=work.swept,
         last_command=work.last_command,
     )

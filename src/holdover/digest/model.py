@@ -11,8 +11,15 @@ from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
 from holdover.model import Ending, Line, Question, Record
 from holdover.system.paths import within
 
-# Its place in the text, its rank, its words, and whether it only introduces.
-Piece = tuple[int, int, str, bool]
+
+@dataclass(frozen=True, order=True)
+class Piece:
+    """A passage of a text. One that `introduces`, such as a heading, is quoted only with what follows."""
+
+    place: int
+    rank: int
+    text: str
+    introduces: bool = False
 
 
 def run_together(sentences: list[str]) -> str:
@@ -32,27 +39,31 @@ class Quote:
 
     @classmethod
     def of(cls, at: int, text: str) -> Quote:
-        return cls(at, [(0, 0, text, False)])
+        return cls(at, [Piece(0, 0, text)])
 
     @property
     def opening(self) -> str:
-        return self.selections()[0][0][2]
+        return self.selections()[0][0].text
 
     def selections(self) -> list[list[Piece]]:
         """Ever fuller choices of passages, each with the newest last. None ends on a mere introduction."""
-        ranked = sorted(self.pieces, key=lambda piece: (piece[1], piece[0]))
-        least = sum(piece[1] == 0 for piece in ranked)
-        return [ranked[:n] for n, piece in enumerate(ranked, 1) if n >= least and not piece[3]] or [ranked]
+        ranked = sorted(self.pieces, key=lambda piece: (piece.rank, piece.place))
+        least = sum(piece.rank == 0 for piece in ranked)
+        return [ranked[:n] for n, piece in enumerate(ranked, 1) if n >= least and not piece.introduces] or [
+            ranked
+        ]
 
     def line(self, most: int = 600) -> Line:
         """The best passages that fit in about `most` characters, with "…" where text is left out."""
         first, *fuller = self.selections()
-        chosen = [first, *(pieces for pieces in fuller if sum(len(p[2]) + 1 for p in pieces) <= most)][-1]
+        chosen = [first, *(pieces for pieces in fuller if sum(len(p.text) + 1 for p in pieces) <= most)][-1]
         parts: list[str] = []
         previous = None
-        for place, _, words, _ in sorted(chosen):
-            parts += [words] if previous in (None, place - 1) else ["…", words]
-            previous = place
+        for piece in sorted(chosen):
+            if previous not in (None, piece.place - 1):
+                parts.append("…")
+            parts.append(piece.text)
+            previous = piece.place
         return Line(run_together(parts), self.at)
 
 
@@ -93,6 +104,15 @@ class Failure:
 
 
 @dataclass
+class Ran:
+    """A command, and how it went. `result` is empty if that is not worth a word."""
+
+    command: str
+    result: str
+    at: int
+
+
+@dataclass
 class Plan:
     title: str
     about: str
@@ -124,7 +144,7 @@ class Digest:
     edited: list[str] = field(default_factory=list)  # most likely to be needed first, like `read` and `ran`
     reverted: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
-    ran: list[tuple[str, str, int]] = field(default_factory=list)  # the command, how it went, at
+    ran: list[Ran] = field(default_factory=list)
     pull_requests: list[Line] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)
     uncommitted: list[str] = field(default_factory=list)
@@ -162,29 +182,21 @@ class Digest:
         return digest
 
 
-_RECORDS = (
-    Digest,
-    Quote,
-    Exchange,
-    Stop,
-    Failure,
-    Plan,
-    Line,
-    Question,
-    Claims,
-    Commit,
-    Edit,
-    Mention,
-    Run,
-    Service,
-)
-_BY_NAME: dict[str, Any] = {record.__name__: record for record in _RECORDS}
+# The start hook loads a digest, and importing msgspec would cost it two start-ups. So `json` stores each
+# record as {its class: its values}, and a new class of record has to be listed here.
+_RECORDS: dict[str, Any] = {
+    record.__name__: record
+    for record in (
+        *(Digest, Piece, Quote, Exchange, Stop, Failure, Ran, Plan, Line, Question),
+        *(Claims, Commit, Edit, Mention, Run, Service),
+    )
+}
 
 
 def _pack(record: Record) -> dict[str, list[Any]]:
-    return {type(record).__name__: [getattr(record, name) for name in (each.name for each in fields(record))]}
+    return {type(record).__name__: [getattr(record, each.name) for each in fields(record)]}
 
 
 def _unpack(packed: dict[str, list[Any]]) -> Any:
     ((name, values),) = packed.items()
-    return _BY_NAME[name](*values)
+    return _RECORDS[name](*values)

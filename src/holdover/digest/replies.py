@@ -101,8 +101,8 @@ def quote(reply: str, at: int, taken: Collection[int] = (), *, briefly: bool = F
     pieces: dict[int, Piece] = {}
     for rank, sentence, intros in sorted(ranked, key=lambda entry: (entry[0], entry[1].place))[:MOST_PIECES]:
         for intro in intros:
-            pieces.setdefault(intro.place, (intro.place, rank, clip(intro.text, 170), True))
-        pieces[sentence.place] = (sentence.place, rank, clip(sentence.text, 260 if rank < 3 else 170), False)
+            pieces.setdefault(intro.place, Piece(intro.place, rank, clip(intro.text, 170), introduces=True))
+        pieces[sentence.place] = Piece(sentence.place, rank, clip(sentence.text, 260 if rank < 3 else 170))
     if not pieces and not taken:
         prose = sorted((sentence for sentence in every if sentence.is_prose), key=_says_nothing)
         return Quote.of(at, clip(prose[0].text)) if prose else None
@@ -159,7 +159,12 @@ def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence]
     pressing = any(_PRESSING.search(intro.own_words) for intro in above if intro.kind != "item")
     if sentence.kind in ("item", "row") or sentence.depth:
         nested = sentence.depth > 0 and not (above and above[-1].bare.endswith(":") and siblings < 2)
-        return (2 + (siblings > 4) + 2 * nested - pressing) if sentence.first else 5
+        if not sentence.first:
+            return 5
+        rank = 4 if nested else 2
+        if siblings > 4:
+            rank += 1
+        return rank - 1 if pressing else rank
     sums_up = sentence.block == every[-1].block and every[sentence.place - 1].kind in ("item", "row")
     if sums_up or _OUTCOME.search(words):
         return 1
@@ -205,7 +210,7 @@ def last_words(reply: str, at: int) -> Line | None:
     if len(prose) < 2 and any(HEDGE.search(s.own_words) for s in every):
         return None
     chosen = {
-        sentence.place: (sentence.place, 0, clip(sentence.text, 150), False)
+        sentence.place: Piece(sentence.place, 0, clip(sentence.text, 150))
         for sentence in prose[:1] + prose[-1:]
     }
     return Quote(at, list(chosen.values())).line() if chosen else None
@@ -247,6 +252,5 @@ def plan_quote(plan: str, at: int) -> Quote:
         s for s in sentences(plan) if s.kind == "text" and not s.text.endswith(":") and title not in s.bare
     ]
     opening = [sentence for sentence in prose[:3] if sentence.block == prose[0].block]
-    return Quote(
-        at, [(-2, 0, title, False), *((s.place, n, clip(s.text), False) for n, s in enumerate(opening, 1))]
-    )
+    pieces = [Piece(s.place, rank, clip(s.text)) for rank, s in enumerate(opening, 1)]
+    return Quote(at, [Piece(-2, 0, title), *pieces])  # a place that no sentence is next to

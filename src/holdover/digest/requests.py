@@ -168,19 +168,20 @@ def quote(prompt: str, at: int, reply: str = "", apart: Collection[str] = ()) ->
     pointed_at = [s for s in every[:1] if s.kind == "quote" or echoes(s.bare, reply)]
     own = [s for s in own if not echoes(s.bare, reply) and s not in pointed_at] or own
     whole = sum(len(sentence.text) for sentence in own) <= WHOLE and len(own) <= 5
-    pieces: list[Piece] = [(s.place, 0, clip(s.text, 140), False) for s in pointed_at if s not in own]
+    pieces = [Piece(s.place, 0, clip(s.text, 140)) for s in pointed_at if s not in own]
     said = 0
     for number, sentence in enumerate(own if len(own) <= 16 else own[:10] + own[-6:]):
         rank = 0 if whole or said < SAYS_SOMETHING else _rank(sentence, number, own)
         if rank and sentence.verbatim in apart:
             continue
-        pieces.append((sentence.place, rank, clip(sentence.text), False))
+        pieces.append(Piece(sentence.place, rank, clip(sentence.text)))
         if not sentence.text.endswith(":"):
             said += len(sentence.text)
         elif number < 3 and (shown := _pasted_after(sentence, every, own)):
-            pieces.append((shown.place, rank, clip(shown.text, 140), False))
+            pieces.append(Piece(shown.place, rank, clip(shown.text, 140)))
             said += SAYS_SOMETHING
-    return Quote(at, sorted(sorted(dict.fromkeys(pieces), key=lambda piece: (piece[1], piece[0]))[:8]))
+    best_first = sorted(dict.fromkeys(pieces), key=lambda piece: (piece.rank, piece.place))
+    return Quote(at, sorted(best_first[:8]))
 
 
 def _is_advice(sentence: Sentence, prompt: str) -> bool:
@@ -288,7 +289,7 @@ def numbered_items(numbers: str, earlier: list[Event]) -> Quote | None:
                 found[opening[0]] = sentence
         if found and len(found) == len(set(names)):
             items = sorted(found.values(), key=lambda sentence: sentence.place)[:5]
-            return Quote(reply.at, [(item.place, 0, clip(item.text, 150), False) for item in items])
+            return Quote(reply.at, [Piece(item.place, 0, clip(item.text, 150)) for item in items])
     return None
 
 

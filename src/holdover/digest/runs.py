@@ -3,30 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Literal, TypeVar
 
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
 from holdover.system.paths import within
 
-Kind = tuple[str, str, list[str]]
+T = TypeVar("T")
+Kind = Literal["tests", "lint", "build", "deploy"]
 
-_PROGRAMS = {
-    name: kind
-    for kind, names in {
+
+@dataclass(frozen=True)
+class Check:
+    """What a command checks: with which `family` of tools, narrowed to which `scope`, in which `folder`."""
+
+    kind: Kind
+    family: str
+    scope: tuple[str, ...] = ()
+    folder: str = ""
+
+
+def _by_name(groups: dict[T, str]) -> dict[str, T]:
+    return {name: group for group, names in groups.items() for name in names.split()}
+
+
+_PROGRAMS: dict[str, Kind] = _by_name(
+    {
         "tests": "pytest unittest tox nox jest vitest mocha rspec phpunit pest ctest gotestsum ava "
         "bats prove",
         "lint": "ruff mypy pyright flake8 pylint eslint golangci-lint rubocop shellcheck biome staticcheck",
         "build": "tsc webpack xcodebuild ninja msbuild",
         "deploy": "ansible-playbook",
-    }.items()
-    for name in names.split()
-}
-_ECOSYSTEMS = {
-    name: family
-    for family, names in {
+    }
+)
+_ECOSYSTEMS = _by_name(
+    {
         "python": "pytest unittest tox nox ruff mypy pyright flake8 pylint python python3 uv poetry",
         "node": "npm pnpm yarn bun deno node jest vitest mocha ava eslint biome tsc webpack vite next "
         "playwright cypress turbo nx",
@@ -35,19 +49,16 @@ _ECOSYSTEMS = {
         "other": "cargo dotnet mvn mvnw gradle gradlew swift mix flutter dart zig composer rails sbt "
         "cmake docker",
         "cloud": "vercel netlify fly flyctl wrangler firebase serverless cdk sam gcloud railway kamal",
-    }.items()
-    for name in names.split()
-}
-_TASKS = {
-    name: kind
-    for kind, names in {
+    }
+)
+_TASKS: dict[str, Kind] = _by_name(
+    {
         "tests": "test tests spec e2e nextest verify",
         "lint": "lint clippy vet typecheck check",
         "build": "build compile package assemble",
         "deploy": "deploy publish release",
-    }.items()
-    for name in names.split()
-}
+    }
+)
 _OTHER_RUNNERS = (
     "php",
     "stack",
@@ -107,18 +118,20 @@ _TELLING = (
 
 
 @lru_cache(maxsize=256)  # a command is seen when it starts, and again with its result
-def classify(part: Simple) -> Kind | None:
-    """For a check: its kind, the family of its tool, and what it is narrowed to."""
+def classify(part: Simple) -> Check | None:
+    """The check that a part of a command is, if it is one."""
     words, program = part.words, part.program
     if part.is_incidental or is_rehearsal(part):
         return None
     if " ".join(words[:2]) in _DEPLOYS:
-        return "deploy", program, []
+        return Check("deploy", program)
     family = _ECOSYSTEMS.get(program, "any" if program.endswith(".sh") else program)
     family = program if family in ("other", "cloud") else family
     arguments = [word for before, word in pairwise(words) if word[:1] != "-" and before not in _VALUED]
     if program in _PROGRAMS:
-        return None if arguments[:1] == ["format"] else (_PROGRAMS[program], family, _narrowing(arguments))
+        return (
+            None if arguments[:1] == ["format"] else Check(_PROGRAMS[program], family, _narrowing(arguments))
+        )
     if program in ("python", "python3", "node", "bash", "sh") and ("-c" in words or "-e" in words):
         return None
     if program.endswith(".sh"):
@@ -128,7 +141,7 @@ def classify(part: Simple) -> Kind | None:
     if program in _ECOSYSTEMS:
         return _task(words, family, arguments)
     is_test = program in _OTHER_RUNNERS and "test" in arguments[:2] and arguments[-1] == "test"
-    return ("tests", program, []) if is_test else None
+    return Check("tests", program) if is_test else None
 
 
 def is_rehearsal(part: Simple) -> bool:
@@ -145,53 +158,53 @@ def is_rehearsal(part: Simple) -> bool:
     return False
 
 
-def _in_container(words: list[str]) -> Kind | None:
+def _in_container(words: list[str]) -> Check | None:
     inner = next((n for n, word in enumerate(words) if n > 1 and word in _ECOSYSTEMS and word != "docker"), 0)
     return classify(Simple(words[inner:], [], "", "")) if inner and {"run", "exec"} & {*words} else None
 
 
-def _task(words: list[str], family: str, arguments: list[str]) -> Kind | None:
+def _task(words: list[str], family: str, arguments: list[str]) -> Check | None:
     """The check that a package manager, a task runner or a script is asked for."""
     scope = [word for before, word in pairwise(words) if before in _VALUED]
     if arguments[:1] == ["workspace"]:
         scope, arguments = arguments[1:2], arguments[2:]
     arguments = [word for word in arguments if word not in _LAUNCHING]
     if not arguments and words[0] == "make":
-        return "build", family, []
+        return Check("build", family)
     if not arguments:
-        return ("tests", family, []) if "--test" in words else None
+        return Check("tests", family) if "--test" in words else None
     task, rest = arguments[0].rpartition("/")[2], scope + arguments[1:]
     if task in _PROGRAMS:
-        return _PROGRAMS[task], family, _narrowing(rest)
+        return Check(_PROGRAMS[task], family, _narrowing(rest))
     if task in ("playwright", "cypress"):
-        return ("tests", family, [task, *_narrowing(rest)]) if "test" in rest else None
+        return Check("tests", family, (task, *_narrowing(rest))) if "test" in rest else None
     names = _WORD.findall(task.lower().removesuffix(".sh").removesuffix(".py"))
     for name in names:
         if name in _TASKS and not (name in ("release", "package", "check", "verify") and len(names) > 1):
             variant = [other for other in names if other not in (name, "run", "all", "ci")]
-            return _TASKS[name], family, variant + _narrowing(rest)
+            return Check(_TASKS[name], family, (*variant, *_narrowing(rest)))
     return None
 
 
-def _narrowing(arguments: list[str]) -> list[str]:
+def _narrowing(arguments: list[str]) -> tuple[str, ...]:
     kept = (word for word in arguments if word not in _FILLER and not word.isdigit())
-    return [word.removeprefix("./").removesuffix("...").rstrip("/") for word in kept]
+    return tuple(word.removeprefix("./").removesuffix("...").rstrip("/") for word in kept)
 
 
-def covers(passed: Sequence[Any], failed: Sequence[Any]) -> bool:
-    """Whether a check that passed ran all that an earlier one, which failed, did.
-
-    Each is what `classify` gives, followed by the folder that it ran in.
-    """
-    (kind, family, scope, folder), (other_kind, other_family, other_scope, other_folder) = passed, failed
+def covers(passed: Check, failed: Check) -> bool:
+    """Whether a check that passed ran all that an earlier one, which failed, did."""
+    families = {passed.family, failed.family}
     # A task runner finds its tasks from any folder below theirs, and agents' shells drift into those.
-    same_task = family == other_family == "any" and scope == other_scope and within(folder, other_folder)
-    if folder != other_folder and not within(other_folder, folder) and not same_task:
+    same_task = families == {"any"} and passed.scope == failed.scope and within(passed.folder, failed.folder)
+    if passed.folder != failed.folder and not within(failed.folder, passed.folder) and not same_task:
         return False
-    if kind != other_kind or not (family == other_family or "any" in (family, other_family)):
+    if passed.kind != failed.kind or (len(families) > 1 and "any" not in families):
         return False
-    return all(any(o.startswith(word) or word in o.split("::") for o in other_scope) for word in scope) or (
-        bool(other_scope) and set(other_scope) <= set(scope)
+    if failed.scope and set(failed.scope) <= set(passed.scope):
+        return True
+    return all(
+        any(target.startswith(word) or word in target.split("::") for target in failed.scope)
+        for word in passed.scope
     )
 
 

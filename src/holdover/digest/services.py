@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from dataclasses import dataclass, field
 
 from holdover.agents.values import absolute, remember
 from holdover.digest import runs
@@ -36,59 +36,93 @@ _PRODUCING = pattern(
 )
 
 
-class Started(Protocol):
-    """The part of a session's work that is kept here."""
+@dataclass
+class Job:
+    """A part of a command that went on running after it."""
 
-    cwd: str | None
-    services: list[dict[str, Any]]
-    urls: dict[str, int]
-    artifacts: dict[str, int]
+    command: str
+    at: int
+    time: float
+    pid: int | None
+    port: int | None
+    is_server: bool
 
 
-def follow(work: Started, event: Event, parts: tuple[Simple, ...]) -> None:
-    data, output = event.data, event.data.get("output", "")
-    known = None
-    if work.services:
-        known = next((service for service in work.services if service["at"] == event.at), None)
-        work.services = [service for service in work.services if service is not known]
-        if data.get("exit") == 0:
-            _stop(work, parts)
-    if started := _started(parts, event):
-        ports = _PORT.findall(started.text) or _LOCAL.findall(output) or _LOCAL.findall(event.text)
-        pid = _PID.search(output) if started.after == "&" else None
-        service = {
-            "command": started.text[:200],
-            "at": event.at,
-            "time": event.time,
-            "pid": int(pid[1]) if pid else None,
-        }
-        port = _valid(ports) or (known["port"] if known else None)
-        others = [
-            s for s in work.services if s["command"] != service["command"] and (not port or s["port"] != port)
-        ]
-        work.services = [
-            *others[-MOST:],
-            {**service, "port": port, "server": bool(port or _SERVER.search(started.text))},
-        ]
-    else:
-        _learn_port(work, event.text)
-    if data.get("exit") == 0:
-        if "http" in output and any(
-            (check := runs.classify(part)) and check[0] == "deploy" for part in parts
-        ):
+@dataclass
+class Produced:
+    """`urls` and `artifacts` give the number of the event that last named each."""
+
+    jobs: list[Job] = field(default_factory=list)
+    urls: dict[str, int] = field(default_factory=dict)
+    artifacts: dict[str, int] = field(default_factory=dict)
+
+    def command(self, event: Event, parts: tuple[Simple, ...], cwd: str | None) -> None:
+        """Take in a command of a session in the folder `cwd`."""
+        output, succeeded = event.data.get("output", ""), event.data.get("exit") == 0
+        seen_before = next((job for job in self.jobs if job.at == event.at), None)
+        self.jobs = [job for job in self.jobs if job is not seen_before]
+        if succeeded:
+            self._stop(parts)
+        if started := _started(parts, event):
+            self._start(started, event, seen_before.port if seen_before else None)
+        else:
+            self._learn_port(event.text)
+        if not succeeded:
+            return
+        if "http" in output and any(map(_deploys, parts)):
             for url in _URL.findall(output)[-2:]:
-                remember(work.urls, url, event.at, MOST)
+                remember(self.urls, url, event.at, MOST)
         if not all(part.is_incidental or part.program == "git" for part in parts):
-            _artifacts(work, f"{event.text}\n{output[-500:]}", data.get("cwd"), event.at)
+            for name in _artifacts(f"{event.text}\n{output[-500:]}"):
+                self.artifact(absolute(name, event.data.get("cwd") or cwd), event.at)
 
+    def reply(self, event: Event, cwd: str | None) -> None:
+        """Take in what a reply says is running or saved."""
+        if "://" in event.text:
+            self._learn_port(event.text)
+            for url in _LIVE.findall(event.text):
+                remember(self.urls, url, event.at, MOST)
+        for name in _artifacts(event.text):
+            if "/" in name or "\\" in name:  # a bare name in prose could be anywhere
+                self.artifact(absolute(name, cwd), event.at)
 
-def mentioned(work: Started, reply: str, at: int) -> None:
-    """Take in what a reply says is running or saved."""
-    if "://" in reply:
-        _learn_port(work, reply)
-        for url in _LIVE.findall(reply):
-            remember(work.urls, url, at, MOST)
-    _artifacts(work, reply, None, at, anchored=True)
+    def artifact(self, path: str, at: int) -> None:
+        remember(self.artifacts, path, at, MOST)
+
+    def _start(self, part: Simple, event: Event, known_port: int | None) -> None:
+        output, command = event.data.get("output", ""), part.text[:200]
+        ports = _PORT.findall(part.text) or _LOCAL.findall(output) or _LOCAL.findall(event.text)
+        port = _valid(ports) or known_port
+        pid = _PID.search(output) if part.after == "&" else None
+        is_server = bool(port or _SERVER.search(part.text))
+        others = [job for job in self.jobs if job.command != command and (not port or job.port != port)]
+        job = Job(command, event.at, event.time, int(pid[1]) if pid else None, port, is_server)
+        self.jobs = [*others[-MOST:], job]
+
+    def _stop(self, parts: tuple[Simple, ...]) -> None:
+        """Drop the jobs that a command kills. If it names none of them, it is taken to mean the latest."""
+        for part in parts:
+            if not self.jobs:
+                return
+            if not _kills(part):
+                continue
+            line = " ".join(other.text for other in parts)
+            names = [word for word in part.words[1:] if not word.startswith("-")]
+            named = [
+                job
+                for job in self.jobs
+                if any(str(number) in line for number in (job.port, job.pid) if number)
+                or any(name in job.command for name in names)
+            ]
+            stopped = named or self.jobs[-1:]
+            self.jobs = [job for job in self.jobs if job not in stopped]
+
+    def _learn_port(self, text: str) -> None:
+        """A server that printed nothing is taken to be at the local address that the session next uses."""
+        if self.jobs and self.jobs[-1].is_server and not self.jobs[-1].port:
+            port = _valid(_LOCAL.findall(text))
+            if all(job.port != port for job in self.jobs):
+                self.jobs[-1].port = port
 
 
 def _started(parts: tuple[Simple, ...], event: Event) -> Simple | None:
@@ -112,45 +146,24 @@ def _started(parts: tuple[Simple, ...], event: Event) -> Simple | None:
     return None
 
 
-def _stop(work: Started, parts: tuple[Simple, ...]) -> None:
-    for part in parts:
-        if not work.services:
-            return
-        words = part.words
-        if part.program in ("kill", "pkill", "killall", "fuser") or words[:2] in (
-            ["xargs", "kill"],
-            ["docker", "stop"],
-        ):
-            line = " ".join(other.text for other in parts)
-            names = [word for word in words[1:] if not word.startswith("-")]
-            hit = [
-                service
-                for service in work.services
-                if any(str(number) in line for number in (service["port"], service["pid"]) if number)
-                or any(name in service["command"] for name in names)
-            ]
-            work.services = [
-                service for service in work.services if service not in (hit or work.services[-1:])
-            ]
+def _kills(part: Simple) -> bool:
+    if part.program in ("kill", "pkill", "killall", "fuser"):
+        return True
+    return part.words[:2] in (["xargs", "kill"], ["docker", "stop"])
 
 
-def _learn_port(work: Started, text: str) -> None:
-    """A server that printed nothing is taken to be at the local address that the session next turns to."""
-    if work.services and work.services[-1]["server"] and not work.services[-1]["port"]:
-        port = _valid(_LOCAL.findall(text))
-        if all(service["port"] != port for service in work.services):
-            work.services[-1]["port"] = port
+def _deploys(part: Simple) -> bool:
+    check = runs.classify(part)
+    return check is not None and check.kind == "deploy"
 
 
 def _valid(ports: list[str]) -> int | None:
     return next((int(port) for port in ports if 0 < int(port) < 65536), None)
 
 
-def _artifacts(work: Started, text: str, cwd: str | None, at: int, *, anchored: bool = False) -> None:
-    if not any(map(text.__contains__, _SUFFIXES)):
-        return
-    for line in text.splitlines():
-        if _PRODUCING.search(line[:1000]):
-            for name in _ARTIFACT.findall(line[:1000]):
-                if "/" in name or "\\" in name or not anchored:  # a bare name in prose could be anywhere
-                    remember(work.artifacts, absolute(name, cwd or work.cwd), at, MOST)
+def _artifacts(text: str) -> list[str]:
+    """The pictures, films and documents that a text says were made."""
+    if not any(suffix in text for suffix in _SUFFIXES):
+        return []
+    lines = (line[:1000] for line in text.splitlines())
+    return [name for line in lines if _PRODUCING.search(line) for name in _ARTIFACT.findall(line)]

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 from holdover.agents.values import absolute, remember
-from holdover.digest import runs, services, shell
-from holdover.digest.claims import is_scratch
+from holdover.digest import runs, shell
+from holdover.digest.claims import Run, is_scratch
+from holdover.digest.runs import Check
+from holdover.digest.services import Produced
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
-from holdover.model import Event
+from holdover.model import Event, Line
 from holdover.system.paths import within
 
 Located = list[tuple[Simple, str | None]]  # each part of a command, with the folder that it runs in
@@ -35,35 +37,115 @@ def _message(command: str) -> str | None:
     return found[found.lastindex or 0] if found else None
 
 
-class Work:
-    """Every attribute is a JSON value. `clock` counts files used and commands run, to tell what is recent."""
+@dataclass
+class FileEdit:
+    """The last change to a file, and the `count` of them all."""
 
-    def __init__(self, cwd: str | None) -> None:
-        self.cwd = cwd
-        self.clock = 0
-        self.edits: dict[str, list[Any]] = {}  # by path: at, time, removed, clock, how often
-        # By path: its checksum before the first edit, the clock then, and its checksum now.
-        self.originals: dict[str, list[int]] = {}
-        self.reverted: list[str] = []
-        self.moved: dict[str, int] = {}  # edited files, by their old path: at
-        self.reads: dict[str, list[int]] = {}  # by path: clock, how often
-        # By text: result, at, clock, how often, whether it is a check.
-        self.commands: dict[str, list[Any]] = {}
-        self.checks: dict[str, list[Any]] = {}  # by kind: the last one's command, passed, at, time
-        self.failures: list[dict[str, Any]] = []
-        self.commits: list[list[Any]] = []  # sha, subject, at, time, how many edits led up to it
-        self.pull_requests: dict[str, list[Any]] = {}  # by address: at, title
-        self.tags: dict[str, int] = {}  # that were pushed: at
-        self.set_aside: list[Any] | None = None  # a command that took uncommitted edits away, and at
-        self.swept = 0  # the last command that may have done so: at
-        self.last_command = 0
-        self.branch: str | None = None
-        self.tested = self.committed = self.pushed = self.edited = 0  # the clock when each last happened
-        self.edits_since_commit = self.pushed_at = 0
-        self.worked = 0  # the last command other than a check that succeeded
-        self.services: list[dict[str, Any]] = []
-        self.urls: dict[str, int] = {}
-        self.artifacts: dict[str, int] = {}
+    at: int
+    time: float
+    removed: bool
+    clock: int
+    count: int
+
+
+@dataclass
+class Checksums:
+    """Of a file before its first edit, which came at `clock`, and now."""
+
+    original: int
+    current: int
+    clock: int
+
+
+@dataclass
+class FileRead:
+    clock: int
+    count: int
+
+
+@dataclass
+class CommandRun:
+    """The last run of a command, and the `count` of them all. `result` is as the brief words it."""
+
+    result: str
+    at: int
+    clock: int
+    count: int
+    is_check: bool
+
+
+@dataclass
+class OpenFailure:
+    """A command that failed and has not been seen to work since. `checks` are those in it that failed."""
+
+    command: str
+    detail: str
+    at: int
+    clock: int
+    checks: list[Check]
+
+    @property
+    def kind(self) -> str:
+        return self.checks[0].kind if self.checks else "command"
+
+    def is_settled_by(self, check: Check, passed: bool | None) -> bool:
+        if not self.checks:
+            return bool(passed)
+        return any(runs.covers(check, failed) for failed in self.checks)
+
+
+@dataclass
+class CommitMade:
+    sha: str | None
+    subject: str | None
+    at: int
+    time: float
+    edits: int  # that led up to it
+
+
+@dataclass
+class PullRequest:
+    at: int
+    title: str | None
+
+
+@dataclass
+class Work:
+    """`clock` counts files used and commands run, to tell what is recent. An `at` is an event's number."""
+
+    cwd: str | None
+    clock: int = 0
+    branch: str | None = None
+    produced: Produced = field(default_factory=Produced)
+
+    # Files, by path.
+    edits: dict[str, FileEdit] = field(default_factory=dict)
+    checksums: dict[str, Checksums] = field(default_factory=dict)
+    reads: dict[str, FileRead] = field(default_factory=dict)
+    reverted: list[str] = field(default_factory=list)
+    moved: dict[str, int] = field(default_factory=dict)  # edited files, by their old path: at
+
+    # Commands.
+    commands: dict[str, CommandRun] = field(default_factory=dict)  # by text
+    checks: dict[str, Run] = field(default_factory=dict)  # the last of each kind
+    failures: list[OpenFailure] = field(default_factory=list)
+    last_command: int = 0  # at
+    worked: int = 0  # the last command other than a check that succeeded: at
+
+    # Git.
+    commits: list[CommitMade] = field(default_factory=list)
+    edits_since_commit: int = 0
+    pushed_at: int = 0
+    pull_requests: dict[str, PullRequest] = field(default_factory=dict)  # by address
+    tags: dict[str, int] = field(default_factory=dict)  # that were pushed: at
+    set_aside: Line | None = None  # a command that took uncommitted edits away
+    swept: int = 0  # the last command that may have done so: at
+
+    # The clock when each last happened.
+    edited: int = 0
+    tested: int = 0
+    committed: int = 0
+    pushed: int = 0
 
     def in_project(self, path: str) -> bool:
         return not self.cwd or within(path, self.cwd)
@@ -74,28 +156,33 @@ class Work:
 
     def is_as_committed(self, path: str) -> bool:
         """Whether a file was put back as it was, with no commit of its changed form in between."""
-        return path in self.reverted and not self.originals.get(path, [0, self.clock])[1] < self.committed
+        first_edit = self.checksums[path].clock if path in self.checksums else self.clock
+        return path in self.reverted and first_edit >= self.committed
 
     def read(self, path: str) -> None:
         self.clock += 1
-        remember(self.reads, path, [self.clock, self.reads.pop(path, [0, 0])[1] + 1], 80)
+        count = self.reads.pop(path).count if path in self.reads else 0
+        remember(self.reads, path, FileRead(self.clock, count + 1), 80)
 
     def edit(
-        self, path: str, at: int, time: float, *, removed: bool = False, sums: list[int] | None = None
+        self, path: str, at: int, time: float, *, removed: bool = False, sums: tuple[int, int] | None = None
     ) -> None:
         """`sums` are checksums of the file before and after, where the agent records enough to tell."""
         self.clock = self.edited = self.clock + 1
         self.edits_since_commit += 1
         self.reverted = [other for other in self.reverted if other != path]
         self.moved.pop(path, None)
-        known = self.originals.get(path)
-        if sums and path not in self.edits:
-            remember(self.originals, path, [sums[0], self.clock, sums[1]])
-        elif sums and known and sums[0] == known[2]:  # nothing else has changed it in between
-            known[2] = sums[1]
-            self.reverted += [path] * (sums[1] == known[0])
-        count = self.edits[path][4] if path in self.edits else 0
-        remember(self.edits, path, [at, time, removed, self.clock, count + 1], MOST_EDITS)
+        if sums:
+            before, after = sums
+            known = self.checksums.get(path)
+            if path not in self.edits:
+                remember(self.checksums, path, Checksums(before, after, self.clock))
+            elif known and before == known.current:  # nothing else has changed it in between
+                known.current = after
+                if after == known.original:
+                    self.reverted.append(path)
+        count = self.edits[path].count if path in self.edits else 0
+        remember(self.edits, path, FileEdit(at, time, removed, self.clock, count + 1), MOST_EDITS)
 
     def command(self, event: Event, time: float) -> None:
         """Take in a command: once when it starts, and again as its result comes."""
@@ -103,13 +190,10 @@ class Work:
         status, output = data.get("exit"), data.get("output", "")
         self.clock += 1
         if data.get("declined"):
-            for name in [name for name, run in self.commands.items() if run[1] == event.at and run[3] < 2]:
-                del self.commands[name]
-            self.checks = {kind: run for kind, run in self.checks.items() if run[2] != event.at}
-            self.services = [service for service in self.services if service["at"] != event.at]
+            self._declined(event.at)
             return
         self.last_command = max(self.last_command, event.at)
-        services.follow(self, event, parts)
+        self.produced.command(event, parts, self.cwd)
         located = self._located(event, parts)
         passed = self._checks(event, parts, located, time)
         self._list(event, parts, passed)
@@ -123,10 +207,16 @@ class Work:
                 url := _PULL_REQUEST.search(output)
             ):
                 title = next((b for a, b in pairwise(part.words) if a in ("--title", "-t")), None)
-                remember(self.pull_requests, url[0], [event.at, title], 3)
+                remember(self.pull_requests, url[0], PullRequest(event.at, title), 3)
                 self.pushed, self.pushed_at = self.clock, event.at
             if status == 0:
                 self._files(part, cwd, event.at, time)
+
+    def _declined(self, at: int) -> None:
+        """The command never ran after all."""
+        self.commands = {text: run for text, run in self.commands.items() if run.at != at or run.count > 1}
+        self.checks = {kind: run for kind, run in self.checks.items() if run.at != at}
+        self.produced.jobs = [job for job in self.produced.jobs if job.at != at]
 
     def _located(self, event: Event, parts: tuple[Simple, ...]) -> Located:
         cwd, found = event.data.get("cwd") or self.cwd, []
@@ -172,62 +262,55 @@ class Work:
         if taken and "No local changes" not in output:
             self.swept = event.at
             if self.edited > self.committed:
-                self.set_aside = [" ".join(["git", *words[: 3 if "--" in words[1:2] else 2]]), event.at]
+                shown = words[:3] if words[1:2] == ["--"] else words[:2]
+                self.set_aside = Line(" ".join(["git", *shown]), event.at)
 
     def _checks(self, event: Event, parts: tuple[Simple, ...], located: Located, time: float) -> bool | None:
         """Note the checks in a command and what they settle. Returns whether it went well."""
         status, output = event.data.get("exit"), event.data.get("output", "")
-        checks = [(part, (*what, cwd or "")) for part, cwd in located if (what := runs.classify(part))]
+        checks = {
+            part: replace(check, folder=cwd or "") for part, cwd in located if (check := runs.classify(part))
+        }
         acts = [part for part in parts if not part.is_incidental]
         if not checks:
             if acts and status is not None and not event.data.get("user"):
                 self._plain_result(event, acts, status, output)
             return True if status == 0 else None
         results = runs.verdicts(parts, status, output)
-        verdicts = [results.get(part) for part, _ in checks]
         git = next((part for part in acts if part.program == "git"), None)
         by_git = acts[acts.index(git) :] if status and git and runs.failed_in_git(output) else []
         if by_git:
             # What `&&` put before git has passed. Of what comes after it nothing is known.
             results = runs.verdicts(parts[: parts.index(by_git[0]) + 1], 0, "")
-            verdicts = [results.get(part) for part, _ in checks]
-            status = status if all(verdicts) else None
-        failed = [pair for pair, verdict in zip(checks, verdicts, strict=True) if verdict is False]
+        all_passed = all(results.get(part) for part in checks)
+        if by_git and not all_passed:
+            status = None
+        failed = [part for part in checks if results.get(part) is False]
         # Of several checks in a row, the output tells which kind failed.
-        in_tests = runs.shows_failed_tests(output) if failed else False
-        blamed = [pair for pair in failed if (pair[1][0] == "tests") == in_tests] or failed
-        if (
-            failed
-            and not in_tests
-            and acts[-1] is not checks[-1][0]
-            and (status or not runs.shows_failure(output))
-        ):
+        in_tests = bool(failed) and runs.shows_failed_tests(output)
+        blamed = [part for part in failed if (checks[part].kind == "tests") == in_tests] or failed
+        if failed and not in_tests and acts[-1] not in checks and (status or not runs.shows_failure(output)):
             blamed = []  # it may as well have been what came after the checks
             self._plain_result(event, acts, 1, output)
-        at_fault = {part for part, _ in blamed}
-        for (part, check), verdict in zip(checks, verdicts, strict=True):
-            if verdict is False and part not in at_fault:
+        at_fault = set(blamed)
+        for part, check in checks.items():
+            passed = results.get(part)
+            if passed is False and part not in at_fault:
                 continue
-            kind = "build" if check[0] == "lint" else check[0]
-            self.checks[kind] = [part.text, verdict, event.at, time]
-            if status is not None:
-                self.tested = self.clock if kind == "tests" else self.tested
+            kind = "build" if check.kind == "lint" else check.kind
+            self.checks[kind] = Run(kind, part.text, passed, event.at, time)
+            if status is not None and kind == "tests":
+                self.tested = self.clock
             # Piped output that shows no failure is enough to close one, though not to claim a pass.
-            if verdict is not None or (status is not None and part.after == "|"):
-                self.failures = [f for f in self.failures if not self._settles(check, verdict, f)]
+            if passed is not None or (status is not None and part.after == "|"):
+                self.failures = [each for each in self.failures if not each.is_settled_by(check, passed)]
         if by_git:
             self._plain_result(event, by_git, 1, output)
         elif blamed:
-            self._fail(
-                event, " && ".join(part.text for part, _ in blamed), output, [check for _, check in blamed]
-            )
-        return False if blamed else True if all(verdicts) else None
-
-    @staticmethod
-    def _settles(check: tuple[Any, ...], verdict: bool | None, failure: dict[str, Any]) -> bool:
-        if not failure["checks"]:
-            return bool(verdict)
-        return any(runs.covers(check, earlier) for earlier in failure["checks"])
+            self._fail(event, blamed, output, [checks[part] for part in blamed])
+        if blamed:
+            return False
+        return True if all_passed else None
 
     def _plain_result(self, event: Event, acts: list[Simple], status: int, output: str) -> None:
         """Any other failed command is open only until the agent gets something else to work."""
@@ -240,26 +323,22 @@ class Work:
         if event.at < self.worked:
             return  # calls made side by side end in any order
         self.worked = self.worked if status else event.at
-        self.failures = [failure for failure in self.failures if failure["checks"]]
+        self.failures = [failure for failure in self.failures if failure.checks]
         if status and not event.data.get("sub"):
-            self._fail(event, " && ".join(part.text for part in acts), output, [])
+            self._fail(event, acts, output, [])
 
-    def _fail(self, event: Event, command: str, output: str, checks: list[Any]) -> None:
-        failure = {
-            "command": command[:200],
-            "detail": runs.telling_line(output),
-            "at": event.at,
-            "clock": self.clock,
-        }
-        kinds = [check[0] for check in checks[:1]]
+    def _fail(self, event: Event, parts: list[Simple], output: str, checks: list[Check]) -> None:
+        """It replaces earlier failures with the same message, though only a deploy replaces a deploy."""
+        command = " && ".join(part.text for part in parts)
+        failure = OpenFailure(command[:200], runs.telling_line(output), event.at, self.clock, checks)
         others = [
             other
             for other in self.failures
-            if not other["detail"]
-            or other["detail"] != failure["detail"]
-            or (other["checks"] and other["checks"][0][0] == "deploy" and kinds != ["deploy"])
+            if not other.detail
+            or other.detail != failure.detail
+            or (other.kind == "deploy" and failure.kind != "deploy")
         ]
-        self.failures = [*others[-4:], {**failure, "checks": [list(check) for check in checks]}]
+        self.failures = [*others[-4:], failure]
 
     def _list(self, event: Event, parts: tuple[Simple, ...], passed: bool | None) -> None:
         acts = [
@@ -278,15 +357,16 @@ class Work:
         checks = {part.text for part in acts if runs.classify(part)}
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:
             if text and len(text) <= SHORT_COMMAND and "\n" not in text:
-                known = self.commands.pop(text, [None, 0, 0, 0])
-                count = known[3] + (known[1] != event.at)
+                count = 1
+                if known := self.commands.pop(text, None):
+                    count = known.count if known.at == event.at else known.count + 1
                 is_check = bool(checks) if text == whole else text in checks
                 result = "passed" if passed else "failed" if passed is False and text == whole else ""
                 if event.data.get("exit") and text == whole and alone:
                     result = "failed"
                 elif event.data.get("exit") is None:
                     result = "left running" if event.data.get("background") else "no result"
-                remember(self.commands, text, [result, event.at, self.clock, count, is_check], 40)
+                remember(self.commands, text, CommandRun(result, event.at, self.clock, count, is_check), 40)
 
     def _git(self, words: list[str], event: Event, status: int | None, output: str, time: float) -> None:
         verb = words[0]
@@ -294,19 +374,22 @@ class Work:
             made: list[tuple[str | None, str | None, str | None]] = _COMMITTED.findall(output)
             if not made and verb == "commit" and status == 0 and "nothing to commit" not in output:
                 made = [(None, None, _message(event.text))]
-            if made and "--amend" in words and self.commits and self.commits[-1][2] != event.at:
+            if made and "--amend" in words and self.commits and self.commits[-1].at != event.at:
                 self.commits.pop()
             if made:
-                earlier = [commit for commit in self.commits[-49:] if commit[2] != event.at]
+                earlier = [commit for commit in self.commits[-49:] if commit.at != event.at]
                 self.commits = earlier + [
-                    [sha, subject, event.at, time, self.edits_since_commit] for _, sha, subject in made
+                    CommitMade(sha, subject, event.at, time, self.edits_since_commit)
+                    for _, sha, subject in made
                 ]
                 self.committed, self.edits_since_commit, self.set_aside = self.clock, 0, None
-                self.branch = made[-1][0] if made[-1][0] not in (None, "detached HEAD") else self.branch
+                branch, _, _ = made[-1]
+                if branch not in (None, "detached HEAD"):
+                    self.branch = branch
         elif verb == "stash" and words[1:2] in (["pop"], ["apply"]):
             self.set_aside = self.set_aside if "Aborting" in output else None
         elif verb == "stash" and words[1:2] in (["drop"], ["clear"]):
-            self.set_aside = self.set_aside and [" ".join(["git", *words[:2]]), event.at]
+            self.set_aside = Line(" ".join(["git", *words[:2]]), event.at) if self.set_aside else None
         elif "--continue" in words and status == 0:
             self.committed = self.clock
         elif verb == "push" and status == 0:
@@ -348,10 +431,10 @@ class Work:
         """Mark the edited files at or below `gone`. Returns each with the path that `gone` stands for."""
         start, star, end = gone.partition("*")
         found = []
-        for path in [path for path in self.edits if path.startswith(start) and not self.edits[path][2]]:
+        for path in [path for path in self.edits if path.startswith(start) and not self.edits[path].removed]:
             named = start + path[len(start) :].partition("/")[0] if star else gone
             if named.endswith(end) and within(path, named):
-                self.edits[path][:3] = [at, time, True]
+                self.edits[path] = replace(self.edits[path], at=at, time=time, removed=True)
                 found.append((path, named))
         self.reads = {path: seen for path, seen in self.reads.items() if not within(path, gone)}
         return found
@@ -369,4 +452,4 @@ class Work:
                 continue
             if self.in_project(new) and "$" not in new:
                 self.moved.pop(new, None)
-                remember(self.edits, new, [at, time, False, *self.edits[path][3:]], MOST_EDITS)
+                remember(self.edits, new, replace(self.edits[path], removed=False), MOST_EDITS)

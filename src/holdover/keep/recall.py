@@ -50,10 +50,10 @@ class Recalled:
         quotes = [
             quote for exchange in digest.exchanges for quote in (exchange.request, exchange.result) if quote
         ]
-        said = [digest.title, *(piece[2] for quote in quotes for piece in quote.pieces)]
+        said = [digest.title, *(piece.text for quote in quotes for piece in quote.pieces)]
         said += [line.text for line in (*digest.todos, *digest.decisions)]
         said += [digest.question.text] if digest.question else []
-        done = " ".join([*digest.edited[:20], *(command[:200] for command, _, _ in digest.ran[:20])])
+        done = " ".join([*digest.edited[:20], *(run.command[:200] for run in digest.ran[:20])])
         said.append("".join(character if character.isalnum() else " " for character in done))
         self._work = Meaning(" ".join(said)).topics
 

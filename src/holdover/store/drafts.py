@@ -80,7 +80,7 @@ class _Work:
     def __init__(self, order: Order) -> None:
         self.order = order
         self.agent = agents.load(order.agent)
-        self.ledger = Ledger(DigestState(order.family[0].head.cwd))
+        self.ledger = Ledger(DigestState.begin(order.family[0].head.cwd))
         self.ledger.templates = order.templates
         self.ledger.fence = Fence(order.config, shell_stays=self.agent.shell_stays)
         self.failed = False

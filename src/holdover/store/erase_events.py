@@ -58,7 +58,7 @@ def rewrite(
     version, last_at, facts = db.row("SELECT version, last_at, facts FROM digests WHERE session = ?", number)
     sessions.delete_events(db, number)
     cwd = stored.cwd and original(stored.cwd)
-    writer = Writer(db, number, DigestState(cwd), 0, last_at, {row[1]: row[2] for row in rows})
+    writer = Writer(db, number, DigestState.begin(cwd), 0, last_at, {row[1]: row[2] for row in rows})
     writer.fence = fence
     if not without:  # no event holds the time of a command's result
         writer.state.started, writer.state.ended = stored.started, stored.ended

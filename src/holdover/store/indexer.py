@@ -129,7 +129,7 @@ class Indexer:
             for member in due:
                 member.state = None
             number, last_at = (stored[0], stored[3]) if stored else (sessions.add(db, agent.name, session), 0)
-            writer = Writer(db, number, DigestState(head.cwd), 0, last_at, {})
+            writer = Writer(db, number, DigestState.begin(head.cwd), 0, last_at, {})
             writer.fence = Fence(self.config, shell_stays=agent.shell_stays)
             if stored:
                 if is_behind:

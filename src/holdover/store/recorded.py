@@ -120,14 +120,14 @@ def _open(db: Database, recording: Recording) -> tuple[Writer, dict[str, Any]]:
     )
     if row is None:
         number = sessions.add(db, recording.agent, recording.id)
-        state = DigestState(None)
+        state = DigestState.begin(None)
         state.started = recording.time
         return Writer(db, number, state, 0, 0, {}), {}
     number, cwd, count, version, last_at, facts, folded = row
     if version.endswith(f".{digest.VERSION}"):
         state = DigestState.load(zlib.decompress(folded))
     else:
-        state = DigestState(cwd)
+        state = DigestState.begin(cwd)
         for event in events.every(db, number):
             state.add(event)
     return Writer(db, number, state, count, last_at, {}), json.loads(facts) | ({"cwd": cwd} if cwd else {})

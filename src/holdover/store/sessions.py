@@ -254,7 +254,7 @@ def _digest(db: Database, stored: Stored) -> Digest:
     from holdover.digest.conclude import conclude
     from holdover.digest.state import DigestState
 
-    state = DigestState(stored.cwd and original(stored.cwd))
+    state = DigestState.begin(stored.cwd and original(stored.cwd))
     for event in events.every(db, stored.number):
         state.add(event)
     return conclude(state, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])

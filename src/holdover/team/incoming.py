@@ -81,7 +81,7 @@ class Incoming:
         erased = [(number, portable.key_number(key)) for key in new.erased]
         db.run_many("INSERT OR IGNORE INTO erased_events VALUES (?, ?)", erased)
         cwd = folder.path if folder else None
-        writer = Writer(db, number, DigestState(cwd), 0, new.last_at, {})
+        writer = Writer(db, number, DigestState.begin(cwd), 0, new.last_at, {})
         writer.state.started, writer.state.ended = new.started, new.ended
         writer.fence = None if new.owner else Fence(self.config)
         for event in found:

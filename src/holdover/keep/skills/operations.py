@@ -96,8 +96,8 @@ def _role(part: shell.Simple, names: list[str]) -> Role:
     said = {piece for name in names[1:] for piece in (name, *name.split(":"))}
     if part.text.startswith("/tmp/") or {"--help", "-h", "--version"} & set(part.words):
         return "look"
-    if kind := runs.classify(part):
-        return "act" if kind[0] == "deploy" else "check"
+    if check := runs.classify(part):
+        return "act" if check.kind == "deploy" else "check"
     if names[0] in _INSTALLERS and _INSTALLING & set(names[1:3]):
         return "upkeep"
     if (

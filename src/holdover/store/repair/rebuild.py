@@ -56,7 +56,7 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
     """Returns how many events it has."""
     number = stored.number
     facts, last_at = _facts(old, stored)
-    writer = Writer(db, number, DigestState(facts.get("cwd") or stored.cwd), 0, 0, {})
+    writer = Writer(db, number, DigestState.begin(facts.get("cwd") or stored.cwd), 0, 0, {})
     writer.state.started = stored.started
     for key, source, *row in _events(db, old, stored):
         event = events.from_row(row)
