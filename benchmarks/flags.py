@@ -16,7 +16,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.api.flagging import board_of, dispatch_of
+from holdover.api.flagging import dispatch_of, flag_store_of
 from holdover.handoff.flagfile import Audience
 from tests.support.home import Home
 
@@ -38,7 +38,7 @@ def set_flag(holdover):
 
 def fire(holdover):
     """What the hook does, then what its detached process does."""
-    board_of(holdover.context).claim_at_start(Audience("/", "agent"))
+    flag_store_of(holdover.context).claim_at_start(Audience("/", "agent"))
     dispatch_of(holdover.context).drain()
 
 
@@ -102,7 +102,7 @@ def play(home, scene, step):
         if scene == "fire, then go stale":
             holdover.context.now = lambda: time.time() + 700
         fire(holdover)
-        left = board_of(holdover.context).everything()
+        left = flag_store_of(holdover.context).everything()
     got = heard(home)
     wanted = [["going", "back"] * (was_set and scene != "stale")] * len(PEOPLE)
     distinct = [list(dict.fromkeys(each)) for each in got]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from holdover import ConfigError, HoldoverError, UsageError
-from holdover.handoff import board, log
+from holdover.handoff import flag_store, log
 
 
 def test_a_start_fires_once_though_there_is_nothing_to_inject(desk):
@@ -123,7 +123,7 @@ def test_a_reboot_voids_only_boot_flags(desk, monkeypatch):
     desk.configure('[flags.lasting]\nlifetime = "disk"')
     for name in ("lasting", "passing"):
         desk.call("set_flag", name)
-    monkeypatch.setattr(board, "boot_time", lambda: time.time() + 5)
+    monkeypatch.setattr(flag_store, "boot_time", lambda: time.time() + 5)
     assert [flag.name for flag in desk.call("fire_flags")] == ["lasting"]
     assert desk.names() == []
 

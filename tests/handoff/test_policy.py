@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from holdover.handoff.schedule import next_daily
+from holdover.handoff.policy import next_daily
 from holdover.store import dating
 from tests.support.home import COMMAND
 

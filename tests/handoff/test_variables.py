@@ -3,7 +3,7 @@
 import pytest
 
 from holdover import config
-from holdover.handoff import variables
+from holdover.handoff.contacts import saved_variable
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -14,4 +14,4 @@ def test_the_variables_file_as_people_write_it(home, line, encoding):
     places = config.places(home.env)
     home.configure("")
     (home.data / "contacts.env").write_text(line.format("a://b?c=d#e") + "\nMY_URL=other", encoding)
-    assert variables.saved(places, "URL") == "a://b?c=d#e"
+    assert saved_variable(places, "URL") == "a://b?c=d#e"

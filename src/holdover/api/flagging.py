@@ -13,10 +13,9 @@ from holdover.errors import HoldoverError, UsageError
 from holdover.find import recent
 from holdover.find.present import iso
 from holdover.handoff import sender, words
-from holdover.handoff.board import Board
 from holdover.handoff.dispatch import Dispatch
-from holdover.handoff.flagfile import Audience, FlagFile
-from holdover.handoff.folders import Folders
+from holdover.handoff.flag_store import FlagStore
+from holdover.handoff.flagfile import Audience, FlagFile, Folders
 from holdover.handoff.log import Log
 from holdover.handoff.words import public
 from holdover.model import Delivery, Flag
@@ -36,7 +35,7 @@ def set_flag(
     remote: bool = False,
 ) -> Flag:
     _check(name, next, data)
-    rule = board_of(context).rule(name)
+    rule = flag_store_of(context).rule(name)
     if remote and not rule.allow_remote and ("run" in rule.before or "run" in rule.after):
         raise UsageError(
             f"the flag {name} runs a command, so it cannot be set over MCP or HTTP; "
@@ -51,24 +50,24 @@ def set_flag(
 
 
 def list_flags(context: Context) -> list[Flag]:
-    return _shown(context, board_of(context).flags(), context.caller().chat)
+    return _shown(context, flag_store_of(context).flags(), context.caller().chat)
 
 
 def flag_problems(context: Context) -> list[str]:
-    board = board_of(context)
-    board.everything()
-    return sorted(board.problems)
+    flag_store = flag_store_of(context)
+    flag_store.everything()
+    return sorted(flag_store.problems)
 
 
 def clear_flag(context: Context, name: str, *, cwd: Path | None = None) -> list[Flag]:
     _check(name)
     dispatch, here = dispatch_of(context), _is_here(context, cwd)
-    board = dispatch.board
+    flag_store = dispatch.flag_store
     with context.db.writing():
-        found = [flag for flag in board.flags() if flag.name == name and here(flag)]
+        found = [flag for flag in flag_store.flags() if flag.name == name and here(flag)]
         for flag in found:
-            board.remove(flag)
-            board.log(f"{name}: cleared")
+            flag_store.remove(flag)
+            flag_store.log(f"{name}: cleared")
             dispatch.withdraw(flag, "the flag was cleared")
     see_to_retries(context, dispatch)
     return _shown(context, found, context.caller().chat)
@@ -88,10 +87,10 @@ def fire_flags(
         raise UsageError("a start fires all of its flags; name a flag or an agent, not both")
     dispatch, here = dispatch_of(context), _is_here(context, cwd)
     if agent:
-        fired = dispatch.board.claim_at_start(Audience(context.project(cwd).real, agent, chat))
+        fired = dispatch.flag_store.claim_at_start(Audience(context.project(cwd).real, agent, chat))
     else:
         chat = chat or context.caller().chat
-        fired = dispatch.board.claim(lambda flag: name in (None, flag.name) and here(flag), chat)
+        fired = dispatch.flag_store.claim(lambda flag: name in (None, flag.name) and here(flag), chat)
     dispatch.drain(eager=True)
     see_to_retries(context, dispatch)
     return _shown(context, fired, chat)
@@ -114,35 +113,35 @@ def handoff_log(context: Context, limit: int = 100) -> list[str]:
     return Log(context.places.data).last(limit)
 
 
-def board_of(context: Context) -> Board:
-    return Board(Folders(context.config, context.env, context.pinned), context.now)
+def flag_store_of(context: Context) -> FlagStore:
+    return FlagStore(Folders(context.config, context.env, context.pinned), context.now)
 
 
 def dispatch_of(context: Context) -> Dispatch:
-    return Dispatch(board_of(context), context.db, context.env)
+    return Dispatch(flag_store_of(context), context.db, context.env)
 
 
 def see_to_retries(context: Context, dispatch: Dispatch) -> None:
     """Leave what still waits to a detached process, which outlasts this one."""
-    if dispatch.changed and os.path.exists(dispatch.board.folders.waiting):
+    if dispatch.changed and os.path.exists(dispatch.flag_store.folders.waiting):
         pinned = {"HOLDOVER_HOME": context.places.data} if context.pinned else {}
         try:
             sender.request(context.places.data, context.env | pinned)
         except OSError as error:
-            dispatch.board.log(f"sending is put off until the next hook: {error.strerror}")
+            dispatch.flag_store.log(f"sending is put off until the next hook: {error.strerror}")
 
 
 def _shown(context: Context, flags: list[FlagFile], chat: str | None) -> list[Flag]:
-    board = board_of(context)
+    flag_store = flag_store_of(context)
     own = [flag for flag in flags if flag.audience.chat in (None, chat) or context.config.is_owner(chat)]
-    return [public(board.seen_by(flag, chat), board.is_stale(flag)) for flag in own]
+    return [public(flag_store.seen_by(flag, chat), flag_store.is_stale(flag)) for flag in own]
 
 
 def draft_flag(context: Context, name: str, audience: Audience, cwd: Path | None) -> FlagFile:
-    board = board_of(context)
-    if board.rule(name).scope == "project":
+    flag_store = flag_store_of(context)
+    if flag_store.rule(name).scope == "project":
         audience = replace(audience, project=context.project(cwd).root)
-    return board.draft(name, audience)
+    return flag_store.draft(name, audience)
 
 
 def set_draft(context: Context, flag: FlagFile) -> Flag:

@@ -17,7 +17,7 @@ from holdover.find.search import hits
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query, of_an_agent, parse
 from holdover.find.search.rank import Ranking
-from holdover.handoff.folders import Folders
+from holdover.handoff.flagfile import Folders
 from holdover.handoff.start import pending
 from holdover.keep import recall
 from holdover.model import Brief, Hit

@@ -10,9 +10,9 @@ from threading import Event
 from holdover import agents
 from holdover.api.context import Context, Path
 from holdover.api.flagging import (
-    board_of,
     dispatch_of,
     draft_flag,
+    flag_store_of,
     own_session,
     see_to_retries,
     set_draft,
@@ -23,12 +23,11 @@ from holdover.api.remembering import keep, notice_text
 from holdover.config.rules import BadValue, duration
 from holdover.errors import HoldoverError, UsageError
 from holdover.find import choose
-from holdover.find.present import Presenter, iso
-from holdover.handoff import rules
+from holdover.find.present import Presenter
 from holdover.handoff.flagfile import MAX_DELAY, Audience
 from holdover.handoff.lock import exclusive
-from holdover.handoff.policy import Planner, Turn, note_reset, note_warning
-from holdover.handoff.programs import Runner
+from holdover.handoff.policy import Planner
+from holdover.handoff.resets import ResetEngine, Services
 from holdover.handoff.rules import JUST_RESET, pause
 from holdover.model import Flag, Reset
 from holdover.store import sessions
@@ -45,8 +44,7 @@ def reset(
         context, replace(draft_flag(context, JUST_RESET, Audience(None, *whose), cwd), delay=seconds)
     )
     if stored:
-        _keep_before_reset(context, stored)
-        note_reset(context.db, stored, context.now())
+        _engine_of(context).reset_by_hand(stored)
     return flag
 
 
@@ -57,11 +55,7 @@ def reset_command(context: Context, session: str | None = None, *, cwd: Path | N
 
 
 def reset_due(context: Context, session: str) -> Reset | None:
-    planner = _planner_of(context)
-    turn = planner.turn(sessions.find(context.db, session), live=True)
-    if turn is None or planner.is_busy(turn.stored):
-        return None
-    return _told(context, turn, reset=turn.due <= planner.now)
+    return _engine_of(context).due(sessions.find(context.db, session))
 
 
 def tick(context: Context) -> list[Reset]:
@@ -69,11 +63,9 @@ def tick(context: Context) -> list[Reset]:
     with exclusive(context.places.data, "tick", 0) as mine:
         if mine and _planner_of(context).since:
             sync(context)
-            flagged: set[tuple[str, str | None]] = set()
-            for turn in list(_planner_of(context).turns()):
-                steps += _apply(context, turn.stored, flagged)
+            steps = _engine_of(context).run()
     dispatch = dispatch_of(context)
-    dispatch.board.claim(lambda _: False)  # takes away the stale flags
+    dispatch.flag_store.claim(lambda _: False)  # takes away the stale flags
     dispatch.drain()
     see_to_retries(context, dispatch)
     return steps
@@ -108,77 +100,26 @@ def watch(
         wait(seconds)
 
 
-def _apply(context: Context, stored: Stored, flagged: set[tuple[str, str | None]]) -> list[Reset]:
-    steps = []
-    turn = _current_turn(context, stored)
-    if turn and not turn.warned:
-        steps.append(_warn(context, turn))
-        turn = _current_turn(context, stored)
-    if turn and turn.due <= context.now():
-        steps.append(_end(context, turn, flagged))
-    return steps
-
-
-def _current_turn(context: Context, stored: Stored) -> Turn | None:
-    """Judged anew before each step, since the commands of the last one may have taken minutes."""
-    planner = _planner_of(context)
-    for fresh in sessions.where(context.db, "number = ?", stored.number):
-        turn = planner.turn(fresh)
-        if not (turn and planner.is_busy(fresh)):
-            return turn
-        board_of(context).log(f"policy: {_named(fresh)} is left alone: a command is still running", once=True)
-    return None
-
-
-def _warn(context: Context, turn: Turn) -> Reset:
-    stored, error = turn.stored, None
-    board_of(context).log(f"policy: {_named(stored)} is warned of its {turn.reason} reset at {iso(turn.due)}")
-    note_warning(context.db, turn, context.now())
-    if command := rules.policy(context.config, stored.agent).notice_command:
-        error = _command(context, "notice_command", command, stored, notice_text(context, _named(stored)))
-        note_warning(context.db, turn, context.now())  # the notice itself is no prompt of the user's
-    return _told(context, turn, reset=False, error=error)
-
-
-def _end(context: Context, turn: Turn, flagged: set[tuple[str, str | None]]) -> Reset:
-    """What fails is reported and not tried again, so that nobody is warned once a minute."""
-    stored, board, errors = turn.stored, board_of(context), []
-    board.log(f"policy: {turn.reason} reset of {_named(stored)}")
-    errors.append(_keep_before_reset(context, stored))
-    if (whose := (stored.agent, stored.chat)) not in flagged:
-        flagged.add(whose)
-        flag = draft_flag(context, rules.JUST_RESET, Audience(None, *whose), stored.cwd)
-        dispatch = dispatch_of(context)
-        errors.append(dispatch.post(flag))
-        see_to_retries(context, dispatch)
-    note_reset(context.db, stored, context.now())
-    if command := rules.policy(context.config, stored.agent).command:
-        errors.append(_command(context, "command", command, stored))
-        note_reset(context.db, stored, context.now())
-    return _told(context, turn, reset=True, error="; ".join(filter(None, errors)) or None)
-
-
-def _command(context: Context, key: str, argv: list[str], stored: Stored, stdin: str = "") -> str | None:
-    about = {"SESSION": stored.id, "AGENT": stored.agent, "CHAT": stored.chat, "CWD": stored.cwd}
-    env = {f"HOLDOVER_{name}": value or "" for name, value in about.items()}
-    if context.pinned:
-        env["HOLDOVER_HOME"] = context.places.data
-    error = Runner(context.places, context.env).run(argv, stdin=stdin, env=env)
-    board_of(context).log(f"policy: {key} for {_named(stored)}: {f'failed: {error}' if error else 'done'}")
-    sync(context)
-    return error and f"reset.{key}: {error}"
-
-
-def _keep_before_reset(context: Context, stored: Stored) -> str | None:
-    """The session stays in the store, so a failure here loses nothing and stops nothing."""
-    try:
+def _engine_of(context: Context) -> ResetEngine:
+    def keep_session(session: str) -> None:
         with context.explaining():
-            keep(context, _named(stored))
-    except HoldoverError as error:
-        board_of(context).log(f"could not keep {_named(stored)}: {error}")
-        return f"could not keep it: {error}"
-    board_of(context).log(f"kept {_named(stored)}")
-    return None
+            keep(context, session)
+
+    def set_flag(stored: Stored) -> str | None:
+        flag = draft_flag(context, JUST_RESET, Audience(None, stored.agent, stored.chat), stored.cwd)
+        dispatch = dispatch_of(context)
+        failure = dispatch.post(flag)
+        see_to_retries(context, dispatch)
+        return failure
+
+    services = Services(
+        planner=lambda: _planner_of(context),
+        sync=lambda: sync(context),
+        keep=keep_session,
+        notice=lambda session: notice_text(context, session),
+        set_flag=set_flag,
+    )
+    return ResetEngine(context.db, flag_store_of(context), context.env, services, pinned=context.pinned)
 
 
 def _to_reset(context: Context, session: str | None, cwd: Path | None) -> Stored | None:
@@ -192,15 +133,6 @@ def _to_reset(context: Context, session: str | None, cwd: Path | None) -> Stored
 
 def _planner_of(context: Context) -> Planner:
     return Planner(Presenter(context.db, context.env), context.config, context.now())
-
-
-def _told(context: Context, turn: Turn, *, reset: bool, error: str | None = None) -> Reset:
-    session = Presenter(context.db, context.env).session(turn.stored)
-    return Reset(session, "reset" if reset else "warning", turn.reason, iso(turn.due), error)
-
-
-def _named(stored: Stored) -> str:
-    return f"{stored.agent}:{stored.id}"
 
 
 def _seconds(delay: float | str) -> float:

@@ -12,8 +12,8 @@ from dataclasses import replace
 
 from holdover.errors import ConfigError
 from holdover.handoff import words
-from holdover.handoff.board import Board
 from holdover.handoff.contacts import Contacts
+from holdover.handoff.flag_store import FlagStore
 from holdover.handoff.flagfile import FlagFile
 from holdover.handoff.lock import exclusive
 from holdover.store import outbox
@@ -31,17 +31,17 @@ TIMEOUT = 120  # seconds to wait for another process that is sending
 
 
 class Dispatch:
-    def __init__(self, board: Board, db: Database, env: Mapping[str, str]) -> None:
-        self.board = board
+    def __init__(self, flag_store: FlagStore, db: Database, env: Mapping[str, str]) -> None:
+        self.flag_store = flag_store
         self.db = db
-        self.now = board.now
-        self.contacts = Contacts(board.config, env)
-        self.cap: int = board.config.section("notify").get("max_per_hour", MAX_PER_HOUR)
+        self.now = flag_store.now
+        self.contacts = Contacts(flag_store.config, env)
+        self.cap: int = flag_store.config.section("notify").get("max_per_hour", MAX_PER_HOUR)
         self.changed = False  # whether it has changed what waits in the outbox, or until when
 
     def check(self, name: str) -> None:
         """Refuse a flag that could not do its work. `after` runs in another environment than this one."""
-        rule, known = self.board.rule(name), self.contacts.known
+        rule, known = self.flag_store.rule(name), self.contacts.known
         later = [contact for contact in rule.after.get("notify", ()) if "url" in known[contact]]
         for contact in dict.fromkeys([*rule.before.get("notify", ()), *later]):
             if problem := self.contacts.check(contact):
@@ -55,7 +55,7 @@ class Dispatch:
         """Write the flag, then do its `before` actions. Returns why its command failed, if it did."""
         with self.db.writing():
             self._mark_waiting()
-            for old in self.board.write(flag):
+            for old in self.flag_store.write(flag):
                 self.withdraw(old, "the flag was set again")
             self._queue(flag, "before")
         self.drain(eager=True)
@@ -71,7 +71,7 @@ class Dispatch:
 
     def drain(self, *, eager: bool = False) -> None:
         """Do what is due. `eager` does not wait for the pause after a failure to end."""
-        with exclusive(self.board.folders.data, "outbox", TIMEOUT) as mine:
+        with exclusive(self.flag_store.folders.data, "outbox", TIMEOUT) as mine:
             if mine:
                 self._take_in()
                 tried: set[int] = set()
@@ -88,14 +88,14 @@ class Dispatch:
     def drop_stale(self) -> None:
         for row in outbox.pending(self.db):
             expired = row.expires is not None and self.now() > row.expires
-            if expired or self.board.is_void(row.flag, row.queued):
+            if expired or self.flag_store.is_void(row.flag, row.queued):
                 self._finish(row, "dropped", "the flag is stale")
 
     def _take_in(self) -> None:
         with self.db.writing():
-            found = self.board.everything()
+            found = self.flag_store.everything()
             for flag in found:
-                if self.board.is_stale(flag):
+                if self.flag_store.is_stale(flag):
                     continue
                 owed = flag.ours and self.now() - flag.time < OWED_SECONDS
                 if owed and not outbox.of(self.db, flag.name, flag.id, "before"):
@@ -103,28 +103,29 @@ class Dispatch:
                 if flag.claimed:
                     self._fire(flag)
         for flag in found:
-            if self.board.is_stale(flag) and flag.claimed:
-                self.board.log(f"{flag.name}: deleted, as it is stale")
+            if self.flag_store.is_stale(flag) and flag.claimed:
+                self.flag_store.log(f"{flag.name}: deleted, as it is stale")
             if flag.claimed:
-                self.board.remove(flag)
+                self.flag_store.remove(flag)
 
     def _fire(self, flag: FlagFile) -> None:
         steps = outbox.of(self.db, flag.name, flag.id, "after")
-        retried = self.board.rule(flag.name).gone == "succeeded"
+        retried = self.flag_store.rule(flag.name).gone == "succeeded"
         if not steps or (retried and any(row.state == "failed" for row in steps)):
-            self.board.log(f"{flag.name}: fired")
+            self.flag_store.log(f"{flag.name}: fired")
             self._queue(flag, "after")
 
     def _queue(self, flag: FlagFile, phase: str) -> None:
-        actions = self.board.rule(flag.name).actions(phase)
-        people, command = actions.get("notify", []), [COMMAND] * ("run" in actions)
+        actions = self.flag_store.rule(flag.name).actions(phase)
+        people = actions.get("notify", [])
+        command = [COMMAND] if "run" in actions else []
         # People hear of a change before it is made, and of its end once that is true.
         for contact in people + command if phase == "before" else command + people:
             self._mark_waiting()
             self.changed = True
             message = words.message(flag, phase, actions.get("message")) if contact else ""
             step = (flag.name, flag.id, phase, contact)
-            outbox.add(self.db, step, message, self.now(), self.board.expires(flag))
+            outbox.add(self.db, step, message, self.now(), self.flag_store.expires(flag))
 
     def _in_turn(self) -> list[Turn]:
         """A contact's oldest message, and the next for those of its recipients who have had that one."""
@@ -176,11 +177,13 @@ class Dispatch:
             else:
                 outbox.save(self.db, replace(row, error=error, due=self.now() + pause))
                 self.changed = True
-                self.board.log(f"{_named(row)}: try {row.tries} failed: {error}; the next is in {pause} s")
+                self.flag_store.log(
+                    f"{_named(row)}: try {row.tries} failed: {error}; the next is in {pause} s"
+                )
 
     def _run(self, row: Row) -> None:
         """A command is not retried unasked: it may have done half of its work."""
-        rule = self.board.rule(row.flag)
+        rule = self.flag_store.rule(row.flag)
         command = rule.actions(row.phase).get("run")
         error = self.contacts.runner.run(command) if command else None
         row.tries += 1
@@ -196,24 +199,28 @@ class Dispatch:
         self.changed = True
         verb = {"done": "sent" if row.contact else "done", "held": "held back"}.get(state, state)
         said = f'; it said "{row.message}"' if state == "held" else ""
-        self.board.log(f"{_named(row)}: {verb}{f': {why}' if why else ''}{said}")
+        self.flag_store.log(f"{_named(row)}: {verb}{f': {why}' if why else ''}{said}")
 
     def _tidy(self) -> None:
         with self.db.writing():
-            flags = self.board.flags()
+            flags = self.flag_store.flags()
             for flag in flags:
                 states = {row.state for row in outbox.of(self.db, flag.name, flag.id, "after")}
-                if states and states <= {"done", "held"} and self.board.rule(flag.name).gone == "succeeded":
-                    self.board.remove(flag)
-                    self.board.log(f"{flag.name}: deleted, as its actions have succeeded")
+                if (
+                    states
+                    and states <= {"done", "held"}
+                    and self.flag_store.rule(flag.name).gone == "succeeded"
+                ):
+                    self.flag_store.remove(flag)
+                    self.flag_store.log(f"{flag.name}: deleted, as its actions have succeeded")
             outbox.prune(self.db, self.now(), [flag.id for flag in flags])
             if not outbox.pending(self.db):
                 with suppress(FileNotFoundError):
-                    os.unlink(self.board.folders.waiting)
+                    os.unlink(self.flag_store.folders.waiting)
 
     def _mark_waiting(self) -> None:
         """Always within a transaction, like its removal, so that the two never cross."""
-        os.close(os.open(self.board.folders.waiting, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.close(os.open(self.flag_store.folders.waiting, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
 def _named(row: Row) -> str:

@@ -6,11 +6,13 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from holdover.config import Config
 from holdover.find.present import Presenter
-from holdover.handoff import rules, schedule
+from holdover.handoff import rules
+from holdover.handoff.rules import Policy
 from holdover.store import events, folders, sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
@@ -30,6 +32,32 @@ class Turn:
     due: float
     reason: str
     warned: bool = False
+
+
+def next_daily(daily: list[int], after: float) -> float:
+    """The first such local time after `after`.
+
+    Each date has exactly one: a time that the clocks repeat counts once, and one that they skip comes late.
+    """
+    today = date.fromtimestamp(after)
+    days = (today + timedelta(offset) for offset in range(-1, 3))
+    times = (datetime.combine(day, time(daily[0], daily[1])).timestamp() for day in days)
+    return next(each for each in times if each > after)
+
+
+def boundary(policy: Policy, began: float, last: float, since: float) -> tuple[float, str] | None:
+    """When and why a session ends that has run from `began` to `last`, under a policy in force from `since`.
+
+    None for old history: a session whose turn came before the policy did.
+    """
+    due, missed = [], []
+    if policy.idle:
+        due.append((last + policy.idle, "idle"))
+        missed.append(last + policy.idle)
+    if policy.daily:
+        due.append((next_daily(policy.daily, max(began, since)), "daily"))
+        missed.append(next_daily(policy.daily, last))
+    return min(due) if due and min(missed) > since else None
 
 
 class Planner:
@@ -66,7 +94,7 @@ class Planner:
         # What the agent does about the notice is no sign of life, and a daily reset waits for nobody.
         if warned and warned >= since and (reason == "daily" or not self._spoke_after(stored, warned)):
             return Turn(stored, due, reason, warned=True)
-        found = schedule.boundary(policy, self._began(stored, done), stored.ended, since)
+        found = boundary(policy, self._began(stored, done), stored.ended, since)
         if found is None or found[0] - policy.lead > self.now:
             return None
         due, reason = found
@@ -84,7 +112,7 @@ class Planner:
         is_open = self.presenter.session(stored).status == "active"
         return is_open or self.now - stored.ended < LONGEST_COMMAND
 
-    def _policy(self, agent: str) -> rules.Policy:
+    def _policy(self, agent: str) -> Policy:
         return rules.policy(self.config, agent)
 
     def _overridden(self) -> list[str]:

@@ -15,9 +15,9 @@ from contextlib import closing
 from holdover import config
 from holdover.config import Places
 from holdover.errors import HoldoverError
-from holdover.handoff.board import Board
 from holdover.handoff.dispatch import Dispatch
-from holdover.handoff.folders import WAITING, Folders
+from holdover.handoff.flag_store import FlagStore
+from holdover.handoff.flagfile import WAITING, Folders
 from holdover.handoff.log import Log
 from holdover.store.opening import open_database
 from holdover.system import detach
@@ -70,9 +70,9 @@ class Sender:
     def _drain(self) -> float | None:
         """The store is not held open in between, so that it can be repaired or replaced."""
         pinned = bool(os.environ.get("HOLDOVER_HOME"))
-        board = Board(Folders(config.usable(self.places, needs="flags"), os.environ, pinned))
+        flag_store = FlagStore(Folders(config.usable(self.places, needs="flags"), os.environ, pinned))
         with closing(open_database(self.places.store)) as db:
-            dispatch = Dispatch(board, db, os.environ)
+            dispatch = Dispatch(flag_store, db, os.environ)
             dispatch.drain()
             return dispatch.next_due()
 

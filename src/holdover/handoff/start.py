@@ -1,4 +1,4 @@
-"""Flags as a start or a brief meets them. With none set, nothing but `folders` is loaded."""
+"""Flags as a start or a brief meets them. With none set, it costs a directory listing."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from dataclasses import replace
 from holdover.agents.hooks import Moment
 from holdover.config import Config
 from holdover.handoff import rules, words
-from holdover.handoff.flagfile import Audience
-from holdover.handoff.folders import Folders
+from holdover.handoff.flagfile import Audience, Folders
 from holdover.model import Flag
 
 
@@ -28,28 +27,30 @@ def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) 
         if acts and (announces or folders.files()):
             lines = _act(agent, moment, folders)
         if os.path.exists(folders.waiting) or folders.has_claims():
-            from holdover.handoff import sender
+            from holdover.handoff import sender  # late: most starts have nothing to send
 
             sender.request(folders.data)
     except OSError as error:  # the brief is still worth giving
-        from holdover.handoff.board import Board
+        from holdover.handoff.flag_store import FlagStore  # late: most starts meet no flag
 
-        Board(folders).log(f"a start could not handle its flags: {error.filename}: {error.strerror}")
+        FlagStore(folders).log(f"a start could not handle its flags: {error.filename}: {error.strerror}")
     return lines
 
 
 def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
-    from holdover.handoff.board import Board
+    from holdover.handoff.flag_store import FlagStore  # late: most starts meet no flag
 
-    board = Board(folders)
+    flag_store = FlagStore(folders)
     start = Audience(os.path.realpath(moment.cwd or os.getcwd()), agent, moment.chat)
     if moment.event in ("clear", "reset") and rules.policy(folders.config, agent).announce:
         # After `holdover reset`, or the policy's, people have been warned already.
-        warned = any(flag.name == rules.JUST_RESET for flag in board.pending(start))
+        warned = any(flag.name == rules.JUST_RESET for flag in flag_store.pending(start))
         if not warned:
-            board.write(board.draft(rules.JUST_RESET, replace(start, project=None)))
-    fired = [] if moment.event == "compacted" else board.claim_at_start(start, bare=moment.event == "reset")
-    told = {flag.id: board.seen_by(flag, start.chat) for flag in fired + board.pending(start)}
+            flag_store.write(flag_store.draft(rules.JUST_RESET, replace(start, project=None)))
+    fired = (
+        [] if moment.event == "compacted" else flag_store.claim_at_start(start, bare=moment.event == "reset")
+    )
+    told = {flag.id: flag_store.seen_by(flag, start.chat) for flag in fired + flag_store.pending(start)}
     return words.lines(told.values())
 
 
@@ -57,12 +58,12 @@ def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], l
     """The flags that still hold in a folder, whichever agent they wait for, and their lines for a brief."""
     if not folders.files():
         return [], []
-    from holdover.handoff.board import Board
+    from holdover.handoff.flag_store import FlagStore  # late: most starts meet no flag
 
-    board = Board(folders)
+    flag_store = FlagStore(folders)
     found = [
-        board.seen_by(flag, chat)
-        for flag in board.flags()
-        if flag.audience.admits(Audience(cwd, flag.audience.agent, chat)) and not board.is_stale(flag)
+        flag_store.seen_by(flag, chat)
+        for flag in flag_store.flags()
+        if flag.audience.admits(Audience(cwd, flag.audience.agent, chat)) and not flag_store.is_stale(flag)
     ]
     return [words.public(flag) for flag in found], words.lines(found)

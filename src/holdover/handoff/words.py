@@ -39,8 +39,10 @@ def public(flag: FlagFile, stale: bool = False) -> Flag:
 def lines(flags: Iterable[FlagFile]) -> list[str]:
     """For a brief: the latest few. A bare `just_reset` tells a model nothing that the brief does not."""
     told = [flag for flag in flags if flag.name != JUST_RESET or flag.has_details]
-    left = [f"Flags not shown: {len(told) - MOST_LINES}; `holdover flag list` has those that are still set."]
-    return [_line(cleaned(flag)) for flag in told[-MOST_LINES:]] + left * (len(told) > MOST_LINES)
+    shown = [_line(cleaned(flag)) for flag in told[-MOST_LINES:]]
+    if left_out := len(told) - len(shown):
+        shown.append(f"Flags not shown: {left_out}; `holdover flag list` has those that are still set.")
+    return shown
 
 
 def _line(flag: FlagFile) -> str:
@@ -63,5 +65,6 @@ def span(seconds: float) -> str:
     left, parts = round(seconds), []
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60), ("s", 1)):
         count, left = divmod(left, size)
-        parts += [f"{count}{unit}"] * bool(count)
+        if count:
+            parts.append(f"{count}{unit}")
     return "".join(parts) or "a moment"

@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
-from holdover.api.flagging import board_of
+from holdover.api.flagging import flag_store_of
 from holdover.mcp.door import ADDS, Door, Name, reply
 from holdover.mcp.shapes import shape
 from holdover.model import Flag
@@ -85,6 +85,8 @@ def register(server: MCPServer, door: Door) -> None:
         does, which may include messaging their contacts now and afterwards.
         """
         with door.call(context) as call:
-            folder = call.folder(cwd, needed=board_of(call.holdover.context).rule(name).scope == "project")
+            folder = call.folder(
+                cwd, needed=flag_store_of(call.holdover.context).rule(name).scope == "project"
+            )
             flag = call.holdover.set_flag(name, next=next, data=data, cwd=folder, remote=True)
         return reply(flag, json.dumps(flag.to_dict(), ensure_ascii=False))

@@ -7,7 +7,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 from pydantic import AfterValidator, Field
 
 from holdover.api import Holdover
-from holdover.api.flagging import board_of
+from holdover.api.flagging import flag_store_of
 from holdover.errors import UsageError
 from holdover.model import Brief, Entry, Flag, Hit, Memory, MemoryChange, Record, Session, Skill, SyncReport
 from holdover.server.table import Route
@@ -229,7 +229,7 @@ def clear_flag(holdover: Holdover, name: str, cwd: Folder | None = None) -> Page
 
 
 def _flag_folder(holdover: Holdover, name: str, cwd: str | None) -> str:
-    if not cwd and board_of(holdover.context).rule(name).scope == "project":
+    if not cwd and flag_store_of(holdover.context).rule(name).scope == "project":
         raise UsageError(f"the flag {name} belongs to a project, so give cwd")
     return cwd or holdover.places.data
 

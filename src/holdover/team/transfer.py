@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from holdover.config import Config
 from holdover.errors import HoldoverError
@@ -14,7 +15,9 @@ from holdover.team import settings
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import Outgoing
 from holdover.team.pending import Pending
-from holdover.team.pull import Pull
+
+if TYPE_CHECKING:
+    from holdover.team.pull import Pull
 
 TIMEOUT = 600  # seconds that a push or a pull waits for another on this machine
 FORGET_TIMEOUT = 5
@@ -29,7 +32,7 @@ def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten
         return Transfer()
 
     def send(fetcher: Pull) -> Transfer:
-        from holdover.team.push import Push
+        from holdover.team.push import Push  # late: it needs psycopg
 
         if not db.meta("remote.compared"):
             _compare(db, fetcher)
@@ -44,7 +47,7 @@ def push(db: Database, config: Config, env: Mapping[str, str], *, only_forgotten
 
 def _compare(db: Database, fetcher: Pull) -> None:
     """Once for each team store: it may hold something forgotten that this machine has no note of pushing."""
-    from holdover.team import server
+    from holdover.team import server  # late: it needs psycopg
 
     erased = settings.erased(db)
     held = server.held(fetcher.connection) if erased else []
@@ -58,7 +61,7 @@ def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], timeou
     """One at a time. How it went is kept, since it may have run in the background."""
     db, url = incoming.db, settings.url(incoming.db)
     try:
-        from holdover.team import server
+        from holdover.team import server  # late: it needs psycopg
         from holdover.team.pull import Pull
 
         with exclusive(incoming.config.places.data, "remote", timeout) as alone:

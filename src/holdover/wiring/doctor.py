@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from holdover import config
 from holdover.agents import headless
@@ -15,16 +15,17 @@ from holdover.agents.base import Env
 from holdover.agents.setup import lookup, settings
 from holdover.brief.wording import plural
 from holdover.config import Places
-from holdover.errors import HoldoverError
+from holdover.errors import ConfigError, HoldoverError
 from holdover.find.present import iso
+from holdover.handoff.contacts import Contacts
+from holdover.handoff.log import Log
 from holdover.keep.judge import last_failure
-from holdover.model import Advice, AgentHealth, Diagnosis
+from holdover.model import Advice, AgentHealth, ContactHealth, Diagnosis
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
 from holdover.store.sessions import LISTED
 from holdover.switch import hooks_are_off
 from holdover.version import __version__
-from holdover.wiring import contacts
 from holdover.wiring.installer import Installer
 
 LOCK_SECONDS = 2.0
@@ -33,6 +34,7 @@ _WRONG = {"missing": "not installed", "outdated": "out of date"}
 # A session that was imported, pulled or read from elsewhere says nothing of this machine's hooks.
 _LATEST_STARTS = f"""SELECT agent, max(started) FROM sessions WHERE {LISTED}
     AND (agent, id) IN (SELECT agent, session FROM sources WHERE shelf NOT NULL) GROUP BY agent"""
+TEST_MESSAGE = "This is a test from `holdover doctor`."
 
 
 def diagnose(installers: list[Installer], env: Env, places: Places, send_test: bool) -> Diagnosis:
@@ -55,8 +57,8 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
             )
         if health.found:
             _examine_the_rest(installer, health)
-    reached = contacts.examine(places, env, send=send_test)
-    problems += contacts.advice(reached, places)
+    reached = _examine_contacts(places, env, send=send_test)
+    problems += _contact_advice(reached, places)
     ok = not problems and not any(health.problems for health in agents)
     return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents, reached)
 
@@ -123,7 +125,7 @@ def _count(db: Database, health: AgentHealth) -> None:
         health.notes.append(Advice(f"passed over unknown records: {kinds}", "a newer Holdover may read them"))
     sql = "SELECT error FROM {} WHERE error NOT NULL AND agent = ?1"
     if errors := db.rows(f"{sql.format('shelves')} UNION {sql.format('sources')} AND NOT gone", health.agent):
-        more = f" (and {len(errors) - 1} more; {_PROBLEMS})" * (len(errors) > 1)
+        more = f" (and {len(errors) - 1} more; {_PROBLEMS})" if len(errors) > 1 else ""
         health.problems.append(Advice(f"could not read {errors[0][0]}{more}", "make it readable, or move it"))
 
 
@@ -179,3 +181,23 @@ def _check_fired(installer: Installer, health: AgentHealth, places: Places, late
             problem = "a session began after the hook was installed, but it never fired"
             fix = "restart the agent, without options that turn hooks or plugins off"
             health.problems.append(Advice(problem, fix))
+
+
+def _examine_contacts(places: Places, env: Mapping[str, str], *, send: bool) -> list[ContactHealth]:
+    try:
+        contacts = Contacts(config.load(places), env)
+    except ConfigError:
+        return []  # it is reported among Holdover's own problems
+    found = []
+    for name in contacts.known:
+        problem = contacts.check(name)
+        if send and not problem:
+            problem = contacts.send(name, TEST_MESSAGE, [])
+            Log(places.data).write(time.time(), f"test message to {name}: {problem or 'sent'}")
+        found.append(ContactHealth(name, problem, not problem if send else None))
+    return found
+
+
+def _contact_advice(examined: list[ContactHealth], places: Places) -> list[Advice]:
+    fix = f"correct it under [contacts] in {places.config_file}, then run `holdover doctor --send-test`"
+    return [Advice(f"contact {each.name}: {each.problem}", fix) for each in examined if each.problem]

@@ -19,7 +19,7 @@ from holdover.errors import HoldoverError
 from holdover.model import Advice, AgentChanges, FileChange, HookState, PartState
 from holdover.wiring import saving, skills
 from holdover.wiring.program import program
-from holdover.wiring.receipts import Receipts
+from holdover.wiring.saving import Receipts
 
 
 class Installer:

@@ -14,8 +14,7 @@ from holdover.agents.setup import MARK
 from holdover.config import Places
 from holdover.config.places import xdg_config_home
 from holdover.errors import HoldoverError
-from holdover.handoff import variables
-from holdover.handoff.programs import Runner
+from holdover.handoff.contacts import Runner, saved_variable, variables_file
 from holdover.model import AgentChanges, FileChange
 from holdover.system.atomic import write_atomically
 from holdover.wiring.program import program
@@ -96,13 +95,13 @@ class Timer:
         """Credentials are not copied into the timer's files."""
         for contact in config.load(self.places).section("contacts").values():
             if (name := contact.get("env")) and not self._is_saved(name):
-                file = shlex.quote(variables.path(self.places))
+                file = shlex.quote(variables_file(self.places))
                 command = f"""(umask 077; printf '\\n{name}=%s\\n' "${name}" >> {file})"""
                 yield f"Give the timer the variable {name}: `{command}`."
 
     def _is_saved(self, name: str) -> bool:
         try:
-            return bool(variables.saved(self.places, name))
+            return bool(saved_variable(self.places, name))
         except OSError:
             return False
 

@@ -15,8 +15,7 @@ from dataclasses import replace
 
 from holdover.errors import UsageError
 from holdover.handoff import flagfile, rules
-from holdover.handoff.flagfile import Audience, FlagFile
-from holdover.handoff.folders import CLAIMED, RUNTIME_NOTE, SCOPED, Folders
+from holdover.handoff.flagfile import CLAIMED, RUNTIME_NOTE, SCOPED, Audience, FlagFile, Folders
 from holdover.handoff.log import Log, iso
 from holdover.handoff.rules import Rule
 from holdover.system.atomic import write_atomically
@@ -26,7 +25,7 @@ EARLIEST = 10**9
 BOOT_SLACK = 2  # a flag's time is in whole seconds
 
 
-class Board:
+class FlagStore:
     def __init__(self, folders: Folders, now: Callable[[], float] = time.time) -> None:
         self.folders = folders
         self.config = folders.config
@@ -104,7 +103,8 @@ class Board:
             write_atomically(flag.path, content)
         except FileNotFoundError:  # its folder was emptied and removed just now
             write_atomically(flag.path, content)
-        self.log(f"{flag.name}: set{' again' * bool(replaced)}, in {flag.path}")
+        verb = "set again" if replaced else "set"
+        self.log(f"{flag.name}: {verb}, in {flag.path}")
         for old in replaced:
             if old.path != flag.path:
                 self.remove(old)
