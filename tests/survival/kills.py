@@ -10,14 +10,13 @@ import time
 from contextlib import contextmanager
 from unittest import mock
 
-from holdover.store import bulk, schema, sync
+from holdover.store import schema
 from tests.survival.scene import contents, faults, furnish, overwrite, transcripts
 
 # It cannot be run twice, and the events show if it was.
 STEP = "CREATE TABLE later AS SELECT * FROM events;\nUPDATE events SET time = time + 1"
 WORK = {
     "sync": lambda h, home: h.sync(),
-    "bulk sync": lambda h, home: h.sync(),
     "keep": lambda h, home: [h.keep(session.id) for session in reversed(h.sessions())],
     "forget": lambda h, home: h.forget(cwd=home.path / "code" / "project0", memories=True),
     "import": lambda h, home: h.import_store(home.path / "export.jsonl"),
@@ -105,12 +104,7 @@ def _outcome(home, name):
 @contextmanager
 def _opened(home, name):
     steps = schema.STEPS + (STEP,) * (name == "migration")
-    with (
-        mock.patch.object(schema, "STEPS", steps),
-        mock.patch.object(sync, "BULK", 1 if name == "bulk sync" else sync.BULK),
-        mock.patch.object(bulk, "BATCH_SESSIONS", 2),
-        home.library() as holdover,
-    ):
+    with mock.patch.object(schema, "STEPS", steps), home.library() as holdover:
         yield holdover
 
 

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from holdover.store import sync
 from tests.agents.test_hermes import ADDED, OLD_SCHEMA, State
 from tests.support import released
 from tests.support.repos import Repo
@@ -49,11 +48,7 @@ def leaked(laptop, team):
     return b"falcon" in stored.lower() or "falcon" in team.everything().lower()
 
 
-@pytest.mark.parametrize("bulk", [False, True])
-def test_case_43_what_a_session_did_in_an_excluded_folder_is_not_stored(
-    laptop, team, secret, bulk, monkeypatch
-):
-    monkeypatch.setattr(sync, "BULK", 0 if bulk else sync.BULK)
+def test_case_43_what_a_session_did_in_an_excluded_folder_is_not_stored(laptop, team, secret):
     session = visit(laptop, secret)
     laptop("keep", session.id)
     assert not leaked(laptop, team)

@@ -77,7 +77,7 @@ class Indexer:
                     db.run_many(sql, [(message, m.number) for m in family if m.pending])
                     return
 
-    def outside(self, agent: Agent, session: str) -> dict[str, Any]:
+    def _outside_facts(self, agent: Agent, session: str) -> dict[str, Any]:
         """The facts that are kept outside the session: its title, and whether a person attended it."""
         if agent.name not in self._titles:
             try:
@@ -90,7 +90,7 @@ class Indexer:
         }
         return {name: value for name, value in found.items() if value is not None}
 
-    def templates(self, agent: Agent, cwd: str | None) -> list[Template]:
+    def _templates_in(self, agent: Agent, cwd: str | None) -> list[Template]:
         if (agent.name, cwd) not in self._templates:
             try:
                 self._templates[agent.name, cwd] = templates.parse(agent.templates(self.env, cwd))
@@ -98,7 +98,7 @@ class Indexer:
                 self._templates[agent.name, cwd] = []
         return self._templates[agent.name, cwd]
 
-    def look_at_folder(self, head: Head, facts: dict[str, Any]) -> None:
+    def _look_at_folder(self, head: Head, facts: dict[str, Any]) -> None:
         """Each folder once a run."""
         cwd = facts.get("cwd") or head.cwd
         if cwd and cwd not in self._folders:
@@ -137,18 +137,19 @@ class Indexer:
                 self._keep_what_files_have_lost(agent, number, due)
                 writer.numbers, kept = self._clear(number, [member.number for member in due])
         continued = {member.number for member in due if member.state is not None}
-        writer.templates = self.templates(agent, head.cwd)
+        writer.templates = self._templates_in(agent, head.cwd)
         items = members.merged([*(self._stream(agent, member) for member in due), *kept])
         writer.add_all(newer.applied_to(items) if newer else items)
         writer.flush()
         if agent.deletes_undone and not any(member.reading and member.reading.skipped for member in family):
             writer.undone.update(writer.numbers.values())
-        for bookmark in members.bookmarks(family):
-            members.save(db, bookmark, continued=bookmark[0] in continued)
-            self.report.skipped_lines += bookmark[1]
+        for member in family:
+            if member.reading:
+                members.save_reading(db, member.number, member.reading, continued=member.number in continued)
+                self.report.skipped_lines += member.reading.skipped
         redacted = newer_rules.redacted_among(facts) if is_behind else {}
-        facts |= members.facts(family, self.outside(agent, session)) | redacted
-        self.look_at_folder(head, facts)
+        facts |= members.facts(family, self._outside_facts(agent, session)) | redacted
+        self._look_at_folder(head, facts)
         digests.save(writer, head, facts, version_of(agent))
         copies.link(db, writer.session, writer.anchors)
         if head.parent is None:

@@ -19,7 +19,6 @@ from holdover.store.writer import Item, keyed
 from holdover.system.repo import normalise_remote
 
 Stream = Callable[[Agent, "Member"], Iterator[Item]]
-Bookmark = tuple[int, int, str, str, str]  # a row of `readings`
 
 OPEN_FILES = 32
 
@@ -123,31 +122,15 @@ def facts(members: list[Member], outside: dict[str, Any]) -> dict[str, Any]:
     return dict(scrub(found | outside))
 
 
-def bookmarks(members: list[Member]) -> list[Bookmark]:
-    return [
-        (
-            m.number,
-            r.skipped,
-            json.dumps(r.problems),
-            json.dumps(scrub(r.unknown)),
-            json.dumps(scrub(r.state)),
-        )
-        for m in members
-        if (r := m.reading)
-    ]
-
-
-def save(db: Database, bookmark: Bookmark, *, continued: bool = False) -> None:
-    """If the reading `continued` an earlier one, what they skipped adds up."""
-    number, skipped, problems, unknown, state = bookmark
+def save_reading(db: Database, source: int, reading: Reading, *, continued: bool) -> None:
+    """Note how far a source was read. If this `continued` an earlier reading, what they skipped adds up."""
+    skipped, problems, unknown = reading.skipped, reading.problems, dict(scrub(reading.unknown))
     sql = "SELECT skipped, problems, unknown FROM readings WHERE source = ?"
-    if continued and (before := db.row(sql, number)):
-        skipped += before[0]
-        problems = json.dumps((json.loads(before[1]) + json.loads(problems))[:MAX_LISTED_PROBLEMS])
-        counts = json.loads(unknown)
-        for kind, count in json.loads(before[2]).items():
-            counts[kind] = counts.get(kind, 0) + count
-        unknown = json.dumps(counts)
-    db.run(
-        "INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?)", number, skipped, problems, unknown, state
-    )
+    if continued and (before := db.row(sql, source)):
+        skipped_before, problems_before, unknown_before = before
+        skipped += skipped_before
+        problems = (json.loads(problems_before) + problems)[:MAX_LISTED_PROBLEMS]
+        for kind, count in json.loads(unknown_before).items():
+            unknown[kind] = unknown.get(kind, 0) + count
+    values = (source, skipped, json.dumps(problems), json.dumps(unknown), json.dumps(scrub(reading.state)))
+    db.run("INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?)", *values)

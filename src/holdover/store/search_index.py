@@ -51,26 +51,10 @@ def read(db: Database, row: int) -> tuple[int | None, list[tuple[int, str]]]:
     return (found[0], passages(events.from_row(found))) if found else (None, [])
 
 
-def insert(db: Database, rows: Iterable[Row], later: list[Row] | None = None) -> None:
-    """Add passages, or put them off until `later` is inserted, which must be in the same transaction.
-
-    SQLite writes out a segment of the index at every savepoint, and one for many sessions is much cheaper.
-    """
-    if later is None:
-        db.run_many(_ADD, sorted(rows))
-    else:
-        later += rows
-
-
-def rows_of(found: Iterable[tuple[int, Event]]) -> list[Row]:
-    """The passages of events, each given with its position, as if they were session 0's."""
-    return [row for position, event in found for row in _rows(position << EVENT_SHIFT, passages(event))]
-
-
-def add(db: Database, session: int, rows: list[Row], later: list[Row] | None = None) -> None:
-    """Index what `rows_of` has made."""
-    first = first_row(session)
-    insert(db, [(first | row, text) for row, text in rows], later)
+def add(db: Database, session: int, found: Iterable[tuple[int, Event]]) -> None:
+    """Index events, each given with its position in the session, in the order of those."""
+    rows = [row for position, event in found for row in _rows(first_row(session, position), passages(event))]
+    db.run_many(_ADD, rows)
     sql = "INSERT INTO search_labels (session, passages) VALUES (?1, ?2) ON CONFLICT (session) DO UPDATE"
     db.run(f"{sql} SET passages = passages + ?2", session, len(rows))
 
@@ -80,11 +64,11 @@ def replace(db: Database, row_id: int, old: Event, new: Event) -> None:
     db.run("UPDATE search_labels SET passages = passages + ? WHERE session = ?", grown, row_id // events.SPAN)
 
 
-def label(db: Database, session: int, title: str, places: str, later: list[Row] | None = None) -> None:
+def label(db: Database, session: int, title: str, places: str) -> None:
     """Index what is known of a session beside its events."""
     old, new = _label(db, session), [(TITLE, title), (DONE, places)]
     if old != new:
-        _swap(db, _rows(first_row(session), old), _rows(first_row(session), new), later)
+        _swap(db, _rows(first_row(session), old), _rows(first_row(session), new))
         db.run("UPDATE search_labels SET title = ?, places = ? WHERE session = ?", title, places, session)
 
 
@@ -119,8 +103,8 @@ def _rows(first: int, pieces: list[tuple[int, str]]) -> Iterator[Row]:
             yield first | part << PART_SHIFT | voice, spelled_out(text)
 
 
-def _swap(db: Database, old: Iterable[Row], new: Iterable[Row], later: list[Row] | None = None) -> int:
+def _swap(db: Database, old: Iterable[Row], new: Iterable[Row]) -> int:
     before, after = set(old), set(new)
     db.run_many(_REMOVE, sorted(before - after))
-    insert(db, after - before, later)
+    db.run_many(_ADD, sorted(after - before))
     return len(after) - len(before)

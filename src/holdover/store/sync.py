@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from holdover import agents
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]  # bytes read, bytes in all
 
 TRANSACTION_SECONDS = 0.4  # long enough to write cheaply, short enough for others to get the lock
-BULK = 4 * 2**20  # bytes from which a backlog is read in batches
+LONG_BACKLOG = 4 * 2**20  # bytes
+MOST_CACHED, MOST_LOG_KEPT = 16 * 2**20, 8 * 2**20  # bytes
 
 
 class Sync:
@@ -55,14 +57,8 @@ class Sync:
             self._follow_exclude()
             self._survey_all()
         queue = backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources)
-        if sum(waiting.size for waiting in queue) < BULK:
+        with _tuned_for(self.db, sum(waiting.size for waiting in queue)):
             self.read(queue, progress)
-        else:
-            from holdover.store import bulk
-
-            for waiting in queue if paths else ():
-                self.survey.parts(agents.load(waiting.agent), waiting.id)
-            bulk.read(self, queue, progress)
         if not paths and self.db.meta(UPGRADED):
             from holdover.store import upgrade
 
@@ -112,6 +108,27 @@ class Sync:
                         progress(done, total)
             if position < len(queue):
                 time.sleep(0.005)  # a waiting hook's turn
+
+
+@contextmanager
+def _tuned_for(db: Database, backlog_bytes: int) -> Iterator[None]:
+    """A long backlog writes all over the index of events' keys, which takes about 1/150 of its size.
+
+    So that index is kept in the cache, and copied from the log to the file less often.
+    """
+    if backlog_bytes < LONG_BACKLOG:
+        yield
+        return
+    pages = min(backlog_bytes // 150, MOST_CACHED) // 4096
+    before = {name: db.value(f"PRAGMA {name}") for name in ("cache_size", "wal_autocheckpoint")}
+    db.run(f"PRAGMA cache_size = {max(pages, 500)}")
+    db.run(f"PRAGMA wal_autocheckpoint = {max(5 * pages, 1000)}")
+    try:
+        yield
+    finally:
+        db.run(f"PRAGMA journal_size_limit = {MOST_LOG_KEPT}")  # the log shrinks when it is next emptied
+        for name, value in before.items():
+            db.run(f"PRAGMA {name} = {value}")
 
 
 def problems(db: Database) -> list[Problem]:

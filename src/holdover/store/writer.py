@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
+from typing import NamedTuple
 
 from holdover.agents import prompts
 from holdover.agents.templates import Template
@@ -17,11 +18,16 @@ from holdover.store.fence import Fence
 from holdover.system.bulk_json import CODEC
 
 Item = tuple[int, int, Event]  # the source, the key's hash, the event
-Held = tuple[int, int, Event]  # the event's position in its session, its source, the event
 
 BUFFERED = 4 * 2**20  # characters
 READ_AHEAD = 2**20
 _OVERHEAD = 500  # what an event takes in memory beside its texts
+
+
+class _Entry(NamedTuple):
+    position: int  # in its session
+    source: int
+    event: Event
 
 
 def hashed(key: str) -> int:
@@ -38,40 +44,57 @@ def keyed(source: int, found: Iterable[Event]) -> Iterator[Item]:
         yield source, hashed(event.key), event
 
 
-def stretches(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
-    """The items in lists of about `most` characters. There is at least one list."""
+def _stretches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """The items in lists of about `READ_AHEAD` characters."""
     found, size = [], 0
-    for item in items:
-        found.append(item)
-        output = item[2].data.get("output")
-        size += _OVERHEAD + len(item[2].text) + (len(output) if isinstance(output, str) else 0)
-        if size > most:
+    for source, key, event in items:
+        found.append((source, key, event))
+        output = event.data.get("output")
+        size += _OVERHEAD + len(event.text) + (len(output) if isinstance(output, str) else 0)
+        if size > READ_AHEAD:
             yield found
             found, size = [], 0
     yield found
 
 
-class Overflow(Exception):
-    """A session does not fit in a ledger."""
+class Writer:
+    """Takes one session's events in order: `add` them, `flush`, and then `digests.save`.
 
+    `count` is how many events the session has, and `last_at` their highest number. If the session is being
+    read again, `numbers` has the number that each key had, so that citations of its events stay right.
+    """
 
-class Ledger:
-    """A new session's events, in memory. `count` is how many it has, and `last_at` the highest number."""
-
-    def __init__(self, state: DigestState) -> None:
+    def __init__(
+        self,
+        db: Database,
+        session: int,
+        state: DigestState,
+        count: int,
+        last_at: int,
+        numbers: dict[int, int],
+    ) -> None:
+        self.db = db
+        self.session = session
         self.state = state
-        self.count = self.last_at = 0
+        self.count = count
+        self.last_at = last_at
+        self.numbers = numbers
         self.anchors: list[int] = []  # keys by which a copy of this session would be recognised
-        self.held: dict[int, Held] = {}  # by key
-        self.numbers: dict[int, int] = {}
         self.undone: set[int] = set()  # those numbers whose turns have since been rewound
         self.opening_undone = False  # the first prompt was, from which the agent made the title
         self.templates: Collection[Template] = ()  # of the slash commands that may be among the prompts
         self.fence: Fence | None = None
         self.fenced_off: set[int] = set()  # those numbers whose events turn out to be of an excluded folder
-        self._erased: Collection[int] = ()
-        self._size = 0
+        self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
+        self._unwritten: dict[int, _Entry] = {}  # by key
+        self._size = 0  # of the unwritten events
         self._in_rewound_turn = False
+
+    def add_all(self, items: Iterable[Item]) -> None:
+        """Reading and adding take long turns: with the caches warm, that is about a tenth quicker."""
+        for stretch in _stretches(items):
+            for item in stretch:
+                self.add(*item)
 
     def add(self, source: int, key: int, event: Event) -> None:
         passed = self.fence.passed(event) if self.fence else event
@@ -111,11 +134,11 @@ class Ledger:
                 event.data["pasted"] = redact_answer(event.data["pasted"])
         found = self._find(key)
         if event.amends:
-            if found and found[2].kind == event.kind:
+            if found and found.event.kind == event.kind:
                 self._amend(key, found, event)
             return
         while found:
-            if found[1] != source or (found[2].kind, found[2].text) == (event.kind, event.text):
+            if found.source != source or (found.event.kind, found.event.text) == (event.kind, event.text):
                 return
             key = hashed(str(key))  # two different records under one id: keep both
             found = self._find(key)
@@ -131,7 +154,7 @@ class Ledger:
         self.count += 1
         if event.kind == "summary" or (self.count <= 3 and event.kind in ("prompt", "plan")):
             self.anchors.append(key)
-        self.held[key] = (self.count, source, event)
+        self._unwritten[key] = _Entry(self.count, source, event)
         self.state.add(event)
         self._size += len(event.text) + _OVERHEAD
         if self._size > BUFFERED:
@@ -141,20 +164,27 @@ class Ledger:
         return title_key(title) in self._erased
 
     def flush(self) -> None:
-        raise Overflow
+        """Write the events that are still in memory, and index them for search."""
+        rows: list[events.Row] = []
+        for key, (position, source, event) in self._unwritten.items():
+            rows.append((position, event.at, key, source, event.kind, event.time, event.text, _data(event)))
+        events.insert(self.db, self.session, rows)
+        positioned = [(entry.position, entry.event) for entry in self._unwritten.values()]
+        search_index.add(self.db, self.session, positioned)
+        self._unwritten.clear()
+        self._size = 0
 
-    def rows(self) -> list[events.Row]:
-        """The events that are held, as the table takes them."""
-        return [
-            (position, e.at, key, source, e.kind, e.time, e.text, CODEC.text(e.data) if e.data else None)
-            for key, (position, source, e) in self.held.items()
-        ]
-
-    def passages(self) -> list[search_index.Row]:
-        return search_index.rows_of((position, event) for position, _, event in self.held.values())
-
-    def _find(self, key: int) -> Held | None:
-        return self.held.get(key)
+    def _find(self, key: int) -> _Entry | None:
+        found = self._unwritten.get(key)
+        if found or self.count == len(self._unwritten):
+            return found
+        row = self.db.row(
+            f"SELECT id, source, {events.COLUMNS} FROM events INDEXED BY events_by_key "
+            f"WHERE key = ? AND {events.OF_SESSION}",
+            key,
+            *events.bounds(self.session),
+        )
+        return _Entry(row[0] % events.SPAN, row[1], events.from_row(row[2:])) if row else None
 
     def _merge(self, event: Event, data: dict[str, object]) -> None:
         cleaned = clean_data(data, event)
@@ -165,66 +195,21 @@ class Ledger:
                 event.data[name] = value
         self._size += len(cleaned.get("output", "")) + len(cleaned.get("pasted", ""))
 
-    def _amend(self, key: int, found: Held, amendment: Event) -> None:
-        event = found[2]
+    def _amend(self, key: int, found: _Entry, amendment: Event) -> None:
+        event = found.event
         before = event.text, dict(event.data)
         event.text = amendment.text or event.text
         self._merge(event, amendment.data)
         if before != (event.text, event.data):
-            if key not in self.held:
-                self._rewrite(found[0], Event(event.kind, "", event.time, *before), event)
+            if key not in self._unwritten:
+                self._rewrite(found.position, Event(event.kind, "", event.time, *before), event)
             self.state.amend(event, amendment.time)
 
     def _rewrite(self, position: int, old: Event, new: Event) -> None:
-        """For an event that `_find` has fetched from elsewhere."""
-        raise NotImplementedError
-
-
-class Writer(Ledger):
-    """A ledger that spills into the store. `numbers` are those that keys had, if it is read again."""
-
-    def __init__(
-        self,
-        db: Database,
-        session: int,
-        state: DigestState,
-        count: int,
-        last_at: int,
-        numbers: dict[int, int],
-    ) -> None:
-        super().__init__(state)
-        self.db = db
-        self.session = session
-        self.count = count
-        self.last_at = last_at
-        self.numbers = numbers
-        self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
-
-    def add_all(self, items: Iterable[Item]) -> None:
-        """Reading and adding take long turns: with the caches warm, that is about a tenth quicker."""
-        for stretch in stretches(items, READ_AHEAD):
-            for item in stretch:
-                self.add(*item)
-
-    def flush(self) -> None:
-        events.insert(self.db, self.session, self.rows())
-        search_index.add(self.db, self.session, self.passages())
-        self.held.clear()
-        self._size = 0
-
-    def _find(self, key: int) -> Held | None:
-        found = self.held.get(key)
-        if found or self.count == len(self.held):
-            return found
-        row = self.db.row(
-            f"SELECT id, source, {events.COLUMNS} FROM events INDEXED BY events_by_key "
-            f"WHERE key = ? AND {events.OF_SESSION}",
-            key,
-            *events.bounds(self.session),
-        )
-        return (row[0] % events.SPAN, row[1], events.from_row(row[2:])) if row else None
-
-    def _rewrite(self, position: int, old: Event, new: Event) -> None:
-        row_id, data = self.session * events.SPAN + position, CODEC.text(new.data) if new.data else None
-        self.db.run("UPDATE events SET text = ?, data = ? WHERE id = ?", new.text, data, row_id)
+        row_id = self.session * events.SPAN + position
+        self.db.run("UPDATE events SET text = ?, data = ? WHERE id = ?", new.text, _data(new), row_id)
         search_index.replace(self.db, row_id, old, new)
+
+
+def _data(event: Event) -> str | None:
+    return CODEC.text(event.data) if event.data else None

@@ -63,7 +63,7 @@ def _session(db: Database, old: sqlite3.Connection, stored: sessions.Stored) -> 
         writer.count, writer.last_at = writer.count + 1, max(writer.last_at, event.at)
         row_id = number * events.SPAN + writer.count
         db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row_id, row[0], key, source, *row[1:])
-        search_index.add(db, number, search_index.rows_of([(writer.count, event)]))
+        search_index.add(db, number, [(writer.count, event)])
         writer.state.add(event)
     writer.state.ended = stored.ended or writer.state.ended
     writer.last_at = max(writer.last_at, last_at) if writer.count else 0
