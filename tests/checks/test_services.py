@@ -5,7 +5,6 @@ import pytest
 
 from holdover.brief.checks.services import Pattern
 from holdover.digest.claims import Service
-from holdover.system import processes
 from tests.checks.story import EDITED, look, said
 
 SERVER = """
@@ -15,13 +14,6 @@ server = socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host e
 print(server.getsockname()[1], flush=True)
 input()
 """
-
-
-@pytest.fixture(
-    autouse=True, params=[True, False] if processes.PROC else [False], ids=lambda p: "proc" if p else "psutil"
-)
-def tables(request, monkeypatch):
-    monkeypatch.setattr(processes, "PROC", request.param)
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 """A store in a folder that several machines mount uses no write-ahead log."""
 
+import os
 import sqlite3
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from holdover import StoreLockedError
@@ -11,18 +14,17 @@ from holdover.store import database
 from holdover.store.opening import open_database
 from holdover.system import mounts
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="stands in for Linux's table of mounts")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no table of mounts")
 
 
 @pytest.fixture
-def mount(tmp_path, monkeypatch):
-    table = tmp_path / "mounts"
-    table.write_text("/dev/sda1 / ext4 rw 0 0\n")
-    monkeypatch.setattr(mounts, "TABLE", str(table))
+def mount(monkeypatch):
+    table = [SimpleNamespace(mountpoint="/", fstype="ext4")]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: table)
+    monkeypatch.setattr(os.path, "ismount", lambda path: any(each.mountpoint == str(path) for each in table))
 
     def add(folder, kind):
-        escaped = str(folder).replace(" ", "\\040")
-        table.write_text(f"{table.read_text()}server:/export {escaped} {kind} rw 0 0\n")
+        table.append(SimpleNamespace(mountpoint=str(folder), fstype=kind))
 
     return add
 

@@ -5,19 +5,8 @@ import time
 
 import pytest
 
-from holdover.system import processes
 from holdover.system.children import Children
 from holdover.system.processes import alive
-
-
-@pytest.fixture(params=["native", "portable"])
-def either_way(request, monkeypatch):
-    if request.param == "portable":
-        monkeypatch.setattr(processes, "PROC", False)
-        monkeypatch.delattr(os, "posix_spawn", raising=False)
-
-
-pytestmark = pytest.mark.usefixtures("either_way")
 
 
 def python(children, program):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,13 +26,13 @@ from holdover.errors import HoldoverError, UsageError
 from holdover.find import choose
 from holdover.find.present import Presenter
 from holdover.handoff.flagfile import MAX_DELAY, Audience
-from holdover.handoff.lock import exclusive
 from holdover.handoff.policy import Planner
 from holdover.handoff.resets import ResetEngine, Services
 from holdover.handoff.rules import JUST_RESET, pause
 from holdover.model import Flag, Reset
 from holdover.store import sessions
 from holdover.store.sessions import Stored
+from holdover.system.lock import exclusive
 
 
 def reset(
@@ -60,7 +61,7 @@ def reset_due(context: Context, session: str) -> Reset | None:
 
 def tick(context: Context) -> list[Reset]:
     steps: list[Reset] = []
-    with exclusive(context.places.data, "tick", 0) as mine:
+    with exclusive(os.path.join(context.places.data, "tick.lock"), 0) as mine:
         if mine and _planner_of(context).since:
             sync(context)
             steps = _engine_of(context).run()

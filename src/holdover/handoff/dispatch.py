@@ -15,10 +15,10 @@ from holdover.handoff import words
 from holdover.handoff.contacts import Contacts
 from holdover.handoff.flag_store import FlagStore
 from holdover.handoff.flagfile import FlagFile
-from holdover.handoff.lock import exclusive
 from holdover.store import outbox
 from holdover.store.database import Database
 from holdover.store.outbox import COMMAND, Row, State
+from holdover.system.lock import exclusive
 
 Turn = tuple[Row, Row | None]  # a message, and the one before it to that contact if that still waits
 
@@ -71,7 +71,7 @@ class Dispatch:
 
     def drain(self, *, eager: bool = False) -> None:
         """Do what is due. `eager` does not wait for the pause after a failure to end."""
-        with exclusive(self.flag_store.folders.data, "outbox", TIMEOUT) as mine:
+        with exclusive(os.path.join(self.flag_store.folders.data, "outbox.lock"), TIMEOUT) as mine:
             if mine:
                 self._take_in()
                 tried: set[int] = set()

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+from pathlib import Path
 
 from holdover.system.paths import within
 
-TABLE = "/proc/self/mounts"
 # File systems, without their "fuse." and their version number.
 SHARED = """nfs cifs smb smbfs afpfs webdav davfs sshfs afs ceph ceph-fuse glusterfs lustre gpfs beegfs panfs
     wekafs ocfs gfs juicefs"""
@@ -17,21 +17,24 @@ def is_shared(path: str) -> bool:
     path = os.path.realpath(path)
     if sys.platform == "win32":
         return path.startswith("\\\\")  # which a mapped drive resolves to
+    if _is_on_root(path):  # which is one machine's own
+        return False
     holding = [(folder, kind) for folder, kind in _mounts() if within(path, folder)]
     # Of two mounts on one folder, the later hides the earlier.
     _, kind = max(reversed(holding), key=lambda mount: len(mount[0]), default=("", ""))
     return kind.removeprefix("fuse.").rstrip("0123456789") in SHARED.split()
 
 
+def _is_on_root(path: str) -> bool:
+    """Whether the path is on the root file system. It need not exist."""
+    return not any(os.path.ismount(each) for each in (Path(path), *Path(path).parents) if each.name)
+
+
 def _mounts() -> list[tuple[str, str]]:
     """Each one's folder and file system."""
-    if sys.platform != "linux":
-        import psutil
+    import psutil  # late: it costs a Python start-up, and most stores are on the root file system
 
-        return [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)]
     try:
-        with open(TABLE, "rb") as file:
-            rows = [os.fsdecode(line).split(" ") for line in file]
+        return [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)]
     except OSError:
-        return []  # a sandbox may have no /proc
-    return [(row[1].replace("\\040", " "), row[2]) for row in rows]
+        return []  # a sandbox may hide the table

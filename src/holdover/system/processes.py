@@ -1,18 +1,25 @@
-"""Running processes, from /proc on Linux and from psutil elsewhere."""
+"""Running processes.
+
+psutil is imported late: it costs a Python start-up, and many a hook or search looks at no process.
+"""
 
 from __future__ import annotations
 
 import os
 import signal
 import sys
-import time
+from collections.abc import Callable
 from contextlib import suppress
 from subprocess import Popen
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from psutil import Process
+
+Answer = TypeVar("Answer")
 
 # Start times are rounded, and the wall clock is adjusted while a process runs.
 CLOCK_SLACK = 2.0
-
-PROC = sys.platform == "linux"
 
 
 def alive(pid: int, started: float | None = None) -> bool:
@@ -29,94 +36,73 @@ def start_time(pid: int) -> float | None:
     """When a running process began, or None if there is none. 0 if the system will not say when."""
     if not 0 < pid < 2**31:
         return None
-    if not PROC:
-        import psutil
-
-        try:
-            process = psutil.Process(pid)
-            return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
-        except psutil.AccessDenied:
-            return 0.0
-        except psutil.Error:
-            return None
-    fields = _stat(pid)
-    if len(fields) < 20 or fields[0] in (b"Z", b"X"):
-        return None
-    return boot_time() + int(fields[19]) / os.sysconf("SC_CLK_TCK")
-
-
-def parent(pid: int) -> int:
-    """The process that started this one; 0 if it is gone or hidden."""
-    if PROC:
-        fields = _stat(pid)
-        return int(fields[1]) if fields else 0
     import psutil
 
     try:
-        return psutil.Process(pid).ppid()
-    except psutil.Error:
-        return 0
+        process = psutil.Process(pid)
+        if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
+            return None
+        return process.create_time()
+    except psutil.AccessDenied:
+        return 0.0
+    except (psutil.Error, OSError):
+        return None
 
 
 def pids() -> list[int]:
     """Every process that this user can see."""
-    if PROC:
-        return [int(name) for name in os.listdir("/proc") if name.isdigit()]
     import psutil
 
-    return psutil.pids()
+    try:
+        return psutil.pids()
+    except (OSError, IndexError):  # a sandbox may hide them all
+        return []
+
+
+def named(program: str) -> list[int]:
+    """The processes whose name starts with `program`."""
+    return [pid for pid in pids() if (_ask(pid, lambda process: process.name()) or "").startswith(program)]
+
+
+def parent(pid: int) -> int:
+    """The process that started this one; 0 if it is gone or hidden."""
+    return _ask(pid, lambda process: process.ppid()) or 0
 
 
 def arguments(pid: int) -> list[str]:
     """The command line of a process; empty if it is gone or hidden."""
-    if PROC:
-        return [word for word in os.fsdecode(_read(pid, "cmdline")).split("\0") if word]
-    import psutil
-
-    try:
-        return psutil.Process(pid).cmdline()
-    except (psutil.Error, OSError):
-        return []
+    words = _ask(pid, lambda process: process.cmdline()) or []
+    return [word for word in words if word]  # a process that has renamed itself leaves empty ones
 
 
 def folder(pid: int) -> str | None:
     """The working folder of a process; None if it is gone or hidden."""
-    if PROC:
-        try:
-            return os.readlink(f"/proc/{pid}/cwd")
-        except OSError:
-            return None
-    import psutil
-
-    try:
-        return psutil.Process(pid).cwd() or None
-    except (psutil.Error, OSError):
-        return None
+    return _ask(pid, lambda process: process.cwd()) or None
 
 
 def environment(pid: int) -> dict[str, str]:
     """The variables that a process began with; empty if it is gone or hidden."""
-    if PROC:
-        entries = (entry.partition("=") for entry in os.fsdecode(_read(pid, "environ")).split("\0") if entry)
-        return {name: value for name, _, value in entries}
-    import psutil
+    return _ask(pid, lambda process: process.environ()) or {}
 
-    try:
-        return psutil.Process(pid).environ()
-    except (psutil.Error, OSError):
-        return {}
+
+def open_files(pid: int) -> list[str]:
+    """The files that a process has open; empty if it is gone or hidden."""
+    return [file.path for file in _ask(pid, lambda process: process.open_files()) or []]
+
+
+def files_held_by(program: str) -> list[str]:
+    """The open files of this user's processes whose name starts with `program`."""
+    return [path for pid in named(program) for path in open_files(pid)]
 
 
 def last_input(pid: int) -> float:
     """When the terminal of a process was last typed into; 0 if that is not known."""
-    terminal: str | None = f"/proc/{pid}/fd/0" if PROC else None
-    if not PROC and sys.platform != "win32":
-        import psutil
-
-        try:
-            terminal = psutil.Process(pid).terminal()
-        except psutil.Error:
-            return 0.0
+    terminal: str | None = None
+    if sys.platform == "linux":
+        # psutil lists the terminals only once, so a server would miss each window that is opened later.
+        terminal = f"/proc/{pid}/fd/0"
+    elif sys.platform != "win32":
+        terminal = _ask(pid, lambda process: process.terminal())
     try:
         return os.stat(terminal).st_atime if terminal else 0.0
     except OSError:
@@ -124,24 +110,25 @@ def last_input(pid: int) -> float:
 
 
 def boot_time() -> float:
-    if sys.platform == "linux":
-        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    """0 in a sandbox that hides it."""
     import psutil
 
-    return psutil.boot_time()
-
-
-def _stat(pid: int) -> list[bytes]:
-    """The fields after the name in brackets, which may itself hold spaces and brackets."""
-    return _read(pid, "stat").rpartition(b")")[2].split()
-
-
-def _read(pid: int, name: str) -> bytes:
     try:
-        with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
-            return file.read()
+        return psutil.boot_time()
     except OSError:
-        return b""
+        return 0.0
+
+
+def _ask(pid: int, question: Callable[[Process], Answer]) -> Answer | None:
+    """None if the process is gone or hidden."""
+    if not 0 < pid < 2**31:
+        return None
+    import psutil
+
+    try:
+        return question(psutil.Process(pid))
+    except (psutil.Error, OSError):
+        return None
 
 
 def kill_group(child: Popen[bytes]) -> None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from holdover.config import Config
 from holdover.errors import HoldoverError
-from holdover.handoff.lock import exclusive
 from holdover.model import Transfer
 from holdover.store.database import Database
+from holdover.system.lock import exclusive
 from holdover.team import settings
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import Outgoing
@@ -64,7 +65,7 @@ def _run(step: str, incoming: Incoming, work: Callable[[Pull], Transfer], timeou
         from holdover.team import server  # late: it needs psycopg
         from holdover.team.pull import Pull
 
-        with exclusive(incoming.config.places.data, "remote", timeout) as alone:
+        with exclusive(os.path.join(incoming.config.places.data, "remote.lock"), timeout) as alone:
             if not alone:
                 raise HoldoverError("another push or pull is still running; try again when that is done")
             with server.connect(url) as connection:

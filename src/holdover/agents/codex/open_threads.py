@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from holdover.agents.base import Env
 from holdover.agents.codex import rollouts
 from holdover.agents.codex.windows import Note, Notes, Window, home
-from holdover.system import open_files, processes
+from holdover.system import processes
 
 _LOCKS = "thread-writer-locks"
 _APPS = ("desktop", "vscode")  # in the names of clients whose windows cannot be seen
@@ -50,7 +50,7 @@ def is_daemon(arguments: list[str]) -> bool:
 def held_by(pid: int) -> dict[str, list[str]]:
     """The rollout and the lock of each thread that a process has loaded."""
     held: dict[str, list[str]] = {}
-    for path in open_files.of_process(pid):
+    for path in processes.open_files(pid):
         folder, name = os.path.split(path)
         if name.endswith(".jsonl") and name.startswith("rollout-"):
             held.setdefault(rollouts.thread_id(path), []).append(path)
@@ -81,7 +81,7 @@ class OpenThreads:
         self.windows: list[Window] = []
         self.shown: dict[int, Thread] = {}
         clients = []
-        for pid in open_files.named("codex"):
+        for pid in processes.named("codex"):
             held = held_by(pid)
             if is_daemon(processes.arguments(pid)):
                 self._add_shared(held, home(processes.environment(pid)))

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 from holdover.agents import hermes
 from holdover.agents.setup import lookup, settings
 from holdover.agents.setup.files import read
 from holdover.errors import HoldoverError
 from holdover.system.atomic import write_atomically
+from holdover.system.lock import exclusive
 
 DELIMITER = "\n§\n"
 PATIENCE = 5.0
@@ -36,7 +34,9 @@ class MemoryFile:
     def append(self, new: list[str]) -> list[str]:
         """Add those that fit, and return them. Nothing that the file holds is changed."""
         try:
-            with _locked(f"{self.path}.lock"):
+            with exclusive(f"{self.path}.lock", PATIENCE) as mine:
+                if not mine:
+                    raise HoldoverError(f"another process holds {self.path}.lock; try again when it is done")
                 entries = self.entries()
                 before = len(entries)
                 for text in new:
@@ -70,27 +70,3 @@ def files(env: Mapping[str, str]) -> list[MemoryFile]:
     if not os.path.isdir(home):
         raise HoldoverError(f"Hermes has no folder at {home}; if it is elsewhere, set HERMES_HOME")
     return [MemoryFile(home, about_user=about_user) for about_user in (True, False)]
-
-
-@contextmanager
-def _locked(path: str) -> Iterator[None]:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    give_up = time.monotonic() + PATIENCE
-    with open(path, "a+b") as file:  # closing it releases the lock
-        file.seek(0)
-        while True:
-            try:
-                if sys.platform == "win32":
-                    import msvcrt
-
-                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-                else:
-                    import fcntl
-
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except (BlockingIOError, PermissionError):
-                if time.monotonic() > give_up:
-                    raise HoldoverError(f"another process holds {path}; try again when it is done") from None
-                time.sleep(0.02)
-        yield

@@ -20,7 +20,7 @@ from holdover.agents.openclaw.reader import Reader
 from holdover.agents.pi import tree
 from holdover.agents.values import mapping, string, unix_time
 from holdover.model import Event
-from holdover.system.open_files import held_by
+from holdover.system.processes import files_held_by
 
 Row = dict[str, Any]
 
@@ -208,4 +208,4 @@ def running(path: str) -> list[str]:
         ids = [_id(window, len(_resets(db, window)) + 1) for (window,) in rows]
     if not ids:
         return []
-    return ids if os.path.realpath(path) in held_by("openclaw") else []
+    return ids if os.path.realpath(path) in files_held_by("openclaw") else []

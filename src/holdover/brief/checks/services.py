@@ -62,10 +62,10 @@ def _port(service: Service, port: int, listeners: ports.Listeners, context: Chec
         return check("changed", f"nothing listens on {address}, started with {started}")
     # Looking into a process is slow, so the project's own go first.
     ours = [pid for pid in processes.pids() if context.children.left() and _is_ours(pid, service, context)]
-    if (owner := listeners.owner(port, ours, context.children.left)) is not None:
+    if (owner := listeners.owner(port, ours)) is not None:
         restarted = "" if processes.alive(owner, context.cutoff) else ", restarted since"
         return check("holds", f"this project listens on {address} (pid {owner}{restarted}), from {started}")
-    owner = listeners.owner(port, processes.pids(), context.children.left)
+    owner = listeners.owner(port, processes.pids())
     program = os.path.basename("".join(processes.arguments(owner)[:1]).partition(" ")[0]) if owner else ""
     if not program or program.lower().startswith(FORWARDERS):
         return check("unknown", f"{clean(program) or 'something'} listens on {address}, maybe for {started}")
