@@ -146,12 +146,18 @@ def test_case_26_a_broken_configuration_names_the_key(home, text, words):
     assert "config.toml" in done.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_configuration_saved_on_windows_is_read(home, project, encoding):
+def test_a_configuration_saved_on_windows_is_read(home, project):
     home.claude(project).chat("Fix the cart")
     home.configure("")
-    (home.data / "config.toml").write_bytes('# 设置\r\nexclude = ["~/code"]\r\n'.encode(encoding))
+    (home.data / "config.toml").write_bytes('# 设置\r\nexclude = ["~/code"]\r\n'.encode("utf-8-sig"))
     assert home.sessions() == []
+
+
+def test_a_configuration_in_another_encoding_is_refused_by_name(home):
+    home.configure("")
+    (home.data / "config.toml").write_text('exclude = ["~/code"]', encoding="utf-16")
+    done = home.run("sessions")
+    assert done.returncode and "config.toml: it is not UTF-8 text" in done.stderr
 
 
 def test_text_survives_a_locale_that_is_not_utf_8(home):

@@ -152,7 +152,7 @@ def test_a_shell_script_sets_flags_also_in_flag_dirs(desk, home):
     [
         ("{}", "ascii"),
         (" {} \r\n", "utf-8-sig"),
-        ("{},123\r\n", "utf-16"),
+        ("{},123\r\n", "utf-8"),
         ("\n{}.5\nnot JSON", "ascii"),
         ('{}\n{{"run": ["touch", "ran"], "next": 5, "id": "../x", "in": NaN}}', "ascii"),
     ],
@@ -181,6 +181,13 @@ def test_a_file_with_no_valid_time_is_logged_once_and_does_nothing(desk, content
     (desk.home.data / ".just_reset").write_text(content.format(int(time.time())))
     assert desk.call("fire_flags") == desk.call("fire_flags") == desk.lines() == []
     assert desk.log().count(reason) == 1
+
+
+def test_a_file_that_is_not_utf_8_is_named_and_left(desk):
+    desk.notifying()
+    (file := desk.home.data / ".just_reset").write_text(str(int(time.time())), encoding="utf-16")
+    assert desk.call("fire_flags") == []
+    assert "not UTF-8" in desk.log() and file.exists()
 
 
 def test_another_programs_file_is_left(desk):

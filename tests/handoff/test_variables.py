@@ -6,7 +6,7 @@ from holdover import config
 from holdover.handoff.contacts import saved_variable
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
     "line", ["URL={}", "export URL='{}'", ' URL = "{}" \r', "URL=old\r\n#URL=x\r\nURL={}"]
 )

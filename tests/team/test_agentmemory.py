@@ -63,7 +63,13 @@ def export_of(observations):
     return json.dumps({"observations": {"s1": seen}, "version": "0.9.29", "sessions": [SESSION]}, indent=1)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_export_that_is_not_utf_8_is_refused_by_name(home, tmp_path):
+    (file := tmp_path / "export.json").write_text(export_of([]), encoding="utf-16")
+    done = home.run("import", str(file))
+    assert done.returncode and "UTF-8" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_uncompressed_observations_in_any_order_and_encoding(home, tmp_path, encoding):
     def call(tool, **arguments):
         return {"hookType": "post_tool_use", "toolName": tool, "toolInput": arguments}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -11,13 +12,15 @@ from typing import Any
 
 from holdover.config.places import Places, places
 from holdover.config.salvage import Salvage
-from holdover.config.schema import document, parse
+from holdover.config.schema import check
 from holdover.errors import ConfigError
 from holdover.system.atomic import write_atomically
 from holdover.system.paths import original, real, within
-from holdover.version import __version__
+from holdover.system.text import read_text
 
 __all__ = ["Config", "Places", "load", "places", "usable"]
+
+_LAST_EXCLUDE = "last_exclude.json"  # in the data folder
 
 
 @dataclass
@@ -79,8 +82,12 @@ class Config:
 
 def load(where: Places) -> Config:
     """Any mistake in the file is refused."""
-    content = _content(where)
-    return Config(where) if content is None else Config(where, _checked(where, content))
+    document = _document(where.config_file)
+    if document is None:
+        return Config(where)
+    loaded = Config(where, check(document, where.config_file))
+    _save_exclude(where, loaded.exclude)
+    return loaded
 
 
 def usable(where: Places, needs: str = "") -> Config:
@@ -88,44 +95,36 @@ def usable(where: Places, needs: str = "") -> Config:
     try:
         return load(where)
     except ConfigError:
-        last_exclude = _cached(where)[1].get("exclude", [])
-        found = Salvage(document(_content(where) or b"", where.config_file), last_exclude)
+        found = Salvage(_document(where.config_file) or {}, _last_exclude(where) or [])
         if needs in found.unread:
             raise
         return Config(where, found.settings, found.faults, sorted(found.unread))
 
 
-def _content(where: Places) -> bytes | None:
+def _document(path: str) -> dict[str, Any] | None:
+    """The file as TOML, unchecked. None if there is no file."""
     try:
-        with open(where.config_file, "rb") as file:
-            return file.read()
+        return tomllib.loads(read_text(path))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise ConfigError(f"cannot read {where.config_file}: {error.strerror}") from error
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}") from None
 
 
-def _checked(where: Places, content: bytes) -> dict[str, Any]:
-    """The settings are kept as JSON, since importing tomllib costs a whole start-up."""
-    proof = [__version__, content.decode("latin-1")]
-    cached_proof, cached = _cached(where)
-    if cached_proof == proof:
-        return cached
-    settings = parse(content, where.config_file)
-    with suppress(OSError):  # only slower
-        write_atomically(_cache_file(where), json.dumps([proof, settings]).encode())
-    return settings
+def _save_exclude(where: Places, exclude: list[str]) -> None:
+    """So that a later mistake in the file cannot bring back into briefs what it was hiding."""
+    if exclude != _last_exclude(where):
+        with suppress(OSError):  # the data folder may be read-only
+            write_atomically(os.path.join(where.data, _LAST_EXCLUDE), json.dumps(exclude).encode())
+            # Earlier versions kept a copy of all the settings, with the contacts' credentials.
+            os.unlink(os.path.join(where.data, "config.cache"))
 
 
-def _cached(where: Places) -> tuple[object, dict[str, Any]]:
-    """The last settings that had no mistake, after what they were read from."""
+def _last_exclude(where: Places) -> list[str] | None:
+    """That of the last settings that had no mistake."""
     try:
-        with open(_cache_file(where), encoding="ascii") as file:
-            proof, settings = json.load(file)
-        return proof, dict(settings)
+        return [str(glob) for glob in json.loads(read_text(os.path.join(where.data, _LAST_EXCLUDE)))]
     except (OSError, ValueError, TypeError):
-        return None, {}
-
-
-def _cache_file(where: Places) -> str:
-    return os.path.join(where.data, "config.cache")
+        return None

@@ -1,8 +1,7 @@
-"""Parsing config.toml, and checking each key against what it may hold."""
+"""Checking each key of config.toml against what it may hold."""
 
 from __future__ import annotations
 
-import tomllib
 from typing import Any
 
 from holdover.config import handoff, keeping, team
@@ -21,21 +20,11 @@ KEYS: dict[str, Rule] = {
 SCHEMA = table(**KEYS)
 
 
-def parse(content: bytes, path: str) -> dict[str, Any]:
+def check(document: dict[str, Any], path: str) -> dict[str, Any]:
+    """The settings as Holdover uses them. The first mistake is raised."""
     try:
-        settings: dict[str, Any] = SCHEMA(document(content, path), "")
+        settings: dict[str, Any] = SCHEMA(document, "")
         handoff.check_references(settings)
     except BadValue as error:
         raise ConfigError(f"{path}: {error}") from None
     return settings
-
-
-def document(content: bytes, path: str) -> dict[str, Any]:
-    """The file as TOML, unchecked."""
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    try:
-        return tomllib.loads(content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n"))
-    except UnicodeError:
-        raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}") from None

@@ -16,6 +16,7 @@ from dataclasses import asdict
 from holdover.config import Config, Places
 from holdover.handoff import apprise_worker
 from holdover.system.processes import kill_group
+from holdover.system.text import read_text
 
 TIMEOUT = 20.0
 START_UP = 30.0  # seconds for loading Apprise, which do not count against a service
@@ -84,13 +85,11 @@ def variables_file(places: Places) -> str:
 def saved_variable(places: Places, name: str) -> str:
     """The last value that the file has for `name`, in lines of NAME=value. Raises OSError."""
     try:
-        with open(variables_file(places), "rb") as file:
-            content = file.read()
+        text = read_text(variables_file(places))
     except FileNotFoundError:
         return ""
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"  # PowerShell's >
     found = ""
-    for line in content.decode(encoding, "replace").splitlines():
+    for line in text.splitlines():
         key, _, value = line.partition("=")
         if key.split() in ([name], ["export", name]):
             found = value.strip()

@@ -11,6 +11,7 @@ from typing import Any
 
 from holdover.config import Config
 from holdover.system.paths import within
+from holdover.system.text import NOT_UTF_8
 
 MAX_BYTES = 64 * 1024
 CLOCK_SLACK = 300  # seconds by which a flag's time may lie ahead
@@ -70,12 +71,13 @@ class FlagFile:
 def read(path: str, now: float) -> FlagFile:
     """Raises FileNotFoundError if another process was quicker, and Invalid for what is no flag."""
     content, status = _content(path)
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"  # PowerShell's >
-    text = content.decode(encoding, "replace").removeprefix("\ufeff").replace("\r", "\n")
+    text = content.decode("utf-8-sig", "replace").replace("\r", "\n")
     first, _, rest = text.strip().partition("\n")
     whole, _, fraction = first.strip().replace(",", ".").partition(".")
     if not (first.isascii() and whole.isdigit() and (fraction or "0").isdigit()):
-        raise Invalid("its first line is not a Unix time")
+        raise Invalid(
+            NOT_UTF_8 if "\N{REPLACEMENT CHARACTER}" in first else "its first line is not a Unix time"
+        )
     if len(whole) > 20 or int(whole) > now + CLOCK_SLACK:
         raise Invalid("its time is in the future; it must be in seconds")
     details = _details(rest)

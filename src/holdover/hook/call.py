@@ -175,6 +175,6 @@ def _read_json() -> object:
 
 def _parse(data: bytearray) -> object:
     try:
-        return json.loads(data.decode(errors="surrogateescape").removeprefix("\ufeff"))
+        return json.loads(data.decode("utf-8-sig", "surrogateescape"))
     except (ValueError, RecursionError):
         return None

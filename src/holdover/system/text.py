@@ -1,15 +1,27 @@
-"""Making other people's text safe to store and to print."""
+"""Reading the text files that people save, and making others' text safe to store and to print."""
 
 from __future__ import annotations
 
+import errno
+from pathlib import Path
+
 from holdover.lazy import pattern
 
+NOT_UTF_8 = "it is not UTF-8 text; save it as UTF-8"
 _UNSAFE = pattern(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # colours and cursor movement
     r"|(?:\x1b[]PX^_]|\x9d)[^\x07\x1b\x9c\n]{0,2000}(?:\x07|\x1b\\|\x9c)"  # titles, links, the clipboard
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 )
 _ORDINARY = bytes(range(32, 127)) + b"\n\t"
+
+
+def read_text(path: str) -> str:
+    """A UTF-8 file, without its byte-order mark and with Unix line ends. Any failure is an `OSError`."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise OSError(errno.EILSEQ, NOT_UTF_8, path) from None
 
 
 def printable(text: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from holdover.system.text import NOT_UTF_8
 from holdover.team.portable import LONGEST_RECORD
 
 CHUNK = 2**20
@@ -19,9 +20,7 @@ class JsonStream:
 
     def __init__(self, file: BinaryIO) -> None:
         file.seek(0)
-        encoding = json.detect_encoding(file.read(4))
-        file.seek(0)
-        self._file = codecs.getreader(encoding)(file, "surrogatepass")
+        self._file = codecs.getreader("utf-8-sig")(file, "surrogatepass")
         self._text, self._at, self._lines = "", 0, 0
 
     def names(self) -> Iterator[str]:
@@ -96,7 +95,11 @@ class JsonStream:
         held = len(self._text) - self._at
         if held > LONGEST_RECORD + _LONGEST_TOKEN:
             raise self._fault("a record is over the limit of 64 MiB")
-        if more := self._file.read(max(min(held, LONGEST_RECORD - held), CHUNK)):
+        try:
+            more = self._file.read(max(min(held, LONGEST_RECORD - held), CHUNK))
+        except UnicodeError:
+            raise ValueError(NOT_UTF_8) from None
+        if more:
             self._lines += self._text.count("\n", 0, self._at)
             self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
