@@ -18,16 +18,16 @@ def transcripts(home=HOME):
     if not home.is_dir():
         raise SystemExit(f"{home} is absent")
     for agent in agents.every():
-        for shelf in sorted(agent.shelves({"HOME": str(home)})):
+        for shelf in sorted(agent.source_folders({"HOME": str(home)})):
             for source in sorted(agent.sources(shelf), key=lambda source: source.path):
-                if head := agent.head(source):
+                if head := agent.reader.head(source):
                     yield agent, source, head
 
 
 def located_events(agent, source, head):
     """A session's events with their results, each with the number of the line that it starts on."""
     reading, found = Reading(head), {}
-    for event in agent.read(source, reading):
+    for event in agent.reader.read(source, reading):
         if not event.amends:
             found.setdefault(event.key, (reading.state["line"], event))
         elif event.key in found:

@@ -54,7 +54,7 @@ def said_in(home):
     events = (
         event
         for agent, source, head in public.transcripts(home)
-        for event in agent.read(source, Reading(head))
+        for event in agent.reader.read(source, Reading(head))
     )
     return sorted({event.text for event in events if event.kind in ("prompt", "reply")})
 

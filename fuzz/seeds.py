@@ -25,7 +25,7 @@ def find(target):
         path.chmod(0o700)
     seeds = []
     for path in filter(Path.is_file, sorted(target.rglob("*"))):
-        found = ((agent, source) for agent in agents.every() for source in agent.sources_at(str(path)))
+        found = ((agent, source) for agent in agents.every() for source in agent.reader.sources_at(str(path)))
         for agent, source in list(found):
             if source.name:
                 seeds.append(Rows(agent, source))

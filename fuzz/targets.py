@@ -44,7 +44,7 @@ def readers(home):
         choices = Choices(data)
         seed = choices.pick(found)
         with seed.changed(choices) as source, suppress(OSError):  # which a sync reports by its cause
-            if head := seed.agent.head(source):
+            if head := seed.agent.reader.head(source):
                 db.run("BEGIN")
                 try:
                     _digest(db, seed.agent, source, Reading(head))
@@ -57,7 +57,7 @@ def readers(home):
 def _digest(db, agent, source, reading):
     number = db.run("INSERT INTO sessions (agent, id) VALUES (?, 'fuzzed')", agent.name).lastrowid
     writer = Writer(db, number, DigestState.begin(scrub(reading.head.cwd)), 0, 0, {})
-    for item in keyed(1, agent.read(source, reading)):
+    for item in keyed(1, agent.reader.read(source, reading)):
         writer.add(*item)
     writer.flush()
     json.dumps(scrub(reading.state))

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from holdover.agents.codex import script
+from holdover.agents.codex.tools import script_calls
 from holdover.agents.compressed import zstd
 
 
@@ -30,7 +30,7 @@ def commands(home, project):
     ],
 )
 def test_scripts_are_scanned_for_literal_calls(source, expected):
-    assert list(script.calls(source)) == expected
+    assert list(script_calls(source)) == expected
 
 
 def test_a_scripts_command_gets_its_result_once(home, project):

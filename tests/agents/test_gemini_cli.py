@@ -134,12 +134,12 @@ def test_a_turn_that_fails_is_rewound_but_stays(home, gemini, project):
 def test_a_rewind_written_during_a_pass_has_the_file_read_again(gemini):
     gemini.chat("Fix the cart")
     agent, source = agents.load("gemini-cli"), Source.of_file(str(gemini.path))
-    reading = Reading(agent.head(source))
-    events = agent.read(source, reading)
+    reading = Reading(agent.reader.head(source))
+    events = agent.reader.read(source, reading)
     next(events)
     gemini.raw({"$rewindTo": gemini.asked})
     list(events)
-    assert not agent.can_continue(Source.of_file(str(gemini.path)), reading.state)
+    assert not agent.reader.can_continue(Source.of_file(str(gemini.path)), reading.state)
 
 
 def test_reading_in_pieces(home, gemini, tmp_path):

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from holdover.agents.hermes import AGENT, identify
+from holdover.agents.hermes import AGENT
+from holdover.agents.hermes.database import identify
 from tests.agents.test_rewinds import undone
 
 OLD_SCHEMA = """PRAGMA journal_mode = wal; PRAGMA synchronous = off;

@@ -10,6 +10,7 @@ from holdover import agents
 from holdover.agents import openclaw
 from holdover.agents.base import Reading
 from holdover.agents.compressed import zstd
+from holdover.agents.openclaw.database import current_id
 from tests.agents.test_pi import PiSession, texts
 
 SCHEMA = """
@@ -70,9 +71,9 @@ def main(db, project):
 
 def chats(home):
     agent, found = agents.load("openclaw"), {}
-    for source in (source for shelf in agent.shelves(home.env) for source in agent.sources(shelf)):
-        reading = Reading(agent.head(source))
-        list(agent.read(source, reading))
+    for source in (source for shelf in agent.source_folders(home.env) for source in agent.sources(shelf)):
+        reading = Reading(agent.reader.head(source))
+        list(agent.reader.read(source, reading))
         found[reading.head.id] = reading.facts["chat"]
     return found
 
@@ -82,10 +83,10 @@ def test_a_reset_starts_a_session(home, db, project, indexed):
     if indexed:
         db.execute(IDENTITIES)
     main = StoredSession(db, project).chat("Fix the cart").message("user", "reset").reply("No.")
-    assert openclaw.current_id(home.env, main.id) == main.id
+    assert current_id(home.env, main.id) == main.id
     main.row("reset", reason="new")
     assert [session.id for session in home.sessions()] == [main.id]
-    assert openclaw.current_id(home.env, main.id) == f"{main.id}.2"
+    assert current_id(home.env, main.id) == f"{main.id}.2"
     main.chat("Fix the totals")
     assert [(s.id, s.cwd) for s in home.sessions()] == [(f"{main.id}.2", main.cwd), (main.id, main.cwd)]
     assert texts(home, main, "prompt") == ["Fix the cart", "reset"]

@@ -259,10 +259,10 @@ def test_its_variables(home):
     data = home.folder("data/opencode")
     for name in ("opencode-dev.db", "mine.sqlite", "other.db"):
         (data / name).touch()
-    assert AGENT.shelves(home.env) == []
+    assert AGENT.source_folders(home.env) == []
     for named in ("mine.sqlite", str(data / "mine.sqlite")):
         env = home.env | {"XDG_DATA_HOME": str(data.parent), "OPENCODE_DB": named}
-        assert AGENT.shelves(env) == [str(data / "opencode-dev.db"), str(data / "mine.sqlite")]
+        assert AGENT.source_folders(env) == [str(data / "opencode-dev.db"), str(data / "mine.sqlite")]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gives a process another name")

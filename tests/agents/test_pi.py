@@ -120,11 +120,11 @@ def test_a_branch_written_during_a_pass_has_the_file_read_again(pi):
     fork = pi.chat("Add a cart").tip
     pi.chat("Try Redis")
     agent, source = agents.load("pi"), Source.of_file(str(pi.path))
-    reading = Reading(agent.head(source))
-    events = agent.read(source, reading)
+    reading = Reading(agent.reader.head(source))
+    events = agent.reader.read(source, reading)
     pi.back_to(fork).chat("Try files")
     list(events)
-    assert not agent.can_continue(Source.of_file(str(pi.path)), reading.state)
+    assert not agent.reader.can_continue(Source.of_file(str(pi.path)), reading.state)
 
 
 def test_reading_in_pieces(home, pi, tmp_path):

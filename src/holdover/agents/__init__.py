@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import sys
+from importlib import import_module
 from types import ModuleType
 
-from holdover.agents.base import Agent
+from holdover.agents.base import Agent, Reader
 from holdover.agents.hooks import Wire
 from holdover.errors import UsageError
 
@@ -37,7 +37,7 @@ def of_session(name: str) -> Agent:
     if name in PACKAGES:
         return load(name)
     agent = Agent()
-    agent.name = name
+    agent.name, agent.reader = name, Reader()
     return agent
 
 
@@ -45,9 +45,7 @@ def module(name: str, part: str = "") -> ModuleType:
     """An agent's package, or one of its modules."""
     if name not in PACKAGES:
         raise UsageError(f"unknown agent {name!r}; the agents are {', '.join(PACKAGES)}")
-    path = f"{__name__}.{PACKAGES[name]}.{part}".rstrip(".")
-    __import__(path)
-    return sys.modules[path]
+    return import_module(f"{__name__}.{PACKAGES[name]}.{part}".rstrip("."))
 
 
 def every() -> list[Agent]:

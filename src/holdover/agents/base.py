@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
 from stat import S_ISDIR
 from typing import Any
 
@@ -88,92 +90,139 @@ class Reading:
             self.unknown[name] = self.unknown.get(name, 0) + 1
 
 
-class Agent:
-    """Finds and reads one agent's sessions. Every start-up loads this, so `read` imports the reader late.
+class Reader:
+    """Reads one agent's sessions. Each agent's `reader` module has a `READER`.
 
-    Sources stand on shelves: folders or databases. A shelf's stamp changes at least when a source is
-    added or removed, which lets a quick sync leave other projects' shelves unopened.
+    `sources_at`, `head` and `read` are required. The rest are abilities that an agent may lack.
     """
-
-    name: str
-    version: int = 1  # raise it when the reader improves, and its sessions are read again
-    reset_command: str | None = None  # what a user types into it to begin a new session
-    caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
-    deletes_undone = False  # whether what is gone from a session was taken back by the user
-    shell_stays = False  # whether a `cd` holds for later commands, though the transcript does not say so
-    leaves_no_marker = False  # whether only its hook can tell which sessions it has open
-    serves_chats = False  # whether one process of it may be talking to several people
-
-    def shelves(self, env: Env) -> Iterable[str]:
-        raise NotImplementedError
-
-    def shelf_stamp(self, shelf: str) -> float:
-        """When the shelf last changed."""
-        status = os.stat(shelf)
-        if S_ISDIR(status.st_mode):
-            return status.st_mtime
-        return sqlite.stamp(shelf)
-
-    def sources(self, shelf: str) -> Iterable[Source]:
-        raise NotImplementedError
 
     def sources_at(self, path: str) -> Iterable[Source]:
         """The sources in a file that the user named, if it is this agent's, wherever it lies."""
-        return ()
+        raise NotImplementedError
 
     def head(self, source: Source) -> Head | None:
         """None if the source holds no session, or none yet."""
         raise NotImplementedError
 
-    def parts(self, source: Source) -> Iterable[Source]:
-        """Subagents' sources that are stored with this one and stand on no shelf."""
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        raise NotImplementedError
+
+    # Optional: other ways of storing sessions.
+
+    def sources(self, directory: str) -> Iterable[Source]:
+        """The sources in a folder or a database, for an agent that has no `suffixes`."""
         return ()
-
-    def with_parts(self, env: Env) -> list[str] | None:
-        """The paths of the shelves' sources that may have parts, if that is quicker than asking each."""
-        return None
-
-    def cuts(self, sources: list[Source]) -> Mapping[str, int]:
-        """If a rewind goes on in a new source: by path, from where each of a session's older ones is undone.
-
-        The reader finds that number in `state["cut"]`.
-        """
-        return {}
 
     def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
         """Whether the source has only grown since `state`. If not, it is read from its start."""
         return False
 
+    def cuts(self, sources: list[Source]) -> Mapping[str, int]:
+        """If a rewind goes on in a new source: by path, from where each of a session's older ones is undone.
+
+        `read` finds that number in `state["cut"]`.
+        """
+        return {}
+
     def begins(self, source: Source) -> float:
         """The time of its earliest record, if the agent writes on into a new file after one is deleted."""
         return 0.0
 
-    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
-        raise NotImplementedError
-
-    def titles_file(self, env: Env) -> str | None:
-        """Where `titles` come from."""
-        return None
+    # Optional: what the agent keeps outside its sessions.
 
     def titles(self, env: Env) -> Mapping[str, str]:
-        """Titles by session id, if the agent keeps them outside the sessions."""
+        """Titles by session id, from the agent's `titles_file`."""
         return {}
 
     def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
         """The names and texts of the slash commands that it records as if the user had typed them out."""
         return ()
 
+    # Optional: what goes on now. `Agent` asks these, when it cannot tell by itself.
+
+    def running(self, env: Env) -> Collection[str]:
+        return ()
+
+    def callers(self, env: Env, named: list[str]) -> Collection[str]:
+        """`named` are the ids that the `caller_variables` hold."""
+        return named
+
+    def chat_of(self, env: Env, session: str) -> str | None:
+        return None
+
+
+class Agent:
+    """Where an agent's files are, and whether it is calling. Each agent's package has an `AGENT`.
+
+    Every hook and `resume` loads this for all agents, so it is kept light: `reader` has the rest.
+    `name` and `source_folders` are required.
+    """
+
+    name: str
+
+    def source_folders(self, env: Env) -> Iterable[str]:
+        """The folders or databases that hold its sessions."""
+        raise NotImplementedError
+
+    # Optional: facts about the agent.
+
+    suffixes: tuple[str, ...] = ()  # of its files, if each holds a session; else the reader lists them
+    version: int = 1  # raise it when the reader improves, and its sessions are read again
+    reset_command: str | None = None  # what a user types into it to begin a new session
+    caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
+    caller_hint: str | None = None  # a variable that is set where only the reader can tell who calls
+    deletes_undone = False  # whether what is gone from a session was taken back by the user
+    shell_stays = False  # whether a `cd` holds for later commands, though the transcript does not say so
+    leaves_no_marker = False  # whether only its hook can tell which sessions it has open
+    serves_chats = False  # whether one process of it may be talking to several people
+
+    # Optional: its other files.
+
+    def parts(self, source: Source) -> Iterable[Source]:
+        """Subagents' sources that are stored with this one, outside the source folders."""
+        return ()
+
+    def with_parts(self, env: Env) -> list[str] | None:
+        """The paths of the sources that may have parts, if that is quicker than asking each."""
+        return None
+
+    def titles_file(self, env: Env) -> str | None:
+        """Where it keeps titles, if not in the sessions."""
+        return None
+
+    # What follows from the above.
+
+    @cached_property
+    def reader(self) -> Reader:
+        """Loaded on first use, which spares a hook the readers of agents that have written nothing new."""
+        reader: Reader = import_module(f"{type(self).__module__}.reader").READER
+        return reader
+
+    def folder_stamp(self, directory: str) -> float:
+        """Changes at least when a source is added or removed, so a quick sync need not open the others."""
+        status = os.stat(directory)
+        if S_ISDIR(status.st_mode):
+            return status.st_mtime
+        return sqlite.stamp(directory)
+
+    def sources(self, directory: str) -> Iterable[Source]:
+        """Those in one of the `source_folders`."""
+        return files(directory, self.suffixes) if self.suffixes else self.reader.sources(directory)
+
     def callers(self, env: Env) -> Collection[str]:
         """The id of the session that is running this process, if it is one of this agent's."""
-        return [env[name] for name in self.caller_variables if name in env]
+        named = [env[name] for name in self.caller_variables if name in env]
+        if self.caller_hint and env.get(self.caller_hint):
+            return self.reader.callers(env, named)
+        return named
 
     def chat_of(self, env: Env, session: str) -> str | None:
         """Whose conversation one of the `callers` is; None if it is the owner's own."""
-        return None
+        return self.reader.chat_of(env, session) if self.serves_chats else None
 
     def running(self, env: Env) -> Collection[str]:
         """The ids of the sessions that the agent has open now."""
-        return ()
+        return self.reader.running(env)
 
 
 def folder(env: Env, variable: str, *default: str) -> str:

@@ -30,7 +30,7 @@ class Unreadable(ValueError):
 def open_bytes(path: str) -> IO[bytes]:
     if not path.endswith(".zst"):
         return open(path, "rb", buffering=_BUFFER)
-    from holdover.agents.compressed import open_zstd
+    from holdover.agents.compressed import open_zstd  # late: a hook seldom needs Zstandard
 
     return open_zstd(path)
 

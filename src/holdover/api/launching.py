@@ -39,7 +39,7 @@ def launch_command(context: Context, agent: str, brief: Brief) -> Launch:
 
 def _native_source(context: Context, session: Session) -> str | None:
     """The session's file, if it lies where its agent looks. `sync PATH` reads files from anywhere."""
-    shelves = set(agents.load(session.agent).shelves(context.env))
+    shelves = set(agents.load(session.agent).source_folders(context.env))
     sql = "SELECT path FROM sources WHERE session = ? AND +agent = ?"
     paths = (path for (path,) in context.db.rows(sql, session.id, session.agent) if os.path.exists(path))
     return next((path for path in paths if path in shelves or os.path.dirname(path) in shelves), None)

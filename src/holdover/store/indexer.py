@@ -81,7 +81,7 @@ class Indexer:
         """The facts that are kept outside the session: its title, and whether a person attended it."""
         if agent.name not in self._titles:
             try:
-                self._titles[agent.name] = agent.titles(self.env)
+                self._titles[agent.name] = agent.reader.titles(self.env)
             except OSError:
                 self._titles[agent.name] = {}
         found = {
@@ -93,7 +93,7 @@ class Indexer:
     def _templates_in(self, agent: Agent, cwd: str | None) -> list[Template]:
         if (agent.name, cwd) not in self._templates:
             try:
-                self._templates[agent.name, cwd] = templates.parse(agent.templates(self.env, cwd))
+                self._templates[agent.name, cwd] = templates.parse(agent.reader.templates(self.env, cwd))
             except (OSError, ValueError):  # the folder is as a transcript gives it, and may be no path
                 self._templates[agent.name, cwd] = []
         return self._templates[agent.name, cwd]
@@ -173,7 +173,7 @@ class Indexer:
         its_events = f"{events.OF_SESSION} AND source = ?"
         for member in family:
             try:
-                begins = agent.begins(member.source)
+                begins = agent.reader.begins(member.source)
             except OSError as error:
                 raise members.Unreadable(member, error) from error
             values = *events.bounds(number), member.number

@@ -64,7 +64,7 @@ def of(db: Database, agent: str, session: str) -> list[Member]:
     ]
     own = [member for member in family if member.readable and member.head.id == session]
     if len(own) > 1:
-        cuts = agents.load(agent).cuts([member.source for member in own])
+        cuts = agents.load(agent).reader.cuts([member.source for member in own])
         for member in own:
             member.cut = cuts.get(member.source.path)
     return family
@@ -87,7 +87,7 @@ def _has_only_grown(agent: Agent, member: Member) -> bool:
     if not member.pending:
         return True
     try:
-        return agent.can_continue(member.source, member.state)
+        return agent.reader.can_continue(member.source, member.state)
     except Exception as error:
         raise Unreadable(member, error) from error
 
@@ -97,7 +97,7 @@ def stream(agent: Agent, member: Member) -> Iterator[Item]:
     if member.cut is not None:
         member.reading.state["cut"] = member.cut
     try:
-        for item in keyed(member.number, agent.read(member.source, member.reading)):
+        for item in keyed(member.number, agent.reader.read(member.source, member.reading)):
             item[2].cwd = member.reading.state.get("cwd") or member.head.cwd
             yield item
     except Exception as error:

@@ -106,7 +106,7 @@ class Survey:
         try:
             if not path or (stamp := Source.of_file(path).stamp) == self.db.meta(name):
                 return
-            titles = agent.titles(self.env)
+            titles = agent.reader.titles(self.env)
         except OSError:
             return
         with self.db.writing():
@@ -126,7 +126,7 @@ class Survey:
     def _file(self, path: str) -> list[int]:
         for agent in agents.every():
             try:
-                sources = list(agent.sources_at(path))
+                sources = list(agent.reader.sources_at(path))
             except Exception as error:
                 self.errors.append(describe(path, error))
                 return []
@@ -164,14 +164,14 @@ class Survey:
         visits = []
         for agent in agents.every():
             try:
-                shelves = list(agent.shelves(self.env))
+                shelves = list(agent.source_folders(self.env))
             except Exception as error:
                 self.errors.append(describe(getattr(error, "filename", None) or agent.name, error))
                 known = {key: stamp for key, stamp in known.items() if key[0] != agent.name}
                 continue
             for shelf in shelves:
                 try:
-                    stamp = agent.shelf_stamp(shelf)
+                    stamp = agent.folder_stamp(shelf)
                 except OSError:
                     continue
                 before = known.pop((agent.name, shelf), None)
@@ -252,7 +252,7 @@ class Survey:
 
     def _head(self, agent: Agent, source: Source) -> tuple[Head | None, str | None]:
         try:
-            head = agent.head(source)
+            head = agent.reader.head(source)
             if head and not any(mark.isalnum() for mark in head.id):
                 raise OSError("its session has no id")
         except Exception as error:

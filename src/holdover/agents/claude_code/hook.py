@@ -6,7 +6,7 @@ import json
 import os
 
 from holdover.agents.base import Env
-from holdover.agents.claude_code import seems_scripted
+from holdover.agents.claude_code.typed import seems_scripted
 from holdover.agents.hooks import (
     STARTS,
     Moment,

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from holdover.agents import prompts
-from holdover.agents.base import Reading
-from holdover.agents.claude_code import scripted, tools, typed
+from holdover.agents import jsonl, prompts
+from holdover.agents.base import Head, Reader, Reading, Source
+from holdover.agents.claude_code import rewinds, tools, typed
 from holdover.agents.values import (
     between,
     failure_cause,
@@ -37,7 +38,7 @@ def _as_subagents(event: Event) -> Event:
     return event
 
 
-class Reader:
+class Converter:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.state = reading.state
@@ -90,7 +91,7 @@ class Reader:
             if (branch := string(row.get("gitBranch"))) and branch != "HEAD":
                 self.facts["branch"] = branch
             if row.get("entrypoint"):
-                self.facts["headless"] = scripted.follow(self.state.setdefault("behind", {}), row)
+                self.facts["headless"] = typed.follow(self.state.setdefault("behind", {}), row)
         kind = row["type"]
         if kind == "assistant":
             found = self._assistant(row, key, time)
@@ -226,3 +227,50 @@ class Reader:
         elif command := self.state.pop("escape", None):
             output = f"{between(text, 'bash-stdout')}\n{between(text, 'bash-stderr')}".strip()
             yield Event("command", command, time, data={"output": output}, amends=True)
+
+
+class ClaudeCodeReader(Reader):
+    def sources_at(self, path: str) -> Iterable[Source]:
+        if path.endswith(".jsonl") and any(
+            record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+            for record in jsonl.first_records(path, 200)
+        ):
+            yield Source.of_file(path)
+
+    def head(self, source: Source) -> Head | None:
+        directory, name = os.path.split(source.path.removesuffix(".jsonl"))
+        first = None
+        for record in jsonl.first_records(source.path):
+            if record.get("type") in ("user", "assistant") or record.get("cwd"):
+                first = first or record
+                if cwd := record.get("cwd"):
+                    break
+        if first is None:
+            return None
+        parent = None
+        if "subagents" in (steps := directory.split(os.sep))[-3:]:
+            parent = steps[-2 - steps[::-1].index("subagents")]
+        elif name.startswith("agent-"):
+            parent = str(first.get("sessionId") or "unknown")
+        return Head(
+            id=name,
+            cwd=cwd if isinstance(cwd, str) else None,
+            last=jsonl.last_time(source.path),
+            parent=parent,
+            headless=str(first.get("entrypoint")).startswith("sdk-") and typed.seems_scripted(source.path),
+        )
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        if reading.head.parent is None:
+            rewinds.look_ahead(source, reading.state)  # if it is too late, the next pass starts afresh
+        return jsonl.events(source, reading, Converter(reading).convert)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        return jsonl.has_only_grown(source, state) and rewinds.look_ahead(source, dict(state))
+
+    def begins(self, source: Source) -> float:
+        times = (unix_time(record.get("timestamp")) for record in jsonl.first_records(source.path, 50))
+        return min(filter(None, times), default=0.0)
+
+
+READER = ClaudeCodeReader()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from holdover.agents.base import Env, Source
-from holdover.agents.codex import AGENT, rollouts, typed
+from holdover.agents.base import Env
+from holdover.agents.codex import rollouts
 from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
 from holdover.agents.hooks import STARTS, Moment, NativeWire, Payload, caller
 from holdover.switch import hooks_are_off
@@ -27,7 +27,7 @@ class CodexWire(NativeWire):
         codex = caller(self.program)
         if moment.event in STARTS:
             recorded = os.path.isfile(moment.transcript)
-            head = AGENT.head(Source.of_file(moment.transcript)) if recorded else None
+            head = rollouts.head(moment.transcript) if recorded else None
             moment.silent = bool(payload.get("agent_id") or (head and head.parent))
             moment.headless = bool(head and head.headless)
             # The rollout tells only how the thread began, and an ephemeral run has none.
@@ -50,7 +50,7 @@ def _starts_over(rollout: str) -> bool:
     """A rewind of the first prompt takes the brief with it, and is reported as a resume."""
     if not rollouts.is_sequel(rollout) or not os.path.isfile(rollout):
         return False
-    return not rollouts.base(rollouts.meta(rollout)) and not typed.has_prompt(rollout)
+    return not rollouts.base(rollouts.meta(rollout)) and not rollouts.has_prompt(rollout)
 
 
 def _has_another_thread(pid: int, session: str) -> bool:

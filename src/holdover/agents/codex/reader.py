@@ -2,23 +2,35 @@
 
 A rollout holds two streams: `response_item` is what the model saw, `event_msg` what the interface showed.
 Messages come from the second, which holds nothing injected, unless the file is too old to have turns.
+
+After a rewind Codex goes on in a new file, which names the ordinal at which the history before it ends.
+Earlier releases wrote `thread_rolled_back` into the same file, with the number of prompts taken back.
 """
 
 from __future__ import annotations
 
+import os
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from holdover.agents.base import Reading
-from holdover.agents.codex import rollouts, typed
+from holdover.agents import jsonl
+from holdover.agents.base import Env, Head, Reader, Reading, Source
+from holdover.agents.codex import AGENT, SUFFIXES, rollouts
+from holdover.agents.codex.open_threads import OpenThreads
 from holdover.agents.codex.tools import Tools
 from holdover.agents.values import between, failure_cause, integer, mapping, string, text_of, texts, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
 Row = dict[str, Any]
+
+_INIT = "Generate a file named AGENTS.md that serves as a contributor guide"
+# The first line of each is Codex's own, and the rest is a plan that the model wrote.
+_PLANS = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below")
+
 
 _BOOKKEEPING = ("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata")
 _BARE_ITEMS = ("message", "reasoning", "function_call", "function_call_output", "local_shell_call")
@@ -33,12 +45,31 @@ _SHORT_ID = 16  # a turn id no longer than this may recur in other sessions
 _GOAL_COMMAND = '<codex_internal_context source="user_goal">'
 
 
+_ROLLED_BACK = b'"thread_rolled_back"'  # inside a record's text these quotation marks would be escaped
+
+
+def _asked(text: str, key: str, time: float, data: Row) -> Event:
+    """What a message in the user's turn asks for."""
+    if text.startswith(_INIT):
+        return Event("tool", key, time, "/init", {"request": True})
+    if text.startswith(_PLANS) and (plan := text.partition("\n")[2].strip()):
+        return Event("plan", key, time, plan, {"status": "approved", "request": True})
+    return Event("prompt", key, time, text, data)
+
+
+def _review(entered: Row) -> str | None:
+    """The command for a review whose prompt is a template. None if the user has worded it."""
+    if mapping(entered.get("target")).get("type") in ("custom", None):
+        return None
+    return f"/review {string(entered.get('user_facing_hint'))}".strip()
+
+
 def _is_injected(text: str) -> bool:
     text = text.strip()
     return not text or text.startswith(_INJECTED) or bool(_TAGGED.match(text))
 
 
-class Reader:
+class Converter:
     def __init__(self, reading: Reading, path: str) -> None:
         self.reading = reading
         self.file = rollouts.rollout_id(path) if rollouts.is_sequel(path) else reading.head.id
@@ -147,7 +178,7 @@ class Reader:
         elif kind == "thread_goal_updated":
             yield from self._goal(payload, key, time)
         elif kind in ("entered_review_mode", "exited_review_mode"):
-            self.state["review"] = typed.review(payload)
+            self.state["review"] = _review(payload)
         elif kind == "thread_rolled_back" and self.state["line"] > max(self.state.get("undone") or [0]):
             self.state["missed_rollback"] = True  # it was written during this pass, so the next starts afresh
 
@@ -175,7 +206,7 @@ class Reader:
         elif kind == "McpToolCall":
             yield from self.tools.mcp_ended(item, key, time)
         elif kind in ("EnteredReviewMode", "ExitedReviewMode"):
-            self.state["review"] = typed.review(item)
+            self.state["review"] = _review(item)
         elif kind == "Plan":
             yield Event("plan", key, time, string(item.get("text")), {"status": "proposed", "final": True})
 
@@ -233,4 +264,115 @@ class Reader:
         state["reply"] = None
         if review := state.pop("review", None):
             return Event("tool", key, time, review, {"request": True})
-        return typed.request(text, key, time, data)
+        return _asked(text, key, time, data)
+
+
+@dataclass
+class _Rollout:
+    path: str
+    begun: float
+    base: int  # how many records of the files before it still count
+
+
+def _cuts(sources: Iterable[Source]) -> dict[str, int]:
+    """For each of a thread's files that a later one has replaced, the ordinal from which it is undone."""
+    found = [rollout for rollout in map(_rollout, sources) if rollout]
+    sequels = [rollout for rollout in found if rollouts.is_sequel(rollout.path)]
+    result = {}
+    for rollout in found:
+        is_first = not rollouts.is_sequel(rollout.path)
+        if bases := [sequel.base for sequel in sequels if is_first or sequel.begun > rollout.begun]:
+            result[rollout.path] = min(bases)
+    return result
+
+
+def _rollout(source: Source) -> _Rollout | None:
+    try:
+        first = next(jsonl.first_records(source.path, 5), {})
+    except OSError:
+        return None  # it is reported when it is read
+    # Ordinals go on from the base, so any record can stand in for a damaged header.
+    is_header = first.get("type") == "session_meta"
+    base = rollouts.base(mapping(first.get("payload"))) if is_header else integer(first.get("ordinal"))
+    return None if base is None else _Rollout(source.path, unix_time(first.get("timestamp")), base)
+
+
+def _has_rollback(source: Source, offset: int = 0) -> bool:
+    """Few files do, so none is parsed for this."""
+    with jsonl.open_bytes(source.path) as file:
+        file.seek(offset)
+        before = b""
+        while block := file.read(2**20):
+            if _ROLLED_BACK in block or _ROLLED_BACK in before + block[: len(_ROLLED_BACK)]:
+                return True
+            before = block[-len(_ROLLED_BACK) :]
+    return False
+
+
+def _rolled_back(source: Source, head: Head) -> list[int]:
+    """The lines where each stretch that was rolled back starts and ends, in order."""
+    reading = Reading(head)
+    reader = Converter(reading, source.path)
+    prompts: list[int] = []  # the lines of those that still count
+    edges: list[int] = []
+    turn = 0  # the line where a turn began that has had no prompt yet
+    for row in jsonl.records(source, reading):
+        line, payload = reading.state["line"], mapping(row.get("payload"))
+        if payload.get("type") == "thread_rolled_back":
+            kept = max(0, len(prompts) - (integer(payload.get("num_turns")) or 0))
+            if kept < len(prompts):
+                edges = [edge for edge in edges if edge < prompts[kept]] + [prompts[kept], line]
+                del prompts[kept:]
+            else:
+                edges += [line, line]  # nothing is undone, but the reader sees that it is no news
+            turn = 0
+            continue
+        if payload.get("type") == "task_started":
+            turn = line
+        before = reader.messages
+        try:
+            list(reader.convert(row))
+        except jsonl.MISSHAPEN:
+            continue
+        if reader.messages > before:
+            prompts.append(turn or line)
+            turn = 0
+    return edges
+
+
+class CodexReader(Reader):
+    def sources_at(self, path: str) -> Iterable[Source]:
+        if path.endswith(SUFFIXES) and (
+            os.path.basename(path).startswith("rollout-")
+            or any(record.get("type") == "session_meta" for record in jsonl.first_records(path, 5))
+        ):
+            yield Source.of_file(path)
+
+    def head(self, source: Source) -> Head | None:
+        return rollouts.head(source.path)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        if "line" not in reading.state and _has_rollback(source):
+            reading.state["undone"] = _rolled_back(source, reading.head)
+        return jsonl.events(source, reading, Converter(reading, source.path).convert)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        if state.get("missed_rollback") or not jsonl.has_only_grown(source, state):
+            return False
+        return not _has_rollback(source, state["offset"])
+
+    def cuts(self, sources: list[Source]) -> Mapping[str, int]:
+        return _cuts(sources)
+
+    def titles(self, env: Env) -> Mapping[str, str]:
+        index = AGENT.titles_file(env)
+        rows = jsonl.first_records(index) if os.path.isfile(index) else ()
+        return {
+            str(row.get("id")): row["thread_name"] for row in rows if isinstance(row.get("thread_name"), str)
+        }
+
+    def running(self, env: Env) -> Collection[str]:
+        return OpenThreads(env).running()
+
+
+READER = CodexReader()

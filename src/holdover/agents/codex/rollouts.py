@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from holdover.agents import jsonl
-from holdover.agents.codex import typed
-from holdover.agents.values import integer, mapping, string
+from holdover.agents import jsonl, prompts
+from holdover.agents.base import Head
+from holdover.agents.values import between, integer, mapping, string, text_of
 
-SUFFIXES = (".jsonl", ".jsonl.zst")
 _UUID_LENGTH = 36
 _TAIL = 2**18
 
@@ -49,7 +48,7 @@ def parent(meta: dict[str, Any], path: str) -> str | None:
     if not subagent and meta.get("thread_source") != "subagent":
         return None
     # In the app one thread can open another, in which the user may then go on.
-    if not subagent and meta.get("source") == "vscode" and typed.has_prompt(path):
+    if not subagent and meta.get("source") == "vscode" and has_prompt(path):
         return None
     spawn = mapping(mapping(subagent).get("thread_spawn"))
     return string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")) or "unknown"
@@ -73,3 +72,39 @@ def is_at_work(path: str) -> bool:
         if b'"request_user_input"' in pending or b"require_escalated" in pending:
             return False
     return started > ended or (ended < 0 and len(end) == _TAIL)
+
+
+def head(path: str) -> Head | None:
+    meta: dict[str, Any] | None = None
+    for record in jsonl.first_records(path, 50):
+        payload = mapping(record.get("payload")) or record
+        # The oldest files have a bare header, and name their folder only to the model.
+        if meta is None:
+            meta = payload if record.get("type") in ("session_meta", None) else {}
+        if cwd := string(payload.get("cwd")) or between(text_of(payload.get("content")), "cwd"):
+            break
+    if meta is None:
+        return None
+    return Head(
+        id=string(meta.get("id")) or thread_id(path),
+        cwd=cwd or None,
+        last=jsonl.last_time(path),
+        parent=parent(meta, path),
+        headless=is_scripted(meta),
+    )
+
+
+def has_prompt(path: str) -> bool:
+    """Whether a person has typed into this thread."""
+    with jsonl.open_bytes(path) as file:
+        while line := file.readline(jsonl.MAX_RECORD):
+            if b'"user_message"' not in line and b'"UserMessage"' not in line:
+                continue
+            try:
+                payload = mapping((jsonl.parse(line) or {}).get("payload"))
+            except jsonl.Unreadable:
+                continue
+            text = string(payload.get("message")) or text_of(mapping(payload.get("item")).get("content"))
+            if any(prompts.split(text)):
+                return True
+    return False

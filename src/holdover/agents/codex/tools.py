@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from holdover.agents.codex import script
 from holdover.agents.values import (
     absolute,
     call_text,
@@ -29,6 +29,13 @@ Row = dict[str, Any]
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
 _EXIT = pattern(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _RUNNING = pattern(r"(?m)^Process running with session ID (\d+)$")
+
+
+_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`"""
+_CALL = pattern(rf"(?s){_STRING}|//[^\n]*|\btools\.(\w+)\(")
+_TOKEN = pattern(rf"(?s)\s*(?:({_STRING})|([\w$.-]+)|([][{{}}:,]))")
+_ESCAPE = pattern(r"(?s)\\(u[0-9a-fA-F]{4}|.)")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
 def _path(place: str) -> str:
@@ -135,7 +142,7 @@ class Tools:
     def _script(self, source: str, call_id: str, key: str, time: float) -> Iterator[Event]:
         """Commands are taken from the script too, since one that is killed leaves no other trace."""
         marks = []
-        for index, (name, arguments) in enumerate(script.calls(source)):
+        for index, (name, arguments) in enumerate(script_calls(source)):
             if name == "update_plan":
                 yield _plan(arguments, f"{key}:{index}", time)
             elif command := _command_of(name, arguments):
@@ -236,3 +243,42 @@ class Tools:
             if moved:
                 edits.append((absolute(moved, self.state["cwd"]), False))
         yield from _edits(edits, key, time, {"ok": ok})
+
+
+def script_calls(script: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each `tools.NAME({…})` with its arguments; a value that is computed is None.
+
+    A code-mode script is JavaScript. It is only scanned for literal arguments, never run.
+    """
+    for match in _CALL.finditer(script):
+        if match[1] and isinstance(arguments := _literal(script, match.end()), dict):
+            yield match[1], arguments
+
+
+def _literal(script: str, position: int) -> object:
+    parts: list[str] = []
+    depth = 0
+    while token := _TOKEN.match(script, position):
+        position = token.end()
+        quoted, word, mark = token.groups()
+        if quoted:
+            parts.append("null" if quoted[0] == "`" and "${" in quoted else json.dumps(_unquote(quoted)))
+        elif word:
+            parts.append(json.dumps(word) if script[position : position + 9].lstrip()[:1] == ":" else "null")
+        else:
+            if mark in "]}" and parts[-1:] == [","]:
+                parts.pop()
+            parts.append(mark)
+            depth += (mark in "[{") - (mark in "]}")
+        if depth <= 0:
+            break
+    try:
+        return json.loads("".join(parts))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _unquote(quoted: str) -> str:
+    return _ESCAPE.sub(
+        lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _ESCAPES.get(m[1], m[1]), quoted[1:-1]
+    )

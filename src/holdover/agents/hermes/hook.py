@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Env
-from holdover.agents.hermes import conversation, identify, profile, root
+from holdover.agents.hermes import database, profile, root
 from holdover.agents.hooks import STARTS, Moment, Opening, Payload, Wire, text
 
 
@@ -19,13 +19,13 @@ class HermesWire(Wire):
             return moment
         platform = text(payload, "platform")
         told = {"id": moment.session, "session_key": moment.chat, "source": platform}
-        by_plugin = conversation.chat(told, root(env))
-        moment.session, stored = identify(env, moment.session) or (moment.session, None)
+        by_plugin = database.chat(told, root(env))
+        moment.session, stored = database.identify(env, moment.session) or (moment.session, None)
         # A chat with no key is named after its platform and sender, which cannot tell a group from a person.
         keyless = stored is None or f"/{platform}:" in f"/{stored}"
         moment.silent = platform == "subagent" or (by_plugin is not None and not moment.chat and keyless)
         moment.chat = by_plugin if moment.chat else stored
-        moment.headless = moment.headless or conversation.is_scripted(told)
+        moment.headless = moment.headless or database.is_scripted(told)
         return moment
 
     def resuming(self, session: str, source: str) -> list[str]:

@@ -2,17 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from sqlite3 import Connection
 from typing import Any
 
-from holdover.agents.base import Reading
-from holdover.agents.hermes import compression, typed
+from holdover.agents import open_sessions
+from holdover.agents.base import Env, Head, Reader, Reading, Source
+from holdover.agents.hermes import compression, database, databases
 from holdover.agents.hermes.tools import Tools, parse_result
 from holdover.agents.jsonl import MISSHAPEN
-from holdover.agents.values import failure_cause
+from holdover.agents.sqlite import ask_each, open_readonly, or_null, select
+from holdover.agents.values import failure_cause, mapping, mappings, string, unix_time
+from holdover.lazy import pattern
 from holdover.model import Event
 
 Row = dict[str, Any]
+
+_INJECTED = (
+    *("[System: ", "[SYSTEM: ", "[IMPORTANT: ", "[ASYNC DELEGATION", "[Continuing toward "),
+    "[Session was just handed off",
+    "You just executed tool calls but returned an empty response",
+    "You've reached the maximum number of tool-calling iterations",
+)
+# Before the user's words: notes for the model, then what they replied to and what they attached.
+_NOTE = pattern(
+    r"(?s)\[(?:System note: |Note: model was|USER INITIATED SKILLS|If you need a closer look).*?\](?:\n+|\Z)"
+)
+_QUOTED = pattern(
+    r'(?s)\[(?:Replying to[a-z ]*: ".*?"\](?:\n\n|\Z)'
+    r"|The user (?:sent|attached) an image.{0,20000}?\]\n(?=\[If you need a closer look)"
+    r"|The user (?:sent|attached) an? .*?\](?:\n+|\Z))"
+)
+_ATTACHED = "\n\n--- Attached Context ---\n"
+_LEARN = pattern(r"(?s)\[/learn\] .*?THE REQUEST:\n(.*?)\n\nThe request is open-ended")
+
 
 _SKILL = "[IMPORTANT: The user has invoked the "
 _BACKGROUND = "[IMPORTANT: Background process "
@@ -23,10 +48,24 @@ _FAILED = (
     "I apologize, but I encountered",
     "Error during OpenAI-compatible API call",
 )
+_READ = ("id", "role", "content", "tool_calls", "tool_call_id", "timestamp", "finish_reason", "observed")
 _UNFINISHED = ("tool_calls", "length", "incomplete", "verification_required")
 
 
-class Reader:
+def _typed(text: str) -> tuple[str, str]:
+    """What was typed, and what was quoted or attached."""
+    if learn := _LEARN.match(text):
+        return learn[1], ""
+    text, _, attached = text.partition(_ATTACHED)
+    at, quoted = 0, []
+    while before := _NOTE.match(text, at) or _QUOTED.match(text, at):
+        at = before.end()
+        if not _NOTE.match(before[0]):
+            quoted.append(before[0])
+    return text[at:].strip(), "".join([*quoted, attached]).strip()
+
+
+class Converter:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.tools = Tools(reading.head, reading.state)
@@ -62,7 +101,7 @@ class Reader:
             self.reading.note_unknown(role)
 
     def _user(self, text: str, key: str, time: float) -> Iterator[Event]:
-        text, pasted = typed.split(text)
+        text, pasted = _typed(text)
         if text.startswith(_SKILL):
             if instruction := _instruction(text):
                 yield Event("prompt", key, time, instruction)
@@ -71,7 +110,7 @@ class Reader:
                 yield Event("tool", key, time, f"/{name}", {"request": True})
         elif text.startswith(_BACKGROUND):
             yield from self.tools.notification(text.removeprefix(_BACKGROUND), time)
-        elif (text or pasted) and not typed.is_injected(text):
+        elif (text or pasted) and not text.startswith(_INJECTED):
             yield Event("prompt", key, time, text, {"pasted": pasted} if pasted else {})
 
     def _assistant(self, row: Row, key: str, time: float) -> Iterator[Event]:
@@ -110,3 +149,125 @@ def _steering(result: str) -> str:
     parsed, after = parse_result(result)
     said = after.partition(_STEERED)[2].partition("\n")[2] if parsed else ""
     return said.removesuffix(_STEERED_END).strip()
+
+
+def _database_events(source: Source, reading: Reading) -> Iterator[Event]:
+    state = reading.state
+
+    def rows(db: Connection, ids: list[int]) -> Iterator[Row]:
+        sql = f"SELECT {or_null(db, 'messages', *_READ)} FROM messages WHERE id = ?"
+        for number in ids:
+            yield from select(db, sql, number)
+            state.update(last=number, count=state.get("count", 0) + 1)
+
+    with open_readonly(source.path, database.TABLES) as db:
+        conversation, messages = database.conversation_of(db, source)
+        reading.facts.update(conversation.facts(source.path))
+        # Ids first: sorting whole rows would hold the conversation in memory.
+        found = db.execute(f"SELECT id {messages} AND id > ?", (*conversation.ids, state.get("last", -1)))
+        yield from Converter(reading).events(rows(db, sorted(number for (number,) in found)))
+        every = f"FROM messages WHERE session_id IN ({','.join('?' * len(conversation.ids))})"
+        for (number,) in db.execute(
+            f"SELECT id {every} EXCEPT SELECT id {messages}", [*conversation.ids] * 2
+        ):
+            yield Event("prompt", f"{reading.head.id}:{number}", 0.0, data={"undone": True}, amends=True)
+
+
+def _snapshot_load(path: str) -> Row:
+    """The JSON file that older releases wrote for each session, beside the database."""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        start = file.read(2000)
+        found = mapping(start + file.read()) if '"session_start"' in start else {}
+    if not (string(found.get("session_id")) and isinstance(found.get("messages"), list)):
+        return {}
+    cwd = found.get("cwd") or mapping(found.get("model_config")).get("cwd")
+    return {**found, "id": found["session_id"], "source": found.get("platform"), "cwd": cwd}
+
+
+def _snapshot_home(path: str) -> str:
+    return os.path.dirname(os.path.dirname(path))
+
+
+def _snapshot_sources_at(path: str) -> Iterator[Source]:
+    if session := _snapshot_load(path):
+        fuller = os.path.join(_snapshot_home(path), "state.db")
+        if not (os.path.isfile(fuller) and database.identify_in(fuller, session["id"])):
+            yield Source.of_file(path)
+
+
+def _snapshot_time(value: object) -> float:
+    """These times are local, unless they say otherwise."""
+    try:
+        return unix_time(datetime.fromisoformat(string(value)).timestamp())
+    except (ValueError, OverflowError, OSError):
+        return 0.0
+
+
+def _snapshot_head(source: Source) -> Head | None:
+    if not (session := _snapshot_load(source.path)):
+        return None
+    return Head(
+        id=session["id"],
+        cwd=database.described(session)[0],
+        last=_snapshot_time(session.get("last_updated")) or os.path.getmtime(source.path),
+        headless=database.is_scripted(session),
+    )
+
+
+def _snapshot_events(source: Source, reading: Reading) -> Iterator[Event]:
+    if not (session := _snapshot_load(source.path)):
+        raise OSError("it no longer holds a session")
+    reading.facts["first_branch"] = database.described(session)[1]
+    reading.facts["chat"] = database.chat({**session, "cwd": None}, _snapshot_home(source.path))
+    rows = [{**row, "id": number} for number, row in enumerate(mappings(session["messages"]))]
+    for row in rows:  # only the session's start and end are recorded
+        row["timestamp"] = (
+            reading.head.last if row is rows[-1] else _snapshot_time(session.get("session_start"))
+        )
+    return Converter(reading).events(rows, copied=False)
+
+
+class HermesReader(Reader):
+    def sources_at(self, path: str) -> Iterable[Source]:
+        if path.endswith(".json"):
+            return _snapshot_sources_at(path)
+        return database.sources(path) if database.is_ours(path) else ()
+
+    def head(self, source: Source) -> Head | None:
+        return database.head(source) if source.name else _snapshot_head(source)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        return _database_events(source, reading) if source.name else _snapshot_events(source, reading)
+
+    def sources(self, directory: str) -> Iterable[Source]:
+        return database.sources(directory)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        return bool(source.name) and database.has_only_grown(source, state)
+
+    def running(self, env: Env) -> Collection[str]:
+        """Only the CLI's sessions: a gateway keeps every chat open, however long it has been idle."""
+
+        def is_cli(words: list[str]) -> bool:
+            first, *rest = map(open_sessions.program, words[:2])
+            named = first == "hermes" or (first.startswith("python") and rest == ["hermes"])
+            return named and "gateway" not in words
+
+        def candidates(_: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:
+            for heads in ask_each(databases(env), database.unended, started):
+                yield from ((head.id, head.cwd, head.last) for head in heads)
+
+        return open_sessions.find(is_cli, candidates)
+
+    def callers(self, env: Env, named: list[str]) -> Collection[str]:
+        return [(database.identify(env, given) or (given,))[0] for given in named]
+
+    def chat_of(self, env: Env, session: str) -> str | None:
+        """A session that a sound database lacks may be anyone's. Without one, the gateway's key tells."""
+        answers = database.identities(env, session)
+        if found := next(filter(None, answers), None):
+            return found[1]
+        return f"unknown:{session}" if answers else env.get("HERMES_SESSION_KEY") or None
+
+
+READER = HermesReader()

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from holdover.agents import jsonl, sqlite
 from holdover.agents.base import Head, Source, files
-from holdover.agents.openclaw import DATABASE, database, keys
-from holdover.agents.openclaw.reader import Reader
+from holdover.agents.openclaw import DATABASE, database
 from holdover.agents.pi import transcript
 from holdover.agents.values import integer, mapping, string
-from holdover.model import Event
 
 
 def _has_transcript_name(path: str) -> bool:
@@ -22,8 +19,8 @@ def _has_transcript_name(path: str) -> bool:
     return not is_copy and (name.endswith(".jsonl") or ".jsonl.reset." in name)
 
 
-def sources(shelf: str) -> list[Source]:
-    return [source for source in files(shelf, "") if _has_transcript_name(source.path)]
+def sources(directory: str) -> list[Source]:
+    return [source for source in files(directory, "") if _has_transcript_name(source.path)]
 
 
 def is_transcript(path: str) -> bool:
@@ -39,7 +36,7 @@ def is_transcript(path: str) -> bool:
     )
 
 
-def _key(path: str, session: str) -> str:
+def key_of(path: str, session: str) -> str:
     """A session's key. Past sessions drop out of the index, and are the owner's only if all in it are."""
     directory = os.path.dirname(path)
     places = os.path.join(os.path.dirname(directory), DATABASE), os.path.join(directory, "sessions.json")
@@ -58,16 +55,13 @@ def _keys(store: str, index: str, _stamps: object) -> tuple[dict[str, str], bool
     entries = mapping(text)
     known.update({string(mapping(entry).get("sessionId")): key for key, entry in entries.items()})
     is_damaged = not entries and text != "{}"
-    return known, is_damaged or any(map(keys.chat, known.values()))
+    return known, is_damaged or any(map(database.chat, known.values()))
 
 
 def head(source: Source) -> Head | None:
     if (found := transcript.head(source.path)) is None:
         return None
-    key = _key(source.path, found.id)
-    return replace(found, parent="unknown" if keys.is_subagent(key) else None, headless=keys.is_headless(key))
-
-
-def events(source: Source, reader: Reader) -> Iterator[Event]:
-    reader.reading.facts["chat"] = keys.chat(_key(source.path, reader.reading.head.id))
-    return transcript.events(source, reader)
+    key = key_of(source.path, found.id)
+    return replace(
+        found, parent="unknown" if database.is_subagent(key) else None, headless=database.is_headless(key)
+    )

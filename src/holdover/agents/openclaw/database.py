@@ -2,6 +2,8 @@
 
 `/new` and `/reset` keep OpenClaw's session id and append a `reset` event. Each stretch between two of these
 is a session of ours: the first has OpenClaw's id, the next `<id>.2`, and so on.
+
+A session's key tells whose it is: `agent:main:main`, `agent:main:telegram:group:42`, `agent:main:cron:daily`.
 """
 
 from __future__ import annotations
@@ -14,22 +16,43 @@ from sqlite3 import Connection
 from typing import Any
 
 from holdover.agents import jsonl, sqlite
-from holdover.agents.base import Head, Source
-from holdover.agents.openclaw import keys
-from holdover.agents.openclaw.reader import Reader
-from holdover.agents.pi import tree
+from holdover.agents.base import Env, Head, Source
+from holdover.agents.openclaw import databases
+from holdover.agents.pi import transcript
 from holdover.agents.values import mapping, string, unix_time
-from holdover.model import Event
 from holdover.system.processes import files_held_by
 
 Row = dict[str, Any]
+
+_OWNERS = ("main", "explicit", "dashboard", "cron", "subagent")
+_SCRIPTED = ("explicit", "cron", "hook")  # `explicit` is from `openclaw agent --session-id`
+
 
 _TABLES = ("session_nodes", "session_windows", "transcript_events", "transcript_event_identities")
 _END = 2**62
 _EVENT_SIZE = 2000  # bytes, roughly
 
 
-def _open(path: str) -> sqlite.Snapshot:
+def _steps(key: str) -> list[str]:
+    steps = key.split(":")
+    return steps[2:] if steps[0] == "agent" and len(steps) > 2 else steps
+
+
+def chat(key: str) -> str | None:
+    """None for the owner's own sessions. A kind of key that is not known may be anyone's."""
+    steps = _steps(key)
+    return None if len(steps) == 1 or steps[0] in _OWNERS else key
+
+
+def is_headless(key: str) -> bool:
+    return _steps(key)[0] in _SCRIPTED
+
+
+def is_subagent(key: str) -> bool:
+    return _steps(key)[0] == "subagent"
+
+
+def open_store(path: str) -> sqlite.Snapshot:
     return sqlite.open_readonly(path, _TABLES)
 
 
@@ -50,7 +73,7 @@ def _one(db: Connection, table: str, condition: str, *values: object) -> Row:
     return next(sqlite.select(db, f"SELECT * FROM {table} WHERE {condition} LIMIT 1", *values), {})
 
 
-class _Stretch:
+class Stretch:
     """The events of one source: those of `window` after `start` and before `end`."""
 
     def __init__(self, db: Connection, source: Source) -> None:
@@ -69,7 +92,7 @@ class _Stretch:
     def rows(self, after: int, before: int) -> Iterator[tuple[int, bytes | None, bytes | None]]:
         return self.db.execute(self._select, (self.window, after, before))
 
-    def entries(self, after: int, skip: Callable[[int, str], None] | None = None) -> tree.Entries:
+    def entries(self, after: int, skip: Callable[[int, str], None] | None = None) -> transcript.Entries:
         for seq, plain, packed in self.rows(after, self.end):
             try:
                 if row := _parse(plain, packed):
@@ -77,6 +100,10 @@ class _Stretch:
             except ValueError as error:
                 if skip:
                     skip(seq, str(error))
+
+    def label(self) -> str:
+        node = _one(self.db, "session_nodes", "current_session_id = ?", self.window)
+        return string(node.get("label") or mapping(node.get("entry_json")).get("label"))
 
     def last(self) -> Row:
         condition = "session_id = ? AND seq > ? AND seq < ? ORDER BY seq DESC"
@@ -91,7 +118,7 @@ class _Stretch:
 
 def _parse(plain: bytes | None, packed: bytes | None) -> Row | None:
     if plain is None:
-        from holdover.agents.compressed import decompress
+        from holdover.agents.compressed import decompress  # late: a hook seldom needs Zstandard
 
         plain = decompress(packed or b"", jsonl.MAX_RECORD)
     if len(plain) > jsonl.MAX_RECORD:
@@ -106,13 +133,13 @@ def _holds_sessions(db: Connection) -> bool:
 def is_store(path: str) -> bool:
     if not sqlite.is_database(path):
         return False
-    with _open(path) as db:
+    with open_store(path) as db:
         return _holds_sessions(db)
 
 
 def sources(path: str) -> list[Source]:
     found = []
-    with _open(path) as db:
+    with open_store(path) as db:
         sql = """SELECT w.session_id, seq, e.created_at FROM session_windows w CROSS JOIN transcript_events e
             ON e.session_id = w.session_id
             AND seq = (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id)"""
@@ -126,8 +153,8 @@ def sources(path: str) -> list[Source]:
 
 
 def head(source: Source) -> Head | None:
-    with _open(source.path) as db:
-        stretch = _Stretch(db, source)
+    with open_store(source.path) as db:
+        stretch = Stretch(db, source)
         if not (last := stretch.last()):
             return None
         _, first = next(iter(stretch.entries(-1)), (0, {}))
@@ -135,12 +162,12 @@ def head(source: Source) -> Head | None:
             id=stretch.id,
             cwd=string(first.get("cwd")) or None,
             last=unix_time(last["created_at"]),
-            parent=_parent(db, stretch) if keys.is_subagent(stretch.key) else None,
-            headless=keys.is_headless(stretch.key),
+            parent=_parent(db, stretch) if is_subagent(stretch.key) else None,
+            headless=is_headless(stretch.key),
         )
 
 
-def _parent(db: Connection, child: _Stretch) -> str:
+def _parent(db: Connection, child: Stretch) -> str:
     """The session that the spawning chat was in when the subagent began."""
     began = child.about.get("created_at")
     key = child.about.get("spawned_by") or child.about.get("parent_session_key")
@@ -158,42 +185,28 @@ def _parent(db: Connection, child: _Stretch) -> str:
 
 
 def can_continue(source: Source, state: Row) -> bool:
-    with _open(source.path) as db:
-        stretch = _Stretch(db, source)
-        return stretch.proof(state["seq"]) == state["proof"] and tree.goes_straight_on(
+    with open_store(source.path) as db:
+        stretch = Stretch(db, source)
+        return stretch.proof(state["seq"]) == state["proof"] and transcript.goes_straight_on(
             stretch.entries(state["seq"]), state
         )
 
 
-def events(source: Source, reader: Reader) -> Iterator[Event]:
-    reading, state = reader.reading, reader.state
-    with _open(source.path) as db:
-        stretch = _Stretch(db, source)
-        reading.facts["chat"] = keys.chat(stretch.key)
-        if stretch.is_latest:  # a label names the chat as it is now
-            node = _one(db, "session_nodes", "current_session_id = ?", stretch.window)
-            reading.facts["named"] = string(node.get("label") or mapping(node.get("entry_json")).get("label"))
-        if "seq" not in state:
-            reader.branches = tree.Branches(lambda: stretch.entries(stretch.start))
-        for seq, row in stretch.entries(state.get("seq", stretch.start), reading.skip):
-            try:
-                yield from reader.convert(seq, row)
-            except jsonl.MISSHAPEN:
-                reading.skip(seq, "a record of an unexpected shape")
-        last = stretch.last().get("seq", stretch.start)
-        state.update(seq=last, proof=stretch.proof(last))
-
-
 def session_keys(path: str) -> dict[str, str]:
     """By session id."""
-    with _open(path) as db:
+    with open_store(path) as db:
         if not _holds_sessions(db):
             return {}
         return dict(db.execute("SELECT session_id, session_key FROM session_windows"))
 
 
-def current_id(path: str, window: str) -> str | None:
-    with _open(path) as db:
+def current_id(env: Env, session_id: str) -> str:
+    """Our id for what OpenClaw calls `session_id` now: it keeps its id across `/new`, and we do not."""
+    return next(filter(None, sqlite.ask_each(databases(env), _current_id_in, session_id)), session_id)
+
+
+def _current_id_in(path: str, window: str) -> str | None:
+    with open_store(path) as db:
         if _holds_sessions(db) and _one(db, "session_windows", "session_id = ?", window):
             return _id(window, len(_resets(db, window)) + 1)
     return None
@@ -201,7 +214,7 @@ def current_id(path: str, window: str) -> str | None:
 
 def running(path: str) -> list[str]:
     """The sessions in the middle of a turn. That status survives a kill, so the file must be open too."""
-    with _open(path) as db:
+    with open_store(path) as db:
         if "status" not in sqlite.columns(db, "session_windows"):
             return []
         rows = db.execute("SELECT session_id FROM session_windows WHERE status = 'running'").fetchall()

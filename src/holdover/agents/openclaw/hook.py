@@ -6,7 +6,7 @@ import os
 
 from holdover.agents.base import Env
 from holdover.agents.hooks import STARTS, Moment, Opening, Payload, Wire
-from holdover.agents.openclaw import current_id, database, databases, keys
+from holdover.agents.openclaw import database, databases
 from holdover.agents.sqlite import ask_each
 
 
@@ -19,10 +19,10 @@ class OpenClawWire(Wire):
         if moment is None or moment.event not in STARTS:
             return moment
         key = moment.chat or _stored_key(env, moment.session)
-        moment.silent = not key or keys.is_subagent(key)
-        moment.chat = keys.chat(key)
-        moment.headless = moment.headless or keys.is_headless(key)
-        moment.session = current_id(env, moment.session)
+        moment.silent = not key or database.is_subagent(key)
+        moment.chat = database.chat(key)
+        moment.headless = moment.headless or database.is_headless(key)
+        moment.session = database.current_id(env, moment.session)
         return moment
 
     def opening(self, brief: str) -> Opening:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from sqlite3 import Connection
 from typing import Any
 
 from holdover.agents.base import Head, Reading, Source
-from holdover.agents.opencode.second import as_first
 from holdover.agents.sqlite import columns, is_database, open_readonly, select
-from holdover.agents.values import mapping
-from holdover.model import Event
+from holdover.agents.values import json_list, mapping, mappings, string, text_of, unix_time
 
 Row = dict[str, Any]
+Messages = Iterator[tuple[Row, list[Row]]]  # each with its parts
 
 # The same file holds the user's credentials.
 TABLES = ("session", "message", "part", "session_v2", "session_message", "session_part")
@@ -35,6 +35,9 @@ _MESSAGE_IDS = {
     "session": "SELECT id FROM message WHERE session_id = ? AND id NOT NULL ORDER BY time_created, id",
     "session_v2": "SELECT id FROM session_message WHERE session_id = ? AND id NOT NULL ORDER BY seq",
 }
+
+
+_BOOKKEEPING = ("synthetic", "system", "skill", "idle")
 
 
 class Listed(Source):
@@ -80,8 +83,6 @@ def sources(path: str, condition: str = "1", *values: object) -> list[Source]:
 
 
 def head(source: Source) -> Head | None:
-    from holdover.agents.opencode.reader import session_head
-
     if not isinstance(source, Listed):
         return next(map(head, sources(source.path, "id = ?", source.name)), None)
     return session_head(*source.row[:6])
@@ -116,16 +117,15 @@ def has_only_grown(source: Source, state: Row) -> bool:
     )
 
 
-def events(source: Source, reading: Reading) -> Iterator[Event]:
-    from holdover.agents.opencode.reader import Reader
-
+@contextmanager
+def opened(source: Source, reading: Reading) -> Iterator[tuple[Row, Messages]]:
+    """A session's row, and the messages that have not been read yet."""
     state = reading.state
     with open_readonly(source.path, TABLES) as db:
         table, session, ids = _session(db, source.name)
-        reader = Reader(reading, session)
         new = ids[state.get("count", 0) :]
         messages = _messages if table == "session" else _messages_v2
-        yield from reader.events(messages(db, new, reading))
+        yield session, messages(db, new, reading)
     state.update(table=table, count=len(ids), proof=_proof(new, state.get("proof", 0)))
 
 
@@ -136,7 +136,7 @@ def _parsed(data: object, reading: Reading) -> Row:
     return row
 
 
-def _messages(db: Connection, ids: list[str], reading: Reading) -> Iterator[tuple[Row, list[Row]]]:
+def _messages(db: Connection, ids: list[str], reading: Reading) -> Messages:
     for name in ids:
         time, data = db.execute("SELECT time_created, data FROM message WHERE id = ?", (name,)).fetchone()
         if message := _parsed(data, reading):
@@ -147,11 +147,74 @@ def _messages(db: Connection, ids: list[str], reading: Reading) -> Iterator[tupl
             yield {"time": {"created": time}, **message, "id": name}, parts
 
 
-def _messages_v2(db: Connection, ids: list[str], reading: Reading) -> Iterator[tuple[Row, list[Row]]]:
+def _messages_v2(db: Connection, ids: list[str], reading: Reading) -> Messages:
     has_parts = {"message_id", "ordinal", "data"} <= columns(db, "session_part")
     for name in ids:
         sql = "SELECT type, time_created, data FROM session_message WHERE id = ?"
         kind, time, data = db.execute(sql, (name,)).fetchone()
         sql = "SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal"
         parts = [_parsed(part, reading) for (part,) in db.execute(sql, (name,))] if has_parts else []
-        yield as_first(kind, {"time": {"created": time}, **_parsed(data, reading), "id": name}, parts)
+        yield _as_first(kind, {"time": {"created": time}, **_parsed(data, reading), "id": name}, parts)
+
+
+def session_head(name: str, *about: object) -> Head:
+    """From a session's folder, parent and permissions, and then any of its times."""
+    directory, parent, permission, *times = about
+    return Head(
+        id=name,
+        cwd=string(directory) or None,
+        last=max(map(unix_time, times), default=0.0),
+        parent=string(parent) or None,
+        headless=_forbids_questions(permission),
+    )
+
+
+def _forbids_questions(permission: object) -> bool:
+    """`opencode run` starts its sessions so, as nobody is there to answer."""
+    rules = json_list(permission)
+    return any((rule.get("permission"), rule.get("action")) == ("question", "deny") for rule in rules)
+
+
+def created(message: Row) -> float:
+    return unix_time(mapping(message.get("time")).get("created"))
+
+
+def _as_first(kind: object, message: Row, stored_apart: list[Row]) -> tuple[Row, list[Row]]:
+    """A message of OpenCode 2 and its parts, in the form of those of 1.x."""
+    if kind == "user":
+        return {**message, "role": "user"}, [{"type": "text", "text": message.get("text")}]
+    if kind == "assistant":
+        parts = [*filter(None, stored_apart), *mappings(message.get("content"))]
+        return {**message, "role": "assistant"}, [_part(part, message) for part in parts]
+    if kind == "compaction":
+        text = message.get("summary") if message.get("status", "completed") == "completed" else ""
+        finished = {"finish": "stop"} if message.get("status") != "running" else {}
+        return {**message, **finished, "role": "assistant", "summary": True}, [{"type": "text", "text": text}]
+    if kind == "shell":
+        output = mapping(message.get("output")).get("output") or message.get("output")
+        state = {
+            "status": "running" if message.get("status") == "running" else "completed",
+            "input": {"command": message.get("command")},
+            "output": output,
+            "metadata": {"exit": message.get("exit")},
+        }
+        part = {"type": "tool", "tool": "bash", "state": state}
+        return {**message, "role": "assistant", "by_user": True}, [part]
+    quiet = kind in _BOOKKEEPING or str(kind).endswith("-switched")
+    return {**message, "role": "system" if quiet else kind}, []
+
+
+def _part(part: Row, message: Row) -> Row:
+    if part.get("type") != "tool":
+        return part
+    state, times = mapping(part.get("state")), mapping(part.get("time")) or mapping(message.get("time"))
+    return {
+        "type": "tool",
+        "tool": part.get("name"),
+        "state": {
+            **state,
+            "output": text_of(state.get("content")),
+            "error": mapping(state.get("error")).get("message") or state.get("error"),
+            "time": {"start": times.get("created"), "end": times.get("completed")},
+        },
+    }

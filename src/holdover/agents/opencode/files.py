@@ -4,31 +4,33 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from holdover.agents.base import Head, Reading, Source
 from holdover.agents.opencode import database, databases_in
 from holdover.agents.sqlite import ask_each
 from holdover.agents.values import mapping
-from holdover.model import Event
 
 Row = dict[str, Any]
 
 MESSAGE_SIZE = 8000  # bytes, with its parts: a rough figure that saves opening every folder
 
 
-def sources(shelf: str) -> Iterator[Source]:
-    return _sources(shelf, _json_files(shelf))
+def sources(directory: str) -> Iterator[Source]:
+    return _sources(directory, _json_files(directory))
 
 
 def sources_at(path: str) -> Iterator[Source]:
-    shelf = os.path.dirname(path)
-    if os.path.basename(os.path.dirname(shelf)) == "session" and os.path.basename(path).startswith("ses_"):
-        yield from _sources(shelf, [path])
+    directory = os.path.dirname(path)
+    if os.path.basename(os.path.dirname(directory)) == "session" and os.path.basename(path).startswith(
+        "ses_"
+    ):
+        yield from _sources(directory, [path])
 
 
-def _sources(shelf: str, paths: list[str]) -> Iterator[Source]:
-    storage = os.path.dirname(os.path.dirname(shelf))
+def _sources(directory: str, paths: list[str]) -> Iterator[Source]:
+    storage = os.path.dirname(os.path.dirname(directory))
     moved = _moved(os.path.dirname(storage))
     for path in paths:
         if (name := _stem(path)) in moved:
@@ -82,18 +84,16 @@ def _children(storage: str, kind: str, parent: Row, reading: Reading) -> list[Ro
 
 
 def head(source: Source) -> Head:
-    from holdover.agents.opencode.reader import session_head
-
     session = _session(source.path)
     about = (session.get(name) for name in ("directory", "parentID", "permission"))
-    return session_head(str(session["id"]), *about, *mapping(session.get("time")).values())
+    return database.session_head(str(session["id"]), *about, *mapping(session.get("time")).values())
 
 
-def events(source: Source, reading: Reading) -> Iterator[Event]:
-    from holdover.agents.opencode.reader import Reader, created
-
+@contextmanager
+def opened(source: Source, reading: Reading) -> Iterator[tuple[Row, database.Messages]]:
+    """A session and its messages, as the database gives them."""
     storage = os.path.dirname(os.path.dirname(os.path.dirname(source.path)))
     session = _session(source.path)
     # Ids hold a clock that has wrapped round, so they give no order.
-    messages = sorted(_children(storage, "message", session, reading), key=created)
-    return Reader(reading, session).events((m, _children(storage, "part", m, reading)) for m in messages)
+    messages = sorted(_children(storage, "message", session, reading), key=database.created)
+    yield session, ((m, _children(storage, "part", m, reading)) for m in messages)

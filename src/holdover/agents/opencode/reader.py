@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from holdover.agents.base import Head, Reading
+from holdover.agents import open_sessions, sqlite
+from holdover.agents.base import Env, Head, Reader, Reading, Source
 from holdover.agents.jsonl import MISSHAPEN
-from holdover.agents.opencode import tools
-from holdover.agents.values import failure_cause, json_list, mapping, string, unix_time
+from holdover.agents.opencode import database, databases, files, tools
+from holdover.agents.values import failure_cause, mapping, string, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
 
@@ -19,28 +21,6 @@ _UNTITLED = ("New session - ", "Child session - ")
 _USER_RAN = "The following tool was executed by the user"
 _UNFINISHED = ("tool-calls", "length", "unknown", "error")
 _INNER_QUOTE = pattern(r'(?<!\\)"')
-
-
-def session_head(name: str, *about: object) -> Head:
-    """From a session's folder, parent and permissions, and then any of its times."""
-    directory, parent, permission, *times = about
-    return Head(
-        id=name,
-        cwd=string(directory) or None,
-        last=max(map(unix_time, times), default=0.0),
-        parent=string(parent) or None,
-        headless=_forbids_questions(permission),
-    )
-
-
-def _forbids_questions(permission: object) -> bool:
-    """`opencode run` starts its sessions so, as nobody is there to answer."""
-    rules = json_list(permission)
-    return any((rule.get("permission"), rule.get("action")) == ("question", "deny") for rule in rules)
-
-
-def created(message: Row) -> float:
-    return unix_time(mapping(message.get("time")).get("created"))
 
 
 def _unquoted(text: str) -> str:
@@ -54,7 +34,7 @@ def _is_spoken(part: Row) -> bool:
     return part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored"))
 
 
-class Reader:
+class Converter:
     """Keys come from message ids, which stay the same when OpenCode moves a session to a newer store.
 
     `state["settled"]` says that none of the messages read so far was still being written.
@@ -91,7 +71,7 @@ class Reader:
             self.state["settled"] = False
 
     def _message(self, message: Row, parts: list[Row]) -> Iterator[Event]:
-        self.state["time"] = time = created(message) or self.state.get("time", 0.0)
+        self.state["time"] = time = database.created(message) or self.state.get("time", 0.0)
         for part in parts:
             if part.get("type") not in ("text", "tool", *_OTHER_PARTS):
                 self.reading.note_unknown(f"part {part.get('type')}")
@@ -155,3 +135,46 @@ def _failure(error: Row, key: str, time: float) -> Event:
     if "abort" in name.lower():
         return Event("failure", key, time, text, {"cause": "cancelled"})
     return Event("failure", key, time, text, {"cause": failure_cause(name, details.get("statusCode"), text)})
+
+
+class OpenCodeReader(Reader):
+    def sources_at(self, path: str) -> Iterable[Source]:
+        if path.endswith(".json"):
+            return files.sources_at(path)
+        return database.sources(path) if database.is_ours(path) else ()
+
+    def head(self, source: Source) -> Head | None:
+        return database.head(source) if source.name else files.head(source)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        store = database if source.name else files
+        with store.opened(source, reading) as (session, messages):
+            yield from Converter(reading, session).events(messages)
+
+    def sources(self, directory: str) -> Iterable[Source]:
+        return files.sources(directory) if os.path.isdir(directory) else database.sources(directory)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        return bool(source.name) and database.has_only_grown(source, state)
+
+    def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
+        from holdover.agents.opencode import commands  # late: it brings the editors of settings files
+
+        return commands.texts(env, cwd)
+
+    def running(self, env: Env) -> Collection[str]:
+        def candidates(arguments: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:
+            for heads in sqlite.ask_each(databases(env), database.active_since, started):
+                for head in heads:
+                    # A scripted run has ended with its process, unless this is one.
+                    if not head.parent and (not head.headless or "run" in arguments or head.id in arguments):
+                        yield head.id, head.cwd, head.last
+
+        return open_sessions.find(lambda words: open_sessions.program(words[0]) == "opencode", candidates)
+
+    def callers(self, env: Env, named: list[str]) -> Collection[str]:
+        """Its commands are told only that OpenCode runs them, so any open session may be the one."""
+        return self.running(env)
+
+
+READER = OpenCodeReader()

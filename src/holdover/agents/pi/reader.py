@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from holdover.agents.base import Reading
-from holdover.agents.pi import tree
+from holdover import agents
+from holdover.agents import jsonl
+from holdover.agents.base import Env, Head, Reader, Reading, Source
+from holdover.agents.pi import root, transcript
 from holdover.agents.pi.tools import Tools
-from holdover.agents.pi.tree import id_in_name
+from holdover.agents.templates import in_folders
 from holdover.agents.values import failure_cause, integer, mappings, string, text_of, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event
@@ -26,19 +29,24 @@ _FILES = pattern(r'(?s)(?:<file name="[^"\n]{1,4096}">.*?</file>\s*)+')
 _FINAL = {"stop": True, "toolUse": False, "aborted": False, "error": False}
 
 
-class Reader:
+class Converter:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.state = reading.state
-        self.branches = tree.Branches()
+        self.branches = transcript.Branches()
         self.tools = Tools(self.state, reading.head.cwd)
+
+    def events(self, source: Source) -> Iterator[Event]:
+        if "line" not in self.state:
+            self.branches = transcript.Branches(lambda: transcript.entries_after(source, {}))
+        return jsonl.events(source, self.reading, lambda row: self.convert(self.state["line"], row))
 
     def convert(self, at: int, row: Row) -> Iterator[Event]:
         state = self.state
-        if tree.jump(row, state) is not None and at not in self.branches.jumps:
+        if transcript.jump(row, state) is not None and at not in self.branches.jumps:
             state["unforeseen"] = True  # written since the look ahead: the next pass starts afresh
         time = state["time"] = unix_time(row.get("timestamp")) or state.get("time", 0.0)
-        abandoned = self.branches.is_abandoned(at) or tree.is_beside(row)
+        abandoned = self.branches.is_abandoned(at) or transcript.is_beside(row)
         for event in self._entry(row, self._key(at, row), time):
             if self.reading.counts(event, undone=abandoned):
                 yield event
@@ -66,7 +74,7 @@ class Reader:
 
     def header(self, row: Row) -> None:
         parent = string(row.get("parentSession") or row.get("branchedFrom"))
-        self.reading.facts["continues"] = id_in_name(parent)
+        self.reading.facts["continues"] = transcript.id_in_name(parent)
 
     def message(self, message: Row, key: str, time: float) -> Iterator[Event]:
         role = message.get("role")
@@ -111,3 +119,27 @@ class Reader:
         else:  # the calls in a message that broke off are never run
             for index, block in enumerate(calls):
                 yield from self.tools.call(block, f"{key}:{index}", time)
+
+
+class PiReader(Reader):
+    def sources_at(self, path: str) -> Iterable[Source]:
+        if not path.endswith(".jsonl") or not transcript.header(path):
+            return []
+        is_openclaws = any(agents.load("openclaw").reader.sources_at(path))  # it writes the same format
+        return [] if is_openclaws else [Source.of_file(path)]
+
+    def head(self, source: Source) -> Head | None:
+        return transcript.head(source.path)
+
+    def read(self, source: Source, reading: Reading) -> Iterator[Event]:
+        return Converter(reading).events(source)
+
+    def can_continue(self, source: Source, state: dict[str, Any]) -> bool:
+        return transcript.can_continue(source, state)
+
+    def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
+        folders = [root(env), os.path.join(cwd, ".pi")] if cwd else [root(env)]
+        return in_folders(os.path.join(each, "prompts") for each in folders)
+
+
+READER = PiReader()
