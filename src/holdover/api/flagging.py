@@ -103,7 +103,7 @@ def deliveries(context: Context) -> list[Delivery]:
             *(row.flag, row.phase, row.contact or None, row.message, row.state, row.tries, row.error),
             *(iso(row.queued), iso(row.finished or 0)),
         )
-        for row in outbox.where(context.db)
+        for row in outbox.every(context.db)
     ]
 
 

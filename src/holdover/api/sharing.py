@@ -8,7 +8,7 @@ from holdover.api.context import Context, Path
 from holdover.errors import HoldoverError, UsageError
 from holdover.keep.skills.collection import Collection
 from holdover.model import Member, Remote, Transfer
-from holdover.store import skills
+from holdover.store import sharing, skills
 from holdover.team import archive, settings, transfer
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import Outgoing
@@ -39,16 +39,16 @@ def remove_remote(context: Context, cwd: Path | None = None) -> Remote:
     remote = settings.describe(db)
     with db.writing(durably=True):
         if cwd is None:
-            settings.remove(db)
+            sharing.remove_remote(db)
             return remote
         name = _project_name(context, cwd, None)
-        if not db.run("DELETE FROM shared_projects WHERE name = ?", name).rowcount:
+        if not sharing.remove_project(db, name):
             raise HoldoverError(f"{name} is not among the projects that are pushed")
     return settings.describe(db)
 
 
 def init_remote(context: Context) -> list[Member]:
-    from holdover.team import server, settings
+    from holdover.team import server  # late: it needs psycopg
 
     with server.connect(settings.url(context.db), check=False) as connection:
         server.migrate(connection)
@@ -56,7 +56,7 @@ def init_remote(context: Context) -> list[Member]:
 
 
 def members(context: Context) -> list[Member]:
-    from holdover.team import server, settings
+    from holdover.team import server  # late: it needs psycopg
 
     with server.connect(settings.url(context.db)) as connection:
         return server.members(connection)
@@ -65,7 +65,7 @@ def members(context: Context) -> list[Member]:
 def grant(
     context: Context, role: str, cwd: Path | None = None, *, project: str | None = None
 ) -> list[Member]:
-    from holdover.team import server, settings
+    from holdover.team import server  # late: it needs psycopg
 
     if not (name := _project_name(context, cwd, project)):
         raise UsageError("name the project to give, with --cwd or --project")
@@ -79,7 +79,7 @@ def grant(
 def revoke(
     context: Context, role: str, cwd: Path | None = None, *, project: str | None = None
 ) -> list[Member]:
-    from holdover.team import server, settings
+    from holdover.team import server  # late: it needs psycopg
 
     with server.connect(settings.url(context.db)) as connection:
         server.revoke(connection, role, _project_name(context, cwd, project))

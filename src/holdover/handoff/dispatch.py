@@ -168,7 +168,7 @@ class Dispatch:
         if row.expires is not None:
             pause = min(pause, int(row.expires - LAST_CALL - self.now()))
         with self.db.writing():
-            if outbox.where(self.db, "id = ? AND state = 'dropped'", row.id):
+            if outbox.is_dropped(self.db, row):
                 return  # its flag was cleared or replaced during the try
             if pause < 1:
                 self._finish(row, "dropped", f"the flag is stale, and try {row.tries} failed: {error}")

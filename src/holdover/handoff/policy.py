@@ -1,4 +1,4 @@
-"""Which sessions the reset policy has something in store for. The table `resets` holds what has been done."""
+"""Which sessions the reset policy has something in store for, and when."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from holdover.config import Config
 from holdover.find.present import Presenter
 from holdover.handoff import rules
 from holdover.handoff.rules import Policy
-from holdover.store import events, folders, sessions
-from holdover.store.database import Database
+from holdover.store import resets, sessions
 from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
 from holdover.system import processes
 
 SINCE = "reset_policy"  # in the table `meta`: each policy's times, and from when they have held
@@ -73,10 +73,9 @@ class Planner:
         if not self.since:
             return
         longest = max((self._policy(name).idle or 0) for name in self.since) + 2 * 86400
-        oldest, hidden = min(self.since.values()) - longest, folders.excluded(self.db, self.config)
-        condition = "ended > ? AND ended > coalesce((SELECT done FROM resets WHERE session = number), 0)"
-        condition += " AND number NOT IN (SELECT session FROM arrivals)"  # other machines reset their own
-        for stored in reversed(list(sessions.newest(self.db, None, hidden, condition, oldest))):
+        oldest = min(self.since.values()) - longest
+        viewer = Viewer.of_every_chat(self.db, self.config)
+        for stored in reversed(list(sessions.awaiting_reset(self.db, viewer, oldest))):
             if turn := self.turn(stored):
                 yield turn
 
@@ -87,14 +86,14 @@ class Planner:
         if since is None or (stored.headless and not self.config.section("inject").get("headless")):
             return None
         since = 0 if live else since
-        sql = "SELECT reason, due, warned, done FROM resets WHERE session = ?"
-        reason, due, warned, done = self.db.row(sql, stored.number) or ("", 0, 0, 0)
-        if not self._spoke_after(stored, done) or self._is_replaced(stored):
+        past = resets.get(self.db, stored)
+        if not self._spoke_after(stored, past.done) or resets.is_replaced(self.db, stored):
             return None
         # What the agent does about the notice is no sign of life, and a daily reset waits for nobody.
-        if warned and warned >= since and (reason == "daily" or not self._spoke_after(stored, warned)):
-            return Turn(stored, due, reason, warned=True)
-        found = boundary(policy, self._began(stored, done), stored.ended, since)
+        warned = past.warned
+        if warned and warned >= since and (past.reason == "daily" or not self._spoke_after(stored, warned)):
+            return Turn(stored, past.due, past.reason, warned=True)
+        found = boundary(policy, self._began(stored, past.done), stored.ended, since)
         if found is None or found[0] - policy.lead > self.now:
             return None
         due, reason = found
@@ -137,34 +136,9 @@ class Planner:
         saved = os.path.getmtime(self.config.places.config_file)
         return saved if 0 <= self.now - saved < FRESH_SETTINGS else self.now
 
-    def _first_prompt(self, stored: Stored, after: float) -> float | None:
-        sql = f"SELECT min(time) FROM events WHERE {events.OF_SESSION} AND kind = 'prompt' AND time > ?"
-        first: float | None = self.db.value(sql, *events.bounds(stored.number), after)
-        return first
-
     def _spoke_after(self, stored: Stored, moment: float) -> bool:
-        return self._first_prompt(stored, moment) is not None
+        return resets.first_prompt(self.db, stored, moment) is not None
 
     def _began(self, stored: Stored, done: float) -> float:
         """Some agents keep a session's id across a reset."""
-        return self._first_prompt(stored, done) or stored.started
-
-    def _is_replaced(self, stored: Stored) -> bool:
-        """Whether its chat, or its agent in that folder, has gone on in a new session."""
-        sql = f"""SELECT 1 FROM sessions WHERE ended >= ?1 AND started >= ?1 AND number != ?2 AND agent = ?3
-            AND chat IS ?4 AND (chat NOT NULL OR cwd IS ?5) AND prompts AND headless <= ?6
-            AND {sessions.LISTED}"""
-        values = (stored.ended, stored.number, stored.agent, stored.chat, stored.cwd, stored.headless)
-        return bool(self.db.value(sql, *values))
-
-
-def note_warning(db: Database, turn: Turn, now: float) -> None:
-    sql = """INSERT INTO resets (session, reason, due, warned) VALUES (?1, ?2, ?3, ?4)
-        ON CONFLICT (session) DO UPDATE SET reason = ?2, due = ?3, warned = ?4"""
-    with db.writing():
-        db.run(sql, turn.stored.number, turn.reason, turn.due, now)
-
-
-def note_reset(db: Database, stored: Stored, now: float) -> None:
-    with db.writing():
-        db.run("INSERT OR REPLACE INTO resets (session, done) VALUES (?, ?)", stored.number, now)
+        return resets.first_prompt(self.db, stored, done) or stored.started

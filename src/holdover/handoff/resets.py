@@ -10,11 +10,13 @@ from holdover.find.present import Presenter, iso
 from holdover.handoff import rules
 from holdover.handoff.contacts import Runner
 from holdover.handoff.flag_store import FlagStore
-from holdover.handoff.policy import Planner, Turn, note_reset, note_warning
+from holdover.handoff.policy import Planner, Turn
 from holdover.model import Reset
 from holdover.store import sessions
 from holdover.store.database import Database
+from holdover.store.resets import note_reset, note_warning
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 
 
 @dataclass
@@ -71,7 +73,7 @@ class ResetEngine:
     def _current_turn(self, stored: Stored) -> Turn | None:
         """Judged anew before each step, since the commands of the last one may have taken minutes."""
         planner = self.services.planner()
-        for fresh in sessions.where(self.db, "number = ?", stored.number):
+        if fresh := sessions.by_number(self.db, UNRESTRICTED, stored.number):
             turn = planner.turn(fresh)
             if not (turn and planner.is_busy(fresh)):
                 return turn
@@ -81,10 +83,12 @@ class ResetEngine:
     def _warn(self, turn: Turn) -> Reset:
         stored, error = turn.stored, None
         self.log(f"policy: {_named(stored)} is warned of its {turn.reason} reset at {iso(turn.due)}")
-        note_warning(self.db, turn, self.now())
+        note_warning(self.db, stored, turn.reason, turn.due, self.now())
         if command := rules.policy(self.config, stored.agent).notice_command:
             error = self._run_command("notice_command", command, stored, self.services.notice(_named(stored)))
-            note_warning(self.db, turn, self.now())  # the notice itself is no prompt of the user's
+            note_warning(
+                self.db, stored, turn.reason, turn.due, self.now()
+            )  # the notice itself is no prompt of the user's
         return self._report(turn, reset=False, error=error)
 
     def _reset(self, turn: Turn) -> Reset:

@@ -9,7 +9,8 @@ import errno
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from holdover.errors import StoreError, StoreLockedError
@@ -75,6 +76,15 @@ class Database:
             self.run("PRAGMA synchronous = FULL")
             self.run("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves it in the drive's cache
         return Transaction(self)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """All that is read within is of one moment."""
+        self.run("BEGIN")
+        try:
+            yield
+        finally:
+            self.run("ROLLBACK")
 
     def backups(self) -> list[str]:
         folder, name = os.path.split(self.path)

@@ -14,6 +14,7 @@ from holdover.store import digests, events, memories, search_index, sessions
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.fence import Fence
+from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import Writer
 from holdover.system.paths import original
 
@@ -41,7 +42,7 @@ def erase(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
 def remove(db: Database, chosen: Mapping[int, Collection[int]]) -> None:
     """`chosen` holds events' numbers by their session's. Only their keys stay, for syncs to pass over."""
     for number, numbers in chosen.items():
-        for stored in list(sessions.where(db, "number = ?", number)):
+        if stored := sessions.by_number(db, UNRESTRICTED, number):
             rewrite(db, stored, without=numbers)
 
 

@@ -61,7 +61,11 @@ class Fence:
 
     def amended(self, facts: dict[str, Any]) -> dict[str, Any]:
         """The session's facts without what it took from there, and with all that it takes to go on."""
-        dropped = ["exclude", "fence", *["title"] * self.has_been_inside, *["branch"] * self.is_inside]
+        dropped = ["exclude", "fence"]
+        if self.has_been_inside:
+            dropped.append("title")
+        if self.is_inside:
+            dropped.append("branch")
         facts = {name: value for name, value in facts.items() if name not in dropped}
         if self.config.exclude:
             left = {"inside": self.is_inside, "turn": self.in_this_turn, "ever": self.has_been_inside}

@@ -11,6 +11,7 @@ from holdover.store import erase_events, events, folders, memories, sessions, sk
 from holdover.store.database import Database
 from holdover.store.digests import TITLES
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import title_key
 
 
@@ -32,10 +33,8 @@ def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:
     """These sessions, and the unlisted copies that hold nothing else."""
     found = {stored.number: stored for stored in chosen}
     for stored in chosen:
-        copies = sessions.where(
-            db, "continues = ? AND agent = ? AND inherited AND forked IS NULL", stored.id, stored.agent
-        )
-        found.update((copy.number, copy) for copy in copies)
+        forks = sessions.forks(db, UNRESTRICTED, stored)
+        found.update((fork.number, fork) for fork in forks if fork.forked is None)
     return list(found.values())
 
 
@@ -63,7 +62,7 @@ def _copied_events(db: Database, chosen: list[Stored]) -> dict[int, list[int]]:
     return {
         fork.number: [at for (at,) in db.rows(sql, *events.bounds(fork.number), fork.inherited)]
         for stored in chosen
-        for fork in sessions.where(db, "continues = ? AND agent = ? AND inherited", stored.id, stored.agent)
+        for fork in sessions.forks(db, UNRESTRICTED, stored)
     }
 
 

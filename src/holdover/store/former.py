@@ -15,6 +15,7 @@ from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system import origins, repo
 from holdover.system.paths import former, former_root, within
 from holdover.system.repo import Checkout
@@ -101,8 +102,8 @@ def file_session(db: Database, number: int, filed: str | None, remote: str | Non
         OR started < (SELECT cloned FROM sightings WHERE sightings.path = root))"""
     if not db.value(sql, number):
         return
-    stored = next(sessions.where(db, "number = ?", number))
-    if not (folder := folders.get(db, stored.cwd)) or former_root(folder.path):
+    stored = sessions.by_number(db, UNRESTRICTED, number)
+    if not stored or not (folder := folders.get(db, stored.cwd)) or former_root(folder.path):
         return
     if not (
         aside := _filed_in(db, filed)
@@ -210,11 +211,10 @@ def _move(db: Database, stored: Stored, place: str) -> None:
 
 def _move_earlier(db: Database, aside: Aside, until: float, surely: float = 0.0) -> None:
     """What was filed there before `until`, though the folder is on record as the new project's."""
-    own = "NOT EXISTS (SELECT 1 FROM arrivals WHERE session = number)"
     for folder in folders.every(db):
         if not within(folder.real, aside.was) or folder.root not in (None, aside.was):
             continue
-        for stored in list(sessions.where(db, f"cwd = ? AND {own}", folder.path)):
+        for stored in list(sessions.made_in(db, UNRESTRICTED, folder.path)):
             if stored.ended <= surely or _predates(db, stored, until):
                 _move(db, stored, aside.place_of(folder.path))
         for table, history, kind in (

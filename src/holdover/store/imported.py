@@ -28,6 +28,11 @@ def get(db: Database, number: int) -> Arrival | None:
     return Arrival(*row) if row else None
 
 
+def save(db: Database, number: int, arrival: Arrival) -> None:
+    sql = "INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)"
+    db.run(sql, number, arrival.owner, arrival.machine, arrival.pulled)
+
+
 def give_way(db: Database, agent: str, session: str) -> None:
     """The session's transcript is about to be read. The user's own copy stays, for its event numbers."""
     sql = "SELECT number, owner FROM sessions JOIN arrivals ON session = number WHERE id = ? AND agent = ?"

@@ -33,17 +33,32 @@ class Row:
     receipts: str  # with spaces between: the recipients that have it already, of a contact with several
 
 
-def where(db: Database, condition: str = "1", *values: object) -> list[Row]:
+def _select(db: Database, condition: str, *values: object) -> list[Row]:
     sql = f"SELECT {', '.join(each.name for each in fields(Row))} FROM outbox WHERE {condition} ORDER BY id"
     return [Row(*row) for row in db.rows(sql, *values)]
 
 
+def every(db: Database) -> list[Row]:
+    return _select(db, "1")
+
+
+def latest(db: Database, limit: int, offset: int) -> list[Row]:
+    """Newest first."""
+    page = "id IN (SELECT id FROM outbox ORDER BY id DESC LIMIT ? OFFSET ?)"
+    return _select(db, page, limit, offset)[::-1]
+
+
+def is_dropped(db: Database, row: Row) -> bool:
+    """Whether it has been dropped since it was read."""
+    return bool(_select(db, "id = ? AND state = 'dropped'", row.id))
+
+
 def pending(db: Database) -> list[Row]:
-    return where(db, "state = 'pending'")
+    return _select(db, "state = 'pending'")
 
 
 def of(db: Database, flag: str, flag_id: str, phase: str) -> list[Row]:
-    return where(db, "flag_id = ? AND flag = ? AND phase = ?", flag_id, flag, phase)
+    return _select(db, "flag_id = ? AND flag = ? AND phase = ?", flag_id, flag, phase)
 
 
 def add(

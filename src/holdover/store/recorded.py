@@ -82,6 +82,11 @@ def close(db: Database, number: int) -> None:
     db.run("UPDATE recorded SET open = 0 WHERE session = ?", number)
 
 
+def add_closed(db: Database, number: int) -> None:
+    """Count an imported session among the recorded, so that a transcript of it takes its place."""
+    db.run("INSERT OR IGNORE INTO recorded VALUES (?, 0, NULL)", number)
+
+
 def is_open(db: Database, number: int) -> bool:
     return bool(db.value("SELECT open FROM recorded WHERE session = ?", number))
 

@@ -37,7 +37,7 @@ def part_of(row: int) -> int:
 def holding(db: Database, word: str, *, prefix: bool = False, limit: int = -1) -> list[int]:
     """The passages that hold a word, in order. `word` is letters, marks and digits only."""
     sql = "SELECT group_concat(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid LIMIT ?)"
-    listed = db.value(sql, f'"{word}"{"*" * prefix}', limit)
+    listed = db.value(sql, f'"{word}"*' if prefix else f'"{word}"', limit)
     rows: list[int] = json.loads(f"[{listed or ''}]")  # quicker than fetching them one by one
     return rows
 

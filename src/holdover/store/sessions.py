@@ -159,6 +159,18 @@ def with_id(db: Database, viewer: Viewer, session: str) -> list[Stored]:
     return list(_select(db, viewer.sql_sees(), ("id = ?", [session])))
 
 
+def forks(db: Database, viewer: Viewer, stored: Stored) -> Iterator[Stored]:
+    """Those that begin with a copy of its events. One that was never `forked` holds nothing else."""
+    sql = "continues = ? AND agent = ? AND inherited"
+    return _select(db, viewer.sql_sees(), (sql, [stored.id, stored.agent]))
+
+
+def made_in(db: Database, viewer: Viewer, folder: str) -> Iterator[Stored]:
+    """All that ran in just this folder on this machine."""
+    sql = "cwd = ? AND NOT EXISTS (SELECT 1 FROM arrivals WHERE session = number)"
+    return _select(db, viewer.sql_sees(), (sql, [folder]))
+
+
 def awaiting_reset(db: Database, viewer: Viewer, ended_after: float) -> Iterator[Stored]:
     """Those that were active since their last reset, newest first. Other machines reset their own."""
     sql = """ended > coalesce((SELECT done FROM resets WHERE session = number), 0)

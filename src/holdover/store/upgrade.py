@@ -6,23 +6,25 @@ from dataclasses import replace
 
 from holdover.config import Config
 from holdover.redact import redact
-from holdover.store import erase_events, folders, imported, memories, search_index, sessions
+from holdover.store import erase_events, imported, memories, search_index, sessions
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
+from holdover.store.viewer import UNRESTRICTED, Viewer
 
 FINISHED = "read again"  # in `meta`, once an upgrade has been finished
 
 
 def finish(db: Database, config: Config) -> None:
     """It can be cut short and run again."""
-    hidden = folders.excluded(db, config)
+    viewer = Viewer.of_every_chat(db, config)
     # Recorded and imported sessions have no source, and the reader version 0.
     for (number,) in db.rows("SELECT session FROM digests WHERE version LIKE '0.%'"):
         with db.writing():
-            for stored in list(sessions.where(db, "number = ?", number)):
+            if stored := sessions.by_number(db, UNRESTRICTED, number):
                 # An excluded project's own sessions are only hidden, and a colleague's folders are not ours.
-                is_ours = stored.cwd not in hidden and not ((came := imported.get(db, number)) and came.owner)
+                arrival = imported.get(db, number)
+                is_ours = viewer.sees_folder(stored.cwd) and not (arrival and arrival.owner)
                 erase_events.rewrite(db, stored, without=(), fence=Fence(config) if is_ours else None)
     with db.writing():
         _redact_memories(db)

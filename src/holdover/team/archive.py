@@ -35,11 +35,8 @@ def write(outgoing: Outgoing, path: str) -> Transfer:
         with tempfile.TemporaryDirectory(prefix=".holdover-", dir=os.path.dirname(target)) as folder:
             partial = os.path.join(folder, "export")
             with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                db.run("BEGIN")
-                try:
+                with db.reading():
                     report = _write(file, outgoing)
-                finally:
-                    db.run("ROLLBACK")
                 file.flush()
                 os.fsync(file.fileno())
             os.replace(partial, target)

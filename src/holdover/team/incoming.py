@@ -9,17 +9,17 @@ from holdover.config import Config
 from holdover.digest.state import DigestState
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event, Transfer
-from holdover.store import dating, digests, imported, loops, memories, recorded, sessions
+from holdover.store import dating, digests, imported, loops, memories, recorded, sessions, sharing
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.folders import Folder
+from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import Writer
 from holdover.system.text import printable
 from holdover.team import merging, places, portable
 
 LONGEST_TITLE = 1000
-_SAME_SESSION = f"id = ?1 AND (agent = ?2 OR '{recorded.ANY_AGENT}' IN (agent, ?2))"
 
 
 class Incoming:
@@ -51,9 +51,8 @@ class Incoming:
 
     def _take(self, item: portable.Item, found: Iterable[portable.Event], colleague: str | None) -> bool:
         if isinstance(item, portable.Forgotten):
-            if not self.db.value(f"SELECT 1 FROM sessions WHERE {_SAME_SESSION}", item.id, item.agent):
-                sql = "INSERT OR IGNORE INTO forgotten VALUES (?, ?)"
-                self.report.forgotten += self.db.run(sql, item.agent, item.id).rowcount
+            if not self._same_sessions(item.agent, item.id):
+                self.report.forgotten += sharing.add_forgotten_session(self.db, item.agent, item.id)
             return True
         folder = self.filing.folder(item.place) if item.place else None
         if item.place and not folder:
@@ -75,11 +74,10 @@ class Incoming:
         db = self.db
         if recorded.is_forgotten(db, new.agent, new.id) or not self._is_news(new):
             return False
-        db.run("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", new.agent, new.id)
-        number = db.value("SELECT number FROM sessions WHERE agent = ? AND id = ?", new.agent, new.id)
+        known = sessions.by_id(db, UNRESTRICTED, new.agent, new.id)
+        number = known.number if known else sessions.add(db, new.agent, new.id)
         sessions.delete_events(db, number)
-        erased = [(number, portable.key_number(key)) for key in new.erased]
-        db.run_many("INSERT OR IGNORE INTO erased_events VALUES (?, ?)", erased)
+        sharing.add_erased_keys(db, number, map(portable.key_number, new.erased))
         cwd = folder.path if folder else None
         writer = Writer(db, number, DigestState.begin(cwd), 0, new.last_at, {})
         writer.state.started, writer.state.ended = new.started, new.ended
@@ -93,29 +91,30 @@ class Incoming:
             name: scrub(getattr(new, name) or "")[:LONGEST_TITLE] for name in ("title", "named", "branch")
         }
         facts = {name: value for name, value in {**words, "cwd": cwd, "chat": new.chat}.items() if value}
-        sql = "SELECT json_extract(facts, '$.dismissed') FROM digests WHERE session = ?"
-        was_dismissed = bool(db.value(sql, number))  # in the last copy that came
+        was_dismissed = bool(sharing.facts(db, number).get("dismissed"))  # in the last copy that came
         head = Head(new.id, cwd, new.ended, "" if new.subagent else None, new.headless)
         digests.save(
             writer, head, {**facts, "dismissed": new.dismissed}, f"0.{redact.VERSION}.{digest.VERSION}"
         )
-        sql = "UPDATE sessions SET continues = ?, inherited = ?, forked = ? WHERE number = ?"
-        db.run(sql, new.continues, min(new.inherited, writer.count), new.forked, number)
-        db.run(
-            "INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)", number, new.owner, new.machine, self.pulled
-        )
+        sharing.set_origin(db, number, new.continues, min(new.inherited, writer.count), new.forked)
+        imported.save(db, number, imported.Arrival(new.owner, new.machine, self.pulled))
         if new.agent == recorded.ANY_AGENT:
-            db.run("INSERT OR IGNORE INTO recorded VALUES (?, 0, NULL)", number)
+            recorded.add_closed(db, number)
         # Its memories travel by themselves, and a colleague's words must not become the user's own.
-        for stored in sessions.where(db, "number = ?", number):
+        if stored := sessions.by_number(db, UNRESTRICTED, number):
             memories.set_progress(db, stored, writer.last_at, writer.last_at)
             if new.dismissed != was_dismissed:  # or else what the user decided here stands
                 loops.set_state(db, stored, "dismissed" if new.dismissed else "open")
         return True
 
+    def _same_sessions(self, agent: str, session: str) -> list[sessions.Stored]:
+        """What agentmemory recorded may be any agent's session."""
+        found = sessions.with_id(self.db, UNRESTRICTED, session)
+        return [each for each in found if each.agent == agent or recorded.ANY_AGENT in (each.agent, agent)]
+
     def _is_news(self, new: portable.Session) -> bool:
         """Only an earlier copy from the same person is replaced: never a session of this machine."""
-        for stored in sessions.where(self.db, _SAME_SESSION, new.id, new.agent):
+        for stored in self._same_sessions(new.agent, new.id):
             arrival = imported.get(self.db, stored.number)
             if not arrival or arrival.owner != new.owner or stored.agent != new.agent:
                 return False

@@ -10,12 +10,12 @@ from holdover.keep import editing
 from holdover.keep.meaning import Meaning
 from holdover.keep.skills import document, files
 from holdover.keep.skills.collection import Collection
-from holdover.store import folders, imported, memories, recorded, skills
+from holdover.store import folders, imported, memories, recorded, sharing, skills
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.memories import ERASED, Row
+from holdover.store.sharing import author
 from holdover.team import portable
-from holdover.team.outgoing import author
 
 
 def derived_id(*parts: object) -> str:
@@ -25,13 +25,13 @@ def derived_id(*parts: object) -> str:
 
 def own_memory(db: Database, new: portable.Memory, project: str | None) -> bool:
     """The histories are joined, and the later change decides what the memory says."""
-    old = next(iter(memories.where(db, "id = ?", new.id)), None)
+    old = sharing.memory(db, new.id)
     if old and (old.state in ERASED or new.state in ERASED):
         return False
-    ours = [(change[2], change[1], change[0]) for change in memories.changes(db, new.id)]
+    ours = [(change.action, change.time, change.id) for change in sharing.memory_history(db, new.id)]
     if not old:
         memories.write(db, _row(new, project))
-        _credit(db, "memory", new.id, new.owner)
+        sharing.set_author(db, "memory", new.id, new.owner)
     elif _last_word((c.action, c.time, c.id) for c in new.history) > _last_word(ours):
         memories.write(db, replace(_row(new, old.project), chat=old.chat))
     return bool(_add_changes(db, new, new.history)) or not old
@@ -45,14 +45,14 @@ def _last_word(changes: Iterable[tuple[str, float, str]]) -> tuple[bool, float, 
 
 def colleagues_memory(db: Database, new: portable.Memory, project: str | None, colleague: str) -> bool:
     """It is only ever proposed. So is their edit of a memory that is active here."""
-    old = next(iter(memories.where(db, "id = ?", new.id)), None)
+    old = sharing.memory(db, new.id)
     if old and (old.state in ERASED or old.project is None or old.chat):
         return False
     undecided = old and old.state == "proposed" and author(db, "memory", new.id) == colleague
     if old and undecided and new.state == "superseded":
         editing.save(db, replace(old, state="superseded"), "superseded")
         return True
-    known = {change[3] for change in memories.changes(db, new.id)}
+    known = {change.text for change in sharing.memory_history(db, new.id)}
     row = replace(_row(new, old.project if old else project), state="proposed")
     if new.state != "active" or (not old and _has_twin(db, row)):
         return False
@@ -71,24 +71,24 @@ def _propose(db: Database, new: portable.Memory, row: Row, settled: Row | None, 
         # Accepting it supersedes what it replaces, which must then be the same colleague's.
         theirs = author(db, "memory", row.replaces or "") == colleague
         memories.write(db, row if theirs else replace(row, replaces=None))
-        _credit(db, "memory", new.id, new.owner or colleague)
-    elif not memories.where(db, "id = ?", edit := derived_id(new.id, row.text)):
+        sharing.set_author(db, "memory", new.id, new.owner or colleague)
+    elif not sharing.memory(db, edit := derived_id(new.id, row.text)):
         memories.write(db, replace(row, id=edit, replaces=settled.id))
-        _credit(db, "memory", edit, colleague)
+        sharing.set_author(db, "memory", edit, colleague)
         _add_changes(db, new.model_copy(update={"id": edit}), [_proposal(edit, new.stated, row.text)])
 
 
 def proposed_edits(db: Database, memory: str, colleague: str) -> list[Row]:
     """The memories that a colleague's edits of this one have become here."""
-    edits = {derived_id(memory, change[3]) for change in memories.changes(db, memory)}
-    theirs = (edit for edit in edits if author(db, "memory", edit) == colleague)
-    return [row for edit in theirs for row in memories.where(db, f"id = ? AND {memories.NOT_ERASED}", edit)]
+    edits = {derived_id(memory, change.text) for change in sharing.memory_history(db, memory)}
+    theirs = (sharing.memory(db, edit) for edit in edits if author(db, "memory", edit) == colleague)
+    return [row for row in theirs if row and row.state not in ERASED]
 
 
 def _has_twin(db: Database, row: Row) -> bool:
     """Whether the same words apply in the same repository already."""
     ours = folders.get(db, row.project)
-    for twin in memories.where(db, f"text = ? AND chat IS NULL AND {editing.LIVE}", row.text):
+    for twin in sharing.memories_saying(db, row.text):
         theirs = folders.get(db, twin.project)
         if not twin.project or (ours and theirs and imported.same_repository(ours, theirs)):
             return True
@@ -116,26 +116,19 @@ def _add_changes(db: Database, memory: portable.Memory, changes: list[portable.C
     for change in changes:
         text = "" if memory.state in ERASED else scrub(change.text)
         fingerprint = Meaning(text).fingerprint() if text else change.fingerprint
-        values = (change.id, memory.id, change.time, change.action, text, fingerprint, change.other)
-        added += db.run("INSERT OR IGNORE INTO memory_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *values).rowcount
+        entry = sharing.MemoryChange(change.id, change.time, change.action, text, fingerprint, change.other)
+        added += sharing.add_to_history(db, memory.id, entry)
     return added
-
-
-def _credit(db: Database, kind: str, key: str, owner: str | None) -> None:
-    if owner:
-        db.run("INSERT OR IGNORE INTO authors VALUES (?, ?, ?)", kind, key, owner)
 
 
 def skill(collection: Collection, new: portable.Skill, project: str | None, colleague: str | None) -> bool:
     """The versions are joined in the order of their times. None is published until it is approved here."""
     db = collection.db
-    found = db.row("SELECT * FROM skills WHERE id = ?", new.id)
-    row = skills.Row(*found) if found else None
+    row = sharing.skill(db, new.id)
     if row and not (row.name and new.name and colleague in (None, author(db, "skill", new.id))):
         return False
     if not new.name:
-        sql = "INSERT INTO skills VALUES (?, NULL, ?, ?, ?, 0, 0)"
-        db.run(sql, new.id, project, new.chat, scrub(new.marks))
+        sharing.add_forgotten_skill(db, new.id, project, new.chat, scrub(new.marks))
         return True
     if row:
         collection.current(row)  # an edit by hand becomes a version before the file is replaced
@@ -148,16 +141,14 @@ def skill(collection: Collection, new: portable.Skill, project: str | None, coll
         latest = _named(document.cleaned(sorted(news, key=lambda v: v.time)[-1].text), new.name)
         row = collection.new(new.name, project, new.chat, text=latest)
         row = replace(row, id=new.id, marks=scrub(new.marks))
-        _credit(db, "skill", new.id, colleague or new.owner)
+        sharing.set_author(db, "skill", new.id, colleague or new.owner)
     for version in news:
         text = _named(document.cleaned(version.text), row.name)
         about = (version.change, version.time, scrub(version.description), text, *_source(version))
         ours.append(skills.Version(row.id, -1, *about))
     ours.sort(key=lambda version: version.time)
     row.approved = next((place for place, v in enumerate(ours, 1) if v.number == row.approved), 0)
-    db.run("DELETE FROM skill_versions WHERE skill = ?", row.id)
-    for each in ours:
-        skills.add_version(db, row, each)
+    sharing.replace_versions(db, row, ours)
     path = skills.own_file(db, row.name)
     skills.note_file(db, row, path, files.write(path, ours[-1].text))
     return True

@@ -10,16 +10,12 @@ from functools import cache, partial
 from pydantic import ValidationError
 
 from holdover.config import Config
-from holdover.store import events, folders, imported, loops, memories, sessions, skills
+from holdover.store import imported, loops, memories, sessions, sharing, skills
 from holdover.store.database import Database
+from holdover.store.sharing import author
+from holdover.store.viewer import Viewer
 from holdover.team import places, portable
 from holdover.team.portable import Bundle, Source
-
-
-def author(db: Database, kind: str, key: str) -> str | None:
-    """The colleague that a memory or a skill came from."""
-    found: str | None = db.value("SELECT owner FROM authors WHERE kind = ? AND id = ?", kind, key)
-    return found
 
 
 @contextmanager
@@ -40,28 +36,25 @@ class Outgoing:
 
     def everything(self, errors: list[str]) -> Iterator[Bundle]:
         """All but the excluded projects. What fits no record is named in `errors`."""
-        db, excluded = self.db, set(folders.excluded(self.db, self.config))
-        for agent, session in db.rows("SELECT agent, id FROM forgotten"):
+        db, viewer = self.db, Viewer.of_every_chat(self.db, self.config)
+        for agent, session in sharing.forgotten_sessions(db):
             with left_out("forgotten session", session, errors):
                 yield portable.Forgotten(agent=agent, id=session), ()
-        for stored in sessions.where(db, "1 ORDER BY number"):
-            if stored.cwd not in excluded:
-                with left_out("session", stored.id, errors):
-                    yield self.session(stored), self.events(stored)
-        for memory in memories.where(db, "1"):
-            if memory.project not in excluded:
+        for stored in sessions.every(db, viewer):
+            with left_out("session", stored.id, errors):
+                yield self.session(stored), self.events(stored)
+        for memory in sharing.every_memory(db):
+            if viewer.sees_folder(memory.project):
                 with left_out("memory", memory.id, errors):
                     yield self.memory(memory), ()
         for skill in skills.every(db, forgotten=True):
-            if skill.project not in excluded:
+            if viewer.sees_folder(skill.project):
                 with left_out("skill", skill.id, errors):
                     yield self.skill(skill), ()
 
     def session(self, stored: sessions.Stored) -> portable.Session:
         db, arrival = self.db, imported.get(self.db, stored.number)
-        last_at, facts = db.row("SELECT last_at, facts FROM digests WHERE session = ?", stored.number)
-        facts = json.loads(facts)
-        erased = db.rows("SELECT key FROM erased_events WHERE session = ?", stored.number)
+        facts = sharing.facts(db, stored.number)
         return portable.Session(
             agent=stored.agent,
             id=stored.id,
@@ -74,36 +67,34 @@ class Outgoing:
             branch=stored.branch,
             started=stored.started,
             ended=stored.ended,
-            last_at=last_at,
+            last_at=memories.last_event(db, stored),
             headless=bool(stored.headless),
             subagent=bool(stored.subagent),
             dismissed=loops.filed(db, stored)[0] == "dismissed",
             continues=stored.continues,
             inherited=stored.inherited,
             forked=stored.forked,
-            erased=[portable.key_text(key) for (key,) in erased],
+            erased=[portable.key_text(key) for key in sharing.erased_keys(db, stored.number)],
         )
 
     def events(self, stored: sessions.Stored) -> Iterator[portable.Event]:
-        sql = f"SELECT key, {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id"
-        for key, at, kind, time, text, data in self.db.run(sql, *events.bounds(stored.number)):
+        for key, at, kind, time, text, data in sharing.stored_events(self.db, stored.number):
             known = _data(data) if data else None
             yield portable.Event(
                 at=at, key=portable.key_text(key), kind=kind, time=time, text=text, data=known
             )
 
     def memory(self, row: memories.Row) -> portable.Memory:
-        names = list(portable.Change.model_fields)
-        sql = f"SELECT {', '.join(names)} FROM memory_changes WHERE memory = ? ORDER BY time, rowid"
-        # A repair may have saved a memory and not its history.
-        changes = self.db.rows(sql, row.id) or [(row.id, row.stated, "added", row.text, "", None)]
+        history = sharing.memory_history(self.db, row.id)
+        if not history:  # a repair may have saved a memory and not its history
+            history = [sharing.MemoryChange(row.id, row.stated, "added", row.text, "", None)]
         return portable.Memory.model_validate(
             {
                 **asdict(row),
                 "owner": author(self.db, "memory", row.id),
                 "place": self._place(row.project),
                 "source": _source(row),
-                "history": [dict(zip(names, change, strict=True)) for change in changes],
+                "history": [asdict(change) for change in history],
             }
         )
 

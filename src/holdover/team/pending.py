@@ -5,18 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from holdover.config import Config
-from holdover.store import folders, memories, skills
+from holdover.store import folders, memories, sharing, skills
 from holdover.store.database import Database
+from holdover.store.sharing import FORGOTTEN, OWN, WITHDRAWN, author
 from holdover.system.paths import former_root, original
 from holdover.team import settings
 from holdover.team.merging import derived_id
-from holdover.team.outgoing import author
-from holdover.team.settings import FORGOTTEN, OWN, WITHDRAWN
-
-_SESSIONS = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold),
-        inherited, EXISTS (SELECT 1 FROM loops WHERE loops.session = number AND state = 'dismissed')
-    FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
-    WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0)"""
 
 
 class Change(NamedTuple):
@@ -32,14 +26,12 @@ class Pending:
     def __init__(self, db: Database, config: Config) -> None:
         self.db = db
         self.projects = settings.shared_folders(db, config)
-        self.known = {key[1:]: stamp for key, stamp in settings.stamps(db).items() if key[0] == OWN}
+        self.known = {key[1:]: stamp for key, stamp in sharing.stamps(db).items() if key[0] == OWN}
 
     def forgotten(self) -> list[Change]:
         """Whole items, and the events that are erased from sessions whose project is no longer pushed."""
-        changes = [Change(kind, key, None, FORGOTTEN) for kind, key in settings.to_forget(self.db)]
-        sql = """SELECT agent || ':' || id, cwd, count(*) FROM erased_events JOIN sessions ON number = session
-            WHERE number NOT IN (SELECT session FROM arrivals) GROUP BY number"""
-        for key, cwd, erased in self.db.rows(sql):
+        changes = [Change(kind, key, None, FORGOTTEN) for kind, key in sharing.to_forget(self.db)]
+        for key, cwd, erased in sharing.erased_event_counts(self.db):
             stamp = f"without {erased} events"
             if cwd not in self.projects and self.known.get(("session", key)) not in (None, stamp, FORGOTTEN):
                 changes.append(Change("session", key, None, stamp))
@@ -68,8 +60,7 @@ class Pending:
 
     def thinned(self) -> list[Change]:
         """The pushed sessions that have lost events since, as a fork does whose original is forgotten."""
-        sql = "SELECT 'session', agent || ':' || id FROM erased_events JOIN sessions ON number = session"
-        keys = self.known.keys() & self.db.rows(sql)
+        keys = self.known.keys() & {("session", key) for key in sharing.thinned_sessions(self.db)}
         return [change for change in self.changed() if change[:2] in keys] if keys else []
 
     def changed(self) -> Iterator[Change]:
@@ -80,19 +71,18 @@ class Pending:
 
     def _candidates(self) -> Iterator[tuple[str, str, str | None, str]]:
         db = self.db
-        for row in memories.where(db, f"chat IS NULL AND {memories.NOT_ERASED}"):
-            touched = any(change[2] != "proposed" for change in memories.changes(db, row.id))
+        for row in sharing.every_memory(db):
+            if row.chat is not None or row.state in memories.ERASED:
+                continue
+            touched = any(change.action != "proposed" for change in sharing.memory_history(db, row.id))
             if touched or not author(db, "memory", row.id):
                 yield "memory", row.id, row.project, self.stamp("memory", row.id)
         for skill in skills.every(db):
             if not skill.chat and not author(db, "skill", skill.id):
                 yield "skill", skill.id, skill.project, self.stamp("skill", skill.id)
-        for key, cwd, *state in db.rows(f"{_SESSIONS} ORDER BY ended DESC"):
+        for key, cwd, state in sharing.sessions_to_push(db):
             yield "session", key, cwd, derived_id(*state)
 
     def stamp(self, kind: str, key: str) -> str:
         """Of a memory's or a skill's history, and so the same on every machine that has all of it."""
-        sql = "SELECT id FROM memory_changes WHERE memory = ? ORDER BY id"
-        if kind == "skill":
-            sql = "SELECT time FROM skill_versions WHERE skill = ? ORDER BY time"
-        return derived_id(*self.db.rows(sql, key))
+        return derived_id(*sharing.history_marks(self.db, kind, key))

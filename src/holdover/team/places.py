@@ -2,10 +2,10 @@
 
 import os
 import posixpath
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from holdover.config import Config
-from holdover.store import folders, imported, sightings
+from holdover.store import folders, imported, sharing, sightings
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -70,7 +70,7 @@ class Filing:
             root = posixpath.join(ELSEWHERE, *(p for p in name.split("/") if p.strip(".")))
             path = moved(path, away.root or path, root)
             away = replace(away, path=path, real=path, root=root)
-        self.db.run("INSERT OR IGNORE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *astuple(away))
+        sharing.add_folder(self.db, away)
         return away
 
     def _is_taken(self, away: Folder) -> bool:

@@ -11,17 +11,17 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from holdover.model import Transfer
-from holdover.store import erase_events, forget, imported, memories, sessions, skills
+from holdover.store import erase_events, forget, imported, memories, sessions, sharing
 from holdover.store.folders import Folder
+from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN, author
 from holdover.store.sync import TRANSACTION_SECONDS
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system.paths import former_root
 from holdover.system.repo import normalise_remote
 from holdover.team import merging, portable, server, settings
 from holdover.team.incoming import Incoming
-from holdover.team.outgoing import author
 from holdover.team.portable import BadRecord
 from holdover.team.server import Connection, Key
-from holdover.team.settings import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 from holdover.version import __version__
 
 BATCH = 200
@@ -67,7 +67,7 @@ class Pull:
         view = json.dumps([__version__, table, self.me, given, exclude])
         since = db.meta("remote.since") or 0
         since = since if view == db.meta("remote.view") and since <= oldest else 0
-        known = settings.stamps(db)
+        known = sharing.stamps(db)
         rows = connection.execute(
             _CHANGED, {"since": since, "given": given, "all": settings.EVERY_PROJECT in given}
         )
@@ -117,7 +117,7 @@ class Pull:
         except BadRecord as error:
             self.incoming.leave_out(row.kind, row.key, colleague, error)
             return
-        if item.owner and settings.stamp(db, self._whose(item.owner), row.kind, row.key) == FORGOTTEN:
+        if item.owner and sharing.stamp(db, self._whose(item.owner), row.kind, row.key) == FORGOTTEN:
             return  # a copy of what its author has forgotten
         found = portable.numbered(item, _events(row, spool)) if isinstance(item, portable.Session) else ()
         if not self.incoming.take(item, found, colleague):
@@ -126,15 +126,16 @@ class Pull:
         # For a session that this machine pushes, the stamp stays that of what it last sent.
         if (stored := self._session(row)) and not row.owner:
             arrival = imported.get(db, stored.number)
-            if not (arrival and arrival.pulled) and settings.stamp(db, OWN, row.kind, row.key):
+            if not (arrival and arrival.pulled) and sharing.stamp(db, OWN, row.kind, row.key):
                 return
         to_resend = not row.owner and portable.is_laxly_redacted(item)
-        settings.note(db, row.owner, row.kind, row.key, UNSURE if to_resend else row.stamp)
+        sharing.set_stamp(db, row.owner, row.kind, row.key, UNSURE if to_resend else row.stamp)
 
     def _session(self, row: Fetched) -> sessions.Stored | None:
         if row.kind != "session":
             return None
-        return next(sessions.where(self.db, "agent = ? AND id = ?", *row.key.partition(":")[::2]), None)
+        agent, _, session = row.key.partition(":")
+        return sessions.by_id(self.db, UNRESTRICTED, agent, session)
 
     def _erase(self, rows: list[Fetched]) -> None:
         """People erase their own things here, and nothing else."""
@@ -148,7 +149,8 @@ class Pull:
                     if not row.owner or (arrival and arrival.owner == row.owner):
                         gone.append(stored)
                 elif row.kind == "session" and not row.owner:
-                    db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", *row.key.partition(":")[::2])
+                    agent, _, session = row.key.partition(":")
+                    sharing.add_forgotten_session(db, agent, session)
                 elif row.owner in (OWN, author(db, row.kind, row.key)):
                     self.incoming.report.forgotten += self._erase_kept(row)
         self.incoming.report.forgotten += len(gone)
@@ -156,29 +158,29 @@ class Pull:
             forget.erase(db, gone)
         with db.writing():
             for row in rows:
-                settings.note(db, row.owner, row.kind, row.key, FORGOTTEN)
+                sharing.set_stamp(db, row.owner, row.kind, row.key, FORGOTTEN)
 
     def _is_set_aside(self, row: Fetched) -> bool:
         if stored := self._session(row):
             return bool(former_root(stored.cwd or ""))
-        table = "skills" if row.kind == "skill" else "memories"
-        return bool(former_root(self.db.value(f"SELECT project FROM {table} WHERE id = ?", row.key) or ""))
+        kept = sharing.skill(self.db, row.key) if row.kind == "skill" else sharing.memory(self.db, row.key)
+        return bool(kept and former_root(kept.project or ""))
 
     def _erase_kept(self, row: Fetched) -> bool:
         db = self.db
         if row.kind == "skill":
-            for found in db.rows("SELECT * FROM skills WHERE id = ? AND name NOT NULL", row.key):
-                self.incoming.collection.forget(skills.Row(*found))
+            if (skill := sharing.skill(db, row.key)) and skill.name:
+                self.incoming.collection.forget(skill)
                 return True
             if not row.owner:
-                db.run("INSERT OR IGNORE INTO skills VALUES (?, NULL, NULL, NULL, '', 0, 0)", row.key)
+                sharing.add_forgotten_skill(db, row.key)
             return False
-        known = memories.where(db, "id = ?", row.key)
+        known = sharing.memory(db, row.key)
         if not known and not row.owner:  # a colleague's copy must not bring it here later
             memories.save(db, memories.Row(row.key, "", "fact", "forgotten", None, None, 0), "forgotten", "")
-        if not known or known[0].state in memories.ERASED:
+        if not known or known.state in memories.ERASED:
             return False
-        for each in (*merging.proposed_edits(db, row.key, row.owner), known[0]):
+        for each in (*merging.proposed_edits(db, row.key, row.owner), known):
             memories.erase(db, each, "forgotten")
         return True
 

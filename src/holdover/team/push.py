@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from holdover.model import Transfer
-from holdover.store import memories, sessions, skills
+from holdover.store import memories, sessions, sharing
+from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN
+from holdover.store.viewer import UNRESTRICTED
 from holdover.team import portable, server, settings
 from holdover.team.merging import derived_id
 from holdover.team.outgoing import Outgoing, left_out
 from holdover.team.pending import Change, Pending
 from holdover.team.pull import BATCH, Pull
-from holdover.team.settings import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 
 PAGE = 2**17  # characters of events; of a session that has grown, only the last pages are sent
 
@@ -48,7 +49,7 @@ class Push:
             with self.db.writing():
                 for change in batch:
                     if change[:2] not in self.pending.known:
-                        settings.note(self.db, OWN, change.kind, change.key, UNSURE)
+                        sharing.set_stamp(self.db, OWN, change.kind, change.key, UNSURE)
             with self.connection.transaction():
                 # One person's machines take turns, so that none overwrites what it has not seen.
                 lock = "SELECT pg_advisory_xact_lock(hashtext('holdover.push'), hashtext(current_user))"
@@ -56,7 +57,7 @@ class Push:
                 done = self._send(batch)
             with self.db.writing():
                 for change in done:
-                    settings.note(self.db, OWN, change.kind, change.key, change.stamp)
+                    sharing.set_stamp(self.db, OWN, change.kind, change.key, change.stamp)
         return self.report
 
     def _may_write(self, project: str | None) -> bool:
@@ -82,17 +83,14 @@ class Push:
         if unseen:
             self.pull.take(unseen)
         done = []
-        self.db.run("BEGIN")  # a session's row and its events must be of one moment
-        try:
-            with self.connection.pipeline():
-                for change in batch:
-                    held = theirs.get(change[:2], Held(None, None, ""))
-                    if held.body is None:
-                        done.append(change._replace(stamp=FORGOTTEN))
-                    elif sent := self._one(change, held, pages.get(change.key, {})):
-                        done.append(sent)
-        finally:
-            self.db.run("ROLLBACK")
+        # A session's row and its events must be of one moment.
+        with self.db.reading(), self.connection.pipeline():
+            for change in batch:
+                held = theirs.get(change[:2], Held(None, None, ""))
+                if held.body is None:
+                    done.append(change._replace(stamp=FORGOTTEN))
+                elif sent := self._one(change, held, pages.get(change.key, {})):
+                    done.append(sent)
         return done
 
     def _one(self, change: Change, held: Held, pages: dict[int, str]) -> Change | None:
@@ -143,13 +141,14 @@ class Push:
         """None if it has been forgotten meanwhile."""
         db, outgoing = self.db, self.outgoing
         if kind == "session":
-            for stored in sessions.where(db, "agent = ? AND id = ?", *key.partition(":")[::2]):
+            agent, _, session = key.partition(":")
+            if stored := sessions.by_id(db, UNRESTRICTED, agent, session):
                 return outgoing.session(stored), outgoing.events(stored)
         elif kind == "memory":
-            for memory in memories.where(db, f"id = ? AND {memories.NOT_ERASED}", key):
+            if (memory := sharing.memory(db, key)) and memory.state not in memories.ERASED:
                 return outgoing.memory(memory), ()
-        elif row := db.row("SELECT * FROM skills WHERE id = ? AND name NOT NULL", key):
-            return outgoing.skill(skills.Row(*row)), ()
+        elif (skill := sharing.skill(db, key)) and skill.name:
+            return outgoing.skill(skill), ()
         return None, ()
 
 

@@ -9,16 +9,12 @@ from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
 from holdover.model import Remote
-from holdover.store import folders, imported, memories
+from holdover.store import folders, imported, sharing
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.system.paths import real, within
 from holdover.system.repo import is_hosted, normalise_remote
 
-OWN = ""  # stands for the user's own role in `shared_items`
-FORGOTTEN = "forgotten"  # the stamp of an item without a body
-WITHDRAWN = "withdrawn"  # the same, on the server, if it had gone to another project than its own
-UNSURE = ""  # the stamp of one that the server may have, in any state
 EXAMPLE = "postgresql://ana@db.example.com/holdover"
 EXAMPLE_PROJECT = "github.com/acme/shop"
 EVERY_PROJECT = "*"
@@ -51,19 +47,11 @@ def add(db: Database, address: str) -> None:
     db.set_meta("remote.url", address)
 
 
-def remove(db: Database) -> None:
-    """What was sent stays on record: if it is forgotten later, a team store that has it must be told."""
-    db.run("DELETE FROM meta WHERE name LIKE 'remote.%'")
-    db.run("DELETE FROM shared_projects")
-    db.run("DELETE FROM shared_items WHERE owner != ?", OWN)
-    db.run("UPDATE shared_items SET stamp = ?", UNSURE)
-
-
 def describe(db: Database) -> Remote:
-    projects = [name for (name,) in db.rows("SELECT DISTINCT name FROM shared_projects ORDER BY name")]
+    projects = sorted({name for name, _ in sharing.projects(db)})
     times = [iso(db.meta(f"remote.{step}.time") or 0) for step in ("push", "pull")]
     error = db.meta("remote.push.error") or db.meta("remote.pull.error")
-    return Remote(url(db), projects, times[0], times[1], error, len(to_forget(db)))
+    return Remote(url(db), projects, times[0], times[1], error, len(sharing.to_forget(db)))
 
 
 def project_name(folder: Folder) -> str | None:
@@ -116,12 +104,12 @@ def share(db: Database, config: Config, path: str) -> None:
     name, folder = project_at(db, config, path)
     if folder.is_excluded(config):
         raise HoldoverError(f"{path} is excluded in the configuration, so it is not pushed")
-    db.run("INSERT OR IGNORE INTO shared_projects VALUES (?, ?)", name, folder.repository)
+    sharing.add_project(db, name, folder.repository)
 
 
 def shared_folders(db: Database, config: Config) -> dict[str, str]:
     """By folder, the name of its project, for those that may be pushed."""
-    named = set(db.rows("SELECT name, repository FROM shared_projects"))
+    named = sharing.projects(db)
     names, found = {name for name, _ in named}, {}
     for folder in folders.every(db):
         name = project_name(folder)
@@ -130,36 +118,3 @@ def shared_folders(db: Database, config: Config) -> dict[str, str]:
         if name and name in names and sure and not (folder.is_excluded(config) or is_loose(folder, config)):
             found[folder.path] = name
     return found
-
-
-def stamps(db: Database) -> dict[tuple[str, str, str], str]:
-    """By owner, kind and key, how each item stood when it was last sent or fetched."""
-    return {row[:3]: row[3] for row in db.rows("SELECT owner, kind, key, stamp FROM shared_items")}
-
-
-def note(db: Database, owner: str, kind: str, key: str, stamp: str) -> None:
-    db.run("INSERT OR REPLACE INTO shared_items VALUES (?, ?, ?, ?)", owner, kind, key, stamp)
-
-
-def stamp(db: Database, owner: str, kind: str, key: str) -> str | None:
-    sql = "SELECT stamp FROM shared_items WHERE owner = ? AND kind = ? AND key = ?"
-    found: str | None = db.value(sql, owner, kind, key)
-    return found
-
-
-def erased(db: Database) -> set[tuple[str, str]]:
-    """The kinds and keys of all that is forgotten here, whole or in part."""
-    sql = f"""SELECT 'session', agent || ':' || id FROM forgotten
-        UNION SELECT 'session', agent || ':' || id FROM erased_events JOIN sessions ON number = session
-        UNION SELECT 'memory', id FROM memories WHERE NOT {memories.NOT_ERASED}
-        UNION SELECT 'skill', id FROM skills WHERE name ISNULL"""
-    return set(db.rows(sql))
-
-
-def to_forget(db: Database) -> list[tuple[str, str]]:
-    """The kinds and keys of what is forgotten here, and may still be in the team store."""
-    sql = f"""SELECT kind, key FROM shared_items WHERE owner = ? AND stamp != ? AND CASE kind
-        WHEN 'session' THEN key IN (SELECT agent || ':' || id FROM forgotten)
-        WHEN 'memory' THEN key IN (SELECT id FROM memories WHERE NOT {memories.NOT_ERASED})
-        ELSE key NOT IN (SELECT id FROM skills WHERE name NOT NULL) END"""
-    return db.rows(sql, OWN, FORGOTTEN)

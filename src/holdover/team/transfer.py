@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from holdover.config import Config
 from holdover.errors import HoldoverError
 from holdover.model import Transfer
+from holdover.store import sharing
 from holdover.store.database import Database
 from holdover.system.lock import exclusive
 from holdover.team import settings
@@ -50,11 +51,11 @@ def _compare(db: Database, fetcher: Pull) -> None:
     """Once for each team store: it may hold something forgotten that this machine has no note of pushing."""
     from holdover.team import server  # late: it needs psycopg
 
-    erased = settings.erased(db)
+    erased = sharing.erased(db)
     held = server.held(fetcher.connection) if erased else []
     with db.writing():
         for kind, key in erased.intersection(held):
-            settings.note(db, settings.OWN, kind, key, settings.UNSURE)
+            sharing.set_stamp(db, sharing.OWN, kind, key, sharing.UNSURE)
         db.set_meta("remote.compared", 1)
 
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from holdover import config
@@ -21,9 +19,9 @@ from holdover.handoff.contacts import Contacts
 from holdover.handoff.log import Log
 from holdover.keep.judge import last_failure
 from holdover.model import Advice, AgentHealth, ContactHealth, Diagnosis
+from holdover.store import health as store_health
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
-from holdover.store.sessions import LISTED
 from holdover.switch import hooks_are_off
 from holdover.version import __version__
 from holdover.wiring.installer import Installer
@@ -31,9 +29,6 @@ from holdover.wiring.installer import Installer
 LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"
 _WRONG = {"missing": "not installed", "outdated": "out of date"}
-# A session that was imported, pulled or read from elsewhere says nothing of this machine's hooks.
-_LATEST_STARTS = f"""SELECT agent, max(started) FROM sessions WHERE {LISTED}
-    AND (agent, id) IN (SELECT agent, session FROM sources WHERE shelf NOT NULL) GROUP BY agent"""
 TEST_MESSAGE = "This is a test from `holdover doctor`."
 
 
@@ -93,8 +88,7 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
     """Fill in what was read of each agent. Returns when each one's latest session here began."""
     db = open_database(path, LOCK_SECONDS)
     try:
-        # SQLite 3.40's quick check faults sound tables without row ids, so the slow one has the last word.
-        if all(db.value(f"PRAGMA {check}(1)") != "ok" for check in ("quick_check", "integrity_check")):
+        if not store_health.is_sound(db):
             raise HoldoverError(
                 f"the store {path} is damaged; `holdover doctor --repair` saves what it still holds"
             )
@@ -102,7 +96,7 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
             _count(db, health)
         db.deadline = time.monotonic() + LOCK_SECONDS
         with db.writing():
-            return dict(db.rows(_LATEST_STARTS))
+            return store_health.latest_starts(db)
     except sqlite3.Error as error:
         raise explain(error, path) from error
     finally:
@@ -110,23 +104,17 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
 
 
 def _count(db: Database, health: AgentHealth) -> None:
-    health.sessions = db.value(f"SELECT count(*) FROM sessions WHERE {LISTED} AND agent = ?", health.agent)
-    sql = "SELECT skipped, unknown FROM readings JOIN sources ON id = source WHERE agent = ?"
-    readings = db.rows(sql, health.agent)
-    unknown: Counter[str] = Counter()
-    for _, kinds in readings:
-        unknown.update(json.loads(kinds))
-    health.skipped_lines = sum(skipped for skipped, _ in readings)
+    health.sessions = store_health.session_count(db, health.agent)
+    health.skipped_lines, unknown = store_health.passed_over(db, health.agent)
     health.unknown_records = dict(unknown.most_common())
     if health.skipped_lines:
         health.notes.append(Advice(f"skipped {plural(health.skipped_lines, 'unreadable line')}", _PROBLEMS))
     if unknown:
         kinds = ", ".join(f"{kind} ({count})" for kind, count in unknown.most_common(10))
         health.notes.append(Advice(f"passed over unknown records: {kinds}", "a newer Holdover may read them"))
-    sql = "SELECT error FROM {} WHERE error NOT NULL AND agent = ?1"
-    if errors := db.rows(f"{sql.format('shelves')} UNION {sql.format('sources')} AND NOT gone", health.agent):
+    if errors := store_health.read_errors(db, health.agent):
         more = f" (and {len(errors) - 1} more; {_PROBLEMS})" if len(errors) > 1 else ""
-        health.problems.append(Advice(f"could not read {errors[0][0]}{more}", "make it readable, or move it"))
+        health.problems.append(Advice(f"could not read {errors[0]}{more}", "make it readable, or move it"))
 
 
 def _examine(installer: Installer, health: AgentHealth) -> None:

@@ -9,8 +9,7 @@ LOG_LINES = 50
 
 def view(visit: Visit) -> str:
     sent, lines = visit.number("sent"), visit.number("lines")
-    page = "id IN (SELECT id FROM outbox ORDER BY id DESC LIMIT ? OFFSET ?)"
-    deliveries = outbox.where(visit.db, page, PER_PAGE + 1, sent)[::-1]
+    deliveries = outbox.latest(visit.db, PER_PAGE + 1, sent)
     log = visit.holdover.handoff_log(lines + LOG_LINES + 1)[::-1][lines:]
     return visit.render(
         "handoff.html",

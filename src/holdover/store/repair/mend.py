@@ -70,7 +70,7 @@ def _memories(found: Salvage) -> list[str]:
     note = (
         f"Memories that kept their text but lost their project: {count}. `holdover memory review` has them."
     )
-    return [note] * bool(count)
+    return [note] if count else []
 
 
 def _skills(found: Salvage) -> list[str]:

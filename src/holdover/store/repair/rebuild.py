@@ -14,6 +14,7 @@ from holdover.store import digests, events, memories, search_index, sessions, si
 from holdover.store.database import Database
 from holdover.store.repair import salvage
 from holdover.store.survey import READ_AGAIN
+from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import Writer
 
 # What is made anew here, or by the next sync.
@@ -36,7 +37,7 @@ def fill(db: Database, old: sqlite3.Connection) -> list[str]:
     (highest,) = old.execute("SELECT coalesce(max(source), 0) FROM events").fetchone()
     db.run("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'sources'", highest)
     lost = []
-    for stored in list(sessions.where(db, "1")):
+    for stored in list(sessions.every(db, UNRESTRICTED)):
         try:
             with db.writing():
                 count = _session(db, old, stored)
