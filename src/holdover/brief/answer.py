@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdover.brief import asking, named
 from holdover.brief.compose import Composer, Options
-from holdover.brief.notes import BEHIND, on_forgotten
+from holdover.brief.notes import on_forgotten
 from holdover.brief.wording import ago, shorten
 from holdover.config import Config
 from holdover.find import choose
@@ -65,7 +65,7 @@ class Answerer:
         self.scope = without_asker(db, self.scope)
         decision = self._decide(query)
         if decision.outcome != "found":
-            options = replace(options, notes=options.notes + [BEHIND] * options.behind)
+            options = replace(options, notes=options.general_notes())
             return asking.question_back(self.presenter, decision, options, home)
         (work,) = decision.works
         claims, folder = sessions.digest(db, work.matched).claims, folders.get(db, work.matched.cwd)

@@ -33,13 +33,15 @@ class Options:
     seconds: float = 0.8  # for the live checks
     behind: bool = False
     notes: list[str] = field(default_factory=list)
-    gaps: list[str] = field(
-        default_factory=list
-    )  # notes on newer work that was not read, which no budget may cut
+    # Notes on newer work that was not read, which no budget may cut.
+    gaps: list[str] = field(default_factory=list)
     # Adds the memories to a brief's fields, and returns their section.
     memories: Callable[[Project, Stored | None, Brief], Row | None] | None = None
     memories_on_top: bool = False  # of the budget, rather than within it
     flags: list[str] = field(default_factory=list)  # as lines
+
+    def general_notes(self) -> list[str]:
+        return [*self.notes, notes.BEHIND] if self.behind else list(self.notes)
 
 
 class Composer:
@@ -119,7 +121,11 @@ class Composer:
             successor=self.present(later) if later and later.id not in choice.dropped else None,
             threads=[self._thread(other) for other in choice.threads],
             neighbour=self._thread(choice.neighbour) if choice.neighbour else None,
-            notes=[*told, *notes.on_origin(db, stored, choice.dropped), *map(Note, self._general_notes())],
+            notes=[
+                *told,
+                *notes.on_origin(db, stored, choice.dropped),
+                *map(Note, self.options.general_notes()),
+            ],
         )
 
     def _removed_worktree(self, cwd: str | None) -> str | None:
@@ -139,11 +145,8 @@ class Composer:
     def _thread(self, stored: Stored) -> Thread:
         return Thread(self.present(stored), stored.ended)
 
-    def _general_notes(self) -> list[str]:
-        return self.options.notes + [notes.BEHIND] * self.options.behind
-
     def _nothing(self, choice: Choice) -> Brief:
-        told = self.options.gaps + self._general_notes()
+        told = self.options.gaps + self.options.general_notes()
         brief = Brief(choice.outcome, notes=told, behind=self.options.behind)
         text = notes.no_session(choice.agent)
         if stored := choice.session:

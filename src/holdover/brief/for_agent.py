@@ -111,7 +111,7 @@ def after_compaction(inputs: BriefInput) -> Told:
     """The session is in mid-course, so it has neither stopped nor a next step."""
     inputs.digest.stop = None
     rows = layout.rows(inputs, steps.next_step(inputs))
-    kept = [row for row in rows if not (row.priorities and row.words(1).startswith(layout.NEXT))]
+    kept = [row for row in rows if not row.words(1).startswith(layout.NEXT)]
     return Told(COMPACTED, kept, _message("restored this session's request, instructions and open items."))
 
 

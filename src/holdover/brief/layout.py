@@ -1,8 +1,14 @@
-"""The brief's rows, and how much each matters. Priorities run from 0, which is never left out, to 100."""
+"""The brief's rows, and how much each matters.
+
+To add a line, give it an entry among the priorities below, and yield its row from the method of `Layout` for
+its part of the brief. Rows are printed in the order of `Layout.rows`; their priorities only decide which fit.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from holdover.brief.budget import Row, fixed
 from holdover.brief.inputs import BriefInput, Thread
@@ -23,11 +29,74 @@ ENDINGS = {
     "error": "ended on an error",
 }
 STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was
-CAUSE = 19  # the priority of a fault's cause
 OLD_THREAD = 30 * 86400
 _TOP, _END, _NOTES = "", " ", "  "  # sections without a heading
 _FLAGS = "    "
 _PLANS = {"proposed": "waiting for approval", "rejected": "not approved here", "approved": "approved"}
+
+
+class Priority(NamedTuple):
+    """A lower number gets its room sooner: 0 is never left out, and 50 is shown only if room is left.
+
+    `first` is that of a line, or of a list's first item. Each further item comes a `step` later, counted
+    from `rest` if the first stands apart.
+    """
+
+    first: float
+    step: float = 0
+    rest: float | None = None
+
+    def of(self, item: int) -> float:
+        start = self.rest if item and self.rest is not None else self.first
+        return start + item * self.step
+
+    def up_to(self, count: int) -> list[float]:
+        return [self.of(item) for item in range(count)]
+
+
+# The priorities, most important first. A quotation's items are the ranks of its passages.
+URGENT_NOTE = Priority(0)
+OPEN_QUESTION = Priority(1)
+NEXT_STEP = Priority(2)
+FLAGS = Priority(3, step=9)
+LATEST_REQUEST = Priority(3, step=9, rest=6)
+FIRST_REQUEST = Priority(6, step=9, rest=16)
+RESULT = Priority(7, step=7, rest=8)
+CHANGED_CHECKS = Priority(9, step=1, rest=12)
+OPTIONS = Priority(11, rest=40)  # cut short, then longer
+PLAN = Priority(12, rest=29)  # its title, then what it is about
+FAILURES = Priority(12, step=10)
+EDITS_TAKEN_AWAY = Priority(12)
+RECAP = Priority(13, step=4, rest=20)
+EDITED_FILES = Priority(13, step=1.6, rest=20)
+LEADING_REQUEST = Priority(14, step=9, rest=30)  # what a closing go-ahead or remark is about
+LAST_WORDS = Priority(15)
+TODOS = Priority(16, step=3)
+INSTRUCTIONS = Priority(17, step=2.5)
+STOP_MESSAGE = Priority(18)
+CAUSE = Priority(19)
+NEEDED_REPLY = Priority(20, step=9, rest=30)  # an earlier one that tells more of the work than the last
+OFFER = Priority(21)
+EDITS_ELSEWHERE = Priority(22)
+TAGS = Priority(22)
+COMMANDS = Priority(22, step=4.5)
+OTHER_CHECKS = Priority(23, step=4, rest=27)
+NOTES = Priority(24, step=1)
+DEFERRED = Priority(24, step=12)
+COMMITS = Priority(25, step=9)
+REVERTED_FILES = Priority(26)
+READ_FILES = Priority(27, step=2.6)
+PULL_REQUEST = Priority(30)
+OPEN_THREADS = Priority(31, step=14)
+DECISIONS = Priority(33, step=9)
+EARLIER_REPLY = Priority(34, step=9, rest=44)
+REMOVED_FILES = Priority(36, step=6)
+EARLIER_REQUEST = Priority(38, step=9, rest=55)  # sooner if it is late or led to edits
+OLD_TODOS = Priority(45, step=3)
+OLD_REPLY = Priority(46, step=9, rest=50)
+FINISHED_THREAD = Priority(47, step=14)  # a step for each open thread above it
+
+CHARACTERS_PER_POINT = 45  # the longer a quotation is already, the less one more passage adds
 
 
 def rows(inputs: BriefInput, step: Line) -> list[Row]:
@@ -36,16 +105,30 @@ def rows(inputs: BriefInput, step: Line) -> list[Row]:
 
 def flag_rows(lines: list[str]) -> list[Row]:
     """They were left for this very reader, so they go first. The latest matters most."""
-    return [fixed(_FLAGS, "flags", 3 + 9 * (len(lines) - 1 - n), line) for n, line in enumerate(lines)]
+    priorities = reversed(FLAGS.up_to(len(lines)))
+    return [fixed(_FLAGS, "flags", priority, line) for priority, line in zip(priorities, lines, strict=True)]
 
 
 def _line(label: str, text: str, at: int | None = None) -> str:
     return f"  {label:<8} {text}{f'  #{at}' if at else ''}"
 
 
-def _ramp(count: int, start: float, step: float, first: float | None = None) -> list[float]:
-    """Priorities for a list that grows an item at a time."""
-    return [first if first is not None and n == 0 else start + n * step for n in range(count)]
+def _of_earlier_reply(exchange: Exchange, *, needed: bool) -> Priority:
+    if exchange.old:
+        return OLD_REPLY
+    return NEEDED_REPLY if needed else EARLIER_REPLY
+
+
+def _of_earlier_request(exchange: Exchange, place: int, reply: Priority) -> Priority:
+    """It comes before its reply and its cause, which are not shown without it."""
+    weight = EARLIER_REQUEST.first - min(exchange.edits, 10) - place
+    first = LEADING_REQUEST.first if exchange.behind else weight
+    if exchange.result:
+        first = min(first, reply.first - 1)
+    if exchange.cause:
+        first = min(first, CAUSE.first - 1)
+    grows_like = LEADING_REQUEST if first < NEEDED_REPLY.first else EARLIER_REQUEST
+    return Priority(first, grows_like.step, grows_like.rest)
 
 
 class Layout:
@@ -67,7 +150,7 @@ class Layout:
 
     def rows(self, step: Line) -> Iterator[Row]:
         inputs = self.inputs
-        yield from (fixed(_TOP, "", 0, note.text) for note in inputs.notes if note.urgent)
+        yield from (fixed(_TOP, "", URGENT_NOTE.first, note.text) for note in inputs.notes if note.urgent)
         yield from self._question()
         yield from self._story()
         yield from self._ending()
@@ -77,33 +160,31 @@ class Layout:
         yield from self._working_set()
         yield from self._checks()
         yield from self._threads()
-        yield from (
-            fixed(_NOTES, "notes", 24 + n, note.text)
-            for n, note in enumerate(inputs.notes)
-            if not note.urgent
-        )
+        for number, note in enumerate(inputs.notes):
+            if not note.urgent:
+                yield fixed(_NOTES, "notes", NOTES.of(number), note.text)
         cited = f"  #{step.at}" if step.at and not self.digest.question else ""
-        yield fixed(_END, "", 2, f"{NEXT} {self.words.plain(step.text)}{cited}")
+        yield fixed(_END, "", NEXT_STEP.first, f"{NEXT} {self.words.plain(step.text)}{cited}")
 
     def _question(self) -> Iterator[Row]:
         if question := self.digest.question:
             heading, options = f"{QUESTION}  {self.who}", question.options
-            yield fixed(heading, "", 1, f"  {self.words.plain(question.text)}  #{question.at}")
-            yield Row(
-                heading,
-                "its options",
-                [11, 40][: 2 * bool(options)],
-                lambda level: "\n".join(f"  - {shorten(self.words.plain(o), 70 * level)}" for o in options),
+            yield fixed(
+                heading, "", OPEN_QUESTION.first, f"  {self.words.plain(question.text)}  #{question.at}"
             )
+            if options:
+                yield Row(heading, "its options", OPTIONS.up_to(2), partial(self._options, options))
 
-    def _quote(self, label: str, name: str, quote: Quote, first: float, start: float, step: float) -> Row:
+    def _options(self, options: list[str], level: int) -> str:
+        return "\n".join(f"  - {shorten(self.words.plain(option), 70 * level)}" for option in options)
+
+    def _quote(self, label: str, name: str, quote: Quote, priority: Priority) -> Row:
         """A quotation that grows by a passage at a time, as their ranks say."""
         choices = quote.selections()
-        # The longer it is already, the less one more passage adds.
-        priorities = [
-            first,
-            *(start + p[-1].rank * step + sum(len(piece.text) for piece in p) / 45 for p in choices[1:]),
-        ]
+        priorities = [priority.first]
+        for pieces in choices[1:]:
+            length = sum(len(piece.text) for piece in pieces)
+            priorities.append(priority.of(pieces[-1].rank) + length / CHARACTERS_PER_POINT)
         return Row(
             self.title,
             name,
@@ -112,96 +193,93 @@ class Layout:
         )
 
     def _story(self) -> Iterator[Row]:
-        story = self.digest.exchanges
-        for index, exchange in enumerate(story[:-1]):
-            # A report is needed if it tells more of the work than the closing reply can.
-            needed = self.digest.stop is not None or exchange.edits > story[-1].edits
-            first, start = (46, 50) if exchange.old else (20, 30) if needed else (34, 44)
-            if index:
-                weight = 38 - min(exchange.edits, 10) - index
-                asked = min(14 if exchange.behind else weight, first - 1 if exchange.result else weight)
-                asked = min(asked, CAUSE - 1) if exchange.cause else asked
-                request = self._request("Then", "earlier requests", exchange, asked, 30 if asked < 20 else 55)
+        if not self.digest.exchanges:
+            return
+        *earlier, latest = self.digest.exchanges
+        for place, exchange in enumerate(earlier):
+            needed = self.digest.stop is not None or exchange.edits > latest.edits
+            of_reply = _of_earlier_reply(exchange, needed=needed)
+            if place == 0:
+                request = self._request("Asked", "the first request", exchange, FIRST_REQUEST)
             else:
-                request = self._request("Asked", "the first request", exchange, 6, 16)
-            yield from [request] if request else []
+                of_request = _of_earlier_request(exchange, place, of_reply)
+                request = self._request("Then", "earlier requests", exchange, of_request)
+            if request:
+                yield request
             answers = self._cause(exchange)
             if exchange.result:
-                answers.append(self._quote("Reply", "earlier results", exchange.result, first, start, 9))
+                answers.append(self._quote("Reply", "earlier results", exchange.result, of_reply))
             for row in answers:
                 row.needs = request  # or it would be read as the answer to another
                 yield row
-        for latest in story[-1:]:
-            if request := self._request(
-                "Latest" if story[1:] else "Asked", "the latest request", latest, 3, 6
-            ):
-                yield request
-            yield from self._cause(latest)
-            if latest.result:
-                yield self._quote("Result", "the result", latest.result, 7, 8, 7)
+        if request := self._request(
+            "Latest" if earlier else "Asked", "the latest request", latest, LATEST_REQUEST
+        ):
+            yield request
+        yield from self._cause(latest)
+        if latest.result:
+            yield self._quote("Result", "the result", latest.result, RESULT)
 
     def _cause(self, exchange: Exchange) -> list[Row]:
         cause, stop = exchange.cause, self.digest.stop
         if not cause or cause.text in self.told or (stop and stop.doing and stop.doing.at == cause.at):
             return []
         acted = any(edit.at > (cause.at or 0) for edit in self.digest.claims.edits)
-        return [self._told("Cause", Line(cause.text + " (edits followed)" * acted, cause.at), CAUSE)]
+        text = f"{cause.text} (edits followed)" if acted else cause.text
+        return [self._told("Cause", Line(text, cause.at), CAUSE)]
 
     def _ending(self) -> Iterator[Row]:
         digest = self.digest
         if digest.recap:
-            yield self._quote("Recap", "the recap", digest.recap, 13, 20, 4)
+            yield self._quote("Recap", "the recap", digest.recap, RECAP)
         if digest.plan:
             plan = digest.plan
             handed_on = self.inputs.successor and plan.status != "approved"
             forms = [f"{plan.title} ({'taken to a later session' if handed_on else _PLANS[plan.status]})"]
-            forms += [f"{forms[0]} … {plan.about}"] * (bool(plan.about) and plan.status != "rejected")
+            if plan.about and plan.status != "rejected":
+                forms.append(f"{forms[0]} … {plan.about}")
             yield Row(
                 self.title,
                 "the plan",
-                [12, 29][: len(forms)],
+                PLAN.up_to(len(forms)),
                 lambda n: _line("Plan", self.words.plain(forms[n - 1]), plan.at),
             )
         if (stop := digest.stop) and stop.doing and not digest.plan and stop.since <= STALE_WORDS:
-            then = f" (then {plural(stop.since, 'tool call')})" * bool(stop.since)
-            yield self._told("Said", Line(stop.doing.text + then, stop.doing.at), 15)
+            then = f" (then {plural(stop.since, 'tool call')})" if stop.since else ""
+            yield self._told("Said", Line(stop.doing.text + then, stop.doing.at), LAST_WORDS)
         if digest.stop and digest.stop.message:
-            yield self._told("Stopped", Line(digest.stop.message, digest.stop.at), 18)
+            yield self._told("Stopped", Line(digest.stop.message, digest.stop.at), STOP_MESSAGE)
         if digest.offer:
-            yield self._told("Offered", digest.offer, 21)
+            yield self._told("Offered", digest.offer, OFFER)
 
-    def _told(self, label: str, line: Line, priority: float) -> Row:
-        return fixed(self.title, "", priority, _line(label, self.words.plain(line.text), line.at))
+    def _told(self, label: str, line: Line, priority: Priority) -> Row:
+        return fixed(self.title, "", priority.first, _line(label, self.words.plain(line.text), line.at))
 
-    def _request(self, label: str, name: str, exchange: Exchange, first: float, start: float) -> Row | None:
+    def _request(self, label: str, name: str, exchange: Exchange, priority: Priority) -> Row | None:
         if not exchange.request:
             return None
-        row = self._quote(label, name, exchange.request, first, start, 9)
+        row = self._quote(label, name, exchange.request, priority)
         if context := exchange.context:
             alone = row.words
             about = _line("", f"(on: {shorten(self.words.quote(context.pieces), 240)})", context.at)
             row.words = lambda count: f"{alone(count)}\n{about}"
         return row
 
-    def _listed(
-        self, label: str, name: str, lines: Sequence[Line], start: float, step: float
-    ) -> Iterator[Row]:
+    def _listed(self, label: str, name: str, lines: Sequence[Line], priority: Priority) -> Iterator[Row]:
         """A row for each; the latest matters most."""
-        for number, line in enumerate(lines):
-            priority = start + (len(lines) - 1 - number) * step
-            yield fixed(self.title, name, priority, _line(label, self.words.plain(line.text), line.at))
+        for line, own in zip(lines, reversed(priority.up_to(len(lines))), strict=True):
+            yield fixed(self.title, name, own, _line(label, self.words.plain(line.text), line.at))
 
     def _standing(self) -> Iterator[Row]:
         digest = self.digest
         # What a request's opening already says is not said twice.
         ends = digest.exchanges[:1] + digest.exchanges[-1:]
         shown = " ".join(e.request.line(0).text for e in ends if e.request)
-        yield from self._listed(
-            "You said", "instructions", [i for i in digest.instructions if i.text not in shown], 17, 2.5
-        )
+        instructions = [line for line in digest.instructions if line.text not in shown]
+        yield from self._listed("You said", "instructions", instructions, INSTRUCTIONS)
         decided = [d for d in digest.decisions[-4:] if d.text not in self.told]
         lines = [Line(d.text.replace("? … ", "? → "), d.at) for d in decided]
-        yield from self._listed("Decided", "decisions", lines, 33, 9)
+        yield from self._listed("Decided", "decisions", lines, DECISIONS)
 
     def _open_items(self) -> Iterator[Row]:
         digest = self.digest
@@ -209,29 +287,29 @@ class Layout:
             text = self.words.command(
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
-            yield fixed(self.title, "errors", 12 + 10 * number, _line("Failed", text, failure.at))
+            yield fixed(self.title, "errors", FAILURES.of(number), _line("Failed", text, failure.at))
         if aside := self.inputs.set_aside:
             kept = aside.text.startswith("git stash") and not aside.text.endswith(("drop", "clear"))
             fate = "not restored" if kept else "they may be lost"
-            yield self._told(
-                "Caution", Line(f"`{aside.text}` took uncommitted edits away: {fate}.", aside.at), 12
-            )
+            caution = Line(f"`{aside.text}` took uncommitted edits away: {fate}.", aside.at)
+            yield self._told("Caution", caution, EDITS_TAKEN_AWAY)
         if digest.outside and digest.claims.cwd:
             where = self.words.folder(digest.outside[0]) + _more(len(digest.outside) - 1)
-            yield self._told("Caution", Line(f"It edited in more than one folder, also {where}", None), 22)
+            caution = Line(f"It edited in more than one folder, also {where}", None)
+            yield self._told("Caution", caution, EDITS_ELSEWHERE)
         if todos := digest.todos:
-            label = "To do" if digest.todos_stand else "Old list"
+            label, priority = ("To do", TODOS) if digest.todos_stand else ("Old list", OLD_TODOS)
             yield Row(
                 self.title,
                 "to-dos",
-                _ramp(len(todos), 16 if digest.todos_stand else 45, 3),
+                priority.up_to(len(todos)),
                 lambda n: _line(
                     label, "; ".join(t.text for t in todos[:n]) + _more(len(todos) - n), todos[0].at
                 ),
             )
         result = digest.exchanges[-1].result if digest.exchanges else None
         deferred = [line for line in digest.deferred if not (result and result.at == line.at)]
-        yield from self._listed("Deferred", "deferred work", deferred, 24, 12)
+        yield from self._listed("Deferred", "deferred work", deferred, DEFERRED)
 
     def _delivered(self) -> Iterator[Row]:
         digest = self.digest
@@ -239,18 +317,18 @@ class Layout:
 
             def subjects(count: int) -> str:
                 named = "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:count][::-1])
-                pushed = " (pushed)" * self.inputs.pushed
+                pushed = " (pushed)" if self.inputs.pushed else ""
                 return _line(
                     "Commits", named + _more(len(commits) - count, "earlier") + pushed, commits[0].at
                 )
 
-            yield Row(self.title, "commits", _ramp(min(len(commits), 5), 25, 9), subjects)
+            yield Row(self.title, "commits", COMMITS.up_to(min(len(commits), 5)), subjects)
         if digest.tags:
             tags = ", ".join(tag.text for tag in digest.tags)
-            yield self._told("Tagged", Line(f"{tags} (pushed)", digest.tags[-1].at), 22)
+            yield self._told("Tagged", Line(f"{tags} (pushed)", digest.tags[-1].at), TAGS)
         for request in digest.pull_requests[-2:]:
             if request.text not in self.told:
-                yield self._told("Opened", request, 30)
+                yield self._told("Opened", request, PULL_REQUEST)
 
     def _working_set(self) -> Iterator[Row]:
         digest, words = self.digest, self.words
@@ -261,23 +339,23 @@ class Layout:
             yield Row(
                 self.title,
                 "edited files",
-                _ramp(len(edited), 20, 1.6, 13),
+                EDITED_FILES.up_to(len(edited)),
                 lambda n: _line("Edited", words.paths(edited[:n]) + _more(total - n)),
             )
         if gone := [path for path in digest.edited if path in removed]:
             yield Row(
                 self.title,
                 "removed files",
-                _ramp(len(gone), 36, 6),
+                REMOVED_FILES.up_to(len(gone)),
                 lambda n: _line("Removed", words.paths(gone[:n]) + _more(len(removed) - n)),
             )
         if digest.reverted:
-            yield fixed(self.title, "", 26, _line("Reverted", words.paths(digest.reverted)))
+            yield fixed(self.title, "", REVERTED_FILES.first, _line("Reverted", words.paths(digest.reverted)))
         if digest.read:
             yield Row(
                 self.title,
                 "files read",
-                _ramp(len(digest.read), 27, 2.6),
+                READ_FILES.up_to(len(digest.read)),
                 lambda n: _line("Read", words.paths(digest.read[:n])),
             )
         ran: list[str] = []
@@ -287,7 +365,7 @@ class Layout:
                 ran.append(f"{words.command(run.command)} ({outcome})")
         if ran:
             yield Row(
-                self.title, "commands", _ramp(len(ran), 22, 4.5), lambda n: _line("Ran", "; ".join(ran[:n]))
+                self.title, "commands", COMMANDS.up_to(len(ran)), lambda n: _line("Ran", "; ".join(ran[:n]))
             )
 
     def _checks(self) -> Iterator[Row]:
@@ -295,24 +373,19 @@ class Layout:
         checks = [c for c in found.checks if not (c.kind == "cwd" and c.verdict == "holds")] or found.checks
         for number, check in enumerate(checks):
             changed = check.verdict == "changed"
-            priority = (
-                (9 if number == 0 else 12 + number) if changed else (23 if number == 0 else 27 + 4 * number)
-            )
-            yield fixed(
-                CHECKS,
-                "checks" if changed or number == 0 else "",
-                priority,
-                _line(check.verdict, check.detail),
-            )
+            priority = CHANGED_CHECKS if changed else OTHER_CHECKS
+            name = "checks" if changed or number == 0 else ""
+            yield fixed(CHECKS, name, priority.of(number), _line(check.verdict, check.detail))
 
     def _threads(self) -> Iterator[Row]:
         inputs = self.inputs
         threads = [thread for thread in inputs.threads if thread.ended > inputs.ended - OLD_THREAD]
         for number, thread in enumerate(threads):
             text = self._thread(thread, ENDINGS.get(thread.session.ending, "work left"))
-            yield fixed(THREADS, "other threads", 31 + 14 * number, text)
+            yield fixed(THREADS, "other threads", OPEN_THREADS.of(number), text)
         if inputs.neighbour:
-            yield fixed(THREADS, "", 47 + 14 * len(threads), self._thread(inputs.neighbour, "finished"))
+            text = self._thread(inputs.neighbour, "finished")
+            yield fixed(THREADS, "", FINISHED_THREAD.of(len(threads)), text)
 
     def _thread(self, thread: Thread, state: str) -> str:
         session = thread.session
