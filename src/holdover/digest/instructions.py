@@ -5,29 +5,80 @@ from __future__ import annotations
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE
+from holdover.rules import Rule
 
 STEERS = 15  # prompts for which an instruction holds unless it is worded to last
 ERRAND = 3  # and one that only adds to its request: "make sure the toggle is used too"
 
 _LEAD = Phrases(
-    """no | nope | ok | okay | also | and | but | oh | btw | please | just | note | important | actually
-    one more thing | rule | reminder""",
+    Rule(
+        "an interjection",
+        "no | nope | ok | okay | also | and | but | oh | btw | please | just",
+        ("no, use tabs",),
+        rejects=("no new files",),
+    ),
+    Rule(
+        "a label", "note | important | actually | one more thing | rule | reminder", ("important: use tabs",)
+    ),
     after=r"\b(?! (?:new|more)\b)\W*",
 )
 _KNOW = r"(?! (?:know|think|see|understand|recall|remember|have|get|we|you|i|they)\b)"
 # How a sentence starts, past its lead.
 _FORBIDDING = Phrases(
-    rf"""always | never(?! ?mind) | do not{_KNOW} | don'?t{_KNOW} | avoid | from now on | going forward
-    under no circumstances"""
+    Rule(
+        "forbids",
+        f"never(?! ?mind) | do not{_KNOW} | don'?t{_KNOW} | avoid | under no circumstances",
+        ("don't touch the schema",),
+        rejects=("never mind", "don't know why"),
+    ),
+    Rule("holds for good", "always | from now on | going forward", ("from now on use tabs",)),
 )
 _HABIT = r"(?:always|never|only use|prefer|use .{1,40} (?:not|here)|do(?: not|n'?t) (?:want|use))"
 _DIRECTING = Phrases(
-    rf"""remember\b | make sure | be sure | ensure | only \w | stick (?:to|with) | stop \w+ing | prefer
-    keep (?!going) | leave .{{2,60}} (?:alone|as is|untouched) | no (?:new|more)\b | stay (?:away|out|off)
-    ask (?:me )?(?:before|first) | check with (?:me )?(?:before|first) | tell (?:me )?(?:before|first)
-    all .{{2,40}} must\b | every .{{2,40}} must\b | each .{{2,40}} must\b | hands off
-    we {_HABIT} | i {_HABIT} | use\s | you (?:must|should (?:always|never|not))
-    nunca\b | siempre\b | niemals\b | immer\b | jamais\b | toujours\b""",
+    Rule(
+        "insists",
+        r"remember\b | make sure | be sure | ensure | you (?:must|should (?:always|never|not))",
+        ("make sure it builds", "you should never force-push"),
+        rejects=("you should look at this",),
+    ),
+    Rule(
+        "says what to use",
+        r"only \w | stick (?:to|with) | prefer | use\s | keep (?!going)",
+        ("stick with pytest", "keep the api stable"),
+        rejects=("keep going",),
+    ),
+    Rule(
+        "sets a limit",
+        r"""stop \w+ing | leave .{2,60} (?:alone|as is|untouched) | no (?:new|more)\b
+        stay (?:away|out|off) | hands off""",
+        ("leave the schema alone", "no new dependencies"),
+        rejects=("stop the server",),
+    ),
+    Rule(
+        "wants to be asked",
+        """ask (?:me )?(?:before|first) | check with (?:me )?(?:before|first)
+        tell (?:me )?(?:before|first)""",
+        ("ask me before you push",),
+        rejects=("tell me why",),
+    ),
+    Rule(
+        "binds every case",
+        r"all .{2,40} must\b | every .{2,40} must\b | each .{2,40} must\b",
+        ("every route must check the token",),
+        rejects=("all tests pass",),
+    ),
+    Rule(
+        "states a habit",
+        f"we {_HABIT} | i {_HABIT}",
+        ("we never squash", "i prefer tabs"),
+        rejects=("we use it daily",),
+    ),
+    Rule(
+        "always or never, in other languages",
+        r"nunca\b | siempre\b | niemals\b | immer\b | jamais\b | toujours\b",
+        ("nunca uses sudo",),
+        rejects=("immersive mode",),
+    ),
     after="",
 )
 _CORRECTING = Phrases("also | no | actually", after=r"\b.{3,80}, not\s")
@@ -39,9 +90,19 @@ _IN_A_CLAUSE = Phrases(
     after=r" (?:ever|forget|touch|change|use|add|commit|push|edit|modify|run|delete)\b",
 )
 _ANYWHERE = Phrases(
-    r"""from now on | going forward | must (?:not|never|always|stay|remain) | off[- ]limits
-    should (?:not|never|always) be | prefer not | rather not
-    不要 | 必须 | 总是 | 永远 | 务必 | 禁止 | しないで | 必ず""",
+    Rule("holds from now on", "from now on | going forward", ("use tabs from now on",)),
+    Rule(
+        "must or must not be",
+        """must (?:not|never|always|stay|remain) | off[- ]limits | should (?:not|never|always) be
+        prefer not | rather not""",
+        ("the api must stay stable", "vendor/ is off-limits"),
+        rejects=("it must be the cache",),
+    ),
+    Rule(
+        "orders in Chinese or Japanese",
+        "不要 | 必须 | 总是 | 永远 | 务必 | 禁止 | しないで | 必ず",
+        ("不要改数据库", "必ずテストして"),
+    ),
     before="(?<![a-z])",
     after=r"(?:(?<![a-z])|\b)",
 )

@@ -2,16 +2,52 @@
 
 from __future__ import annotations
 
+import re
+
 from holdover.lazy import pattern
+from holdover.rules import Rule, any_of
 
 LONGEST_LEAD = 200
 
 # How a line of a program's output starts.
-_OUTPUT = pattern(
-    r"\W{0,4}(?:(?:Uncaught |Unhandled )?[\w.]{0,80}(?:Error|Exception|Warning)(?: \[\w+\])?:\s"
-    r"|(?i:error|fatal|panic|hint|remote)(?:\[\w+\]| [A-Z]+\d+)?:\s|(?:warning|WARNING|WARN|DEPRECATION):\s"
-    r"|Traceback \(|(?:npm|yarn|pnpm) (?:ERR|WARN|error|warn)|(?:ERROR|FATAL|FAILED|WARN|WARNING)\b[\] ]"
-    r"|\S{1,200}\.\w{1,5}:\d+:|\d{4}-\d\d-\d\d[T ]\d\d:)|\s+at \S+.{0,200}:\d+|\s+File \"|[$❯➜] +\w"
+_OUTPUT = any_of(
+    Rule(
+        "an exception",
+        r"\W{0,4}(?:Uncaught |Unhandled )?[\w.]{0,80}(?:Error|Exception|Warning)(?: \[\w+\])?:\s",
+        ("Uncaught TypeError: x is null",),
+        rejects=("The TypeError is back",),
+    ),
+    Rule(
+        "a tool's error",
+        r"\W{0,4}(?i:error|fatal|panic|hint|remote)(?:\[\w+\]| [A-Z]+\d+)?:\s",
+        ("error[E0308]: mismatched types",),
+    ),
+    Rule("a tool's warning", r"\W{0,4}(?:warning|WARNING|WARN|DEPRECATION):\s", ("warning: unused import",)),
+    Rule(
+        "a package manager's complaint",
+        r"\W{0,4}(?:npm|yarn|pnpm) (?:ERR|WARN|error|warn)",
+        ("npm ERR! code 1",),
+        rejects=("npm install it",),
+    ),
+    Rule("a log's level", r"\W{0,4}(?:ERROR|FATAL|FAILED|WARN|WARNING)\b[\] ]", ("[ERROR] no route",)),
+    Rule(
+        "a log's time",
+        r"\W{0,4}\d{4}-\d\d-\d\d[T ]\d\d:",
+        ("2026-03-01 12:00:01 started",),
+        rejects=("2026-03-01 is the deadline",),
+    ),
+    Rule(
+        "a place in a file",
+        r"\W{0,4}\S{1,200}\.\w{1,5}:\d+:",
+        ("cart.py:12: unused name",),
+        rejects=("look at cart.py",),
+    ),
+    Rule(
+        "a stack trace",
+        r"\W{0,4}Traceback \(|\s+at \S+.{0,200}:\d+|\s+File \"",
+        ("    at total (cart.js:12)", '  File "cart.py"'),
+    ),
+    Rule("a shell's prompt", r"[$❯➜] +\w", ("$ pytest",), rejects=("$5 a month",)),
 )
 # "I get this error:", before output on that line or the next.
 _LEAD = pattern(
@@ -21,9 +57,21 @@ _LEAD = pattern(
 )
 _RULE = pattern(r"(?i)\b(?:always|never|from now on|going forward|must|should)\b")
 # What a program would not write.
-_PERSON = pattern(
-    r"(?i)(?<![-\w./])(?:i|my|me|we|our|let'?s|pls|btw)(?![-\w/])|\b(?:can|could) you\b|\?$"
-    r"|\b(?:fix|debug|investigate|look into) (?:it|this|that|these)\b(?!,| (?:error|issue|problem|by))"
+_PERSON = any_of(
+    Rule(
+        "speaks of oneself",
+        r"(?<![-\w./])(?:i|my|me|we|our|let'?s|pls|btw)(?![-\w/])",
+        ("I tried twice",),
+        rejects=("pass -i to edit in place",),
+    ),
+    Rule("asks", r"\b(?:can|could) you\b|\?$", ("Any idea?",)),
+    Rule(
+        "asks for a fix",
+        r"\b(?:fix|debug|investigate|look into) (?:it|this|that|these)\b(?!,| (?:error|issue|problem|by))",
+        ("Fix it",),
+        rejects=("To fix this, run npm install",),
+    ),
+    flags=re.IGNORECASE,
 )
 _ORDER = pattern(
     r"(?i)(?:please |and |but |also,? )?"

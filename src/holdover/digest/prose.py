@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from holdover.lazy import pattern
+from holdover.rules import Rule, any_of
 
 LONGEST_TEXT = 30_000
 LONGEST_PIECE = 260
@@ -22,8 +23,22 @@ _LITERAL = pattern(
     r"`[^`]*`|\bhttps?://[^\s)?]*\?[^\s)]+|\bhttps?://[^\s)]*[^\s).,?!]|\"(?![ ,])[^\"]{8,}\"|“[^”]{8,}”"
 )
 _MACHINE_STARTS = (*"$❯➜%>|│├└⎿⏺✓✗×@+{}<[", "---", "===", 'File "', "Traceback")
-_MACHINE = pattern(
-    r"^(?:\d+\s*[|+-]|\d\d:\d\d|\d{4}-\d\d-\d\d|at \S+[(:]|\S+@\S+.*[%$] |\S+\.\w+:\d+)|[{};\\]$| :?= "
+_MACHINE = any_of(
+    Rule(
+        "a numbered line of a listing or a diff",
+        r"^\d+\s*[|+-]",
+        ("12 | total = 0",),
+        rejects=("12 tests fail",),
+    ),
+    Rule("a log's time", r"^(?:\d\d:\d\d|\d{4}-\d\d-\d\d)", ("12:00:01 started",)),
+    Rule(
+        "a place in a file",
+        r"^(?:at \S+[(:]|\S+\.\w+:\d+)",
+        ("at total(cart.js)", "cart.py:12"),
+        rejects=("at least it runs",),
+    ),
+    Rule("a shell's prompt", r"^\S+@\S+.*[%$] ", ("dana@box shop % pytest",)),
+    Rule("code", r"[{};\\]$| :?= ", ("return total;", "total := 0"), rejects=("it works; ship it",)),
 )
 
 

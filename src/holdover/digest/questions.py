@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from holdover.digest.model import run_together
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
+from holdover.rules import Rule
 
 MOST_OPTIONS = 8
 LOOKED_AT = 100  # sentences at the end of a reply
@@ -17,8 +18,19 @@ LONG_AFTERWORD = 2000  # and one which does
 _INVERTED = r"""do you | did you | would you | could you | can you | are you | have you | will you | were you
     should (?:i|we) | shall (?:i|we) | can i | may i | do i | do we | want me to"""
 _ADDRESSED = Phrases(
-    rf"""{_INVERTED} | like me to | need me to
-    your (?:call|preference|take|choice) | you(?:'d)? (?:prefer|want|like|mean|think)"""
+    Rule(
+        "asks you or for leave",
+        f"{_INVERTED}",
+        ("do you need it?", "shall i push?"),
+        rejects=("does it work?",),
+    ),
+    Rule("offers a service", "like me to | need me to", ("if you'd like me to push",)),
+    Rule(
+        "asks for a preference",
+        "your (?:call|preference|take|choice) | you(?:'d)? (?:prefer|want|like|mean|think)",
+        ("what is your take?", "which one you'd prefer"),
+        rejects=("is your build green?",),
+    ),
 )
 # A question that a list completes: "Would you like me to:".
 _LEADING_IN = Phrases(_INVERTED, before=r"(?:^|[,:—–] )(?:(?:so|or|which|what|how)\b[\w ]{0,30} ?)?\b")
@@ -26,31 +38,86 @@ _ENDS = ("?", "？", "؟", "すか。", "うか。", "んか。", "すか", "吗
 # Asking without a question mark: at the start of a clause, or anywhere.
 _WHICH = r"(?:which|whether|what|where|how|when|who|your|the \w+ you|if (?:i|we) should)\b"
 _ONE = r"(?:one|an? (?:option|number)|which|between|from)\b"
+_THIS_OR_THAT = r"(?!me to).{3,80} or (?!if|have|need|any)"
 _WORD = r"""(?:x\b|["“'][\w ]{1,12}["”'])"""
 _BIDDING = Phrases(
-    rf"""tell me {_WHICH} | let me know {_WHICH} | say {_WHICH} | pick {_ONE} | choose {_ONE}
-    let me know if you(?:'d| would)? (?:want|prefer|like|rather) (?!me to).{{3,80}} or (?!if|have|need|any)
-    reply (?:with|yes)\b | reply {_WORD} | say {_WORD} (?:to|and|if|or)\b | type {_WORD} and i\b
-    send me .{{3,80}} and i | give me .{{3,80}} and i
-    paste .{{3,80}} (?:and|so) i""",
+    Rule(
+        "asks to be told",
+        f"tell me {_WHICH} | let me know {_WHICH} | say {_WHICH}",
+        ("tell me which to keep", "just let me know whether to push"),
+        rejects=("the logs tell me which one failed",),
+    ),
+    Rule(
+        "asks for a choice",
+        f"""pick {_ONE} | choose {_ONE}
+        let me know if you(?:'d| would)? (?:want|prefer|like|rather) {_THIS_OR_THAT}""",
+        ("pick one", "let me know if you prefer redis or sqs"),
+        rejects=("let me know if you want changes or have questions",),
+    ),
+    Rule(
+        "asks for a word",
+        rf"reply (?:with|yes)\b | reply {_WORD} | say {_WORD} (?:to|and|if|or)\b | type {_WORD} and i\b",
+        ("reply yes to go on", 'say "go" and i will push'),
+        rejects=("the reply with the token is cached",),
+    ),
+    Rule(
+        "asks for material",
+        "send me .{3,80} and i | give me .{3,80} and i | paste .{3,80} (?:and|so) i",
+        ("paste the log and i will look",),
+        rejects=("paste it into the console",),
+    ),
     before=r"(?:^|[,;:—–-] |\b(?:please|just|so|and|but|then|now) )",
     after="",
 )
 _NEEDED = r"(?:you to|your (?:\w+ )?(?:decision|answer|input|approval|go-ahead|confirmation|call|ok))"
 _WAITING = Phrases(
-    rf"""please (?:confirm|choose|pick|decide|specify|clarify|provide|paste|share|approve|select|advise)\b
-    confirm(?<=^confirm)\b.{{0,120}}\band i
-    i need (?:{_NEEDED}|to know wh(?:ich|ether)|a decision)
-    i'll need (?:{_NEEDED}|to know wh(?:ich|ether)|a decision)
-    waiting (?:for|on) your\b | awaiting your\b | it's your call\b | it's up to you\b
-    请(?:告诉我|确认|选择|提供) | 教えてください""",
+    Rule(
+        "asks for confirmation",
+        r"""please (?:confirm|choose|pick|decide|specify|clarify|provide|paste|share|approve|select|advise)\b
+        confirm(?<=^confirm)\b.{0,120}\band i""",
+        ("please confirm the host", "confirm the host and i will deploy"),
+        rejects=("tests confirm it and i pushed",),
+    ),
+    Rule(
+        "needs an answer",
+        f"""i need (?:{_NEEDED}|to know wh(?:ich|ether)|a decision)
+        i'll need (?:{_NEEDED}|to know wh(?:ich|ether)|a decision)""",
+        ("i need your approval", "i'll need to know which host"),
+        rejects=("i need to read the file",),
+    ),
+    Rule(
+        "waits for the user",
+        r"waiting (?:for|on) your\b | awaiting your\b | it's your call\b | it's up to you\b",
+        ("waiting on your answer",),
+        rejects=("waiting for the build",),
+    ),
+    Rule(
+        "asks in Chinese or Japanese",
+        "请(?:告诉我|确认|选择|提供) | 教えてください",
+        ("请确认主机名", "ホスト名を教えてください"),
+    ),
     before="(?<![a-z])",
     after="",
 )
 _FROM_YOU = r".{3,80} (?:from you|before i can|to (?:continue|proceed|go on))"
 _PROMPTING = Phrases(
-    rf"""your call | up to you | i need {_FROM_YOU} | i'll need {_FROM_YOU} | i still need {_FROM_YOU}
-    dis-moi | dites-moi | dime | dímelo | sag mir | me diga"""
+    Rule(
+        "leaves it to the user",
+        "your call | up to you",
+        ("your call.",),
+        rejects=("your callback runs twice",),
+    ),
+    Rule(
+        "cannot go on without something",
+        f"i need {_FROM_YOU} | i'll need {_FROM_YOU} | i still need {_FROM_YOU}",
+        ("i need the hostname before i can continue",),
+        rejects=("i need to rerun it",),
+    ),
+    Rule(
+        "tell me, in other languages",
+        "dis-moi | dites-moi | dime | dímelo | sag mir | me diga",
+        ("sag mir, welche",),
+    ),
 )
 _TO_DO = r"(?: me)?(?: to)? (?:do|work(?:ing)? on|tackle|build)(?: (?:next|today|now))?\W*$"
 _EXPLAIN = (
@@ -65,25 +132,70 @@ _MORE = Phrases(
     "anything else | something else | any (?:other|more|further) | what else | is there anything(?! else)"
 )
 _OF_SERVICE = Phrases(
-    r"""help | assist | you(?:'d| would)? (?:like|want|need) | can i | i can | should (?:i|we) | i should
-    questions | changes | your mind"""
+    Rule(
+        "offers help",
+        "help | assist | can i | i can | should (?:i|we) | i should",
+        ("anything else i can do?",),
+        rejects=("does anything else use this table?",),
+    ),
+    Rule(
+        "asks for wishes",
+        "you(?:'d| would)? (?:like|want|need) | questions | changes | your mind",
+        ("anything else you'd like?",),
+    ),
 )
 _ABOUT_TO = Phrases("before (?:i|we) (?!finish|wrap|go|close|sign|end|stop|move)", after="")
 _COURTESY = Phrases(
-    rf"""any questions\b | how {_HELP} | what {_HELP} | what(?:'s| is)? next\b
-    what (?:would you like|do you want|should we|shall we|are we|you'd like|you want){_TO_DO}
-    does {_CLEAR} | did {_CLEAR} | do {_CLEAR} | make(?<=^make)s? sense\b
-    want\b.{{0,106}}\b{_EXPLAIN}\b | like\b.{{0,106}}\b{_EXPLAIN}\b
-    还有(?:什么|其他|别的) | 有什么可以 | 他に(?:何か|も) | algo más | autre chose | noch (?:etwas|was)
-    sonst noch | mais alguma | что-(?:нибудь|то) ещ.(?: \w+)?\? | ещ.\b.{{0,30}}помо[чг] | помочь.{{0,20}} ещ
-    qualcos'altro | altro\?(?<!l'altro\?) | nog iets | coś jeszcze | czymś jeszcze
-    더 (?:도와|필요|궁금) | 다른 (?:도움|질문|문의) | 他に(?:ご|お)""",
+    Rule(
+        "offers help in general",
+        rf"any questions\b | how {_HELP} | what {_HELP}",
+        ("how else can i help?",),
+        rejects=("how can i reach the host?",),
+    ),
+    Rule(
+        "asks for the next task",
+        rf"""what(?:'s| is)? next\b
+        what (?:would you like|do you want|should we|shall we|are we|you'd like|you want){_TO_DO}""",
+        ("what's next?", "what would you like to work on?"),
+        rejects=("what do you want to do about the cache?",),
+    ),
+    Rule(
+        "asks whether it was clear",
+        rf"does {_CLEAR} | did {_CLEAR} | do {_CLEAR} | make(?<=^make)s? sense\b",
+        ("does that help?", "makes sense?"),
+        rejects=("would a queue make sense?",),
+    ),
+    Rule(
+        "offers to explain",
+        rf"want\b.{{0,106}}\b{_EXPLAIN}\b | like\b.{{0,106}}\b{_EXPLAIN}\b",
+        ("want me to explain the fix?",),
+        rejects=("want me to push the fix?",),
+    ),
+    Rule(
+        "anything else, in East Asian languages",
+        """还有(?:什么|其他|别的) | 有什么可以 | 他に(?:何か|も) | 他に(?:ご|お)
+        더 (?:도와|필요|궁금) | 다른 (?:도움|질문|문의)""",
+        ("还有什么需要吗？", "他に何かありますか？"),
+    ),
+    Rule(
+        "anything else, in European languages",
+        r"""algo más | autre chose | noch (?:etwas|was) | sonst noch | mais alguma
+        что-(?:нибудь|то) ещ.(?: \w+)?\? | ещ.\b.{0,30}помо[чг] | помочь.{0,20} ещ | qualcos'altro
+        altro\?(?<!l'altro\?) | nog iets | coś jeszcze | czymś jeszcze""",
+        ("sonst noch etwas?", "serve altro?"),
+        rejects=("questo o l'altro?",),
+    ),
     before="(?<![a-z])",
     after="",
 )
 _OFFER = Phrases(
-    r"""if you(?:'d)? (?:want|like|prefer|wish) | if (?:useful|helpful|needed) | happy to | i can also
-    say the word"""
+    Rule(
+        "if it is wanted",
+        "if you(?:'d)? (?:want|like|prefer|wish) | if (?:useful|helpful|needed)",
+        ("if you'd like, i can add tests",),
+        rejects=("if you run it twice, it fails",),
+    ),
+    Rule("is willing", "happy to | i can also | say the word", ("happy to add tests",)),
 )
 _WONDERING = Phrases(r"why | what | how | where | when | who | the \w+\?", after="")
 _JOINING = Phrases("so | but | and", after=" ")
@@ -96,22 +208,52 @@ _CHOOSING = Phrases(
     after="",
 )
 _QUESTIONS_HEADING = Phrases(
-    r"""questions? | clarif\w+ | confirm | decide | before i | unclear | decisions? (?:needed|for you)
-    need (?:to know|from you)"""
+    Rule("names questions", r"questions? | clarif\w+ | unclear", ("open questions", "clarifications")),
+    Rule(
+        "names what the user must settle",
+        "confirm | decide | before i | decisions? (?:needed|for you) | need (?:to know|from you)",
+        ("before i start", "decisions needed"),
+        rejects=("decisions made",),
+    ),
 )
 # Text that the agent shows, such as a dialog's or an FAQ's, asks the user nothing.
 _READS = Phrases(
-    r"""reads | says | shows | displays | prints | asks | is now | changed .{1,60} to | set .{1,60} to
-    updated .{1,60} to""",
+    Rule(
+        "a text reads",
+        "reads | says | shows | displays | prints | asks | is now",
+        ("the dialog says: are you sure?",),
+        rejects=("it shows the total",),
+    ),
+    Rule(
+        "a text was changed",
+        "changed .{1,60} to | set .{1,60} to | updated .{1,60} to",
+        ('changed the label to "delete it?"',),
+        rejects=("changed the port to 80",),
+    ),
     after=r"(?::| [\"“])",
 )
 _WRITTEN = Phrases(
-    """added | wrote | written | created | drafted | generated | faqs? | quiz | survey | interview
-    examples? | sample"""
+    Rule(
+        "the agent wrote it", "added | wrote | written | created | drafted | generated", ("i added these:",)
+    ),
+    Rule(
+        "a text made of questions",
+        "faqs? | quiz | survey | interview | examples? | sample",
+        ("the faq:",),
+        rejects=("two things:",),
+    ),
 )
 _FOR_THE_USER = Phrases(
-    r"""but | for you | from you | your (?:input|call|answers?) | before | need | open | i have (?!\w+ed\b)\w+
-    clarif\w+ | confirm | decide | unclear | unsure"""
+    Rule(
+        "turns to the user",
+        r"""but | for you | from you | your (?:input|call|answers?) | before | need | open
+        i have (?!\w+ed\b)\w+""",
+        ("drafted, and i have two questions:",),
+        rejects=("i have added these:",),
+    ),
+    Rule(
+        "is in doubt", r"clarif\w+ | confirm | decide | unclear | unsure", ("added, with points to clarify:",)
+    ),
 )
 _OWN_VOICE = Phrases("me to | shall i | should (?:i|we)")
 

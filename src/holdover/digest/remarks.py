@@ -8,6 +8,7 @@ from itertools import zip_longest
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.digest.replies import HEDGE, announces
+from holdover.rules import Rule
 
 BARE_CLAIM = 40  # characters; "The problem is clear." leaves it to the next sentence to say what it is
 
@@ -20,16 +21,42 @@ _DECISION = Phrases(
 )
 _IS = r"(?: is| was)\b(?! not\b)"
 _CAUSE = Phrases(
-    rf"""the issue{_IS} | the problem{_IS} | the bug{_IS} | the cause{_IS}
-    the real (?:issue|problem|bug|cause){_IS} | root cause(?:{_IS}|:) | caused by""",
+    Rule(
+        "says what the fault is",
+        f"""the issue{_IS} | the problem{_IS} | the bug{_IS} | the cause{_IS}
+        the real (?:issue|problem|bug|cause){_IS}""",
+        ("the problem was a stale lock",),
+        rejects=("the problem is not the lock",),
+    ),
+    Rule(
+        "names a cause",
+        f"root cause(?:{_IS}|:) | caused by",
+        ("root cause: a stale lock",),
+        rejects=("looking for the root cause now",),
+    ),
     after="",
 )
 _EUREKA = Phrases("found the | i found the | i see the", after=r" (?:issue|problem|bug|cause|culprit)\b")
 _NOT_YET = r"(?!run|test|verif|commit|push|found|find|seen?)\w.{0,120} yet"
 _PUT_OFF = Phrases(
-    rf"""deferred (?:to|for|until) | intentionally deferred | deliberately deferred | out of scope
-    for a follow-up | for later | known limitation | still (?:do|does) not (?:support|include|handle)
-    i did(?: not|n't) {_NOT_YET} | i have(?: not|n't) {_NOT_YET}"""
+    Rule(
+        "was put off",
+        """deferred (?:to|for|until) | intentionally deferred | deliberately deferred | out of scope
+        for a follow-up | for later""",
+        ("paging is left for a follow-up",),
+        rejects=("the import is deferred",),
+    ),
+    Rule(
+        "is a known gap",
+        "known limitation | still (?:do|does) not (?:support|include|handle)",
+        ("it still does not handle refunds",),
+    ),
+    Rule(
+        "is not done yet",
+        f"i did(?: not|n't) {_NOT_YET} | i have(?: not|n't) {_NOT_YET}",
+        ("i haven't added paging yet",),
+        rejects=("i have not run the tests yet",),
+    ),
 )
 
 

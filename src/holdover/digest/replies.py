@@ -10,18 +10,40 @@ from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.lazy import pattern
 from holdover.model import Line
+from holdover.rules import Rule
 
 MOST_PIECES = 12
 OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone
 
 _FILLER = Phrases(
-    r"""done | all done | perfect | excellent | great | good \w+ | got it
-    sure | ok(?:ay)? | understood | i see(?: the \w+)? | you're (?:absolutely )?right | exactly | updated
-    summary(?: of .{1,25})? | changes(?: made)? | key changes(?: made)? | the changes(?: made)?
-    what (?:i )?(?:changed|did) | details | overview | notes? | final state | verification | context
-    new files | modified files | files (?:changed|modified) | here(?:'s| is| are)\b.{0,45}
-    below is\b.{0,45} | that's why | for example | you can verify | ready for the next \w+
-    excellent \w+ | great \w+ | that's a (?:great|good) \w+ | now i (?:have|see|understand) [^,:;]{0,40}""",
+    Rule(
+        "exclaims",
+        r"""done | all done | perfect | excellent | great | good \w+ | excellent \w+ | great \w+
+        that's a (?:great|good) \w+ | updated | ready for the next \w+""",
+        ("perfect!", "good catch."),
+        rejects=("updated the lock file.",),
+    ),
+    Rule(
+        "agrees",
+        r"""got it | sure | ok(?:ay)? | understood | i see(?: the \w+)? | you're (?:absolutely )?right
+        exactly | now i (?:have|see|understand) [^,:;]{0,40}""",
+        ("you're absolutely right!", "now i see the whole picture."),
+        rejects=("i see two writers on one file.",),
+    ),
+    Rule(
+        "a heading that names no subject",
+        """summary(?: of .{1,25})? | changes(?: made)? | key changes(?: made)? | the changes(?: made)?
+        what (?:i )?(?:changed|did) | details | overview | notes? | final state | verification
+        context | new files | modified files | files (?:changed|modified)""",
+        ("summary of the work", "files changed:"),
+        rejects=("changes to the schema",),
+    ),
+    Rule(
+        "only leads in",
+        r"here(?:'s| is| are)\b.{0,45} | below is\b.{0,45} | that's why | for example | you can verify",
+        ("here's what i found:",),
+        rejects=("for example, a cart can be empty.",),
+    ),
     after=r"\W*$",
 )
 _UNDONE = (
@@ -30,27 +52,68 @@ _UNDONE = (
 )
 _FAILED_TO = " ?n[o']t (?:able to )?(?:run|test|verify|commit|push|finish|reproduce|fix)"
 _LEFT_OPEN = Phrases(
-    rf"""not {_UNDONE} | could{_FAILED_TO} | did{_FAILED_TO} | was{_FAILED_TO} | have{_FAILED_TO}
-    unable to | blocked (?:on|by) | still (?:needs?|fails?|failing|open|missing|broken|to do|pending)
-    remains? (?:to be|open) | left to do | you(?:'ll| will)? need to | waits? for"""
+    Rule(
+        "was not done",
+        f"""not {_UNDONE} | could{_FAILED_TO} | did{_FAILED_TO} | was{_FAILED_TO} | have{_FAILED_TO}
+        unable to""",
+        ("not yet deployed", "i couldn't run the tests"),
+        rejects=("it did not matter",),
+    ),
+    Rule(
+        "is held up",
+        "blocked (?:on|by) | waits? for | you(?:'ll| will)? need to",
+        ("blocked on the review", "you'll need to log in"),
+    ),
+    Rule(
+        "remains",
+        """still (?:needs?|fails?|failing|open|missing|broken|to do|pending) | remains? (?:to be|open)
+        left to do""",
+        ("one test still fails",),
+        rejects=("it still works",),
+    ),
 )
 _WHAT_NEXT = Phrases(
     r"next\W | todo\W | remaining\W | follow-up\W | caveat\W | re-?run | restart | try\s", after=""
 )
 _WENT = r"\b.{0,40}\b(?:pass\w*|green|clean|fail\w*)"
 _OUTCOME = Phrases(
-    rf"""tests?{_WENT} | checks?{_WENT} | lint\w*{_WENT} | build{_WENT} | ci{_WENT}
-    committed | pushed | merged | deployed | verified | pr (?:\S+ )?(?:created|opened|is) | root cause
-    the (?:key )?(?:fix|issue|problem|cause|bug) (?:is|was) | recommend\w* | in short | bottom line
-    this means"""
+    Rule(
+        "how the checks went",
+        rf"tests?{_WENT} | checks?{_WENT} | lint\w*{_WENT} | build{_WENT} | ci{_WENT}",
+        ("the tests all pass", "ci is green"),
+        rejects=("i added tests",),
+    ),
+    Rule(
+        "was delivered",
+        r"committed | pushed | merged | deployed | verified | pr (?:\S+ )?(?:created|opened|is)",
+        ("pushed to main", "pr #12 opened"),
+        rejects=("uncommitted edits",),
+    ),
+    Rule(
+        "concludes",
+        r"""root cause | the (?:key )?(?:fix|issue|problem|cause|bug) (?:is|was) | recommend\w* | in short
+        bottom line | this means""",
+        ("the fix is a lock",),
+        rejects=("the issue tracker",),
+    ),
 )
 _STATUS = pattern(
     r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean"
     r"|green)\b.{0,30}$"
 )
 _PRESSING = Phrases(
-    r"""critical | blocking | blockers? | remaining | deferred | next | to ?do | recommend\w* | findings
-    not (?:done|fixed)"""
+    Rule(
+        "heads what is grave",
+        r"critical | blocking | blockers? | recommend\w* | findings",
+        ("critical issues",),
+        rejects=("minor issues",),
+    ),
+    Rule(
+        "heads what is left",
+        "remaining | deferred | next | to ?do | not (?:done|fixed)",
+        ("next steps",),
+        rejects=("done",),
+    ),
 )
 _TRANSITION = Phrases("now | next | first | okay | ok | good | great", after=r"\W+")
 _LEAD_IN = Phrases("let me(?! know) | let's | i'll now | i'm going to | i need to")
@@ -61,8 +124,18 @@ _STATEMENT = pattern(
     r"\b(?:is|are|was|were|has|have|will|should|can)\b|\b(?:work|pass|fail|fix|succeed|show)(?:e?s|ed)?\b"
 )
 HEDGE = Phrases(
-    """looks? like | seems? | appears? | probably | likely | maybe | perhaps | might | i think | i suspect
-    must have | could be"""
+    Rule(
+        "goes by appearances",
+        "looks? like | seems? | appears?",
+        ("it looks like a race",),
+        rejects=("look at the log",),
+    ),
+    Rule(
+        "guesses",
+        "probably | likely | maybe | perhaps | might | i think | i suspect | must have | could be",
+        ("it is probably the cache",),
+        rejects=("it is the cache",),
+    ),
 )
 _PENDING = pattern(
     r"(?:pending(?: tasks?)?|remaining(?: work| tasks?)?|next steps?|to ?do|open items?)\s*(?::\s*(.*)|$)"

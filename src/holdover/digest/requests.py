@@ -12,6 +12,7 @@ from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, looks_pasted, sentences
 from holdover.lazy import pattern
 from holdover.model import ONLY_PASTED, Event
+from holdover.rules import Rule
 
 Sort = Literal["greeting", "leaving", "assent", "chore", "task"]
 
@@ -27,14 +28,40 @@ def _words(text: str) -> frozenset[str]:
 
 _BY_NAME = r"\w+(?= (?:$|are|you|how|what|where))"
 _GREETING = Phrases(
-    rf"""hi {_BY_NAME} | hey {_BY_NAME} | hello {_BY_NAME} | good morning {_BY_NAME}
-    hi+ | hey+ | hello+ | hiya | yo | sup | howdy | hola | hallo | salut | bonjour | ciao | olá | привет
-    你好 | 您好 | 嗨 | こんにちは | 안녕하세요 | good (?:morning|afternoon|evening) | morning
-    test(?:ing)? | ping | thanks | thank you | ok(?:ay)? | so | there | again | please
-    you (?:there|awake|around) | are you (?:there|awake|around) | anyone (?:there|home)
-    how are you(?: doing)? | what ?s up | who are you | today | yesterday | earlier | last (?:time|night)
-    remind me | catch me up | where (?:were we|are we|we were|(?:did )?we (?:le(?:ave|ft) off|stop))
-    what (?:were we|we were|was i) (?:doing|working on)""",
+    Rule(
+        "greeting by name",
+        f"hi {_BY_NAME} | hey {_BY_NAME} | hello {_BY_NAME} | good morning {_BY_NAME}",
+        ("hi claude ", "hey bot are you there "),
+        rejects=("say goodbye ",),
+    ),
+    Rule(
+        "greeting",
+        """hi+ | hey+ | hello+ | hiya | yo | sup | howdy | hola | hallo | salut | bonjour | ciao | olá
+        привет | 你好 | 您好 | 嗨 | こんにちは | 안녕하세요 | good (?:morning|afternoon|evening) | morning""",
+        ("hiii ", "good evening "),
+        rejects=("history ",),
+    ),
+    Rule(
+        "filler round a greeting",
+        "test(?:ing)? | ping | thanks | thank you | ok(?:ay)? | so | there | again | please",
+        ("testing ", "thank you "),
+        rejects=("tests ",),
+    ),
+    Rule(
+        "small talk",
+        """you (?:there|awake|around) | are you (?:there|awake|around) | anyone (?:there|home)
+        how are you(?: doing)? | what ?s up | who are you""",
+        ("are you there ", "what s up "),
+        rejects=("are you sure ",),
+    ),
+    Rule(
+        "asks to be caught up",
+        """today | yesterday | earlier | last (?:time|night) | remind me | catch me up
+        where (?:were we|are we|we were|(?:did )?we (?:le(?:ave|ft) off|stop))
+        what (?:were we|we were|was i) (?:doing|working on)""",
+        ("where did we leave off ", "what was i working on "),
+        rejects=("where is the config ",),
+    ),
     after=" ",
 )
 _LEAVING = _words("exit quit wq bye goodbye clear")
@@ -60,14 +87,39 @@ _NUMBERED = pattern(
 )
 _OKAY = Phrases("okay | ok", after=r"\W+")
 _GO_AHEAD = Phrases(
-    r"""y | yes | yeah | yep | yup | sure | no | nope | do (?:it|that|this) | go ahead | please do | both
-    sounds good | let'?s do (?:it|that|this)
-    the (?:first|second|third|last|former|latter)(?= one| option|\W*$)"""
+    Rule(
+        "yes or no",
+        "y | yes | yeah | yep | yup | sure | no | nope",
+        ("yes, both", "nope"),
+        rejects=("nothing works",),
+    ),
+    Rule(
+        "accepts an offer",
+        "do (?:it|that|this) | go ahead | please do | both | sounds good | let'?s do (?:it|that|this)",
+        ("go ahead", "lets do that"),
+        rejects=("do the migration",),
+    ),
+    Rule(
+        "picks by position",
+        r"the (?:first|second|third|last|former|latter)(?= one| option|\W*$)",
+        ("the second one", "the latter."),
+        rejects=("the first test fails",),
+    ),
 )
 _WISH = Phrases(
-    r"""please | can (?:you|we) | could (?:you|we) | let'?s | i want | i need | i like
-    i'd (?:want|need|like) | i would (?:want|need|like) | we (?:need|should|want) | help me
-    task: | goal:""",
+    Rule(
+        "asks politely",
+        "please | can (?:you|we) | could (?:you|we) | let'?s | help me",
+        ("could you add a test", "let's ship it"),
+    ),
+    Rule(
+        "states a need",
+        """i want | i need | i like | i'd (?:want|need|like) | i would (?:want|need|like)
+        we (?:need|should|want)""",
+        ("i'd like a dark mode", "we should cache it"),
+        rejects=("it would need a cache",),
+    ),
+    Rule("labels a task", "task: | goal:", ("goal: faster builds",), rejects=("the task failed",)),
     after="",
 )
 _THEN = Phrases("okay | ok | now | then | also | and | so", after=r"\W+")
@@ -77,32 +129,80 @@ _VERB = Phrases(
     document"""
 )
 _CALLS_OFF = Phrases(
-    r"""forget (?:about |the |it|that) | never ?mind | scrap | skip | drop (?:the|that|it) | no need
-    not needed | cancel | abandon | leave (?:it|that|the rest) | don'?t (?:do|bother|need) | instead
-    stop (?:here|there|now|working)""",
+    Rule(
+        "drops the work",
+        """forget (?:about |the |it|that) | never ?mind | scrap | skip | drop (?:the|that|it) | cancel
+        abandon | leave (?:it|that|the rest) | stop (?:here|there|now|working)""",
+        ("forget about the cache", "stop here"),
+        rejects=("stop the server",),
+    ),
+    Rule(
+        "says it is not needed",
+        "no need | not needed | don'?t (?:do|bother|need) | instead",
+        ("don't bother", "use redis instead"),
+        rejects=("don't touch the schema",),
+    ),
     after="",
 )
 _DISPUTING = Phrases(
-    r"""still (?:there|fail\w*|broken|not|the same|get\w*|see\w*) | not (?:correct|right|true|working) | wrong
-    doesn'?t work | didn'?t work | does not work | not seeing | revert | undo | undid | try again"""
+    Rule(
+        "the fault remains",
+        r"""still (?:there|fail\w*|broken|not|the same|get\w*|see\w*) | doesn'?t work | didn'?t work
+        does not work | not seeing""",
+        ("it is still failing", "that didn't work"),
+        rejects=("it still works",),
+    ),
+    Rule("the reply is wrong", "not (?:correct|right|true|working) | wrong", ("that is not right",)),
+    Rule(
+        "takes the work back",
+        "revert | undo | undid | try again",
+        ("undo that",),
+        rejects=("the undone items",),
+    ),
 )
 _DOUBTING = Phrases("no | nope | but | hm+ | wait | stop | actually")
 _ASIDE = Phrases("btw | by the way | also | ps | oh and | one more thing")
 _TROUBLE = Phrases("error | fatal | panic | fail | exception", before="", after="")
 _PROPOSAL = Phrases(
-    r"""i can | i could | i would | i'd | we (?:can|could|should) | you (?:can|could|should) | recommend
-    suggest | propose"""
+    Rule(
+        "says what could be done",
+        "i can | i could | i would | i'd | we (?:can|could|should) | you (?:can|could|should)",
+        ("we could cache it",),
+        rejects=("i cannot tell",),
+    ),
+    Rule("recommends", "recommend | suggest | propose", ("i suggest a queue",)),
 )
 _ADVISING = Phrases(
-    """make sure | ensure | be sure | always | never | do not | use | try | run | consider | you must
-    you should | please (?:make sure|ensure|use|try|run|see|report|contact|update|upgrade)"""
+    Rule(
+        "an error's order",
+        """make sure | ensure | be sure | always | never | do not | use | try | run | consider | you must
+        you should""",
+        ("run npm install to fix this",),
+        rejects=("running the tests",),
+    ),
+    Rule(
+        "an error's plea",
+        "please (?:make sure|ensure|use|try|run|see|report|contact|update|upgrade)",
+        ("please report this bug",),
+        rejects=("please fix this",),
+    ),
 )
 _PERSONAL = Phrases("i | we | my | our | me | us")
 _KEEP = "(?:go with|stick with|use|keep)"
 _CHOICE = Phrases(
-    rf"""let'?s {_KEEP} | we'?ll {_KEEP} | i'll {_KEEP} | ill {_KEEP} | go with(?<=^go with)
-    i decided | we decided | i've decided | i have decided | we've decided | we have decided
-    decision(?<=^decision)(?=:)"""
+    Rule(
+        "settles on something",
+        f"let'?s {_KEEP} | we'?ll {_KEEP} | i'll {_KEEP} | ill {_KEEP} | go with(?<=^go with)",
+        ("let's stick with sqlite", "go with redis"),
+        rejects=("does it go with redis",),
+    ),
+    Rule(
+        "reports a decision",
+        """i decided | we decided | i've decided | i have decided | we've decided | we have decided
+        decision(?<=^decision)(?=:)""",
+        ("we decided on redis", "decision: redis"),
+        rejects=("the decision: yours",),
+    ),
 )
 _MARKS = pattern(r"[#>|*•-]+ |\d{1,2}[.)|] ?\|? ?")
 _POLITE = Phrases(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +11,7 @@ from typing import Literal, TypeVar
 
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
+from holdover.rules import Rule, any_of
 from holdover.system.paths import within
 
 T = TypeVar("T")
@@ -93,19 +95,65 @@ _OWN_PROBES = {"make": ("-n",), "just": ("-n",), "ctest": ("-N",), "ansible-play
 _GIT_FAILED = ("fatal: ", "error: failed to push", "error: cannot pull", "error: src refspec")
 _VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
 _WORD = pattern(r"[a-z0-9]+")
-_FAILED_TESTS = pattern(
-    r"(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok |test result: FAILED)"
-    r"|\b[1-9]\d* (?:failed|failing|failures?)\b"
+_FAILED_TESTS = any_of(
+    Rule(
+        "a runner's line for a failed test",
+        r"^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok |test result: FAILED)",
+        ("--- FAIL: TestTotal", "not ok 3 total"),
+        rejects=("test_FAILED_login passed",),
+    ),
+    Rule(
+        "a count of failed tests",
+        r"\b[1-9]\d* (?:failed|failing|failures?)\b",
+        ("2 failed, 8 passed",),
+        rejects=("0 failed",),
+    ),
+    flags=re.MULTILINE,
 )
-_FAILED = pattern(
-    r"(?m)\b[1-9]\d* (?:errors?|issues?)\b|^(?:error|ERROR|fatal|panic)\b"
-    r"|\berror(?: TS\d+|\[E\d+\]|:)|ERROR task failed"
-    r"|npm (?:ERR!|error)|ELIFECYCLE|BUILD FAILED|make: \*\*\*|command not found|^Traceback"
-    r"|^\S+\.go:\d+:\d+: "
+_FAILED = any_of(
+    Rule(
+        "a count of errors", r"\b[1-9]\d* (?:errors?|issues?)\b", ("Found 3 errors",), rejects=("0 errors",)
+    ),
+    Rule(
+        "a line that opens with a fault",
+        r"^(?:error|ERROR|fatal|panic)\b|^Traceback",
+        ("panic: nil map",),
+        rejects=("errors.py",),
+    ),
+    Rule(
+        "a compiler's error",
+        r"\berror(?: TS\d+|\[E\d+\]|:)|^\S+\.go:\d+:\d+: ",
+        ("a.ts(3,1): error TS2304", "cart.go:3:1: undefined: x"),
+    ),
+    Rule(
+        "a task runner gives up",
+        r"ERROR task failed|npm (?:ERR!|error)|ELIFECYCLE|BUILD FAILED|make: \*\*\*",
+        ("make: *** [all] Error 2",),
+        rejects=("npm warn deprecated",),
+    ),
+    Rule("a missing program", "command not found", ("sh: tsc: command not found",)),
+    flags=re.MULTILINE,
 )
-_PASSED = pattern(
-    r"(?mi)\b\d+ pass(?:ed|ing)\b|^ok\b|^PASS\b|\b0 (?:issues|errors)\b|checks passed|\bsuccess"
-    r"|\bFinished in\b|\bbuilt in\b"
+_PASSED = any_of(
+    Rule(
+        "tests passed",
+        r"\b\d+ pass(?:ed|ing)\b|^ok\b|^PASS\b",
+        ("8 passed", "ok  shop/cart"),
+        rejects=("not ok 3",),
+    ),
+    Rule(
+        "a linter found nothing",
+        r"\b0 (?:issues|errors)\b|checks passed",
+        ("All checks passed!",),
+        rejects=("10 errors",),
+    ),
+    Rule(
+        "a build finished",
+        r"\bsuccess|\bFinished in\b|\bbuilt in\b",
+        ("built in 2.1s",),
+        rejects=("unsuccessful",),
+    ),
+    flags=re.MULTILINE | re.IGNORECASE,
 )
 _TELLING = (
     pattern(r"(?m)^\s*(?:--- FAIL: |FAILED (?!\()|FAIL: |ERROR: |not ok |● ).+"),
