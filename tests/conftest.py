@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
@@ -28,6 +31,15 @@ def repo(home):
     made = Repo.create(home.path / "code" / "shop-api")
     made.commit("Start", {"cart.py": "total = 0\n", "README.md": "# Shop\n"}, when=LONG_AGO)
     return made
+
+
+@pytest.fixture
+def git_tools(monkeypatch):
+    """Puts a git that knows reftable, with Git LFS and jj, first on PATH."""
+    folder = Path(__file__).parent.parent / ".git-tools" / "bin"
+    if not folder.is_dir():
+        pytest.skip("needs a newer git, git-lfs and jj: run scripts/install-git")
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
 
 @pytest.fixture

@@ -20,8 +20,13 @@ def clean_home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def repo(tmp_path):
-    repo = Repo.create(tmp_path / "shop")
+def reftable():
+    return False
+
+
+@pytest.fixture
+def repo(tmp_path, reftable):
+    repo = Repo.create(tmp_path / "shop", reftable=reftable)
     repo.commit("Start", {"cart.py": "one", "other.py": "one", ".gitignore": "*.log\n"}, when=BEFORE)
     return repo
 

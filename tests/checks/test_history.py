@@ -7,6 +7,14 @@ from tests.checks.story import BEFORE, COMMITTED, EDITED, ENDED, LATER, commit, 
 from tests.support.repos import Repo
 
 
+@pytest.fixture(params=["files", "reftable"])
+def reftable(request):
+    """Each test here holds for both of git's ways to store refs."""
+    if request.param == "reftable":
+        request.getfixturevalue("git_tools")
+    return request.param == "reftable"
+
+
 @pytest.fixture
 def feature(repo):
     """The session's two commits, on the branch `fix`."""
@@ -35,7 +43,7 @@ def test_commits_since(repo, reflog):
     repo.commit("One", when=LATER)
     last = repo.commit("Drop \x1b[2Jlegacy coupons", when=LATER)
     if not reflog:
-        (repo.path / ".git/logs/HEAD").unlink()
+        repo.git("reflog", "expire", "--expire=all", "--all")
     found = look(repo, commits=[own])
     assert found.checks[0].detail == f'2 commits since, the last {last[:7]} "Drop [2Jlegacy coupons"'
     assert (found.commits_since, len(said(found))) == (2, 1)
@@ -194,3 +202,28 @@ def test_a_bisect_that_the_session_began_holds(repo):
     repo.git("bisect", "start")
     found = look(repo, ended=ENDED + 86400)
     assert (found.operation, said(found)) == ("bisect", [])
+
+
+def test_a_stash_is_found(repo):
+    edits = [edit(repo)]
+    repo.git("stash")
+    found = look(repo, edits=edits)
+    assert (found.undone, found.stashed) == ([edits[0].path], True)
+
+
+def test_a_branch_that_the_session_renamed_is_no_change(repo):
+    repo.git("branch", "-m", "trunk", when=EDITED)
+    assert (said(look(repo)), said(look(repo), "holds", "git")) == ([], ["still on trunk"])
+
+
+def test_a_branch_that_was_renamed_since(repo):
+    repo.git("branch", "-m", "trunk", when=LATER)
+    assert said(look(repo)) == ["now on trunk, renamed from main"]
+
+
+def test_the_session_is_found_behind_many_later_moves(repo, monkeypatch):
+    monkeypatch.setattr("holdover.system.reflog.FEW", 2)
+    repo.git("checkout", "-b", "fix", when=EDITED)
+    for name in "abc":
+        repo.git("checkout", "-b", name, when=LATER)
+    assert said(look(repo)) == ["now on c; the session was on fix"]

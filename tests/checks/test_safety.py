@@ -91,6 +91,7 @@ def test_a_submodules_programs_do_not_run(repo, tmp_path, trap):
     repo.git("config", "submodule.vendor.ignore", "none")
     Repo(repo.path / "vendor").git("config", "filter.y.clean", trap)
     look(repo, edits=[edit(repo, "vendor/lib.py")])
+    look(repo, runs=[TESTS])
     assert not trap.with_name("ran").exists()
     repo.git("status")
     assert trap.with_name("ran").exists()
@@ -154,12 +155,7 @@ def test_without_git(repo, busy, monkeypatch, trap):
     monkeypatch.setenv("PATH", ".")
     found = look(repo, **busy)
     assert said(found, "unknown") == ["repository not fully checked: git is not installed"]
-    assert (found.branch, found.uncommitted, found.unpushed, found.commits_since) == (
-        "main",
-        None,
-        None,
-        None,
-    )
+    assert (found.branch, found.uncommitted, found.unpushed, found.commits_since) == (None, None, None, None)
     assert not trap.with_name("ran").exists()
 
 
@@ -206,4 +202,4 @@ def test_the_common_case_imports_nothing_slow(repo):
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "holdover.system.git" in loaded
-    assert not {"subprocess", "threading", "typing", "socket", "holdover.system.ports"} & set(loaded)
+    assert not {"ssl", "http.client", "holdover.brief.checks.verify"} & set(loaded)

@@ -12,10 +12,12 @@ class Repo:
         self.path = Path(path).resolve()
 
     @classmethod
-    def create(cls, path, branch="main", *, bare=False):
+    def create(cls, path, branch="main", *, bare=False, reftable=False):
         Path(path).mkdir(parents=True, exist_ok=True)
         repo = cls(path)
-        repo.git("init", "-q", f"--initial-branch={branch}", "--template=", *(["--bare"] if bare else []))
+        options = ["--bare"] if bare else []
+        options += ["--ref-format=reftable"] if reftable else []
+        repo.git("init", "-q", f"--initial-branch={branch}", "--template=", *options)
         return repo
 
     def __fspath__(self):

@@ -5,12 +5,12 @@ import time
 
 import pytest
 
-from holdover.system.children import Children
+from holdover.system.deadline import Deadline
 from holdover.system.processes import alive
 
 
-def python(children, program):
-    return children.start([sys.executable, "-c", program], os.environ)
+def python(deadline, program):
+    return deadline.start([sys.executable, "-c", program], os.environ)
 
 
 def test_alive_until_it_exits():
@@ -30,13 +30,13 @@ def test_impossible_numbers(pid):
     assert not alive(pid)
 
 
-def test_children_give_their_output_and_status():
-    with Children(60) as children:
-        big = python(children, "import sys; sys.stderr.write('e' * 300000); sys.stdout.write('o' * 300000)")
-        failing = python(children, "import sys; sys.exit(3 + len(sys.stdin.read()))")
+def test_programs_give_their_output_and_status():
+    with Deadline(60) as deadline:
+        big = python(deadline, "import sys; sys.stderr.write('e' * 300000); sys.stdout.write('o' * 300000)")
+        failing = python(deadline, "import sys; sys.exit(3 + len(sys.stdin.read()))")
         assert failing.wait().status == 3
-        assert (big.wait().status, big.output, big.errors) == (0, b"o" * 300000, b"e" * 300000)
-        assert children.start(["/no/such/program"], {}).wait().status is None
+        assert (big.wait().status, big.output, big.errors) == (0, "o" * 300000, "e" * 300000)
+        assert deadline.start(["/no/such/program"], {}).wait().status is None
 
 
 def test_a_child_that_is_late_or_never_waited_for_is_ended(tmp_path):
@@ -44,10 +44,10 @@ def test_a_child_that_is_late_or_never_waited_for_is_ended(tmp_path):
     program = (
         f"import os, time; print(os.getpid(), file=open({str(note)!r}, 'w'), flush=True); time.sleep(600)"
     )
-    with Children(60) as children:
-        python(children, program)
-        while children.left() and not (note.exists() and note.read_text().endswith("\n")):
+    with Deadline(60) as deadline:
+        python(deadline, program)
+        while deadline.left() and not (note.exists() and note.read_text().endswith("\n")):
             time.sleep(0.01)
     assert not alive(int(note.read_text()))
-    with Children(0.1) as children:
-        assert python(children, "import time; time.sleep(600)").wait().status is None
+    with Deadline(0.1) as deadline:
+        assert python(deadline, "import time; time.sleep(600)").wait().status is None

@@ -1,8 +1,9 @@
 import os
+import shutil
 
 import pytest
 
-from holdover.system.repo import branch, locate, normalise_remote, remote, root_commit, worktrees
+from holdover.system.repo import locate, normalise_remote, remote, root_commit, worktrees
 from tests.support.repos import Repo
 
 
@@ -19,7 +20,6 @@ def test_locate(repo, tmp_path):
     (repo.path / "src/.git").mkdir()  # git passes over an empty one too
     checkout = locate(str(tmp_path / "link"))
     assert (checkout.root, checkout.git_dir) == (str(repo), str(repo.path / ".git"))
-    assert branch(checkout) == "fix/totals"
     for folder in (tmp_path, repo.path / "gone", "a\0b", ""):
         assert locate(str(folder)) is None
 
@@ -29,9 +29,6 @@ def test_worktrees_know_each_other(repo, tmp_path):
     main, side = locate(str(repo)), locate(str(linked))
     assert main.common_dir == side.common_dir != side.git_dir
     assert worktrees(main) == worktrees(side) == [str(repo), str(linked)]
-    assert branch(side) == "side"
-    linked.git("checkout", "--detach")
-    assert branch(side) is None
 
 
 def test_a_bare_repository_is_no_work_tree(repo, tmp_path):
@@ -55,6 +52,34 @@ def test_remote_prefers_origin(repo):
     assert remote(checkout) == "example.com/first"
     repo.git("remote", "add", "origin", "git@example.com:a;b.git")
     assert remote(checkout) == "example.com/a;b"
+
+
+@pytest.mark.parametrize(
+    ("url", "address"),
+    [
+        ("gh:acme/shop", "github.com/acme/shop"),
+        ("git@Github-Work:acme/shop", "github.com/acme/shop"),
+        ("ssh://git@work.github.com:22/acme/shop", "github.com/acme/shop"),
+        ("work:acme/shop", "github.com/acme/shop"),
+        ("git@unlisted:acme/shop", "unlisted/acme/shop"),
+        ("https://gitlab.com/acme/shop", "gitlab.com/acme/shop"),  # not the mirror
+        ("git@git.example.com:acme/shop", "git.example.com/acme/shop"),  # not the tunnel
+    ],
+)
+@pytest.mark.skipif(not shutil.which("ssh"), reason="ssh is not installed")
+def test_aliases_are_resolved_and_no_program_of_the_ssh_settings_runs(repo, tmp_path, url, address):
+    Repo(tmp_path).write(
+        ".ssh/config",
+        f'Match exec "touch {tmp_path}/ran"\n  User other\n'
+        "Host Github-Work work.github.com\n  HostName ssh.github.com\n"
+        "Host git.example.com\n  HostName 127.0.0.1\n",
+    )
+    repo.git("config", "-f", tmp_path / ".gitconfig", "url.https://github.com/.insteadOf", "gh:")
+    repo.git("config", "url.git@Github-Work:.insteadOf", "work:")
+    repo.git("config", "url.https://mirror.example.com/.insteadOf", "https://gitlab.com/")
+    repo.git("remote", "add", "origin", url)
+    assert remote(locate(str(repo))) == address
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize(

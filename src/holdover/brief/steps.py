@@ -144,7 +144,7 @@ def _fix(inputs: BriefInput, failure: Failure) -> Line:
 
 def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
     digest, found, names = inputs.digest, inputs.findings, inputs.wording.names
-    gone = {file.path for file in found.files if file.now == "deleted"} | {*found.undone}
+    gone = {file.path for file in found.files if file.now == "deleted"} | {*found.undone, *found.in_jj}
     edits = {edit.path: edit for edit in digest.claims.edits}
     uncommitted = found.uncommitted
     if uncommitted is None and found.here and not found.root:
@@ -170,7 +170,7 @@ def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
             "no remote branch.",
             None,
         )
-    elif not found.here and digest.unpushed and digest.claims.commits:
+    elif (found.push_unknown or not found.here) and digest.unpushed and digest.claims.commits:
         commits = "commits" if digest.unpushed > 1 else "commit"
         yield Line(f"Push its {commits}, if still needed: the session did not.", digest.claims.commits[-1].at)
 
@@ -179,6 +179,8 @@ def _doubts(inputs: BriefInput) -> Iterator[Line]:
     """Nothing is plainly left to do, but the checks do not show the work to stand as it was left."""
     digest, found, names = inputs.digest, inputs.findings, inputs.wording.names
     claims = digest.claims
+    if found.in_jj:
+        yield Line(f"Look in `jj log` for the edits to {names(found.in_jj)}: they are not checked out.", None)
     if (found.gone or found.left_branch) and found.branch and digest.branch not in (None, found.branch):
         lacks = names(found.gone) if found.gone else "its commits"
         yield Line(f"Look for the session's work on {digest.branch}: {found.branch} lacks {lacks}.", None)

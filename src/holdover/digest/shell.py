@@ -62,6 +62,15 @@ class Simple:
             at += 2 if words[at] in ("-C", "-c") else 1
         return words[at:]
 
+    def jj(self) -> list[str]:
+        """`jj commit` and `jj git push`, as the git subcommands that do the same."""
+        match self.words:
+            case ["jj", "commit" | "ci", *arguments]:
+                return ["commit", *arguments]
+            case ["jj", "git", "push", *arguments]:
+                return ["push", *arguments]
+        return []
+
 
 @lru_cache(maxsize=256)
 def split(command: str) -> tuple[Simple, ...]:

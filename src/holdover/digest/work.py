@@ -201,7 +201,7 @@ class Work:
             return
         makes_repository = any(part.git()[:1] in (["init"], ["clone"]) for part in parts)
         for part, cwd in located:
-            if part.program == "git":
+            if part.program in ("git", "jj"):
                 self._git_in(part, makes_repository, cwd, event, time)
             elif part.words[1:3] in (["pr", "create"], ["mr", "create"]) and (
                 url := _PULL_REQUEST.search(output)
@@ -230,7 +230,7 @@ class Work:
         self, git: Simple, makes_repository: bool, cwd: str | None, event: Event, time: float
     ) -> None:
         """Git counts in the session's folder and wherever else it edited, but not in a scratch repository."""
-        words = git.git()
+        words = git.git() or git.jj()
         if not words or "--dry-run" in words or (words[0] in ("push", "clean") and "-n" in words):
             return
         folder = absolute(git.words[2], cwd) if git.words[1] == "-C" else cwd

@@ -12,6 +12,8 @@ from holdover.system import origins, repo
 from holdover.system.paths import former_root, real, within
 from holdover.system.repo import is_hosted
 
+_CLONED = "SELECT cloned FROM sightings WHERE path = ?"
+
 
 class Occupant:
     """What is in an existing folder now: a checkout, or none. `top` is the checkout's root, or the folder."""
@@ -21,6 +23,7 @@ class Occupant:
         self.checkout = repo.locate(path)
         self.top = self.checkout.root if self.checkout else real(path)
         self.remote = repo.remote(self.checkout) if self.checkout else None
+        self.is_unknown = bool(self.checkout and not repo.is_readable(self.checkout))  # git cannot say
         self._has: dict[str, bool | None] = {}
 
     @cached_property
@@ -34,7 +37,10 @@ class Occupant:
     def note(self) -> None:
         """Record that it was seen. The caller has set aside what it displaced."""
         checkout = self.checkout
-        cloned = self.born if checkout and origins.is_clone(checkout) else None
+        if self.is_as_last_seen(self.top) and (last := self.db.row(_CLONED, self.top)):
+            cloned = last[0]  # spares asking git
+        else:
+            cloned = self.born if checkout and origins.is_clone(checkout) else None
         row = (self.top, time.time(), origins.inode(checkout.git_dir if checkout else self.top), cloned)
         self.db.run("INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?)", *row)
 
@@ -49,6 +55,8 @@ class Occupant:
 
     def displaced(self, known: list[Folder]) -> list[Folder]:
         """Those of the known folders that belonged to another project in this place, with its worktrees."""
+        if self.is_unknown:
+            return []
         known = [folder for folder in known if not former_root(folder.path)]
         if not self.checkout:
             around = (folder for folder in known if folder.root and within(self.top, folder.root))

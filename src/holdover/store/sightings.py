@@ -33,6 +33,11 @@ def refresh(db: Database, path: str, recorded_remote: str | None) -> None:
         save(db, folder)
         return
     occupant = _make_way(db, path)
+    if occupant.is_unknown:  # what is on record stands until git can tell
+        notice(db, path)
+        known = get(db, path) or folder
+        save(db, replace(known, remote=known.remote or recorded_remote))
+        return
     if folder.root:
         same = where(db, "root = ? AND remote IS ? AND root_commit NOT NULL", folder.root, folder.remote)
         commit = same[0].root_commit if same else None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 
-from holdover.system.children import Child, Children, which
+from holdover.system.deadline import Deadline, Process, which
 
 # These only say where the user's own settings and git's own files are. Other GIT_ variables are dropped.
 KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
@@ -27,25 +28,74 @@ SETTINGS = (
     "i18n.logOutputEncoding=UTF-8",
 )
 
+LOG = ("log", "-z", "--no-color", "--no-follow", "--no-ext-diff", "--no-textconv", "--ignore-missing")
+
+# Git lists its settings itself, so that included files and the user's own count.
+CONFIG = ("config", "-z", "--get-regexp", r"^(core|filter|remote|branch|url)\.")
+
 
 class Git:
     """Starts git commands in one work tree. To compare its files with the index, use `Status`."""
 
-    def __init__(self, root: str, children: Children) -> None:
+    def __init__(self, root: str, deadline: Deadline) -> None:
         self.program = which("git")
         self.root = root
-        self._children = children
+        self._deadline = deadline
         self._env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in KEPT}
         self._env.update(ENVIRONMENT, GIT_CEILING_DIRECTORIES=os.path.dirname(root))
 
-    def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Child:
+    def start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Process:
         if self.program is None:
-            return Child()
+            return Process(self._deadline)
         settings = [word for setting in SETTINGS for word in ("-c", setting)]
         argv = [self.program, "--no-pager", "-C", self.root, *settings, *arguments]
-        return self._children.start(argv, {**self._env, **env} if env else self._env)
+        return self._deadline.start(argv, {**self._env, **env} if env else self._env)
 
-    def read(self, *arguments: str) -> bytes | None:
+    def read(self, *arguments: str) -> str | None:
         """The output of a command, or None if it failed or was late."""
-        child = self.start(*arguments).wait()
-        return child.output if child.status == 0 else None
+        process = self.start(*arguments).wait()
+        return process.output if process.status == 0 else None
+
+
+class Settings:
+    """What `git config -z` printed, as for `CONFIG`."""
+
+    def __init__(self, output: str) -> None:
+        self._values: dict[str, list[str]] = {}
+        for entry in filter(None, output.split("\0")):
+            key, has_value, value = entry.partition("\n")
+            self._values.setdefault(key, []).append(value if has_value else "true")
+
+    def every(self, key: str) -> list[str]:
+        return self._values.get(key, [])
+
+    def get(self, key: str) -> str | None:
+        return self._values[key][-1] if key in self._values else None
+
+    def is_on(self, key: str) -> bool:
+        return (self.get(key) or "").lower() in ("true", "yes", "on", "1")
+
+    def names(self, section: str) -> list[str]:
+        """The NAME of each `section.NAME.key`."""
+        keys = (key.removeprefix(f"{section}.") for key in self._values if key.startswith(f"{section}."))
+        return list(dict.fromkeys(key.rpartition(".")[0] for key in keys if "." in key))
+
+    def remotes(self) -> dict[str, str]:
+        """Each remote's URL as it is written, by name."""
+        urls = {name: self.every(f"remote.{name}.url") for name in self.names("remote")}
+        return {name: found[0] for name, found in urls.items() if found and found[0]}
+
+    def records_pushes(self, branch: str | None) -> bool:
+        """Whether pushing a branch leaves a remote-tracking one.
+
+        Shallow and single-branch clones track only one branch, and bare clones none.
+        """
+        keys = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
+        chosen = [name for name in map(self.get, keys) if name and name != "."]
+        remotes = list(self.remotes())
+        for remote in chosen[:1] or (["origin"] if "origin" in remotes else remotes):
+            for refspec in self.every(f"remote.{remote}.fetch"):
+                source, _, target = refspec.removeprefix("+").partition(":")
+                if target.startswith("refs/remotes/") and fnmatchcase(f"refs/heads/{branch or ''}", source):
+                    return True
+        return False

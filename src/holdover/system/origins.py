@@ -6,8 +6,8 @@ import os
 from collections.abc import Collection
 
 from holdover.system import repo
-from holdover.system.children import Children
-from holdover.system.git import Git
+from holdover.system.deadline import Deadline
+from holdover.system.git import LOG, Git
 from holdover.system.repo import Checkout
 
 
@@ -31,19 +31,20 @@ def inode(path: str) -> str | None:
 
 
 def is_clone(checkout: Checkout) -> bool:
-    """Where the log has expired or is no file, a clone is known by its note of the remote's own HEAD."""
-    first_move = repo.read(checkout.git_dir, "logs", "HEAD").partition("\n")[0]
-    if first_move.startswith("0" * 40):
-        return "\tclone: " in first_move
-    return os.path.exists(os.path.join(checkout.git_dir, "refs", "remotes", "origin", "HEAD"))
+    """Where the reflog's start has expired, a clone is known by its note of the remote's own HEAD."""
+    with Deadline(repo.SETTINGS_SECONDS) as deadline:
+        git = Git(checkout.root, deadline)
+        moves = git.read(*LOG, "--walk-reflogs", "--format=%gs", "HEAD", "--") or ""
+        first = moves.rstrip("\0").rpartition("\0")[2]
+        if first.startswith(("clone: ", "commit (initial)", "initial pull")):
+            return first.startswith("clone: ")
+        return git.read("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") is not None
 
 
 def has_commit(checkout: Checkout, commit: str) -> bool | None:
     """None if git cannot say. One that was amended or orphaned is still in the repository."""
     if not repo.is_hash(commit):
         return None
-    if os.path.exists(os.path.join(checkout.common_dir, "objects", commit[:2], commit[2:])):
-        return True
     return _lists_any(checkout, "--ignore-missing", "--no-walk", commit, "--")
 
 
@@ -55,9 +56,9 @@ def ever_had(checkout: Checkout, paths: Collection[str]) -> bool | None:
 
 
 def _lists_any(checkout: Checkout, *arguments: str) -> bool | None:
-    with Children(repo.ROOT_COMMIT_SECONDS) as children:
-        output = Git(checkout.root, children).read("rev-list", *arguments)
-    if output:
-        return True
-    is_shallow = os.path.exists(os.path.join(checkout.common_dir, "shallow"))
-    return None if output is None or is_shallow else False
+    with Deadline(repo.HISTORY_SECONDS) as deadline:
+        git = Git(checkout.root, deadline)
+        output = git.read("rev-list", *arguments)
+        if output:
+            return True
+        return False if output is not None and repo.has_whole_history(git) else None

@@ -1,65 +1,81 @@
-"""Where a work tree's HEAD has been, read from its reflog file."""
+"""Where a work tree's HEAD has been, and when its stashes were made."""
 
 from __future__ import annotations
 
-import os
+from dataclasses import dataclass, field
 
-from holdover.system.repo import Checkout, is_hash
+from holdover.system.git import LOG
 
-MAX_TAIL = 256 * 1024
+# Git reads a commit for each entry, so the longer list is asked for only if the shorter falls short.
+FEW, MANY = 100, 2000
 
 
+@dataclass
 class Move:
-    """HEAD came to `commit` (None for an unborn branch) by `action`, such as "commit (amend): Fix it"."""
+    """HEAD came to `commit` by `action`, such as "commit (amend): Fix it"."""
 
-    __slots__ = ("action", "commit", "time")
-
-    def __init__(self, commit: str | None, time: int, action: str) -> None:
-        self.commit = commit
-        self.time = time
-        self.action = action
+    commit: str
+    time: int
+    action: str
 
     @property
     def is_commit(self) -> bool:
         return self.action.startswith("commit")
 
+    @property
+    def is_by_jj(self) -> bool:
+        return self.action == "export from jj"
+
+    def rename(self) -> tuple[str, str] | None:
+        """The old and the new name of the branch that was checked out."""
+        match self.action.split(" "):
+            case ["Branch:", "renamed", old, "to", new]:
+                return old.removeprefix("refs/heads/"), new.removeprefix("refs/heads/")
+        return None
+
     def switch(self) -> tuple[str, str] | None:
-        """The names that a checkout moved from and to."""
-        words = self.action.split(" ")
-        return (words[3], words[5]) if words[:3] == ["checkout:", "moving", "from"] and words[5:] else None
+        """The names that HEAD moved from and to."""
+        match self.action.split(" "):
+            case ["checkout:", "moving", "from", old, "to", new]:
+                return old, new
+        return self.rename()
 
 
-def since(checkout: Checkout, time: float) -> list[Move]:
-    """The last move before `time` and all the later ones, oldest first."""
-    return _moves(os.path.join(checkout.git_dir, "logs", "HEAD"), time)
+@dataclass
+class Reflog:
+    moves: list[Move] = field(default_factory=list)  # the newest first
+    stashes: list[int] = field(default_factory=list)
+
+    def since(self, time: float) -> list[Move]:
+        """The last move before `time` and all the later ones, oldest first."""
+        moves = []
+        for move in self.moves:
+            moves.append(move)
+            if move.time < time:
+                break
+        return moves[::-1]
+
+    def stashed_at(self, time: float) -> bool:
+        """Whether a stash that is still there was made at about `time`."""
+        return any(abs(stash - time) <= 2 for stash in self.stashes)
+
+    def falls_short_of(self, time: float) -> bool:
+        is_full = len(self.moves) + len(self.stashes) == FEW
+        return is_full and all(move.time >= time for move in self.moves)
 
 
-def stashed_at(checkout: Checkout, time: float) -> bool:
-    """Whether a stash that is still there was made at about `time`."""
-    stashes = _moves(os.path.join(checkout.common_dir, "logs", "refs", "stash"), time - 2)
-    return any(abs(stash.time - time) <= 2 for stash in stashes)
+def command(entries: int) -> tuple[str, ...]:
+    options = ("--walk-reflogs", "--date=unix", "--format=%H %gD %gs", f"--max-count={entries}")
+    return (*LOG, *options, "HEAD", "refs/stash", "--")
 
 
-def _moves(path: str, time: float) -> list[Move]:
-    if not os.path.isfile(path):
-        return []
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_TAIL))
-            tail = file.read(MAX_TAIL)
-    except OSError:
-        return []
-    moves = []
-    end = len(tail)
-    while end > 0:
-        start = tail.rfind(b"\n", 0, end) + 1
-        entry, _, action = tail[start:end].partition(b"\t")
-        end = start - 1
-        words = entry.split(b" ")
-        if len(words) < 5 or not words[-2].isdigit() or not is_hash(commit := words[1].decode("latin-1"), 40):
-            continue
-        text = action.decode("utf-8", "surrogateescape")
-        moves.append(Move(commit if commit.strip("0") else None, int(words[-2]), text))
-        if moves[-1].time < time:
-            break
-    return moves[::-1]
+def parse(output: str) -> Reflog:
+    reflog = Reflog()
+    for entry in filter(None, output.split("\0")):
+        commit, selector, action = entry.split(" ", 2)
+        ref, _, time = selector.removesuffix("}").rpartition("@{")
+        if ref == "refs/stash":
+            reflog.stashes.append(int(time))
+        else:
+            reflog.moves.append(Move(commit, int(time), action))
+    return reflog

@@ -1,16 +1,23 @@
-"""What a git checkout's own files say about it. Only `root_commit` starts a process."""
+"""Which repository a folder belongs to: its work trees, its address and its first commit."""
 
 from __future__ import annotations
 
 import os
+import time
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
-from holdover.system.children import Children
-from holdover.system.git import Git
+from holdover.system.deadline import Deadline, which
+from holdover.system.git import CONFIG, Git, Settings
 from holdover.system.paths import foreign, real
 
-MAX_FILE = 1024 * 1024
-ROOT_COMMIT_SECONDS = 0.5
+SETTINGS_SECONDS = 2.0
+HISTORY_SECONDS = 0.5
+# An answer is used again while the repository's own files stand, but included files may change too.
+REMEMBERED_SECONDS = 60
+
+FORGES = ("github.com", "gitlab.com", "bitbucket.org")
 
 # Hosts that serve the same repositories over SSH under a second name.
 SSH_ALIASES = {
@@ -20,7 +27,7 @@ SSH_ALIASES = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class Checkout:
     """A work tree. `common_dir` is shared by all the worktrees of a repository. All are real paths."""
 
@@ -30,18 +37,22 @@ class Checkout:
 
 
 def locate(folder: str) -> Checkout | None:
-    """The checkout that holds `folder`; None if the folder does not exist or is in no repository."""
+    """The checkout that holds `folder`; None if the folder does not exist or is in no repository.
+
+    This alone is not asked of git: `exclude` covers a project's linked worktrees, and must hold where git is
+    missing or late. It follows the two pointers that gitrepository-layout(5) documents.
+    """
     if foreign(folder) or not os.path.isdir(folder):
         return None
     root = real(folder)
     while True:
         git_dir = os.path.join(root, ".git")
         if os.path.isfile(git_dir):
-            text = read(git_dir)
+            text = _pointer(git_dir)
             git_dir = os.path.join(root, text[7:].strip()) if text.startswith("gitdir:") else git_dir
         if os.path.isfile(os.path.join(git_dir, "HEAD")):
             git_dir = real(git_dir)
-            common = read(git_dir, "commondir")
+            common = _pointer(os.path.join(git_dir, "commondir"))
             return Checkout(root, git_dir, real(os.path.join(git_dir, common)) if common else git_dir)
         root, below = os.path.dirname(root), root
         if root == below:
@@ -50,43 +61,25 @@ def locate(folder: str) -> Checkout | None:
 
 def worktrees(checkout: Checkout) -> list[str]:
     """The real roots of the repository's work trees, the main one first. Some may have been deleted."""
-    common = checkout.common_dir
+    linked = sorted(Path(checkout.common_dir).glob("worktrees/*/gitdir"))
+    return list(_worktrees(checkout, _stamp(*linked))) if linked else [checkout.root]
+
+
+@lru_cache(256)
+def _worktrees(checkout: Checkout, _stamp: object) -> tuple[str, ...]:
     roots = []
-    if checkout.git_dir == common:
-        roots.append(checkout.root)
-    else:
-        settings = {(section, key): value for section, _, key, value in _settings(checkout)}
-        if ("core", "worktree") in settings:
-            roots.append(real(os.path.join(common, settings["core", "worktree"])))
-        elif os.path.basename(common) == ".git" and settings.get(("core", "bare")) != "true":
-            roots.append(os.path.dirname(common))
-    try:
-        names = sorted(os.listdir(os.path.join(common, "worktrees")))
-    except OSError:
-        names = []
-    for name in names:
-        entry = os.path.join(common, "worktrees", name)
-        if entry == checkout.git_dir:
-            roots.append(checkout.root)  # right even if it was moved by hand
-        elif link := read(entry, "gitdir"):
-            roots.append(os.path.dirname(real(os.path.join(entry, link))))
-    return list(dict.fromkeys([*roots, checkout.root]))
-
-
-def branch(checkout: Checkout) -> str | None:
-    """The branch that is checked out. None if HEAD is detached, or refs are kept in a reftable."""
-    head = read(checkout.git_dir, "HEAD")
-    name = head[4:].strip()
-    if head.startswith("ref:") and name.startswith("refs/heads/") and name != "refs/heads/.invalid":
-        return name.removeprefix("refs/heads/")
-    return None
-
-
-def loose_head(checkout: Checkout) -> str | None:
-    """The commit that is checked out, if a file of its own names it. Otherwise only git can say."""
-    name = branch(checkout)
-    commit = read(checkout.common_dir, "refs", "heads", name) if name else read(checkout.git_dir, "HEAD")
-    return commit if is_hash(commit, 40) else None
+    for record in (_ask(checkout, "worktree", "list", "--porcelain") or "").split("\n\n"):
+        first, *attributes = record.split("\n")
+        if first.startswith("worktree ") and "bare" not in attributes:
+            roots.append(real(first.removeprefix("worktree ")))
+    # Where the git folder lies apart from the main work tree, as a submodule's does, git lists that folder.
+    if roots and roots[0] == checkout.common_dir:
+        del roots[0]
+        if checkout.git_dir == checkout.common_dir:
+            roots.insert(0, checkout.root)
+        elif main := _ask(checkout, "config", "core.worktree"):
+            roots.insert(0, real(os.path.join(checkout.common_dir, main.removesuffix("\n"))))
+    return tuple(dict.fromkeys([*roots, checkout.root]))
 
 
 def is_hash(text: str, shortest: int = 4) -> bool:
@@ -101,14 +94,60 @@ def remote(checkout: Checkout) -> str | None:
 
 
 def remotes(checkout: Checkout) -> dict[str, str]:
-    """The normalised addresses, by name."""
-    found: dict[str, str] = {}
-    for section, name, key, url in _settings(checkout):
-        if section == "remote" and key == "url" and url:
-            is_relative = url.startswith(("./", "../"))
-            whole = os.path.normpath(os.path.join(checkout.root, url)) if is_relative else url
-            found.setdefault(name, normalise_remote(whole))
+    """The normalised addresses, by name. Empty also if git cannot say: see `is_readable`."""
+    return dict(_remotes(checkout, _stamp(Path(checkout.common_dir, "config"))) or {})
+
+
+def is_readable(checkout: Checkout) -> bool:
+    """Whether git is there, and tells this repository's settings in time."""
+    return _remotes(checkout, _stamp(Path(checkout.common_dir, "config"))) is not None
+
+
+@lru_cache(1024)
+def _remotes(checkout: Checkout, _stamp: object) -> dict[str, str] | None:
+    if (output := _ask(checkout, *CONFIG)) is None:
+        return None
+    settings = Settings(output)
+    found = {}
+    for name, url in settings.remotes().items():
+        is_rewritten = any(
+            url.startswith(tuple(settings.every(f"url.{base}.insteadof"))) for base in settings.names("url")
+        )
+        route = _ask(checkout, "remote", "get-url", "--", name) if is_rewritten else url
+        if route is None:
+            return None
+        written, reached = _address(checkout, url), _through_ssh(route, _address(checkout, route))
+        # A mirror or a tunnel is only this machine's way to a host: colleagues know it as it is written.
+        host = written.partition("/")[0]
+        is_domain = is_hosted(written) and "." in host and host.rpartition(".")[2].isalpha()
+        found[name] = written if is_domain and reached.partition("/")[0] not in FORGES else reached
     return found
+
+
+def _address(checkout: Checkout, url: str) -> str:
+    is_relative = url.startswith(("./", "../"))
+    return normalise_remote(os.path.normpath(os.path.join(checkout.root, url)) if is_relative else url)
+
+
+def _through_ssh(url: str, address: str) -> str:
+    """`address`, with the host that the user's SSH settings mean by its own."""
+    scheme, has_scheme, rest = url.partition("://")
+    host, _, path = address.partition("/")
+    if not is_hosted(address) or host in FORGES or (has_scheme and "ssh" not in scheme):
+        return address
+    alias = _without_user(rest or url).partition("/")[0].partition(":")[0]  # in the case that it is written
+    config = Path(os.path.expanduser("~/.ssh/config"))
+    ssh = which("ssh")
+    if not (ssh and os.path.isfile(config) and alias[:1].isalnum()):
+        return address
+    # -G only prints the settings. With `false` for a shell, a `Match exec` among them runs nothing.
+    argv = [ssh, "-G", "-F", str(config), "-o", "CanonicalizeHostname=no", "--", alias]
+    with Deadline(SETTINGS_SECONDS) as deadline:
+        output = deadline.start(argv, {**os.environ, "SHELL": which("false") or os.devnull}).wait().output
+    for line in output.splitlines():
+        if line.startswith("hostname ") and (name := line.removeprefix("hostname ")) != host:
+            return normalise_remote(f"ssh://[{name}]/{path}" if ":" in name else f"ssh://{name}/{path}")
+    return address
 
 
 def is_hosted(remote: str | None) -> bool:
@@ -146,22 +185,43 @@ def normalise_remote(url: str) -> str:
 
 def root_commit(checkout: Checkout) -> str | None:
     """The first commit of HEAD's own line of history. None if there is none, or git cannot say in time."""
-    if os.path.exists(os.path.join(checkout.common_dir, "shallow")):
-        return None  # the oldest commit of a shallow clone is not the root
-    with Children(ROOT_COMMIT_SECONDS) as children:
-        git = Git(checkout.root, children)
-        output = git.read("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    return (output or b"").decode("ascii", "replace").strip() or None
+    with Deadline(HISTORY_SECONDS) as deadline:
+        git = Git(checkout.root, deadline)
+        oldest = git.start("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+        if not has_whole_history(git):
+            return None  # the oldest commit of a shallow clone is not the root
+        return oldest.wait().output.strip() or None
 
 
-def read(*parts: str) -> str:
-    """A small file of git's, stripped. Empty if it is missing, or is something that could block a read."""
-    path = os.path.join(*parts)
+def has_whole_history(git: Git) -> bool:
+    return git.read("rev-parse", "--is-shallow-repository") == "false\n"
+
+
+def _ask(checkout: Checkout, *arguments: str) -> str | None:
+    """For commands that only print settings, and so are safe in another user's repository too."""
+    with Deadline(SETTINGS_SECONDS) as deadline:
+        return Git(checkout.root, deadline).read(f"--git-dir={checkout.git_dir}", *arguments)
+
+
+def _stamp(*files: Path) -> object:
+    """Differs once an answer that rests on these files has to be asked for again."""
+    stamp: list[object] = [time.monotonic() // REMEMBERED_SECONDS]
+    for file in files:
+        try:
+            stat = file.stat()
+        except OSError:
+            continue
+        stamp.append((stat.st_ino, stat.st_ctime_ns, stat.st_size))
+    return tuple(stamp)
+
+
+def _pointer(path: str) -> str:
+    """Empty if the file is missing, or is something that could block a read."""
     if not os.path.isfile(path):
         return ""
     try:
         with open(path, "rb") as file:
-            return file.read(MAX_FILE).decode("utf-8", "surrogateescape").strip()
+            return os.fsdecode(file.read(8192)).strip()
     except OSError:
         return ""
 
@@ -173,31 +233,3 @@ def _without_user(address: str) -> str:
 
 def _without_suffix(path: str) -> str:
     return path.rstrip("/").removesuffix(".git").rstrip("/")
-
-
-def _settings(checkout: Checkout) -> list[tuple[str, str, str, str]]:
-    """(section, subsection, key, value) from the repository's config file. Includes are not followed."""
-    found = []
-    section = name = ""
-    for raw in read(checkout.common_dir, "config").replace("\\\n", "").split("\n"):
-        line = raw.strip().removeprefix("\ufeff")
-        if line.startswith("["):
-            header, _, line = line[1:].partition('"]' if '"' in line.partition("]")[0] else "]")
-            section, _, name = header.partition('"' if '"' in header else ".")
-            section = section.strip().lower()
-        key, equals, value = line.partition("=")
-        if equals and not key.startswith(("#", ";")):
-            found.append((section, name, key.strip().lower(), _value(value)))
-    return found
-
-
-def _value(text: str) -> str:
-    value, quoted, characters = "", False, iter(text)
-    for character in characters:
-        if character == '"':
-            quoted = not quoted
-        elif character in "#;" and not quoted:
-            break
-        else:
-            value += next(characters, "") if character == "\\" else character
-    return value.strip()

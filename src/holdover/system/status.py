@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 
-from holdover.system.children import Child
-from holdover.system.git import Git
+from holdover.system.deadline import Process
+from holdover.system.git import CONFIG, Git, Settings
 from holdover.system.paths import real, within
 
 COMMAND = (
     "status",
     "--porcelain=v2",
     "-z",
-    "--branch",
-    "--no-ahead-behind",
     "--no-renames",
     "--ignore-submodules=dirty",  # or git would run in each submodule, with that one's filters
 )
@@ -32,21 +30,19 @@ class Status:
     """
 
     def __init__(self, git: Git) -> None:
-        self.branch: str | None = None
         self.dirty: set[str] = set()
         self.conflicts: set[str] = set()
         self.unsure: set[str] = set()
         self._git = git
-        # Git lists the filters itself, so that includes and the user's own settings count.
-        self._child = git.start("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        self.config = git.start(*CONFIG)  # names the filters
+        self._process = self.config
         self._filters: set[str] | None = None
         self._finished = False
 
     def start(self) -> None:
-        if self._filters is not None or self._child.wait().status not in (0, 1):
+        if self._filters is not None or self._process.wait().status not in (0, 1):
             return
-        keys = _fields(self._child)
-        self._filters = {key.removeprefix("filter.").rpartition(".")[0] for key in keys}
+        self._filters = set(Settings(self.config.output).names("filter"))
         options = []
         for name in self._filters:
             for key in ("clean", "smudge", "process", "required"):
@@ -55,13 +51,13 @@ class Status:
                 options += [f"--config-env={setting}HOLDOVER_EMPTY"] if "=" in name else ["-c", setting]
         # A repository of dotfiles has the whole home folder as untracked files.
         untracked = "-uno" if within(real(os.path.expanduser("~")), self._git.root) else "-uall"
-        self._child = self._git.start(*options, *COMMAND, untracked, env={"HOLDOVER_EMPTY": ""})
+        self._process = self._git.start(*options, *COMMAND, untracked, env={"HOLDOVER_EMPTY": ""})
 
-    def finish(self) -> Child | None:
+    def finish(self) -> Process | None:
         """Read the answer. Returns the git process that failed, if one did."""
         self.start()
-        if self._child.wait().status != 0:
-            return self._child
+        if self._process.wait().status != 0:
+            return self._process
         if not self._finished:
             self._finished = True
             unstaged = self._parse()
@@ -71,10 +67,8 @@ class Status:
 
     def _parse(self) -> list[str]:
         unstaged = []
-        for entry in _fields(self._child):
-            if entry.startswith("# branch.head ") and entry != "# branch.head (detached)":
-                self.branch = entry.removeprefix("# branch.head ")
-            elif entry[0] in WORDS:
+        for entry in _fields(self._process):
+            if entry[0] in WORDS:
                 words = entry.split(" ", WORDS[entry[0]])
                 self.dirty.add(words[-1])
                 if entry[0] == "u":
@@ -110,5 +104,5 @@ class Status:
                 self.unsure.add(name)
 
 
-def _fields(child: Child) -> list[str]:
-    return [field for field in child.output.decode("utf-8", "surrogateescape").split("\0") if field]
+def _fields(process: Process) -> list[str]:
+    return [field for field in process.output.split("\0") if field]

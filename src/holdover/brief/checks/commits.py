@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from holdover.brief.checks.context import SLACK, clean, few
-from holdover.brief.checks.tree import LOG, MAX_PATHS, Tree, Unanswered
+from holdover.brief.checks.tree import MAX_PATHS, Tree, Unanswered
 from holdover.digest.claims import Commit
 from holdover.model import Check, Verdict
 from holdover.system import repo
+from holdover.system.git import LOG
 
 FORMAT = "--format=%H%n%T%n%P%n%at%n%ct%n%D%n%s%n%b"
 DECORATE = (
@@ -105,10 +106,11 @@ class Fates:
     def __init__(self, tree: Tree, claims: list[Commit], *, beside: bool = False) -> None:
         self.own: set[str] = set()
         self.lost = False
+        self.push_unknown = False  # one may have been pushed without a trace in this clone
         self.missing: list[str] = []
         self.rest: list[Commit] = []
         self._tree = tree
-        self._has_remote = repo.remote(tree.checkout) is not None
+        self._has_remote = bool(tree.settings.remotes())
         self._unpushed: set[str] = set()
         self._dropped: list[str] = []  # by the session itself
         self._groups: dict[tuple[Verdict, str, str], list[str]] = {}
@@ -139,7 +141,9 @@ class Fates:
 
     @property
     def unpushed(self) -> int | None:
-        return len(self._unpushed) if self._has_remote else None
+        if not self._has_remote or (self.push_unknown and not self._unpushed):
+            return None
+        return len(self._unpushed)
 
     @property
     def reverted(self) -> list[str]:
@@ -216,12 +220,17 @@ class Fates:
             tail = f"on {clean(graph.branch_of(original.sha), 200)}, not on this branch{self._keep(original)}"
             self._note(name, "changed" if left else "holds", f"is {tail}", f"are {tail}")
         elif original and original.sha not in graph.then and self._rewritten_by_session(original):
-            self._dropped += [name] * self._rewritten_by_session(original, ("reset",))
+            if self._rewritten_by_session(original, ("reset",)):
+                self._dropped.append(name)
         elif moved := self._successor(original, subject, graph.present - graph.here):
             self.lost = True
             where = clean(graph.branch_of(moved.sha), 200)
             tail = f"rewritten on {where}, not on this branch{self._keep(moved)}"
             self._note(name, self._verdict(moved), f"was {tail}", f"were {tail}")
+        elif original and self._tree.uses_jj():  # where a commit needs no branch
+            self.lost = True
+            tail = "not checked out; see `jj log`"
+            self._note(name, "unknown", f"is {tail}", f"are {tail}")
         elif original:
             self.lost = True
             self._miss(name, "changed", *ON_NO_BRANCH)
@@ -320,6 +329,10 @@ class Fates:
         self.own.add(node.sha)
         if node.sha in self._graph.pushed:
             return ", pushed"
+        branch = self._tree.branch() if node.sha in self._graph.here else self._graph.branch_of(node.sha)
+        if self._has_remote and not self._tree.settings.records_pushes(branch):
+            self.push_unknown = True
+            return ", maybe pushed (this clone keeps no record)"
         self._unpushed.add(node.sha)
         return ", not pushed" if self._has_remote else ""
 
@@ -407,7 +420,7 @@ class Patches:
             try:
                 log = self._tree.ask("-c", "core.quotePath=false", *LOG, *_DIFF, "--format=commit %H", *which)
             except Unanswered:
-                if not self._tree.context.children.left():
+                if not self._tree.context.deadline.left():
                     raise
                 log = ""  # a partial clone lacks the old contents
             self._known[which] = _parse_patches(log)

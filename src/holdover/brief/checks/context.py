@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from holdover.digest.claims import Claims, is_scratch
-from holdover.system.children import Children
+from holdover.system.deadline import Deadline
 from holdover.system.paths import foreign, real, within
 from holdover.system.repo import Checkout
 
@@ -16,10 +16,10 @@ NAMED = 3
 
 
 class CheckContext:
-    def __init__(self, claims: Claims, folder: str, children: Children) -> None:
+    def __init__(self, claims: Claims, folder: str, deadline: Deadline) -> None:
         self.claims = claims
         self.folder = folder
-        self.children = children
+        self.deadline = deadline
         self.cutoff = claims.ended + SLACK  # whatever happened up to here is the session's own doing
         self.partial = False  # some of the session's work could not be checked
         self._real_folders: dict[str, str] = {}

@@ -2,34 +2,37 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
+from pathlib import Path
 
 from holdover.brief.checks.context import clean, count, modified
-from holdover.brief.checks.tree import LOG, Tree, Unanswered
+from holdover.brief.checks.tree import Tree, Unanswered
 from holdover.model import Check
-from holdover.system import repo
+from holdover.system.git import LOG
 
-# A rebase comes first: it leaves the marks of a cherry-pick or a merge on its way.
+# No git command tells scripts what is in progress, so this looks for the files that git's own prompt looks
+# for. A rebase comes first: it leaves the marks of a cherry-pick or a merge on its way.
 MARKS = (
-    ("rebase-merge", "rebase"),
-    ("rebase-apply/applying", "git am"),
-    ("rebase-apply", "rebase"),
-    ("MERGE_HEAD", "merge"),
-    ("CHERRY_PICK_HEAD", "cherry-pick"),
-    ("REVERT_HEAD", "revert"),
-    ("sequencer", "cherry-pick"),
-    ("BISECT_LOG", "bisect"),
+    # The file, the operation, and a ref that must exist too. Refs need not be files.
+    ("rebase-merge", "rebase", None),
+    ("rebase-apply/applying", "git am", None),
+    ("rebase-apply", "rebase", None),
+    ("MERGE_HEAD", "merge", None),
+    ("MERGE_MSG", "cherry-pick", "CHERRY_PICK_HEAD"),
+    ("MERGE_MSG", "revert", "REVERT_HEAD"),
+    ("sequencer/todo", "cherry-pick", None),
+    ("BISECT_LOG", "bisect", None),
 )
 
 
 def operation(tree: Tree) -> Check | None:
     """A merge, rebase or the like that is in progress. Its name is the check's subject."""
-    for mark, name in MARKS:
-        path = os.path.join(tree.checkout.git_dir, mark)
-        if (time := modified(path)) is None:
+    for mark, name, ref in MARKS:
+        path = Path(tree.checkout.git_dir, mark)
+        if (time := modified(str(path))) is None or (ref and not tree.has_ref(ref)):
             continue
-        subject = "revert" if mark == "sequencer" and repo.read(path, "todo").startswith("revert") else name
+        reverting = mark == "sequencer/todo" and path.is_file() and path.read_bytes().startswith(b"revert")
+        subject = "revert" if reverting else name
         try:
             conflicts = sorted(tree.status().conflicts)
         except Unanswered:
@@ -41,15 +44,11 @@ def operation(tree: Tree) -> Check | None:
     return None
 
 
-def current_branch(tree: Tree) -> str | None:
-    if os.path.isdir(os.path.join(tree.checkout.git_dir, "reftable")):
-        return tree.status().branch
-    return repo.branch(tree.checkout)
-
-
 def former_branch(tree: Tree, now: str | None) -> str | None:
     """The branch that the session ended on, if that is known and is not the one of now."""
     claims = tree.context.claims
+    if now is None and tree.moves_before and tree.moves_before[-1].is_by_jj:
+        return None  # jj keeps HEAD detached
     # Some agents record the branch only as the session starts, and some not at all.
     during = [
         s[1] for m in tree.moves_before if int(claims.started) <= m.time <= claims.ended and (s := m.switch())
@@ -69,6 +68,8 @@ def branch(tree: Tree, now: str | None, then: str | None) -> Check:
     where += "" if head else " (no commits yet)"
     if then is None:
         return Check("git", subject, "holds", f"still {where}")
+    if (then, now) in [move.rename() for move in tree.moves_after]:
+        return Check("git", subject, "changed", f"now {where}, renamed from {subject}")
     if then == tree.base():
         return Check("git", subject, "changed", f"now {where}; the session was detached at {then[:7]}")
     exists = tree.start("show-ref", "--verify", "--quiet", f"refs/heads/{then}").wait().status

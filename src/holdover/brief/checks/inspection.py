@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from holdover.brief.checks import commits, files, history, runs, services, urls
 from holdover.brief.checks.commits import Fates
 from holdover.brief.checks.context import SLACK, CheckContext, clean, is_aside, touched
 from holdover.brief.checks.tree import Tree, Unanswered
-from holdover.brief.checks.verify import verify
 from holdover.digest.claims import Claims
 from holdover.model import Check, CheckKind, File
 from holdover.system import repo
-from holdover.system.children import Children
+from holdover.system.deadline import Deadline
 from holdover.system.paths import foreign, real, within
 
 
@@ -37,6 +38,7 @@ class Findings:
     # What became of the session's own work:
     tracked: bool = False  # some of its edits are in a repository
     pushed: bool | None = None  # its commits were all found, and on a remote branch
+    push_unknown: bool = False  # or this clone keeps no record of what was pushed
     lost_commits: list[str] = field(default_factory=list)  # on no branch, or not found
     left_branch: bool = False  # a commit is on another branch than the one that is checked out
     reverted: list[str] = field(
@@ -44,6 +46,7 @@ class Findings:
     )  # commits that a later one undid, with no other work to follow
     undone: list[str] = field(default_factory=list)  # edits that are neither in the files nor in a commit
     stashed: bool = False  # and git's stash has some of them
+    in_jj: list[str] = field(default_factory=list)  # edits that only a jj change has, not the files
     gone: list[str] = field(default_factory=list)  # edited files that something else has deleted
     altered: list[str] = field(default_factory=list)  # or has, or may have, changed
     unclaimed: list[str] = field(
@@ -65,8 +68,8 @@ def inspect(
     cwd = claims.cwd or ""
     found.here = os.path.isabs(cwd) and not foreign(cwd) and os.path.isdir(cwd)
     if found.here:
-        with Children(deadline) as children:
-            found.checks = _attempt("cwd", lambda: Inspection(claims, found, children).run())
+        with Deadline(deadline) as limit:
+            found.checks = _attempt("cwd", lambda: Inspection(claims, found, limit).run())
     else:
         detail = "the session's folder is not on this machine" if cwd else "the session recorded no folder"
         found.checks = [
@@ -86,17 +89,16 @@ def inspect(
 class Inspection:
     """The checks on a folder that exists. Each step fills in its part of the findings."""
 
-    def __init__(self, claims: Claims, found: Findings, children: Children) -> None:
+    def __init__(self, claims: Claims, found: Findings, deadline: Deadline) -> None:
         checkout = repo.locate(claims.cwd or "")
         self.found = found
-        self.context = CheckContext(claims, checkout.root if checkout else real(claims.cwd or ""), children)
+        self.context = CheckContext(claims, checkout.root if checkout else real(claims.cwd or ""), deadline)
         self.edited = [files.Edited(edit, self.context) for edit in claims.edits]
-        self.trees = files.assign(
-            self.edited, Tree(checkout, self.context) if checkout else None, self.context
-        )
+        main = files.work_tree(checkout, self.context) if checkout else None
+        self.trees = files.assign(self.edited, main, self.context)
         # A session that was started above its repositories is checked in the first that it edited.
         self.tree = self.trees[0] if self.trees else None
-        if self.tree and not checkout:
+        if not main and (self.tree or checkout):
             self.context.claims = replace(claims, branch=None)
         self.inside = [file for file in self.edited if file.tree or within(file.path, self.context.folder)]
         self.own: set[str] = set()
@@ -106,13 +108,14 @@ class Inspection:
 
     def run(self) -> list[Check]:
         claims, tree = self.context.claims, self.tree
-        if tree and claims.commits:
-            commits.start(tree)
+        for each in self.trees:
+            each.start_status()
         # Git works in the background from here on, so what needs no git goes first.
         artifacts = _attempt("artifact", self.artifacts) if claims.artifacts else []
         services = _attempt("process", self.services) if claims.services else []
-        for each in self.trees:
-            each.start_status()
+        if tree and claims.commits:
+            with suppress(Unanswered):  # the check of the commits will meet the same, and say so
+                commits.start(tree)
         branch, own, since = self.git(self.branch), self.git(self.own_commits), self.git(self.commits_since)
         operation = self.git(self.operation)
         edited = _attempt("git" if tree else "cwd", self.files)
@@ -140,23 +143,21 @@ class Inspection:
         return []
 
     def branch(self, tree: Tree) -> list[Check]:
-        now = self.found.branch = history.current_branch(tree)
+        now = self.found.branch = tree.branch()
         then = history.former_branch(tree, now)
-        if then and not tree.moves_after and any(repo.branch(t.checkout) == then for t in self.trees[1:]):
+        if then and not tree.moves_after and any(t.branch() == then for t in self.trees[1:]):
             then = None  # the branch of another work tree, where the session committed
         self.switched = then is not None
         return [history.branch(tree, now, then)]
 
     def own_commits(self, tree: Tree) -> list[Check]:
         if not self.context.claims.commits:
-            self.found.unpushed = 0 if repo.remote(tree.checkout) else None
+            self.found.unpushed = 0 if tree.settings.remotes() else None
             return []
         rest, checks, every = self.context.claims.commits, [], []
         for other in self.trees[1:]:
             # A linked worktree's branch is one of this repository's.
-            if rest and not (
-                other.checkout.common_dir == tree.checkout.common_dir and repo.branch(other.checkout)
-            ):
+            if rest and not (other.checkout.common_dir == tree.checkout.common_dir and other.branch()):
                 every.append(fates := Fates(other, rest, beside=True))
                 rest, where = fates.rest, self.context.names([other.root])
                 checks += [replace(check, detail=f"in {where}: {check.detail}") for check in fates.checks()]
@@ -166,7 +167,8 @@ class Inspection:
         found.unpushed = sum(filter(None, counts)) or fates.unpushed
         found.lost_commits, found.left_branch = fates.missing, fates.lost and not fates.missing
         found.reverted = [name for each in every for name in each.reverted]
-        found.pushed = set(counts) == {0} and not fates.missing
+        found.push_unknown = any(each.push_unknown for each in every) and not found.unpushed
+        found.pushed = None if found.push_unknown else set(counts) == {0} and not fates.missing
         return fates.checks() + checks
 
     def commits_since(self, tree: Tree) -> list[Check]:
@@ -185,7 +187,9 @@ class Inspection:
         for tree in self.trees:
             files.compare(self.edited, tree)
             try:
+                files.find_sparse(self.edited, tree)
                 files.find_withdrawn(self.edited, tree)
+                files.find_in_jj(self.edited, tree)
             except Unanswered:
                 self.context.partial = True
         self._sort_edits()
@@ -218,11 +222,24 @@ class Inspection:
         ]
         found.undone = [file.edit.path for file in undone]
         found.gone = [file.edit.path for file in gone]
-        found.stashed = files.stashed(undone + gone)
+        found.in_jj = [file.edit.path for file in self.inside if file.outcome in ("in jj", "left in jj")]
+        with suppress(Unanswered):
+            found.stashed = files.stashed(undone + gone)
         found.altered = [
             file.edit.path for file in self.inside if file.verdict != "holds" and file.outcome != "unseen"
         ]
         self.context.partial |= any(file.outcome == "unseen" for file in self.inside)
+
+    @cached_property
+    def submodules(self) -> list[Tree] | None:
+        """Those in which the session edited nothing. None if git cannot tell what has changed in them."""
+        try:
+            found = files.submodules(self.trees)
+            for tree in found:
+                tree.status()
+        except Unanswered:
+            return None
+        return found
 
     def uncommitted(self, tree: Tree) -> list[Check]:
         tree.status()
@@ -230,9 +247,11 @@ class Inspection:
         self.found.uncommitted = [file.edit.path for file in own]
         then: list[str] = []
         since: list[str] = []
-        for each in self.trees:
+        unsure: list[str] = []
+        for each in self.trees + (self.submodules or []):
             earlier, later = files.others(self.edited, each)
             then, since = then + earlier, since + later
+            unsure += files.unsure_after(self.context.cutoff, self.edited, each)
         roots, started = [each.root for each in self.trees], self.context.claims.started
         self.found.unclaimed = [path for path in then if path in roots or touched(path) >= started]
         then = [file.path for file in own if file.verdict == "holds"] + then
@@ -240,6 +259,9 @@ class Inspection:
         if since:
             detail = f"uncommitted changes made since: {self.context.names(since)}"
             checks.append(Check("git", "uncommitted since", "changed", detail))
+        if unsure:
+            detail = f"written since, maybe with the same content: {self.context.names(unsure)}"
+            checks.append(Check("git", "written since", "unknown", detail))
         if then:
             checks.append(Check("git", "uncommitted", "holds", f"uncommitted: {self.context.names(then)}"))
         return checks
@@ -257,10 +279,21 @@ class Inspection:
             changed += [path for path, time in times.items() if time > context.cutoff]
             for tree in self.trees:
                 changed += files.committed_since(self.edited, tree) + files.others(self.edited, tree)[1]
+            every = self.trees + (self.submodules or [])
+            dirty = {tree.path(name) for tree in every for name in tree.status().dirty}
+            for tree in self.submodules or []:
+                changed += files.others(self.edited, tree)[1]
+                if tree.root in dirty:  # it is at another commit than its parent has on record
+                    changed += files.committed_since(self.edited, tree)
+            first_run = min(run.time for run in context.claims.runs)
+            unsure = any(files.unsure_after(first_run + SLACK, self.edited, tree) for tree in every)
+            unseen = unseen or unsure or self.submodules is None
             for run in context.claims.runs:
                 later[run.kind] += [path for path, time in times.items() if time > run.time + SLACK]
                 for tree in self.trees:
                     later[run.kind] += files.changed_after(run.time, self.edited, tree)
+                for tree in self.submodules or []:
+                    later[run.kind] += files.written_after(run.time, self.edited, tree)
         except Unanswered:
             unseen = True
         changed = list(dict.fromkeys(changed))
@@ -286,6 +319,8 @@ def _urls(claims: Claims, probe: bool) -> list[Check]:
 
 
 def _verify(claims: Claims, found: Findings, command: Sequence[str]) -> list[Check]:
+    from holdover.brief.checks.verify import verify  # late: spares the hook tempfile and shutil
+
     last = next((run for run in claims.runs if run.kind == "tests"), None)
     checkout = repo.locate(claims.cwd or "")
     found.verified, check = verify(command, checkout.root if checkout else claims.cwd or "", last)

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from holdover.brief.checks import Findings, inspect
 from holdover.brief.checks.context import CheckContext, modified
-from holdover.brief.checks.tree import LOG, MAX_PATHS, Tree, Unanswered
+from holdover.brief.checks.tree import Tree, Unanswered
 from holdover.digest.claims import Claims
 from holdover.digest.model import Digest
 from holdover.model import Check, File
 from holdover.system import repo
-from holdover.system.children import Children
+from holdover.system.deadline import Deadline
 from holdover.system.paths import within
 
 
@@ -29,7 +29,7 @@ def findings(
     committed = [path for path in absent if path not in loose]
     unsure = [path for path in digest.uncommitted if path not in absent and within(path, found.root)]
     told = []
-    context = CheckContext(digest.claims, found.root, Children(0))
+    context = CheckContext(digest.claims, found.root, Deadline(0))
     for paths, words in (
         (loose, f"uncommitted edits on {there} are not here"),
         (committed, f"edits committed on {there} are not here"),
@@ -68,9 +68,9 @@ def _inspect(
     checkout = repo.locate(found.root) if found.root else None
     if not (checkout and claims.edits):
         return found, []
-    with Children(deadline / 2) as children:
+    with Deadline(deadline / 2) as limit:
         try:
-            return found, _absent(Tree(checkout, CheckContext(claims, checkout.root, children)))
+            return found, _absent(Tree(checkout, CheckContext(claims, checkout.root, limit)))
         except (Unanswered, OSError, ValueError):
             return replace(found, partial=True), []
 
@@ -81,21 +81,13 @@ def _absent(tree: Tree) -> list[str]:
     if not edits:
         return []
     tree.start_status()
-    since = f"--max-age={int(min(edit.time for edit in edits.values()))}"
-    log = (*LOG, "--raw", "--root", "--no-renames", "--format=%ct", since, "HEAD", "--")
-    fields = iter(tree.ask(*log, *(edits if len(edits) <= MAX_PATHS else ())).split("\0"))
-    committed: dict[str, int] = {}
-    time = 0
-    for field in fields:
-        if field.lstrip().startswith(":"):
-            committed.setdefault(next(fields), time)
-        elif field.strip():
-            time = int(field)
+    committed = tree.versions(list(edits), min(edit.time for edit in edits.values()), "HEAD")
     clean = set(tree.tracked(list(edits))) - tree.status().dirty
     absent = []
     for name, edit in edits.items():
         written = modified(edit.path)
         by_hand = edit.removed if written is None else written >= edit.time and name not in clean
-        if committed.get(name, 0) < int(edit.time) and not by_hand:
+        by_commit = name in committed and committed[name].time >= int(edit.time)
+        if not by_commit and not by_hand:
             absent.append(edit.path)
     return absent

@@ -53,7 +53,7 @@ def _port(service: Service, port: int, listeners: ports.Listeners, context: Chec
         return Check("port", address, verdict, detail)
 
     started = f"`{clean(service.command)}` (#{service.at})"
-    listening = listeners.on(port) if context.children.left() else None
+    listening = listeners.on(port) if context.deadline.left() else None
     if listening is False and (udp := ports.Listeners("udp")).on(port):
         listeners, listening = udp, True
     if listening is None:
@@ -61,7 +61,7 @@ def _port(service: Service, port: int, listeners: ports.Listeners, context: Chec
     if not listening:
         return check("changed", f"nothing listens on {address}, started with {started}")
     # Looking into a process is slow, so the project's own go first.
-    ours = [pid for pid in processes.pids() if context.children.left() and _is_ours(pid, service, context)]
+    ours = [pid for pid in processes.pids() if context.deadline.left() and _is_ours(pid, service, context)]
     if (owner := listeners.owner(port, ours)) is not None:
         restarted = "" if processes.alive(owner, context.cutoff) else ", restarted since"
         return check("holds", f"this project listens on {address} (pid {owner}{restarted}), from {started}")
@@ -82,7 +82,7 @@ def _process(service: Service, context: CheckContext) -> Check:
         # The recorded number may be that of a shell that has since handed over to the program.
         pattern = Pattern(service.command)
         pid = next((pid for pid in processes.pids() if _runs(pid, pattern, service, context)), None)
-        sure = bool(context.children.left()) and (bool(service.pid) or pattern.reliable)
+        sure = bool(context.deadline.left()) and (bool(service.pid) or pattern.reliable)
     if pid:
         return Check("process", subject, "holds", f"{started} is running, pid {pid}")
     if sure:
@@ -92,7 +92,7 @@ def _process(service: Service, context: CheckContext) -> Check:
 
 def _runs(pid: int, pattern: Pattern, service: Service, context: CheckContext) -> bool:
     return (
-        bool(context.children.left())
+        bool(context.deadline.left())
         and pid != os.getpid()
         and pattern.matches(processes.arguments(pid))
         and _is_ours(pid, service, context)

@@ -19,7 +19,7 @@ def checks(claims: Claims, probe: bool) -> list[Check]:
         served = {f"{host}:{service.port}" for service in claims.services for host in LOOPBACK}
         rest = [url for url in cited if url.partition("://")[2].partition("/")[0] not in served]
         return _skipped(rest, "not requested without --probe")
-    from holdover.brief.checks.probe import request_all
+    from holdover.brief.checks.probe import request_all  # late: spares the hook http and ssl
 
     urls = list(cited)
     answers = request_all(urls[:MAX_PROBES])
