@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import subprocess
 import sys
@@ -6,16 +7,17 @@ import time
 import psutil
 import pytest
 
+from holdover.hook.clock import Limits
+
 # The real entry point, with time limits that a busy machine cannot reach unless a test sets them.
 PROGRAM = """
-import json, sys
+import dataclasses, json, sys
 from holdover.hook import clock
-vars(clock).update(json.loads(sys.argv.pop(1)))
+clock.LIMITS = dataclasses.replace(clock.LIMITS, **json.loads(sys.argv.pop(1)))
 from holdover.__main__ import main
 sys.exit(main())
 """
-STEPS = ("PAYLOAD", "INDEX", "SURVEY_ASIDE", "INDEX_ASIDE", "CHECKS", "EVERYTHING")
-PATIENT = dict.fromkeys((*STEPS, "INDEX_WORK", "LOCK_WAIT", "FIRST_SURVEY", "GIT_WAIT"), 100)
+PATIENT = {limit.name: 100 for limit in dataclasses.fields(Limits)}
 NATIVE = ("claude-code", "codex", "gemini-cli")
 SOURCES = {"start": "startup", "compacted": "compact"}
 NAMES = {"end": "SessionEnd", "compacting": "PreCompact"}

@@ -11,7 +11,8 @@ from holdover import agents
 HEAVY = {"pydantic", "rich", "mcp", "starlette", "apprise", "psycopg", "ruamel", "jinja2"}
 LIST = "import json, sys; {}; print(json.dumps(sorted(sys.modules)), file=sys.stderr)"
 MAIN = "from holdover.__main__ import main; main()"
-HOOK = f"from holdover.hook import clock; clock.INDEX_WORK = 100; {MAIN}"
+PATIENT = "from holdover.hook import clock; clock.LIMITS = dataclasses.replace(clock.LIMITS, index_work=100)"
+HOOK = f"import dataclasses; {PATIENT}; {MAIN}"
 
 
 def loaded(home, code, *arguments, stdin="", env=None):
@@ -33,7 +34,7 @@ def test_a_full_brief(hook, home, repo, agent):
     )
     modules, output = loaded(home, HOOK, "hook", agent, stdin=payload)
     assert "Checked just now" in output
-    assert modules & (HEAVY | {"msgspec", "holdover.api", "holdover.cli", "holdover.store.indexer"}) == set()
+    assert modules & (HEAVY | {"msgspec", "holdover.api", "holdover.cli", "holdover.store.writer"}) == set()
 
 
 def test_an_end(hook, home, project):

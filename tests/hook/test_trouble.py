@@ -45,7 +45,7 @@ def test_an_odd_folder(hook, cwd):
 
 @pytest.mark.parametrize("whole", [True, False])
 def test_stdin_that_never_closes(hook, home, project, asked, whole):
-    command = hook.command("pi", limits={} if whole else {"PAYLOAD": 0.05, "INDEX": 0.05})
+    command = hook.command("pi", limits={} if whole else {"payload": 0.05, "index": 0.05})
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=home.env) as process:
         process.stdin.write(json.dumps(hook.payload(project, agent="pi")).encode()[: None if whole else 9])
         process.stdin.flush()
@@ -150,7 +150,7 @@ def test_of_a_session_too_long_to_index_the_tail_is_read(hook, home, project, as
     for number in range(300):
         long.run(f"cat part{number}.sql", "row\n" * 2500)
     long.chat("Now the refunds", "Which schema should I use?")
-    context = hook(project, limits={"INDEX": 0.001})
+    context = hook(project, limits={"index": 0.001})
     for words in ("Only the end of this session", "Migrate the ledger", "Now the refunds", "Which schema"):
         assert words in context
     assert "#" not in context
@@ -180,14 +180,14 @@ def test_git_that_hangs_costs_only_the_checks(hook, home, repo):
     git.write_text("#!/bin/sh\nexec sleep 600\n")
     git.chmod(0o755)
     env = {"PATH": f"{git.parent}{os.pathsep}{home.env['PATH']}"}
-    assert QUESTION in (context := hook(repo, env=env, limits={"GIT_WAIT": 0.3}))
+    assert QUESTION in (context := hook(repo, env=env, limits={"git_wait": 0.3}))
     assert "not fully checked" in context
 
 
 @posix
 def test_a_step_that_never_ends_is_given_up(hook, home, project):
     os.mkfifo(home.folder("holdover") / "config.toml")
-    assert hook(project, limits={"INDEX": 0.05, "EVERYTHING": 0.1}) == ""
+    assert hook(project, limits={"index": 0.05, "everything": 0.1}) == ""
     assert "within five seconds" in hook.fired()["error"]
     assert "within five seconds" in hook.message
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Sequence
-
-from rich.progress import Progress
+from typing import TYPE_CHECKING
 
 from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import terminal
 from holdover.model import SyncReport
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 QUIET_SECONDS = 0.5
 LISTED_ERRORS = 5
@@ -24,6 +26,7 @@ class Bar:
 
     def update(self, done: int, total: int) -> None:
         if self.progress is None and time.monotonic() - self.started > QUIET_SECONDS and done < total:
+            # Late: rich costs more than a whole search, and few runs last long enough for a bar.
             from rich.console import Console
             from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 

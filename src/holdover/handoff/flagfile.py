@@ -75,9 +75,9 @@ def read(path: str, now: float) -> FlagFile:
     first, _, rest = text.strip().partition("\n")
     whole, _, fraction = first.strip().replace(",", ".").partition(".")
     if not (first.isascii() and whole.isdigit() and (fraction or "0").isdigit()):
-        raise Invalid(
-            NOT_UTF_8 if "\N{REPLACEMENT CHARACTER}" in first else "its first line is not a Unix time"
-        )
+        if "\N{REPLACEMENT CHARACTER}" in first:
+            raise Invalid(NOT_UTF_8)
+        raise Invalid("its first line is not a Unix time")
     if len(whole) > 20 or int(whole) > now + CLOCK_SLACK:
         raise Invalid("its time is in the future; it must be in seconds")
     details = _details(rest)

@@ -1,4 +1,7 @@
-"""The agents' door: `holdover hook AGENT`. Whatever happens, it exits 0 within five seconds."""
+"""`holdover hook AGENT`, which the agents call. Whatever happens, it exits 0 within five seconds.
+
+The imports are late, so that a hook that is switched off loads nothing, and a broken installation is caught.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +28,9 @@ def _in_daemon(agent: str) -> bool:
 
 
 def _call(agent: str) -> None:
+    from holdover.hook.clock import Clock
+
+    clock = Clock()  # before the other imports, which count towards the five seconds
     from holdover.hook import output
 
     try:
@@ -32,4 +38,4 @@ def _call(agent: str) -> None:
     except Exception:
         output.complain(agent, "its installation is broken")
     else:
-        Call(agent).run()
+        Call(agent, clock).run()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from holdover.hook import firing, sharing
+from holdover.hook import last_call, sharing
 from holdover.system import detach
 
 
@@ -14,11 +14,11 @@ def request(data: str, agent: str, event: str) -> None:
 
 
 def _job(data: str) -> str:
-    return os.path.join(firing.folder(data), "sync")
+    return os.path.join(last_call.folder(data), "sync")
 
 
 def _work() -> None:
-    from holdover.api import Holdover
+    from holdover.api import Holdover  # late: the hook imports this module only to start it
 
     with Holdover() as holdover:
         holdover.context.unattended = True
@@ -31,7 +31,7 @@ def main(data: str, agent: str, event: str) -> None:
     try:
         detach.serve(_job(data), _work)
     except Exception as error:
-        firing.record(data, agent, event, firing.describe(error), unseen=True)
+        last_call.record(data, agent, event, last_call.describe(error), unseen=True)
 
 
 if __name__ == "__main__":

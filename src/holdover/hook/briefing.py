@@ -22,18 +22,7 @@ from holdover.find.choose import Choice
 from holdover.find.present import Presenter
 from holdover.find.project import HERE, Project
 from holdover.hook import target
-from holdover.hook.clock import (
-    CHECKS,
-    FIRST_SURVEY,
-    GIT_WAIT,
-    INDEX,
-    INDEX_ASIDE,
-    INDEX_WORK,
-    LOCK_WAIT,
-    SURVEY_ASIDE,
-    Clock,
-    Late,
-)
+from holdover.hook.clock import Clock, Late
 from holdover.keep import due, review
 from holdover.keep.recall import Recalled
 from holdover.keep.scope import MemoryScope
@@ -60,6 +49,7 @@ class Briefing:
         self.config = config
         self.env = env
         self.clock = clock
+        self.limits = clock.limits
         self.wants_sync = False
         self.flags: list[str] = []
         self.warnings: list[str] = []  # for the user
@@ -79,7 +69,7 @@ class Briefing:
             self.project = Project(self.db, self.config, cwd)
             wanted = target.of(self.agent, self.moment, self.project, self.config)
             choice, told = self._choose(wanted), None
-            # The memories are the store's, also when the session was read aside, and they are read lazily.
+            # The memories are the real store's, even after a fallback, and they are read lazily.
             recalled = Recalled(MemoryScope(store, self.config, self.project, self.moment.chat))
             if choice and choice.session:
                 told = for_agent.with_gaps(self._tell(choice, choice.session), self._gaps)
@@ -102,7 +92,7 @@ class Briefing:
 
     def _open(self) -> Database:
         db = open_store(self.config.places.store, TIMEOUT)
-        db.deadline = time.monotonic() + LOCK_WAIT
+        db.deadline = time.monotonic() + self.limits.lock_wait
         db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
         db.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
         if isinstance(db, StandIn) and db.is_copy:  # perhaps of an older format
@@ -116,7 +106,7 @@ class Briefing:
         sync = target.NarrowSync(self.db, self.config, self.env)
         sync.wanted = wanted.concerns
         try:
-            with self.clock.until(INDEX, INDEX_WORK):
+            with self.clock.until(self.limits.index, self.limits.index_work):
                 wanted.catch_up(sync)
         except (StoreError, sqlite3.Error) as error:
             if not (found := obstacle(error)):
@@ -131,24 +121,24 @@ class Briefing:
                 most = recent.SMALL_BACKLOG
                 self.wants_sync = self._behind or backlog.size(self.db, self.project.excluded, most) > most
             choice = wanted.choice(self.db)
-            self._own_up(wanted.passed_over(self.db, choice))
+            self._admit_gaps(wanted.passed_over(self.db, choice))
             return choice
         self.wants_sync = True
         self.db.connection.rollback()
         try:
-            with self.clock.until(INDEX_ASIDE):
-                return self._choose_aside(wanted)
+            with self.clock.until(self.limits.fallback_index):
+                return self._choose_in_memory(wanted)
         except Late:  # the memories and the flags are still worth telling
             self.warnings.append(NO_TIME)
             return None
 
-    def _own_up(self, gaps: list[str]) -> None:
+    def _admit_gaps(self, gaps: list[str]) -> None:
         self._gaps += gaps
         self.warnings += gaps
 
-    def _choose_aside(self, wanted: target.Latest) -> Choice | None:
+    def _choose_in_memory(self, wanted: target.Latest) -> Choice | None:
         """The better of the store's choice and that among what it has not read, which then replaces it."""
-        from holdover.hook.aside import Ends, scratch_of
+        from holdover.hook.fallback import Ends, scratch_of  # late: it loads the whole indexer
 
         self.project.refresh(self.db, self.config)
         known, scratch = wanted.choice(self.db), scratch_of(self.db)
@@ -158,7 +148,10 @@ class Briefing:
         if known and known.session:
             sync.survey.parts(agents.of_session(known.session.agent), known.session.id)
         # The newest folders come first, so a short look usually finds it.
-        for deadline in (time.monotonic() + FIRST_SURVEY, self.clock.at(SURVEY_ASIDE)):
+        for deadline in (
+            time.monotonic() + self.limits.first_survey,
+            self.clock.at(self.limits.fallback_survey),
+        ):
             sync.survey.deadline, sync.survey.complete = deadline, True
             wanted.catch_up(sync)
             if (fresh := wanted.choice(scratch)) or sync.survey.complete:
@@ -166,11 +159,12 @@ class Briefing:
         self._behind = not sync.survey.complete or bool(wanted.unread(scratch))
         if fresh and fresh.session and (known is None or _rank(fresh) <= _rank(known)):
             self.db, self._cited = scratch, False
-            self._own_up(wanted.passed_over(scratch, fresh))
-            self._notes += [Note(TAIL_ONLY, urgent=True)] * (fresh.session.id in ends.shortened)
+            self._admit_gaps(wanted.passed_over(scratch, fresh))
+            if fresh.session.id in ends.shortened:
+                self._notes.append(Note(TAIL_ONLY, urgent=True))
             return fresh
         unseen = ends.shortened & {stored.id for stored in sessions.where(scratch, "ending = 'empty'")}
-        self._own_up(wanted.passed_over(scratch, known))
+        self._admit_gaps(wanted.passed_over(scratch, known))
         scratch.close()
         if unseen or not sync.survey.complete:
             raise Late  # there may be a newer session in what was not looked at
@@ -218,11 +212,11 @@ class Briefing:
 
     def _checked(self, presenter: Presenter, choice: Choice, stored: Stored) -> BriefInput:
         # A slow git then costs its own checks, and not the others.
-        seconds = min(GIT_WAIT, self.clock.at(CHECKS) - time.monotonic() - 0.05)
+        seconds = min(self.limits.git_wait, self.clock.at(self.limits.checks) - time.monotonic() - 0.05)
         options = Options(seconds=seconds, behind=self._behind)
         composer = Composer(presenter, self.config, self.project, options)
         try:
-            with self.clock.until(CHECKS):
+            with self.clock.until(self.limits.checks):
                 inputs = composer.inputs(choice, stored)
         except Late:
             self._notes.append(Note(NOT_CHECKED, urgent=True))

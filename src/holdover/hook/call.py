@@ -12,9 +12,10 @@ from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import firing, output
-from holdover.hook.clock import PAYLOAD, Clock, Late
+from holdover.hook import background, last_call, output
+from holdover.hook.clock import Clock, Late
 from holdover.keep import due
+from holdover.store import attended, windows
 
 if TYPE_CHECKING:
     from holdover.hook.briefing import Briefing
@@ -31,9 +32,9 @@ STOPPED = {
 
 
 class Call:
-    def __init__(self, agent: str) -> None:
+    def __init__(self, agent: str, clock: Clock) -> None:
         self.agent = agent
-        self.clock = Clock()
+        self.clock = clock
         self.env = dict(os.environ)
         self.places = config.places(self.env)
         self.event = "unknown"
@@ -51,7 +52,9 @@ class Call:
         try:
             wire = agents.wire(self.agent)
             payload = self._payload()
-            moment = wire.moment(payload, self.env, os.path.join(firing.folder(self.places.data), self.agent))
+            moment = wire.moment(
+                payload, self.env, os.path.join(last_call.folder(self.places.data), self.agent)
+            )
             moment = None if moment and moment.off else moment
             if moment and moment.session and (moment.window or moment.attended is not None):
                 self._witness(moment)
@@ -63,7 +66,7 @@ class Call:
             self._fail(TOO_SLOW)
         except Exception as error:
             self.clock.stop()
-            self._fail(firing.describe(error))
+            self._fail(last_call.describe(error))
         else:
             # A call that asks for nothing must not wipe out the record of one that failed.
             if moment:
@@ -71,7 +74,7 @@ class Call:
 
     def _payload(self) -> Payload:
         try:
-            with self.clock.until(PAYLOAD):
+            with self.clock.until(self.clock.limits.payload):
                 payload = _read_json()
         except Late:
             raise UsageError("no whole payload came on stdin in time") from None
@@ -81,8 +84,6 @@ class Call:
 
     def _witness(self, moment: Moment) -> None:
         """Note what the agent's own files will not tell."""
-        from holdover.store import attended, windows
-
         if moment.attended is not None:
             attended.note(self.places.data, self.agent, moment.session, by_person=moment.attended)
         if moment.window:
@@ -93,7 +94,7 @@ class Call:
         self.event = moment.event
         settings = config.usable(self.places)
         if settings.faults:
-            self.fault = firing.one_line(f"{self.places.config_file}: {'; '.join(settings.faults)}")
+            self.fault = last_call.one_line(f"{self.places.config_file}: {'; '.join(settings.faults)}")
         self.may_index = "exclude" not in settings.unread
         flags = [] if "flags" in settings.unread else start.on_hook(self.agent, moment, settings, self.env)
         self.wants_sync = bool(settings.section("team").get("auto"))
@@ -106,7 +107,7 @@ class Call:
             return None
         answer, warnings = None, self._warnings(settings)
         if inject.get("mode") != "off":
-            from holdover.hook.briefing import Briefing
+            from holdover.hook.briefing import Briefing  # late: no other moment needs the store
 
             self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
             self.briefing.flags = flags
@@ -123,8 +124,9 @@ class Call:
         if self.fault:
             stopped = [words for key, words in STOPPED.items() if key in settings.unread]
             warnings.append(self.fault if self.fault.endswith("?") else f"{self.fault}.")
-            warnings += [f"Until that is corrected, {' and '.join(stopped)}."] * bool(stopped)
-        last = firing.last_failure(self.places.data, self.agent)
+            if stopped:
+                warnings.append(f"Until that is corrected, {' and '.join(stopped)}.")
+        last = last_call.last_failure(self.places.data, self.agent)
         if last.get("unseen"):
             warnings.append(f"Its last work in the background failed: {last['error']}.")
         return warnings
@@ -143,13 +145,11 @@ class Call:
     def _finish(self, error: str | None) -> None:
         data = self.places.data
         # A session's end must not hide from `doctor` that its start failed.
-        failed = firing.last_failure(data, self.agent).get("event")
+        failed = last_call.last_failure(data, self.agent).get("event")
         if error or self.briefing or failed in (None, "unknown", self.event):
-            firing.record(data, self.agent, self.event, error)
+            last_call.record(data, self.agent, self.event, error)
         briefing_wants = self.briefing and (self.briefing.wants_sync or error == TOO_SLOW)
         if self.may_index and (self.wants_sync or briefing_wants):
-            from holdover.hook import background
-
             background.request(data, self.agent, self.event)
 
     def _give_up(self) -> None:

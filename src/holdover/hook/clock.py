@@ -7,13 +7,31 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
-# Seconds from the hook's start by which each step is over, however slow or busy the machine is.
-PAYLOAD, INDEX, SURVEY_ASIDE, INDEX_ASIDE, CHECKS, EVERYTHING = 3.0, 3.0, 3.7, 4.3, 4.6, 5.0
-# Seconds that a step may take before a quicker way is tried. Indexing counts the processor's time, so that
-# a busy machine is not taken for a long backlog.
-INDEX_WORK, LOCK_WAIT, FIRST_SURVEY, GIT_WAIT = 0.4, 0.4, 0.25, 1.5
 _TICK, _UNWINDING = 0.02, 0.1
+
+
+@dataclass(frozen=True)
+class Limits:
+    """In seconds."""
+
+    # From the hook's start until each step is over, however slow or busy the machine is.
+    payload: float = 3.0
+    index: float = 3.0
+    fallback_survey: float = 3.7
+    fallback_index: float = 4.3
+    checks: float = 4.6
+    everything: float = 5.0
+
+    # How long a step may take before a quicker way is tried.
+    index_work: float = 0.4  # of the processor's time, so that a busy machine is not taken for a long backlog
+    lock_wait: float = 0.4
+    first_survey: float = 0.25
+    git_wait: float = 1.5
+
+
+LIMITS = Limits()
 
 
 class Late(BaseException):
@@ -24,6 +42,7 @@ class Clock:
     """Until `start` is called it interrupts nothing."""
 
     def __init__(self) -> None:
+        self.limits = LIMITS
         self._began = time.monotonic()
         self._limit: float | None = None
         self._work_limit = float("inf")
@@ -52,12 +71,16 @@ class Clock:
             threading.Thread(target=self._watch, daemon=True).start()
         else:
             signal.signal(signal.SIGALRM, self._tick)
-            signal.setitimer(signal.ITIMER_REAL, min(INDEX, INDEX_WORK), _TICK)
+            signal.setitimer(signal.ITIMER_REAL, self._first_tick(), _TICK)
 
     def stop(self) -> None:
         self._give_up = self._limit = None
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _first_tick(self) -> float:
+        """Nothing can be late before this, so an ordinary call gets no signal at all."""
+        return min(self.limits.index, self.limits.index_work)
 
     def _tick(self, *_: object) -> None:
         self._end_if_spent()
@@ -67,13 +90,13 @@ class Clock:
             raise Late
 
     def _end_if_spent(self) -> None:
-        if (give_up := self._give_up) and time.monotonic() > self.at(EVERYTHING):
+        if (give_up := self._give_up) and time.monotonic() > self.at(self.limits.everything):
             self.stop()
             give_up()
 
     def _watch(self) -> None:
         """Windows has no timer signal, and no signal interrupts a read there."""
-        time.sleep(min(INDEX, INDEX_WORK))
+        time.sleep(self._first_tick())
         while self._give_up:
             self._end_if_spent()
             signal.raise_signal(signal.SIGINT)

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from holdover.errors import HoldoverError
-from holdover.hook import firing
+from holdover.hook import last_call
 from holdover.system import detach
 
 
@@ -16,11 +16,11 @@ def request(data: str) -> None:
 
 
 def _job(data: str) -> str:
-    return os.path.join(firing.folder(data), "share")
+    return os.path.join(last_call.folder(data), "share")
 
 
 def _work() -> None:
-    from holdover.api import Holdover
+    from holdover.api import Holdover  # late: the hook imports this module only to start it
 
     with Holdover() as holdover:
         holdover.context.unattended = True

@@ -15,11 +15,11 @@ from holdover.model import Problem, SyncReport
 from holdover.store import backlog, folders, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
-from holdover.store.members import Stream
 from holdover.store.survey import READ_AGAIN, UPGRADED, Survey
 
 if TYPE_CHECKING:
     from holdover.store.indexer import Indexer
+    from holdover.store.members import Stream
 
 Progress = Callable[[int, int], None]  # bytes read, bytes in all
 
@@ -43,7 +43,7 @@ class Sync:
     @property
     def indexer(self) -> Indexer:
         if self._indexer is None:
-            from holdover.store.indexer import Indexer
+            from holdover.store.indexer import Indexer  # late: most hooks and searches have nothing to read
 
             self._indexer = Indexer(self.db, self.config, self.survey.env, self.report, self.stream)
         return self._indexer
