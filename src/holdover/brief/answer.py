@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from dataclasses import replace
 
-from holdover.brief import asking, named
+from holdover.brief import budget
 from holdover.brief.compose import Composer, Options
 from holdover.brief.notes import on_forgotten
-from holdover.brief.wording import ago, shorten
+from holdover.brief.wording import Wording, ago, shorten
 from holdover.config import Config
+from holdover.digest.claims import Claims
 from holdover.find import choose
 from holdover.find.choose import Choice, Scope
 from holdover.find.present import Presenter
 from holdover.find.project import BESIDE, HERE, Project
-from holdover.find.search import hits, related
-from holdover.find.search.decide import Decision
+from holdover.find.search import decide, hits, related
+from holdover.find.search.anchors import Anchor
+from holdover.find.search.decide import Decision, Work
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query
-from holdover.model import Brief
+from holdover.model import Brief, Check, Session
+from holdover.redact import redact
 from holdover.store import folders, imported, sessions
+from holdover.store.database import Database
+from holdover.store.folders import Folder
 from holdover.store.sessions import Stored
+from holdover.system.paths import foreign
+
+NEEDS_SOURCE = (
+    "Which one do you mean? The request points at something, but names nothing to look for.\n"
+    "Give the screenshot's path, the URL, the repository or the app's name, or a few words about the work."
+)
+NONE = "No session matches that. Try a file name, a URL, a branch or an error's text, or `holdover search`."
+HOW_TO_CHOOSE = "Choose one with --session ID, or add a file name, a URL or a branch that sets it apart."
 
 
 class Answerer:
@@ -66,24 +81,22 @@ class Answerer:
         decision = self._decide(query)
         if decision.outcome != "found":
             options = replace(options, notes=options.general_notes())
-            return asking.question_back(self.presenter, decision, options, home)
+            return _question_back(self.presenter, decision, options, home)
         (work,) = decision.works
         claims, folder = sessions.digest(db, work.matched).claims, folders.get(db, work.matched.cwd)
         checks = [
             check
             for anchor, _ in (decision.ranking.found if decision.ranking else ())
-            for check in named.checks(anchor, claims, folder, home, probe=options.probe)
+            for check in _check_named(anchor, claims, folder, home, probe=options.probe)
         ]
-        self._say(*(f"{check.detail}." for check in checks), *asking.about_match(db, decision))
+        self._say(*(f"{check.detail}." for check in checks), *_about_match(db, decision))
         brief = self.of_session(work.latest)
         brief.checks += [check for check in checks if all(check.subject != c.subject for c in brief.checks)]
         return brief
 
     def _decide(self, query: Query) -> Decision:
-        from holdover.find.search import decide
-
         if query.points:
-            return decide.Decision("needs_source")
+            return Decision("needs_source")
         everywhere = Field(self.db, self.scope, None, self.project.excluded)
         if not query.names_nothing:
             return decide.by_words(everywhere, query)
@@ -109,3 +122,99 @@ class Answerer:
 
     def _say(self, *notes: str) -> None:
         self.options = replace(self.options, notes=[*notes, *self.options.notes])
+
+
+def _question_back(presenter: Presenter, decision: Decision, options: Options, home: str) -> Brief:
+    """What is said when a query does not single out one session."""
+    shown = [presenter.session(work.latest) for work in decision.works]
+    missing = decision.ranking.missing if decision.ranking else []
+    notes = [redact(f"No session names {shorten(anchor.text, 120)}.") for anchor in missing] + options.notes
+    if decision.outcome == "ambiguous":
+        opening = "Which session do you mean?" if shown[1:] else "Is this the session? It fits only in part."
+        rows = [budget.fixed("", "", 0, opening)]
+        for place, (work, session) in enumerate(zip(decision.works, shown, strict=True), 1):
+            rows += _candidate(place, decision, work, session, Wording(session.cwd, home))
+        rows.append(budget.fixed(" ", "", 12, HOW_TO_CHOOSE))
+    else:
+        rows = [budget.fixed("", "", 0, NONE if decision.outcome == "none" else NEEDS_SOURCE)]
+    rows += [budget.fixed(" ", "", 13, note) for note in notes]
+    text = budget.fit(rows, options.budget)
+    return Brief(decision.outcome, candidates=shown, notes=notes, behind=options.behind, text=text)
+
+
+def _about_match(db: Database, decision: Decision) -> list[str]:
+    """Notes for a session that was found, but not by quite what was asked for."""
+    (work,) = decision.works
+    notes = [
+        redact(f"No session names {anchor.text}; this one names {form.text}.")
+        for anchor, form in (decision.ranking.found if decision.ranking else ())
+        if form is not anchor
+    ]
+    if work.matched is not work.latest:
+        earlier = sessions.short_id(db, work.matched)
+        notes.append(f"The query fits session {earlier}; this later one carried the same work on.")
+    return notes
+
+
+def _candidate(
+    place: int, decision: Decision, work: Work, session: Session, wording: Wording
+) -> Iterator[budget.Row]:
+    """What tells it from the others: its title, where and when it ran, and the words that matched."""
+    title = shorten(wording.plain(session.title), 70)
+    yield budget.fixed("", "candidates", 10 + place / 10, f"  {place}. {session.short_id}  {title}")
+    state = "unfinished" if work.latest.unfinished else None
+    facts = (
+        session.cwd and wording.folder(session.cwd),
+        session.branch,
+        session.agent,
+        ago(work.latest.ended),
+    )
+    yield budget.fixed("", "", 20 + place, "     " + " · ".join(filter(None, (*facts, state))))
+    if decision.ranking and work.match:
+        at, words = hits.snippet(decision.ranking, work.match)
+        cited = f"  #{at}" if at and work.matched is work.latest else ""
+        if words.rstrip(".?!") != session.title.rstrip(".?!"):
+            yield budget.fixed("", "", 30 + place, f"     {wording.plain(words)}{cited}")
+
+
+def _check_named(
+    anchor: Anchor, claims: Claims, folder: Folder | None, home: str, *, probe: bool
+) -> Iterator[Check]:
+    """Whether the file, folder or URL that a query names exists now.
+
+    `claims` and `folder` are those of the session that was found.
+    """
+    wording = Wording(None, home)
+    if anchor.kind in ("url", "host"):
+        url = anchor.given.partition("://")[0] + f"://{anchor.text}" if "://" in anchor.given else anchor.text
+        if folder and folder.remote == anchor.text.lower():
+            yield _on_disk(folder.root or folder.path, f"The checkout of {anchor.text} in {{}}", wording)
+        else:
+            yield _url(url, anchor.given, probe=probe)
+    elif anchor.kind == "path" and (os.path.isabs(anchor.text) or foreign(anchor.text)):
+        yield _on_disk(anchor.text, "{}", wording)
+    elif anchor.kind in ("path", "name"):
+        for artifact in claims.artifacts[::-1]:
+            if artifact.value.replace("\\", "/").endswith(f"/{anchor.text}"):
+                yield _on_disk(artifact.value, "{}", wording)
+                return
+
+
+def _on_disk(path: str, subject: str, wording: Wording) -> Check:
+    name = redact(subject.replace("{}", wording.folder(path)))
+    if foreign(path):
+        return Check("artifact", redact(path), "unknown", f"{name} is not on this machine")
+    if os.path.exists(path):
+        return Check("artifact", redact(path), "holds", f"{name} exists now")
+    return Check("artifact", redact(path), "changed", f"{name} no longer exists")
+
+
+def _url(url: str, given: str, *, probe: bool) -> Check:
+    url = redact(url)
+    if not probe:
+        return Check("url", url, "unknown", f"Whether {url} answers now is unknown without --probe")
+    # Late: only --probe needs the HTTP client.
+    from holdover.brief.checks.probe import request_all
+
+    ((verdict, words),) = request_all([given])
+    return Check("url", url, verdict, f"{url} {words}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from holdover.brief.asking import HOW_TO_CHOOSE
+from holdover.brief.answer import HOW_TO_CHOOSE
 from holdover.cli import terminal
 from holdover.model import Brief, Session
 
