@@ -1,4 +1,4 @@
-"""The terminal's door. Each command is a module with `configure(parser)` and `run(holdover, arguments)`."""
+"""The command line. A command is listed in `COMMANDS` here, and defined in the module of its feature."""
 
 from __future__ import annotations
 
@@ -7,42 +7,52 @@ import errno
 import os
 import sys
 from difflib import get_close_matches
-from types import ModuleType
-from typing import Any, NoReturn
+from importlib import import_module
+from typing import Any, NamedTuple, NoReturn
 
+from holdover.api import Holdover
 from holdover.cli import terminal
+from holdover.cli.command import FAILED, WRONG_USAGE, Command, add_json
 from holdover.errors import HoldoverError, UsageError
+from holdover.store.database import IN_A_SANDBOX
 from holdover.version import __version__
 
+
+class Listing(NamedTuple):
+    module: str  # in this package; only that of the command that runs is loaded
+    summary: str
+
+
 COMMANDS = {
-    "resume": "the brief of the last session, checked against the repository (the default)",
-    "sessions": "list this project's sessions, newest first",
-    "search": "find sessions by what was said or done in them",
-    "show": "print a session's events, or one with its neighbours",
-    "sync": "index the agents' files now",
-    "forget": "erase sessions from the store for good",
-    "keep": "save what is new and durable in a session, as memories and skills",
-    "notice": "print the notice that asks a live agent to save what it has learnt",
-    "memory": "list, add, edit, review and forget memories",
-    "skill": "list, show, add, approve and forget skills",
-    "flag": "hand a flag to the next session",
-    "reset": "prepare a manual reset",
-    "tick": "apply the reset policy once",
-    "watch": "keep applying the reset policy",
-    "mcp": "serve MCP on stdio",
-    "serve": "serve the HTTP API and MCP over HTTP",
-    "export": "write the whole store to a file",
-    "import": "read such a file, or an export of agentmemory's",
-    "remote": "set up a team store on PostgreSQL",
-    "push": "send sessions, memories and skills to the team store",
-    "pull": "fetch them from it",
-    "install": "wire the agents up, so that each new session starts briefed",
-    "uninstall": "undo that",
-    "doctor": "say what works and what to fix",
-    "completion": "print a completion script for bash, zsh or fish",
-    "hook": "what the agents call, with their payload on stdin",
+    "resume": Listing(
+        "resume", "the brief of the last session, checked against the repository (the default)"
+    ),
+    "sessions": Listing("sessions", "list this project's sessions, newest first"),
+    "search": Listing("search", "find sessions by what was said or done in them"),
+    "show": Listing("sessions", "print a session's events, or one with its neighbours"),
+    "sync": Listing("sessions", "index the agents' files now"),
+    "forget": Listing("sessions", "erase sessions from the store for good"),
+    "keep": Listing("keep", "save what is new and durable in a session, as memories and skills"),
+    "notice": Listing("keep", "print the notice that asks a live agent to save what it has learnt"),
+    "memory": Listing("memory", "list, add, edit, review and forget memories"),
+    "skill": Listing("skill", "list, show, add, approve and forget skills"),
+    "flag": Listing("flags", "hand a flag to the next session"),
+    "reset": Listing("flags", "prepare a manual reset"),
+    "tick": Listing("flags", "apply the reset policy once"),
+    "watch": Listing("flags", "keep applying the reset policy"),
+    "mcp": Listing("mcp", "serve MCP on stdio"),
+    "serve": Listing("serve", "serve the HTTP API and MCP over HTTP"),
+    "export": Listing("sharing", "write the whole store to a file"),
+    "import": Listing("sharing", "read such a file, or an export of agentmemory's"),
+    "remote": Listing("sharing", "set up a team store on PostgreSQL"),
+    "push": Listing("sharing", "send sessions, memories and skills to the team store"),
+    "pull": Listing("sharing", "fetch them from it"),
+    "install": Listing("install", "wire the agents up, so that each new session starts briefed"),
+    "uninstall": Listing("install", "undo that"),
+    "doctor": Listing("install", "say what works and what to fix"),
+    "completion": Listing("completion", "print a completion script for bash, zsh or fish"),
+    "hook": Listing("install", "what the agents call, with their payload on stdin"),
 }
-FAILED, WRONG_USAGE, NEEDS_USER = 1, 2, 3
 
 
 def run(argv: list[str]) -> int:
@@ -68,8 +78,6 @@ def _way_out(error: BaseException | None, said: str = "") -> str:
     """For any file that could not be written, such as a flag or a skill."""
     if not isinstance(error, OSError) or error.errno != errno.EROFS:
         return ""
-    from holdover.store.database import IN_A_SANDBOX
-
     return "" if IN_A_SANDBOX in said else f"; {IN_A_SANDBOX}"
 
 
@@ -86,11 +94,11 @@ def _dispatch(argv: list[str]) -> int:
     arguments, extra = parser(name).parse_known_args(rest, argparse.Namespace(json=False))
     if extra:  # argparse would blame the command, not its subcommand
         arguments.parser.error(f"unrecognized arguments: {' '.join(extra)}")
-    from holdover.api import Holdover
-
+    command = _command(name)
+    if command.run is None:
+        raise UsageError(f"`{name}` must be the first argument")
     with Holdover() as holdover:
-        status: int = _module(name).run(holdover, arguments)
-    return status
+        return command.run(holdover, arguments)
 
 
 def _in_order(argv: list[str]) -> list[str]:
@@ -110,17 +118,17 @@ def _in_order(argv: list[str]) -> list[str]:
             return ["resume", *argv]
 
 
-def _module(name: str) -> ModuleType:
-    __import__(f"{__name__}.{name}")
-    return sys.modules[f"{__name__}.{name}"]
+def _command(name: str) -> Command:
+    command: Command = import_module(f"{__name__}.{COMMANDS[name].module}").COMMANDS[name]
+    return command
 
 
 class Parser(argparse.ArgumentParser):
-    """A command's parser, or a subcommand's, whose help ends on the module's examples of it."""
+    """A command's parser, or a subcommand's, whose help ends on the command's examples of it."""
 
     def __init__(self, prog: str, **options: Any) -> None:
         _, name, *subcommand = prog.split()
-        examples = [each for each in _module(name).EXAMPLES if not subcommand or f"{prog} " in f"{each} "]
+        examples = [each for each in _command(name).examples if not subcommand or f"{prog} " in f"{each} "]
         super().__init__(
             prog,
             epilog="examples:\n" + "\n".join(f"  {example}" for example in examples),
@@ -138,27 +146,16 @@ class Parser(argparse.ArgumentParser):
 
 def parser(name: str) -> argparse.ArgumentParser:
     """One command's parser. Building them all would slow every run."""
-    module = _module(name)
-    built = Parser(f"holdover {name}", description=module.__doc__)
-    module.configure(built)
+    command = _command(name)
+    built = Parser(f"holdover {name}", description=command.description)
+    if command.configure:
+        command.configure(built)
     add_json(built)
     return built
-
-
-def add_subcommand(subparsers: Any, name: str, summary: str, **defaults: object) -> argparse.ArgumentParser:
-    built: argparse.ArgumentParser = subparsers.add_parser(name, help=summary, description=summary)
-    built.set_defaults(**defaults)
-    add_json(built)
-    return built
-
-
-def add_json(built: argparse.ArgumentParser) -> None:
-    """A command with subcommands calls this on each of them, so that the flag may stand on either side."""
-    built.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
 
 
 def overview() -> str:
-    lines = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    lines = "\n".join(f"  {name:<10} {listing.summary}" for name, listing in COMMANDS.items())
     return (
         "usage: holdover [COMMAND] [OPTIONS]\n\nCarries an AI agent's work across the end of a session.\n\n"
         f"commands:\n{lines}\n\n`holdover COMMAND --help` tells more, and `holdover --version` the version."

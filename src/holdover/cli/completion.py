@@ -1,4 +1,4 @@
-"""Print a script that makes a shell complete Holdover's commands and options."""
+"""`completion`."""
 
 from __future__ import annotations
 
@@ -10,21 +10,16 @@ import shtab
 from holdover import agents, cli
 from holdover.api import Holdover
 from holdover.cli import terminal
+from holdover.cli.command import Command
 
-EXAMPLES = (
-    "mkdir -p ~/.local/share/bash-completion/completions",
-    "holdover completion bash > ~/.local/share/bash-completion/completions/holdover",
-    'holdover completion zsh > "${fpath[1]}/_holdover"',
-    "holdover completion fish > ~/.config/fish/completions/holdover.fish",
-)
 _PATHS = {"DIR": shtab.DIRECTORY, "FILE": shtab.FILE, "PATH": shtab.FILE}
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def _configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", metavar="SHELL", choices=("bash", "zsh", "fish"), help="the script's shell")
 
 
-def run(holdover: Holdover, arguments: argparse.Namespace) -> int:
+def _run(holdover: Holdover, arguments: argparse.Namespace) -> int:
     script = shtab.complete(_whole(), arguments.shell)
     if arguments.json:
         terminal.print_json(script)
@@ -38,8 +33,8 @@ def _whole() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="holdover")
     root.add_argument("--version", action="version", help="print the version")
     commands = root.add_subparsers()
-    for name, summary in cli.COMMANDS.items():
-        commands.add_parser(name, help=summary, parents=[cli.parser(name)], add_help=False)
+    for name, listing in cli.COMMANDS.items():
+        commands.add_parser(name, help=listing.summary, parents=[cli.parser(name)], add_help=False)
     for action in (action for parser in walk(root) for action in parser._actions):
         if action.metavar in ("A", "AGENT"):
             action.choices = list(agents.PACKAGES)
@@ -55,3 +50,18 @@ def walk(parser: argparse.ArgumentParser) -> Iterator[argparse.ArgumentParser]:
         if isinstance(action.choices, dict):
             for child in action.choices.values():
                 yield from walk(child)
+
+
+COMMANDS = {
+    "completion": Command(
+        description="Print a script that makes a shell complete Holdover's commands and options.",
+        examples=(
+            "mkdir -p ~/.local/share/bash-completion/completions",
+            "holdover completion bash > ~/.local/share/bash-completion/completions/holdover",
+            'holdover completion zsh > "${fpath[1]}/_holdover"',
+            "holdover completion fish > ~/.config/fish/completions/holdover.fish",
+        ),
+        configure=_configure,
+        run=_run,
+    ),
+}

@@ -1,4 +1,4 @@
-"""What was kept: preferences, corrections, facts and lessons, for one project or for all."""
+"""`memory` and its subcommands."""
 
 from __future__ import annotations
 
@@ -6,34 +6,23 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from holdover.api import Holdover
 from holdover.brief.wording import plural
-from holdover.cli import add_subcommand, memory_files, terminal
-from holdover.cli.push import warn_of_unsent_forgetting
-from holdover.cli.source import check_folder, read_source
+from holdover.cli import terminal
+from holdover.cli.command import Command, add_subcommand
+from holdover.cli.sharing import warn_of_unsent_forgetting
+from holdover.cli.syncing import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
-from holdover.model import Memory
+from holdover.model import Exchanged, Memory
 
 Step = tuple[str, Callable[[str], Memory], str]  # what to report, what to do, and to which id
-
-EXAMPLES = (
-    'holdover memory add "Use uv, never pip" --kind preference --global',
-    "holdover memory list --all",
-    "holdover memory review",
-    'holdover memory edit 3eaa4f8c "Use uv, never pip or poetry"',
-    "holdover memory pin 3eaa4f8c",
-    "holdover memory unpin 3eaa4f8c",
-    "holdover memory history 3eaa4f8c",
-    "holdover memory forget 3eaa4f8c",
-    "holdover memory export memories.md",
-    "holdover memory import memories.md --global",
-)
 CWD = "the project; by default the current folder"
 
 
-def configure(parser: ArgumentParser) -> None:
+def _configure(parser: ArgumentParser) -> None:
     parser.set_defaults(action=_list, cwd=None, all=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
@@ -64,10 +53,10 @@ def configure(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="those of every project and chat")
     add("--accept", metavar="ID", nargs="+", action="extend", default=[], help="make these active")
     add("--reject", metavar="ID", nargs="+", action="extend", default=[], help="erase these proposals")
-    memory_files.configure(commands)
+    _configure_files(commands)
 
 
-def run(holdover: Holdover, arguments: Namespace) -> int:
+def _run(holdover: Holdover, arguments: Namespace) -> int:
     return arguments.action(holdover, arguments) or 0
 
 
@@ -78,7 +67,7 @@ def print_memories(memories: Sequence[Memory], *, places: bool = False) -> None:
         about.append(None if memory.project else "global")
         about.append("pinned" if memory.pinned else None)
         if source := memory.source:
-            about.append(f"from {source.session}" + f"#{source.at}" * bool(source.at))
+            about.append(f"from {source.session}#{source.at}" if source.at else f"from {source.session}")
         print(f"{terminal.styled(memory.short_id, 'cyan')}  {terminal.styled(_line(memory.text), None)}")
         for later in memory.doubts:
             print(" " * 10 + terminal.styled(f'but later you said: "{_line(later)}"', None))
@@ -224,3 +213,70 @@ def _ask(holdover: Holdover, waiting: list[Memory], *, places: bool) -> None:
             holdover.reject_memory(memory.id)
         elif answer in ("q", ""):
             return
+
+
+def _configure_files(subparsers: Any) -> None:
+    summary = "write the memories that apply here as Markdown, or into an agent's own memory"
+    add = add_subcommand(subparsers, "export", summary, action=_export).add_argument
+    add("file", metavar="FILE", nargs="?", help="a Markdown file; by default stdout")
+    add("--agent", metavar="A", help="add them to this agent's own memory files")
+    add("--cwd", metavar="DIR", help="those that apply in this folder")
+    add("--yes", action="store_true", help="even if the agent is set to ask before a write")
+    summary = "add the memories in a Markdown file, or in an agent's own memory"
+    read = add_subcommand(subparsers, "import", summary, action=_import)
+    add = read.add_argument
+    add("file", metavar="FILE", nargs="?", help="each list item or paragraph is one memory")
+    add("--agent", metavar="A", help="this agent's own memory; it becomes global, without --cwd")
+    add = read.add_mutually_exclusive_group().add_argument
+    add("--cwd", metavar="DIR", help="for this folder's project")
+    add("--global", dest="is_global", action="store_true", help="for every project")
+
+
+def _export(holdover: Holdover, arguments: Namespace) -> int:
+    file = None if arguments.file == "-" else arguments.file
+    done = holdover.export_memories(file, agent=arguments.agent, cwd=arguments.cwd, approved=arguments.yes)
+    return _report_exchange(arguments, done, "Exported", "to")
+
+
+def _import(holdover: Holdover, arguments: Namespace) -> int:
+    check_folder(holdover, arguments.cwd)
+    done = holdover.import_memories(
+        arguments.file, agent=arguments.agent, cwd=arguments.cwd, is_global=arguments.is_global
+    )
+    return _report_exchange(arguments, done, "Imported", "from")
+
+
+def _report_exchange(arguments: Namespace, done: Exchanged, verb: str, side: str) -> int:
+    for skipped in done.skipped:
+        terminal.warn(f"skipped “{terminal.fitted(' '.join(skipped.text.split()), 60)}”: {skipped.reason}")
+    if arguments.json:
+        terminal.print_json(done)
+    elif done.text is not None:
+        terminal.say(done.text.rstrip())
+    else:
+        count = f"{len(done.memories)} {'memory' if len(done.memories) == 1 else 'memories'}"
+        place = f" {side} {' and '.join(done.paths)}" if done.paths else ""
+        known = f"; {done.known} already there" if done.known else ""
+        terminal.say(f"{verb} {count}{place}{known}.")
+    return int(bool(done.skipped) and not (done.memories or done.known))
+
+
+COMMANDS = {
+    "memory": Command(
+        description="What was kept: preferences, corrections, facts and lessons, for one project or for all.",
+        examples=(
+            'holdover memory add "Use uv, never pip" --kind preference --global',
+            "holdover memory list --all",
+            "holdover memory review",
+            'holdover memory edit 3eaa4f8c "Use uv, never pip or poetry"',
+            "holdover memory pin 3eaa4f8c",
+            "holdover memory unpin 3eaa4f8c",
+            "holdover memory history 3eaa4f8c",
+            "holdover memory forget 3eaa4f8c",
+            "holdover memory export memories.md",
+            "holdover memory import memories.md --global",
+        ),
+        configure=_configure,
+        run=_run,
+    ),
+}

@@ -1,30 +1,31 @@
-"""Print the brief of this project's last session, or of the one described, checked against the repository."""
+"""`resume`: printing a brief, asking which session is meant, and starting an agent on it."""
 
 from __future__ import annotations
 
+import os
+import signal
+import subprocess
+import sys
 from argparse import ArgumentParser, Namespace
 
 from holdover import agents
 from holdover.api import Holdover
 from holdover.brief import layout
+from holdover.brief.answer import HOW_TO_CHOOSE
 from holdover.brief.compose import DEFAULT_BUDGET
-from holdover.cli import NEEDS_USER, terminal
+from holdover.cli import terminal
+from holdover.cli.command import NEEDS_USER, Command
+from holdover.cli.syncing import catch_up
 from holdover.cli.terminal import styled
-from holdover.errors import UsageError
+from holdover.errors import HoldoverError, UsageError
 from holdover.find.search.query import parse
+from holdover.model import Brief, Session
 
-EXAMPLES = (
-    "holdover resume",
-    'holdover resume "the Astral rebuild, on astral.example.com"',
-    "holdover resume --cwd ../shop-api --budget 300",
-    "holdover resume --session 6be7601b --verify",
-    "holdover resume --in codex",
-)
 LABEL = 11  # the width of a row's indent and label
 _LABEL_STYLES = {"changed": "yellow", "holds": "green", "unknown": "dim", "Failed": "red", "Stopped": "red"}
 
 
-def configure(parser: ArgumentParser) -> None:
+def _configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("query", metavar="QUERY", nargs="*", help="describe the session, to find it in any project")
     add("--cwd", metavar="DIR", help="the project's folder (default: the current one)")
@@ -49,7 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--in", dest="start", metavar="AGENT", help="start this agent on the brief, in the session's folder")
 
 
-def run(holdover: Holdover, arguments: Namespace) -> int:
+def _run(holdover: Holdover, arguments: Namespace) -> int:
     if arguments.start is not None:
         if arguments.json:
             raise UsageError("--in starts an agent and prints no data, so it cannot go with --json")
@@ -57,8 +58,6 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
     query = " ".join(arguments.query)
     holdover.context.only_reads = True
     if _describes(holdover, query):
-        from holdover.cli.syncing import catch_up
-
         catch_up(holdover)
     else:
         holdover.sync_recent(
@@ -68,17 +67,13 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
     options = {name: getattr(arguments, name) for name in names}
     brief = holdover.resume(query, **options)
     if brief.outcome == "ambiguous" and not arguments.json and terminal.is_terminal():
-        from holdover.cli import picker
-
-        chosen = picker.pick(brief)
+        chosen = _pick(brief)
         if chosen is None:
             return NEEDS_USER
         options["session"] = f"{chosen.agent}:{chosen.id}"
         brief = holdover.resume(**options)
     if arguments.start and brief.outcome in ("found", "elsewhere"):
-        from holdover.cli import launch
-
-        return launch.start(holdover, arguments.start, brief)
+        return _launch(holdover, arguments.start, brief)
     if arguments.json:
         terminal.print_json(brief)
     elif terminal.is_terminal() and brief.session:
@@ -121,3 +116,71 @@ def _print(label: str, label_style: str | None, text: str, style: str | None, ro
         cited = mark and at.isdigit() and text.endswith(f"  #{at}") and not words[-1:].strip()
         body = styled(words, style) + styled(mark + at, "dim") if cited else styled(part, style)
         print((" " * len(label) if number else styled(label, label_style)) + body)
+
+
+def _pick(brief: Brief) -> Session | None:
+    """Show the candidates and read a number or an id. None if nobody is there, or none is chosen."""
+    can_ask = bool(sys.stdin) and sys.stdin.isatty()
+    text = brief.text.replace(f"\n{HOW_TO_CHOOSE}", "") if can_ask else brief.text
+    for line in text.rstrip().split("\n"):
+        if line.startswith("  "):
+            style = "dim" if line.startswith("   ") else "bold"
+            print(terminal.styled(terminal.fitted(line, terminal.width() - 1), style))
+        else:
+            terminal.say(line)
+    numbered = {str(number): session for number, session in enumerate(brief.candidates, 1)}
+    choices = {session.short_id: session for session in brief.candidates} | numbered
+    numbers = f"1-{len(numbered)}" if len(numbered) > 1 else "1"
+    while can_ask:
+        print(f"\nType {numbers}, or just Enter for none: ", end="", flush=True)
+        answer = sys.stdin.buffer.readline().decode(errors="replace").strip()
+        if answer in ("", "q"):
+            break
+        if answer in choices:
+            print()
+            return choices[answer]
+    return None
+
+
+def _launch(holdover: Holdover, agent: str, brief: Brief) -> int:
+    """Become the agent. On Windows, where no process can, wait for it and return its exit status."""
+    launch = holdover.launch_command(agent, brief)
+    env = {**holdover.env, **launch.env, "PWD": launch.cwd}
+    holdover.close()
+    sys.stdout.flush()
+    try:
+        if sys.platform == "win32":
+            signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is meant for the agent
+            return subprocess.call(launch.argv, cwd=launch.cwd, env=env)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and so would the agent
+            signal.signal(number, signal.SIG_DFL)
+        os.chdir(launch.cwd)
+        program, *arguments = launch.argv
+        added = {name: _utf8(value) for name, value in launch.env.items()}
+        os.execve(program, [program, *map(_utf8, arguments)], {**env, **added})
+    except OSError as error:
+        raise HoldoverError(f"cannot start {launch.argv[0]}: {error.strerror}") from error
+
+
+def _utf8(text: str) -> str:
+    """What the system gets as UTF-8, which agents read whatever the locale."""
+    return os.fsdecode(text.encode())
+
+
+COMMANDS = {
+    "resume": Command(
+        description=(
+            "Print the brief of this project's last session, or of the one described, checked against"
+            " the repository."
+        ),
+        examples=(
+            "holdover resume",
+            'holdover resume "the Astral rebuild, on astral.example.com"',
+            "holdover resume --cwd ../shop-api --budget 300",
+            "holdover resume --session 6be7601b --verify",
+            "holdover resume --in codex",
+        ),
+        configure=_configure,
+        run=_run,
+    ),
+}

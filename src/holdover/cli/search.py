@@ -1,4 +1,4 @@
-"""Find sessions by what was said or done in them. Paths, URLs, commits and quoted phrases match exactly."""
+"""`search`."""
 
 from __future__ import annotations
 
@@ -11,21 +11,15 @@ from holdover.api import Holdover
 from holdover.api.recall import DEFAULT_HITS
 from holdover.brief.wording import Wording, ago, shorten
 from holdover.cli import terminal
+from holdover.cli.command import Command
 from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
 from holdover.model import Hit
 
-EXAMPLES = (
-    "holdover search coupon rounding last week",
-    "holdover search '\"connection reset by peer\"' --cwd .",
-    "holdover search src/cart.py --branch main --since 2026-03-01",
-    "holdover search -- --force-with-lease",
-)
 
-
-def configure(parser: ArgumentParser) -> None:
+def _configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("query", metavar="QUERY", nargs="+", help="any text")
     add("--cwd", metavar="DIR", help="only this project (default: every project)")
@@ -42,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(holdover: Holdover, arguments: Namespace) -> int:
+def _run(holdover: Holdover, arguments: Namespace) -> int:
     query, home = " ".join(arguments.query), holdover.config.places.user_home
     words = parse(query, home).words
     catch_up_to_read(holdover)
@@ -52,7 +46,8 @@ def run(holdover: Holdover, arguments: Namespace) -> int:
         terminal.print_json(found)
         return 0
     for number, hit in enumerate(found):
-        print(end="\n" * bool(number))
+        if number:
+            print()
         _print(hit, words, Wording(hit.session.cwd, home))
     if not found:
         terminal.warn("no session matches")
@@ -83,3 +78,21 @@ def _highlighted(line: str, words: Collection[str]) -> str:
             shown += styled(line[done:start], None) + styled(line[max(start, done) : end], "yellow")
             done = end
     return shown + styled(line[done:], None)
+
+
+COMMANDS = {
+    "search": Command(
+        description=(
+            "Find sessions by what was said or done in them. Paths, URLs, commits and quoted phrases "
+            "match exactly."
+        ),
+        examples=(
+            "holdover search coupon rounding last week",
+            "holdover search '\"connection reset by peer\"' --cwd .",
+            "holdover search src/cart.py --branch main --since 2026-03-01",
+            "holdover search -- --force-with-lease",
+        ),
+        configure=_configure,
+        run=_run,
+    ),
+}

@@ -1,7 +1,4 @@
-"""Serve the web page, the JSON API, MCP over HTTP and agentmemory's routes, until interrupted.
-
-Clients present a secret: HOLDOVER_SECRET, AGENTMEMORY_SECRET, or else one that is made on first use.
-"""
+"""`serve`."""
 
 from __future__ import annotations
 
@@ -15,12 +12,11 @@ from argparse import ArgumentParser, Namespace
 
 from holdover.api import Holdover
 from holdover.cli import terminal
+from holdover.cli.command import Command
 from holdover.server import Server
 
-EXAMPLES = ("holdover serve --open", "holdover serve --port 3200", "holdover serve --no-secret")
 
-
-def configure(parser: ArgumentParser) -> None:
+def _configure(parser: ArgumentParser) -> None:
     parser.add_argument("--open", action="store_true", help="open the web page in a browser, signed in")
     parser.add_argument(
         "--host", metavar="H", default="127.0.0.1", help="the address to listen on (127.0.0.1)"
@@ -40,9 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(holdover: Holdover, arguments: Namespace) -> int:
-    from holdover.server import Server
-
+def _run(holdover: Holdover, arguments: Namespace) -> int:
     logging.basicConfig(format="holdover: %(message)s", level=logging.WARNING)
     server = Server(
         holdover,
@@ -85,3 +79,19 @@ def _announcement(server: Server) -> str:
         value = f"$(cat {shlex.quote(source)})" if os.path.isabs(source) else f"${source}"
         lines += [f'  export AGENTMEMORY_URL={server.url} AGENTMEMORY_SECRET="{value}"']
     return "\n".join(lines)
+
+
+COMMANDS = {
+    "serve": Command(
+        description=(
+            "Serve the web page, the JSON API, MCP over HTTP and agentmemory's routes, until "
+            "interrupted.\n"
+            "\n"
+            "Clients present a secret: HOLDOVER_SECRET, AGENTMEMORY_SECRET, or else one that is made "
+            "on first use.\n"
+        ),
+        examples=("holdover serve --open", "holdover serve --port 3200", "holdover serve --no-secret"),
+        configure=_configure,
+        run=_run,
+    ),
+}

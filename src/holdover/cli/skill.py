@@ -1,4 +1,4 @@
-"""Skills are reusable procedures, each a SKILL.md. A draft reaches your agents once you approve it."""
+"""`skill` and its subcommands."""
 
 from __future__ import annotations
 
@@ -6,23 +6,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from holdover.api import Holdover
-from holdover.cli import add_subcommand, terminal
-from holdover.cli.push import warn_of_unsent_forgetting
-from holdover.cli.source import check_folder, read_source
+from holdover.cli import terminal
+from holdover.cli.command import Command, add_subcommand
+from holdover.cli.sharing import warn_of_unsent_forgetting
+from holdover.cli.syncing import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.skills import document
 from holdover.model import Skill
 
-EXAMPLES = (
-    "holdover skill list",
-    "holdover skill show release-to-staging",
-    "holdover skill add release-to-staging --description 'Use when releasing to staging' < steps.md",
-    "holdover skill approve release-to-staging",
-    "holdover skill forget release-to-staging",
-)
 
-
-def configure(parser: ArgumentParser) -> None:
+def _configure(parser: ArgumentParser) -> None:
     parser.set_defaults(action="list", cwd=None, all=False)
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
 
@@ -50,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     action("forget", "erase a skill and its published copies")
 
 
-def run(holdover: Holdover, arguments: Namespace) -> int:
+def _run(holdover: Holdover, arguments: Namespace) -> int:
     result: object
     if arguments.action in ("list", None):
         result = found = holdover.skills(arguments.cwd, all=arguments.all)
@@ -94,9 +87,11 @@ def _from_stdin() -> str:
 
 
 def _listed(skill: Skill, with_project: bool) -> list[str]:
-    place = "global" if skill.project is None else skill.project * with_project
+    place = "global"
+    if skill.project is not None:
+        place = skill.project if with_project else ""
     lost = skill.state != "draft" and bool(skill.missing or not skill.published)
-    copies = ["edited" * bool(skill.edited), "a copy is missing: approve it again" * lost]
+    copies = ["edited" if skill.edited else "", "a copy is missing: approve it again" if lost else ""]
     notes = ", ".join(filter(None, [skill.state, place, *copies]))
     return [f"{skill.name}  ({notes})", terminal.fitted(f"  {skill.description}", terminal.width())]
 
@@ -110,3 +105,22 @@ def _outcome(skill: Skill) -> list[str]:
 
 def _left_alone(skill: Skill) -> list[str]:
     return [f"Left {path} as it is, since it was edited." for path in skill.edited]
+
+
+COMMANDS = {
+    "skill": Command(
+        description=(
+            "Skills are reusable procedures, each a SKILL.md. A draft reaches your agents once you "
+            "approve it."
+        ),
+        examples=(
+            "holdover skill list",
+            "holdover skill show release-to-staging",
+            "holdover skill add release-to-staging --description 'Use when releasing to staging' < steps.md",
+            "holdover skill approve release-to-staging",
+            "holdover skill forget release-to-staging",
+        ),
+        configure=_configure,
+        run=_run,
+    ),
+}

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from holdover import agents
 from holdover.api import Holdover
 from holdover.brief.wording import plural
 from holdover.cli import terminal
+from holdover.errors import UsageError
 from holdover.model import SyncReport
+from holdover.system.paths import within
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -64,3 +68,18 @@ def catch_up(holdover: Holdover, paths: Sequence[str] = ()) -> SyncReport:
     if skipped := " and ".join(plural(count, noun) for count, noun in counts if count > 0):
         terminal.warn(f"skipped {skipped}; `holdover sync --problems` says where")
     return report
+
+
+def read_source(holdover: Holdover, session: str | None) -> None:
+    """Whose chat a session is shows only once it is indexed."""
+    if session or any(agent.callers(holdover.env) for agent in agents.every()):
+        catch_up(holdover)
+
+
+def check_folder(holdover: Holdover, cwd: str | None) -> None:
+    """Refuse a mistyped --cwd. A folder that is gone, or on another machine, is known by its sessions."""
+    if cwd is None or os.path.isdir(folder := os.path.abspath(holdover.places.expand(cwd))):
+        return
+    catch_up(holdover)
+    if not any(within(session.cwd or "", folder) for session in holdover.sessions(folder)):
+        raise UsageError(f"there is no folder {folder}, and no session ran there; nothing was saved")

@@ -148,10 +148,8 @@ class Briefing:
         if known and known.session:
             sync.survey.parts(agents.of_session(known.session.agent), known.session.id)
         # The newest folders come first, so a short look usually finds it.
-        for deadline in (
-            time.monotonic() + self.limits.first_survey,
-            self.clock.at(self.limits.fallback_survey),
-        ):
+        short_look = time.monotonic() + self.limits.first_survey
+        for deadline in (short_look, self.clock.at(self.limits.fallback_survey)):
             sync.survey.deadline, sync.survey.complete = deadline, True
             wanted.catch_up(sync)
             if (fresh := wanted.choice(scratch)) or sync.survey.complete:

@@ -52,9 +52,8 @@ class Call:
         try:
             wire = agents.wire(self.agent)
             payload = self._payload()
-            moment = wire.moment(
-                payload, self.env, os.path.join(last_call.folder(self.places.data), self.agent)
-            )
+            notes = os.path.join(last_call.folder(self.places.data), self.agent)
+            moment = wire.moment(payload, self.env, notes)
             moment = None if moment and moment.off else moment
             if moment and moment.session and (moment.window or moment.attended is not None):
                 self._witness(moment)
