@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdover.api.context import Context, Path
 from holdover.api.history import pass_on_forgetting
-from holdover.errors import HoldoverError, NotFoundError
+from holdover.errors import HoldoverError
 from holdover.find import choose
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
@@ -15,10 +15,11 @@ from holdover.keep.doubts import Doubts
 from holdover.keep.scope import MemoryScope, present
 from holdover.keep.skills import upkeep
 from holdover.model import Kept, Memory, MemoryChange
-from holdover.store import folders, memories, sessions
-from holdover.store.memories import NOT_ERASED, Row
+from holdover.store import memories, sessions
+from holdover.store.memories import Row
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
+from holdover.store.viewer import UNRESTRICTED
 
 
 def keep(
@@ -41,9 +42,8 @@ def notice_text(context: Context, session: str | None = None, *, cwd: Path | Non
     db = context.db
     stored = _session_to_keep(context, session, cwd) if session else caller_of(context)
     scope = MemoryScope.of_session(db, context.config, stored) if stored else scope_of(context, cwd, None)
-    known, proposed = (
-        [present(db, row) for row in scope.rows(f"state = '{state}'")] for state in ("active", "proposed")
-    )
+    known = [present(db, row) for row in scope.rows(memories.ACTIVE)]
+    proposed = [present(db, row) for row in scope.rows(memories.PROPOSED)]
     return notice.text(known, proposed, stored)
 
 
@@ -53,12 +53,10 @@ def list_memories(
     db = context.db
     review.catch_up(db)
     if all:
-        hidden, may_see = folders.excluded(db, context.config), context.may_see()
-        rows = memories.where(db, NOT_ERASED)
-        return [present(db, row) for row in rows if row.project not in hidden and may_see(row.chat)]
+        return [present(db, row) for row in memories.listed(db, context.viewer())]
     scope = scope_of(context, cwd, caller_of(context))
     if state != "active":
-        return [present(db, row) for row in scope.rows(NOT_ERASED) if row.state == state]
+        return [present(db, row) for row in scope.rows(memories.WITH_TEXT) if row.state == state]
     return Doubts(scope).presented()
 
 
@@ -128,12 +126,12 @@ def reject_memory(context: Context, id: str) -> Memory:
 
 def undo_memory(context: Context, id: str, text: str | None = None) -> Memory:
     with context.db.writing(durably=True):
-        row = _memory(context, id, "state != 'forgotten'")
+        row = _memory(context, id, (*memories.WITH_TEXT, "rejected"))
         return present(context.db, editing.undo(context.db, row, text))
 
 
 def memory_history(context: Context, id: str) -> list[MemoryChange]:
-    found = memories.changes(context.db, _memory(context, id, "1").id)
+    found = memories.changes(context.db, _memory(context, id, memories.ANY_STATE).id)
     return [
         MemoryChange(own, iso(time), action, text, other if action == "superseded" else None)
         for own, time, action, text, other in found
@@ -151,11 +149,8 @@ def _erase(context: Context, id: str, state: str) -> Memory:
     return present(db, row)
 
 
-def _memory(context: Context, id: str, condition: str = NOT_ERASED) -> Row:
-    row = memories.find(context.db, id, condition)
-    if not context.may_see()(row.chat):
-        raise NotFoundError(f"memory {id!r} belongs to another chat, so it is not shown here")
-    return row
+def _memory(context: Context, id: str, states: tuple[str, ...] = memories.WITH_TEXT) -> Row:
+    return memories.find(context.db, context.viewer(), id, states)
 
 
 def _session_to_keep(context: Context, session: str | None, cwd: Path | None) -> Stored | None:
@@ -175,5 +170,5 @@ def scope_of(context: Context, cwd: Path | None, caller: Stored | None) -> Memor
 
 def caller_of(context: Context) -> Stored | None:
     """The session whose agent is asking, if it is indexed."""
-    own = (sessions.where(context.db, "id = ?", session) for session in context.scope(None, ()).without)
+    own = (sessions.with_id(context.db, UNRESTRICTED, session) for session in context.viewer().own_sessions)
     return max((stored for found in own for stored in found), key=lambda s: s.ended, default=None)

@@ -21,10 +21,9 @@ from holdover.store.skills import Row
 
 def list_skills(context: Context, cwd: Path | None = None, *, all: bool = False) -> list[Skill]:
     collection, caller = collection_of(context), caller_of(context)
-    rows = [row for row in skills.every(context.db) if not context.config.excludes(row.project)]
-    may_see = context.may_see()
-    rows = [row for row in rows if may_see(row.chat)]
-    if context.viewer().is_owner and not all:
+    viewer = context.viewer().including_excluded()  # a skill's project need not be a folder that is indexed
+    rows = [row for row in skills.listed(context.db, viewer) if not context.config.excludes(row.project)]
+    if viewer.is_owner and not all:
         scope = scope_of(context, cwd, caller)
         here = (None, scope.project.root)
         rows = [row for row in rows if row.project not in scope.project.displaced]
@@ -139,7 +138,7 @@ def import_memories(
 
 def _skill(context: Context, name: str) -> Row:
     row = collection_of(context).find(name)
-    if not context.may_see()(row.chat):
+    if not context.viewer().sees_chat(row.chat):
         raise NotFoundError(f"the skill {row.name} belongs to another chat, so it is not shown here")
     return row
 

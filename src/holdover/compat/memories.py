@@ -12,6 +12,7 @@ from holdover.find.search.words import lowered, places
 from holdover.keep.scope import BY_NAME
 from holdover.model import Memory
 from holdover.store.clean import scrub
+from holdover.store.memories import latest_changes
 
 TYPES = ("pattern", "preference", "architecture", "bug", "workflow", "fact")
 STRENGTH = 7
@@ -167,9 +168,7 @@ def one(holdover: Holdover, /, id: str) -> Json:
 @explained
 def memory_audit(holdover: Holdover, /, operation: str | None = None, limit: int = 50) -> Json:
     """List what has happened to memories, the latest first."""
-    sql = """SELECT id, time, action, memory FROM memory_changes WHERE action = coalesce(?, action)
-        ORDER BY time DESC LIMIT ?"""
-    rows = holdover.context.db.rows(sql, operation, bounded("limit", limit, MOST_LISTED))
+    rows = latest_changes(holdover.context.db, operation, bounded("limit", limit, MOST_LISTED))
     entries = [
         {"id": change, "timestamp": iso(time), "operation": action, "targetIds": [f"mem_{memory}"]}
         | {"functionId": "holdover", "details": {}}

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from holdover.agents.base import Env
 from holdover.config import Config
-from holdover.keep import rules, sources
+from holdover.keep import rules
 from holdover.keep.judge import judge
 from holdover.keep.keeper import Keeper
 from holdover.keep.records import Finding
-from holdover.keep.scope import MemoryScope, present
+from holdover.keep.scope import MemoryScope, is_users, present
 from holdover.keep.skills import drafts
 from holdover.model import Kept
-from holdover.store import memories
+from holdover.store import events, memories
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 
@@ -22,32 +22,32 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
     """The rules' result is stored first, so that a slow model holds nothing up. It is asked at most once."""
     scope = MemoryScope.of_session(db, config, stored)
     last, (ruled, judged) = memories.last_event(db, stored), memories.progress(db, stored)
-    is_users = sources.is_users(db, stored)
+    by_user = is_users(db, stored)
     changed: dict[str, memories.Row] = {}
 
     def store(by_rules: list[Finding], by_model: list[Finding] | None) -> Kept:
         with db.writing():
             keeper = Keeper(scope, env, stored, changed)
             for finding in by_rules:
-                keeper.take(finding if is_users else _powerless(finding))
+                keeper.take(finding if by_user else _powerless(finding))
             for finding in by_model or ():
-                keeper.take(finding if is_users else _powerless(finding), reworded=True)
+                keeper.take(finding if by_user else _powerless(finding), reworded=True)
             memories.set_progress(db, stored, last, judged if by_model is None else last)
             if any(row.state == "active" for row in changed.values()):
                 _hear_later_sessions(scope, env, stored, changed)
             result = _result(db, list(changed.values()))
             if dry_run:
-                db.run("ROLLBACK")
+                db.roll_back()
         return result
 
     # From a little earlier: what was said before a prompt can show that it is a paste.
-    recent = sources.between(db, stored.number, ruled - rules.RECENT, last)
+    recent = events.between(db, stored.number, ruled - rules.RECENT, last)
     found = [finding for finding in rules.findings(recent) if finding.at > ruled or finding.taken_back]
     if not dry_run:
         store(found, None)
     skills = drafts.draft(db, config, env, stored, dry_run=dry_run)
     known = [present(db, row) for row in scope.rows()]
-    unjudged = sources.between(db, stored.number, judged, last)
+    unjudged = events.between(db, stored.number, judged, last)
     by_model = judge(config, env, stored, unjudged, known) if judged < last else None
     return replace(store(found if dry_run else [], by_model), skills=skills)
 
@@ -61,9 +61,9 @@ def _hear_later_sessions(
     scope: MemoryScope, env: Env, stored: Stored, changed: dict[str, memories.Row]
 ) -> None:
     """When they were kept, the memories that their remarks may change were not there yet."""
-    for later in sources.sessions_since(scope, stored.ended, kept=True):
+    for later in scope.sessions_since(stored.ended, kept=True):
         keeper = Keeper(scope, env, later, changed)
-        for finding in rules.findings(sources.prompts(scope.db, later.number, 0)):
+        for finding in rules.findings(events.prompts(scope.db, later.number)):
             if finding.remark:
                 keeper.take(finding)
 

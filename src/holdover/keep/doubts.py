@@ -5,15 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from holdover.keep import changes, review, sources
+from holdover.keep import changes, review
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
-from holdover.keep.scope import MemoryScope, present
+from holdover.keep.scope import MemoryScope, is_users, present
 from holdover.model import Event, Memory
-from holdover.store import memories
+from holdover.store import events, memories, sessions
 from holdover.store.database import Database
 from holdover.store.memories import Row
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 
 MOST = 2  # later statements that are told with one memory
 LONGEST_PROMPT = 4000
@@ -59,29 +60,28 @@ class Doubts:
     def known(self) -> Known:
         """The memories, the proposals that bear on one, and such words in sessions that are not yet kept."""
         doubting = memories.doubting(self.db)
-        rows = self.active + [row for row in self.scope.rows("state = 'proposed'") if row.id in doubting]
+        rows = self.active + [row for row in self.scope.rows(memories.PROPOSED) if row.id in doubting]
         known = Known(self.db, sorted(rows, key=lambda row: -row.stated))
         oldest = min((row.stated for row in self.active), default=None)
-        for stored in sources.sessions_since(self.scope, oldest, kept=False) if oldest is not None else ():
-            prompts = sources.prompts(self.db, stored.number, memories.progress(self.db, stored)[0])
+        for stored in self.scope.sessions_since(oldest, kept=False) if oldest is not None else ():
+            prompts = events.prompts(self.db, stored.number, memories.progress(self.db, stored)[0])
             for row in self._not_yet_kept(stored, prompts, known):
                 known.add(row)
         return known
 
-    def add_unsaved(self, aside: Database, stored: Stored) -> None:
+    def add_unsaved(self, fallback: Database, stored: Stored) -> None:
         """Take in the user's words in a session that could not be saved, as far as the store lacks them."""
-        saved = self.db.value(
-            "SELECT ended FROM sessions WHERE id = ? AND agent = ?", stored.id, stored.agent
-        )
-        if sources.is_users(aside, stored) and self.scope.viewer.sees(stored.chat):
-            prompts = [each for each in sources.prompts(aside, stored.number, 0) if each.time > (saved or 0)]
+        saved = sessions.by_id(self.db, UNRESTRICTED, stored.agent, stored.id)
+        saved_until = saved.ended if saved else 0
+        if is_users(fallback, stored) and self.scope.viewer.sees_chat(stored.chat):
+            prompts = [each for each in events.prompts(fallback, stored.number) if each.time > saved_until]
             for row in self._not_yet_kept(stored, prompts, self.known):
                 self.known.add(row)
 
     def _not_yet_kept(self, stored: Stored, prompts: list[Event], known: Known) -> list[Row]:
         if not any(known.near(Meaning(prompt.text[:LONGEST_PROMPT])) for prompt in prompts):
             return []  # which spares a hook the rules' patterns
-        from holdover.keep import rules
+        from holdover.keep import rules  # late: most starts never need them
 
         times = {prompt.at: min(prompt.time or stored.ended, stored.ended) for prompt in prompts}
         return [

@@ -6,8 +6,9 @@ import os
 
 from holdover.agents.base import Env
 from holdover.config import Config
-from holdover.store import folders, sessions
+from holdover.store import sessions
 from holdover.store.database import Database
+from holdover.store.viewer import Viewer
 
 LONGEST_NAME = 250
 
@@ -33,11 +34,11 @@ def keep(db: Database, config: Config, env: Env, waiting: list[str]) -> None:
     """One that fails is not tried again until its next boundary, so it cannot hold up the others for good."""
     from holdover.keep import boundary
 
-    excluded, scripted = folders.excluded(db, config), bool(config.section("inject").get("headless"))
+    viewer = Viewer.of_every_chat(db, config)
+    scripted = bool(config.section("inject").get("headless"))
     for name in waiting:
         os.unlink(os.path.join(_folder(config.places.data), name))
         agent, _, session = name.rpartition(".")
-        condition = "id = CAST(? AS TEXT) AND agent = ? AND NOT subagent AND headless <= ?"
-        for stored in list(sessions.where(db, condition, bytes.fromhex(session), agent, scripted)):
-            if stored.cwd not in excluded:
-                boundary.keep(db, config, env, stored)
+        stored = sessions.by_id(db, viewer, agent, bytes.fromhex(session).decode(errors="replace"))
+        if stored and not stored.subagent and (scripted or not stored.headless):
+            boundary.keep(db, config, env, stored)

@@ -15,12 +15,11 @@ from holdover.keep.scope import MemoryScope
 from holdover.redact import redact
 from holdover.store import memories
 from holdover.store.database import Database
-from holdover.store.memories import Row
+from holdover.store.memories import LIVE, Row
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.store.withdrawing import take_back
 from holdover.system.text import printable
-
-LIVE = "state IN ('active', 'proposed')"
 
 
 def cleaned(text: str) -> str:
@@ -75,7 +74,7 @@ def add(
     peers = [peer for peer in known.near(meaning) if (peer.project is None) == is_global]
     beaten = [peer for peer in peers if _gives_way(db, peer, known.meaning(peer.text), meaning)]
     if replaces:
-        named = memories.find(db, replaces, LIVE)
+        named = memories.find(db, UNRESTRICTED, replaces, LIVE)  # the next line asks more than a viewer
         if named.id not in known.rows or (named.project is None) != is_global:
             raise UsageError(f"memory {replaces} belongs elsewhere, so this one cannot replace it")
         beaten = [named, *(peer for peer in beaten if peer.id != named.id)]
@@ -90,7 +89,8 @@ def add(
         save(db, row, "added")
     known.note(row)
     for old in beaten:
-        for still in memories.where(db, f"id = ? AND id != ? AND {LIVE}", old.id, row.id):
+        still = memories.get(db, old.id)
+        if still and still.id != row.id and still.state in LIVE:
             known.note(supersede(db, still, row))
     return row
 
@@ -118,7 +118,7 @@ def accept(db: Database, row: Row) -> Row:
     if row.state == "active":
         return save(db, row, "confirmed")
     row = save(db, replace(row, state="active", stated=time.time()), "accepted")
-    for old in memories.where(db, "state = 'active' AND (id = ? OR replaces = ?)", row.replaces, row.id):
+    for old in memories.active_alternatives(db, row):
         supersede(db, old, row)
     _supersede_reversed(db, row)
     if row.replaces and changes.only_withdraws(row.text):  # "forget that rule" is no rule itself
@@ -161,8 +161,7 @@ def undo(db: Database, row: Row, text: str | None) -> Row:
 
 def _supersede_reversed(db: Database, row: Row) -> None:
     meaning = Meaning(row.text)
-    peers = "state = 'active' AND id != ? AND project IS ? AND chat IS ?"
-    for old in memories.where(db, peers, row.id, row.project, row.chat):
+    for old in memories.active_beside(db, row):
         if _gives_way(db, old, Meaning(old.text), meaning):
             supersede(db, old, row)
 

@@ -15,7 +15,7 @@ from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
 from holdover.keep.scope import MemoryScope
 from holdover.store import events, memories, withdrawing
-from holdover.store.memories import ERASED, Row
+from holdover.store.memories import ANY_STATE, ERASED, LIVE, Row
 from holdover.store.sessions import Stored
 
 LONGEST_FILE = 200_000
@@ -47,7 +47,7 @@ class Keeper:
             return
         named = known.rows.get(finding.supersedes or "")
         near = [row for row in known.near(meaning) if row != named]
-        near += [named] if named and named.state in ("active", "proposed") else []
+        near += [named] if named and named.state in LIVE else []
         others = [row for row in near if (row.session, row.at) != (new.session, new.at)]
         if any(self._has_overruled(row, new) for row in others):
             return
@@ -103,7 +103,7 @@ class Keeper:
         for row in self._known.from_event(said):
             if row.state == "active" and memories.is_untouched(self.db, row.id):
                 self._changed[row.id] = withdrawing.take_back(self.db, row, "proposed")
-        self._known = Known(self.db, self.scope.rows("1"))
+        self._known = Known(self.db, self.scope.rows(ANY_STATE))
 
     def _restate(self, row: Row, new: Row, doubt: str | None) -> Row:
         again = replace(row, stated=max(row.stated, new.stated))
@@ -150,7 +150,7 @@ class Keeper:
 
     @cached_property
     def _known(self) -> Known:
-        return Known(self.db, self.scope.rows("1"))
+        return Known(self.db, self.scope.rows(ANY_STATE))
 
     @cached_property
     def _written(self) -> list[Meaning]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from holdover.keep.meaning import Meaning
 from holdover.store import memories
 from holdover.store.database import Database
-from holdover.store.memories import Row
+from holdover.store.memories import LIVE, Row
 
 COMMON = 12  # a word that more memories hold says little, so only the latest of them are looked at
 
@@ -41,7 +41,7 @@ class Known:
         found = set(self._by_words[frozenset(meaning.every)])
         for topic in meaning.topics:
             found.update(self._by_topic[topic][-COMMON:])
-        live = (self.rows[memory] for memory in found if self.rows[memory].state in ("active", "proposed"))
+        live = (self.rows[memory] for memory in found if self.rows[memory].state in LIVE)
         return sorted(live, key=lambda row: (-row.stated, row.id))
 
     def rarity(self, topic: str) -> float:
@@ -61,7 +61,7 @@ class Known:
         if old and old.text == row.text:
             return
         self._by_event[row.session, row.at].append(row.id)
-        if row.state in ("active", "proposed"):
+        if row.state in LIVE:
             meaning = self.meaning(row.text)
             self._by_words[frozenset(meaning.every)].append(row.id)
             for topic in meaning.topics:

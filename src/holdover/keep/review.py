@@ -10,9 +10,11 @@ import time
 from dataclasses import replace
 
 from holdover.keep.meaning import Meaning, is_prohibition
+from holdover.keep.scope import is_users
 from holdover.store import events, memories, sessions, withdrawing
 from holdover.store.database import Database, obstacle
 from holdover.store.memories import Row
+from holdover.store.viewer import UNRESTRICTED
 from holdover.store.withdrawing import TO_REVIEW
 
 
@@ -26,37 +28,38 @@ def catch_up(db: Database) -> None:
         with db.writing():
             _review(db, until)
             if db.meta(FINISHED):
-                db.run("DELETE FROM meta WHERE name = ?", TO_REVIEW)
+                db.delete_meta(TO_REVIEW)
     except sqlite3.Error as error:
         if not obstacle(error):  # an unwritable store is still read, and the next caller tries again
             raise
 
 
 def _review(db: Database, until: float) -> None:
-    for row in memories.where(db, "stated > ?", time.time()):
-        db.run("UPDATE memories SET stated = ? WHERE id = ?", memories.first_saved(db, row.id), row.id)
-    for new in memories.where(db, "state = 'active' AND replaces NOT NULL"):
-        for old in memories.superseded_by(db, new.id) if memories.first_saved(db, new.id) <= until else ():
-            _review_superseded(db, old, new)
+    for row in memories.stated_after(db, time.time()):
+        memories.set_stated(db, row.id, memories.first_saved(db, row.id))
+    for new in memories.every(db, memories.ACTIVE):
+        if new.replaces is not None and memories.first_saved(db, new.id) <= until:
+            for old in memories.superseded_by(db, new.id):
+                _review_superseded(db, old, new)
     while unfounded := _unfounded(db, until):  # one that is brought back may be no better
         for row in unfounded:
             withdrawing.take_back(db, row, "proposed")
 
 
 def _unfounded(db: Database, until: float) -> list[Row]:
-    drawn = memories.where(db, "state = 'active' AND at NOT NULL")
+    drawn = [row for row in memories.every(db, memories.ACTIVE) if row.at is not None]
     old = [row for row in drawn if memories.first_saved(db, row.id) <= until]
     return [row for row in old if memories.is_untouched(db, row.id) and not _is_founded(db, row)]
 
 
 def _is_founded(db: Database, row: Row) -> bool:
     """Whether the user typed it as a lasting order. If its session has gone, nothing speaks against it."""
-    from holdover.keep import rules, sources, voice
+    from holdover.keep import rules, voice
 
-    stored = next(sessions.where(db, "agent = ? AND id = ?", row.agent, row.session), None)
+    stored = sessions.by_id(db, UNRESTRICTED, row.agent, row.session) if row.agent and row.session else None
     if not stored or row.at is None:
         return True
-    if not sources.is_users(db, stored):
+    if not is_users(db, stored):
         return False
     around = events.around(db, stored.number, row.at, rules.RECENT)
     prompt = next((event for event in around if event.at == row.at), None)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import os
+from collections.abc import Collection
+from dataclasses import replace
 
 from holdover.config import Config
-from holdover.find.choose import IN_CHATS, Scope
 from holdover.find.present import iso
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.model import Memory, MemorySource
-from holdover.store import folders, memories, sightings
+from holdover.store import folders, imported, memories, sessions, sightings
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.memories import Row
-from holdover.store.sessions import Stored
+from holdover.store.sessions import Filter, Stored
+from holdover.store.viewer import Viewer
 from holdover.system.paths import real, within
 
-ACTIVE = "state = 'active'"
+MOST_SESSIONS = 30
 BY_NAME = "/by-name/"  # with its name, it stands for a project whose folder was not known
 
 
@@ -29,7 +30,8 @@ class MemoryScope:
         self.config = config
         self.project = project
         self.chat = chat
-        self.viewer = Scope(chat=chat, owner_chats=config.owner_chats)
+        # `applies` leaves out the excluded folders, so that a chat keeps its own memories even in one.
+        self.viewer = Viewer(excluded=frozenset(), chat=chat, owner_chats=tuple(config.owner_chats))
 
     @classmethod
     def of_session(cls, db: Database, config: Config, stored: Stored) -> MemoryScope:
@@ -38,21 +40,27 @@ class MemoryScope:
             cwd = known.root or cwd
         return cls(db, config, Project(db, config, cwd), stored.chat)
 
-    def rows(self, condition: str = ACTIVE) -> list[Row]:
+    def rows(self, states: Collection[str] = memories.ACTIVE) -> list[Row]:
         known = (folders.get(self.db, path) for path in memories.projects(self.db))
         own = [folder.path for folder in known if folder and self.applies(folder)]
         own.append(BY_NAME + os.path.basename(self.project.root))
-        here = "project ISNULL OR project IN (SELECT value FROM json_each(?)) OR chat = ?"
-        sql = f"{IN_CHATS} AND ({here}) AND {condition}"
-        return memories.where(self.db, sql, self.viewer.chats(), json.dumps(own), self.chat)
+        return memories.applying(self.db, self.viewer, own, states)
+
+    def sessions_since(self, moment: float, *, kept: bool) -> list[Stored]:
+        """The user's latest sessions here that ended after `moment`: those `kept`, or the others."""
+        viewer = self.project.restrict(self.viewer)
+        wanted = Filter(ended_after=moment, headless=False, not_colleagues=True, kept=kept)
+        here = replace(wanted, folders=self.project.folders(HERE, BESIDE))
+        found = list(sessions.offered(self.db, viewer, here, MOST_SESSIONS))
+        if self.chat:  # its own sessions count in any folder
+            own = sessions.offered(self.db, replace(viewer, owner_chats=()), wanted, MOST_SESSIONS)
+            found += [stored for stored in own if stored not in found]
+        return sorted(found, key=lambda stored: stored.ended, reverse=True)[:MOST_SESSIONS]
 
     def settle(self) -> str:
         """The project's root, recorded so that its memories are found after a rename. It writes."""
         root, db = self.project.root, self.db
-        inner = db.value("SELECT path FROM folders WHERE root = ?", root)
-        if not folders.get(db, root) and inner:
-            sql = "SELECT ?1, ?1, root, repository, remote, root_commit FROM folders WHERE path = ?2"
-            db.run(f"INSERT INTO folders {sql}", root, inner)
+        folders.add_root(db, root)
         sightings.refresh(db, root, None)
         if self.project.displaced:
             self.project.refresh(db, self.config)
@@ -71,6 +79,12 @@ class MemoryScope:
         if within(folder.real, project.root):  # a repository inside this one is another project
             return folder.repository in (None, project.checkout.common_dir)
         return project.tiers.get(folder.path) in (HERE, BESIDE)
+
+
+def is_users(db: Database, stored: Stored) -> bool:
+    """Whether the user typed its prompts, rather than a script, an agent or a colleague."""
+    arrival = imported.get(db, stored.number)
+    return not (stored.headless or stored.subagent or (arrival and arrival.owner))
 
 
 def present(db: Database, row: Row) -> Memory:

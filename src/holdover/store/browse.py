@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 
 from holdover.model import Event
-from holdover.store import events, memories, sessions
+from holdover.store import events, sessions
 from holdover.store.database import Database
 from holdover.store.loops import Cursor
 from holdover.store.sessions import Stored
@@ -65,12 +65,3 @@ def marks(db: Database, stored: Stored, mark: str, spans: Sequence[tuple[int, in
         ) FROM json_each(?2) AS span"""
         found.update({index: at for index, at in db.rows(sql, base, json.dumps(spans)) if at})
     return found
-
-
-def memories_in(
-    db: Database, state: str, hidden: Collection[str], skip: int, limit: int
-) -> list[memories.Row]:
-    page = """SELECT id FROM memories WHERE state = ?
-        AND coalesce(project, '') NOT IN (SELECT value FROM json_each(?))
-        ORDER BY stated DESC, id DESC LIMIT ? OFFSET ?"""
-    return memories.where(db, f"id IN ({page})", state, json.dumps(list(hidden)), limit, skip)

@@ -70,6 +70,13 @@ class Database:
     def set_meta(self, name: str, value: object) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
 
+    def delete_meta(self, name: str) -> None:
+        self.run("DELETE FROM meta WHERE name = ?", name)
+
+    def roll_back(self) -> None:
+        """Give up the open transaction."""
+        self.run("ROLLBACK")
+
     def writing(self, *, durably: bool = False) -> Transaction:
         """`durably` is for what no transcript could bring back: from then on, commits wait for the disk."""
         if durably and not self.connection.in_transaction:

@@ -37,6 +37,16 @@ def every(db: Database, session: int) -> Iterator[Event]:
     )
 
 
+def between(db: Database, session: int, after: int, last: int) -> Iterator[Event]:
+    sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} AND at > ? AND at <= ? ORDER BY id"
+    yield from map(from_row, db.run(sql, *bounds(session), after, last))
+
+
+def prompts(db: Database, session: int, after: int = 0) -> list[Event]:
+    sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} AND at > ? AND kind = 'prompt' ORDER BY id"
+    return [from_row(row) for row in db.rows(sql, *bounds(session), after)]
+
+
 def row_id(db: Database, session: int, at: int) -> int | None:
     """Where event `at` is: at that position, unless the session has been read again with another result."""
     if not 0 < at < SPAN:

@@ -66,6 +66,13 @@ def save(db: Database, folder: Folder) -> None:
     db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?)", *astuple(folder))
 
 
+def add_root(db: Database, root: str) -> None:
+    """Record a work tree's root from what is known of a folder in it, unless it is known itself."""
+    sql = """INSERT OR IGNORE INTO folders
+        SELECT ?1, ?1, root, repository, remote, root_commit FROM folders WHERE root = ?1 LIMIT 1"""
+    db.run(sql, root)
+
+
 def is_text(folder: Folder) -> bool:
     """It may link to a name that is not."""
     names = "".join(filter(None, astuple(folder)))

@@ -5,16 +5,22 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass, fields, replace
 
 from holdover.errors import HoldoverError, NotFoundError, StoreError
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
+from holdover.store.viewer import JSON_LIST, Condition, Viewer
 
 SHORT_ID = 8
 TICK = 1e-6  # seconds
+ACTIVE = ("active",)
+PROPOSED = ("proposed",)
+LIVE = ("active", "proposed")
+WITH_TEXT = ("active", "proposed", "superseded")
 ERASED = ("forgotten", "rejected")
+ANY_STATE = WITH_TEXT + ERASED
 # Entries of a history that decide nothing about the memory's wording or state.
 MARKS = ("pinned", "unpinned", "confirmed", "redacted")
 NOT_ERASED = "state NOT IN ('forgotten', 'rejected')"
@@ -53,26 +59,99 @@ def where(db: Database, condition: str, *values: object) -> list[Row]:
     return [Row(*row) for row in db.rows(sql, *values)]
 
 
+def _select(db: Database, states: Collection[str], *conditions: Condition) -> list[Row]:
+    sql = " AND ".join(
+        [f"state IN ({', '.join('?' * len(states))})", *(f"({each})" for each, _ in conditions)]
+    )
+    return where(db, sql, *states, *(value for _, values in conditions for value in values))
+
+
+# What somebody is shown.
+
+
+def listed(db: Database, viewer: Viewer) -> list[Row]:
+    """Of every project, but for the erased."""
+    return _select(db, WITH_TEXT, viewer.sql_sees("project"))
+
+
+def applying(db: Database, viewer: Viewer, folders: list[str], states: Collection[str]) -> list[Row]:
+    """The global memories, those of these folders, and those of the viewer's own chat in any folder."""
+    here = f"project ISNULL OR project IN {JSON_LIST} OR chat = ?"
+    return _select(db, states, viewer.sql_sees("project"), (here, [json.dumps(folders), viewer.chat]))
+
+
+def page(db: Database, viewer: Viewer, state: str, skip: int, limit: int) -> list[Row]:
+    """It walks an index, so it costs no more in a larger store."""
+    seen, values = viewer.sql_sees("project")
+    ids = f"SELECT id FROM memories WHERE state = ? AND {seen} ORDER BY stated DESC, id DESC LIMIT ? OFFSET ?"
+    return where(db, f"id IN ({ids})", state, *values, limit, skip)
+
+
+def find(db: Database, viewer: Viewer, prefix: str, states: Collection[str] = WITH_TEXT) -> Row:
+    """The memory with this id, or unique prefix of an id. One of an excluded folder can still be named."""
+    start = prefix.strip().lower().encode(errors="replace").decode()
+    in_range = where(db, "id BETWEEN ? AND ?", start, start + "\U0010ffff") if start else []
+    found = [row for row in in_range if row.state in states]
+    if not found:
+        raise NotFoundError(f"no memory has the id {prefix!r}; `holdover memory list --all` lists them")
+    if len(found) > 1:
+        raise HoldoverError(f"the id {prefix!r} is ambiguous: it fits {len(found)} memories")
+    if not viewer.sees_chat(found[0].chat):
+        raise NotFoundError(f"memory {prefix!r} belongs to another chat, so it is not shown here")
+    return found[0]
+
+
+def latest_changes(db: Database, action: str | None, limit: int) -> list[tuple[str, float, str, str]]:
+    """The id, time, action and memory of each, in any chat or project. They hold no text."""
+    sql = """SELECT id, time, action, memory FROM memory_changes WHERE action = coalesce(?, action)
+        ORDER BY time DESC LIMIT ?"""
+    return db.rows(sql, action, limit)
+
+
+# For the store's own work, and for following one memory or session to others.
+
+
+def get(db: Database, memory: str | None) -> Row | None:
+    """By its whole id, even if it is erased."""
+    return next(iter(where(db, "id = ?", memory)), None)
+
+
+def every(db: Database, states: Collection[str] = ANY_STATE) -> list[Row]:
+    return _select(db, states)
+
+
 def projects(db: Database) -> list[str]:
     return [path for (path,) in db.rows("SELECT DISTINCT project FROM memories WHERE project NOT NULL")]
 
 
 def drawn_from(db: Database, chosen: Iterable[Stored]) -> list[Row]:
     wanted = {(stored.agent, stored.id) for stored in chosen}
-    return [
-        row for row in where(db, f"session NOT NULL AND {NOT_ERASED}") if (row.agent, row.session) in wanted
-    ]
+    drawn = _select(db, WITH_TEXT, ("session NOT NULL", []))
+    return [row for row in drawn if (row.agent, row.session) in wanted]
 
 
-def find(db: Database, prefix: str, condition: str = NOT_ERASED) -> Row:
-    """The memory with this id, or unique prefix of an id."""
-    start = prefix.strip().lower().encode(errors="replace").decode()
-    found = where(db, f"id BETWEEN ? AND ? AND {condition}", start, start + "\U0010ffff") if start else []
-    if not found:
-        raise NotFoundError(f"no memory has the id {prefix!r}; `holdover memory list --all` lists them")
-    if len(found) > 1:
-        raise HoldoverError(f"the id {prefix!r} is ambiguous: it fits {len(found)} memories")
-    return found[0]
+def of_session(db: Database, session: int) -> list[Row]:
+    """Those drawn from the session with this number, but for the erased."""
+    own = "(agent, session) = (SELECT agent, id FROM sessions WHERE number = ?)"
+    return where(db, f"{own} AND {NOT_ERASED}", session)
+
+
+def active_beside(db: Database, row: Row) -> list[Row]:
+    """The others in force in the same project and chat."""
+    return _select(db, ACTIVE, ("id != ? AND project IS ? AND chat IS ?", [row.id, row.project, row.chat]))
+
+
+def active_alternatives(db: Database, row: Row) -> list[Row]:
+    """Those in force that this one replaces, or that replaced it."""
+    return _select(db, ACTIVE, ("id = ? OR replaces = ?", [row.replaces, row.id]))
+
+
+def proposed_instead_of(db: Database, row: Row) -> list[Row]:
+    return _select(db, PROPOSED, ("replaces = ?", [row.id]))
+
+
+def stated_after(db: Database, moment: float) -> list[Row]:
+    return where(db, "stated > ?", moment)
 
 
 def short_id(db: Database, memory: str) -> str:
@@ -94,6 +173,11 @@ def save(db: Database, row: Row, action: str, fingerprint: str, other: str | Non
     moment = max(time.time(), last_changed(db, row.id) + TICK)
     change = (new_id(), row.id, moment, action, row.text, fingerprint, other)
     db.run("INSERT INTO memory_changes VALUES (?, ?, ?, ?, ?, ?, ?)", *change)
+
+
+def set_stated(db: Database, memory: str, moment: float) -> None:
+    """It leaves no entry in the history."""
+    db.run("UPDATE memories SET stated = ? WHERE id = ?", moment, memory)
 
 
 def changes(db: Database, memory: str) -> list[tuple[str, float, str, str, str | None]]:

@@ -9,6 +9,7 @@ from dataclasses import astuple, dataclass
 
 from holdover.model import SkillChange
 from holdover.store.database import Database
+from holdover.store.viewer import Viewer
 
 
 @dataclass
@@ -47,6 +48,30 @@ def every(db: Database, *, forgotten: bool = False) -> list[Row]:
     return [
         Row(*row) for row in db.rows("SELECT * FROM skills WHERE ? OR name NOTNULL ORDER BY name", forgotten)
     ]
+
+
+def listed(db: Database, viewer: Viewer) -> list[Row]:
+    seen, values = viewer.sql_sees("project")
+    sql = f"SELECT * FROM skills WHERE name NOTNULL AND {seen} ORDER BY name"
+    return [Row(*row) for row in db.rows(sql, *values)]
+
+
+def page(db: Database, viewer: Viewer, skip: int, limit: int) -> list[Row]:
+    """The drafts first, and among equals the last to have changed."""
+    seen, values = viewer.sql_sees("project")
+    sql = f"""SELECT * FROM skills WHERE name NOTNULL AND {seen}
+        ORDER BY approved > 0, updated DESC LIMIT ? OFFSET ?"""
+    return [Row(*row) for row in db.rows(sql, *values, limit, skip)]
+
+
+def any_stored(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM skill_versions LIMIT 1"))
+
+
+def get(db: Database, skill: str) -> Row | None:
+    """By its id, even if it is forgotten."""
+    row = db.row("SELECT * FROM skills WHERE id = ?", skill)
+    return Row(*row) if row else None
 
 
 def named(db: Database, name: str) -> Row | None:

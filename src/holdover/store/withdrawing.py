@@ -34,7 +34,7 @@ def of_excluded_events(db: Database, session: int, numbers: Collection[int]) -> 
     if not numbers:
         return
     agent, name = db.row("SELECT agent, id FROM sessions WHERE number = ?", session)
-    for row in memories.where(db, f"agent = ? AND session = ? AND {memories.NOT_ERASED}", agent, name):
+    for row in memories.of_session(db, session):
         if row.at in numbers and memories.is_untouched(db, row.id):
             memories.erase(db, row, "forgotten")
     skills.forget_session(db, agent, name)  # a draft quotes from all over its session
@@ -42,8 +42,9 @@ def of_excluded_events(db: Database, session: int, numbers: Collection[int]) -> 
 
 def of_rewound_turns(db: Database, session: int) -> None:
     """One that an earlier version saved has been in force for long, so the user decides on it."""
-    own = "(agent, session) = (SELECT agent, id FROM sessions WHERE number = ?)"
-    drawn = memories.where(db, f"{own} AND at NOT NULL AND state IN ('active', 'proposed')", session)
+    drawn = [
+        row for row in memories.of_session(db, session) if row.at is not None and row.state in memories.LIVE
+    ]
     undone = events.undone(db, session) if drawn else set()
     for row in drawn:
         if row.at in undone and memories.is_untouched(db, row.id):

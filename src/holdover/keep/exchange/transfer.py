@@ -18,6 +18,7 @@ from holdover.keep.meaning import Meaning
 from holdover.keep.scope import MemoryScope, present
 from holdover.model import Exchanged, Memory, Skipped
 from holdover.redact import redact
+from holdover.store.memories import ANY_STATE
 from holdover.system.atomic import write_atomically
 from holdover.system.text import printable
 
@@ -101,7 +102,7 @@ def take(
         everywhere = not entry.project and (is_global or entry.is_global)
         if entry.project not in scopes:
             scope = scope_at(entry.project)
-            scopes[entry.project] = scope, Known(scope.db, scope.rows("1"))
+            scopes[entry.project] = scope, Known(scope.db, scope.rows(ANY_STATE))
         scope, known = scopes[entry.project]
         try:
             meaning = known.meaning(editing.cleaned(entry.text))

@@ -6,6 +6,7 @@ import sqlite3
 
 from holdover import redact
 from holdover.keep.skills.redacting import redact_again
+from holdover.store import skills
 from holdover.store.database import Database
 
 # In `meta`. An older Holdover lowers the first, so what it adds is gone over by the next newer one.
@@ -16,7 +17,7 @@ UNFINISHED = "skill files to redact"
 def catch_up(db: Database, *, retry: bool = False) -> list[str]:
     """Returns why any file could not be rewritten. With `retry`, those of an earlier run are tried again."""
     is_due = db.meta(RULES) != redact.VERSION or (retry and db.meta(UNFINISHED))
-    if not is_due or not db.value("SELECT 1 FROM skill_versions LIMIT 1"):
+    if not is_due or not skills.any_stored(db):
         return []
     try:
         failures = redact_again(db)

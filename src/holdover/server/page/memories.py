@@ -10,9 +10,9 @@ from holdover.keep.scope import MemoryScope, present
 from holdover.model import Memory
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
-from holdover.store import browse
 from holdover.store import memories as table
 from holdover.store.memories import Row
+from holdover.store.viewer import UNRESTRICTED, Viewer
 
 STATES = ("proposed", "active", "superseded")
 SAVED = {
@@ -28,14 +28,14 @@ def view(visit: Visit) -> str:
     groups = []
     for state in [shown] if shown else STATES[:2]:
         size = PER_GROUP if state == "proposed" and not shown else PER_PAGE  # or they would bury those in use
-        found = browse.memories_in(db, state, visit.excluded, skip, size + 1)
+        found = table.page(db, Viewer.of_every_chat(db, visit.holdover.config), state, skip, size + 1)
         listed = found[:size]
         doubts = _doubts(visit, listed) if state == "active" else {}
         rows = [
             (
                 replace(present(db, row), doubts=doubts.get(row.id, [])),
                 visit.holdover.memory_history(row.id),
-                "".join(old.text for old in table.where(db, "id = ?", row.replaces)),
+                old.text if (old := table.get(db, row.replaces)) else "",
             )
             for row in listed
         ]
@@ -60,7 +60,7 @@ def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
 
     found = {}
     for row in rows:
-        proposals = [] if row.project else table.where(db, "state = 'proposed' AND replaces = ?", row.id)
+        proposals = [] if row.project else table.proposed_instead_of(db, row)
         places = [each for each in [row, *proposals] if each.project not in visit.excluded]
         later = (doubt.text for each in places for doubt in doubts_in(each.project, each.chat).on(row))
         found[row.id] = list(dict.fromkeys(later))
@@ -73,7 +73,7 @@ def change(visit: Visit) -> Outcome:
     if action in ("reject", "forget"):
         return _erase(visit, action)
     with visit.db.writing(durably=True):
-        row = table.find(visit.db, visit.text("id"))
+        row = table.find(visit.db, UNRESTRICTED, visit.text("id"))
         earlier = table.superseded_by(visit.db, row.id)
         outcome = _decide(visit, _save(visit, row), action)
         gone = [f"“{old.text}”" for old in table.superseded_by(visit.db, row.id) if old not in earlier]
@@ -107,7 +107,7 @@ def _decide(visit: Visit, memory: Memory, action: str) -> Outcome:
 
 
 def _erase(visit: Visit, action: str) -> Outcome:
-    row = table.find(visit.db, visit.text("id"))
+    row = table.find(visit.db, UNRESTRICTED, visit.text("id"))
     if row.text != visit.text("seen"):
         raise HoldoverError(f"the memory has changed meanwhile, and now reads: {row.text}")
     if action == "forget":

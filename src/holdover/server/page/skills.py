@@ -10,8 +10,9 @@ from holdover.keep.skills import document, files
 from holdover.model import Skill, SkillVersion
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_PAGE, Visit
-from holdover.store import folders, imported
+from holdover.store import folders, imported, skills
 from holdover.store import skills as table
+from holdover.store.viewer import UNRESTRICTED
 
 
 @dataclass
@@ -50,12 +51,8 @@ class Listed:
 
 def view(visit: Visit) -> str:
     holdover, skip = visit.holdover, visit.number("skip")
-    sql = """SELECT name, project FROM skills WHERE name NOTNULL
-        ORDER BY approved > 0, updated DESC LIMIT ? OFFSET ?"""
-    found = visit.db.rows(sql, PER_PAGE + 1, skip)
-    rows = [
-        _listed(visit, name) for name, project in found[:PER_PAGE] if not holdover.config.excludes(project)
-    ]
+    found = skills.page(visit.db, UNRESTRICTED, skip, PER_PAGE + 1)  # the owner's page shows every chat
+    rows = [_listed(visit, row.name) for row in found[:PER_PAGE] if not holdover.config.excludes(row.project)]
     more = visit.but(skip=skip + PER_PAGE) if found[PER_PAGE:] else None
     return visit.render("skills.html", rows=rows, more=more)
 
