@@ -2,6 +2,8 @@ import hashlib
 import itertools
 import json
 import os
+import subprocess
+import sys
 from dataclasses import replace
 from typing import get_args
 
@@ -33,6 +35,25 @@ def laptop(machine):
 def file(laptop, tmp_path):
     laptop("export_store", tmp_path / "export.jsonl")
     return tmp_path / "export.jsonl"
+
+
+def test_only_the_team_store_needs_psycopg(laptop, tmp_path):
+    code = """
+import sys
+sys.modules["psycopg"] = None
+import holdover
+h = holdover.Holdover()
+h.export_store(sys.argv[1])
+h.import_store(sys.argv[1])
+h.add_remote("postgresql://ana@/holdover")
+try:
+    h.pull()
+except holdover.HoldoverError as error:
+    print(error)
+"""
+    argv = [sys.executable, "-c", code, str(tmp_path / "export.jsonl")]
+    done = subprocess.run(argv, env=laptop.env, cwd=laptop.cwd, capture_output=True, text=True, check=True)
+    assert "needs psycopg" in done.stdout
 
 
 def rewrite(file, change):

@@ -6,7 +6,7 @@ from holdover.compat import memories
 from holdover.compat.values import Json, Listed, listed
 from holdover.compat.view import View, observed
 from holdover.errors import UsageError
-from holdover.store import erase_events
+from holdover.store.forget import erase_events
 
 
 @explained
@@ -27,7 +27,7 @@ def memory_governance_delete(
         else:
             missing.append(name)
     if chosen:
-        erase_events.erase(view.db, chosen)
+        erase_events(view.db, chosen)
         pass_on_forgetting(holdover.context)
     return {"success": True, "deleted": len(names) - len(missing), "total": len(names), "notFound": missing}
 

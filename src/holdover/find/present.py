@@ -8,7 +8,7 @@ from collections.abc import Collection
 from holdover import agents
 from holdover.agents.base import Agent, Env
 from holdover.model import Entry, Event, Session, Status
-from holdover.store import imported, sessions, windows
+from holdover.store import hook_notes, imported, sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 
@@ -62,7 +62,7 @@ class Presenter:
     def _open_in(self, agent: Agent) -> Collection[str]:
         if not agent.leaves_no_marker:
             return agent.running(self.env)
-        return windows.open_sessions(self.db.folder, agent.name)
+        return hook_notes.open_sessions(self.db.folder, agent.name)
 
 
 def entry(event: Event) -> Entry:

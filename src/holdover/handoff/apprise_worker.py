@@ -87,7 +87,7 @@ class Route:
 
 
 def _service(url: str, seconds: float) -> Any:
-    import apprise
+    import apprise  # late: `contacts` imports this module too, and Apprise is slow to load
     from apprise import plugins
 
     parts = plugins.url_to_dict(url)
@@ -115,7 +115,7 @@ def _short(text: str) -> str:
 
 def deliver(errand: Errand) -> str | None:
     """What went wrong, if anything. It adds to the errand's receipts."""
-    import apprise
+    import apprise  # late: `contacts` imports this module too, and Apprise is slow to load
     from apprise.utils.parse import parse_urls
 
     urls, routes, problem = list(dict.fromkeys(parse_urls(errand.urls))), [], None

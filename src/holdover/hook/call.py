@@ -15,7 +15,7 @@ from holdover.handoff import start
 from holdover.hook import background, last_call, output
 from holdover.hook.clock import Clock, Late
 from holdover.keep import due
-from holdover.store import attended, windows
+from holdover.store import hook_notes
 
 if TYPE_CHECKING:
     from holdover.hook.briefing import Briefing
@@ -84,10 +84,12 @@ class Call:
     def _witness(self, moment: Moment) -> None:
         """Note what the agent's own files will not tell."""
         if moment.attended is not None:
-            attended.note(self.places.data, self.agent, moment.session, by_person=moment.attended)
+            hook_notes.note_attendance(
+                self.places.data, self.agent, moment.session, by_person=moment.attended
+            )
         if moment.window:
             session = None if moment.event == "end" else moment.session
-            windows.note(self.places.data, self.agent, moment.window, session)
+            hook_notes.note_window(self.places.data, self.agent, moment.window, session)
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event

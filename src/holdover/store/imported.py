@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from holdover.errors import HoldoverError
-from holdover.store import folders, sessions, sightings
+from holdover.store import folders, sessions
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.system.repo import is_hosted
@@ -61,16 +60,3 @@ def checkout_here(db: Database, path: str) -> str | None:
         return None
     roots = (f.root for f in folders.every(db) if f.repository and same_repository(away, f))
     return next((root for root in roots if root and os.path.isdir(root)), None)
-
-
-def writable_project(db: Database, path: str) -> str:
-    """`path`; or for another machine's, the checkout here, which may be the current folder. It writes."""
-    away = folders.get(db, path)
-    if not away or not is_away(away):
-        return path
-    current = folders.look_at(os.getcwd())
-    current.root_commit = folders.root_commit(current.path)
-    if not (here := current.root if same_repository(away, current) else checkout_here(db, path)):
-        raise HoldoverError(f"no checkout of {away.remote or path} is known here; run this again in one")
-    sightings.refresh(db, here, None)
-    return here

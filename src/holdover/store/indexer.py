@@ -17,10 +17,10 @@ from holdover.config import Config
 from holdover.digest.state import DigestState
 from holdover.model import SyncReport
 from holdover.store import (
-    attended,
     copies,
     digests,
     events,
+    hook_notes,
     imported,
     members,
     newer_rules,
@@ -47,7 +47,7 @@ class Indexer:
         self._stream = stream or members.stream
         self._titles: dict[str, Mapping[str, str]] = {}
         self._templates: dict[tuple[str, str | None], list[Template]] = {}
-        self._attended = attended.load(db.folder)
+        self._attended = hook_notes.attendance(db.folder)
         self._folders: set[str] = set()
 
     def index(self, waiting: Waiting) -> None:

@@ -6,9 +6,10 @@ import json
 import os
 from dataclasses import replace
 
-from holdover.store import former
+from holdover.errors import HoldoverError
+from holdover.store import former, imported
 from holdover.store.database import Database
-from holdover.store.folders import Folder, get, is_text, look_at, save, where
+from holdover.store.folders import Folder, get, is_text, look_at, root_commit, save, where
 from holdover.store.replaced import Occupant
 
 
@@ -62,3 +63,17 @@ def _make_way(db: Database, path: str) -> Occupant:
         with db.writing():
             former.set_aside(occupant, displaced)
     return occupant
+
+
+def writable_project(db: Database, path: str) -> str:
+    """`path`; or for another machine's, the checkout here, which may be the current folder. It writes."""
+    away = get(db, path)
+    if not away or not imported.is_away(away):
+        return path
+    current = look_at(os.getcwd())
+    current.root_commit = root_commit(current.path)
+    here = current.root if imported.same_repository(away, current) else imported.checkout_here(db, path)
+    if not here:
+        raise HoldoverError(f"no checkout of {away.remote or path} is known here; run this again in one")
+    refresh(db, here, None)
+    return here

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdover.config import Config
 from holdover.redact import redact
-from holdover.store import erase_events, imported, memories, search_index, sessions
+from holdover.store import forget, imported, memories, search_index, sessions
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
@@ -25,7 +25,7 @@ def finish(db: Database, config: Config) -> None:
                 # An excluded project's own sessions are only hidden, and a colleague's folders are not ours.
                 arrival = imported.get(db, number)
                 is_ours = viewer.sees_folder(stored.cwd) and not (arrival and arrival.owner)
-                erase_events.rewrite(db, stored, without=(), fence=Fence(config) if is_ours else None)
+                forget.rewrite(db, stored, without=(), fence=Fence(config) if is_ours else None)
     with db.writing():
         _redact_memories(db)
         db.set_meta(FINISHED, 1)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from holdover.model import Transfer
-from holdover.store import erase_events, forget, imported, memories, sessions, sharing
+from holdover.store import forget, imported, memories, sessions, sharing
 from holdover.store.folders import Folder
 from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN, author
 from holdover.store.sync import TRANSACTION_SECONDS
@@ -77,7 +77,7 @@ class Pull:
                 connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
                 self.take(news[start : start + BATCH])
         if self._thinned:
-            erase_events.erase(db, {})  # clears the search index and the backups of them
+            forget.erase_events(db, {})  # clears the search index and the backups of them
         with db.writing():
             db.set_meta("remote.since", oldest)
             db.set_meta("remote.view", view)

@@ -18,7 +18,7 @@ from holdover.keep.scope import MemoryScope
 from holdover.keep.skills import document, files
 from holdover.keep.skills.moves import Moves
 from holdover.model import MemorySource, Skill, SkillVersion
-from holdover.store import folders, imported, recorded, sightings, skills
+from holdover.store import folders, recorded, sightings, skills
 from holdover.store.database import Database
 from holdover.store.memories import erase_backups
 from holdover.store.sessions import Stored
@@ -217,7 +217,7 @@ class Collection:
             document.decoded(files.read(own) or b"", own)  # or else the version holds only part of an edit
             document.check(row.name, version.text)
             self._follow(row)
-            row.project = row.project and imported.writable_project(self.db, row.project)
+            row.project = row.project and sightings.writable_project(self.db, row.project)
             paths, edited = self._places(row, version.text, asked), self._edited_copies(row)
             replaced = [path for path in edited if path in over]
             version = self._keep_edits(row, replaced, version)

@@ -1,0 +1,70 @@
+"""What a hook can tell of a session, and the agent's files cannot.
+
+The notes are plain files beside the store, so that the hook of a scripted run need not open the store.
+"""
+
+from __future__ import annotations
+
+import os
+
+from holdover.system.processes import alive
+
+ATTENDED = "attended.txt"
+WINDOWS = "windows"  # holds a folder for each agent and a file for each process
+
+
+def note_attendance(data: str, agent: str, session: str, *, by_person: bool) -> None:
+    """Whether a person sat before the session."""
+    line = f"{'person' if by_person else 'script'} {agent} {session}"
+    if not line.isprintable():
+        return
+    try:
+        os.makedirs(data, mode=0o700, exist_ok=True)
+        descriptor = os.open(os.path.join(data, ATTENDED), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.write(f"{line}\n")
+    except OSError:
+        return  # a brief matters more, and the next write to the store reports the cause
+
+
+def attendance(data: str) -> dict[str, bool]:
+    """By "agent session". The last note counts: a person may take over what a script began."""
+    try:
+        with open(os.path.join(data, ATTENDED), encoding="utf-8", errors="replace") as file:
+            lines = [line.strip().partition(" ") for line in file]
+    except OSError:
+        return {}
+    return {session: who == "person" for who, _, session in lines}
+
+
+def note_window(data: str, agent: str, pid: int, session: str | None) -> None:
+    """Which session a process has open, for agents that leave no marker. None says that it has closed it."""
+    folder = os.path.join(data, WINDOWS, agent)
+    try:
+        for path, is_live in _markers(folder):
+            if not is_live or os.path.basename(path) == str(pid):
+                os.unlink(path)
+        if session:
+            for each in (data, os.path.dirname(folder), folder):
+                os.makedirs(each, mode=0o700, exist_ok=True)
+            with open(os.path.join(folder, str(pid)), "w", encoding="utf-8") as file:
+                file.write(session)
+    except OSError:
+        return  # a brief matters more, and the next write to the store reports the cause
+
+
+def open_sessions(data: str, agent: str) -> set[str]:
+    found = set()
+    for path, is_live in _markers(os.path.join(data, WINDOWS, agent)):
+        if is_live:
+            with open(path, encoding="utf-8", errors="replace") as file:
+                found.add(file.read(1000))
+    return found
+
+
+def _markers(folder: str) -> list[tuple[str, bool]]:
+    """A marker survives a kill, and its process id may since have gone to another program."""
+    if not os.path.isdir(folder):
+        return []
+    with os.scandir(folder) as entries:
+        return [(e.path, alive(int(e.name), e.stat().st_mtime)) for e in entries if e.name.isdecimal()]
