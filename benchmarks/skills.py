@@ -8,6 +8,8 @@ from holdover import Holdover
 from holdover.keep.skills.drafts import draft
 from holdover.store import sessions
 from holdover.store.opening import open_database
+from holdover.store.sessions import Filter
+from holdover.store.viewer import UNRESTRICTED
 
 
 def main():
@@ -18,7 +20,7 @@ def main():
         holdover.sync()
         synced = time.perf_counter()
         db = open_database(holdover.places.store)
-        every = list(sessions.newest(db, None))[::-1]
+        every = list(sessions.listed(db, UNRESTRICTED, Filter()))[::-1]
 
         def changes():
             return sum(len(draft(db, holdover.config, holdover.env, stored)) for stored in every)

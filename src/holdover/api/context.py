@@ -5,28 +5,35 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
 from holdover import agents, config
 from holdover.agents import headless
 from holdover.config import Config
-from holdover.errors import StoreError, UnknownSessionError, UsageError
-from holdover.find.choose import Scope
+from holdover.errors import StoreError, UsageError
+from holdover.find.choose import Candidates
 from holdover.find.project import Project
 from holdover.store import sessions
 from holdover.store.database import TIMEOUT, Database, explain, obstacle
 from holdover.store.opening import StandIn, open_store, refusal_of
-from holdover.store.sessions import Stored
-from holdover.store.viewer import Viewer
+from holdover.store.viewer import UNRESTRICTED, Viewer
 
 R = TypeVar("R")
 Path = str | os.PathLike[str]
 
 READERS_TIMEOUT = 1.0  # seconds; a reader has another way
+
+
+@dataclass
+class Caller:
+    """Who is asking. `sessions` may each be the caller's. `chat` is None for the owner."""
+
+    sessions: list[str]
+    chat: str | None
 
 
 class Context:
@@ -44,7 +51,7 @@ class Context:
         self.durable = False  # every commit waits for the disk
         self.now: Callable[[], float] = time.time
         self.no_remote_until = 0.0  # on the monotonic clock
-        self.asker: Scope | None = None  # set by a door that knows better than `env` who is asking
+        self.asker: Caller | None = None  # set by a server, which knows better than `env` who is asking
 
     def close(self) -> None:
         if self.database:
@@ -119,39 +126,30 @@ class Context:
 
     def agent(self, name: str | None) -> str | None:
         """`name`, if it is a known agent's or one that sessions were recorded under."""
-        if name and name.isprintable() and self.db.value("SELECT 1 FROM sessions WHERE agent = ?", name):
+        if name and name.isprintable() and sessions.exist(self.db, UNRESTRICTED, name):
             return name
         return agents.load(name).name if name else None
 
-    def scope(self, agent: str | None, exclude: Iterable[str]) -> Scope:
-        """Never the caller's own session, which an agent names in the environment of its commands."""
-        caller = self.caller()
-        dropped = [
-            sessions.find(self.db, name).id for name in ([exclude] if isinstance(exclude, str) else exclude)
-        ]
-        return replace(caller, agent=self.agent(agent), without=caller.without + dropped)
+    def caller(self) -> Caller:
+        """A server's caller, or else the session whose agent runs this process and names it in `env`."""
+        if self.asker:
+            return self.asker
+        callers = [(each, own) for each in agents.every() for own in each.callers(self.env)]
+        chat = next(filter(None, (each.chat_of(self.env, own) for each, own in callers)), None)
+        return Caller([own for _, own in callers], chat)
 
     def viewer(self) -> Viewer:
         """What the caller may see. The owner's own commands and programs see every chat."""
         caller = self.caller()
-        viewer = Viewer.of(self.db, self.config, caller.chat).without(caller.without)
+        viewer = Viewer.of(self.db, self.config, caller.chat).without(caller.sessions)
         return replace(viewer, every_chat=not (self.asker or caller.chat))
 
-    def caller(self) -> Scope:
-        """Who is asking: a door's caller, or else the session whose agent runs this process."""
-        if self.asker:
-            return replace(self.asker, owner_chats=self.config.owner_chats)
-        callers = [(each, own) for each in agents.every() for own in each.callers(self.env)]
-        chat = next(filter(None, (each.chat_of(self.env, own) for each, own in callers)), None)
-        return Scope(None, [own for _, own in callers], chat, self.config.owner_chats)
-
-    def may_see(self) -> Callable[[str | None], bool]:
-        """By the chat that a thing belongs to. The owner's own commands and programs see every chat."""
-        viewer = self.caller()
-        return viewer.sees if self.asker or viewer.chat else lambda _: True
-
-    def session(self, name: str, excluded: Collection[str] = (), agent: str | None = None) -> Stored:
-        stored = sessions.find(self.db, name, excluded, agent)
-        if not self.may_see()(stored.chat):
-            raise UnknownSessionError(f"session {name!r} belongs to another chat, so it is not shown here")
-        return stored
+    def candidates(
+        self, project: Project, agent: str | None = None, exclude: Iterable[str] = ()
+    ) -> Candidates:
+        """The sessions that the caller may be given: never its own, nor those that `exclude` names."""
+        caller = self.caller()
+        names = [exclude] if isinstance(exclude, str) else exclude
+        dropped = [sessions.find(self.db, UNRESTRICTED, name).id for name in names]
+        asker = Viewer.before_folders(self.config, caller.chat).without(caller.sessions + dropped)
+        return Candidates(project, asker, self.agent(agent))

@@ -22,6 +22,7 @@ from holdover.model import Delivery, Flag
 from holdover.store import outbox, sessions
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system.paths import within
 
 
@@ -176,13 +177,14 @@ def setter_of(context: Context) -> tuple[str | None, str | None]:
 
 def own_session(context: Context) -> Stored | None:
     """The caller's session, read now. Of agents that run one another, the latest to act."""
-    scope = context.scope(None, ())
-    own = [session for session in scope.without if session]
+    caller = context.caller()
+    own = [session for session in caller.sessions if session]
     if not own:
         return None
-    recent.read_named(Sync(context.db, context.config, context.env), context.project(None), own)
-    known = [stored for session in own for stored in sessions.where(context.db, "id = ?", session)]
-    mine = (stored for stored in known if scope.chat in (None, stored.chat))
+    sync = Sync(context.db, context.config, context.env)
+    recent.read_named(sync, context.project(None), context.viewer(), own)
+    known = [stored for session in own for stored in sessions.with_id(context.db, UNRESTRICTED, session)]
+    mine = (stored for stored in known if caller.chat in (None, stored.chat))
     return max(mine, key=lambda stored: stored.ended, default=None)
 
 

@@ -18,8 +18,9 @@ from holdover.keep.skills import upkeep
 from holdover.model import Forgotten, Problem, Session, SyncReport, Transcript
 from holdover.store import backlog, events, folders, forget, sessions
 from holdover.store.database import obstacle
-from holdover.store.sessions import Stored
+from holdover.store.sessions import Filter
 from holdover.store.sync import Progress, Sync, problems
+from holdover.store.viewer import UNRESTRICTED
 
 NEIGHBOURS = 3
 MOST_UNSAVED = 64 * 2**20  # bytes of sessions that are read into a copy of the store, for one command
@@ -38,7 +39,7 @@ def sync(context: Context, *paths: Path, progress: Progress | None = None) -> Sy
     def in_a_copy() -> SyncReport:
         report = Sync(context.db, context.config, context.env).newest(MOST_UNSAVED, progress)
         review.catch_up(context.db)
-        if backlog.size(context.db, folders.excluded(context.db, context.config), 0):
+        if backlog.size(context.db, context.viewer(), 0):
             context.notes.append("Some of it was left unread, so this may be behind.")
         return report
 
@@ -58,21 +59,24 @@ def sync_recent(
     def read() -> SyncReport:
         sync, project = Sync(context.db, context.config, context.env), context.project(cwd)
         if session or exclude:
-            recent.read_named(sync, project, [*exclude, session or ""])
-        recent.catch_up(sync, project, context.scope(agent, exclude))
+            recent.read_named(sync, project, context.viewer(), [*exclude, session or ""])
+        recent.catch_up(sync, context.candidates(project, agent, exclude))
         review.catch_up(context.db)
         return sync.report
 
     try:
         report = context.catch_up(read, read) or SyncReport()
     except StoreError as error:
-        if not obstacle(error) or not sessions.count(context.db, ()):
+        if not obstacle(error) or not sessions.count(context.db, UNRESTRICTED):
             raise
         context.fall_behind(error)
         return
     counts = [(report.skipped_lines, "line"), (len(report.errors), "file or folder")]
-    unread = " and ".join(f"{count} {noun}{'(s)' * (count > 1)}" for count, noun in counts if count)
-    context.notes += [f"{unread} could not be read; `holdover sync --problems` says where."] * bool(unread)
+    unread = [f"{count} {noun}(s)" if count > 1 else f"1 {noun}" for count, noun in counts if count]
+    if unread:
+        context.notes.append(
+            f"{' and '.join(unread)} could not be read; `holdover sync --problems` says where."
+        )
 
 
 def list_sessions(
@@ -83,18 +87,9 @@ def list_sessions(
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
     db, presenter = context.db, Presenter(context.db, context.env)
-    scope = None if cwd is None else context.project(cwd).folders()
-    found: list[Session] = []
-    condition, may_see = "agent = coalesce(?, agent)", context.may_see()
-    for stored in sessions.newest(
-        db, scope, folders.excluded(db, context.config), condition, context.agent(agent)
-    ):
-        if not may_see(stored.chat):
-            continue
-        found.append(presenter.session(stored))
-        if len(found) == limit:
-            break
-    return found
+    within = None if cwd is None else context.project(cwd).folders()
+    wanted = Filter(folders=within, agent=context.agent(agent))
+    return [presenter.session(stored) for stored in sessions.listed(db, context.viewer(), wanted, limit)]
 
 
 def show(context: Context, session: str, at: int | None = None, *, around: int = NEIGHBOURS) -> Transcript:
@@ -104,7 +99,7 @@ def show(context: Context, session: str, at: int | None = None, *, around: int =
             raise UsageError(f"{session!r}: an event's number must follow the #, as in 6be7601b#41")
         session, at = name, int(number)
     db = context.db
-    stored = context.session(session, folders.excluded(db, context.config))
+    stored = sessions.find(db, context.viewer(), session)
     found = (
         list(events.every(db, stored.number))
         if at is None
@@ -132,11 +127,11 @@ def forget_sessions(
     if cwd == "":
         raise UsageError("the folder to forget is empty text; write . for the current one")
     db = context.db
-    chosen: list[Stored] = [context.session(name) for name in ids]
-    if not ids:
-        older = sessions.where(db, "ended < ? ORDER BY ended DESC", forget.moment(before))
-        may_see = context.may_see()
-        chosen = [stored for stored in older if may_see(stored.chat)]
+    viewer = context.viewer().including_excluded()
+    if ids:
+        chosen = [sessions.find(db, viewer, name) for name in ids]
+    else:
+        chosen = sessions.ended_before(db, viewer, forget.moment(before))
     notes: list[str] = []
     if cwd is not None:
         given = os.path.abspath(context.config.places.expand(os.fspath(cwd)))

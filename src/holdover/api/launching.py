@@ -10,7 +10,7 @@ from holdover.api.context import Context
 from holdover.brief import for_agent, handover
 from holdover.errors import HoldoverError
 from holdover.model import Brief, Launch, Session
-from holdover.store import loops
+from holdover.store import loops, sources
 
 
 def launch_command(context: Context, agent: str, brief: Brief) -> Launch:
@@ -39,10 +39,9 @@ def launch_command(context: Context, agent: str, brief: Brief) -> Launch:
 
 def _native_source(context: Context, session: Session) -> str | None:
     """The session's file, if it lies where its agent looks. `sync PATH` reads files from anywhere."""
-    shelves = set(agents.load(session.agent).source_folders(context.env))
-    sql = "SELECT path FROM sources WHERE session = ? AND +agent = ?"
-    paths = (path for (path,) in context.db.rows(sql, session.id, session.agent) if os.path.exists(path))
-    return next((path for path in paths if path in shelves or os.path.dirname(path) in shelves), None)
+    usual = set(agents.load(session.agent).source_folders(context.env))
+    paths = filter(os.path.exists, sources.paths_of(context.db, session.agent, session.id))
+    return next((path for path in paths if path in usual or os.path.dirname(path) in usual), None)
 
 
 def find_program(context: Context, agent: str, name: str) -> str:

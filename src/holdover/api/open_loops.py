@@ -9,7 +9,7 @@ from holdover.brief.loops import Loops
 from holdover.errors import HoldoverError, UsageError
 from holdover.find.present import Presenter
 from holdover.model import Loop
-from holdover.store import folders, loops, sessions
+from holdover.store import loops, sessions
 
 GIT_SECONDS = 10.0
 
@@ -24,13 +24,13 @@ def list_loops(
 ) -> list[Loop]:
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
-    agent, may_see = context.agent(agent), context.may_see()
+    agent, viewer = context.agent(agent), context.viewer()
     within = None if cwd is None else set(context.project(cwd).folders())
-    with Loops(Presenter(context.db, context.env), context.config, GIT_SECONDS) as every:
+    with Loops(Presenter(context.db, context.env), context.config, viewer, GIT_SECONDS) as every:
         found = (
             loop
             for stored, loop in every.newest(state="dismissed" if dismissed else "open", within=within)
-            if agent in (None, stored.agent) and may_see(stored.chat)
+            if agent in (None, stored.agent)
         )
         return list(islice(found, min(limit, 2**31 - 1) or None))
 
@@ -44,9 +44,9 @@ def restore_loop(context: Context, session: str) -> Loop:
 
 
 def _file_loop(context: Context, session: str, state: str) -> Loop:
-    db = context.db
-    stored = context.session(session, folders.excluded(db, context.config))
-    with Loops(Presenter(db, context.env), context.config, GIT_SECONDS) as every:
+    db, viewer = context.db, context.viewer()
+    stored = sessions.find(db, viewer, session)
+    with Loops(Presenter(db, context.env), context.config, viewer, GIT_SECONDS) as every:
         loop = every.of(stored)
     if loop is None:
         raise HoldoverError(f"session {sessions.short_id(db, stored)} has left nothing open")

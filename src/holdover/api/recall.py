@@ -21,8 +21,10 @@ from holdover.handoff.flagfile import Folders
 from holdover.handoff.start import pending
 from holdover.keep import recall
 from holdover.model import Brief, Hit
-from holdover.store import backlog, folders
+from holdover.store import backlog, sessions
 from holdover.store.forget import moment
+from holdover.store.sessions import Filter
+from holdover.store.viewer import UNRESTRICTED
 
 DEFAULT_HITS = 10
 
@@ -41,11 +43,13 @@ def search(
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
     db, parsed = context.db, parse_query(context, query)
+    wanted = Filter(
+        agent=context.agent(agent), folders=None if cwd is None else context.project(cwd).folders()
+    )
     field = Field(
         db,
-        without_asker(db, context.scope(agent, ())),
-        None if cwd is None else context.project(cwd).folders(),
-        folders.excluded(db, context.config),
+        without_asker(db, context.viewer()),
+        wanted,
         branch=branch,
         since=_moment(since),
         before=_moment(before),
@@ -74,22 +78,24 @@ def resume(
     parsed = parse_query(context, query) if query else None
     if query and not (agent or session):
         agent, parsed = _of_an_agent(context, query) or (None, parsed)
-    db, project, scope = context.db, context.project(cwd), context.scope(agent, exclude)
+    db, project = context.db, context.project(cwd)
+    candidates = context.candidates(project, agent, exclude)
+    viewer = candidates.viewer
     options = Options(
         budget,
         probe,
         verify,
-        behind=context.locked_out or bool(backlog.size(db, project.excluded, 0)),
+        behind=context.locked_out or bool(backlog.size(db, viewer, 0)),
         notes=context.notes,
     )
-    options.memories = partial(recall.complete, db, context.config, scope.chat, for_memories)
+    options.memories = partial(recall.complete, db, context.config, viewer.chat, for_memories)
     options.memories_on_top = for_memories is None
     flags, options.flags = pending(
-        Folders(context.config, context.env, context.pinned), project.real, scope.chat
+        Folders(context.config, context.env, context.pinned), project.real, viewer.chat
     )
-    answerer = Answerer(Presenter(db, context.env), context.config, project, scope, options)
+    answerer = Answerer(Presenter(db, context.env), context.config, candidates, options)
     if session:
-        brief = answerer.of_session(context.session(session, project.excluded, agent))
+        brief = answerer.of_session(sessions.find(db, context.viewer(), session, agent))
     elif parsed and not parsed.only_goes_on:
         brief = answerer.of_query(parsed)
     else:
@@ -100,7 +106,7 @@ def resume(
 
 def _of_an_agent(context: Context, query: str) -> tuple[str, Query] | None:
     found = of_an_agent(query, context.config.places.user_home, PACKAGES)
-    return found if found and context.db.value("SELECT 1 FROM sessions WHERE agent = ?", found[0]) else None
+    return found if found and sessions.exist(context.db, UNRESTRICTED, found[0]) else None
 
 
 def parse_query(context: Context, query: str) -> Query:

@@ -9,7 +9,8 @@ from typing import Any
 
 from holdover.api.context import Context, Path
 from holdover.model import Kind
-from holdover.store import recorded, validation
+from holdover.store import recorded, sessions, validation
+from holdover.store.viewer import UNRESTRICTED
 
 
 def record(
@@ -31,7 +32,8 @@ def record(
         cwd=None if cwd is None else validation.folder(context.places.expand(os.fspath(cwd))),
         chat=None if chat is None else validation.name("the chat", chat),
     )
-    sql = "SELECT cwd FROM sessions WHERE id = ? AND agent = ?"
-    folder = recording.cwd or context.db.value(sql, session_id, agent)
+    folder = recording.cwd
+    if not folder and (stored := sessions.by_id(context.db, UNRESTRICTED, agent, session_id)):
+        folder = stored.cwd
     event = validation.event(kind, text, recording.time, data or {}, folder)
     return recorded.write(context.db, context.config, recording, [event])

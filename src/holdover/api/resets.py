@@ -32,6 +32,7 @@ from holdover.handoff.rules import JUST_RESET, pause
 from holdover.model import Flag, Reset
 from holdover.store import sessions
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system.lock import exclusive
 
 
@@ -56,7 +57,7 @@ def reset_command(context: Context, session: str | None = None, *, cwd: Path | N
 
 
 def reset_due(context: Context, session: str) -> Reset | None:
-    return _engine_of(context).due(sessions.find(context.db, session))
+    return _engine_of(context).due(sessions.find(context.db, UNRESTRICTED, session))
 
 
 def tick(context: Context) -> list[Reset]:
@@ -125,10 +126,10 @@ def _engine_of(context: Context) -> ResetEngine:
 
 def _to_reset(context: Context, session: str | None, cwd: Path | None) -> Stored | None:
     if session:
-        return sessions.find(context.db, session)
+        return sessions.find(context.db, UNRESTRICTED, session)
     if own := own_session(context):
         return own
-    choice = choose.choose(context.db, context.project(cwd), context.scope(None, ()))
+    choice = choose.choose(context.db, context.candidates(context.project(cwd)))
     return choice.session if choice.outcome == "found" else None
 
 

@@ -13,7 +13,7 @@ from holdover.brief.wording import Wording, ago, shorten
 from holdover.config import Config
 from holdover.digest.claims import Claims
 from holdover.find import choose
-from holdover.find.choose import Choice, Scope
+from holdover.find.choose import Candidates, Choice
 from holdover.find.present import Presenter
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.find.search import decide, hits, related
@@ -26,7 +26,7 @@ from holdover.redact import redact
 from holdover.store import folders, imported, sessions
 from holdover.store.database import Database
 from holdover.store.folders import Folder
-from holdover.store.sessions import Stored
+from holdover.store.sessions import Filter, Stored
 from holdover.system.paths import foreign
 
 NEEDS_SOURCE = (
@@ -41,43 +41,43 @@ class Answerer:
     """Lives for one answer."""
 
     def __init__(
-        self, presenter: Presenter, config: Config, project: Project, scope: Scope, options: Options
+        self, presenter: Presenter, config: Config, candidates: Candidates, options: Options
     ) -> None:
         self.db = presenter.db
         self.presenter = presenter
         self.config = config
-        self.project = project
-        self.scope = scope
+        self.candidates = candidates
         self.options = options
 
     def of_project(self, *, unfinished: bool) -> Brief:
         """Its latest session; or, if that is preferred and there is one, its latest unfinished session."""
-        self.scope = without_asker(self.db, self.scope)
-        db, project, scope = self.db, self.project, self.scope
+        self._leave_out_asker()
+        db, candidates = self.db, self.candidates
         if unfinished:
-            nearby = project.folders(HERE, BESIDE)
-            for stored in scope.newest(
-                db, project, nearby, f"unfinished AND NOT headless AND {imported.OWN}", limit=0
-            ):
-                if not sessions.successor(db, stored):
-                    return self._brief(choose.around(db, project, scope, stored))
-        choice = choose.choose(db, project, scope)
+            nearby = candidates.project.folders(HERE, BESIDE)
+            wanted = Filter(folders=nearby, unfinished=True, headless=False, not_colleagues=True)
+            for stored in candidates.newest(db, wanted):
+                if not sessions.is_continued(db, stored):
+                    return self._brief(choose.around(db, candidates, stored))
+        choice = choose.choose(db, candidates)
         since = choice.session.ended if choice.session and choice.outcome == "found" else 0.0
-        self.options = replace(self.options, gaps=on_forgotten(db, project, scope, since))
+        self.options = replace(self.options, gaps=on_forgotten(db, candidates, since))
         return self._brief(choice)
 
     def of_session(self, stored: Stored) -> Brief:
-        if stored.cwd and stored.cwd not in self.project.tiers:
+        """What is told beside a session is what its own chat may see."""
+        project = self.candidates.project
+        if stored.cwd and stored.cwd not in project.tiers:
             here = imported.checkout_here(self.db, stored.cwd)
-            self.project = Project(self.db, self.config, here or stored.cwd)
-        self.scope = replace(self.scope, agent=None, chat=stored.chat)
-        choice = choose.around(self.db, self.project, self.scope, stored)
+            project = Project(self.db, self.config, here or stored.cwd)
+        self.candidates = Candidates(project, replace(self.candidates.asker, chat=stored.chat))
+        choice = choose.around(self.db, self.candidates, stored)
         choice.tier = None
         return self._brief(choice)
 
     def of_query(self, query: Query) -> Brief:
         db, home, options = self.db, self.config.places.user_home, self.options
-        self.scope = without_asker(db, self.scope)
+        self._leave_out_asker()
         decision = self._decide(query)
         if decision.outcome != "found":
             options = replace(options, notes=options.general_notes())
@@ -97,28 +97,33 @@ class Answerer:
     def _decide(self, query: Query) -> Decision:
         if query.points:
             return Decision("needs_source")
-        everywhere = Field(self.db, self.scope, None, self.project.excluded)
+        viewer, agent = self.candidates.viewer, self.candidates.agent
+        everywhere = Field(self.db, viewer, Filter(agent=agent))
         if not query.names_nothing:
             return decide.by_words(everywhere, query)
-        here = decide.by_time(Field(self.db, self.scope, self.project.folders(HERE, BESIDE), ()), query)
+        nearby = self.candidates.project.folders(HERE, BESIDE)
+        here = decide.by_time(Field(self.db, viewer, Filter(agent=agent, folders=nearby)), query)
         return here if here.works else decide.by_time(everywhere, query)
 
     def _brief(self, choice: Choice) -> Brief:
-        db, stored, project = self.db, choice.session, self.project
+        db, stored, project = self.db, choice.session, self.candidates.project
         supporting = []
         if stored and stored.ending != "empty":
-            others = replace(self.scope, agent=None, without=[*self.scope.without, stored.id])
+            others = self.candidates.viewer.without([stored.id])
             nearby = project.folders(HERE, BESIDE) if stored.cwd in project.tiers else [stored.cwd or ""]
-            field, digest = Field(db, others, nearby, ()), sessions.digest(db, stored)
+            field, digest = Field(db, others, Filter(folders=nearby)), sessions.digest(db, stored)
             ranking, matches = related.related(field, stored, digest)
             supporting = [hits.hit(self.presenter, ranking, match) for match in matches]
             if later := related.carried_on(field, stored, digest, matches):
                 name = f'{sessions.short_id(db, later)}, "{shorten(later.title, 60)}", {ago(later.ended)}'
                 self._say(f"A later session ({name}) carried on with the same files.")
-        choice.dropped = self.scope.without
+        choice.dropped = list(self.candidates.asker.own_sessions)
         brief = Composer(self.presenter, self.config, project, self.options).brief(choice)
         brief.related = supporting
         return brief
+
+    def _leave_out_asker(self) -> None:
+        self.candidates = replace(self.candidates, asker=without_asker(self.db, self.candidates.asker))
 
     def _say(self, *notes: str) -> None:
         self.options = replace(self.options, notes=[*notes, *self.options.notes])

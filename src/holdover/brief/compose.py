@@ -20,6 +20,7 @@ from holdover.model import Brief, Check, Line
 from holdover.redact import redact
 from holdover.store import events, folders, imported, sessions
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system.paths import within
 
 DEFAULT_BUDGET = 600
@@ -111,7 +112,7 @@ class Composer:
         else:
             findings = inspect(digest.claims, probe=options.probe, verify=verify, deadline=options.seconds)
         _redact_checks(findings.checks)
-        later = sessions.successor(db, stored)
+        later = sessions.successor(db, UNRESTRICTED, stored)
         return BriefInput(
             session,
             stored.ended,

@@ -16,23 +16,23 @@ from holdover.digest import requests
 from holdover.digest.model import Digest, Failure
 from holdover.find.present import Presenter
 from holdover.model import Loop, Need
-from holdover.store import events, folders, loops, sessions
+from holdover.store import events, loops, sessions
 from holdover.store.loops import Cursor
 from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
 
 NEEDS: tuple[Need, ...] = ("question", "cut_off", "failing", "uncommitted")
 NEXT, LATEST = 5, 3  # how many of a folder's later sessions are looked at, from either end
-_LATER = f"cwd = ? AND chat IS ? AND ended > ? AND {sessions.LISTED} AND ending != 'empty'"
 
 
 class Loops:
     """Lives for one answer, in a `with` block, at whose end the store learns which loops have closed."""
 
-    def __init__(self, presenter: Presenter, config: Config, seconds: float) -> None:
+    def __init__(self, presenter: Presenter, config: Config, viewer: Viewer, seconds: float) -> None:
         self.db = presenter.db
         self.presenter = presenter
         self.home = config.places.user_home
-        self.excluded = set(folders.excluded(self.db, config))
+        self.viewer = viewer
         self._leftovers = Leftovers(seconds)
         self._digests: dict[int, Digest] = {}
         self._revised: list[tuple[Stored, Need | None]] = []
@@ -53,9 +53,9 @@ class Loops:
     ) -> Iterator[tuple[Stored, Loop]]:
         """Those that have one of these needs, newest first."""
         self._record()  # a loop whose need has changed is found under the new one
-        filed = [loops.newest(self.db, state, need, before, within) for need in needs]
+        filed = [loops.newest(self.db, self.viewer, state, need, before, within) for need in needs]
         for stored in heapq.merge(*filed, key=lambda stored: (stored.ended, stored.number), reverse=True):
-            if stored.cwd not in self.excluded and (loop := self.of(stored)) and loop.need in needs:
+            if (loop := self.of(stored)) and loop.need in needs:
                 yield stored, loop
 
     def of(self, stored: Stored) -> Loop | None:
@@ -64,7 +64,7 @@ class Loops:
         if state == "closed":
             return None
         digest, later = self._digest(stored), self._later(stored)
-        if sessions.successor(self.db, stored) or self._taken_up(stored, later):
+        if sessions.is_continued(self.db, stored) or self._taken_up(stored, later):
             self._revised.append((stored, None))
             return None
         digest = _less_later_work(digest, [self._digest(other) for other in later])
@@ -88,25 +88,16 @@ class Loops:
 
     def _later(self, stored: Stored) -> list[Stored]:
         """Some of the sessions that ended later in the same folder, the earliest first."""
-        found = {
-            other.number: other
-            for order, most in (("ASC", NEXT), ("DESC", LATEST))
-            for other in sessions.where(
-                self.db,
-                f"{_LATER} ORDER BY ended {order} LIMIT {most}",
-                stored.cwd,
-                stored.chat,
-                stored.ended,
-            )
-        }
+        first = sessions.later_in_folder(self.db, self.viewer, stored, NEXT)
+        last = sessions.later_in_folder(self.db, self.viewer, stored, LATEST, latest_first=True)
+        found = {other.number: other for other in first + last}
         return sorted(found.values(), key=lambda other: other.ended)
 
     def _taken_up(self, stored: Stored, later: list[Stored]) -> bool:
         """By a session that `resume --in` started, or by the very next one, opened with "carry on"."""
         if handed := loops.handed_over(self.db, stored):
-            condition = f"{_LATER} AND started BETWEEN ? AND ? LIMIT 1"
             span = (handed - 1, handed + VALID_SECONDS)
-            if list(sessions.where(self.db, condition, stored.cwd, stored.chat, handed, *span)):
+            if sessions.any_started_in_folder(self.db, self.viewer, stored, between=span, ended_after=handed):
                 return True
         if not later or later[0].started < stored.ended or later[0].continues or later[0].headless:
             return False

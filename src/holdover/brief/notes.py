@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator
 from holdover.agents import PACKAGES
 from holdover.brief.inputs import Note
 from holdover.brief.wording import ago
-from holdover.find.choose import Choice, Scope
+from holdover.find.choose import Candidates, Choice
 from holdover.find.project import ABOVE, BESIDE, HERE, Project
 from holdover.model import Session
 from holdover.store import backlog, folders, imported, sessions
 from holdover.store.database import Database
 from holdover.store.imported import Arrival
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system.paths import former_root, original
 
 BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
@@ -48,7 +49,7 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
     assert choice.session
     cwd = choice.session.cwd
     here, there = folder(project.root), folder(cwd or "no known folder")
-    if cwd in project.former or (former_root(cwd or "") and cwd not in project.moved):
+    if project.is_set_aside(cwd) or (former_root(cwd or "") and cwd not in project.moved):
         before = folder(original(cwd or ""))
         yield Note(f"This session ran in an unrelated project that was in {before} before.", urgent=True)
     elif choice.outcome == "elsewhere":
@@ -68,15 +69,16 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(db, newer)}.")
 
 
-def on_forgotten(db: Database, project: Project, scope: Scope, since: float) -> list[str]:
+def on_forgotten(db: Database, candidates: Candidates, since: float) -> list[str]:
     """Work after `since` in a session that was forgotten. No stranger is told: it may be anyone's."""
-    nearby = project.folders(HERE, BESIDE)
-    found = backlog.forgotten_but_going_on(db, since) if scope.is_owner else []
+    viewer, nearby = candidates.viewer, candidates.project.folders(HERE, BESIDE)
+    found = backlog.forgotten_but_going_on(db, since) if viewer.is_owner else []
     return [
         f"Newer work is left out: it went on in a session that was forgotten ({agent} "
         f"{session[: sessions.SHORT_ID]}, {ago(last)}), which is never read again."
         for agent, session, cwd, last in found
-        if scope.admits(agent, session) and (cwd not in project.excluded if scope.chat else cwd in nearby)
+        if candidates.may_include(agent, session)
+        and (viewer.sees_folder(cwd) if viewer.chat else cwd in nearby)
     ][:1]
 
 
@@ -97,7 +99,7 @@ def _why_passed_over(db: Database, newer: Stored) -> str:
 
 
 def on_origin(db: Database, stored: Stored, dropped: list[str]) -> Iterator[Note]:
-    if (earlier := sessions.predecessor(db, stored)) and earlier.id not in dropped:
+    if (earlier := sessions.predecessor(db, UNRESTRICTED, stored)) and earlier.id not in dropped:
         planned = stored.opening_plan and not stored.inherited
         what = "carries out the plan made in" if planned else "continues"
         yield Note(f'It {what} session {sessions.short_id(db, earlier)}, "{earlier.title}".')

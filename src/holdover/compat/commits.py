@@ -1,7 +1,5 @@
 """Commits and the sessions that made them, from transcripts and from agentmemory's git hook."""
 
-import json
-import time
 from collections.abc import Iterable
 
 from holdover.api import Holdover, explained
@@ -9,9 +7,11 @@ from holdover.compat.values import Json, bounded, present
 from holdover.compat.view import View
 from holdover.errors import NotFoundError, UsageError
 from holdover.find.present import iso
-from holdover.store import folders, recorded, sessions
+from holdover.store import agentmemory, folders, recorded, sessions
+from holdover.store.agentmemory import CommitLink
 from holdover.store.clean import scrub
-from holdover.store.sessions import Stored
+from holdover.store.sessions import Filter, Stored
+from holdover.store.viewer import UNRESTRICTED
 from holdover.system.repo import normalise_remote
 
 SHORT = 7
@@ -45,38 +45,35 @@ def link(
     about = {name: scrub(text)[:LONGEST] for name, text in said.items()}
     about["files"] = [scrub(path)[:LONGEST] for path in (files or [])[:MOST_FILES]]
     with db.writing(durably=True):
-        stored = next(sessions.where(db, "id = ?", sessionId), None)
-        hidden = (
-            stored.cwd in view.excluded
-            if stored
-            else recorded.is_forgotten(db, recorded.ANY_AGENT, sessionId or "")
-        )
-        if hidden or any(
-            remote and f.remote == remote and f.path in view.excluded for f in folders.every(db)
-        ):
+        found = sessions.with_id(db, UNRESTRICTED, sessionId) if sessionId else []
+        stored = found[0] if found else None
+        if stored:
+            hidden = not view.viewer.sees_folder(stored.cwd)
+        else:
+            hidden = recorded.is_forgotten(db, recorded.ANY_AGENT, sessionId or "")
+        clones = [folder.path for folder in folders.every(db) if remote and folder.remote == remote]
+        if hidden or not all(map(view.viewer.sees_folder, clones)):
             return {"commit": None, "skipped": "its project is excluded, or its session was forgotten"}
-        row = (sha, stored and stored.number)
-        db.run("DELETE FROM commit_links WHERE sha = ? AND session IS ?", *row)
-        db.run("INSERT INTO commit_links VALUES (?, ?, ?, ?)", *row, time.time(), json.dumps(about))
+        agentmemory.link_commit(db, sha, stored, about)
     return {"commit": _commits(view, (), sha)[0]}
 
 
 def _commits(view: View, found: Iterable[Stored], sha: str = "") -> list[Json]:
     """The reported ones and those that these sessions made, the latest first; with `sha`, only that one."""
-    sql = """SELECT sha, id, time, about FROM commit_links LEFT JOIN sessions ON number = session
-        WHERE coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?))"""
-    links = [(*row[:3], json.loads(row[3])) for row in view.db.rows(sql, json.dumps(view.excluded))]
+    links = agentmemory.commit_links(view.db, view.viewer)
     for stored in found:
         folder = folders.get(view.db, stored.cwd)
         about = present(branch=stored.branch, repo=folder and folder.remote)
         made = sessions.digest(view.db, stored).claims.commits
-        links += [(c.sha, stored.id, c.time, about | {"message": c.subject}) for c in made if c.sha]
+        links += [CommitLink(c.sha, stored.id, c.time, about | {"message": c.subject}) for c in made if c.sha]
     commits: dict[str, Json] = {}  # by short hash, which is all that git prints in a session
-    for name, session, when, about in links:
-        if name.startswith(sha) or sha.startswith(name):
-            new = {"sha": name, "shortSha": name[:SHORT], "sessionIds": [], "linkedAt": iso(when), **about}
-            ids = commits.setdefault(name[:SHORT], new)["sessionIds"]
-            ids += [session] if session and session not in ids else []
+    for each in links:
+        if each.sha.startswith(sha) or sha.startswith(each.sha):
+            short = each.sha[:SHORT]
+            new: Json = {"sha": each.sha, "shortSha": short, "sessionIds": [], "linkedAt": iso(each.time)}
+            ids = commits.setdefault(short, new | each.about)["sessionIds"]
+            if each.session and each.session not in ids:
+                ids.append(each.session)
     return sorted(commits.values(), key=lambda commit: commit["linkedAt"] or "", reverse=True)
 
 
@@ -104,6 +101,6 @@ def memory_commits(
 ) -> Json:
     """List the commits of recent sessions, the latest first."""
     view, wanted = View(holdover), present(branch=branch, repo=repo and normalise_remote(repo[:LONGEST]))
-    found = _commits(view, list(view.newest(limit=RECENT_SESSIONS)))
+    found = _commits(view, list(view.newest(Filter(), limit=RECENT_SESSIONS)))
     kept = [commit for commit in found if all(commit.get(name) == value for name, value in wanted.items())]
     return {"commits": kept[: bounded("limit", limit, MOST_LISTED)]}

@@ -10,32 +10,20 @@ from holdover.compat import memories
 from holdover.compat.values import VERSION, Json, bounded, present, required
 from holdover.compat.view import View, observation
 from holdover.errors import UsageError
-from holdover.find.choose import IN_CHATS
 from holdover.find.present import iso
 from holdover.store import events, sessions
-from holdover.store.sessions import Stored
+from holdover.store.sessions import Filter, Stored
 
 OTHER_FOLDERS = 100
 MOST_EXPORTED = 15 * 2**20  # bytes, as in agentmemory
-
-# Each folder's two newest sessions with something in them: the first may be the one that is asking.
-_NEWEST_OF_FOLDERS = f"""number IN (
-    SELECT value FROM folders, json_each((SELECT json_group_array(number) FROM (
-        SELECT number FROM sessions WHERE cwd = folders.path AND {IN_CHATS} AND ending != 'empty'
-        AND {sessions.LISTED} ORDER BY ended DESC LIMIT 2
-    ))))"""
 
 
 @explained
 def memory_sessions(holdover: Holdover, /, limit: int = 20, cwd: str | None = None) -> Json:
     """List the newest sessions, then the newest of each other folder. With `cwd`, only that project's."""
     view, limit = View(holdover), bounded("limit", limit)
-    listed = "(SELECT value FROM json_each(?))"
-    condition, values = f"id NOT IN {listed}", [json.dumps(view.scope.without)]
-    if cwd:
-        condition += f" AND cwd IN {listed}"
-        values.append(json.dumps(holdover.context.project(cwd).folders()))
-    found = list(view.newest(condition, *values, limit=limit))
+    within = holdover.context.project(cwd).folders() if cwd else None
+    found = list(sessions.offered(view.db, view.viewer, Filter(folders=within), limit))
     shown = {stored.number for stored in found}
     if len(found) == limit and not cwd:
         found += [stored for stored in _newest_of_folders(view) if stored.number not in shown][:OTHER_FOLDERS]
@@ -45,12 +33,13 @@ def memory_sessions(holdover: Holdover, /, limit: int = 20, cwd: str | None = No
 
 def _newest_of_folders(view: View) -> list[Stored]:
     """Clients send no folder, so a limit alone would hide older projects. Folders that exist come first."""
-    candidates = sorted(
-        view.newest(_NEWEST_OF_FOLDERS, view.scope.chats()), key=lambda stored: stored.cwd or ""
-    )
+    newest = sessions.newest_of_each_folder(
+        view.db, view.viewer, 2
+    )  # the first may be the one that is asking
+    candidates = sorted(newest, key=lambda stored: stored.cwd or "")
     found = []
     for _, group in groupby(candidates, key=lambda stored: stored.cwd):
-        others = (stored for stored in group if stored.id not in view.scope.without)
+        others = (stored for stored in group if stored.id not in view.viewer.own_sessions)
         if over := next((stored for stored in others if view.status(stored) != "active"), None):
             found.append(over)
     return sorted(found, key=lambda stored: (os.path.isdir(stored.cwd or ""), stored.ended), reverse=True)
@@ -87,7 +76,7 @@ def memory_export(holdover: Holdover, /, maxSessions: int | None = None, offset:
     if offset < 0:
         raise UsageError("offset must be 0 or more")
     view, size = View(holdover), 0
-    every = list(view.newest())
+    every = list(view.newest(Filter()))
     limit = len(every) if maxSessions is None else bounded("maxSessions", maxSessions, len(every))
     chosen, found = every[offset : offset + limit], {}
     for stored in chosen:

@@ -31,7 +31,7 @@ def every(holdover: Holdover, view: View, project: str | None = None, kind: str 
     return [
         _shaped(view, memory, json.loads(tags.get(memory.id, "{}")))
         for memory in found
-        if memory.state != "proposed" and view.scope.sees(memory.chat) and kind in (None, memory.kind)
+        if memory.state != "proposed" and view.viewer.sees_chat(memory.chat) and kind in (None, memory.kind)
     ]
 
 
@@ -98,7 +98,7 @@ def _save(holdover: Holdover, content: str, kind: str, cwd: str | None, tags: Js
         memory = holdover.remember(
             required("content", content),
             cwd=folder or holdover.places.user_home,
-            is_global=not folder and view.scope.is_owner,
+            is_global=not folder and view.viewer.is_owner,
             kind=kind,
         )
         tags = (

@@ -6,6 +6,7 @@ from holdover.compat.values import Json, bounded, listed, present, required, tok
 from holdover.compat.view import View, observation, observed
 from holdover.errors import UsageError
 from holdover.store import events, sessions
+from holdover.store.sessions import Filter
 
 NARRATIVE = 1000  # characters in a result; expanding it gives the rest
 MOST_EXPANDED = 20
@@ -19,7 +20,7 @@ def _found(holdover: Holdover, query: str, limit: int, project: str | None) -> l
     found = [(score, memories.as_observation(memory)) for score, memory in matching[:limit]]
     folder = view.folder_of(project) if project else None
     for hit in holdover.search(query, folder, limit) if folder or not project else ():
-        for stored in view.newest("id = ? AND agent = ?", hit.session.id, hit.session.agent):
+        for stored in view.newest(Filter(id=hit.session.id, agent=hit.session.agent)):
             digest = sessions.digest(view.db, stored)
             for at in dict.fromkeys([hit.at or 1, digest.question.at if digest.question else 0]):
                 for event in events.around(view.db, stored.number, at):

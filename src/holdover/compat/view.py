@@ -1,6 +1,5 @@
 """The store's sessions and events as agentmemory's Session and Observation."""
 
-import json
 import ntpath
 import time
 from collections.abc import Iterator
@@ -10,12 +9,11 @@ from holdover.api import Holdover
 from holdover.compat.values import Json, present
 from holdover.digest.model import Digest
 from holdover.digest.prose import clip
-from holdover.find.choose import IN_CHATS
 from holdover.find.present import Presenter, entry, iso
 from holdover.find.search.query import parse
 from holdover.model import Event
-from holdover.store import events, folders, recorded, sessions
-from holdover.store.sessions import Stored
+from holdover.store import agentmemory, events, folders, recorded, sessions
+from holdover.store.sessions import Filter, Stored
 
 IDLE = 3600  # seconds after which a recorded session that never said it stopped is taken to have
 CONCEPTS, FILES, DECISIONS = 6, 5, 3
@@ -39,27 +37,22 @@ class View:
 
     def __init__(self, holdover: Holdover) -> None:
         self.db = holdover.context.db
-        self.scope = holdover.context.scope(None, ())
-        self.excluded = folders.excluded(self.db, holdover.config)
+        self.viewer = holdover.context.viewer().in_own_chats()
         self._presenter = Presenter(self.db, holdover.env)
 
-    def newest(self, condition: str = "1", *values: object, limit: int = 0) -> Iterator[Stored]:
-        condition = f"{IN_CHATS} AND ({condition})"
-        return sessions.newest(
-            self.db, None, self.excluded, condition, self.scope.chats(), *values, limit=limit
-        )
+    def newest(self, wanted: Filter, limit: int = 0) -> Iterator[Stored]:
+        return sessions.listed(self.db, self.viewer, wanted, limit)
 
     def find(self, session: str) -> Stored | None:
         """By its whole id: agentmemory has no prefixes."""
-        return next(self.newest("id = ?", session, limit=1), None)
+        return next(self.newest(Filter(id=session), limit=1), None)
 
     @cached_property
     def _roots(self) -> dict[str, str]:
         return {folder.path: folder.root or folder.path for folder in folders.every(self.db)}
 
     def project(self, stored: Stored) -> str:
-        given = self.db.value("SELECT project FROM recorded WHERE session = ?", stored.number)
-        return given or self.project_at(stored.cwd or "")
+        return agentmemory.project_name(self.db, stored) or self.project_at(stored.cwd or "")
 
     def project_at(self, folder: str) -> str:
         """A project's name is that of its repository's folder."""
@@ -70,19 +63,18 @@ class View:
         if project.startswith(("/", "~")) or ntpath.isabs(project):
             return project
         named = [path for path in self._roots if self.project_at(path) == project]
-        condition = """cwd IN (SELECT value FROM json_each(?))
-            OR number IN (SELECT session FROM recorded WHERE project = ?)"""
-        latest = next(self.newest(condition, json.dumps(named), project, limit=1), None)
-        return latest.cwd if latest else next((path for path in named if path not in self.excluded), None)
+        latest = sessions.latest_of_project(self.db, self.viewer, project, named)
+        return latest.cwd if latest else next(filter(self.viewer.sees_folder, named), None)
 
     def is_excluded(self, project: str) -> bool:
         """Whether an excluded project has this name."""
-        return any(self.project_at(path) == project for path in self.excluded)
+        return any(self.project_at(path) == project for path in self.viewer.excluded)
 
     def status(self, stored: Stored) -> str:
         """The handoff skill knows no `interrupted`, and would pass over the work that most needs resuming."""
         if recorded.is_open(self.db, stored.number) and time.time() - stored.ended < IDLE:
-            later = self.newest("cwd = ? AND started > ?", stored.cwd, stored.ended, limit=1)
+            here = [stored.cwd] if stored.cwd else []
+            later = self.newest(Filter(folders=here, started_after=stored.ended), limit=1)
             if not any(later) and stored.ending not in ("question", "done"):
                 return "active"
         status = self._presenter.session(stored).status
@@ -106,10 +98,9 @@ class View:
         )
         if briefly:
             return least
-        sql = f"SELECT substr(text, 1, 200) FROM events WHERE {events.OF_SESSION} AND kind = 'prompt' LIMIT 1"
         return least | present(
             updatedAt=iso(stored.ended),
-            firstPrompt=self.db.value(sql, *events.bounds(stored.number)),
+            firstPrompt=events.first_prompt(self.db, stored.number, 200),
             keyDecisions=[clip(line.text, 200) for line in digest.decisions[-DECISIONS:]],
             filesModified=digest.edited[:FILES],
             agent=stored.agent,
@@ -156,7 +147,7 @@ def observed(view: View, name: str) -> tuple[Stored, Event] | None:
     """The session and the event that an observation's id stands for."""
     prefix, *numbers = name.split("_")
     if prefix == "obs" and len(numbers) == 2 and all(n.isdecimal() and len(n) < 10 for n in numbers):
-        for stored in view.newest("number = ?", int(numbers[0])):
+        for stored in view.newest(Filter(number=int(numbers[0]))):
             for event in events.around(view.db, stored.number, int(numbers[1])):
                 return stored, event
     return None

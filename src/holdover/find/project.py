@@ -34,11 +34,11 @@ class Project:
         self.worktrees = [root for root in repo.worktrees(checkout) if root != self.root] if checkout else []
         self.moved: dict[str, str] = {}  # by folder that is gone: the root that this checkout has replaced
         self.tiers: dict[str, int] = {}
-        self.excluded: list[str] = []
+        self._excluded: list[str] = []
         self._root_commit: list[str | None] = []
         # Folders that are still on record as another project's, which had this place. Indexing moves them.
         self.displaced: list[str] = []
-        self.former: list[str] = []  # those, and the ones that it has moved
+        self._former: list[str] = []  # those, and the ones that it has moved
         self._known: list[Folder] = []
         self.refresh(db, config)
 
@@ -49,20 +49,24 @@ class Project:
             self.displaced = [folder.path for folder in Occupant(db, self.real).displaced(known)]
         self._known = [folder for folder in known if folder.path not in self.displaced]
         for folder in known:
-            if folder.path in self.tiers or folder.path in self.excluded:
+            if folder.path in self.tiers or folder.path in self._excluded:
                 continue
             if folder.is_excluded(config):
-                self.excluded.append(folder.path)
+                self._excluded.append(folder.path)
             elif folder.path not in self.displaced and (tier := self._tier(folder)) is not None:
                 self.tiers[folder.path] = tier
         aside = (f for f in known if former_root(f.real) and within(original(f.real), self.root))
-        self.former = self.displaced + [folder.path for folder in aside if folder.path not in self.tiers]
+        self._former = self.displaced + [folder.path for folder in aside if folder.path not in self.tiers]
 
     def restrict(self, viewer: Viewer) -> Viewer:
         """The viewer as it asks from here, with the folders that are excluded or set aside by now."""
         return replace(
-            viewer, excluded=viewer.excluded.union(self.excluded), set_aside=frozenset(self.former)
+            viewer, excluded=viewer.excluded.union(self._excluded), set_aside=frozenset(self._former)
         )
+
+    def is_set_aside(self, folder: str | None) -> bool:
+        """Whether it belongs to another project, which had this one's place before."""
+        return folder in self._former
 
     def folders(self, *tiers: int) -> list[str]:
         return [path for path, tier in self.tiers.items() if not tiers or tier in tiers]

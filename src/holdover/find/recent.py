@@ -6,12 +6,13 @@ import time
 
 from holdover import agents
 from holdover.find import choose
-from holdover.find.choose import Scope
+from holdover.find.choose import Candidates
 from holdover.find.project import ABOVE, BESIDE, HERE, Project
 from holdover.store import backlog, sightings
 from holdover.store.backlog import Waiting
-from holdover.store.sessions import split_id
+from holdover.store.sessions import Filter, split_id
 from holdover.store.sync import Sync
+from holdover.store.viewer import Viewer
 
 SMALL_BACKLOG = 2 * 2**20  # bytes that are simply read, whichever project they belong to
 SMALL_SESSION = 2**20
@@ -20,56 +21,59 @@ NAMED = 20  # more than enough to tell that a prefix is ambiguous
 MOST_SECONDS = 3.0  # spent on finding a better session once there is one to show
 
 
-def catch_up(sync: Sync, project: Project, scope: Scope) -> None:
-    db = sync.db
+def catch_up(sync: Sync, candidates: Candidates) -> None:
+    db, project = sync.db, candidates.project
     if project.displaced:
         with db.writing():
             sightings.refresh(db, project.root, None)
         project.refresh(db, sync.config)
     sync.survey.near(project.folders())
     project.refresh(db, sync.config)
-    if picked := choose.best(db, project, scope):
+    if picked := choose.best(db, candidates):
         # A subagent can write on after its parent's last line.
         sync.survey.parts(agents.of_session(picked[1].agent), picked[1].id)
-    size = backlog.size(db, project.excluded, SMALL_BACKLOG)
+    size = backlog.size(db, candidates.viewer, SMALL_BACKLOG)
     if size <= SMALL_BACKLOG:
         if size:
-            sync.read(backlog.waiting(db, project.excluded))
+            sync.read(backlog.waiting(db, candidates.viewer))
             project.refresh(db, sync.config)
-        if picked or choose.best(db, project, scope):
+        if picked or choose.best(db, candidates):
             return
-    queue = _eligible(backlog.waiting(db, project.excluded, folders=project.folders()), scope)
-    if _read_until_certain(sync, project, scope, queue):
-        _read_neighbours(sync, project, scope, queue)
-    elif not project.folders(HERE, BESIDE) or not any(
-        scope.newest(db, project, project.folders(HERE, BESIDE), "1", limit=1)
-    ):
-        _read_latest_anywhere(sync, project, scope)
+    queue = _eligible(backlog.waiting(db, candidates.viewer, folders=project.folders()), candidates)
+    if _read_until_certain(sync, candidates, queue):
+        _read_neighbours(sync, candidates, queue)
+    elif not any(candidates.newest(db, Filter(folders=project.folders(HERE, BESIDE)), limit=1)):
+        _read_latest_anywhere(sync, candidates)
 
 
-def read_named(sync: Sync, project: Project, names: list[str]) -> None:
+def read_named(sync: Sync, project: Project, viewer: Viewer, names: list[str]) -> None:
     """Read the sessions that these ids or prefixes may mean."""
     sync.survey.everything()
     project.refresh(sync.db, sync.config)
     prefixes = tuple(
         form for name in names for form in (split_id(name)[1], split_id(name)[1].lower()) if form
     )
-    sync.read([w for w in backlog.waiting(sync.db, project.excluded) if w.id.startswith(prefixes)][:NAMED])
+    queue = backlog.waiting(sync.db, project.restrict(viewer))
+    sync.read([waiting for waiting in queue if waiting.id.startswith(prefixes)][:NAMED])
 
 
-def _eligible(queue: list[Waiting], scope: Scope) -> list[Waiting]:
-    return [waiting for waiting in queue if not waiting.subagent and scope.admits(waiting.agent, waiting.id)]
+def _eligible(queue: list[Waiting], candidates: Candidates) -> list[Waiting]:
+    return [
+        waiting
+        for waiting in queue
+        if not waiting.subagent and candidates.may_include(waiting.agent, waiting.id)
+    ]
 
 
-def _read_until_certain(sync: Sync, project: Project, scope: Scope, queue: list[Waiting]) -> bool:
+def _read_until_certain(sync: Sync, candidates: Candidates, queue: list[Waiting]) -> bool:
     """Read sessions while one that is unread could rank first. Returns whether there is one to show."""
 
     def hope(waiting: Waiting) -> tuple[int, bool, float]:
-        tier = project.tiers.get(waiting.cwd or "", HERE)
+        tier = candidates.project.tiers.get(waiting.cwd or "", HERE)
         return HERE if tier == ABOVE else tier, waiting.headless, -waiting.last
 
     until = sync.survey.deadline or time.monotonic() + MOST_SECONDS
-    picked = choose.best(sync.db, project, scope)
+    picked = choose.best(sync.db, candidates)
     for waiting in sorted(queue, key=hope):
         if picked and (picked[1].agent, picked[1].id) != (waiting.agent, waiting.id):
             beaten = hope(waiting) >= (picked[0], picked[1].headless, -picked[1].ended)
@@ -77,24 +81,25 @@ def _read_until_certain(sync: Sync, project: Project, scope: Scope, queue: list[
                 continue
         sync.read([waiting])
         queue.remove(waiting)
-        picked = choose.best(sync.db, project, scope)
+        picked = choose.best(sync.db, candidates)
     return picked is not None
 
 
-def _read_neighbours(sync: Sync, project: Project, scope: Scope, queue: list[Waiting]) -> None:
-    nearby = project.folders(HERE, BESIDE)
+def _read_neighbours(sync: Sync, candidates: Candidates, queue: list[Waiting]) -> None:
+    nearby = candidates.project.folders(HERE, BESIDE)
     unread = [waiting for waiting in queue if waiting.cwd in nearby][:NEIGHBOURS]
     if unread:
-        times = [stored.ended for stored in scope.newest(sync.db, project, nearby, "1", limit=NEIGHBOURS)]
+        known = candidates.newest(sync.db, Filter(folders=nearby), limit=NEIGHBOURS)
+        times = [stored.ended for stored in known]
         oldest = sorted(times + [waiting.last for waiting in unread], reverse=True)[:NEIGHBOURS][-1]
         sync.read([waiting for waiting in unread if waiting.last >= oldest and waiting.size <= SMALL_SESSION])
 
 
-def _read_latest_anywhere(sync: Sync, project: Project, scope: Scope) -> None:
+def _read_latest_anywhere(sync: Sync, candidates: Candidates) -> None:
     sync.survey.everything()
-    queue = _eligible(backlog.waiting(sync.db, project.excluded), scope)
+    queue = _eligible(backlog.waiting(sync.db, candidates.viewer), candidates)
     for waiting in sorted(queue, key=lambda waiting: waiting.headless):
-        latest = choose.latest_anywhere(sync.db, project, scope)
+        latest = choose.latest_anywhere(sync.db, candidates)
         if latest and (latest.headless, -latest.ended) <= (waiting.headless, -waiting.last):
             return
         sync.read([waiting])

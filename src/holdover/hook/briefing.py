@@ -31,6 +31,7 @@ from holdover.store.backlog import Waiting
 from holdover.store.database import LOCKED, Database, explain, obstacle
 from holdover.store.opening import StandIn, open_store
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 
 MAX_AGE = 7 * 86400
 TIMEOUT = 0.15  # seconds to wait for a writer that shows no progress
@@ -116,10 +117,10 @@ class Briefing:
         except Late:
             pass
         else:
-            if backlog.size(self.db, self.project.excluded, 0):
+            if backlog.size(self.db, wanted.candidates.viewer, 0):
                 self._behind = bool(wanted.unread(self.db))
                 most = recent.SMALL_BACKLOG
-                self.wants_sync = self._behind or backlog.size(self.db, self.project.excluded, most) > most
+                self.wants_sync = self._behind or backlog.size(self.db, wanted.candidates.viewer, most) > most
             choice = wanted.choice(self.db)
             self._admit_gaps(wanted.passed_over(self.db, choice))
             return choice
@@ -161,7 +162,7 @@ class Briefing:
             if fresh.session.id in ends.shortened:
                 self._notes.append(Note(TAIL_ONLY, urgent=True))
             return fresh
-        unseen = ends.shortened & {stored.id for stored in sessions.where(scratch, "ending = 'empty'")}
+        unseen = ends.shortened & sessions.empty_ids(scratch, UNRESTRICTED)
         self._admit_gaps(wanted.passed_over(scratch, known))
         scratch.close()
         if unseen or not sync.survey.complete:

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from dataclasses import dataclass
 
 from holdover import agents
 from holdover.api import Holdover
+from holdover.api.context import Caller
 from holdover.errors import HoldoverError, StoreError
-from holdover.model import Event, Record
-from holdover.store import backlog, events, folders, sessions
+from holdover.model import Event
+from holdover.store import backlog, events, sessions, sources
 from holdover.store.database import Database, obstacle
-from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
+from holdover.store.viewer import UNRESTRICTED, Viewer
 
 LONGEST_WAIT = 3600  # seconds between the caller's last record and its call, which may wait for approval
 START_UP = 30  # seconds by which an agent's first prompt may precede this process
@@ -28,14 +28,6 @@ UNSURE = (
 )
 
 
-@dataclass
-class Caller(Record):
-    """`sessions` may each be the caller's. `chat` is None for the owner."""
-
-    sessions: list[str]
-    chat: str | None
-
-
 def identify(holdover: Holdover, agent: str | None, started: float, named: object, *, remote: bool) -> Caller:
     """`started` is when this server did, and `named` the session's id if the request has it."""
     db = holdover.context.db
@@ -43,8 +35,9 @@ def identify(holdover: Holdover, agent: str | None, started: float, named: objec
     fresh = _read_since(holdover, agent, since)
     if isinstance(named, str) and named:
         return _named(db, named)
-    recent = sessions.where(db, "ended >= ? AND agent = coalesce(?, agent) ORDER BY ended DESC", since, agent)
-    working = [(stored, last) for stored in recent if _in_mid_turn(last := _last_events(db, stored))]
+    recent = sessions.active_since(db, UNRESTRICTED, since, agent)
+    last_events = ((stored, events.latest(db, stored.number, SIDE_BY_SIDE)) for stored in recent)
+    working = [(stored, last) for stored, last in last_events if _in_mid_turn(last)]
     # Event times may be rounded down to the second.
     calling = [stored for stored, last in working if fresh and _calls_us(last, started - 1)]
     may_be_a_chat = (
@@ -67,7 +60,7 @@ def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
     sync = Sync(db, holdover.config, holdover.env)
     try:
         sync.survey.everything()
-        queue = backlog.waiting(db, folders.excluded(db, holdover.config))
+        queue = backlog.waiting(db, Viewer.of_every_chat(db, holdover.config))
         sync.read([each for each in queue if each.last >= since and agent in (None, each.agent)])
     except (StoreError, sqlite3.Error) as error:
         if not obstacle(error):
@@ -79,16 +72,10 @@ def _read_since(holdover: Holdover, agent: str | None, since: float) -> bool:
 def _named(db: Database, session: str) -> Caller:
     """A subagent calls for the sessions above it too."""
     family = [session]
-    sql = "SELECT parent FROM sources WHERE session = ?"
-    while (parent := db.value(sql, family[0])) and parent not in family:
+    while (parent := sources.parent_of(db, family[0])) and parent not in family:
         family.insert(0, parent)
-    return Caller(family, db.value("SELECT chat FROM sessions WHERE id = ?", family[0]))
-
-
-def _last_events(db: Database, stored: Stored) -> list[Event]:
-    """The latest first."""
-    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id DESC LIMIT ?"
-    return [events.from_row(row) for row in db.rows(sql, *events.bounds(stored.number), SIDE_BY_SIDE)]
+    found = sessions.with_id(db, UNRESTRICTED, family[0])
+    return Caller(family, found[0].chat if found else None)
 
 
 def _in_mid_turn(last: list[Event]) -> bool:

@@ -17,11 +17,11 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from holdover.api import Holdover
+from holdover.api.context import Caller
 from holdover.errors import HoldoverError, UsageError
-from holdover.find.choose import Scope
-from holdover.mcp.caller import Caller, identify
+from holdover.mcp.caller import identify
 from holdover.model import Record
-from holdover.store import folders
+from holdover.store import sessions
 from holdover.store.database import Database, explain
 from holdover.store.sessions import Stored
 
@@ -39,7 +39,7 @@ class Call:
         self.holdover = holdover
         self.caller = caller
         self.remote = remote
-        holdover.context.asker = Scope(None, caller.sessions, caller.chat)
+        holdover.context.asker = caller
 
     @property
     def db(self) -> Database:
@@ -64,7 +64,7 @@ class Call:
         return cwd or None
 
     def find(self, session: str) -> Stored:
-        return self.holdover.context.session(session, folders.excluded(self.db, self.holdover.config))
+        return sessions.find(self.db, self.holdover.context.viewer(), session)
 
 
 class Door:

@@ -35,16 +35,13 @@ class Page(Record):
 
 
 def page(db: Database, stored: Stored, start: int | None) -> Page:
-    first, last = events.bounds(stored.number)
-    if start is not None:
-        first = events.row_id(db, stored.number, start) or 0
-        if not first:
-            raise _missing(stored, start)
-    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id LIMIT ?"
+    found = events.page(db, stored.number, start, EVENTS + 1)
+    if start is not None and not found:
+        raise _missing(stored, start)
     entries: list[Entry] = []
     room = PAGE
-    for row in db.rows(sql, first, last, EVENTS + 1):
-        entry = _entry(events.from_row(row), IN_A_PAGE)
+    for event in found:
+        entry = _entry(event, IN_A_PAGE)
         room -= len(entry.text)
         if room < 0 or len(entries) == EVENTS:
             note = f"These are {len(entries)} of {stored.events} events; start={entry.at} gives the next."

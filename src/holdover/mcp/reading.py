@@ -100,7 +100,7 @@ def register(server: MCPServer, door: Door) -> None:
             call.sync()
             hits = call.holdover.search(query, folder, limit + 1)
         shown, more = hits[:limit], len(hits) > limit
-        notes = [f"More than these {limit} match: narrow the query, or raise limit."] * more
+        notes = [f"More than these {limit} match: narrow the query, or raise limit."] if more else []
         found = Found(
             note=" ".join([for_agent.HISTORY, *call.holdover.context.notes, *notes]), hits=shown, more=more
         )
@@ -160,9 +160,8 @@ def _brief(
         holdover.sync_recent(cwd)
     stored = call.find(session) if session else None
     if anywhere:
-        stored = choose.latest_anywhere(
-            call.db, holdover.context.project(cwd), holdover.context.scope(None, exclude)
-        )
+        candidates = holdover.context.candidates(holdover.context.project(cwd), exclude=exclude)
+        stored = choose.latest_anywhere(call.db, candidates)
     chosen = f"{stored.agent}:{stored.id}" if stored else None
     return holdover.resume(query, cwd, session=chosen, exclude=exclude, budget=budget)
 

@@ -7,12 +7,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from holdover.store.database import Database
+from holdover.store.viewer import Viewer
 
 MAX_NESTING = 20
 # Conditions on a row of `sources`.
 FORGOTTEN = """EXISTS (SELECT 1 FROM forgotten f
     WHERE f.id IN (sources.session, sources.parent) AND f.agent = sources.agent)"""
-_UNREAD = f"pending AND coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?)) AND NOT {FORGOTTEN}"
+_UNREAD = f"pending AND NOT {FORGOTTEN}"
 
 
 @dataclass
@@ -30,14 +31,14 @@ class Waiting:
 
 def waiting(
     db: Database,
-    excluded: Collection[str],
+    viewer: Viewer,
     *,
     folders: Collection[str] | None = None,
     sources: Collection[int] | None = None,
 ) -> list[Waiting]:
     """Newest first; all of them, or those of these folders or sources."""
-    sql = f"SELECT agent, session, parent, cwd, last, size, headless FROM sources WHERE {_UNREAD}"
-    values = [json.dumps(list(excluded))]
+    seen, values = viewer.sql_sees_folder()  # whose chat it is shows only once it is read
+    sql = f"SELECT agent, session, parent, cwd, last, size, headless FROM sources WHERE {_UNREAD} AND {seen}"
     for column, wanted in (("cwd", folders), ("id", sources)):
         if wanted is not None:
             sql += f" AND {column} IN (SELECT value FROM json_each(?))"
@@ -52,10 +53,11 @@ def waiting(
     return sorted(found.values(), key=lambda w: (-w.last, w.agent, w.id))
 
 
-def size(db: Database, excluded: Collection[str], most: int) -> int:
+def size(db: Database, viewer: Viewer, most: int) -> int:
     """How many bytes are waiting, counted no further than just past `most`."""
     total = 0
-    for (source,) in db.run(f"SELECT size FROM sources WHERE {_UNREAD}", json.dumps(list(excluded))):
+    seen, values = viewer.sql_sees_folder()
+    for (source,) in db.run(f"SELECT size FROM sources WHERE {_UNREAD} AND {seen}", *values):
         total += max(source, 1)
         if total > most:
             break

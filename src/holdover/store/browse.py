@@ -12,6 +12,7 @@ from holdover.store import events, sessions
 from holdover.store.database import Database
 from holdover.store.loops import Cursor
 from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
 
 # Each is the condition of a partial index, or one of its alternatives.
 MARKS = {
@@ -22,23 +23,24 @@ MARKS = {
 }
 
 
-def sessions_in(db: Database, folders: Collection[str | None], before: Cursor, limit: int) -> list[Stored]:
+def sessions_in(
+    db: Database, viewer: Viewer, folders: Collection[str | None], before: Cursor, limit: int
+) -> list[Stored]:
     """Newest first."""
     sql = f"""SELECT ended, number FROM sessions WHERE cwd IS ? AND (ended, number) < (?, ?)
         AND {sessions.LISTED} ORDER BY ended DESC, number DESC LIMIT ?"""
     each = [db.rows(sql, folder, *before, limit) for folder in folders]
     numbers = [number for _, number in islice(heapq.merge(*each, reverse=True), limit)]
-    chosen = "number IN (SELECT value FROM json_each(?)) ORDER BY ended DESC, number DESC"
-    return list(sessions.where(db, chosen, json.dumps(numbers)))
+    return sessions.by_numbers(db, viewer, numbers)
 
 
-def folders_by_time(db: Database) -> list[tuple[str, str | None, str | None, int]]:
+def folders_by_time(db: Database, viewer: Viewer) -> list[tuple[str, str | None, str | None, int]]:
     """Each folder's path, work tree, repository and latest session, the latest first."""
+    seen, values = viewer.sql_sees()
     latest = f"SELECT number FROM sessions WHERE cwd = path AND {sessions.LISTED} ORDER BY ended DESC LIMIT 1"
-    return db.rows(
-        f"SELECT path, root, repository, number FROM folders CROSS JOIN sessions ON number = ({latest}) "
-        "ORDER BY ended DESC"
-    )
+    sql = f"""SELECT path, root, repository, number FROM folders CROSS JOIN sessions ON number = ({latest})
+        WHERE {seen} ORDER BY ended DESC"""
+    return db.rows(sql, *values)
 
 
 def position(db: Database, stored: Stored, at: int) -> int | None:

@@ -65,6 +65,28 @@ def around(db: Database, session: int, at: int, reach: int = 0) -> list[Event]:
     return [from_row(row) for row in db.rows(sql, max(first, middle - reach), min(last, middle + reach))]
 
 
+def latest(db: Database, session: int, limit: int) -> list[Event]:
+    """The latest first."""
+    sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} ORDER BY id DESC LIMIT ?"
+    return [from_row(row) for row in db.rows(sql, *bounds(session), limit)]
+
+
+def page(db: Database, session: int, start: int | None, limit: int) -> list[Event]:
+    """From event `start`, or from the first; empty if there is no such event."""
+    first, last = bounds(session)
+    begin = first if start is None else row_id(db, session, start)
+    if begin is None:
+        return []
+    sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} ORDER BY id LIMIT ?"
+    return [from_row(row) for row in db.rows(sql, begin, last, limit)]
+
+
+def first_prompt(db: Database, session: int, characters: int) -> str | None:
+    sql = f"SELECT substr(text, 1, ?) FROM events WHERE {OF_SESSION} AND kind = 'prompt' LIMIT 1"
+    text: str | None = db.value(sql, characters, *bounds(session))
+    return text
+
+
 def undone(db: Database, session: int) -> set[int]:
     """The numbers of the events that were stored before the user rewound their turns."""
     sql = "SELECT value FROM digests, json_each(facts, '$.undone') WHERE session = ?"

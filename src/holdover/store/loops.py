@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 import time
 from collections.abc import Collection, Iterator
@@ -14,6 +13,7 @@ from holdover.store import sessions
 from holdover.store.database import Database
 from holdover.store.opening import open_database
 from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
 
 Cursor = tuple[float, int]  # a session's end and its number
 
@@ -72,16 +72,14 @@ def handed_over(db: Database, stored: Stored) -> float:
 
 
 def newest(
-    db: Database, state: str, need: Need, before: Cursor, within: Collection[str] | None
+    db: Database, viewer: Viewer, state: str, need: Need, before: Cursor, within: Collection[str] | None
 ) -> Iterator[Stored]:
     """Read a few at a time, so that a page costs the same in a store of any size."""
     page = """SELECT ended, session FROM loops WHERE state = ? AND need = ? AND (ended, session) < (?, ?)
         ORDER BY ended DESC, session DESC LIMIT ?"""
-    chosen = f"""number IN (SELECT value FROM json_each(?)) AND {sessions.LISTED}
-        ORDER BY ended DESC, number DESC"""
     while rows := db.rows(page, state, need, *before, BATCH):
         before = rows[-1]
-        found = list(sessions.where(db, chosen, json.dumps([number for _, number in rows])))
+        found = sessions.by_numbers(db, viewer, [number for _, number in rows])
         yield from (stored for stored in found if within is None or stored.cwd in within)
 
 

@@ -42,6 +42,10 @@ def holding(db: Database, word: str, *, prefix: bool = False, limit: int = -1) -
     return rows
 
 
+def passage_count(db: Database) -> int:
+    return int(db.value("SELECT sum(passages) FROM search_labels") or 0)
+
+
 def read(db: Database, row: int) -> tuple[int | None, list[tuple[int, str]]]:
     """The number of a passage's event, and all of that event's passages."""
     session, position = row >> SESSION_SHIFT, position_of(row)

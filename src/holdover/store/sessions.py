@@ -1,11 +1,12 @@
-"""Queries on stored sessions."""
+"""Queries on stored sessions. Each one that finds sessions takes a `Viewer`, and keeps to what it sees."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from holdover.agents import PACKAGES
 from holdover.digest import VERSION as DIGEST_VERSION
@@ -14,7 +15,7 @@ from holdover.errors import UnknownSessionError
 from holdover.model import Ending
 from holdover.store import events, search_index
 from holdover.store.database import Database
-from holdover.store.viewer import JSON_LIST, Condition, Viewer
+from holdover.store.viewer import JSON_LIST, UNRESTRICTED, Condition, Viewer
 from holdover.system.paths import former_root, original
 
 SHORT_ID = 8
@@ -89,6 +90,8 @@ def newest(
 class Filter:
     """Which sessions are wanted. What is left out does not matter."""
 
+    id: str | None = None
+    number: int | None = None
     folders: Collection[str] | None = None
     agent: str | None = None
     other_than: Stored | None = None
@@ -103,6 +106,8 @@ class Filter:
 
 def _sql_of(wanted: Filter) -> Condition:
     comparisons = {
+        "id = ?": wanted.id,
+        "number = ?": wanted.number,
         f"cwd IN {JSON_LIST}": None if wanted.folders is None else json.dumps(list(wanted.folders)),
         "+agent = ?": wanted.agent,
         "number != ?": wanted.other_than.number if wanted.other_than else None,
@@ -122,9 +127,13 @@ def _sql_of(wanted: Filter) -> Condition:
     return " AND ".join(conditions), list(given.values())
 
 
-def _select(db: Database, *conditions: Condition, order: str = "", limit: int = 0) -> Iterator[Stored]:
+def _all_of(conditions: Sequence[Condition]) -> Condition:
     sql = " AND ".join(f"({each})" for each, _ in conditions)
-    values = [value for _, own in conditions for value in own]
+    return sql, [value for _, values in conditions for value in values]
+
+
+def _select(db: Database, *conditions: Condition, order: str = "", limit: int = 0) -> Iterator[Stored]:
+    sql, values = _all_of(conditions)
     if order:
         sql += f" ORDER BY {order}"
     rows = db.run(f"{_SELECT} WHERE {sql} LIMIT ?", *values, min(limit or -1, 2**62))
@@ -178,9 +187,120 @@ def awaiting_reset(db: Database, viewer: Viewer, ended_after: float) -> Iterator
     return _select(db, viewer.sql_sees(), _sql_of(Filter(ended_after=ended_after)), (sql, []), order=_NEWEST)
 
 
-def count(db: Database, excluded: Collection[str]) -> int:
-    sql = f"SELECT count(*) FROM sessions WHERE {LISTED} AND {_NOT_EXCLUDED}"
-    return int(db.value(sql, json.dumps(list(excluded))))
+def by_numbers(db: Database, viewer: Viewer, numbers: list[int]) -> list[Stored]:
+    """Those of them that are listed, newest first."""
+    chosen: Condition = (f"number IN {JSON_LIST} AND {LISTED}", [json.dumps(numbers)])
+    return list(_select(db, viewer.sql_sees(), chosen, order="ended DESC, number DESC"))
+
+
+def ended_before(db: Database, viewer: Viewer, moment: float) -> list[Stored]:
+    """With subagents and bare copies, newest first."""
+    return list(_select(db, viewer.sql_sees(), ("ended < ?", [moment]), order="ended DESC"))
+
+
+def active_since(db: Database, viewer: Viewer, moment: float, agent: str | None = None) -> list[Stored]:
+    """With subagents and bare copies, newest first."""
+    recent: Condition = ("ended >= ? AND agent = coalesce(?, agent)", [moment, agent])
+    return list(_select(db, viewer.sql_sees(), recent, order="ended DESC"))
+
+
+def later_in_folder(
+    db: Database, viewer: Viewer, stored: Stored, limit: int, *, latest_first: bool = False
+) -> list[Stored]:
+    """Those of the same folder and chat that ended after this one."""
+    order = "ended DESC" if latest_first else "ended"
+    return list(_select(db, viewer.sql_sees(), _later(stored, stored.ended), order=order, limit=limit))
+
+
+def any_started_in_folder(
+    db: Database, viewer: Viewer, stored: Stored, *, between: tuple[float, float], ended_after: float
+) -> bool:
+    """Whether one was started at that time in this one's folder and chat."""
+    started: Condition = ("started BETWEEN ? AND ?", list(between))
+    return any(_select(db, viewer.sql_sees(), _later(stored, ended_after), started, limit=1))
+
+
+def _later(stored: Stored, moment: float) -> Condition:
+    sql = f"cwd = ? AND chat IS ? AND ended > ? AND {LISTED} AND ending != 'empty'"
+    return sql, [stored.cwd, stored.chat, moment]
+
+
+def latest_of_project(db: Database, viewer: Viewer, name: str, folders: list[str]) -> Stored | None:
+    """The latest that ran in one of these folders, or was recorded under this project's name."""
+    sql = f"{LISTED} AND (cwd IN {JSON_LIST} OR number IN (SELECT session FROM recorded WHERE project = ?))"
+    found = _select(db, viewer.sql_sees(), (sql, [json.dumps(folders), name]), order=_NEWEST, limit=1)
+    return next(found, None)
+
+
+def newest_of_each_folder(db: Database, viewer: Viewer, each: int) -> list[Stored]:
+    """So many of each folder's sessions with something in them, newest first."""
+    seen, values = viewer.sql_sees()
+    sql = f"""number IN (
+        SELECT value FROM folders, json_each((SELECT json_group_array(number) FROM (
+            SELECT number FROM sessions WHERE cwd = folders.path AND {seen} AND ending != 'empty'
+            AND {LISTED} ORDER BY ended DESC LIMIT {each:d}
+        ))))"""
+    return list(_select(db, (sql, values), order=_NEWEST))
+
+
+class Searched(NamedTuple):
+    """A session's part of the search index. A search makes one for every session, so it is a tuple."""
+
+    number: int
+    passages: int
+    started: float
+    ended: float
+    inherited: int
+    has_inherited_title: bool
+
+
+def searched(
+    db: Database,
+    viewer: Viewer,
+    wanted: Filter,
+    *,
+    branch: str | None = None,
+    since: float | None = None,
+    before: float | None = None,
+) -> list[Searched]:
+    """A fork's inherited events count for its origin alone, and so does a title that came with them."""
+    conditions = [viewer.sql_is_searched(), _sql_of(wanted)]
+    if branch is not None:
+        conditions.append(("branch = ?", [branch.encode(errors="replace").decode()]))
+    if since is not None:
+        conditions.append(("ended >= ?", [since]))
+    if before is not None:
+        conditions.append(("started < ?", [before]))
+    condition, values = _all_of(conditions)
+    sql = f"""
+        SELECT number, max(1, passages * (events - inherited) / max(events, 1)), started, ended, inherited,
+            inherited AND sessions.title IN (SELECT title FROM sessions AS o WHERE o.id = sessions.continues)
+        FROM sessions CROSS JOIN search_labels ON session = number WHERE {condition}
+    """
+    return list(map(Searched._make, db.rows(sql, *values)))
+
+
+def empty_ids(db: Database, viewer: Viewer) -> set[str]:
+    return {stored.id for stored in _select(db, viewer.sql_sees(), ("ending = 'empty'", []))}
+
+
+def count(db: Database, viewer: Viewer) -> int:
+    seen, values = viewer.sql_sees()
+    return int(db.value(f"SELECT count(*) FROM sessions WHERE {LISTED} AND {seen}", *values))
+
+
+def exist(db: Database, viewer: Viewer, agent: str | None = None) -> bool:
+    """Whether there is any at all, or any of this agent."""
+    conditions = [viewer.sql_sees()]
+    if agent is not None:
+        conditions.append(("agent = ?", [agent]))
+    return any(_select(db, *conditions, limit=1))
+
+
+def revision(db: Database) -> tuple[int, int | None]:
+    """A value that changes when a session is added or forgotten."""
+    total, last = db.row("SELECT (SELECT count(*) FROM sessions), (SELECT max(number) FROM sessions)")
+    return total, last
 
 
 def split_id(text: str) -> tuple[str | None, str]:
@@ -190,20 +310,23 @@ def split_id(text: str) -> tuple[str | None, str]:
     return (agent, rest) if colon and agent in PACKAGES else (None, text)
 
 
-def find(db: Database, text: str, excluded: Collection[str] = (), agent: str | None = None) -> Stored:
+def find(db: Database, viewer: Viewer, text: str, agent: str | None = None) -> Stored:
     """The session with this id, unique prefix of an id, or `agent:id`."""
+
+    def starting_with(start: str, whose: str | None) -> list[Stored]:
+        sql = "id BETWEEN ? AND ? AND agent = coalesce(?, agent)"
+        fits: Condition = (sql, [start, start + "\U0010ffff", whose])
+        return list(_select(db, viewer.sql_sees_folder(), fits, order="id", limit=6))
+
     named, prefix = split_id(text)
     agent = named or agent
-    condition = f"id BETWEEN ? AND ? AND agent = coalesce(?, agent) AND {_NOT_EXCLUDED} ORDER BY id LIMIT 6"
-    found: list[Stored] = []
-    for form in dict.fromkeys((prefix, prefix.lower())) if prefix else ():
-        found = found or list(
-            where(db, condition, form, form + "\U0010ffff", agent, json.dumps(list(excluded)))
-        )
+    found = starting_with(prefix, agent) if prefix else []
+    if not found and prefix != prefix.lower():
+        found = starting_with(prefix.lower(), agent)
     recorder, _, rest = prefix.partition(":")
     if rest and not (found or named):  # an agent that records its own sessions may have any name
         prefix = rest
-        found = list(where(db, condition, rest, rest + "\U0010ffff", recorder, json.dumps(list(excluded))))
+        found = starting_with(rest, recorder)
     found = [stored for stored in found if stored.id == prefix] or found
     if not found:
         whose = f" of {agent}" if agent else ""
@@ -212,9 +335,10 @@ def find(db: Database, text: str, excluded: Collection[str] = (), agent: str | N
         )
     if len(found) > 1:
         names = ", ".join(f"{stored.agent}:{stored.id}" for stored in found[:5])
-        raise UnknownSessionError(
-            f"the id {text!r} is ambiguous: it fits {names}{' and more' * (len(found) > 5)}"
-        )
+        more = " and more" if len(found) > 5 else ""
+        raise UnknownSessionError(f"the id {text!r} is ambiguous: it fits {names}{more}")
+    if not viewer.sees_chat(found[0].chat):
+        raise UnknownSessionError(f"session {text!r} belongs to another chat, so it is not shown here")
     return found[0]
 
 
@@ -229,7 +353,9 @@ def short_id(db: Database, stored: Stored) -> str:
             other = db.value(f"SELECT {nearest}({column}) FROM {table} WHERE {column} {side} ?", stored.id)
             while other and stored.id[:length] == other[:length] and length < len(stored.id):
                 length += 1
-    return stored.id[: length + (stored.id[length - 1 : length] in ("-", "_"))]
+    if stored.id[length - 1 : length] in ("-", "_"):
+        length += 1
+    return stored.id[:length]
 
 
 def distinct_title(db: Database, stored: Stored) -> str:
@@ -272,27 +398,31 @@ def _digest(db: Database, stored: Stored) -> Digest:
     return conclude(state, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])
 
 
-def successor(db: Database, stored: Stored) -> Stored | None:
+def successor(db: Database, viewer: Viewer, stored: Stored) -> Stored | None:
     """The session that took this one up where it ended: a fork, or the one that got its plan."""
     since = stored.ended - HANDOVER_SECONDS
     for link, value in (("continues", stored.id), ("opening_plan", stored.closing_plan)):
         if value is None:
             continue
-        condition = f"""{link} = ? AND number != ? AND {LISTED} AND ending != 'empty'
+        sql = f"""{link} = ? AND number != ? AND {LISTED} AND ending != 'empty'
             AND coalesce(forked, started) >= ? AND ended >= ?"""
-        for later in where(
-            db, condition + " ORDER BY ended DESC LIMIT 1", value, stored.number, since, stored.ended
-        ):
+        takes_up: Condition = (sql, [value, stored.number, since, stored.ended])
+        if later := next(_select(db, viewer.sql_sees(), takes_up, order="ended DESC", limit=1), None):
             return later
     return None
 
 
-def predecessor(db: Database, stored: Stored) -> Stored | None:
-    if stored.continues:
-        for earlier in where(db, "id = ? AND agent = ?", stored.continues, stored.agent):
-            return earlier
-    condition = "closing_plan = ? AND number != ? AND started <= ? ORDER BY ended DESC LIMIT 1"
-    return next(where(db, condition, stored.opening_plan, stored.number, stored.started), None)
+def is_continued(db: Database, stored: Stored) -> bool:
+    """Work that went on is no longer open, even where it went on out of the viewer's sight."""
+    return successor(db, UNRESTRICTED, stored) is not None
+
+
+def predecessor(db: Database, viewer: Viewer, stored: Stored) -> Stored | None:
+    if stored.continues and (earlier := by_id(db, viewer, stored.agent, stored.continues)):
+        return earlier
+    sql = "closing_plan = ? AND number != ? AND started <= ?"
+    planned: Condition = (sql, [stored.opening_plan, stored.number, stored.started])
+    return next(_select(db, viewer.sql_sees(), planned, order="ended DESC", limit=1), None)
 
 
 def add(db: Database, agent: str, session: str) -> int:

@@ -12,10 +12,11 @@ from holdover import agents
 from holdover.agents.base import Env
 from holdover.config import Config
 from holdover.model import Problem, SyncReport
-from holdover.store import backlog, folders, sessions
+from holdover.store import backlog, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.survey import READ_AGAIN, UPGRADED, Survey
+from holdover.store.viewer import Viewer
 
 if TYPE_CHECKING:
     from holdover.store.indexer import Indexer
@@ -56,14 +57,14 @@ class Sync:
         else:
             self._follow_exclude()
             self._survey_all()
-        queue = backlog.waiting(self.db, folders.excluded(self.db, self.config), sources=sources)
+        queue = backlog.waiting(self.db, Viewer.of_every_chat(self.db, self.config), sources=sources)
         with _tuned_for(self.db, sum(waiting.size for waiting in queue)):
             self.read(queue, progress)
         if not paths and self.db.meta(UPGRADED):
             from holdover.store import upgrade
 
             upgrade.finish(self.db, self.config)
-        self.report.sessions = sessions.count(self.db, folders.excluded(self.db, self.config))
+        self.report.sessions = sessions.count(self.db, Viewer.of_every_chat(self.db, self.config))
         self.report.errors = list(dict.fromkeys(self.report.errors))
         return self.report
 
@@ -71,7 +72,7 @@ class Sync:
         """Read the newest sessions that fit into `most` bytes. The rest waits."""
         self._survey_all()
         queue = []
-        for waiting in backlog.waiting(self.db, folders.excluded(self.db, self.config)):
+        for waiting in backlog.waiting(self.db, Viewer.of_every_chat(self.db, self.config)):
             if waiting.size <= most:
                 queue.append(waiting)
                 most -= waiting.size

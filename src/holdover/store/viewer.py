@@ -39,6 +39,11 @@ class Viewer:
         return cls(excluded=excluded, chat=chat, owner_chats=tuple(config.owner_chats))
 
     @classmethod
+    def before_folders(cls, config: Config, chat: str | None) -> Viewer:
+        """Only for `Project.restrict`, which has looked at every folder and adds the excluded ones."""
+        return cls(excluded=frozenset(), chat=chat, owner_chats=tuple(config.owner_chats))
+
+    @classmethod
     def of_every_chat(cls, db: Database, config: Config) -> Viewer:
         """All but the excluded folders: for the owner's page, an export, and work in the background."""
         return replace(cls.of(db, config), every_chat=True)
@@ -85,12 +90,17 @@ class Viewer:
             return "1", []
         return f"coalesce({column}, '') NOT IN {JSON_LIST}", [json.dumps(list(self.excluded))]
 
-    def sql_is_offered(self) -> Condition:
-        """The sessions that it may be given without naming them. A chat's are its own in any folder."""
+    def sql_is_searched(self) -> Condition:
+        """The sessions that a search looks at."""
         sql, values = self.in_own_chats().sql_sees()
         if self.own_sessions:
             sql += f" AND id NOT IN {JSON_LIST}"
             values.append(json.dumps(self.own_sessions))
+        return sql, values
+
+    def sql_is_offered(self) -> Condition:
+        """The sessions that may be chosen as the latest work. A chat's are its own in any folder."""
+        sql, values = self.sql_is_searched()
         if self.set_aside:
             sql += f" AND (chat NOT NULL OR coalesce(cwd, '') NOT IN {JSON_LIST})"
             values.append(json.dumps(list(self.set_aside)))

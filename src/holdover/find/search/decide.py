@@ -11,6 +11,7 @@ from holdover.find.search.rank import Match, Ranking
 from holdover.model import Outcome
 from holdover.store import sessions
 from holdover.store.sessions import Stored
+from holdover.store.viewer import UNRESTRICTED
 
 MARGIN = 0.85  # a rival with this share of the best one's score is too close
 OFFERED = 0.5  # and one with this share is still a candidate
@@ -92,7 +93,9 @@ def _works(field: Field, matches: Mapping[int, Match | None]) -> list[Work]:
 
 def _latest(field: Field, stored: Stored) -> Stored:
     seen = {stored.number}
-    while (later := sessions.successor(field.db, stored)) and later.number in field.sizes.keys() - seen:
+    while (
+        later := sessions.successor(field.db, UNRESTRICTED, stored)
+    ) and later.number in field.sizes.keys() - seen:
         seen.add(later.number)
         stored = later
     return stored

@@ -2,75 +2,51 @@
 
 from __future__ import annotations
 
-import json
 import time
 from bisect import bisect_left
-from collections.abc import Collection
-from dataclasses import replace
 
-from holdover.find.choose import IN_CHATS, Scope
 from holdover.store import events, search_index, sessions
 from holdover.store.database import Database
 from holdover.store.search_index import SESSION_SHIFT, first_row
 from holdover.store.search_text import calls_holdover, is_unspaced
-from holdover.store.sessions import Stored
+from holdover.store.sessions import Filter, Searched, Stored
+from holdover.store.viewer import UNRESTRICTED, Viewer
 
 FEW = 200  # so many sessions are cut out of a common word's passages sooner than each passage is tested
 JUST_NOW = 300  # seconds; the agent may have waited for permission to make the call
-# A fork's inherited events count for its origin alone, and so does a title that came with them.
-_SESSIONS = f"""
-    SELECT number, max(1, passages * (events - inherited) / max(events, 1)), started, ended, inherited,
-        inherited AND sessions.title IN (SELECT title FROM sessions AS o WHERE o.id = sessions.continues)
-    FROM sessions CROSS JOIN search_labels ON session = number
-    WHERE {sessions.LISTED} AND {IN_CHATS} AND agent = coalesce(?, agent)
-"""
 
 
-def without_asker(db: Database, scope: Scope) -> Scope:
+def without_asker(db: Database, viewer: Viewer) -> Viewer:
     """Also without a session that is calling Holdover just now, as it holds the query word for word.
 
     Not every agent names its session to the programs that it runs, and none does to an MCP server.
     """
-    asking = []
-    sql = f"SELECT {events.COLUMNS} FROM events WHERE {events.OF_SESSION} ORDER BY id DESC LIMIT 3"
-    for stored in sessions.where(db, "ended > ? AND ending != 'done'", time.time() - JUST_NOW):
-        if any(calls_holdover(events.from_row(row)) for row in db.rows(sql, *events.bounds(stored.number))):
-            asking.append(stored.id)
-    return replace(scope, without=scope.without + asking)
+    return viewer.without(
+        stored.id
+        for stored in sessions.active_since(db, UNRESTRICTED, time.time() - JUST_NOW)
+        if stored.ending != "done" and any(map(calls_holdover, events.latest(db, stored.number, 3)))
+    )
 
 
 class Field:
-    """`folders` is None for every project. `sizes` counts each session's passages."""
+    """`sizes` counts each session's passages."""
 
     def __init__(
         self,
         db: Database,
-        scope: Scope,
-        folders: Collection[str] | None,
-        excluded: Collection[str],
+        viewer: Viewer,
+        wanted: Filter,
         *,
         branch: str | None = None,
         since: float | None = None,
         before: float | None = None,
     ) -> None:
         self.db = db
-        listed = "(SELECT value FROM json_each(?))"
-        filters = {
-            f"cwd IN {listed}": None if folders is None else json.dumps(list(folders)),
-            f"coalesce(cwd, '') NOT IN {listed}": json.dumps(list(excluded)) if excluded else None,
-            f"id NOT IN {listed}": json.dumps(scope.without) if scope.without else None,
-            "branch = ?": branch and branch.encode(errors="replace").decode(),
-            "ended >= ?": since,
-            "started < ?": before,
-        }
-        used = {condition: value for condition, value in filters.items() if value is not None}
-        rows = db.rows(" AND ".join([_SESSIONS, *used]), scope.chats(), scope.agent, *used.values())
-        self.sizes: dict[int, int] = {row[0]: row[1] for row in rows}
-        self.times: dict[int, tuple[float, float]] = {row[0]: row[2:4] for row in rows}
+        found = sessions.searched(db, viewer, wanted, branch=branch, since=since, before=before)
+        self.sizes = {each.number: each.passages for each in found}
+        self.times = {each.number: (each.started, each.ended) for each in found}
         # The stretches of the index that are not seen: inherited events and, if they are few, other sessions.
-        self._hidden = [
-            (first_row(row[0], 0 if row[5] else 1), first_row(row[0], row[4] + 1)) for row in rows if row[4]
-        ]
+        self._hidden = [_inherited_rows(each) for each in found if each.inherited]
         last = max(self.sizes, default=0)
         self._hides_few = last - len(self.sizes) <= FEW
         if self._hides_few:
@@ -90,4 +66,12 @@ class Field:
         return rows
 
     def stored(self, number: int) -> Stored:
-        return next(sessions.where(self.db, "number = ?", number))
+        """One of the sessions in `sizes`, which the viewer has been found to see."""
+        stored = sessions.by_number(self.db, UNRESTRICTED, number)
+        assert stored
+        return stored
+
+
+def _inherited_rows(fork: Searched) -> tuple[int, int]:
+    first = 0 if fork.has_inherited_title else 1
+    return first_row(fork.number, first), first_row(fork.number, fork.inherited + 1)

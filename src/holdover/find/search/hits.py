@@ -33,7 +33,9 @@ def snippet(ranking: Ranking, match: Match) -> tuple[int | None, str]:
     end = start + SNIPPET
     if end < len(text):
         end = max(text.rfind(" ", end - LEAD, end), 0) or end
-    return at, "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    before = "…" if start > 0 else ""
+    after = "…" if end < len(text) else ""
+    return at, before + text[start:end] + after
 
 
 def _densest(text: str, words: dict[str, float]) -> int:

@@ -36,7 +36,7 @@ def related(field: Field, stored: Stored, digest: Digest) -> tuple[Ranking, list
 
 def _concepts(field: Field, stored: Stored, digest: Digest) -> dict[str, list[int]]:
     """The words that the session uses much and the store little, with the other sessions' passages."""
-    limit = max(3 * COMMON, field.db.value("SELECT sum(passages) FROM search_labels") // COMMON)
+    limit = max(3 * COMMON, search_index.passage_count(field.db) // COMMON)
     found = []
     for word in _words(stored, digest)[:TRIED]:
         rows = search_index.holding(field.db, word, limit=limit)
@@ -59,7 +59,7 @@ def _words(stored: Stored, digest: Digest) -> list[str]:
 
 def carried_on(field: Field, stored: Stored, digest: Digest, matches: list[Match]) -> Stored | None:
     """A later session on the same concepts that edited most of the same files, with no link to this one."""
-    if sessions.successor(field.db, stored):
+    if sessions.is_continued(field.db, stored):
         return None  # the brief names that one already
     ours = {edit.path for edit in digest.claims.edits}
     later = [m.number for m in matches if ours and 0 <= field.times[m.number][0] - stored.ended < SOON]

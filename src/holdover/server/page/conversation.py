@@ -52,7 +52,7 @@ def session(visit: Visit) -> str:
         visit.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), Options()
     )
     inputs = composer.inputs(Choice("found", stored), stored)
-    with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
+    with Loops(visit.presenter, holdover.config, visit.viewer, GIT_SECONDS) as every:
         loop = every.of(stored)
     one_day = clock(stored.started, "%x") == clock(stored.ended, "%x")
     return visit.render(

@@ -10,6 +10,7 @@ from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import GIT_SECONDS, PER_GROUP, PER_PAGE, Visit, project_name, project_of
 from holdover.store import browse, folders, sessions
 from holdover.store import loops as table
+from holdover.store.viewer import UNRESTRICTED
 
 PER_PICTURE = 40
 
@@ -19,14 +20,14 @@ def loops(visit: Visit) -> str:
     shown = visit.choice("show", "", *NEEDS, "dismissed")
     size, state = PER_PAGE if shown else PER_GROUP, "dismissed" if shown == "dismissed" else "open"
     groups = []
-    with Loops(visit.presenter, visit.holdover.config, GIT_SECONDS) as every:
+    with Loops(visit.presenter, visit.holdover.config, visit.viewer, GIT_SECONDS) as every:
         for name in [shown] if shown else NEEDS:
             needs = [need for need in NEEDS if name in (need, "dismissed")]
             found = list(islice(every.newest(needs, state=state, before=visit.before), size + 1))
             if found:
                 more = visit.after(found[:size][-1][0]) if shown else visit.but(show=name)
                 groups.append((name, [loop for _, loop in found[:size]], more if found[size:] else None))
-    any_session = bool(groups or visit.db.value("SELECT 1 FROM sessions LIMIT 1"))
+    any_session = bool(groups) or sessions.exist(visit.db, UNRESTRICTED)
     return visit.render("loops.html", shown=shown, groups=groups, any_session=any_session)
 
 
@@ -41,17 +42,16 @@ def change_loop(visit: Visit) -> Outcome:
 
 def projects(visit: Visit) -> str:
     latest: dict[str, tuple[str, int]] = {}
-    for path, root, repository, number in browse.folders_by_time(visit.db):
-        if path not in visit.excluded:
-            latest.setdefault(project_of(path, root, repository), (path, number))
+    for path, root, repository, number in browse.folders_by_time(visit.db, visit.viewer):
+        latest.setdefault(project_of(path, root, repository), (path, number))
     skip = visit.number("skip")
     rows = [
         (name, path, visit.presenter.session(stored))
         for name, (path, number) in islice(latest.items(), skip, skip + PER_PAGE)
-        for stored in sessions.where(visit.db, "number = ?", number)
+        if (stored := sessions.by_number(visit.db, visit.viewer, number))
     ]
     more = visit.but(skip=skip + PER_PAGE) if len(latest) > skip + PER_PAGE else None
-    folderless = browse.sessions_in(visit.db, [None], table.START, 1)
+    folderless = browse.sessions_in(visit.db, visit.viewer, [None], table.START, 1)
     return visit.render("projects.html", rows=rows, more=more, folderless=folderless)
 
 
@@ -62,13 +62,13 @@ def project(visit: Visit) -> str:
     root = ""
     if cwd:
         folder = folders.get(db, cwd)
-        if folder is None or folder.path in visit.excluded:
+        if folder is None or not visit.viewer.sees_folder(folder.path):
             raise NotFoundError(f"no session has run in {cwd[:200]!r}")
         within = {folder.path, *holdover.context.project(folder.path).folders(HERE, BESIDE)}
         root = visit.folder(project_of(folder.path, folder.root, folder.repository))
-    found = browse.sessions_in(db, within, visit.before, PER_PICTURE + 1)
+    found = browse.sessions_in(db, visit.viewer, within, visit.before, PER_PICTURE + 1)
     page = found[:PER_PICTURE]
-    with Loops(visit.presenter, holdover.config, GIT_SECONDS) as every:
+    with Loops(visit.presenter, holdover.config, visit.viewer, GIT_SECONDS) as every:
         still_open = {s.number: every.of(s) for s in page if table.filed(db, s)[0] == "open"}
     listed = [still_open.get(stored.number) or visit.presenter.session(stored) for stored in page]
     return visit.render(

@@ -5,14 +5,14 @@ from collections import Counter
 from copy import copy
 
 from holdover.api.recall import parse_query
-from holdover.find.choose import Scope
 from holdover.find.search import hits
 from holdover.find.search.field import Field
 from holdover.find.search.rank import Ranking
 from holdover.find.search.words import tokens
 from holdover.server.page.markup import highlighted
 from holdover.server.page.visit import Visit
-from holdover.store import search_index
+from holdover.store import search_index, sessions
+from holdover.store.sessions import Filter
 
 HITS = 15
 SHORTEST_PREFIX, STEM, PASSAGES = 3, 5, 30
@@ -44,11 +44,9 @@ def _field(visit: Visit) -> Field:
     """
     global _last_field  # noqa: PLW0603
     db, last = visit.db, _last_field
-    sql = "SELECT (SELECT count(*) FROM sessions), (SELECT max(number) FROM sessions)"
-    scope = Scope(owner_chats=visit.holdover.config.owner_chats)
-    key = (db.path, db.row(sql), visit.excluded, scope.owner_chats)
+    key = (db.path, sessions.revision(db), visit.viewer)
     if last is None or last[0] != key or time.monotonic() - last[1] > FIELD_SECONDS:
-        last = _last_field = (key, time.monotonic(), Field(db, scope, None, visit.excluded))
+        last = _last_field = (key, time.monotonic(), Field(db, visit.viewer, Filter()))
     field = copy(last[2])
     field.db = db
     return field

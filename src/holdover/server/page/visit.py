@@ -20,6 +20,7 @@ from holdover.model import Session
 from holdover.server.page import markup
 from holdover.store import folders, loops, sessions
 from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
 from holdover.system.text import printable
 
 PER_PAGE, PER_GROUP = 25, 5
@@ -78,8 +79,9 @@ class Visit:
         return url(self.path, **{**self.given, **changes})
 
     @cached_property
-    def excluded(self) -> list[str]:
-        return folders.excluded(self.db, self.holdover.config)
+    def viewer(self) -> Viewer:
+        """Whoever has signed in is the owner."""
+        return Viewer.of_every_chat(self.db, self.holdover.config)
 
     def project(self, cwd: str) -> str:
         """The name of the project that a folder belongs to."""
@@ -87,7 +89,7 @@ class Visit:
         return project_name(self.folder(project_of(cwd, folder.root, folder.repository) if folder else cwd))
 
     def stored(self) -> Stored:
-        return sessions.find(self.db, self.text("id"), self.excluded)
+        return sessions.find(self.db, self.viewer, self.text("id"))
 
     def commands(self, session: Session) -> dict[str, str]:
         """What resumes a session, by installed agent, its own first. The last only prints the brief."""

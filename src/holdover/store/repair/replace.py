@@ -16,6 +16,7 @@ from holdover.store.opening import open_database
 from holdover.store.repair import mend, rebuild, salvage
 from holdover.store.repair.pages import Pages
 from holdover.store.repair.salvage import Salvage
+from holdover.store.viewer import UNRESTRICTED
 
 # Sessions are accounted for one by one, and the rest is found again.
 _UNREPORTED = rebuild.DERIVED | {"sessions", "sources", "folders"}
@@ -120,7 +121,7 @@ def _fall_back(found: Salvage, path: str) -> list[str]:
 def _counted(db: Database, report: Repair) -> Repair:
     return replace(
         report,
-        sessions=sessions.count(db, ()),
+        sessions=sessions.count(db, UNRESTRICTED),
         memories=len(memories.where(db, memories.NOT_ERASED)),
         skills=len(skills.every(db)),
     )
