@@ -72,7 +72,7 @@ class Context:
             timeout = READERS_TIMEOUT if self.only_reads else TIMEOUT
             self.database = open_store(self.config.places.store, timeout)
             if self.durable:
-                self.database.run("PRAGMA synchronous = FULL")
+                self.database.wait_for_the_disk()
         return self.database
 
     @contextmanager

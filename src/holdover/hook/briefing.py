@@ -94,8 +94,7 @@ class Briefing:
     def _open(self) -> Database:
         db = open_store(self.config.places.store, TIMEOUT)
         db.deadline = time.monotonic() + self.limits.lock_wait
-        db.run("PRAGMA temp_store = MEMORY")  # spares it a file, and a hook has no time to write much
-        db.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
+        db.write_little()
         if isinstance(db, StandIn) and db.is_copy:  # perhaps of an older format
             db.unsealed(lambda: review.catch_up(db))
         return db
@@ -139,7 +138,8 @@ class Briefing:
 
     def _choose_in_memory(self, wanted: target.Latest) -> Choice | None:
         """The better of the store's choice and that among what it has not read, which then replaces it."""
-        from holdover.hook.fallback import Ends, scratch_of  # late: it loads the whole indexer
+        from holdover.hook.fallback import Ends
+        from holdover.store.opening import scratch_of
 
         self.project.refresh(self.db, self.config)
         known, scratch = wanted.choice(self.db), scratch_of(self.db)

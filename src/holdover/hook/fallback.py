@@ -10,27 +10,12 @@ from itertools import islice
 
 from holdover.agents.base import Agent, Source
 from holdover.store import members
-from holdover.store.database import IN_MEMORY, Database
 from holdover.store.members import Member
-from holdover.store.opening import open_database
 from holdover.store.writer import Item
 
 TAIL, LONG_TAIL = 2**20, 6 * 2**20  # bytes; the second if the first holds no request
 TAIL_EVENTS = 300
 OPENING = 50  # events among which the first request is looked for
-
-
-def scratch_of(store: Database) -> Database:
-    """A store that knows what `store` knows of the agents' files, and holds none of its sessions."""
-    db = open_database(IN_MEMORY, store.timeout)
-    db.folder = store.folder
-    with db.writing():
-        for table in ("meta", "shelves", "sources", "folders", "sightings", "former_folders", "forgotten"):
-            rows = store.run(f"SELECT * FROM {table}")
-            db.run_many(
-                f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
-            )
-    return db
 
 
 class Ends:

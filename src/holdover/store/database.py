@@ -77,10 +77,19 @@ class Database:
         """Give up the open transaction."""
         self.run("ROLLBACK")
 
+    def wait_for_the_disk(self) -> None:
+        """At every commit from now on."""
+        self.run("PRAGMA synchronous = FULL")
+
+    def write_little(self) -> None:
+        """For a hook, which has no time to write much."""
+        self.run("PRAGMA temp_store = MEMORY")  # spares it a file
+        self.run("PRAGMA wal_autocheckpoint = 0")  # a long log is a running sync's to empty
+
     def writing(self, *, durably: bool = False) -> Transaction:
         """`durably` is for what no transcript could bring back: from then on, commits wait for the disk."""
         if durably and not self.connection.in_transaction:
-            self.run("PRAGMA synchronous = FULL")
+            self.wait_for_the_disk()
             self.run("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves it in the drive's cache
         return Transaction(self)
 

@@ -248,3 +248,16 @@ def _opened(path: str, options: str) -> sqlite3.Connection:
     with _closed_on_error(connection):
         connection.execute("PRAGMA user_version")
     return connection
+
+
+def scratch_of(store: Database) -> Database:
+    """A store that knows what `store` knows of the agents' files, and holds none of its sessions."""
+    db = open_database(IN_MEMORY, store.timeout)
+    db.folder = store.folder
+    with db.writing():
+        for table in ("meta", "shelves", "sources", "folders", "sightings", "former_folders", "forgotten"):
+            rows = store.run(f"SELECT * FROM {table}")
+            db.run_many(
+                f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
+            )
+    return db
