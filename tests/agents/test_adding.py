@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -42,6 +43,34 @@ def test_the_manuals_example_is_read_wired_and_given_skills(home, toy):
         assert str(home.path / ".agents/skills/release/SKILL.md") in published
         library.uninstall("toy")
         assert [path.name for path in toy.iterdir()] == ["a.toy.jsonl"]
+
+
+def test_the_manuals_example_pairs_calls_with_their_results(home, toy):
+    rows = [
+        {"role": "user", "text": "Fix the cart"},
+        {"role": "call", "tool": "edit", "arguments": {"path": "cart.py"}},
+        {"role": "call", "tool": "shell", "arguments": {"command": "pytest"}},
+        {"role": "result", "call": "2", "text": "1 failed", "failed": True},
+        {"role": "result", "call": "1", "text": "Done", "failed": False},
+    ]
+    common = {"session": "first", "cwd": str(home.path), "timestamp": "2026-01-02T03:04:05Z"}
+    lines = [json.dumps({**common, **row, "id": str(number)}) for number, row in enumerate(rows)]
+    (toy / "a.toy.jsonl").write_text("\n".join(lines))
+    with home.library() as library:
+        brief = library.resume(session="first").text
+    assert "cart.py" in brief
+    assert "1 failed" in brief
+
+
+def test_finding_the_agents_folders_and_the_caller_loads_no_reader(home):
+    code = """import os, sys
+from holdover import agents
+for agent in agents.every():
+    agent.source_folders(os.environ), agent.callers(os.environ)
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], env=home.env, text=True).split()
+    inside = tuple(f"holdover.agents.{package}." for package in agents.PACKAGES.values())
+    assert [name for name in loaded if name.startswith(inside)] == []
 
 
 def test_shared_code_names_no_agent():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -60,6 +61,7 @@ class Wire:
 
     program: str  # the agent's command, looked for on PATH
     resume_option: str | None = None  # reopens the session whose id follows it
+    events: Mapping[str, str] = {}  # see `NativeWire`; a shim names the moments itself
     no_one_shot: str | None = "Holdover knows no way to ask it"  # why not; None if it has `one_shot`
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
@@ -99,16 +101,26 @@ class Wire:
 
 
 class NativeWire(Wire):
-    """The form of the agents that run command hooks themselves."""
+    """The form of the agents that run command hooks themselves. Its tables are those of Claude Code."""
+
+    # The agent's events that `install` wires, in that order, and the moment that each is.
+    events: Mapping[str, str] = {"SessionStart": "start", "PreCompact": "compacting", "SessionEnd": "end"}
+    # Which moment a start is, by the payload's `source`.
+    starts: Mapping[str, str] = {
+        "startup": "start",
+        "clear": "clear",
+        "resume": "resume",
+        "fork": "resume",
+        "compact": "compacted",
+    }
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         name = text(payload, "hook_event_name")
         if not name:
             raise UsageError("the payload names no event")
-        if name == "SessionStart":
-            event = _SOURCES.get(text(payload, "source") or "startup")
-        else:
-            event = {"PreCompact": "compacting", "SessionEnd": "end"}.get(name)
+        event = self.events.get(name)
+        if event == "start" and (source := text(payload, "source")):
+            event = self.starts.get(source)
         return located(event, payload) if event else None
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
@@ -118,15 +130,6 @@ class NativeWire(Wire):
 
     def notice(self, message: str) -> Payload:
         return {"systemMessage": message}
-
-
-_SOURCES = {
-    "startup": "start",
-    "clear": "clear",
-    "resume": "resume",
-    "fork": "resume",
-    "compact": "compacted",
-}
 
 
 def text(payload: Payload, name: str) -> str:

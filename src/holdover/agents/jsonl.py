@@ -112,7 +112,7 @@ def records(source: Source, reading: Reading) -> Iterator[dict[str, Any]]:
         unended = state.get("unended", False)  # the last record was whole, but its newline was still to come
         while line := file.readline(MAX_RECORD + 2):
             ended = line.endswith(b"\n")
-            here = number + (not unended)
+            here = number if unended else number + 1
             record = None
             if len(line) > MAX_RECORD + 1:
                 if not _pass_over(file, line):
@@ -191,9 +191,11 @@ def last_time(path: str) -> float:
         stat = os.fstat(file.fileno())
         for size in (4096, 2**18):
             file.seek(max(0, stat.st_size - size))
-            # Only whole records count: part of one may show nothing but times from a tool's output.
-            records = file.read(size).split(b"\n", size < stat.st_size)[size < stat.st_size :]
-            pieces = b"".join(records).split(b'"timestamp":')[1:]
+            end = file.read(size)
+            if size < stat.st_size:
+                # Only whole records count: part of one may show nothing but times from a tool's output.
+                end = end.partition(b"\n")[2]
+            pieces = end.split(b'"timestamp":')[1:]
             stamps = (piece[:40].lstrip(b' "').partition(b'"')[0].decode("latin-1") for piece in pieces)
             if latest := unix_time(max((stamp for stamp in stamps if stamp[4:5] == "-"), default="")):
                 return latest

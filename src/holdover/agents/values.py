@@ -6,11 +6,9 @@ import json
 import ntpath
 import posixpath
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 
 from holdover.lazy import pattern
-from holdover.model import Event
 
 LAST_TIME = 253_402_300_799  # the end of the year 9999
 _USED_UP = pattern(
@@ -21,11 +19,6 @@ _RATE = pattern(r"(?i)rate.?limit|\b429\b|too many requests")
 _BRIEFLY = pattern(r"(?i)per.?min|this minute")
 _SERVERS_FAULT = pattern(r"(?i)not your usage limit|temporarily limiting|overloaded|no capacity")
 _PATCHED = pattern(r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.*\S)")
-_FILLED_IN = ("value", "text")
-_SECRETS = (
-    *("passw", "passphrase", "passcode", "pwd", "secret", "token", "credential", "authorization", "cookie"),
-    *("apikey", "accesskey", "privatekey"),
-)
 
 
 def string(value: object) -> str:
@@ -92,11 +85,6 @@ def absolute(path: str, cwd: str | None) -> str:
     return str(rules.normpath(rules.join(cwd or "", path)))
 
 
-def working_folder(given: object, cwd: str | None) -> str | None:
-    """Where a command ran: in the folder that its call names, if any."""
-    return absolute(given, cwd) if given and isinstance(given, str) else cwd
-
-
 def between(text: str, tag: str) -> str:
     """What stands inside the first <tag>…</tag>."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
@@ -134,44 +122,6 @@ def todo_items(items: object, *text_keys: str) -> list[dict[str, str]]:
         }
         for number, item in enumerate(mappings(items), 1)
     ]
-
-
-def question_options(options: object) -> list[str]:
-    """The labels of a question's options, which are strings or objects."""
-    if not isinstance(options, list):
-        return []
-    labels = (option.get("label") if isinstance(option, dict) else option for option in options)
-    return [label for label in labels if isinstance(label, str) and label]
-
-
-def question_events(arguments: dict[str, Any], key: str, time: float) -> list[Event]:
-    """What a call asks in its `questions`. The keys are `key:0`, `key:1` and so on."""
-    events = []
-    for number, asked in enumerate(mappings(arguments.get("questions"))):
-        text = string(asked.get("question") or asked.get("title"))
-        data = {"options": question_options(asked.get("options"))}
-        events.append(Event("question", f"{key}:{number}", time, text, data))
-    return events
-
-
-def call_text(name: str, arguments: dict[str, Any]) -> str:
-    """A tool call in one line: its name and short arguments.
-
-    Their names are left out, so redaction could not tell a secret among them. Those are left out too.
-    """
-    short = {
-        key: value for key, value in arguments.items() if isinstance(value, str) and 0 < len(value) <= 300
-    }
-    for key in _FILLED_IN:  # as in {"field": "Password", "text": …}
-        if key in short and any(_names_secret(value) for other, value in short.items() if other != key):
-            del short[key]
-    return " ".join([name, *[value for key, value in short.items() if not _names_secret(key)][:3]])
-
-
-@lru_cache(256)
-def _names_secret(name: str) -> bool:
-    letters = "".join(filter(str.isalpha, name)).lower()
-    return letters in ("pass", "pw", "auth", "pin", "otp") or any(word in letters for word in _SECRETS)
 
 
 def remember(pending: dict[str, Any], name: str, value: Any, most: int = 200) -> None:

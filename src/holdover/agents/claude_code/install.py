@@ -8,11 +8,18 @@ from collections.abc import Iterator
 
 from holdover.agents.base import Env
 from holdover.agents.claude_code import root
-from holdover.agents.setup import Change, Command, Hook, Server, Setup, is_plain_json, lookup, settings
+from holdover.agents.setup import (
+    Change,
+    Command,
+    Server,
+    Setup,
+    command_hooks,
+    is_plain_json,
+    lookup,
+    settings,
+)
 from holdover.config.places import user_home
 from holdover.model import Advice
-
-EVENTS = ("SessionStart", "PreCompact", "SessionEnd")
 
 
 class ClaudeCodeSetup(Setup):
@@ -23,7 +30,7 @@ class ClaudeCodeSetup(Setup):
         return [root(env)]
 
     def changes(self, env: Env, command: Command) -> list[Change]:
-        return [Hook(_settings_file(env), event, command, {"timeout": 10}) for event in EVENTS]
+        return command_hooks(_settings_file(env), command, {"timeout": 10})
 
     def servers(self, env: Env, command: Command) -> list[Server]:
         path = os.path.join(root(env) if env.get("CLAUDE_CONFIG_DIR") else user_home(env), ".claude.json")

@@ -6,24 +6,24 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from holdover.agents.values import (
-    absolute,
-    between,
-    call_text,
-    mapping,
-    question_events,
-    remember,
-    string,
-    text_of,
-    todo_items,
+from holdover.agents.tool_table import (
+    Artifact,
+    Call,
+    Command,
+    Delegate,
+    Edit,
+    Plan,
+    Questions,
+    Read,
+    Todos,
+    ToolTable,
 )
+from holdover.agents.values import between, mapping, remember, string, text_of
 from holdover.lazy import pattern
 from holdover.model import Event
 
 Row = dict[str, Any]
 
-_SHELLS = ("Bash", "bash", "PowerShell")
-_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REJECTED = "The user doesn't want to"
 _USER_SAID = pattern(
     r"(?s)(?:the user said|following reason for the rejection):\s*(.+?)(?:\n\nNote: The user|\Z)"
@@ -36,45 +36,43 @@ _ANSWER = pattern(r'"="(.{0,2000}?)"[,.]')
 _SHUTDOWN_CODES = (129, 130, 137, 143)
 
 
+def _create_task(call: Call) -> list[Event]:
+    return [call.event("plan", call.text("subject"), task=None)]  # its result gives the number
+
+
+def _update_task(call: Call) -> list[Event]:
+    task = str(call.arguments.get("taskId"))
+    return [call.event("plan", call.text("subject"), task=task, status=call.text("status"))]
+
+
+TOOLS = ToolTable(
+    {
+        ("Bash", "bash", "PowerShell"): Command("command"),
+        ("Edit", "MultiEdit", "Write", "NotebookEdit"): Edit("file_path", "notebook_path"),
+        "Read": Read("file_path", "notebook_path"),
+        "AskUserQuestion": Questions("questions"),
+        "ExitPlanMode": Plan("plan"),
+        "TodoWrite": Todos("todos", text="content"),
+        "TaskCreate": _create_task,
+        "TaskUpdate": _update_task,
+        ("Task", "Agent"): Delegate("description"),
+        "*screenshot*": Artifact("filename", "filePath", "path"),
+    }
+)
+
+
 def call(block: Row, key: str, time: float, cwd: str | None, calls: Row) -> Iterator[Event]:
     """A call's events. `calls` remembers what its result will amend."""
     name, arguments = string(block.get("name")), mapping(block.get("input"))
-    path = string(arguments.get("file_path") or arguments.get("notebook_path"))
-    if name in _SHELLS:
-        events = [Event("command", key, time, string(arguments.get("command")), {"cwd": cwd})]
-    elif name in _EDITORS and path:
-        events = [Event("edit", key, time, absolute(path, cwd))]
-    elif name == "AskUserQuestion":
-        events = question_events(arguments, key, time)
-    elif name == "ExitPlanMode":
-        events = [Event("plan", key, time, string(arguments.get("plan")), {"status": "proposed"})]
-    elif name == "TodoWrite":
-        events = [Event("plan", key, time, data={"items": todo_items(arguments.get("todos"), "content")})]
-    elif name == "TaskCreate":
-        events = [Event("plan", key, time, string(arguments.get("subject")), {"task": None})]
-    elif name == "TaskUpdate":
-        change = {"task": str(arguments.get("taskId")), "status": string(arguments.get("status"))}
-        events = [Event("plan", key, time, string(arguments.get("subject")), change)]
-    else:
-        events = [Event("tool", key, time, call_text(name, arguments), _about(name, arguments, path, cwd))]
+    events = TOOLS.events(Call(name, arguments, key, time, cwd))
+    if name in ("KillShell", "KillBash", "TaskStop"):
         stopped = arguments.get("shell_id") or arguments.get("task_id")
-        if name in ("KillShell", "KillBash", "TaskStop") and (job := calls.pop(f"job {stopped}", None)):
+        if job := calls.pop(f"job {stopped}", None):
             yield Event("command", job, time, data={"background": False, "stopped": True}, amends=True)
     call_id = string(block.get("id"))
     # A list, because publishers' scrubbing can leave several calls with one id.
     remember(calls, call_id, [*calls.get(call_id, ())[-20:], [name, key, len(events)]])
     yield from events
-
-
-def _about(name: str, arguments: Row, path: str, cwd: str | None) -> Row:
-    if name == "Read" and path:
-        return {"read": absolute(path, cwd)}
-    if name in ("Task", "Agent"):
-        return {"delegates": string(arguments.get("description"))}
-    if "screenshot" in name.lower():
-        saved = string(arguments.get("filename") or arguments.get("filePath") or arguments.get("path"))
-        return {"artifact": absolute(saved, cwd)} if saved else {}
-    return {}
 
 
 def result(block: Row, row: Row, row_key: str, time: float, calls: Row) -> Iterator[Event]:
@@ -90,19 +88,20 @@ def result(block: Row, row: Row, row_key: str, time: float, calls: Row) -> Itera
     rejected = failed and (text.startswith(_REJECTED) or row.get("toolDenialKind") == "user-rejected")
     if text.startswith(("[Tool call interrupted", "[Request interrupted")):
         return  # filled in later for a call that never finished
-    if name in _SHELLS:
+    tool = TOOLS.get(name)
+    if isinstance(tool, Command):
         data = {"declined": True} if rejected else _command_result(text, failed, details, row)
         if job := data.pop("job", None):
             remember(calls, f"job {job}", key)
         yield Event("command", key, time, data=data, amends=True)
-    elif name in _EDITORS:
+    elif isinstance(tool, Edit):
         yield Event("edit", key, time, data={"ok": not failed, "sums": _sums(details)}, amends=True)
-    elif name == "AskUserQuestion":
+    elif isinstance(tool, Questions):
         answers = list(mapping(details.get("answers")).values()) or _ANSWER.findall(text)
         for n in range(count):
             data = {"declined": True} if failed else {"answer": str(answers[n]) if n < len(answers) else ""}
             yield Event("question", f"{key}:{n}", time, data=data, amends=True)
-    elif name == "ExitPlanMode":
+    elif isinstance(tool, Plan):
         status = "rejected" if failed else "approved"
         yield Event("plan", key, time, string(details.get("plan")), {"status": status}, amends=True)
     elif name == "TaskCreate":
@@ -111,7 +110,7 @@ def result(block: Row, row: Row, row_key: str, time: float, calls: Row) -> Itera
             yield Event("plan", key, time, data={"task": str(task), "status": "pending"}, amends=True)
     elif failed and not rejected and name not in ("TodoWrite", "TaskUpdate"):
         yield Event("tool", key, time, data={"failed": True, "output": text}, amends=True)
-    elif name in ("Task", "Agent") and not rejected and details.get("status") != "async_launched":
+    elif isinstance(tool, Delegate) and not rejected and details.get("status") != "async_launched":
         yield Event("tool", key, time, data={"output": text}, amends=True)
     if rejected and not row.get("isSidechain") and (said := _USER_SAID.search(text)):
         yield Event("prompt", row_key, time, said[1].strip(), {"mid_turn": True, "objects": True})

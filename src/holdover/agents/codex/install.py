@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from holdover import agents
 from holdover.agents.base import Env
 from holdover.agents.codex import AGENT, root
 from holdover.agents.setup import (
@@ -25,7 +26,7 @@ from holdover.agents.setup import (
 )
 from holdover.model import Advice
 
-TIMEOUTS = {"SessionStart": 10, "PreCompact": 10, "SessionEnd": 3}  # Codex warns of more at the end
+TIMEOUT, END_TIMEOUT = 10, 3  # seconds; Codex warns of more at the end
 
 
 class CodexSetup(Setup):
@@ -73,7 +74,8 @@ class CodexSetup(Setup):
 def _hooks(env: Env, command: Command) -> list[Hook]:
     path = os.path.join(root(env), "hooks.json")
     return [
-        Hook(path, event, command, {"timeout": most}, positional=True) for event, most in TIMEOUTS.items()
+        Hook(path, event, command, {"timeout": END_TIMEOUT if moment == "end" else TIMEOUT}, positional=True)
+        for event, moment in agents.wire(AGENT.name).events.items()
     ]
 
 

@@ -8,18 +8,23 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from holdover.agents.tool_table import (
+    Artifact,
+    Call,
+    Delegate,
+    Questions,
+    Todos,
+    ToolTable,
+)
 from holdover.agents.values import (
     absolute,
-    call_text,
     integer,
     mapping,
     patch_edits,
-    question_events,
     remember,
     string,
     text_of,
     texts,
-    todo_items,
 )
 from holdover.lazy import pattern
 from holdover.model import Event
@@ -59,24 +64,40 @@ def _command_line(command: object) -> str:
     return " ".join(f"'{word}'" if " " in word else word for word in words)
 
 
-def _command_of(name: str, arguments: Row) -> str:
-    return _command_line(arguments.get("cmd") or arguments.get("command")) if name in _SHELLS else ""
-
-
-def _plan(arguments: Row, key: str, time: float) -> Event:
-    return Event("plan", key, time, data={"items": todo_items(arguments.get("plan"), "step")})
-
-
 def _edits(edits: list[tuple[str, bool]], key: str, time: float, data: Row) -> Iterator[Event]:
     for index, (path, removed) in enumerate(edits):
         yield Event("edit", f"{key}:{index}", time, path, {**data, "removed": True} if removed else {**data})
 
 
-def _questions(arguments: Row, key: str, time: float, *, waits: bool) -> Iterator[Event]:
-    for question in question_events(arguments, key, time):
-        if not waits:
-            question.data["aside"] = True
-        yield question
+def _command_of(call: Call) -> str:
+    return _command_line(call.value("cmd", "command")) if call.name in _SHELLS else ""
+
+
+def _patch(call: Call) -> list[Event]:
+    patch = _command_of(call).replace("'*** ", "\n*** ") or call.text("input")
+    return list(_edits(patch_edits(patch, call.cwd), call.key, call.time, {}))
+
+
+def _shell(call: Call) -> list[Event]:
+    """The command may be a list of words, and older releases patch files through it."""
+    command = _command_of(call)
+    if command.startswith(("apply_patch", "applypatch")):
+        return _patch(call)
+    return [call.event("command", command, cwd=call.cwd) if command else call.plain()]
+
+
+_ASIDE = Questions("questions", waits=False)
+TOOLS = ToolTable(
+    {
+        _SHELLS: _shell,
+        "apply_patch": _patch,
+        "request_user_input*_async": _ASIDE,
+        "request_user_input*": Questions("questions"),
+        "update_plan": Todos("plan", text="step"),
+        "spawn_agent": Delegate("task_name"),
+        "view_image": Artifact("path"),
+    }
+)
 
 
 def _mark(command: str) -> str:
@@ -104,34 +125,24 @@ class Tools:
     def call(self, item: Row, key: str, time: float) -> Iterator[Event]:
         name, call_id = string(item.get("name")) or "local_shell", string(item.get("call_id"))
         arguments = mapping(item.get("arguments") or item.get("action"))
-        cwd, command = self._folder(arguments), _command_of(name, arguments)
         if name == "exec":
             yield from self._script(string(item.get("input")), call_id, key, time)
-        elif name == "apply_patch" or command.startswith(("apply_patch", "applypatch")):
-            patch = command.replace("'*** ", "\n*** ") or string(item.get("input") or arguments.get("input"))
-            edits = list(_edits(patch_edits(patch, cwd), key, time, {}))
-            remember(self.calls, call_id, ["edit", *(edit.key for edit in edits)])
-            yield from edits
-        elif command:
-            remember(self.calls, call_id, ["command", key])
-            yield Event("command", key, time, command, {"cwd": cwd})
-        elif name == "write_stdin":
+            return
+        if name == "write_stdin":
             if process := self.calls.get(f"process {arguments.get('session_id')}"):
                 remember(self.calls, call_id, ["poll", process[1]])
-        elif name.startswith("request_user_input"):
-            waits = not name.endswith("_async")
-            asked = list(_questions(arguments, key, time, waits=waits))
-            remember(self.calls, call_id, ["question" if waits else "async", *(q.key for q in asked)])
-            yield from asked
-        elif name == "update_plan":
-            yield _plan(arguments, key, time)
+            return
+        if name == "apply_patch" and item.get("input"):
+            arguments = {**arguments, "input": item["input"]}
+        call = Call(name, arguments, key, time, self._folder(arguments), string(item.get("namespace")))
+        tool, events = TOOLS.get(name), TOOLS.events(call)
+        if isinstance(tool, Questions):
+            kind = "question" if tool.waits else "async"
         else:
-            remember(self.calls, call_id, ["tool", key])
-            data = {"delegates": string(arguments.get("task_name"))} if name == "spawn_agent" else {}
-            if name == "view_image" and (path := string(arguments.get("path"))):
-                data = {"artifact": absolute(path, cwd)}
-            full_name = f"{string(item.get('namespace'))} {name}".strip()
-            yield Event("tool", key, time, call_text(full_name, arguments), data)
+            kind = events[0].kind if events else "edit"  # only a patch can make none
+        if kind != "plan":
+            remember(self.calls, call_id, [kind, *(event.key for event in events)])
+        yield from events
 
     def _folder(self, arguments: Row) -> str:
         return absolute(_path(string(arguments.get("workdir"))) or ".", self.state["cwd"])
@@ -143,22 +154,23 @@ class Tools:
         """Commands are taken from the script too, since one that is killed leaves no other trace."""
         marks = []
         for index, (name, arguments) in enumerate(script_calls(source)):
+            call = Call(name, arguments, f"{key}:{index}", time, self._folder(arguments))
             if name == "update_plan":
-                yield _plan(arguments, f"{key}:{index}", time)
-            elif command := _command_of(name, arguments):
+                yield from TOOLS.events(call)
+            elif command := _command_of(call):
                 marks.append(mark := _mark(command))
-                remember(self.calls, mark, [*self.calls.get(mark, ())[-20:], f"{key}:{index}"])
-                yield Event("command", f"{key}:{index}", time, command, {"cwd": self._folder(arguments)})
+                remember(self.calls, mark, [*self.calls.get(mark, ())[-20:], call.key])
+                yield call.event("command", command, cwd=call.cwd)
         remember(self.calls, call_id, ["script", *marks])
 
     def questions_shown(self, item: Row, key: str, time: float) -> Iterator[Event]:
         if item.get("id") not in self.calls:
-            yield from _questions(item, key, time, waits=False)
+            yield from _ASIDE(Call("", item, key, time, None))
 
     def mcp_ended(self, item: Row, key: str, time: float) -> Iterator[Event]:
         if item.get("id") not in self.calls:
             name = f"mcp__{item.get('server')}__{item.get('tool')}"
-            yield Event("tool", key, time, call_text(name, mapping(item.get("arguments"))))
+            yield Call(name, mapping(item.get("arguments")), key, time, None).plain()
 
     def output(self, item: Row, time: float) -> Iterator[Event]:
         call_id = string(item.get("call_id"))

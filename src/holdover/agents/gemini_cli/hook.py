@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -37,11 +37,12 @@ class GeminiWire(NativeWire):
     program = "gemini"
     resume_option = "--resume"
     no_one_shot = "Gemini CLI records every run as a session"
+    events: Mapping[str, str] = {"SessionStart": "start", "BeforeAgent": "prompt", "SessionEnd": "end"}
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         name = "".join(c for c in text(payload, "session_id")[:100] if c.isascii() and c.isalnum())
         note = os.path.join(notes, f"{name}.json")
-        if text(payload, "hook_event_name") == "BeforeAgent":
+        if self.events.get(text(payload, "hook_event_name")) == "prompt":
             owed = _owed(note, text(payload, "transcript_path"))
             return self._with_driver(located(owed, payload), env) if owed else None
         moment = super().moment(payload, env, notes)

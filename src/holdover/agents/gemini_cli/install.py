@@ -13,10 +13,10 @@ from holdover.agents.setup import (
     Change,
     Command,
     File,
-    Hook,
     Server,
     Setup,
     barred,
+    command_hooks,
     listed,
     settings,
     switched_off,
@@ -24,7 +24,6 @@ from holdover.agents.setup import (
 from holdover.config.places import user_home
 from holdover.model import Advice
 
-EVENTS = ("SessionStart", "BeforeAgent", "SessionEnd")
 MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}
 
 
@@ -39,7 +38,7 @@ class GeminiCliSetup(Setup):
         folder = os.path.join(root(env), "extensions", "holdover")
         hooks = os.path.join(folder, "hooks", "hooks.json")
         return [
-            *(Hook(hooks, event, command, {"name": "holdover", "timeout": 10_000}) for event in EVENTS),
+            *command_hooks(hooks, command, {"name": "holdover", "timeout": 10_000}),
             File(os.path.join(folder, "gemini-extension.json"), json.dumps(MANIFEST, indent=2) + "\n"),
         ]
 

@@ -5,29 +5,43 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from holdover.agents.values import (
-    absolute,
-    call_text,
-    mapping,
-    mappings,
-    question_events,
-    string,
-    todo_items,
-    unix_time,
-    working_folder,
+from holdover.agents.tool_table import (
+    Call,
+    Command,
+    Edit,
+    Questions,
+    Read,
+    Todos,
+    ToolTable,
 )
+from holdover.agents.values import mapping, mappings, string, unix_time
 from holdover.lazy import pattern
 from holdover.model import Event, Kind
 
 Row = dict[str, Any]
 
-_DELEGATES = ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist")
 _TRAILER = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
 _NUMBER = pattern(r"-?\d{1,9}")
 
 
+def _delegate(call: Call) -> list[Event]:
+    return [call.plain(delegates=call.text("agent_name") or call.name)]  # some subagents are tools
+
+
+TOOLS = ToolTable(
+    {
+        "run_shell_command": Command("command", folder=("dir_path", "directory")),
+        ("write_file", "replace"): Edit("file_path", "absolute_path"),
+        "read_file": Read("file_path", "absolute_path"),
+        "ask_user": Questions("questions"),
+        "write_todos": Todos("todos", text="description"),
+        ("invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"): _delegate,
+    }
+)
+
+
 def events(call: Row, key: str, time: float, cwd: str | None) -> Iterator[Event]:
-    started = _started(string(call.get("name")), mapping(call.get("args")), key, time, cwd)
+    started = TOOLS.events(Call(string(call.get("name")), mapping(call.get("args")), key, time, cwd))
     yield from started
     status = string(call.get("status"))
     if status in ("success", "error", "cancelled"):
@@ -35,23 +49,6 @@ def events(call: Row, key: str, time: float, cwd: str | None) -> Iterator[Event]
         for index, event in enumerate(started):
             if data := _outcome(event.kind, status, text, index, "delegates" in event.data):
                 yield Event(event.kind, event.key, ended, data=data, amends=True)
-
-
-def _started(name: str, arguments: Row, key: str, time: float, cwd: str | None) -> list[Event]:
-    path = string(arguments.get("file_path") or arguments.get("absolute_path"))
-    if name == "run_shell_command":
-        cwd = working_folder(arguments.get("dir_path") or arguments.get("directory"), cwd)
-        return [Event("command", key, time, string(arguments.get("command")), {"cwd": cwd})]
-    if name in ("write_file", "replace") and path:
-        return [Event("edit", key, time, absolute(path, cwd))]
-    if name == "write_todos":
-        return [Event("plan", key, time, data={"items": todo_items(arguments.get("todos"), "description")})]
-    if name == "ask_user":
-        return question_events(arguments, key, time)
-    data = {"read": absolute(path, cwd)} if name == "read_file" and path else {}
-    if name in _DELEGATES:
-        data = {"delegates": string(arguments.get("agent_name")) or name}
-    return [Event("tool", key, time, call_text(name, arguments), data)]
 
 
 def _result(call: Row) -> str:

@@ -7,18 +7,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.agents.base import Head
+from holdover.agents.tool_table import (
+    Call,
+    Command,
+    Delegate,
+    Question,
+    Read,
+    ToolTable,
+)
 from holdover.agents.values import (
     absolute,
-    call_text,
     integer,
     mapping,
     patch_edits,
-    question_options,
     remember,
     string,
     texts,
     todo_items,
-    working_folder,
 )
 from holdover.lazy import pattern
 from holdover.model import Event
@@ -28,6 +33,30 @@ Row = dict[str, Any]
 _NO_ANSWER = ("The user did not provide a response", "[user did not respond within", "[oneshot mode")
 _NOT_RUN = ("[Tool execution cancelled", "[Tool execution skipped")
 _NOTIFIED_EXIT = pattern(r"exit code (-?\d{1,9})")
+
+
+def _edit(call: Call) -> list[Event]:
+    """Of a patch only the first file, since the result names them all."""
+    patched = (file for file, _ in patch_edits(call.text("patch"), call.cwd))
+    path = call.path("path") or next(patched, None)
+    return [call.event("edit", path) if path else call.plain()]
+
+
+def _todo(call: Call) -> list[Event]:
+    return [call.event("plan")]  # the arguments may be partial; the result has the whole list
+
+
+# Each makes one event.
+TOOLS = ToolTable(
+    {
+        "terminal": Command("command", folder=("workdir",)),
+        ("write_file", "patch"): _edit,
+        "read_file": Read("path"),
+        "clarify": Question("question", options="choices"),
+        "todo": _todo,
+        "delegate_task": Delegate("goal"),
+    }
+)
 
 
 def parse_result(text: str) -> tuple[Row, str]:
@@ -53,26 +82,12 @@ class Tools:
     def call(self, call: Row, place: list[int], time: float) -> Event:
         function = mapping(call.get("function")) or call
         name, arguments = string(function.get("name")), mapping(function.get("arguments"))
-        key, cwd, path = self._key(place), self.head.cwd, string(arguments.get("path"))
-        patched = (file for file, _ in patch_edits(string(arguments.get("patch")), cwd))
-        target = absolute(path, cwd) if path else next(patched, None)
-        if name == "terminal":
-            data = {"cwd": working_folder(arguments.get("workdir"), cwd)}
-            event = Event("command", key, time, string(arguments.get("command")), data)
-        elif name in ("write_file", "patch") and target:
-            event = Event("edit", key, time, target)
-        elif name == "clarify":
-            options = {"options": question_options(arguments.get("choices"))}
-            event = Event("question", key, time, string(arguments.get("question")), options)
-        elif name == "todo":
-            event = Event("plan", key, time)  # the arguments may be partial; the result has the whole list
-        else:
-            event = Event("tool", key, time, call_text(name, arguments))
-            if name == "read_file" and path:
-                event.data["read"] = target
-            elif name == "delegate_task":
-                event.data["delegates"] = string(arguments.get("goal"))
-        sort = name if name in ("process", "delegate_task") else "own" if "holdover" in name else event.kind
+        [event] = TOOLS.events(Call(name, arguments, self._key(place), time, self.head.cwd))
+        sort: str = event.kind
+        if name in ("process", "delegate_task"):
+            sort = name
+        elif "holdover" in name:
+            sort = "own"
         # Some providers give every call the same id. Then results come in the order of their calls.
         waiting = [each for each in self.calls.get(str(call.get("id")), ()) if each[1][0] == place[0]]
         remember(self.calls, str(call.get("id")), [*waiting, [sort, place]])

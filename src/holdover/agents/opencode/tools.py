@@ -5,19 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from holdover.agents.tool_table import (
+    Call,
+    Command,
+    Delegate,
+    Edit,
+    Patch,
+    Questions,
+    Read,
+    Todos,
+    ToolTable,
+    labels,
+)
 from holdover.agents.values import (
-    absolute,
     between,
-    call_text,
     integer,
     mapping,
-    patch_edits,
-    question_events,
-    question_options,
     string,
-    todo_items,
     unix_time,
-    working_folder,
 )
 from holdover.model import Event
 
@@ -27,6 +32,18 @@ _REFUSED = ("The user rejected permission", "The user has specified a rule")
 _FEEDBACK = "with the following feedback:"
 _ABORTED = ("Tool execution aborted", "Tool execution interrupted")
 
+TOOLS = ToolTable(
+    {
+        ("bash", "shell"): Command("command", folder=("workdir",)),
+        ("edit", "write", "multiedit"): Edit("filePath", "path"),
+        ("apply_patch", "patch"): Patch("patchText"),
+        "read": Read("filePath", "path"),
+        "question": Questions("questions"),
+        "todowrite": Todos("todos", text="content"),
+        ("task", "subagent"): Delegate("description"),
+    }
+)
+
 
 def events(part: Row, key: str, time: float, cwd: str | None, *, by_user: bool) -> Iterator[Event]:
     state = mapping(part.get("state"))
@@ -35,47 +52,40 @@ def events(part: Row, key: str, time: float, cwd: str | None, *, by_user: bool) 
     ended = unix_time(times.get("end")) or started
     error = string(state.get("error")) if state.get("status") == "error" else ""
     finished = state.get("status") in ("completed", "error") and not error.startswith(_ABORTED)
-    for number, (event, result) in enumerate(_call(string(part.get("tool")), state, cwd, error)):
-        event.key, event.time = f"{key}:{number}", started
+    call = Call(string(part.get("tool")), mapping(state.get("input")), key, started, cwd)
+    found = TOOLS.events(call)
+    if call.name == "todowrite" and (
+        state.get("status") == "error" or not isinstance(call.arguments.get("todos"), list)
+    ):
+        found = [call.plain()]  # the list stays as it was
+    for number, event in enumerate(found):
+        event.key = f"{key}:{number}"
         if by_user:
             event.data["user"] = True
         yield event
         if finished:
-            yield Event(event.kind, event.key, ended, data=result, amends=True)
+            yield Event(event.kind, event.key, ended, data=_outcome(event, number, state, error), amends=True)
     if error.startswith(_REFUSED) and (said := error.partition(_FEEDBACK)[2].strip()):
         yield Event("prompt", f"{key}:said", ended, said, {"mid_turn": True, "objects": True})
 
 
-def _call(name: str, state: Row, cwd: str | None, error: str) -> Iterator[tuple[Event, Row]]:
-    """A call's events, still without key and time, each with what the result adds to it."""
-    arguments, details = mapping(state.get("input")), mapping(state.get("metadata"))
-    output, failed = string(state.get("output")), state.get("status") == "error"
-    path = string(arguments.get("filePath") or arguments.get("path"))
-    if name in ("bash", "shell"):
-        data = {"cwd": working_folder(arguments.get("workdir"), cwd)}
-        result = {"declined": True, "output": error} if failed else _command_result(output, details)
-        yield Event("command", "", 0, string(arguments.get("command")), data), result
-    elif name in ("edit", "write", "multiedit") and path:
-        yield Event("edit", "", 0, absolute(path, cwd)), {"ok": not failed}
-    elif name in ("apply_patch", "patch"):
-        for file, removed in patch_edits(string(arguments.get("patchText")), cwd):
-            yield Event("edit", "", 0, file, {"removed": removed}), {"ok": not failed}
-    elif name == "todowrite" and not failed and isinstance(arguments.get("todos"), list):
-        yield Event("plan", "", 0, data={"items": todo_items(arguments["todos"], "content")}), {}
-    elif name == "question":
+def _outcome(event: Event, number: int, state: Row, error: str) -> Row:
+    """What the result adds to the call's event with this number."""
+    details, output = mapping(state.get("metadata")), string(state.get("output"))
+    failed = state.get("status") == "error"
+    if event.kind == "command":
+        return {"declined": True, "output": error} if failed else _command_result(output, details)
+    if event.kind == "edit":
+        return {"ok": not failed}
+    if event.kind == "question":
         answers = details["answers"] if isinstance(details.get("answers"), list) else []
-        for n, question in enumerate(question_events(arguments, "", 0)):
-            answer = ", ".join(question_options(answers[n])) if n < len(answers) else ""
-            yield question, {"declined": True} if failed else {"answer": answer}
-    else:
-        event = Event("tool", "", 0, call_text(name, arguments))
-        result = {"failed": True, "output": error} if failed and not error.startswith(_REFUSED) else {}
-        if name == "read" and path:
-            event.data["read"] = absolute(path, cwd)
-        elif name in ("task", "subagent"):
-            event.data["delegates"] = string(arguments.get("description"))
-            result = result or {"output": between(output, "task_result") or output}
-        yield event, result
+        answer = ", ".join(labels(answers[number])) if number < len(answers) else ""
+        return {"declined": True} if failed else {"answer": answer}
+    if failed and not error.startswith(_REFUSED):
+        return {"failed": True, "output": error}
+    if "delegates" in event.data:
+        return {"output": between(output, "task_result") or output}
+    return {}
 
 
 def _command_result(output: str, details: Row) -> Row:

@@ -4,9 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from holdover.agents.values import absolute, call_text, mapping, remember, string, text_of, working_folder
+from holdover.agents.tool_table import (
+    Call,
+    Command,
+    Edit,
+    Pending,
+    Read,
+    ToolTable,
+    usual_outcome,
+)
+from holdover.agents.values import absolute, mapping, string, text_of
 from holdover.lazy import pattern
 from holdover.model import Event, Kind
 
@@ -14,50 +24,42 @@ Row = dict[str, Any]
 
 _EXIT = pattern(r"\(?Command exited with code (-?\d{1,9})\)?")
 
+TOOLS = ToolTable(
+    {
+        ("bash", "powershell", "exec"): Command("command", folder=("workdir",)),
+        ("write", "edit"): Edit("path", "file_path"),
+        "read": Read("path", "file_path"),
+    }
+)
+
 
 class Tools:
-    """Pairs calls with results. `calls` holds, by call id, the kind and the keys of the call's events."""
+    table = TOOLS
 
     def __init__(self, state: Row, cwd: str | None) -> None:
         self.cwd = cwd
-        self.calls: Row = state.setdefault("calls", {})
+        self.pending = Pending(state)
 
     def call(self, block: Row, key: str, time: float) -> list[Event]:
-        events = self.events(string(block.get("name")), mapping(block.get("arguments")), key, time)
-        if events:
-            is_own = events[0].kind == "tool" and "holdover" in events[0].text.partition(" ")[0]
-            sort = "own" if is_own else events[0].kind
-            remember(self.calls, string(block.get("id")), [sort, *(event.key for event in events)])
+        name, arguments = string(block.get("name")), mapping(block.get("arguments"))
+        events = self.table.events(Call(name, arguments, key, time, self.cwd, resolve=_resolve))
+        self.pending.add(string(block.get("id")), events)
         return events
 
-    def events(self, name: str, arguments: Row, key: str, time: float) -> list[Event]:
-        path = string(arguments.get("path") or arguments.get("file_path"))
-        if path.startswith("@") and not _is_name(path, self.cwd):
-            path = path[1:]
-        path = path and absolute(os.path.expanduser(path) if path.startswith("~/") else path, self.cwd)
-        if name in ("bash", "powershell", "exec"):
-            cwd = working_folder(arguments.get("workdir"), self.cwd)
-            return [Event("command", key, time, string(arguments.get("command")), {"cwd": cwd})]
-        if name in ("write", "edit") and path:
-            return [Event("edit", key, time, path)]
-        data = {"read": path} if name == "read" else {}
-        return [Event("tool", key, time, call_text(name, arguments), data)]
-
     def result(self, message: Row, time: float) -> Iterator[Event]:
-        kind, *keys = self.calls.pop(string(message.get("toolCallId")), None) or [None]
-        for index, key in enumerate(keys):
-            if kind == "own":  # the MCP server tells its caller by the call that has no result yet
-                yield Event("tool", key, time, data={"answered": True}, amends=True)
-            elif data := self.outcome(kind, message, key, index):
-                yield Event(kind, key, time, data=data, amends=True)
+        return self.pending.finish(string(message.get("toolCallId")), time, partial(self.outcome, message))
 
-    def outcome(self, kind: Kind, message: Row, key: str, index: int) -> Row:
+    def outcome(self, message: Row, kind: Kind, key: str, index: int) -> Row:
         text, failed = text_of(message.get("content")), bool(message.get("isError"))
-        if kind == "command":
-            return _failed_command(text) if failed else {"exit": 0, "output": text}
-        if kind == "edit":
-            return {"ok": not failed}
-        return {"failed": True, "output": text} if failed else {}
+        if kind == "command" and failed:
+            return _failed_command(text)
+        return usual_outcome(kind, text, failed=failed)
+
+
+def _resolve(path: str, cwd: str | None) -> str:
+    if path.startswith("@") and not _is_name(path, cwd):
+        path = path[1:]
+    return path and absolute(os.path.expanduser(path) if path.startswith("~/") else path, cwd)
 
 
 def _is_name(path: str, cwd: str | None) -> bool:

@@ -28,6 +28,7 @@ __all__ = [
     "Setting",
     "Setup",
     "barred",
+    "command_hooks",
     "every",
     "is_plain_json",
     "listed",
@@ -91,6 +92,11 @@ def every() -> dict[str, Setup]:
     return {name: of(name) for name in agents.PACKAGES}
 
 
+def command_hooks(path: str, command: Command, fields: dict[str, Any]) -> list[Change]:
+    """A hook in this file for each of the `events` of the agent's wire. Each also holds `fields`."""
+    return [Hook(path, event, command, fields) for event in agents.wire(command.agent).events]
+
+
 def settings(path: str) -> Any:
     """What a settings file holds. An empty table if it is absent, and None if it cannot be read."""
     try:
@@ -127,9 +133,9 @@ def variables(env: Env) -> dict[str, str]:
 
 def is_plain_json(path: str, *, bom: bool) -> bool:
     """False if we can read the file and a strict parser cannot. With `bom` it skips a byte-order mark."""
-    text = read(path) if settings(path) else None
+    text = (read(path) if settings(path) else None) or "{}"
     try:
-        json.loads((text or "{}").removeprefix(BOM * bom))
+        json.loads(text.removeprefix(BOM) if bom else text)
     except ValueError:
         return False
     return True
