@@ -57,6 +57,7 @@ def test_the_manuals_example_pairs_calls_with_their_results(home, toy):
     lines = [json.dumps({**common, **row, "id": str(number)}) for number, row in enumerate(rows)]
     (toy / "a.toy.jsonl").write_text("\n".join(lines))
     with home.library() as library:
+        assert library.sync().errors == []
         brief = library.resume(session="first").text
     assert "cart.py" in brief
     assert "1 failed" in brief
