@@ -11,6 +11,7 @@ from holdover.agents.setup.files import read
 from holdover.errors import HoldoverError
 from holdover.system.atomic import write_atomically
 from holdover.system.lock import exclusive
+from holdover.system.text import read_text
 
 DELIMITER = "\n§\n"
 PATIENCE = 5.0
@@ -29,7 +30,12 @@ class MemoryFile:
         self.wants_approval = wants_approval(home, "memory")
 
     def entries(self) -> list[str]:
-        return split(read(self.path) or "")
+        try:
+            return split(read_text(self.path))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise HoldoverError(f"cannot read {self.path}: {error.strerror}") from error
 
     def append(self, new: list[str]) -> list[str]:
         """Add those that fit, and return them. Nothing that the file holds is changed."""
@@ -57,8 +63,7 @@ def wants_approval(home: str, section: str) -> bool:
 
 
 def split(text: str) -> list[str]:
-    entries = text.removeprefix("\ufeff").replace("\r\n", "\n").split(DELIMITER)
-    return [entry.strip() for entry in entries if entry.strip()]
+    return [entry.strip() for entry in text.split(DELIMITER) if entry.strip()]
 
 
 def files(env: Mapping[str, str]) -> list[MemoryFile]:

@@ -20,7 +20,7 @@ from holdover.model import Exchanged, Memory, Skipped
 from holdover.redact import redact
 from holdover.store.memories import ANY_STATE
 from holdover.system.atomic import write_atomically
-from holdover.system.text import printable
+from holdover.system.text import printable, read_text
 
 MAX_BYTES, MAX_ENTRIES = 2**20, 500
 ABOUT_USER = ("preference", "correction")
@@ -65,9 +65,12 @@ def to_agent(chosen: list[Memory], agent: str, env: Mapping[str, str], *, approv
 def in_file(path: str) -> list[Entry]:
     if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
         raise UsageError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a file of memories")
-    if (text := read(path)) is None:
-        raise HoldoverError(f"there is no file {path}")
-    text = printable(text.removeprefix("\ufeff")).replace("\xa0", " ")
+    try:
+        text = printable(read_text(path)).replace("\xa0", " ")
+    except (FileNotFoundError, NotADirectoryError):
+        raise HoldoverError(f"there is no file {path}") from None
+    except OSError as error:
+        raise HoldoverError(f"cannot read {path}: {error.strerror}") from error
     if entries := own_memory.entries_in("\n".join(map(str.rstrip, text.split("\n")))):
         return list(map(_parsed, entries))
     return markdown.read(text)
