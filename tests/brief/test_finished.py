@@ -170,6 +170,7 @@ def test_nothing_is_finished_if_git_cannot_tell(scene):
 
 
 def test_ordinary_finished_work_costs_five_git_processes(scene, monkeypatch):
+    monkeypatch.setattr("holdover.system.repo.REMEMBERED_SECONDS", float("inf"))
     scene.play("@cart.py", "test", COMMIT, PUSH).home.sync()
     started, start = [], Git.start
     monkeypatch.setattr(Git, "start", lambda *args, **named: started.append(args) or start(*args, **named))

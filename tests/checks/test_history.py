@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from holdover.digest.claims import Commit
-from tests.checks.story import BEFORE, COMMITTED, EDITED, ENDED, LATER, commit, edit, look, said
+from tests.checks.story import BEFORE, COMMITTED, EDITED, ENDED, LATER, STARTED, commit, edit, look, said
 from tests.support.repos import Repo
 
 
@@ -227,3 +227,20 @@ def test_the_session_is_found_behind_many_later_moves(repo, monkeypatch):
     for name in "abc":
         repo.git("checkout", "-b", name, when=LATER)
     assert said(look(repo)) == ["now on c; the session was on fix"]
+
+
+def test_edits_that_are_committed_on_another_branch_are_not_lost(repo):
+    repo.git("checkout", "-b", "feat", when=STARTED + 1)
+    edits, own = [edit(repo)], commit(repo)
+    repo.git("checkout", "main", when=LATER)
+    found = look(repo, edits=edits, commits=[own])
+    assert f"commit {own.sha} is on feat, not on this branch" in said(found)
+    assert found.undone == []
+
+
+def test_commits_that_the_session_squashed_are_not_lost(repo):
+    commits = [commit(repo, "One", {"cart.py": "two"}), commit(repo, "Two", {"other.py": "two"})]
+    repo.git("reset", "--soft", "HEAD~2", when=COMMITTED + 5)
+    commits.append(commit(repo, "Both", when=COMMITTED + 6))
+    found = look(repo, commits=commits)
+    assert (said(found), found.lost_commits) == ([], [])
