@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from holdover.api.context import Context, Path
 from holdover.api.history import pass_on_forgetting
 from holdover.errors import HoldoverError
 from holdover.find import choose
+from holdover.find.choose import Candidates
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
 from holdover.keep import boundary, due, editing, notice, review
@@ -19,7 +18,7 @@ from holdover.store import memories, sessions
 from holdover.store.memories import Row
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
-from holdover.store.viewer import UNRESTRICTED
+from holdover.store.viewer import UNRESTRICTED, Viewer
 
 
 def keep(
@@ -72,7 +71,9 @@ def remember(
     pin: bool = False,
 ) -> Memory:
     db = context.db
-    source = context.session(session) if session else caller_of(context)
+    source = (
+        sessions.find(db, context.viewer().including_excluded(), session) if session else caller_of(context)
+    )
     if source and session and cwd is None:
         scope = MemoryScope.of_session(db, context.config, source)
     else:
@@ -154,12 +155,13 @@ def _memory(context: Context, id: str, states: tuple[str, ...] = memories.WITH_T
 
 
 def _session_to_keep(context: Context, session: str | None, cwd: Path | None) -> Stored | None:
-    db, project = context.db, context.project(cwd)
+    db, project, viewer = context.db, context.project(cwd), context.viewer()
     if session:
-        return context.session(session, project.excluded)
-    if cwd is None and (own := caller_of(context)) and own.cwd not in project.excluded:
+        return sessions.find(db, viewer, session)
+    if cwd is None and (own := caller_of(context)) and viewer.sees_folder(own.cwd):
         return own
-    tier, latest = choose.best(db, project, replace(context.caller(), without=[])) or (ABOVE, None)
+    with_its_own = Candidates(project, Viewer.before_folders(context.config, viewer.chat))
+    tier, latest = choose.best(db, with_its_own) or (ABOVE, None)
     return None if tier in (THEIRS, ABOVE) else latest
 
 

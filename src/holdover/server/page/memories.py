@@ -12,7 +12,7 @@ from holdover.server.page.outcomes import Outcome
 from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
 from holdover.store import memories as table
 from holdover.store.memories import Row
-from holdover.store.viewer import UNRESTRICTED, Viewer
+from holdover.store.viewer import UNRESTRICTED
 
 STATES = ("proposed", "active", "superseded")
 SAVED = {
@@ -28,7 +28,7 @@ def view(visit: Visit) -> str:
     groups = []
     for state in [shown] if shown else STATES[:2]:
         size = PER_GROUP if state == "proposed" and not shown else PER_PAGE  # or they would bury those in use
-        found = table.page(db, Viewer.of_every_chat(db, visit.holdover.config), state, skip, size + 1)
+        found = table.page(db, visit.viewer, state, skip, size + 1)
         listed = found[:size]
         doubts = _doubts(visit, listed) if state == "active" else {}
         rows = [
@@ -61,7 +61,7 @@ def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
     found = {}
     for row in rows:
         proposals = [] if row.project else table.proposed_instead_of(db, row)
-        places = [each for each in [row, *proposals] if each.project not in visit.excluded]
+        places = [each for each in [row, *proposals] if visit.viewer.sees_folder(each.project)]
         later = (doubt.text for each in places for doubt in doubts_in(each.project, each.chat).on(row))
         found[row.id] = list(dict.fromkeys(later))
     return found
