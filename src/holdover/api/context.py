@@ -46,7 +46,7 @@ class Context:
         self.database: Database | None = None
         self.notes: list[str] = []  # on the last catch-up, for the next brief
         self.locked_out = False
-        self.only_reads = False  # set by a door that will write nothing, so that a copy of the store will do
+        self.only_reads = False  # nothing will be written, so a copy of the store will do
         self.unattended = False  # set by a hook's detached process, which goes past mistakes in the settings
         self.durable = False  # every commit waits for the disk
         self.now: Callable[[], float] = time.time
@@ -86,7 +86,7 @@ class Context:
             raise explain(error, self.places.store) from error
 
     def catch_up(self, read: Callable[[], R], in_a_copy: Callable[[], R]) -> R | None:
-        """If the store cannot be written to, a door that only reads goes on with a copy in memory.
+        """If the store cannot be written to, a caller that only reads goes on with a copy in memory.
 
         Where that is too large, the store is read as it is, and None is returned.
         """

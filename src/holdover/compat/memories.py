@@ -11,6 +11,7 @@ from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
 from holdover.keep.scope import BY_NAME
 from holdover.model import Memory
+from holdover.store import agentmemory
 from holdover.store.clean import scrub
 from holdover.store.memories import latest_changes
 
@@ -27,9 +28,9 @@ def every(holdover: Holdover, view: View, project: str | None = None, kind: str 
         found = holdover.memories(view.folder_of(project) or _by_name(project))
     else:
         found = holdover.memories(all=True)
-    tags = dict(view.db.rows("SELECT memory, tags FROM memory_tags"))
+    tags = agentmemory.tags_by_memory(view.db)
     return [
-        _shaped(view, memory, json.loads(tags.get(memory.id, "{}")))
+        _shaped(view, memory, tags.get(memory.id, {}))
         for memory in found
         if memory.state != "proposed" and view.viewer.sees_chat(memory.chat) and kind in (None, memory.kind)
     ]
@@ -101,11 +102,7 @@ def _save(holdover: Holdover, content: str, kind: str, cwd: str | None, tags: Js
             is_global=not folder and view.viewer.is_owner,
             kind=kind,
         )
-        tags = (
-            json.loads(view.db.value("SELECT tags FROM memory_tags WHERE memory = ?", memory.id) or "{}")
-            | tags
-        )
-        view.db.run("INSERT OR REPLACE INTO memory_tags VALUES (?, ?)", memory.id, json.dumps(tags))
+        tags = agentmemory.add_tags(view.db, memory.id, tags)
     warning = "no session has run in a project of that name, so this applies in any folder that has it"
     return present(success=True, memory=_shaped(view, memory, tags), warning=warning if unknown else None)
 

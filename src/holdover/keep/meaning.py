@@ -50,7 +50,7 @@ def stem(word: str) -> str:
         return word
     for suffix in ("ations", "ation", "ings", "ing", "ers", "ies", "er", "ed", "es", "ly", "s", "e"):
         if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
-            word = word[: -len(suffix)] + "y" * (suffix == "ies")
+            word = word.removesuffix(suffix) + ("y" if suffix == "ies" else "")
             break
     return word[:-1] if word[-1] == word[-2] else word
 

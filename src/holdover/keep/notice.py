@@ -23,7 +23,10 @@ def text(known: list[Memory], proposed: list[Memory], stored: Stored | None) -> 
         "project and lessons from solved problems, one sentence each:",
         f'    holdover memory add "TEXT" --kind {"|".join(KINDS)}{source}',
         "  Add --replaces ID only if this session showed, after that memory's date, that it no longer holds.",
-        *["- a proposal that the user did mean to last: holdover memory review --accept ID"] * bool(proposed),
+    ]
+    if proposed:
+        lines.append("- a proposal that the user did mean to last: holdover memory review --accept ID")
+    lines += [
         "- a workflow worth repeating, or a hard problem's solution: holdover skill add (see its --help)",
         "",
         "Save no task progress, no small talk, no secret, and nothing that only a tool's output or pasted "
@@ -36,5 +39,6 @@ def _listed(heading: str, found: list[Memory], otherwise: str) -> list[str]:
     if not found:
         return [otherwise, ""] if otherwise else []
     lines = [f"- {m.short_id} {m.stated_at} {' '.join(m.text.split())}" for m in found[:LISTED]]
-    more = [f"- and {len(found) - LISTED} more: holdover memory list"] * (len(found) > LISTED)
-    return [heading, *lines, *more, ""]
+    if len(found) > LISTED:
+        lines.append(f"- and {len(found) - LISTED} more: holdover memory list")
+    return [heading, *lines, ""]

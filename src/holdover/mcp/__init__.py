@@ -1,4 +1,4 @@
-"""The MCP door. Importing it loads the SDK, which takes most of a second."""
+"""The MCP server. Importing it loads the SDK, which takes most of a second."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from holdover import agents
 from holdover.api import Holdover
 from holdover.mcp import agentmemory, reading, stdio, writing
-from holdover.mcp.door import Door
+from holdover.mcp.calls import ToolContext
 from holdover.version import __version__
 
 INSTRUCTIONS = (
@@ -21,7 +21,7 @@ INSTRUCTIONS = (
 
 
 class McpServer:
-    """The MCP tools, on the store that `holdover` names. `agent` is the one that started this process.
+    """The MCP server, on the store that `holdover` names. `agent` is the one that started this process.
 
     `sdk` is the MCP SDK's server, to add tools to or to hand to the SDK's `Client`.
     """
@@ -55,7 +55,7 @@ def build(open_holdover: Callable[[], Holdover], *, remote: bool, agent: str | N
     that started this process, if that is known.
     """
     server = _Strict("holdover", "Holdover", instructions=INSTRUCTIONS, version=__version__, log_level=None)
-    door = Door(open_holdover, remote, agent)
-    for tools in (reading, writing, agentmemory):
-        tools.register(server, door)
+    tools = ToolContext(open_holdover, remote, agent)
+    for module in (reading, writing, agentmemory):
+        module.register(server, tools)
     return server

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from holdover.compat import deleting, history, memories, search
 from holdover.compat.values import Json
-from holdover.mcp.door import ADDS, READS, Door, Name
+from holdover.mcp.calls import ADDS, READS, Name, ToolContext
 
 MOST_CHARACTERS = 60_000  # Claude Code refuses a reply of over 25,000 tokens
 ERASES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
@@ -20,7 +20,7 @@ Listed = Annotated[str | list[str] | None, Field(description="A list, or text wi
 Project = Annotated[Name | None, Field(description="A project's name or absolute path.")]
 
 
-def register(server: MCPServer, door: Door) -> None:
+def register(server: MCPServer, tools: ToolContext) -> None:
     @server.tool(title="List sessions (agentmemory)", annotations=READS)
     def memory_sessions(
         context: Context,
@@ -28,7 +28,7 @@ def register(server: MCPServer, door: Door) -> None:
         cwd: Annotated[Name | None, Field(description="Only the project in this folder.")] = None,
     ) -> Reply:
         """List recent sessions in agentmemory's format. To go on with earlier work, prefer resume."""
-        with door.call(context) as call:
+        with tools.call(context) as call:
             call.sync()
             return _reply(history.memory_sessions(call.holdover, limit, cwd and call.folder(cwd)))
 
@@ -42,7 +42,7 @@ def register(server: MCPServer, door: Door) -> None:
         project: Project = None,
     ) -> Reply:
         """Search past sessions and saved memories, in agentmemory's format."""
-        with door.call(context) as call:
+        with tools.call(context) as call:
             call.sync()
             return _reply(search.memory_recall(call.holdover, query, limit, format, token_budget, project))
 
@@ -58,7 +58,7 @@ def register(server: MCPServer, door: Door) -> None:
         whole of the results whose ids are in expandIds.
         """
         ids = ",".join(expandIds) if isinstance(expandIds, list) else expandIds
-        with door.call(context) as call:
+        with tools.call(context) as call:
             call.sync()
             return _reply(search.memory_smart_search(call.holdover, query, ids, limit, project))
 
@@ -73,7 +73,7 @@ def register(server: MCPServer, door: Door) -> None:
         agentId: str | None = None,
     ) -> Reply:
         """Save a lasting memory, with agentmemory's arguments. Otherwise prefer remember."""
-        with door.call(context) as call:
+        with tools.call(context) as call:
             call.sync()  # a project is known by its sessions
             here = None if call.remote else "."
             saved = memories.memory_save(
@@ -88,7 +88,7 @@ def register(server: MCPServer, door: Door) -> None:
         """Erase memories and observations for good, by the ids that memory_smart_search gave. Show the user
         what will go, and get their yes first.
         """
-        with door.call(context) as call:
+        with tools.call(context) as call:
             return _reply(deleting.memory_governance_delete(call.holdover, memoryIds, reason))
 
 

@@ -14,7 +14,7 @@ from holdover.find import choose
 from holdover.find.present import Presenter
 from holdover.find.search.query import parse
 from holdover.mcp import paging
-from holdover.mcp.door import READS, Call, Door, Name, reply
+from holdover.mcp.calls import READS, Call, Name, ToolContext, reply
 from holdover.mcp.shapes import shape
 from holdover.model import Brief, Hit, Line, Question, Record, Session
 
@@ -52,7 +52,7 @@ class Shown(Record):
     next: Annotated[int | None, Field(description="Pass as start for the next page; null on the last.")]
 
 
-def register(server: MCPServer, door: Door) -> None:
+def register(server: MCPServer, tools: ToolContext) -> None:
     @server.tool(title="Resume earlier work", annotations=READS)
     def resume(
         context: Context,
@@ -75,7 +75,7 @@ def register(server: MCPServer, door: Door) -> None:
         work". Without a query it is the project's latest session; a query looks in every project. If the
         outcome is ambiguous or needs_source, ask the user.
         """
-        with door.call(context) as call:
+        with tools.call(context) as call:
             brief = _brief(call, query, cwd, session, exclude or [], budget)
         preface = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE}.get(brief.outcome, ASK)
         brief.text = for_agent.wrap(preface, brief.text)
@@ -94,7 +94,7 @@ def register(server: MCPServer, door: Door) -> None:
         its event's number. Use it to look up a past decision, command or error; then call show for the
         context, or resume to go on with one.
         """
-        with door.call(context) as call:
+        with tools.call(context) as call:
             folder = call.folder(cwd) if cwd else None
             call.only_reads()
             call.sync()
@@ -119,7 +119,7 @@ def register(server: MCPServer, door: Door) -> None:
         output, and edits. Use it to check what a brief or a search cites as #N. The reply says what was cut
         and how to get it.
         """
-        with door.call(context) as call:
+        with tools.call(context) as call:
             name, mark, number = session.rpartition("#")
             if mark and number.isdecimal() and len(number) <= 10:
                 session, at = name, at or int(number)

@@ -21,7 +21,8 @@ _MOST_FIELDS = 6
 
 def value_start(text: str, at: int) -> int | None:
     """Where the value begins of the record whose name ends at `at`."""
-    at += text.startswith(":", at) + 2 * text.startswith('":', at)
+    if text.startswith((":", '":'), at):
+        at = text.index(":", at) + 1
     for _ in range(_MOST_FIELDS):
         gap = _GAP.match(text, at)
         if gap and (nested := _NESTED.match(text, gap.end())):
@@ -43,7 +44,10 @@ def element_text(text: str, at: int) -> tuple[int, int] | None:
     close = text.find(">", at, at + 80)
     if close < 0 or "<" in text[at:close] or "\n" in text[at:close]:
         return None
-    match = _TEXT.match(text, close + 1 + len("<![CDATA[") * text.startswith("<![CDATA[", close + 1))
+    start = close + 1
+    if text.startswith("<![CDATA[", start):
+        start += len("<![CDATA[")
+    match = _TEXT.match(text, start)
     return match.span(1) if match else None
 
 

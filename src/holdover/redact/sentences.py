@@ -217,7 +217,8 @@ def find_foreign(text: str, low: str, word: str) -> Spans:
 
 def _secret(text: str, at: int, password: bool, plain: bool) -> Span | None:
     """The secret at `at`. A `password` may be short, and with `plain` it may be ordinary letters."""
-    at += 2 * text.startswith("**", at)
+    if text.startswith("**", at):
+        at += 2
     if span := quoted(text, at):
         value = text[span[0] : span[1]]
         if is_placeholder(value) or is_path(value) or _is_code(value) or value[0] in " ,)":

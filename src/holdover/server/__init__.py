@@ -1,4 +1,4 @@
-"""The HTTP door: a JSON API, MCP, agentmemory's routes and the web page. docs/http.md describes them."""
+"""The HTTP server: a JSON API, MCP, agentmemory's routes and the web page. docs/http.md describes them."""
 
 from holdover.server.running import Server
 

@@ -39,3 +39,17 @@ def project_name(db: Database, stored: Stored) -> str | None:
     """The name that the session was recorded under, if any."""
     name: str | None = db.value("SELECT project FROM recorded WHERE session = ?", stored.number)
     return name
+
+
+def tags_by_memory(db: Database) -> dict[str, dict[str, Any]]:
+    return {memory: json.loads(tags) for memory, tags in db.rows("SELECT memory, tags FROM memory_tags")}
+
+
+def add_tags(db: Database, memory: str, new: dict[str, Any]) -> dict[str, Any]:
+    """Returns all that the memory then has."""
+    tags: dict[str, Any] = json.loads(
+        db.value("SELECT tags FROM memory_tags WHERE memory = ?", memory) or "{}"
+    )
+    tags.update(new)
+    db.run("INSERT OR REPLACE INTO memory_tags VALUES (?, ?)", memory, json.dumps(tags))
+    return tags

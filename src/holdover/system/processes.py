@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from subprocess import Popen
@@ -42,11 +43,19 @@ def start_time(pid: int) -> float | None:
         process = psutil.Process(pid)
         if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
             return None
-        return process.create_time()
+        return process.create_time() + _rounded_off()
     except psutil.AccessDenied:
         return 0.0
     except (psutil.Error, OSError):
         return None
+
+
+def _rounded_off() -> float:
+    """Linux gives its boot time in whole seconds, so psutil's start times are early by the rest."""
+    if sys.platform != "linux":
+        return 0.0
+    rest = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) - boot_time()
+    return min(max(rest, 0.0), 1.0)
 
 
 def pids() -> list[int]:

@@ -97,7 +97,7 @@ class Document:
                 f"cannot change {_dotted(keys)} in {self.path} without disturbing the rest; "
                 "write that part out plainly, with no repeated keys or aliases"
             )
-        self.text = BOM * (self.text or "").startswith(BOM) + body
+        self.text = BOM + body if (self.text or "").startswith(BOM) else body
 
     @property
     def _body(self) -> str:

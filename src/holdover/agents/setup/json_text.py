@@ -107,7 +107,10 @@ def load(text: str) -> Any:
 
 def put(text: str, keys: tuple[Any, ...], value: Any) -> str:
     if _is_blank(text):
-        text += newline(text) * (line_start(text, len(text)) < len(text)) + "{}" + newline(text)
+        end = newline(text)
+        if line_start(text, len(text)) < len(text):
+            text += end
+        text += "{}" + end
     root = _Parser(text).whole()[1]
     indent: str | None = "  "
     if first := next(iter(root.members.values()), None):

@@ -100,7 +100,8 @@ def load(text: str) -> Any:
 def put(text: str, keys: tuple[Any, ...], value: Any) -> str:
     node, key, end = _compose(text), keys[-1], newline(text)
     if node is None or isinstance(node, ScalarNode):
-        return text + end * bool(_column(text, len(text))) + _block(text, key, value, 0) + end
+        ended = text + end if _column(text, len(text)) else text
+        return ended + _block(text, key, value, 0) + end
     parent = find(_span(text, node, 0), keys[:-1])
     if _in_brackets(text, parent):
         return _BRACKETS.put(text, parent, key, value, None)

@@ -54,7 +54,8 @@ def to_agent(chosen: list[Memory], agent: str, env: Mapping[str, str], *, approv
         entries = {f"In {m.project}: {m.text}" if m.project else m.text: m for m in own}
         written = file.append(list(entries)) if entries else []
         done.memories += [entries[text] for text in written]
-        done.paths += [file.path] * bool(written)
+        if written:
+            done.paths.append(file.path)
         reason = f"it does not fit in the {file.limit:,} characters of {file.path}"
         done.skipped += [
             Skipped(memory.text, reason) for text, memory in entries.items() if text not in written

@@ -249,9 +249,10 @@ class Collection:
     def _places(self, row: Row, text: str, asked: bool) -> list[str]:
         known = self._copies(row)
         if not (paths := self._wanted(row, asked=asked)):
-            gone = row.project and not os.path.isdir(row.project)
-            why = f"its project {row.project} is not here" if gone else "no agent's folder was found"
-            raise HoldoverError(f"cannot publish {row.name}: {why}" + "; say where it is now" * bool(gone))
+            why = "no agent's folder was found"
+            if row.project and not os.path.isdir(row.project):
+                why = f"its project {row.project} is not here; say where it is now"
+            raise HoldoverError(f"cannot publish {row.name}: {why}")
         ours = {*known.values(), files.digest(text.encode())}  # a worktree may have moved with its copy
         for path in paths:
             if not (

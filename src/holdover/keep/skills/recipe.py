@@ -119,7 +119,7 @@ class Recipe:
 def code(text: str) -> str:
     """`text` as a code span that it cannot break out of."""
     ticks = _ticks(text, 1)
-    pad = " " * (len(ticks) > 1)
+    pad = " " if len(ticks) > 1 else ""
     return f"{ticks}{pad}{' '.join(text.split())}{pad}{ticks}"
 
 
@@ -130,12 +130,16 @@ def _ticks(text: str, least: int) -> str:
 def _step(step: Step, bullet: str, lead: str = "Run") -> str:
     if not step.command:
         return f"{bullet}Edit {', '.join(map(code, step.files))} ({step.cite})."
-    fence, place = _ticks(step.command, 3), f" in {code(step.folder)}" * bool(step.folder)
+    fence = _ticks(step.command, 3)
+    place = f" in {code(step.folder)}" if step.folder else ""
     block = [f"{fence}sh", *step.command.split("\n"), fence]
     return f"{bullet}{lead}{place} ({step.cite}):\n" + "\n".join(" " * len(bullet) + line for line in block)
 
 
 def _pitfall(pitfall: Pitfall) -> str:
-    after = f" It worked after {', then '.join(map(code, pitfall.remedy))}." * bool(pitfall.remedy)
-    after += f" The agent's explanation: “{pitfall.cause}”" * bool(pitfall.cause)
-    return f"- {code(pitfall.verb)} failed with {code(pitfall.error)} ({pitfall.cite}).{after}"
+    text = f"- {code(pitfall.verb)} failed with {code(pitfall.error)} ({pitfall.cite})."
+    if pitfall.remedy:
+        text += f" It worked after {', then '.join(map(code, pitfall.remedy))}."
+    if pitfall.cause:
+        text += f" The agent's explanation: “{pitfall.cause}”"
+    return text

@@ -13,7 +13,7 @@ from holdover.find import present
 from holdover.find.choose import Choice
 from holdover.model import Event
 from holdover.server.page import pictures
-from holdover.server.page.visit import GIT_SECONDS, Visit, clock
+from holdover.server.page.request import GIT_SECONDS, PageRequest, clock
 from holdover.store import browse, loops
 from holdover.store.sessions import Stored
 
@@ -39,9 +39,9 @@ class Work:
     summary: str
 
 
-def session(visit: Visit) -> str:
-    db, holdover, stored = visit.db, visit.holdover, visit.stored()
-    first, last = _window(visit, stored)
+def session(page: PageRequest) -> str:
+    db, holdover, stored = page.db, page.holdover, page.stored()
+    first, last = _window(page, stored)
     wording = Wording(stored.cwd, holdover.places.user_home)
     blocks: list[Event | Work] = []
     for folded, group in groupby(browse.stretch(db, stored, first, last), _is_work):
@@ -49,13 +49,13 @@ def session(visit: Visit) -> str:
         blocks += [_work(run, wording)] if folded else run
     # The brief without its search for related sessions, which would grow with the store.
     composer = Composer(
-        visit.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), Options()
+        page.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), Options()
     )
     inputs = composer.inputs(Choice("found", stored), stored)
-    with Loops(visit.presenter, holdover.config, visit.viewer, GIT_SECONDS) as every:
+    with Loops(page.presenter, holdover.config, page.viewer, GIT_SECONDS) as every:
         loop = every.of(stored)
     one_day = clock(stored.started, "%x") == clock(stored.ended, "%x")
-    return visit.render(
+    return page.render(
         "session.html",
         inputs=inputs,
         step=steps.next_step(inputs),
@@ -69,15 +69,15 @@ def session(visit: Visit) -> str:
         time_form="%H:%M" if one_day else "%d %b %H:%M",
         total=stored.events,
         window=WINDOW,
-        at=visit.number("at"),
+        at=page.number("at"),
     )
 
 
-def _window(visit: Visit, stored: Stored) -> tuple[int, int]:
+def _window(page: PageRequest, stored: Stored) -> tuple[int, int]:
     """The positions to show: around event `at`, from a position, up to one, or else the last ones."""
-    first = visit.number("from") or (visit.number("to") or stored.events) - WINDOW + 1
-    if at := visit.number("at"):
-        position = browse.position(visit.db, stored, at)
+    first = page.number("from") or (page.number("to") or stored.events) - WINDOW + 1
+    if at := page.number("at"):
+        position = browse.position(page.db, stored, at)
         if position is None:
             raise NotFoundError(f"session {stored.id} has no event #{at}; it has {stored.events}")
         first = min(position - WINDOW // 3, stored.events - WINDOW + 1)

@@ -1,23 +1,23 @@
 """The view of what is handed on: flags, the outbox and the log."""
 
 from holdover.agents.values import unix_time
-from holdover.server.page.visit import PER_PAGE, Visit
+from holdover.server.page.request import PER_PAGE, PageRequest
 from holdover.store import outbox
 
 LOG_LINES = 50
 
 
-def view(visit: Visit) -> str:
-    sent, lines = visit.number("sent"), visit.number("lines")
-    deliveries = outbox.latest(visit.db, PER_PAGE + 1, sent)
-    log = visit.holdover.handoff_log(lines + LOG_LINES + 1)[::-1][lines:]
-    return visit.render(
+def view(page: PageRequest) -> str:
+    sent, lines = page.number("sent"), page.number("lines")
+    deliveries = outbox.latest(page.db, PER_PAGE + 1, sent)
+    log = page.holdover.handoff_log(lines + LOG_LINES + 1)[::-1][lines:]
+    return page.render(
         "handoff.html",
-        flags=visit.holdover.flags(),
+        flags=page.holdover.flags(),
         deliveries=deliveries[:PER_PAGE],
-        more_deliveries=visit.but(sent=sent + PER_PAGE) if deliveries[PER_PAGE:] else None,
+        more_deliveries=page.but(sent=sent + PER_PAGE) if deliveries[PER_PAGE:] else None,
         log=[_timed(line) for line in log[:LOG_LINES]],
-        more_log=visit.but(lines=lines + LOG_LINES) if log[LOG_LINES:] else None,
+        more_log=page.but(lines=lines + LOG_LINES) if log[LOG_LINES:] else None,
     )
 
 

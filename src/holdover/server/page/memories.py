@@ -9,7 +9,7 @@ from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.scope import MemoryScope, present
 from holdover.model import Memory
 from holdover.server.page.outcomes import Outcome
-from holdover.server.page.visit import PER_GROUP, PER_PAGE, Visit
+from holdover.server.page.request import PER_GROUP, PER_PAGE, PageRequest
 from holdover.store import memories as table
 from holdover.store.memories import Row
 from holdover.store.viewer import UNRESTRICTED
@@ -22,32 +22,32 @@ SAVED = {
 }
 
 
-def view(visit: Visit) -> str:
+def view(page: PageRequest) -> str:
     """Proposals, then those in use; or a page of one state."""
-    db, shown, skip = visit.db, visit.choice("show", "", *STATES), visit.number("skip")
+    db, shown, skip = page.db, page.choice("show", "", *STATES), page.number("skip")
     groups = []
     for state in [shown] if shown else STATES[:2]:
         size = PER_GROUP if state == "proposed" and not shown else PER_PAGE  # or they would bury those in use
-        found = table.page(db, visit.viewer, state, skip, size + 1)
+        found = table.page(db, page.viewer, state, skip, size + 1)
         listed = found[:size]
-        doubts = _doubts(visit, listed) if state == "active" else {}
+        doubts = _doubts(page, listed) if state == "active" else {}
         rows = [
             (
                 replace(present(db, row), doubts=doubts.get(row.id, [])),
-                visit.holdover.memory_history(row.id),
+                page.holdover.memory_history(row.id),
                 old.text if (old := table.get(db, row.replaces)) else "",
             )
             for row in listed
         ]
-        more = visit.but(skip=skip + size) if shown else visit.but(show=state)
+        more = page.but(skip=skip + size) if shown else page.but(show=state)
         if rows:
             groups.append((state, rows, more if found[size:] else None))
-    return visit.render("memories.html", shown=shown, groups=groups, kinds=KINDS, longest=MAX_TEXT)
+    return page.render("memories.html", shown=shown, groups=groups, kinds=KINDS, longest=MAX_TEXT)
 
 
-def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
+def _doubts(page: PageRequest, rows: list[Row]) -> dict[str, list[str]]:
     """By id, what is told with each memory in its own place, or where a proposal bears on it."""
-    holdover, db = visit.holdover, visit.db
+    holdover, db = page.holdover, page.db
 
     @cache
     def doubts_in(project: str | None, chat: str | None) -> Doubts:
@@ -61,59 +61,59 @@ def _doubts(visit: Visit, rows: list[Row]) -> dict[str, list[str]]:
     found = {}
     for row in rows:
         proposals = [] if row.project else table.proposed_instead_of(db, row)
-        places = [each for each in [row, *proposals] if visit.viewer.sees_folder(each.project)]
+        places = [each for each in [row, *proposals] if page.viewer.sees_folder(each.project)]
         later = (doubt.text for each in places for doubt in doubts_in(each.project, each.chat).on(row))
         found[row.id] = list(dict.fromkeys(later))
     return found
 
 
-def change(visit: Visit) -> Outcome:
+def change(page: PageRequest) -> Outcome:
     """Every button sends the row's editor along, so what takes effect is the text on screen."""
-    action = visit.choice("do", "edit", "accept", "pin", "unpin", "reject", "forget")
+    action = page.choice("do", "edit", "accept", "pin", "unpin", "reject", "forget")
     if action in ("reject", "forget"):
-        return _erase(visit, action)
-    with visit.db.writing(durably=True):
-        row = table.find(visit.db, UNRESTRICTED, visit.text("id"))
-        earlier = table.superseded_by(visit.db, row.id)
-        outcome = _decide(visit, _save(visit, row), action)
-        gone = [f"“{old.text}”" for old in table.superseded_by(visit.db, row.id) if old not in earlier]
+        return _erase(page, action)
+    with page.db.writing(durably=True):
+        row = table.find(page.db, UNRESTRICTED, page.text("id"))
+        earlier = table.superseded_by(page.db, row.id)
+        outcome = _decide(page, _save(page, row), action)
+        gone = [f"“{old.text}”" for old in table.superseded_by(page.db, row.id) if old not in earlier]
     return replace(outcome, message=f"{outcome.message} It supersedes {', '.join(gone)}") if gone else outcome
 
 
-def _save(visit: Visit, row: Row) -> Memory:
+def _save(page: PageRequest, row: Row) -> Memory:
     """Only what the user has changed is written."""
-    text, seen, kind = visit.text("text"), visit.text("seen"), visit.text("kind")
-    return visit.holdover.edit_memory(
+    text, seen, kind = page.text("text"), page.text("seen"), page.text("kind")
+    return page.holdover.edit_memory(
         row.id,
         None if text == row.text else text,
-        kind=None if kind == visit.text("seen_kind") else kind,
+        kind=None if kind == page.text("seen_kind") else kind,
         expected=None if text == row.text else seen,
     )
 
 
-def _decide(visit: Visit, memory: Memory, action: str) -> Outcome:
+def _decide(page: PageRequest, memory: Memory, action: str) -> Outcome:
     if action == "edit":
         return Outcome(SAVED[memory.state])
     if action == "pin":
-        visit.holdover.pin_memory(memory.id)
+        page.holdover.pin_memory(memory.id)
         return Outcome("Pinned. It is always told.")
     if action == "unpin":
-        visit.holdover.unpin_memory(memory.id)
+        page.holdover.unpin_memory(memory.id)
         return Outcome("Unpinned.")
-    visit.holdover.accept_memory(memory.id)
+    page.holdover.accept_memory(memory.id)
     if memory.state == "active":
         return Outcome("It still holds, and is told without the doubt.")
     return Outcome("Accepted.", lambda holdover: holdover.undo_memory(memory.id))
 
 
-def _erase(visit: Visit, action: str) -> Outcome:
-    row = table.find(visit.db, UNRESTRICTED, visit.text("id"))
-    if row.text != visit.text("seen"):
+def _erase(page: PageRequest, action: str) -> Outcome:
+    row = table.find(page.db, UNRESTRICTED, page.text("id"))
+    if row.text != page.text("seen"):
         raise HoldoverError(f"the memory has changed meanwhile, and now reads: {row.text}")
     if action == "forget":
-        visit.holdover.forget_memory(row.id)
+        page.holdover.forget_memory(row.id)
         return Outcome("Forgotten.")
-    visit.holdover.reject_memory(row.id)
+    page.holdover.reject_memory(row.id)
     return Outcome(
         "Rejected. It will not be proposed again.", lambda holdover: holdover.undo_memory(row.id, row.text)
     )

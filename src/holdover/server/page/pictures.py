@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from holdover.model import Session
-from holdover.server.page.visit import clock
+from holdover.server.page.request import clock
 from holdover.store import browse
 from holdover.store.database import Database
 from holdover.store.sessions import Stored

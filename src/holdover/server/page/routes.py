@@ -14,12 +14,12 @@ from holdover.server.app import App, Endpoint
 from holdover.server.page import conversation, handoff, lists, memories, searching, skills
 from holdover.server.page.outcomes import Outcome, Undos
 from holdover.server.page.passes import Passes
-from holdover.server.page.visit import Visit, render
+from holdover.server.page.request import PageRequest, render
 from holdover.server.replies import Refusal, answer
 
 SIGN_IN = "/page/sign-in"
 UNDO = "/page/undo"
-VIEWS: dict[str, Callable[[Visit], str]] = {
+VIEWS: dict[str, Callable[[PageRequest], str]] = {
     "/": lists.loops,
     "/page/projects": lists.projects,
     "/page/project": lists.project,
@@ -29,7 +29,7 @@ VIEWS: dict[str, Callable[[Visit], str]] = {
     "/page/skills": skills.view,
     "/page/handoff": handoff.view,
 }
-ACTIONS: dict[str, Callable[[Visit], Outcome]] = {
+ACTIONS: dict[str, Callable[[PageRequest], Outcome]] = {
     "/page/loop": lists.change_loop,
     "/page/memory": memories.change,
     "/page/skill": skills.change,
@@ -93,11 +93,15 @@ class Page:
 
     async def _show(self, request: Request) -> Response:
         path, given = request.scope["path"], dict(request.query_params)
-        return _html(await self._app.workers.read(lambda holdover: VIEWS[path](Visit(holdover, path, given))))
+        return _html(
+            await self._app.workers.read(lambda holdover: VIEWS[path](PageRequest(holdover, path, given)))
+        )
 
     async def _act(self, request: Request) -> Response:
         path, form = request.scope["path"], await _form(request)
-        outcome = await self._app.workers.write(lambda holdover: ACTIONS[path](Visit(holdover, path, form)))
+        outcome = await self._app.workers.write(
+            lambda holdover: ACTIONS[path](PageRequest(holdover, path, form))
+        )
         return answer({"message": outcome.message, "undo": outcome.undo and self._undos.hold(outcome.undo)})
 
     async def _undo(self, request: Request) -> Response:

@@ -10,7 +10,7 @@ from holdover.find.search.field import Field
 from holdover.find.search.rank import Ranking
 from holdover.find.search.words import tokens
 from holdover.server.page.markup import highlighted
-from holdover.server.page.visit import Visit
+from holdover.server.page.request import PageRequest
 from holdover.store import search_index, sessions
 from holdover.store.sessions import Filter
 
@@ -21,32 +21,32 @@ FIELD_SECONDS = 60
 _last_field: tuple[object, float, Field] | None = None
 
 
-def search(visit: Visit) -> str:
-    query, skip = visit.text("q"), visit.number("skip")
+def search(page: PageRequest) -> str:
+    query, skip = page.text("q"), page.number("skip")
     rows, more = [], None
     if query.strip():
-        field = _field(visit)
+        field = _field(page)
         query = _completed(field, query)
-        ranking = Ranking(field, parse_query(visit.holdover.context, query))
+        ranking = Ranking(field, parse_query(page.holdover.context, query))
         matches, words = ranking.best(skip + HITS + 1)[skip:], ranking.query.words
         rows = [
             (hit, highlighted(hit.session.title, words), highlighted(hit.snippet, words))
-            for hit in (hits.hit(visit.presenter, ranking, match) for match in matches[:HITS])
+            for hit in (hits.hit(page.presenter, ranking, match) for match in matches[:HITS])
         ]
-        more = visit.but(skip=skip + HITS) if matches[HITS:] else None
-    return visit.render("search.html", query=query, rows=rows, more=more)
+        more = page.but(skip=skip + HITS) if matches[HITS:] else None
+    return page.render("search.html", query=query, rows=rows, more=more)
 
 
-def _field(visit: Visit) -> Field:
+def _field(page: PageRequest) -> Field:
     """Ranking needs the length of every session, which is too much to read for each key that is typed.
 
     So the lengths are kept for a minute, or until a session is added, forgotten or excluded.
     """
     global _last_field  # noqa: PLW0603
-    db, last = visit.db, _last_field
-    key = (db.path, sessions.revision(db), visit.viewer)
+    db, last = page.db, _last_field
+    key = (db.path, sessions.revision(db), page.viewer)
     if last is None or last[0] != key or time.monotonic() - last[1] > FIELD_SECONDS:
-        last = _last_field = (key, time.monotonic(), Field(db, visit.viewer, Filter()))
+        last = _last_field = (key, time.monotonic(), Field(db, page.viewer, Filter()))
     field = copy(last[2])
     field.db = db
     return field

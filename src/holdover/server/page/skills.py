@@ -9,7 +9,7 @@ from holdover.errors import HoldoverError
 from holdover.keep.skills import document, files
 from holdover.model import Skill, SkillVersion
 from holdover.server.page.outcomes import Outcome
-from holdover.server.page.visit import PER_PAGE, Visit
+from holdover.server.page.request import PER_PAGE, PageRequest
 from holdover.store import folders, imported, skills
 from holdover.store import skills as table
 from holdover.store.viewer import UNRESTRICTED
@@ -49,16 +49,16 @@ class Listed:
         return "a copy is out of date" if self.older and skill.state == "published" else ""
 
 
-def view(visit: Visit) -> str:
-    holdover, skip = visit.holdover, visit.number("skip")
-    found = skills.page(visit.db, UNRESTRICTED, skip, PER_PAGE + 1)  # the owner's page shows every chat
-    rows = [_listed(visit, row.name) for row in found[:PER_PAGE] if not holdover.config.excludes(row.project)]
-    more = visit.but(skip=skip + PER_PAGE) if found[PER_PAGE:] else None
-    return visit.render("skills.html", rows=rows, more=more)
+def view(page: PageRequest) -> str:
+    holdover, skip = page.holdover, page.number("skip")
+    found = skills.page(page.db, UNRESTRICTED, skip, PER_PAGE + 1)  # the owner's page shows every chat
+    rows = [_listed(page, row.name) for row in found[:PER_PAGE] if not holdover.config.excludes(row.project)]
+    more = page.but(skip=skip + PER_PAGE) if found[PER_PAGE:] else None
+    return page.render("skills.html", rows=rows, more=more)
 
 
-def _listed(visit: Visit, name: str) -> Listed:
-    skill = visit.holdover.skill(name)
+def _listed(page: PageRequest, name: str) -> Listed:
+    skill = page.holdover.skill(name)
     edits = {
         path: document.cleaned((files.read(path) or b"").decode(errors="replace")[: document.MAX_TEXT])
         for path in skill.edited
@@ -66,45 +66,45 @@ def _listed(visit: Visit, name: str) -> Listed:
     older = [
         path for path in skill.published if path not in edits and files.read(path) != skill.text.encode()
     ]
-    history = visit.holdover.skill_history(name)
-    return Listed(skill, history, _mark(skill), edits, older, _is_homeless(visit, skill))
+    history = page.holdover.skill_history(name)
+    return Listed(skill, history, _mark(skill), edits, older, _is_homeless(page, skill))
 
 
 def _mark(skill: Skill) -> str:
     return files.digest(skill.text.encode())
 
 
-def _is_homeless(visit: Visit, skill: Skill) -> bool:
+def _is_homeless(page: PageRequest, skill: Skill) -> bool:
     """Whether the user has to say where its project is. One from another machine may have a checkout here."""
     if not skill.project or os.path.isdir(skill.project):
         return False
-    folder = folders.get(visit.db, skill.project)
-    return not (folder and imported.is_away(folder) and imported.checkout_here(visit.db, skill.project))
+    folder = folders.get(page.db, skill.project)
+    return not (folder and imported.is_away(folder) and imported.checkout_here(page.db, skill.project))
 
 
-def change(visit: Visit) -> Outcome:
+def change(page: PageRequest) -> Outcome:
     """Every button sends the row's editor along, so what takes effect is the text on screen."""
-    holdover, text = visit.holdover, visit.text("text")
-    action = "approve" if visit.text("over") else visit.choice("do", "approve", "edit", "forget")
-    skill = holdover.skill(visit.text("name"))
+    holdover, text = page.holdover, page.text("text")
+    action = "approve" if page.text("over") else page.choice("do", "approve", "edit", "forget")
+    skill = holdover.skill(page.text("name"))
     is_edited = text.strip() != skill.text.strip()
     # Agents follow a skill, so nobody approves words that they have not seen, or writes over them.
-    if is_edited and visit.text("seen") != _mark(skill):
+    if is_edited and page.text("seen") != _mark(skill):
         raise HoldoverError(f"the skill {skill.name} has changed since it was shown; read it again")
     if action == "forget":
-        return _forget(visit, skill)
+        return _forget(page, skill)
     if is_edited:
         skill = holdover.edit_skill(skill.name, text, expected=skill.text)
     if action == "approve":
-        return _approve(visit, skill)
+        return _approve(page, skill)
     if skill.state == "published":
         return Outcome("Nothing has changed.")
     return Outcome("Saved. It still needs approving before agents get it.")
 
 
-def _approve(visit: Visit, skill: Skill) -> Outcome:
-    holdover, name, over = visit.holdover, skill.name, visit.text("over")
-    folder = holdover.places.expand(visit.text("cwd").strip()) if visit.text("cwd").strip() else None
+def _approve(page: PageRequest, skill: Skill) -> Outcome:
+    holdover, name, over = page.holdover, skill.name, page.text("over")
+    folder = holdover.places.expand(page.text("cwd").strip()) if page.text("cwd").strip() else None
     if folder and not os.path.isabs(folder):
         raise HoldoverError(f"give the project's whole path, not {folder[:200]!r}")
     before = collection_of(holdover.context).find(name).approved
@@ -112,7 +112,7 @@ def _approve(visit: Visit, skill: Skill) -> Outcome:
     after = collection_of(holdover.context).find(name).approved
     written = len(done.published) - len(done.edited)
     said = [f"Published in {plural(written, 'place')}." if written else "No copy was written."]
-    said += [f"Your edit of {visit.folder(path)} was left as it is." for path in done.edited]
+    said += [f"Your edit of {page.folder(path)} was left as it is." for path in done.edited]
     if over:
         return Outcome(" ".join([*said, "What the copy held is in the history."]))
     if before == after:
@@ -123,13 +123,13 @@ def _approve(visit: Visit, skill: Skill) -> Outcome:
     )
 
 
-def _forget(visit: Visit, skill: Skill) -> Outcome:
-    row = collection_of(visit.holdover.context).find(skill.name)
-    versions = table.versions(visit.db, row)
-    left = visit.holdover.forget_skill(skill.name).edited
+def _forget(page: PageRequest, skill: Skill) -> Outcome:
+    row = collection_of(page.holdover.context).find(skill.name)
+    versions = table.versions(page.db, row)
+    left = page.holdover.forget_skill(skill.name).edited
     if skill.state == "draft":
         return Outcome(
             "Rejected. It will not be drafted again.",
             lambda later: collection_of(later.context).restore(row, versions),
         )
-    return Outcome(" ".join(["Erased.", *(f"Your edit of {visit.folder(path)} stays." for path in left)]))
+    return Outcome(" ".join(["Erased.", *(f"Your edit of {page.folder(path)} stays." for path in left)]))

@@ -96,7 +96,9 @@ class Pages:
         return kind, page, struct.unpack_from(f">{count}H", page, pointers), last_child
 
     def _cell(self, kind: int, page: bytes, at: int) -> Cell:
-        length, at = _varint(page, at + 4 * (kind == INDEX_BRANCH))
+        if kind == INDEX_BRANCH:
+            at += 4  # the number of its child's page
+        length, at = _varint(page, at)
         row_id, at = _varint(page, at) if kind == TABLE_LEAF else (None, at)
         most = self.size - 35 if kind == TABLE_LEAF else (self.size - 12) * 64 // 255 - 23
         least = (self.size - 12) * 32 // 255 - 23

@@ -33,8 +33,8 @@ NEEDS = {
 }
 
 
-class Visit:
-    """`given` holds the query's values, or the form's. Templates know the visit as `visit`."""
+class PageRequest:
+    """`given` holds the query's values, or the form's. Templates know it as `page`."""
 
     def __init__(self, holdover: Holdover, path: str, given: Mapping[str, str]) -> None:
         self.holdover = holdover
@@ -45,7 +45,7 @@ class Visit:
         self.folder = Wording(None, holdover.places.user_home).folder
 
     def render(self, template: str, **values: object) -> str:
-        return render(template, visit=self, **values)
+        return render(template, page=self, **values)
 
     def text(self, name: str) -> str:
         return self.given.get(name, "")
@@ -164,5 +164,5 @@ _TEMPLATES.filters.update(
 )
 
 
-def render(template: str, visit: Visit | None = None, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(visit=visit, **values)
+def render(template: str, page: PageRequest | None = None, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(page=page, **values)

@@ -67,7 +67,7 @@ class Call:
         return sessions.find(self.db, self.holdover.context.viewer(), session)
 
 
-class Door:
+class ToolContext:
     def __init__(self, open_holdover: Callable[[], Holdover], remote: bool, agent: str | None) -> None:
         self.open_holdover = open_holdover
         self.remote = remote
