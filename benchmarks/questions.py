@@ -14,7 +14,7 @@ import tempfile
 
 from benchmarks import public
 from holdover import agents
-from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.brief.budget import DEFAULT_BUDGET
 from tests.support.home import Home
 
 BUDGETS = (30, 100, 250, DEFAULT_BUDGET, 2000)

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import psutil
 
@@ -58,8 +59,13 @@ def cpu(argv, env=None, cwd=None, stdin=""):
     return usage(argv, env, cwd, stdin)[0]
 
 
-def start_ups(argv, env, cwd=None, stdin="", *, runs=41, before=None, saying=""):
-    """A command's CPU time in bare Python start-ups: the ratio of the medians of alternating runs.
+class Cost(NamedTuple):
+    start_ups: float
+    milliseconds: float
+
+
+def cost_of(argv, env, cwd=None, stdin="", *, runs=41, before=None, saying=""):
+    """A command's CPU time, beside that of a bare Python: the medians of alternating runs.
 
     A run counts only if it prints `saying`: on a busy machine the hook can give up, which is cheaper.
     """
@@ -69,10 +75,11 @@ def start_ups(argv, env, cwd=None, stdin="", *, runs=41, before=None, saying="")
             before()
         bare.append(cpu([sys.executable, "-c", "pass"], env))
         seconds, _, output = usage(argv, env, cwd, stdin)
-        ours += [seconds] * (saying in output)
+        if saying in output:
+            ours.append(seconds)
     if len(ours) < runs / 4:
         raise SystemExit(f"{argv} printed {saying!r} in only {len(ours)} of {runs} runs")
-    return median(ours) / median(bare)
+    return Cost(median(ours) / median(bare), 1000 * median(ours))
 
 
 def corpus(sessions):
@@ -120,7 +127,8 @@ class Workplace:
         self.end(self.last)
         for number in range(30):
             text = f"Never import module_{number} from the web layer; use its service instead."
-            usage(*self.command("memory", "add", text, *["--global"] * (number < 10)))
+            scope = ["--global"] if number < 10 else []
+            usage(*self.command("memory", "add", text, *scope))
         return self
 
     def end(self, session):
@@ -150,7 +158,7 @@ class Workplace:
         return session
 
     def hook_cost(self, agent="claude-code", before=None, runs=41, **fields):
-        """A start with a full brief, in start-ups."""
+        """A start with a full brief."""
         payload = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": str(self.project), **fields}
         run = (*self.command("hook", agent), json.dumps(payload))
 
@@ -159,7 +167,7 @@ class Workplace:
             if before:
                 before()
 
-        cost = start_ups(*run, runs=runs, before=prepare, saying="Checked just now")
+        cost = cost_of(*run, runs=runs, before=prepare, saying="Checked just now")
         if self._await_detached() and not self._told:
             self._told = True
             print("(the next figure leaves out a detached process that the hook started)")

@@ -19,6 +19,7 @@ from holdover.digest.state import DigestState
 from holdover.find.search import vocabulary
 from holdover.handoff import flagfile
 from holdover.hook.call import Call
+from holdover.hook.clock import Clock
 from holdover.store import events
 from holdover.store.clean import scrub
 from holdover.store.opening import open_database
@@ -112,7 +113,7 @@ def hook(home):
         wire = agents.wire(name)
         with suppress(UsageError):
             moment = wire.moment(payload, home.env, str(home.data / "hooks" / name))
-            reply = moment and Call(name)._reply(wire, payload, moment)
+            reply = moment and Call(name, Clock())._reply(wire, payload, moment)
             assert len(json.dumps(reply)) < 9000
 
     return run

@@ -10,7 +10,6 @@ from holdover import config, digest
 from holdover.agents.hooks import Moment
 from holdover.hook.briefing import Briefing
 from holdover.hook.clock import Clock
-from holdover.store import sync
 from tests.survival.scene import faults
 
 STEPS = 25
@@ -62,7 +61,6 @@ class Life:
         self.monkeypatch.setattr(digest, "VERSION", digest.VERSION + 1)
 
     def sync(self):
-        self.monkeypatch.setattr(sync, "BULK", self.chance.choice([1, 2**30]))
         assert self.holdover.sync().errors == []
 
     def keep(self):

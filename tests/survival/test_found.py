@@ -7,6 +7,7 @@ import pytest
 
 from holdover.agents.hooks import Wire
 from holdover.hook.call import Call
+from holdover.hook.clock import Clock
 from tests.agents.test_opencode import Store
 
 SAVED_ELSEWHERE = {
@@ -49,7 +50,7 @@ def test_a_session_whose_id_is_not_utf_8_is_briefed(home, project, monkeypatch):
     home.claude(project).chat("Fix the cart", "Should I round up?")
     monkeypatch.setattr("os.environ", home.env)
     payload = {"event": "start", "session_id": "new\udcc7", "cwd": str(project)}
-    reply = Call("pi")._reply(Wire(), payload, Wire().moment(payload, home.env, ""))
+    reply = Call("pi", Clock())._reply(Wire(), payload, Wire().moment(payload, home.env, ""))
     assert "round up" in reply["context"]
 
 

@@ -12,10 +12,10 @@ from functools import wraps
 from threading import Event
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from holdover.api import history, recall
+from holdover.api import history, resuming, searching
 from holdover.api.context import Context, Path
 from holdover.api.history import NEIGHBOURS
-from holdover.api.recall import DEFAULT_HITS
+from holdover.api.searching import DEFAULT_HITS
 from holdover.config import Config
 from holdover.errors import HoldoverError
 from holdover.model import (
@@ -105,7 +105,7 @@ class Holdover:
         exclude: Iterable[str] = (),
     ) -> None:
         """Index just enough for `resume`, with the same arguments, to be right. The rest waits."""
-        history.sync_recent(self.context, cwd, session=session, agent=agent, exclude=exclude)
+        resuming.sync_recent(self.context, cwd, session=session, agent=agent, exclude=exclude)
 
     @explained
     def sessions(
@@ -161,7 +161,7 @@ class Holdover:
 
         `since` and `before` keep those that were active in that time.
         """
-        return recall.search(
+        return searching.search(
             self.context, query, cwd, limit, agent=agent, branch=branch, since=since, before=before
         )
 
@@ -185,7 +185,7 @@ class Holdover:
         of four characters: by default 600, and as many again for memories. `probe` requests the session's
         URLs, and `verify` runs the project's configured verify command.
         """
-        return recall.resume(
+        return resuming.resume(
             self.context,
             query,
             cwd,

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable
 from datetime import date
 
 from holdover.api.context import Context, Path
 from holdover.api.open_loops import list_loops
-from holdover.errors import HoldoverError, StoreError, UnknownSessionError, UsageError
-from holdover.find import present, recent
+from holdover.errors import HoldoverError, UnknownSessionError, UsageError
+from holdover.find import present
 from holdover.find.present import Presenter
 from holdover.keep import review
 from holdover.keep.scope import drawn_from
 from holdover.keep.skills import upkeep
 from holdover.model import Forgotten, Problem, Session, SyncReport, Transcript
 from holdover.store import backlog, events, folders, forget, sessions
-from holdover.store.database import obstacle
 from holdover.store.sessions import Filter
 from holdover.store.sync import Progress, Sync, problems
-from holdover.store.viewer import UNRESTRICTED
 
 NEIGHBOURS = 3
 MOST_UNSAVED = 64 * 2**20  # bytes of sessions that are read into a copy of the store, for one command
@@ -28,7 +25,6 @@ REMOTE_REST = 60  # seconds; forgetting many things must not wait for a dead tea
 
 
 def sync(context: Context, *paths: Path, progress: Progress | None = None) -> SyncReport:
-
     def read() -> SyncReport:
         sync = Sync(context.db, context.config, context.env)
         report = sync.everything([os.fspath(path) for path in paths], progress)
@@ -44,39 +40,6 @@ def sync(context: Context, *paths: Path, progress: Progress | None = None) -> Sy
         return report
 
     return context.catch_up(read, in_a_copy) or SyncReport()
-
-
-def sync_recent(
-    context: Context,
-    cwd: Path | None = None,
-    *,
-    session: str | None = None,
-    agent: str | None = None,
-    exclude: Iterable[str] = (),
-) -> None:
-    exclude = [exclude] if isinstance(exclude, str) else list(exclude)
-
-    def read() -> SyncReport:
-        sync, project = Sync(context.db, context.config, context.env), context.project(cwd)
-        if session or exclude:
-            recent.read_named(sync, project, context.viewer(), [*exclude, session or ""])
-        recent.catch_up(sync, context.candidates(project, agent, exclude))
-        review.catch_up(context.db)
-        return sync.report
-
-    try:
-        report = context.catch_up(read, read) or SyncReport()
-    except StoreError as error:
-        if not obstacle(error) or not sessions.count(context.db, UNRESTRICTED):
-            raise
-        context.fall_behind(error)
-        return
-    counts = [(report.skipped_lines, "line"), (len(report.errors), "file or folder")]
-    unread = [f"{count} {noun}(s)" if count > 1 else f"1 {noun}" for count, noun in counts if count]
-    if unread:
-        context.notes.append(
-            f"{' and '.join(unread)} could not be read; `holdover sync --problems` says where."
-        )
 
 
 def list_sessions(

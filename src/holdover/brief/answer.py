@@ -1,13 +1,13 @@
-"""A request -> a session's brief with what supports it, or a question back."""
+"""Which session a request means, with what supports that; or a question back."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from holdover.brief import budget
-from holdover.brief.compose import Composer, Options
+from holdover.brief.compose import Options
 from holdover.brief.notes import on_forgotten
 from holdover.brief.wording import Wording, ago, shorten
 from holdover.config import Config
@@ -21,7 +21,7 @@ from holdover.find.search.anchors import Anchor
 from holdover.find.search.decide import Decision, Work
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query
-from holdover.model import Brief, Check, Session
+from holdover.model import Brief, Check, Hit, Session
 from holdover.redact import redact
 from holdover.store import folders, imported, sessions
 from holdover.store.database import Database
@@ -37,19 +37,29 @@ NONE = "No session matches that. Try a file name, a URL, a branch or an error's 
 HOW_TO_CHOOSE = "Choose one with --session ID, or add a file name, a URL or a branch that sets it apart."
 
 
-class Answerer:
+@dataclass
+class Answer:
+    """A choice, and what was learnt while making it. `project` is the one that the session is checked in."""
+
+    choice: Choice
+    project: Project
+    notes: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # newer work that was not read
+    checks: list[Check] = field(default_factory=list)  # of what the query named
+    related: list[Hit] = field(default_factory=list)
+
+
+class Chooser:
     """Lives for one answer."""
 
-    def __init__(
-        self, presenter: Presenter, config: Config, candidates: Candidates, options: Options
-    ) -> None:
+    def __init__(self, presenter: Presenter, config: Config, candidates: Candidates, *, probe: bool) -> None:
         self.db = presenter.db
         self.presenter = presenter
         self.config = config
         self.candidates = candidates
-        self.options = options
+        self.probe = probe
 
-    def of_project(self, *, unfinished: bool) -> Brief:
+    def of_project(self, *, unfinished: bool) -> Answer:
         """Its latest session; or, if that is preferred and there is one, its latest unfinished session."""
         self._leave_out_asker()
         db, candidates = self.db, self.candidates
@@ -58,13 +68,12 @@ class Answerer:
             wanted = Filter(folders=nearby, unfinished=True, headless=False, not_colleagues=True)
             for stored in candidates.newest(db, wanted):
                 if not sessions.is_continued(db, stored):
-                    return self._brief(choose.around(db, candidates, stored))
+                    return self._answer(choose.around(db, candidates, stored))
         choice = choose.choose(db, candidates)
         since = choice.session.ended if choice.session and choice.outcome == "found" else 0.0
-        self.options = replace(self.options, gaps=on_forgotten(db, candidates, since))
-        return self._brief(choice)
+        return replace(self._answer(choice), gaps=on_forgotten(db, candidates, since))
 
-    def of_session(self, stored: Stored) -> Brief:
+    def of_session(self, stored: Stored) -> Answer:
         """What is told beside a session is what its own chat may see."""
         project = self.candidates.project
         if stored.cwd and stored.cwd not in project.tiers:
@@ -73,26 +82,22 @@ class Answerer:
         self.candidates = Candidates(project, replace(self.candidates.asker, chat=stored.chat))
         choice = choose.around(self.db, self.candidates, stored)
         choice.tier = None
-        return self._brief(choice)
+        return self._answer(choice)
 
-    def of_query(self, query: Query) -> Brief:
-        db, home, options = self.db, self.config.places.user_home, self.options
+    def of_query(self, query: Query) -> Answer | Decision:
+        """The search's `Decision` if that does not single out one session."""
+        db, home = self.db, self.config.places.user_home
         self._leave_out_asker()
         decision = self._decide(query)
         if decision.outcome != "found":
-            options = replace(options, notes=options.general_notes())
-            return _question_back(self.presenter, decision, options, home)
+            return decision
         (work,) = decision.works
         claims, folder = sessions.digest(db, work.matched).claims, folders.get(db, work.matched.cwd)
-        checks = [
-            check
-            for anchor, _ in (decision.ranking.found if decision.ranking else ())
-            for check in _check_named(anchor, claims, folder, home, probe=options.probe)
-        ]
-        self._say(*(f"{check.detail}." for check in checks), *_about_match(db, decision))
-        brief = self.of_session(work.latest)
-        brief.checks += [check for check in checks if all(check.subject != c.subject for c in brief.checks)]
-        return brief
+        answer = self.of_session(work.latest)
+        for anchor, _ in decision.ranking.found if decision.ranking else ():
+            answer.checks += _check_named(anchor, claims, folder, home, probe=self.probe)
+        answer.notes += [f"{check.detail}." for check in answer.checks] + _about_match(db, decision)
+        return answer
 
     def _decide(self, query: Query) -> Decision:
         if query.points:
@@ -105,35 +110,33 @@ class Answerer:
         here = decide.by_time(Field(self.db, viewer, Filter(agent=agent, folders=nearby)), query)
         return here if here.works else decide.by_time(everywhere, query)
 
-    def _brief(self, choice: Choice) -> Brief:
+    def _answer(self, choice: Choice) -> Answer:
         db, stored, project = self.db, choice.session, self.candidates.project
-        supporting = []
+        choice.dropped = list(self.candidates.asker.own_sessions)
+        answer = Answer(choice, project)
         if stored and stored.ending != "empty":
             others = self.candidates.viewer.without([stored.id])
             nearby = project.folders(HERE, BESIDE) if stored.cwd in project.tiers else [stored.cwd or ""]
-            field, digest = Field(db, others, Filter(folders=nearby)), sessions.digest(db, stored)
-            ranking, matches = related.related(field, stored, digest)
-            supporting = [hits.hit(self.presenter, ranking, match) for match in matches]
-            if later := related.carried_on(field, stored, digest, matches):
+            searched, digest = Field(db, others, Filter(folders=nearby)), sessions.digest(db, stored)
+            ranking, matches = related.related(searched, stored, digest)
+            answer.related = [hits.hit(self.presenter, ranking, match) for match in matches]
+            if later := related.carried_on(searched, stored, digest, matches):
                 name = f'{sessions.short_id(db, later)}, "{shorten(later.title, 60)}", {ago(later.ended)}'
-                self._say(f"A later session ({name}) carried on with the same files.")
-        choice.dropped = list(self.candidates.asker.own_sessions)
-        brief = Composer(self.presenter, self.config, project, self.options).brief(choice)
-        brief.related = supporting
-        return brief
+                answer.notes.append(f"A later session ({name}) carried on with the same files.")
+        return answer
 
     def _leave_out_asker(self) -> None:
         self.candidates = replace(self.candidates, asker=without_asker(self.db, self.candidates.asker))
 
-    def _say(self, *notes: str) -> None:
-        self.options = replace(self.options, notes=[*notes, *self.options.notes])
 
-
-def _question_back(presenter: Presenter, decision: Decision, options: Options, home: str) -> Brief:
+def question_back(
+    presenter: Presenter, decision: Decision, options: Options, tokens: int, home: str
+) -> Brief:
     """What is said when a query does not single out one session."""
     shown = [presenter.session(work.latest) for work in decision.works]
     missing = decision.ranking.missing if decision.ranking else []
-    notes = [redact(f"No session names {shorten(anchor.text, 120)}.") for anchor in missing] + options.notes
+    notes = [redact(f"No session names {shorten(anchor.text, 120)}.") for anchor in missing]
+    notes += options.general_notes()
     if decision.outcome == "ambiguous":
         opening = "Which session do you mean?" if shown[1:] else "Is this the session? It fits only in part."
         rows = [budget.fixed("", "", 0, opening)]
@@ -143,7 +146,7 @@ def _question_back(presenter: Presenter, decision: Decision, options: Options, h
     else:
         rows = [budget.fixed("", "", 0, NONE if decision.outcome == "none" else NEEDS_SOURCE)]
     rows += [budget.fixed(" ", "", 13, note) for note in notes]
-    text = budget.fit(rows, options.budget)
+    text = budget.fit(rows, tokens)
     return Brief(decision.outcome, candidates=shown, notes=notes, behind=options.behind, text=text)
 
 

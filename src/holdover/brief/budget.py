@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+DEFAULT_BUDGET = 600  # tokens
 CHARACTERS_PER_TOKEN = 4
 ESSENTIAL = 8  # a row of this priority or better is cut short rather than left out
 _LEFT_OUT = "Left out to fit the budget: "

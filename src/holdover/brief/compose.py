@@ -1,12 +1,11 @@
-"""A choice of session -> the brief, as fields and as text."""
+"""Gathering all that a brief tells of a chosen session."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from holdover.brief import budget, layout, notes, steps
+from holdover.brief import budget, notes
 from holdover.brief.budget import Row
 from holdover.brief.checks import inspect, remote
 from holdover.brief.checks.remote import of_removed_worktree
@@ -18,17 +17,14 @@ from holdover.find.present import Presenter
 from holdover.find.project import Project
 from holdover.model import Brief, Check, Line
 from holdover.redact import redact
-from holdover.store import events, folders, imported, sessions
+from holdover.store import folders, imported, sessions
 from holdover.store.sessions import Stored
 from holdover.store.viewer import UNRESTRICTED
 from holdover.system.paths import within
 
-DEFAULT_BUDGET = 600
-
 
 @dataclass
 class Options:
-    budget: int = DEFAULT_BUDGET
     probe: bool = False
     verify: bool = False
     seconds: float = 0.8  # for the live checks
@@ -36,10 +32,6 @@ class Options:
     notes: list[str] = field(default_factory=list)
     # Notes on newer work that was not read, which no budget may cut.
     gaps: list[str] = field(default_factory=list)
-    # Adds the memories to a brief's fields, and returns their section.
-    memories: Callable[[Project, Stored | None, Brief], Row | None] | None = None
-    memories_on_top: bool = False  # of the budget, rather than within it
-    flags: list[str] = field(default_factory=list)  # as lines
 
     def general_notes(self) -> list[str]:
         return [*self.notes, notes.BEHIND] if self.behind else list(self.notes)
@@ -53,31 +45,6 @@ class Composer:
         self.project = project
         self.options = options
         self.folder = Wording(None, config.places.user_home).folder
-
-    def brief(self, choice: Choice) -> Brief:
-        stored = choice.session
-        if stored is None or stored.ending == "empty":
-            return self._nothing(choice)
-        inputs = self.inputs(choice, stored)
-        if inputs.digest.stop and inputs.digest.stop.cause == "limit" and not inputs.successor:
-            inputs.notes.insert(0, notes.way_out_of_limit(inputs.session))
-        step = steps.next_step(inputs)
-        brief = _fields(inputs, choice, step)
-        brief.commands = events.last_commands(self.db, stored.number)
-        brief.behind = self.options.behind
-        *rows, last = layout.rows(inputs, step)
-        memories = self._memories(stored, brief)
-        brief.text = self._fit([*rows, *memories, last], memories)
-        return brief
-
-    def _fit(self, rows: list[Row], memories: Sequence[Row] = ()) -> str:
-        extra = sum(row.size() for row in memories) if self.options.memories_on_top else 0
-        tokens = self.options.budget + extra // budget.CHARACTERS_PER_TOKEN
-        return budget.fit(layout.flag_rows(self.options.flags) + rows, tokens)
-
-    def _memories(self, stored: Stored | None, brief: Brief) -> list[Row]:
-        section = self.options.memories(self.project, stored, brief) if self.options.memories else None
-        return [section] if section else []
 
     def inputs(self, choice: Choice, stored: Stored) -> BriefInput:
         db, options = self.db, self.options
@@ -146,20 +113,18 @@ class Composer:
     def _thread(self, stored: Stored) -> Thread:
         return Thread(self.present(stored), stored.ended)
 
-    def _nothing(self, choice: Choice) -> Brief:
+    def nothing(self, choice: Choice) -> tuple[Brief, list[Row]]:
+        """The fields and rows of a brief that has no session, or an empty one."""
         told = self.options.gaps + self.options.general_notes()
         brief = Brief(choice.outcome, notes=told, behind=self.options.behind)
         text = notes.no_session(choice.agent)
         if stored := choice.session:
             brief.outcome, brief.session = "empty", self.present(stored)
             text = notes.nothing_in(brief.session, stored.ended, self.folder)
-        rows = [budget.fixed("", "", number, line) for number, line in enumerate([text, *brief.notes])]
-        memories = self._memories(stored, brief)
-        brief.text = self._fit(rows + memories, memories)
-        return brief
+        return brief, [budget.fixed("", "", number, line) for number, line in enumerate([text, *told])]
 
 
-def _fields(inputs: BriefInput, choice: Choice, step: Line) -> Brief:
+def fields(inputs: BriefInput, choice: Choice, step: Line) -> Brief:
     digest = inputs.digest
     asked = [exchange for exchange in digest.exchanges if exchange.request]
     requests = [exchange.request.line() for exchange in asked if exchange.request]
@@ -181,7 +146,7 @@ def _fields(inputs: BriefInput, choice: Choice, step: Line) -> Brief:
         errors=[Line(" … ".join(filter(None, (f.command, f.detail))), f.at) for f in inputs.failures],
         todos=digest.todos,
         files=inputs.findings.files,
-        checks=inputs.findings.checks,
+        checks=list(inputs.findings.checks),
         notes=[note.text for note in inputs.notes],
     )
 

@@ -6,8 +6,7 @@ import json
 from dataclasses import dataclass, replace
 
 from holdover.brief import budget, layout, steps
-from holdover.brief.budget import Row
-from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.brief.budget import DEFAULT_BUDGET, Row
 from holdover.brief.inputs import BriefInput
 from holdover.brief.wording import ago, plural, shorten
 from holdover.lazy import pattern

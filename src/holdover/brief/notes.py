@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from holdover.agents import PACKAGES
-from holdover.brief.inputs import Note
+from holdover.brief.inputs import BriefInput, Note
 from holdover.brief.wording import ago
 from holdover.find.choose import Candidates, Choice
 from holdover.find.project import ABOVE, BESIDE, HERE, Project
-from holdover.model import Session
+from holdover.model import Session, SyncReport
 from holdover.store import backlog, folders, imported, sessions
 from holdover.store.database import Database
 from holdover.store.imported import Arrival
@@ -105,9 +105,20 @@ def on_origin(db: Database, stored: Stored, dropped: list[str]) -> Iterator[Note
         yield Note(f'It {what} session {sessions.short_id(db, earlier)}, "{earlier.title}".')
 
 
-def way_out_of_limit(session: Session) -> Note:
-    command = f"holdover resume --session {session.short_id} --in AGENT"
-    return Note(f"To go on in another agent until the limit resets: `{command}`.")
+def way_out_of_limit(inputs: BriefInput) -> list[Note]:
+    stop = inputs.digest.stop
+    if not stop or stop.cause != "limit" or inputs.successor:
+        return []
+    command = f"holdover resume --session {inputs.session.short_id} --in AGENT"
+    return [Note(f"To go on in another agent until the limit resets: `{command}`.")]
+
+
+def on_unreadable(report: SyncReport) -> list[str]:
+    counts = [(report.skipped_lines, "line"), (len(report.errors), "file or folder")]
+    unread = [f"{count} {noun}(s)" if count > 1 else f"1 {noun}" for count, noun in counts if count]
+    if not unread:
+        return []
+    return [f"{' and '.join(unread)} could not be read; `holdover sync --problems` says where."]
 
 
 def nothing_in(session: Session, ended: float, folder: Callable[[str], str]) -> str:

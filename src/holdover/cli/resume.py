@@ -12,7 +12,7 @@ from holdover import agents
 from holdover.api import Holdover
 from holdover.brief import layout
 from holdover.brief.answer import HOW_TO_CHOOSE
-from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.brief.budget import DEFAULT_BUDGET
 from holdover.cli import terminal
 from holdover.cli.command import NEEDS_USER, Command
 from holdover.cli.syncing import catch_up

@@ -13,7 +13,7 @@ from holdover.agents.values import mapping, patch_edits, string, text_of
 from holdover.api import Holdover, explained
 from holdover.brief import for_agent
 from holdover.brief.budget import CHARACTERS_PER_TOKEN as BRIEF_TOKEN
-from holdover.brief.compose import DEFAULT_BUDGET
+from holdover.brief.budget import DEFAULT_BUDGET
 from holdover.compat import memories
 from holdover.compat.values import CHARACTERS_PER_TOKEN, Json, bounded, required, tokens
 from holdover.compat.view import View

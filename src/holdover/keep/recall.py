@@ -9,8 +9,6 @@ from dataclasses import replace
 
 from holdover.brief.budget import Row, fixed
 from holdover.brief.for_agent import Told
-from holdover.config import Config
-from holdover.find.project import Project
 from holdover.keep.doubts import Doubts
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.keep.records import MOST_BYTES
@@ -135,23 +133,15 @@ class Recalled:
         return notes
 
 
-def complete(
-    db: Database,
-    config: Config,
-    chat: str | None,
-    most: int | None,
-    project: Project,
-    stored: Stored | None,
-    brief: Brief,
-) -> Row | None:
-    """Add the memories to a brief's fields, and return their section of its text."""
-    recalled = Recalled(MemoryScope(db, config, project, (stored and stored.chat) or chat))
+def complete(scope: MemoryScope, most: int | None, stored: Stored | None, brief: Brief) -> list[Row]:
+    """Add the memories to a brief's fields, and return their section of its text, if they have one."""
+    recalled = Recalled(scope)
     if stored and brief.outcome == "found":
-        recalled.check_session(db, stored)
+        recalled.check_session(scope.db, stored)
     section = recalled.section(most)
     brief.memories = recalled.doubts.presented()
     brief.notes = brief.notes + recalled.notes
-    return section
+    return [section] if section else []
 
 
 def _line(row: memories.Row, later: list[memories.Row]) -> str:

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from copy import copy
 
-from holdover.api.recall import parse_query
+from holdover.api.searching import parse_query
 from holdover.find.search import hits
 from holdover.find.search.field import Field
 from holdover.find.search.rank import Ranking

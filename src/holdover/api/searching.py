@@ -1,0 +1,56 @@
+"""Searching the sessions."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from holdover.api.context import Context, Path
+from holdover.errors import UsageError
+from holdover.find.present import Presenter
+from holdover.find.search import hits
+from holdover.find.search.field import Field, without_asker
+from holdover.find.search.query import Query, parse
+from holdover.find.search.rank import Ranking
+from holdover.model import Hit
+from holdover.store.forget import moment
+from holdover.store.sessions import Filter
+
+DEFAULT_HITS = 10
+
+
+def search(
+    context: Context,
+    query: str,
+    cwd: Path | None = None,
+    limit: int = DEFAULT_HITS,
+    *,
+    agent: str | None = None,
+    branch: str | None = None,
+    since: str | date | None = None,
+    before: str | date | None = None,
+) -> list[Hit]:
+    if limit < 0:
+        raise UsageError("the limit must be 0 (no limit) or more")
+    db, parsed = context.db, parse_query(context, query)
+    wanted = Filter(
+        agent=context.agent(agent), folders=None if cwd is None else context.project(cwd).folders()
+    )
+    field = Field(
+        db,
+        without_asker(db, context.viewer()),
+        wanted,
+        branch=branch,
+        since=_moment(since),
+        before=_moment(before),
+    )
+    ranking = Ranking(field, parsed)
+    presenter = Presenter(db, context.env)
+    return [hits.hit(presenter, ranking, match) for match in ranking.best(limit)]
+
+
+def parse_query(context: Context, query: str) -> Query:
+    return parse(query, context.config.places.user_home)
+
+
+def _moment(given: str | date | None) -> float | None:
+    return None if given is None else moment(given)
