@@ -21,40 +21,42 @@ if TYPE_CHECKING:
     )
     from holdover.mcp import McpServer
     from holdover.model import (
-        Advice,
-        AgentChanges,
-        AgentHealth,
         Brief,
         Check,
         Command,
-        ContactHealth,
-        Delivery,
-        Diagnosis,
         Entry,
-        Exchanged,
         File,
-        FileChange,
         Flag,
-        Forgotten,
         Hit,
-        Kept,
-        Launch,
         Line,
         Loop,
-        Member,
         Memory,
-        MemoryChange,
         MemorySource,
         Problem,
         Question,
+        Session,
+        SyncReport,
+    )
+    from holdover.reports import (
+        Advice,
+        AgentChanges,
+        AgentHealth,
+        ContactHealth,
+        Delivery,
+        Diagnosis,
+        Exchanged,
+        FileChange,
+        Forgotten,
+        Kept,
+        Launch,
+        Member,
+        MemoryChange,
         Remote,
         Repair,
         Reset,
-        Session,
         Skill,
         SkillVersion,
         Skipped,
-        SyncReport,
         Transcript,
         Transfer,
         WiringReport,
@@ -111,12 +113,14 @@ __all__ = [
     "WiringReport",
 ]
 
-_DOORS = {"Holdover": "api", "McpServer": "mcp", "Server": "server"}
+_CLASSES = {"Holdover": "api", "McpServer": "mcp", "Server": "server"}
 
 
 def __getattr__(name: str) -> object:
     """Each name loads on first use, as every hook imports this package and needs none of them."""
     if name not in __all__:
         raise AttributeError(f"module 'holdover' has no attribute {name!r}")
-    module = _DOORS.get(name, "errors" if name.endswith("Error") else "model")
-    return getattr(import_module(f"holdover.{module}"), name)
+    if name in _CLASSES:
+        return getattr(import_module(f"holdover.{_CLASSES[name]}"), name)
+    modules = (import_module(f"holdover.{module}") for module in ("errors", "model", "reports"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

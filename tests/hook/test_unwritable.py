@@ -120,7 +120,7 @@ def test_what_is_forgotten_stays_so_in_a_copy(home, project, asked):
         assert json.loads(run(home, project, through, "sessions", "--json").stdout) == []
 
 
-@pytest.mark.parametrize("limit", ["store.opening.MOST_COPIED", "api.history.MOST_UNSAVED"])
+@pytest.mark.parametrize("limit", ["store.opening.MOST_COPIED", "api.indexing.MOST_UNSAVED"])
 def test_with_too_much_for_memory_it_says_that_it_is_behind(home, project, asked, monkeypatch, limit):
     home.sync()
     home.codex(project, ago=60).chat("Migrate the ledger", NEWEST)

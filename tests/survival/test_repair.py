@@ -10,8 +10,8 @@ import pytest
 
 from holdover import StoreError, StoreLockedError
 from holdover.store import schema
+from holdover.store.pages import Pages
 from holdover.store.repair import salvage
-from holdover.store.repair.pages import Pages
 from tests.survival.scene import contents, faults, furnish, overwrite, root_page
 
 

@@ -10,45 +10,39 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import wraps
 from threading import Event
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
-from holdover.api import history, resuming, searching
 from holdover.api.context import Context, Path
-from holdover.api.history import NEIGHBOURS
-from holdover.api.searching import DEFAULT_HITS
 from holdover.config import Config
 from holdover.errors import HoldoverError
-from holdover.model import (
-    Brief,
-    Delivery,
-    Diagnosis,
-    Exchanged,
-    Flag,
-    Forgotten,
-    Hit,
-    Kept,
-    Kind,
-    Launch,
-    Loop,
-    Member,
-    Memory,
-    MemoryChange,
-    Problem,
-    Remote,
-    Repair,
-    Reset,
-    Session,
-    Skill,
-    SkillVersion,
-    SyncReport,
-    Transcript,
-    Transfer,
-    WiringReport,
-)
+from holdover.model import Brief, Flag, Hit, Kind, Loop, Memory, Problem, Session, SyncReport
 from holdover.store.sync import Progress
+
+if TYPE_CHECKING:
+    from holdover.reports import (
+        Delivery,
+        Diagnosis,
+        Exchanged,
+        Forgotten,
+        Kept,
+        Launch,
+        Member,
+        MemoryChange,
+        Remote,
+        Repair,
+        Reset,
+        Skill,
+        SkillVersion,
+        Transcript,
+        Transfer,
+        WiringReport,
+    )
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+DEFAULT_HITS = 10
+NEIGHBOURS = 3
 
 
 def explained(method: Callable[Concatenate[Holdover, P], R]) -> Callable[Concatenate[Holdover, P], R]:
@@ -93,7 +87,9 @@ class Holdover:
     @explained
     def sync(self, *paths: Path, progress: Progress | None = None) -> SyncReport:
         """Index all that is new, or just these files and folders. `progress` gets bytes read, and in all."""
-        return history.sync(self.context, *paths, progress=progress)
+        from holdover.api import indexing
+
+        return indexing.sync(self.context, *paths, progress=progress)
 
     @explained
     def sync_recent(
@@ -105,6 +101,8 @@ class Holdover:
         exclude: Iterable[str] = (),
     ) -> None:
         """Index just enough for `resume`, with the same arguments, to be right. The rest waits."""
+        from holdover.api import resuming
+
         resuming.sync_recent(self.context, cwd, session=session, agent=agent, exclude=exclude)
 
     @explained
@@ -112,17 +110,23 @@ class Holdover:
         self, cwd: Path | None = None, *, open: bool = False, limit: int = 0, agent: str | None = None
     ) -> list[Session]:
         """A project's sessions, or every project's, newest first. `open` keeps the open `loops`."""
+        from holdover.api import history
+
         return history.list_sessions(self.context, cwd, open=open, limit=limit, agent=agent)
 
     @explained
     def show(self, session: str, at: int | None = None, *, around: int = NEIGHBOURS) -> Transcript:
         """A session's events, or event `at` with `around` neighbours on each side. `ID#N` works too."""
+        from holdover.api import history
+
         return history.show(self.context, session, at, around=around)
 
     @explained
     def problems(self) -> list[Problem]:
         """The lines, files and folders that could not be read."""
-        return history.list_problems(self.context)
+        from holdover.api import indexing
+
+        return indexing.list_problems(self.context)
 
     @explained
     def forget(
@@ -139,7 +143,9 @@ class Holdover:
         drawn from the sessions are listed, and erased only with `memories`. The team store erases them too:
         now, or if it is away with the next push, and `remotes()` then says so.
         """
-        return history.forget_sessions(
+        from holdover.api import forgetting
+
+        return forgetting.forget_sessions(
             self.context, *ids, cwd=cwd, before=before, memories=memories, dry_run=dry_run
         )
 
@@ -161,6 +167,8 @@ class Holdover:
 
         `since` and `before` keep those that were active in that time.
         """
+        from holdover.api import searching
+
         return searching.search(
             self.context, query, cwd, limit, agent=agent, branch=branch, since=since, before=before
         )
@@ -185,6 +193,8 @@ class Holdover:
         of four characters: by default 600, and as many again for memories. `probe` requests the session's
         URLs, and `verify` runs the project's configured verify command.
         """
+        from holdover.api import resuming
+
         return resuming.resume(
             self.context,
             query,

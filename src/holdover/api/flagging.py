@@ -18,7 +18,8 @@ from holdover.handoff.flag_store import FlagStore
 from holdover.handoff.flagfile import Audience, FlagFile, Folders
 from holdover.handoff.log import Log
 from holdover.handoff.words import public
-from holdover.model import Delivery, Flag
+from holdover.model import Flag
+from holdover.reports import Delivery
 from holdover.store import outbox, sessions
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync

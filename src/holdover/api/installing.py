@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from holdover import agents
 from holdover.api.context import Context
-from holdover.model import Diagnosis, Repair, WiringReport
+from holdover.reports import Diagnosis, Repair, WiringReport
 from holdover.store.repair.replace import repair
 from holdover.wiring.doctor import diagnose
 from holdover.wiring.installer import Installer

@@ -9,7 +9,8 @@ from holdover import agents
 from holdover.api.context import Context
 from holdover.brief import for_agent, handover
 from holdover.errors import HoldoverError
-from holdover.model import Brief, Launch, Session
+from holdover.model import Brief, Session
+from holdover.reports import Launch
 from holdover.store import loops, sources
 
 

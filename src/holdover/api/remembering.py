@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.api.context import Context, Path
-from holdover.api.history import pass_on_forgetting
+from holdover.api.forgetting import pass_on_forgetting
 from holdover.errors import HoldoverError
 from holdover.find import choose
 from holdover.find.choose import Candidates
@@ -13,7 +13,8 @@ from holdover.keep import boundary, due, editing, notice, review
 from holdover.keep.doubts import Doubts
 from holdover.keep.scope import MemoryScope, present
 from holdover.keep.skills import upkeep
-from holdover.model import Kept, Memory, MemoryChange
+from holdover.model import Memory
+from holdover.reports import Kept, MemoryChange
 from holdover.store import memories, sessions
 from holdover.store.memories import Row
 from holdover.store.sessions import Stored

@@ -19,7 +19,7 @@ from holdover.api.flagging import (
     set_draft,
     setter_of,
 )
-from holdover.api.history import sync
+from holdover.api.indexing import sync
 from holdover.api.remembering import keep, notice_text
 from holdover.config.rules import BadValue, duration
 from holdover.errors import HoldoverError, UsageError
@@ -29,7 +29,8 @@ from holdover.handoff.flagfile import MAX_DELAY, Audience
 from holdover.handoff.policy import Planner
 from holdover.handoff.resets import ResetEngine, Services
 from holdover.handoff.rules import JUST_RESET, pause
-from holdover.model import Flag, Reset
+from holdover.model import Flag
+from holdover.reports import Reset
 from holdover.store import sessions
 from holdover.store.sessions import Stored
 from holdover.store.viewer import UNRESTRICTED

@@ -12,17 +12,15 @@ from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query, parse
 from holdover.find.search.rank import Ranking
 from holdover.model import Hit
-from holdover.store.forget import moment
+from holdover.store.dating import moment
 from holdover.store.sessions import Filter
-
-DEFAULT_HITS = 10
 
 
 def search(
     context: Context,
     query: str,
-    cwd: Path | None = None,
-    limit: int = DEFAULT_HITS,
+    cwd: Path | None,
+    limit: int,
     *,
     agent: str | None = None,
     branch: str | None = None,

@@ -7,7 +7,7 @@ import os
 from holdover.api.context import Context, Path
 from holdover.errors import HoldoverError, UsageError
 from holdover.keep.skills.collection import Collection
-from holdover.model import Member, Remote, Transfer
+from holdover.reports import Member, Remote, Transfer
 from holdover.store import sharing, skills
 from holdover.team import archive, settings, transfer
 from holdover.team.incoming import Incoming

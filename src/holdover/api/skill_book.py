@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cache
 
 from holdover.api.context import Context, Path
-from holdover.api.history import pass_on_forgetting
+from holdover.api.forgetting import pass_on_forgetting
 from holdover.api.remembering import caller_of, list_memories, scope_of
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.keep.exchange import transfer
 from holdover.keep.skills import upkeep
 from holdover.keep.skills.collection import Collection
-from holdover.model import Exchanged, Skill, SkillVersion
+from holdover.reports import Exchanged, Skill, SkillVersion
 from holdover.store import memories, skills
 from holdover.store.skills import Row
 

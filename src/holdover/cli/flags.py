@@ -10,7 +10,8 @@ from holdover.cli import terminal
 from holdover.cli.command import Command, add_subcommand
 from holdover.cli.syncing import check_folder
 from holdover.errors import UsageError
-from holdover.model import Delivery, Flag, Reset
+from holdover.model import Flag
+from holdover.reports import Delivery, Reset
 
 _WORDS = {"pending": "not sent yet, and will be retried", "held": "held back"}
 

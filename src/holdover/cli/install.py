@@ -12,7 +12,7 @@ from holdover.cli import terminal
 from holdover.cli.command import Command
 from holdover.cli.syncing import catch_up
 from holdover.errors import HoldoverError
-from holdover.model import Advice, AgentHealth, Diagnosis, FileChange, WiringReport
+from holdover.reports import Advice, AgentHealth, Diagnosis, FileChange, WiringReport
 
 _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}
 _STATES = {

@@ -16,7 +16,8 @@ from holdover.cli.sharing import warn_of_unsent_forgetting
 from holdover.cli.syncing import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.records import KINDS
-from holdover.model import Exchanged, Memory
+from holdover.model import Memory
+from holdover.reports import Exchanged
 
 Step = tuple[str, Callable[[str], Memory], str]  # what to report, what to do, and to which id
 CWD = "the project; by default the current folder"

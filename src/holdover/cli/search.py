@@ -7,8 +7,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from holdover.agents import PACKAGES
-from holdover.api import Holdover
-from holdover.api.searching import DEFAULT_HITS
+from holdover.api import DEFAULT_HITS, Holdover
 from holdover.brief.wording import Wording, ago, shorten
 from holdover.cli import terminal
 from holdover.cli.command import Command

@@ -9,7 +9,7 @@ from holdover.brief.wording import plural
 from holdover.cli import terminal
 from holdover.cli.command import Command, add_json
 from holdover.cli.syncing import catch_up
-from holdover.model import Member, Remote, Transfer
+from holdover.reports import Member, Remote, Transfer
 
 
 def _configure_export(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from holdover.cli.sharing import warn_of_unsent_forgetting
 from holdover.cli.syncing import check_folder, read_source
 from holdover.errors import UsageError
 from holdover.keep.skills import document
-from holdover.model import Skill
+from holdover.reports import Skill
 
 
 def _configure(parser: ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 """Erasing memories, observations and sessions."""
 
 from holdover.api import Holdover, explained
-from holdover.api.history import pass_on_forgetting
+from holdover.api.forgetting import pass_on_forgetting
 from holdover.compat import memories
 from holdover.compat.values import Json, Listed, listed
 from holdover.compat.view import View, observed

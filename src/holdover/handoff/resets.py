@@ -11,7 +11,7 @@ from holdover.handoff import rules
 from holdover.handoff.contacts import Runner
 from holdover.handoff.flag_store import FlagStore
 from holdover.handoff.policy import Planner, Turn
-from holdover.model import Reset
+from holdover.reports import Reset
 from holdover.store import sessions
 from holdover.store.database import Database
 from holdover.store.resets import note_reset, note_warning

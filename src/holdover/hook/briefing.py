@@ -29,7 +29,7 @@ from holdover.keep.scope import MemoryScope
 from holdover.store import backlog, imported, memories, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import LOCKED, Database, explain, obstacle
-from holdover.store.opening import StandIn, open_store
+from holdover.store.opening import StandIn, open_store, scratch_of
 from holdover.store.sessions import Stored
 from holdover.store.viewer import UNRESTRICTED
 
@@ -138,8 +138,7 @@ class Briefing:
 
     def _choose_in_memory(self, wanted: target.Latest) -> Choice | None:
         """The better of the store's choice and that among what it has not read, which then replaces it."""
-        from holdover.hook.fallback import Ends
-        from holdover.store.opening import scratch_of
+        from holdover.hook.fallback import Ends  # late: it loads the whole indexer
 
         self.project.refresh(self.db, self.config)
         known, scratch = wanted.choice(self.db), scratch_of(self.db)

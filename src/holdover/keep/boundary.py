@@ -12,7 +12,7 @@ from holdover.keep.keeper import Keeper
 from holdover.keep.records import Finding
 from holdover.keep.scope import MemoryScope, is_users, present
 from holdover.keep.skills import drafts
-from holdover.model import Kept
+from holdover.reports import Kept
 from holdover.store import events, memories
 from holdover.store.database import Database
 from holdover.store.sessions import Stored

@@ -6,6 +6,8 @@ The patterns match lower case.
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from holdover.keep.meaning import FAMILY, Meaning, is_prohibition, stem
 from holdover.lazy import pattern
 from holdover.rules import Rule, any_of
@@ -138,6 +140,7 @@ _EVERYDAY = _stems(
 )
 
 
+@lru_cache(maxsize=1024)  # it is asked again for each memory that is near
 def reported(text: str) -> bool:
     """Whether the text tells of a change, or takes something back."""
     words = _plain(text)
@@ -159,10 +162,10 @@ def may_change(later: Meaning, earlier: Meaning) -> bool:
     if later.contradicts(earlier):
         return True
     words = _plain(later.text)
-    if _WITHDRAWING.search(words):
-        return bool(_shared(later, earlier))
     if not reported(words):
         return False
+    if _WITHDRAWING.search(words):
+        return bool(_shared(later, earlier))
     if _names_a_rival(later, earlier) or _gives_another_number(later, earlier):
         return True
     return any(_changes(clause, earlier) for clause in _CLAUSE.split(words))

@@ -29,9 +29,15 @@ class Doubts:
         review.catch_up(self.db)
         self.active = scope.rows()
         self._confirmed = memories.confirmed(self.db)
+        self._found: dict[str, list[Row]] = {}
 
     def on(self, row: Row) -> list[Row]:
         """The latest statements that may change a memory, in the order in which they were made."""
+        if row.id not in self._found:
+            self._found[row.id] = self._look_for(row)
+        return self._found[row.id]
+
+    def _look_for(self, row: Row) -> list[Row]:
         meaning = self.known.meaning(row.text)
         found: dict[str, Row] = {}
         for later in self.known.near(meaning):
@@ -77,6 +83,7 @@ class Doubts:
             prompts = [each for each in events.prompts(fallback, stored.number) if each.time > saved_until]
             for row in self._not_yet_kept(stored, prompts, self.known):
                 self.known.add(row)
+            self._found.clear()
 
     def _not_yet_kept(self, stored: Stored, prompts: list[Event], known: Known) -> list[Row]:
         if not any(known.near(Meaning(prompt.text[:LONGEST_PROMPT])) for prompt in prompts):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hashlib import sha256
-
 from holdover.keep import rivals
 
 
@@ -135,6 +133,8 @@ class Meaning:
 
     def fingerprint(self) -> str:
         """The same for a rewording that changes only the order and the small words."""
+        from hashlib import sha256  # late: it loads OpenSSL, and recalling needs no fingerprint
+
         return sha256(repr(sorted(set(self.words)) or self.text).encode()).hexdigest()[:32]
 
     def is_worded_like(self, other: Meaning) -> bool:

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field
 from holdover.api import Holdover
 from holdover.api.flagging import flag_store_of
 from holdover.errors import UsageError
-from holdover.model import Brief, Entry, Flag, Hit, Memory, MemoryChange, Record, Session, Skill, SyncReport
+from holdover.model import Brief, Entry, Flag, Hit, Memory, Record, Session, SyncReport
+from holdover.reports import MemoryChange, Skill
 from holdover.server.table import Route
 
 T = TypeVar("T")

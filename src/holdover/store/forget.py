@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date, datetime
 
 from holdover import digest
 from holdover.agents.base import Head
 from holdover.digest.state import DigestState
-from holdover.errors import StoreError, UsageError
+from holdover.errors import StoreError
 from holdover.store import digests, events, folders, memories, search_index, sessions, skills
 from holdover.store.clean import scrub
 from holdover.store.database import Database
@@ -20,20 +19,6 @@ from holdover.store.sessions import Stored
 from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import Writer, title_key
 from holdover.system.paths import original
-
-
-def moment(before: str | date | None) -> float:
-    """The Unix time that a date or an ISO time stands for; local time, unless it names a zone."""
-    if before is None:
-        return float("inf")
-    try:
-        return datetime.fromisoformat(
-            before.strip() if isinstance(before, str) else before.isoformat()
-        ).timestamp()
-    except (ValueError, OverflowError, OSError):
-        raise UsageError(
-            f"{before!r} is not a date; write it as 2026-03-31, or as 2026-03-31T18:00Z"
-        ) from None
 
 
 def with_bare_copies(db: Database, chosen: list[Stored]) -> list[Stored]:

@@ -13,6 +13,7 @@ from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import JSON_LIST, Condition, Viewer
 
+TO_REVIEW = "memories to review"  # in `meta`: those saved until this time were saved by laxer rules
 SHORT_ID = 8
 TICK = 1e-6  # seconds
 ACTIVE = ("active",)

@@ -228,7 +228,7 @@ def _read_only(path: str) -> sqlite3.Connection:
     log = f"{os.path.realpath(path)}-wal"
     if not (os.path.exists(log) and os.path.getsize(log)):
         return _opened(path, "immutable=1")
-    from holdover.store.repair.pages import Pages  # late: it is rare, and the hook opens the store
+    from holdover.store.pages import Pages  # late: it is rare, and the hook opens the store
 
     try:
         with open(path, "rb") as file, open(log, "rb") as logged:

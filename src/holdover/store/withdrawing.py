@@ -7,9 +7,7 @@ from dataclasses import replace
 
 from holdover.store import events, memories, skills
 from holdover.store.database import Database
-from holdover.store.memories import Row
-
-TO_REVIEW = "memories to review"  # in `meta`: those saved until this time were saved by laxer rules
+from holdover.store.memories import TO_REVIEW, Row
 
 
 def take_back(db: Database, row: Row, state: str) -> Row:

@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import Any, BinaryIO
 
 from holdover.errors import HoldoverError, UsageError
-from holdover.model import Transfer
+from holdover.reports import Transfer
 from holdover.store.sync import TRANSACTION_SECONDS
 from holdover.team import agentmemory, portable
 from holdover.team.incoming import Incoming

@@ -8,7 +8,8 @@ from holdover.agents.jsonl import MISSHAPEN
 from holdover.config import Config
 from holdover.digest.state import DigestState
 from holdover.keep.skills.collection import Collection
-from holdover.model import Event, Transfer
+from holdover.model import Event
+from holdover.reports import Transfer
 from holdover.store import dating, digests, imported, loops, memories, recorded, sessions, sharing
 from holdover.store.clean import scrub
 from holdover.store.database import Database

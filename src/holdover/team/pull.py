@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
-from holdover.model import Transfer
+from holdover.reports import Transfer
 from holdover.store import forget, imported, memories, sessions, sharing
 from holdover.store.folders import Folder
 from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN, author

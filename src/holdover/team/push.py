@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from holdover.model import Transfer
+from holdover.reports import Transfer
 from holdover.store import memories, sessions, sharing
 from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 from holdover.store.viewer import UNRESTRICTED

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from holdover.errors import HoldoverError, NotFoundError
-from holdover.model import Member
+from holdover.reports import Member
 from holdover.store.clean import scrub
 from holdover.team import schema
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from holdover.config import Config
 from holdover.errors import HoldoverError, NotFoundError, UsageError
 from holdover.find.present import iso
-from holdover.model import Remote
+from holdover.reports import Remote
 from holdover.store import folders, imported, sharing
 from holdover.store.database import Database
 from holdover.store.folders import Folder

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from holdover.config import Config
 from holdover.errors import HoldoverError
-from holdover.model import Transfer
+from holdover.reports import Transfer
 from holdover.store import sharing
 from holdover.store.database import Database
 from holdover.system.lock import exclusive

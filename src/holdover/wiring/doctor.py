@@ -18,7 +18,7 @@ from holdover.find.present import iso
 from holdover.handoff.contacts import Contacts
 from holdover.handoff.log import Log
 from holdover.keep.judge import last_failure
-from holdover.model import Advice, AgentHealth, ContactHealth, Diagnosis
+from holdover.reports import Advice, AgentHealth, ContactHealth, Diagnosis
 from holdover.store import health as store_health
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database

@@ -16,7 +16,7 @@ from holdover.agents.setup.files import read
 from holdover.config import Places
 from holdover.config.places import user_home
 from holdover.errors import HoldoverError
-from holdover.model import Advice, AgentChanges, FileChange, HookState, PartState
+from holdover.reports import Advice, AgentChanges, FileChange, HookState, PartState
 from holdover.wiring import saving, skills
 from holdover.wiring.program import program
 from holdover.wiring.saving import Receipts

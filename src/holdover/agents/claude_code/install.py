@@ -19,7 +19,7 @@ from holdover.agents.setup import (
     settings,
 )
 from holdover.config.places import user_home
-from holdover.model import Advice
+from holdover.reports import Advice
 
 
 class ClaudeCodeSetup(Setup):

@@ -24,7 +24,7 @@ from holdover.agents.setup import (
     switched_off,
     variables,
 )
-from holdover.model import Advice
+from holdover.reports import Advice
 
 TIMEOUT, END_TIMEOUT = 10, 3  # seconds; Codex warns of more at the end
 

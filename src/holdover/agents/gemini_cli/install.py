@@ -22,7 +22,7 @@ from holdover.agents.setup import (
     switched_off,
 )
 from holdover.config.places import user_home
-from holdover.model import Advice
+from holdover.reports import Advice
 
 MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from holdover.agents.base import Env
 from holdover.agents.hermes import homes, memory, root
 from holdover.agents.setup import MARK, Change, Command, File, Item, Server, Setup, barred, variables
-from holdover.model import Advice
+from holdover.reports import Advice
 
 MANIFEST = f"name: holdover\nversion: 1.0.0\ndescription: {MARK}\n"
 

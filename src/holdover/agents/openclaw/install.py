@@ -21,7 +21,7 @@ from holdover.agents.setup import (
     switched_off,
     variables,
 )
-from holdover.model import Advice
+from holdover.reports import Advice
 
 PACKAGE = {
     "name": "holdover",

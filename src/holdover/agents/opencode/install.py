@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from holdover.agents.base import Env
 from holdover.agents.opencode import config_folder, root
 from holdover.agents.setup import Change, Command, File, Server, Setup, lookup, settings
-from holdover.model import Advice
+from holdover.reports import Advice
 
 
 class OpenCodeSetup(Setup):

@@ -15,7 +15,7 @@ from holdover.agents.setup.document import BOM, Document, lookup
 from holdover.agents.setup.files import read
 from holdover.config.places import user_home
 from holdover.errors import HoldoverError
-from holdover.model import Advice
+from holdover.reports import Advice
 
 __all__ = [
     "MARK",

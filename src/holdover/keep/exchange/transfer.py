@@ -16,8 +16,9 @@ from holdover.keep.exchange.markdown import Entry
 from holdover.keep.known import Known
 from holdover.keep.meaning import Meaning
 from holdover.keep.scope import MemoryScope, present
-from holdover.model import Exchanged, Memory, Skipped
+from holdover.model import Memory
 from holdover.redact import redact
+from holdover.reports import Exchanged, Skipped
 from holdover.store.memories import ANY_STATE
 from holdover.system.atomic import write_atomically
 from holdover.system.text import printable, read_text

@@ -17,7 +17,8 @@ from holdover.find.present import iso
 from holdover.keep.scope import MemoryScope
 from holdover.keep.skills import document, files
 from holdover.keep.skills.moves import Moves
-from holdover.model import MemorySource, Skill, SkillVersion
+from holdover.model import MemorySource
+from holdover.reports import Skill, SkillVersion
 from holdover.store import folders, recorded, sightings, skills
 from holdover.store.database import Database
 from holdover.store.memories import erase_backups

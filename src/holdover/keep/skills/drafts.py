@@ -12,7 +12,7 @@ from holdover.keep.skills import document
 from holdover.keep.skills.collection import Collection
 from holdover.keep.skills.episodes import Finder
 from holdover.keep.skills.recipe import Recipe
-from holdover.model import Skill
+from holdover.reports import Skill
 from holdover.store import events, sessions, skills
 from holdover.store.database import Database
 from holdover.store.sessions import Stored

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sqlite3
 
 from holdover import redact
-from holdover.keep.skills.redacting import redact_again
 from holdover.store import skills
 from holdover.store.database import Database
 
@@ -19,6 +18,8 @@ def catch_up(db: Database, *, retry: bool = False) -> list[str]:
     is_due = db.meta(RULES) != redact.VERSION or (retry and db.meta(UNFINISHED))
     if not is_due or not skills.any_stored(db):
         return []
+    from holdover.keep.skills.redacting import redact_again  # late: needed once after an upgrade
+
     try:
         failures = redact_again(db)
         with db.writing():

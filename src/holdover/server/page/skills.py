@@ -7,7 +7,7 @@ from holdover.api.skill_book import collection_of
 from holdover.brief.wording import plural
 from holdover.errors import HoldoverError
 from holdover.keep.skills import document, files
-from holdover.model import Skill, SkillVersion
+from holdover.reports import Skill, SkillVersion
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.request import PER_PAGE, PageRequest
 from holdover.store import folders, imported, skills

@@ -9,12 +9,12 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
 from holdover.errors import StoreError, StoreLockedError
-from holdover.model import Repair
+from holdover.reports import Repair
 from holdover.store import memories, schema, sessions, skills
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
+from holdover.store.pages import Pages
 from holdover.store.repair import mend, rebuild, salvage
-from holdover.store.repair.pages import Pages
 from holdover.store.repair.salvage import Salvage
 from holdover.store.viewer import UNRESTRICTED
 

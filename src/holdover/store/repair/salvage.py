@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from holdover.store import schema
-from holdover.store.repair.pages import MAGIC, Cell, Pages
+from holdover.store.pages import MAGIC, Cell, Pages
 
 SESSION_NAMES = "sqlite_autoindex_sessions_1"  # the index on (id, agent)
 _TYPES: dict[str, type | tuple[type, ...]] = {"TEXT": str, "INTEGER": (int, float), "REAL": (int, float)}
