@@ -13,23 +13,16 @@ settings.load_profile("seeded")
 
 LONG_AGO = 1_700_000_000
 
-# These start agents, a browser, a database or servers, or wait for real time to pass.
+# These start agents, a browser, a database, servers or many processes, or wait for real time to pass.
 SLOW = (
     "tests/e2e/",
     "tests/page/",
     "tests/team/",
     "tests/server/",
     "tests/survival/",
-    "tests/handoff/test_chats.py",
-    "tests/handoff/test_delivery.py",
-    "tests/handoff/test_retries.py",
-    "tests/handoff/test_services.py",
-    "tests/handoff/test_timer.py",
-    "tests/hook/test_background.py",
-    "tests/hook/test_forgotten.py",
-    "tests/hook/test_settings.py",
-    "tests/hook/test_trouble.py",
-    "tests/hook/test_unwritable.py",
+    "tests/handoff/",
+    "tests/hook/",
+    "tests/mcp/",
     "tests/test_packaging.py",
 )
 

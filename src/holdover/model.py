@@ -33,7 +33,7 @@ class Event:
     text: str = ""
     data: dict[str, Any] = field(default_factory=dict)
     amends: bool = field(default=False, kw_only=True)
-    at: int = field(default=0, kw_only=True)
+    at: int = field(default=0, kw_only=True)  # its number in the session, printed as #12; 0 until stored
     cwd: str | None = field(default=None, init=False)  # where the session was; it is not stored
 
 

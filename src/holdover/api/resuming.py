@@ -75,6 +75,7 @@ def resume(
     probe: bool,
     verify: bool,
 ) -> Brief:
+    """Steps 2 to 5. The caller runs `sync_recent` first."""
     if budget is not None and budget < 1:
         raise UsageError("the budget must be at least 1 token")
     db, config = context.db, context.config

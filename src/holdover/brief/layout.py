@@ -30,8 +30,8 @@ ENDINGS = {
 }
 STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was
 OLD_THREAD = 30 * 86400
-_TOP, _END, _NOTES = "", " ", "  "  # sections without a heading
-_FLAGS = "    "
+# Blank headings are not printed. Their lengths differ, so that each starts a section of its own.
+_TOP, _END, _NOTES, _FLAGS = "", " ", "  ", "    "
 _PLANS = {"proposed": "waiting for approval", "rejected": "not approved here", "approved": "approved"}
 
 
@@ -146,7 +146,9 @@ class Layout:
         self.title = " · ".join(filter(None, parts)) + ("" if self.digest.question else f"  {self.who}")
         # What the story's main passages say is not said twice.
         quotes = [q for e in self.digest.exchanges for q in (e.request, e.result) if q]
-        self.told = " ".join(piece.text for quote in quotes for piece in quote.pieces if piece.rank < 2)
+        self.quoted_text = " ".join(
+            piece.text for quote in quotes for piece in quote.pieces if piece.rank < 2
+        )
 
     def rows(self, step: Line) -> Iterator[Row]:
         inputs = self.inputs
@@ -222,11 +224,11 @@ class Layout:
 
     def _cause(self, exchange: Exchange) -> list[Row]:
         cause, stop = exchange.cause, self.digest.stop
-        if not cause or cause.text in self.told or (stop and stop.doing and stop.doing.at == cause.at):
+        if not cause or cause.text in self.quoted_text or (stop and stop.doing and stop.doing.at == cause.at):
             return []
         acted = any(edit.at > (cause.at or 0) for edit in self.digest.claims.edits)
         text = f"{cause.text} (edits followed)" if acted else cause.text
-        return [self._told("Cause", Line(text, cause.at), CAUSE)]
+        return [self._labelled("Cause", Line(text, cause.at), CAUSE)]
 
     def _ending(self) -> Iterator[Row]:
         digest = self.digest
@@ -246,13 +248,13 @@ class Layout:
             )
         if (stop := digest.stop) and stop.doing and not digest.plan and stop.since <= STALE_WORDS:
             then = f" (then {plural(stop.since, 'tool call')})" if stop.since else ""
-            yield self._told("Said", Line(stop.doing.text + then, stop.doing.at), LAST_WORDS)
+            yield self._labelled("Said", Line(stop.doing.text + then, stop.doing.at), LAST_WORDS)
         if digest.stop and digest.stop.message:
-            yield self._told("Stopped", Line(digest.stop.message, digest.stop.at), STOP_MESSAGE)
+            yield self._labelled("Stopped", Line(digest.stop.message, digest.stop.at), STOP_MESSAGE)
         if digest.offer:
-            yield self._told("Offered", digest.offer, OFFER)
+            yield self._labelled("Offered", digest.offer, OFFER)
 
-    def _told(self, label: str, line: Line, priority: Priority) -> Row:
+    def _labelled(self, label: str, line: Line, priority: Priority) -> Row:
         return fixed(self.title, "", priority.first, _line(label, self.words.plain(line.text), line.at))
 
     def _request(self, label: str, name: str, exchange: Exchange, priority: Priority) -> Row | None:
@@ -277,7 +279,7 @@ class Layout:
         shown = " ".join(e.request.line(0).text for e in ends if e.request)
         instructions = [line for line in digest.instructions if line.text not in shown]
         yield from self._listed("You said", "instructions", instructions, INSTRUCTIONS)
-        decided = [d for d in digest.decisions[-4:] if d.text not in self.told]
+        decided = [d for d in digest.decisions[-4:] if d.text not in self.quoted_text]
         lines = [Line(d.text.replace("? … ", "? → "), d.at) for d in decided]
         yield from self._listed("Decided", "decisions", lines, DECISIONS)
 
@@ -292,11 +294,11 @@ class Layout:
             kept = aside.text.startswith("git stash") and not aside.text.endswith(("drop", "clear"))
             fate = "not restored" if kept else "they may be lost"
             caution = Line(f"`{aside.text}` took uncommitted edits away: {fate}.", aside.at)
-            yield self._told("Caution", caution, EDITS_TAKEN_AWAY)
+            yield self._labelled("Caution", caution, EDITS_TAKEN_AWAY)
         if digest.outside and digest.claims.cwd:
             where = self.words.folder(digest.outside[0]) + _more(len(digest.outside) - 1)
             caution = Line(f"It edited in more than one folder, also {where}", None)
-            yield self._told("Caution", caution, EDITS_ELSEWHERE)
+            yield self._labelled("Caution", caution, EDITS_ELSEWHERE)
         if todos := digest.todos:
             label, priority = ("To do", TODOS) if digest.todos_stand else ("Old list", OLD_TODOS)
             yield Row(
@@ -325,10 +327,10 @@ class Layout:
             yield Row(self.title, "commits", COMMITS.up_to(min(len(commits), 5)), subjects)
         if digest.tags:
             tags = ", ".join(tag.text for tag in digest.tags)
-            yield self._told("Tagged", Line(f"{tags} (pushed)", digest.tags[-1].at), TAGS)
+            yield self._labelled("Tagged", Line(f"{tags} (pushed)", digest.tags[-1].at), TAGS)
         for request in digest.pull_requests[-2:]:
-            if request.text not in self.told:
-                yield self._told("Opened", request, PULL_REQUEST)
+            if request.text not in self.quoted_text:
+                yield self._labelled("Opened", request, PULL_REQUEST)
 
     def _working_set(self) -> Iterator[Row]:
         digest, words = self.digest, self.words

@@ -127,7 +127,8 @@ def _resume_turn(inputs: BriefInput, stop: Stop) -> Line:
 
 def _asked(request: Quote) -> str:
     """A short request whole. Of a long one, a plan's title, or else the end, which tends to ask."""
-    if len(request.line().text) <= LONGEST_REQUEST or request.pieces[0].place < 0:
+    is_plan = request.pieces[0].place < 0  # see `replies.plan_quote`
+    if len(request.line().text) <= LONGEST_REQUEST or is_plan:
         return request.line(LONGEST_REQUEST).text
     *earlier, last = [piece for piece in request.pieces if piece.rank <= 1]
     chosen = [*earlier[-1:], last] if len(last.text) < LONGEST_REQUEST // 4 else [last]

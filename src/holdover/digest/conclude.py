@@ -26,18 +26,18 @@ _NOT_CODE = (
 )
 
 
-def conclude(state: DigestState, facts: dict[str, Any], event: Lookup) -> Digest:
+def conclude(state: DigestState, facts: dict[str, Any], event_at: Lookup) -> Digest:
     work = state.work
     branch = facts.get("branch") or work.branch or facts.get("first_branch")
     digest = Digest("", "empty", _claims(state, facts.get("cwd") or work.cwd, branch), branch)
     last_at = state.before_leaving if state.leaving else state.last
-    last = event(last_at) if last_at else None
+    last = event_at(last_at) if last_at else None
     closing = last if last and _closes_turn(last) else None
-    taken = _open_question(digest, state, closing, event)
-    standing = _instructions(state, event)
+    taken = _open_question(digest, state, closing, event_at)
+    standing = _instructions(state, event_at)
     apart = {line.text for line in standing}
-    digest.exchanges = story.exchanges(state, event, closing.at if closing else None, taken, apart)
-    plan_title = _plans(digest, state, event)
+    digest.exchanges = story.exchanges(state, event_at, closing.at if closing else None, taken, apart)
+    plan_title = _plans(digest, state, event_at)
     _working_set(digest, work, closing.text if closing else "")
     titles = story.titles(digest.exchanges, facts, plan_title, work)
     digest.title, *digest.other_titles = titles or ["(empty)"]
@@ -46,17 +46,18 @@ def conclude(state: DigestState, facts: dict[str, Any], event: Lookup) -> Digest
         digest.question = None
         return digest
     if last and not closing and not (digest.question and last.kind in ("question", "failure")):
-        digest.stop = _stop(state, last, event)
+        digest.stop = _stop(state, last, event_at)
     digest.ending = _ending(digest)
-    if digest.ending == "done" and state.leaving and state.last and event(state.last).kind != "reply":
+    if digest.ending == "done" and state.leaving and state.last and event_at(state.last).kind != "reply":
         digest.ending = "cut_off"  # on a typed "exit", which leaves nothing to pick up
-    digest.instructions, digest.deferred = standing, _deferred(state, event)
+    digest.instructions, digest.deferred = standing, _deferred(state, event_at)
     digest.decisions = [
         Line(text, at) for text, at in state.decisions.items() if text not in state.instructions
     ]
-    digest.recap = _recap(digest, state, event)
-    _todos(digest, state, closing, event)
+    digest.recap = _recap(digest, state, event_at)
+    _todos(digest, state, closing, event_at)
     _loose_ends(digest, work)
+    _delivered(digest, work)
     digest.unfinished = bool(
         digest.question or digest.stop or digest.failures or (digest.todos and digest.todos_stand)
     ) or (digest.plan is not None and digest.plan.status == "proposed")
@@ -77,24 +78,24 @@ def _closes_turn(last: Event) -> bool:
     return bool(final) and not replies.breaks_off(last.text)
 
 
-def _open_question(digest: Digest, state: DigestState, closing: Event | None, event: Lookup) -> set[int]:
+def _open_question(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> set[int]:
     """Set the question. Returns the places in the closing reply that it takes up."""
     # A question that was dismissed stays open only if the agent stopped there.
-    asked = [q for q in map(event, state.questions) if not (q.data.get("declined") and closing)]
+    asked = [q for q in map(event_at, state.questions) if not (q.data.get("declined") and closing)]
     if asked:
         text = " … ".join(clip(" ".join(question.text.split()), 400) for question in asked)
         options = [clip(option, 140) for question in asked for option in question.data.get("options", ())]
         digest.question = Question(text, options, asked[0].at)
         return set()
     # A background task or a hook can make the agent speak again, which answers nothing.
-    earlier = [event(at) for at in reversed(state.unanswered) if not closing or at != closing.at]
+    earlier = [event_at(at) for at in reversed(state.unanswered) if not closing or at != closing.at]
     for reply in filter(None, (closing, *earlier)):
         if found := questions.find(reply.text):
             digest.question = Question(found.text, found.options, reply.at)
             unlisted = not found.options and any(map(str.isdigit, found.text))
             if unlisted and (numbers := _NUMBERS.search(found.text)):  # "Shall I do 5, 9 and 11 too?"
                 items = requests.numbered_items(
-                    numbers[0], story.replies_before(reply.at, state.turns, event)
+                    numbers[0], story.replies_before(reply.at, state.turns, event_at)
                 )
                 digest.question.options = [piece.text.lstrip("# ") for piece in items.pieces] if items else []
             return found.places if reply is closing else set()
@@ -103,13 +104,13 @@ def _open_question(digest: Digest, state: DigestState, closing: Event | None, ev
     return set()
 
 
-def _plans(digest: Digest, state: DigestState, event: Lookup) -> str | None:
+def _plans(digest: Digest, state: DigestState, event_at: Lookup) -> str | None:
     """Set the plan. Returns its title if it names the session's work."""
     title = None
     if state.opening_plan:
-        text = event(state.opening_plan).text
+        text = event_at(state.opening_plan).text
         title, digest.opening_plan = replies.plan_title(text), _mark(text)
-    if state.plan and not (plan := event(state.plan)).data.get("request") and plan.text:
+    if state.plan and not (plan := event_at(state.plan)).data.get("request") and plan.text:
         status = plan.data["status"]
         since = [turn for turn in state.turns if turn.at > plan.at]
         if not since or status == "approved":
@@ -130,7 +131,7 @@ def _mark(plan: str) -> int:
     return zlib.crc32("".join(plan.split())[:1000].encode())
 
 
-def _stop(state: DigestState, last: Event, event: Lookup) -> Stop | None:
+def _stop(state: DigestState, last: Event, event_at: Lookup) -> Stop | None:
     if last.kind == "plan" and last.data.get("status") == "proposed" and last.data.get("final"):
         return None
     turn = state.turns[-1]
@@ -141,12 +142,12 @@ def _stop(state: DigestState, last: Event, event: Lookup) -> Stop | None:
             stop.cause = "rate"
         stop.message = clip(" ".join(last.text.split()), 160) if stop.cause != "cancelled" else None
     if state.unfinished_command:
-        command = event(state.unfinished_command)
+        command = event_at(state.unfinished_command)
         if not shell.prints_files(command.text):  # which leaves nothing to check
             stop.command = Line(shell.outline(command.text), command.at)
     overruled = stop.command and stop.cause == "cancelled"
     if turn.reply and turn.reply != turn.closed and not overruled:
-        stop.doing = replies.last_words(event(turn.reply).text, turn.reply)
+        stop.doing = replies.last_words(event_at(turn.reply).text, turn.reply)
         stop.since = turn.acts - turn.acts_by_reply
     return stop
 
@@ -161,39 +162,39 @@ def _ending(digest: Digest) -> Ending:
     return "cut_off" if digest.stop else "done"
 
 
-def _instructions(state: DigestState, event: Lookup) -> list[Line]:
+def _instructions(state: DigestState, event_at: Lookup) -> list[Line]:
     return [
         Line(text, given.at)
         for text, given in state.instructions.items()
         if not instructions.has_lapsed(text, given.prompt, state.prompts)
-        and not (given.after and requests.echoes(text, event(given.after).text))
+        and not (given.after and requests.echoes(text, event_at(given.after).text))
     ]
 
 
-def _deferred(state: DigestState, event: Lookup) -> list[Line]:
+def _deferred(state: DigestState, event_at: Lookup) -> list[Line]:
     """What closing replies put off, unless a later turn that edited files may have taken it up."""
     found = []
     for text, at in state.deferred.items():
         later = [turn for turn in state.turns if turn.at > at and turn.edits]
         if any(turn.closed == at for turn in state.turns) and not any(
-            (turn.after == at and len(event(turn.at).text) <= requests.SHORT)
-            or any(remarks.is_about(text, event(said).text) for said in (turn.at, turn.reply) if said)
+            (turn.after == at and len(event_at(turn.at).text) <= requests.SHORT)
+            or any(remarks.is_about(text, event_at(said).text) for said in (turn.at, turn.reply) if said)
             for turn in later
         ):
             found.append(Line(text, at))
     return found
 
 
-def _recap(digest: Digest, state: DigestState, event: Lookup) -> Quote | None:
+def _recap(digest: Digest, state: DigestState, event_at: Lookup) -> Quote | None:
     """The agent's own, if no request has followed it; or a summary that is all there is."""
     if state.recap and all(state.recap > turn.at for turn in state.turns):
-        return replies.quote(event(state.recap).text, state.recap)
+        return replies.quote(event_at(state.recap).text, state.recap)
     if state.summary and not any(exchange.request for exchange in digest.exchanges):
-        return replies.quote(event(state.summary).text, state.summary)
+        return replies.quote(event_at(state.summary).text, state.summary)
     return None
 
 
-def _todos(digest: Digest, state: DigestState, closing: Event | None, event: Lookup) -> None:
+def _todos(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> None:
     todos = sorted(
         (todo for todo in state.todos.values() if todo.status not in _CLOSED and todo.text),
         key=lambda todo: todo.status != "in_progress",
@@ -203,10 +204,12 @@ def _todos(digest: Digest, state: DigestState, closing: Event | None, event: Loo
     # A summary's list is overruled once the agent has finished a turn after it.
     reported = max([turn.closed or 0 for turn in state.turns] + [closing.at if closing else 0])
     if state.summary and state.summary > reported and not state.todos:
-        digest.todos = [Line(text, state.summary) for text in replies.pending(event(state.summary).text)]
+        digest.todos = [Line(text, state.summary) for text in replies.pending(event_at(state.summary).text)]
         listed_at = state.summary
     later = [turn for turn in state.turns if turn.at > listed_at and turn.sort in ("task", "plan")]
-    digest.todos_stand = len(later) < 2 and not any(requests.calls_off(event(turn.at).text) for turn in later)
+    digest.todos_stand = len(later) < 2 and not any(
+        requests.calls_off(event_at(turn.at).text) for turn in later
+    )
 
 
 def _loose_ends(digest: Digest, work: Work) -> None:
@@ -231,7 +234,7 @@ def _loose_ends(digest: Digest, work: Work) -> None:
     # What was committed and pushed without tests, or where only other checks run, is meant to be so.
     tested = max(
         work.tested,
-        work.committed if work.pushed >= work.committed or (work.checks and not work.tested) else 0,
+        work.committed if work.pushed >= work.committed or (work.last_runs and not work.tested) else 0,
     )
     digest.untested = [
         path for path, clock in ours.items() if clock > tested and not path.lower().endswith(_NOT_CODE)
@@ -239,9 +242,12 @@ def _loose_ends(digest: Digest, work: Work) -> None:
     latest_first = sorted(ours, key=ours.__getitem__, reverse=True)
     digest.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
     digest.unpushed = sum(commit.at > work.pushed_at for commit in work.commits)
+    digest.set_aside = work.set_aside
+
+
+def _delivered(digest: Digest, work: Work) -> None:
     digest.pull_requests = [Line(url, opened.at) for url, opened in work.pull_requests.items()]
     digest.tags = [Line(tag, at) for tag, at in work.tags.items()]
-    digest.set_aside = work.set_aside
 
 
 def _working_set(digest: Digest, work: Work, closing: str) -> None:
@@ -307,7 +313,9 @@ def _claims(state: DigestState, cwd: str | None, branch: str | None) -> Claims:
             for path, edit in work.edits.items()
         ],
         commits=[Commit(made.sha, made.subject, made.at, made.time) for made in work.commits],
-        runs=[replace(work.checks[kind]) for kind in ("tests", "build", "deploy") if kind in work.checks],
+        runs=[
+            replace(work.last_runs[kind]) for kind in ("tests", "build", "deploy") if kind in work.last_runs
+        ],
         services=[Service(job.command, job.at, job.time, job.port, job.pid) for job in jobs],
         urls=[Mention(url, at) for url, at in work.produced.urls.items()],
         artifacts=[Mention(path, at) for path, at in work.produced.artifacts.items()],

@@ -182,7 +182,7 @@ class Digest:
         return digest
 
 
-# The start hook loads a digest, and importing msgspec would cost it two start-ups. So `json` stores each
+# The start hook loads a digest, and msgspec is too slow to import for that. So `json` stores each
 # record as {its class: its values}, and a new class of record has to be listed here.
 _RECORDS: dict[str, Any] = {
     record.__name__: record

@@ -19,7 +19,7 @@ Kind = Literal["tests", "lint", "build", "deploy"]
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckCommand:
     """What a command checks: with which `family` of tools, narrowed to which `scope`, in which `folder`."""
 
     kind: Kind
@@ -166,19 +166,21 @@ _TELLING = (
 
 
 @lru_cache(maxsize=256)  # a command is seen when it starts, and again with its result
-def classify(part: Simple) -> Check | None:
+def classify(part: Simple) -> CheckCommand | None:
     """The check that a part of a command is, if it is one."""
     words, program = part.words, part.program
     if part.is_incidental or is_rehearsal(part):
         return None
     if " ".join(words[:2]) in _DEPLOYS:
-        return Check("deploy", program)
+        return CheckCommand("deploy", program)
     family = _ECOSYSTEMS.get(program, "any" if program.endswith(".sh") else program)
     family = program if family in ("other", "cloud") else family
     arguments = [word for before, word in pairwise(words) if word[:1] != "-" and before not in _VALUED]
     if program in _PROGRAMS:
         return (
-            None if arguments[:1] == ["format"] else Check(_PROGRAMS[program], family, _narrowing(arguments))
+            None
+            if arguments[:1] == ["format"]
+            else CheckCommand(_PROGRAMS[program], family, _narrowing(arguments))
         )
     if program in ("python", "python3", "node", "bash", "sh") and ("-c" in words or "-e" in words):
         return None
@@ -189,7 +191,7 @@ def classify(part: Simple) -> Check | None:
     if program in _ECOSYSTEMS:
         return _task(words, family, arguments)
     is_test = program in _OTHER_RUNNERS and "test" in arguments[:2] and arguments[-1] == "test"
-    return Check("tests", program) if is_test else None
+    return CheckCommand("tests", program) if is_test else None
 
 
 def is_rehearsal(part: Simple) -> bool:
@@ -206,31 +208,31 @@ def is_rehearsal(part: Simple) -> bool:
     return False
 
 
-def _in_container(words: list[str]) -> Check | None:
+def _in_container(words: list[str]) -> CheckCommand | None:
     inner = next((n for n, word in enumerate(words) if n > 1 and word in _ECOSYSTEMS and word != "docker"), 0)
     return classify(Simple(words[inner:], [], "", "")) if inner and {"run", "exec"} & {*words} else None
 
 
-def _task(words: list[str], family: str, arguments: list[str]) -> Check | None:
+def _task(words: list[str], family: str, arguments: list[str]) -> CheckCommand | None:
     """The check that a package manager, a task runner or a script is asked for."""
     scope = [word for before, word in pairwise(words) if before in _VALUED]
     if arguments[:1] == ["workspace"]:
         scope, arguments = arguments[1:2], arguments[2:]
     arguments = [word for word in arguments if word not in _LAUNCHING]
     if not arguments and words[0] == "make":
-        return Check("build", family)
+        return CheckCommand("build", family)
     if not arguments:
-        return Check("tests", family) if "--test" in words else None
+        return CheckCommand("tests", family) if "--test" in words else None
     task, rest = arguments[0].rpartition("/")[2], scope + arguments[1:]
     if task in _PROGRAMS:
-        return Check(_PROGRAMS[task], family, _narrowing(rest))
+        return CheckCommand(_PROGRAMS[task], family, _narrowing(rest))
     if task in ("playwright", "cypress"):
-        return Check("tests", family, (task, *_narrowing(rest))) if "test" in rest else None
+        return CheckCommand("tests", family, (task, *_narrowing(rest))) if "test" in rest else None
     names = _WORD.findall(task.lower().removesuffix(".sh").removesuffix(".py"))
     for name in names:
         if name in _TASKS and not (name in ("release", "package", "check", "verify") and len(names) > 1):
             variant = [other for other in names if other not in (name, "run", "all", "ci")]
-            return Check(_TASKS[name], family, (*variant, *_narrowing(rest)))
+            return CheckCommand(_TASKS[name], family, (*variant, *_narrowing(rest)))
     return None
 
 
@@ -239,7 +241,7 @@ def _narrowing(arguments: list[str]) -> tuple[str, ...]:
     return tuple(word.removeprefix("./").removesuffix("...").rstrip("/") for word in kept)
 
 
-def covers(passed: Check, failed: Check) -> bool:
+def covers(passed: CheckCommand, failed: CheckCommand) -> bool:
     """Whether a check that passed ran all that an earlier one, which failed, did."""
     families = {passed.family, failed.family}
     # A task runner finds its tasks from any folder below theirs, and agents' shells drift into those.

@@ -98,7 +98,7 @@ class DigestState:
         return cls(Work(cwd))
 
     def dump(self) -> bytes:
-        import msgspec  # late: it costs two start-ups, which a hook with nothing to index is spared
+        import msgspec  # late: it is slow to load, and a hook with nothing to index does without it
 
         return msgspec.json.encode(self)
 

@@ -36,7 +36,7 @@ class StoryTurn(Turn):
 
 
 def exchanges(
-    state: DigestState, event: Lookup, closing: int | None, taken: Collection[int], apart: Collection[str]
+    state: DigestState, event_at: Lookup, closing: int | None, taken: Collection[int], apart: Collection[str]
 ) -> list[Exchange]:
     """The goal, the weightiest requests after it, and the latest, each with what came of it.
 
@@ -44,29 +44,29 @@ def exchanges(
     in `apart` have lines of their own.
     """
     turns = state.turns
-    real = _credited([t for t in turns if t.sort != "greeting" or t.edits] or turns[-1:], event)
+    real = _credited([t for t in turns if t.sort != "greeting" or t.edits] or turns[-1:], event_at)
     if not real:
         return []
     goal, latest = _goal(real), real[-1]
-    behind = _behind(real, event)
-    says_little = closing is None or bool(taken) or len(event(closing).text) < SUBSTANTIAL * 2
-    reports = _reports(real[goal.place :], event, answer=says_little)
+    behind = _behind(real, event_at)
+    says_little = closing is None or bool(taken) or len(event_at(closing).text) < SUBSTANTIAL * 2
+    reports = _reports(real[goal.place :], event_at, answer=says_little)
     chosen = [goal, latest, behind, *_weightiest(real[goal.place + 1 : -1]), *map(_lead, reports[-1:])]
     reported = {_lead(turn).place: turn.closed for turn in reports}
     recent = [turn.closed for turn in reports[-1:] + [turn for turn in reports if turn.edits][-1:]]
-    diagnosed = _diagnosed(state, real, event)
+    diagnosed = _diagnosed(state, real, event_at)
     found: list[Exchange] = []
     for place in sorted({turn.place for turn in chosen if turn}):
         turn = real[place]
-        exchange = _exchange(turn, turns, event, apart)
+        exchange = _exchange(turn, turns, event_at, apart)
         exchange.behind = turn is behind
         if turn is not latest and _repeats(exchange, found):
             continue
         if turn is latest and closing and turn.reply == closing:
-            exchange.result = replies.quote(event(closing).text, closing, taken)
+            exchange.result = replies.quote(event_at(closing).text, closing, taken)
         elif reply := turn.closed if turn is latest else reported.get(place):
             exchange.old = turn is not latest and reply not in recent
-            exchange.result = _past_reply(event(reply), briefly=exchange.old)
+            exchange.result = _past_reply(event_at(reply), briefly=exchange.old)
         if state.cause and turn is diagnosed:
             exchange.cause = Line(state.cause.text, state.cause.at)
         found.append(exchange)
@@ -75,10 +75,10 @@ def exchanges(
     return found
 
 
-def _behind(turns: list[StoryTurn], event: Lookup) -> StoryTurn | None:
+def _behind(turns: list[StoryTurn], event_at: Lookup) -> StoryTurn | None:
     """The request that a closing go-ahead, chore or short remark is about."""
     latest = turns[-1]
-    if latest.lead is latest and len(event(latest.at).text) > requests.SHORT:
+    if latest.lead is latest and len(event_at(latest.at).text) > requests.SHORT:
         return None
     return next((turn for turn in reversed(turns[:-1]) if turn.lead is turn), None)
 
@@ -89,13 +89,13 @@ def _weightiest(turns: list[StoryTurn]) -> list[StoryTurn]:
     return worked[-1:] + sorted(worked, key=lambda turn: turn.credit)[-MIDDLE:]
 
 
-def _diagnosed(state: DigestState, turns: list[StoryTurn], event: Lookup) -> StoryTurn | None:
+def _diagnosed(state: DigestState, turns: list[StoryTurn], event_at: Lookup) -> StoryTurn | None:
     """The request whose fault the session's last cause explains, if that stands."""
     turn = next((turn for turn in turns if state.cause and turn.at == state.cause.request), None)
-    return _lead(turn) if turn and not _is_disputed(turn, turns, event) else None
+    return _lead(turn) if turn and not _is_disputed(turn, turns, event_at) else None
 
 
-def _reports(turns: list[StoryTurn], event: Lookup, *, answer: bool) -> list[StoryTurn]:
+def _reports(turns: list[StoryTurn], event_at: Lookup, *, answer: bool) -> list[StoryTurn]:
     """The earlier turns whose closing reply is worth quoting, and which later edits have not overtaken.
 
     They are those that edited files. With `answer`, or if there is none, so is the last one that did not.
@@ -110,17 +110,17 @@ def _reports(turns: list[StoryTurn], event: Lookup, *, answer: bool) -> list[Sto
         and turn.place >= turns[-1].place - 3
         and (_lead(turn) is turn or turn.sort != "chore")
         and turn.closed
-        and len(event(turn.closed).text) > SUBSTANTIAL
+        and len(event_at(turn.closed).text) > SUBSTANTIAL
         and not any(_lead(turn) is _lead(other) for other in found)
     ]
     found += answers[-1:] if answer or not found else []
-    return [turn for turn in found if not _is_disputed(turn, turns, event)]
+    return [turn for turn in found if not _is_disputed(turn, turns, event_at)]
 
 
-def _is_disputed(turn: StoryTurn, turns: list[StoryTurn], event: Lookup) -> bool:
+def _is_disputed(turn: StoryTurn, turns: list[StoryTurn], event_at: Lookup) -> bool:
     """Whether the user doubted what a turn said, and edits followed."""
     following = next((later for later in turns if later.place > turn.place), None)
-    return bool(following and turn.edits_after and requests.disputes(event(following.at).text))
+    return bool(following and turn.edits_after and requests.disputes(event_at(following.at).text))
 
 
 def _past_reply(reply: Event, *, briefly: bool) -> Quote | None:
@@ -133,26 +133,26 @@ def _lead(turn: StoryTurn) -> StoryTurn:
     return turn.lead or turn
 
 
-def _credited(turns: list[Turn], event: Lookup) -> list[StoryTurn]:
+def _credited(turns: list[Turn], event_at: Lookup) -> list[StoryTurn]:
     copies = [StoryTurn(**vars(turn), place=place) for place, turn in enumerate(turns)]
     lead: StoryTurn | None = None
     left = sum(turn.edits for turn in turns)
     for turn in copies:
         left = turn.edits_after = left - turn.edits
-        if _takes_the_lead(turn, copies, event, first=lead is None):
+        if _takes_the_lead(turn, copies, event_at, first=lead is None):
             lead = turn
         turn.lead = None if turn.sort == "command" else lead
         (lead or turn).credit += turn.edits
     return copies
 
 
-def _takes_the_lead(turn: StoryTurn, turns: list[StoryTurn], event: Lookup, *, first: bool) -> bool:
+def _takes_the_lead(turn: StoryTurn, turns: list[StoryTurn], event_at: Lookup, *, first: bool) -> bool:
     if turn.sort == "assent":  # to an offer, which then says what is wanted
-        return bool(turn.edits and turn.after and _context(turn, turns, event))
+        return bool(turn.edits and turn.after and _context(turn, turns, event_at))
     if turn.sort not in _TELLING or first:
         return turn.sort in _TELLING
     interrupts = not turns[turn.place - 1].closed
-    return not (turn.mid_turn or (interrupts and requests.is_aside(event(turn.at).text)))
+    return not (turn.mid_turn or (interrupts and requests.is_aside(event_at(turn.at).text)))
 
 
 def _goal(turns: list[StoryTurn]) -> StoryTurn:
@@ -171,34 +171,34 @@ def _repeats(exchange: Exchange, earlier: list[Exchange]) -> bool:
     )
 
 
-def _exchange(turn: StoryTurn, turns: list[Turn], event: Lookup, apart: Collection[str]) -> Exchange:
+def _exchange(turn: StoryTurn, turns: list[Turn], event_at: Lookup, apart: Collection[str]) -> Exchange:
     exchange = Exchange(None, edits=turn.credit, slight=turn.sort not in _TELLING)
     if not turn.at:
         return exchange
-    request = event(turn.at)
+    request = event_at(turn.at)
     text = requests.worded(request)
     if turn.sort == "plan":
         exchange.request = replies.plan_quote(text, turn.at)
     elif turn.sort == "command":
         exchange.request = Quote.of(turn.at, clip(" ".join(text.split())))
     else:
-        before = event(turn.after).text if turn.after else ""
+        before = event_at(turn.after).text if turn.after else ""
         exchange.request = requests.quote(text, turn.at, before, apart)
-        exchange.context = _context(turn, turns, event)
+        exchange.context = _context(turn, turns, event_at)
     return exchange
 
 
-def _context(turn: Turn, turns: Sequence[Turn], event: Lookup) -> Quote | None:
-    text = event(turn.at).text
+def _context(turn: Turn, turns: Sequence[Turn], event_at: Lookup) -> Quote | None:
+    text = event_at(turn.at).text
     if turn.mid_turn or not turn.after or not requests.may_need_context(text):
         return None
-    return requests.context(text, replies_before(turn.after, turns, event))
+    return requests.context(text, replies_before(turn.after, turns, event_at))
 
 
-def replies_before(last: int, turns: Sequence[Turn], event: Lookup) -> list[Event]:
+def replies_before(last: int, turns: Sequence[Turn], event_at: Lookup) -> list[Event]:
     """The reply `last` and those that closed the turns before it, latest first."""
     earlier = [turn.closed for turn in reversed(turns) if turn.closed and turn.closed < last]
-    return [event(at) for at in (last, *earlier[:2])]
+    return [event_at(at) for at in (last, *earlier[:2])]
 
 
 def titles(story: list[Exchange], facts: dict[str, Any], plan: str | None, work: Work) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from holdover.agents.values import absolute, remember
 from holdover.digest import runs, shell
 from holdover.digest.claims import Run, is_scratch
-from holdover.digest.runs import Check
+from holdover.digest.runs import CheckCommand
 from holdover.digest.services import Produced
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
@@ -82,13 +82,13 @@ class OpenFailure:
     detail: str
     at: int
     clock: int
-    checks: list[Check]
+    checks: list[CheckCommand]
 
     @property
     def kind(self) -> str:
         return self.checks[0].kind if self.checks else "command"
 
-    def is_settled_by(self, check: Check, passed: bool | None) -> bool:
+    def is_settled_by(self, check: CheckCommand, passed: bool | None) -> bool:
         if not self.checks:
             return bool(passed)
         return any(runs.covers(check, failed) for failed in self.checks)
@@ -127,7 +127,7 @@ class Work:
 
     # Commands.
     commands: dict[str, CommandRun] = field(default_factory=dict)  # by text
-    checks: dict[str, Run] = field(default_factory=dict)  # the last of each kind
+    last_runs: dict[str, Run] = field(default_factory=dict)  # the last of each kind
     failures: list[OpenFailure] = field(default_factory=list)
     last_command: int = 0  # at
     worked: int = 0  # the last command other than a check that succeeded: at
@@ -215,7 +215,7 @@ class Work:
     def _declined(self, at: int) -> None:
         """The command never ran after all."""
         self.commands = {text: run for text, run in self.commands.items() if run.at != at or run.count > 1}
-        self.checks = {kind: run for kind, run in self.checks.items() if run.at != at}
+        self.last_runs = {kind: run for kind, run in self.last_runs.items() if run.at != at}
         self.produced.jobs = [job for job in self.produced.jobs if job.at != at]
 
     def _located(self, event: Event, parts: tuple[Simple, ...]) -> Located:
@@ -298,7 +298,7 @@ class Work:
             if passed is False and part not in at_fault:
                 continue
             kind = "build" if check.kind == "lint" else check.kind
-            self.checks[kind] = Run(kind, part.text, passed, event.at, time)
+            self.last_runs[kind] = Run(kind, part.text, passed, event.at, time)
             if status is not None and kind == "tests":
                 self.tested = self.clock
             # Piped output that shows no failure is enough to close one, though not to claim a pass.
@@ -327,7 +327,7 @@ class Work:
         if status and not event.data.get("sub"):
             self._fail(event, acts, output, [])
 
-    def _fail(self, event: Event, parts: list[Simple], output: str, checks: list[Check]) -> None:
+    def _fail(self, event: Event, parts: list[Simple], output: str, checks: list[CheckCommand]) -> None:
         """It replaces earlier failures with the same message, though only a deploy replaces a deploy."""
         command = " && ".join(part.text for part in parts)
         failure = OpenFailure(command[:200], runs.telling_line(output), event.at, self.clock, checks)

@@ -91,7 +91,7 @@ class Writer:
         self._in_rewound_turn = False
 
     def add_all(self, items: Iterable[Item]) -> None:
-        """Reading and adding take long turns: with the caches warm, that is about a tenth quicker."""
+        """Read a stretch, then add it: that keeps the caches warm, and is about a tenth quicker."""
         for stretch in _stretches(items):
             for item in stretch:
                 self.add(*item)

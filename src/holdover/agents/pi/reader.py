@@ -41,20 +41,20 @@ class Converter:
             self.branches = transcript.Branches(lambda: transcript.entries_after(source, {}))
         return jsonl.events(source, self.reading, lambda row: self.convert(self.state["line"], row))
 
-    def convert(self, at: int, row: Row) -> Iterator[Event]:
+    def convert(self, line: int, row: Row) -> Iterator[Event]:
         state = self.state
-        if transcript.jump(row, state) is not None and at not in self.branches.jumps:
+        if transcript.jump(row, state) is not None and line not in self.branches.jumps:
             state["unforeseen"] = True  # written since the look ahead: the next pass starts afresh
         time = state["time"] = unix_time(row.get("timestamp")) or state.get("time", 0.0)
-        abandoned = self.branches.is_abandoned(at) or transcript.is_beside(row)
-        for event in self._entry(row, self._key(at, row), time):
+        abandoned = self.branches.is_abandoned(line) or transcript.is_beside(row)
+        for event in self._entry(row, self._key(line, row), time):
             if self.reading.counts(event, undone=abandoned):
                 yield event
 
-    def _key(self, at: int, row: Row) -> str:
+    def _key(self, line: int, row: Row) -> str:
         """A fork copies both id and time. The id alone is too short to be unique, and old files have none."""
         if not (stamp := row.get("timestamp")):
-            return f"{self.reading.head.id}:{row.get('id') or at}"
+            return f"{self.reading.head.id}:{row.get('id') or line}"
         return f"{stamp}:{row.get('id') or zlib.crc32(ascii(row).encode())}"
 
     def _entry(self, row: Row, key: str, time: float) -> Iterator[Event]:

@@ -6,11 +6,15 @@ the shorter inspections for another machine's session and for lists of sessions.
 
 To add a check:
 
-1. Write a function that takes the `CheckContext` (or a `Tree`, if it needs git) and returns `Check`s.
-   `files.artifacts` is a short one. What it needs from the transcript goes into `digest.claims.Claims`.
-2. Call it in `Inspection.run`, through `_attempt` or `self.git`, which turn a failure into `unknown`. Its
-   place in the list there is its place in the brief.
-3. If it should change the next step, give `Findings` a field, and read that in `brief.steps`.
+1. If it needs something new from the transcript, collect that in `digest.work`, give `digest.claims.Claims`
+   a field, fill it in `conclude._claims`, and raise `digest.VERSION`. List a new class in
+   `digest.model._RECORDS`.
+2. Write a function that takes the `CheckContext` (or a `Tree`, if it needs git) and returns `Check`s, of a
+   kind in `model.CheckKind`. `files.artifacts` is a short one.
+3. Call it in `Inspection.run`, through `_attempt` or `self.git`, which turn a failure into `unknown`, and add
+   its result to `checks` there. The brief keeps that order, but puts `changed` checks first.
+4. If it concerns only this machine, clear its claims in `remote._inspect`.
+5. If it should change the next step, give `Findings` a field, and read that in `brief.steps`.
 """
 
 from holdover.brief.checks.inspection import Findings, inspect
