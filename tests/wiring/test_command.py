@@ -9,6 +9,7 @@ import pytest
 
 from holdover import HoldoverError
 from holdover.agents.setup import Command
+from holdover.agents.wired import runs_hook
 from holdover.wiring import program
 from tests.wiring.settings import CLAUDE, install, load, snapshot, write
 
@@ -22,7 +23,7 @@ def test_the_line_survives_any_path_and_succeeds_without_holdover(home):
     )
     script.chmod(0o755)
     command = Command("codex", [str(script)], {"HOLDOVER_HOME": ODD})
-    assert command.matches(command.line())
+    assert runs_hook(command.line(), command.agent)
 
     def run():
         done = subprocess.run(["/bin/sh", "-c", command.line()], env={}, capture_output=True, check=False)
@@ -36,8 +37,8 @@ def test_the_line_survives_any_path_and_succeeds_without_holdover(home):
 def test_the_windows_line_is_quoted_for_powershell_and_known_again():
     command = Command("codex", [r"C:\Users\O'Neil x\holdover.exe"], {"HOLDOVER_HOME": r"D:\h"}, windows=True)
     assert "& 'C:/Users/O''Neil x/holdover.exe' hook codex" in command.line()
-    assert command.matches(command.line())
-    assert not replace(command, agent="pi").matches(command.line())
+    assert runs_hook(command.line(), command.agent)
+    assert not runs_hook(command.line(), "pi")
     with pytest.raises(HoldoverError, match="on Windows"):
         replace(command, program=[r"C:\100%\holdover.exe"]).line()
 
@@ -57,7 +58,7 @@ def test_without_a_script_it_is_python_and_the_module(home, monkeypatch):
     monkeypatch.setattr(program.sysconfig, "get_path", lambda _: str(home.path))
     command = Command("pi", program.program())
     assert command.program == [sys.executable, "-P", "-m", "holdover"]
-    assert command.matches(command.line())
+    assert runs_hook(command.line(), command.agent)
     program.check_lasting(home.env)
 
 

@@ -16,6 +16,7 @@ Payload = dict[str, Any]
 Opening = tuple[list[str], dict[str, str]]  # arguments, and environment variables
 
 STARTS = ("start", "clear", "resume", "compacted")  # a context begins, and the hook may add to it
+TOLD = (*STARTS, "prompt")  # the moments at which the model can be told something
 # After a reset a new session has begun, but cannot be told anything yet.
 ENDS = ("compacting", "end", "reset")
 
@@ -40,6 +41,10 @@ class Moment:
     beside: list[str] = field(
         default_factory=list
     )  # sessions that are known to be open in the agent's other windows
+    # As the user submitted it. A start has one too if the agent can be told of that start only at a prompt.
+    prompt: str = ""
+    prompts_follow: bool = False  # at a start: the hook will be called at this session's prompts
+    left: str = ""  # at a clear: the session that this window had before, if that is known
 
 
 @dataclass
@@ -69,11 +74,14 @@ class Wire:
         event = text(payload, "event")
         if not event:
             raise UsageError("the payload names no event")
-        if event not in STARTS + ENDS:
+        if event not in TOLD + ENDS:
             return None
         moment = located(event, payload)
         moment.headless = payload.get("headless") is True
         moment.chat = identifier(payload, "chat") or None
+        moment.prompts_follow = event in STARTS and payload.get("prompts") is True
+        if event == "clear":
+            moment.left = identifier(payload, "previous_session_id")
         return moment
 
     def in_daemon(self) -> bool:
@@ -104,7 +112,12 @@ class NativeWire(Wire):
     """The form of the agents that run command hooks themselves. Its tables are those of Claude Code."""
 
     # The agent's events that `install` wires, in that order, and the moment that each is.
-    events: Mapping[str, str] = {"SessionStart": "start", "PreCompact": "compacting", "SessionEnd": "end"}
+    events: Mapping[str, str] = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PreCompact": "compacting",
+        "SessionEnd": "end",
+    }
     # Which moment a start is, by the payload's `source`.
     starts: Mapping[str, str] = {
         "startup": "start",
@@ -121,7 +134,15 @@ class NativeWire(Wire):
         event = self.events.get(name)
         if event == "start" and (source := text(payload, "source")):
             event = self.starts.get(source)
-        return located(event, payload) if event else None
+        if not event:
+            return None
+        moment = located(event, payload)
+        moment.prompts_follow = event in STARTS and self.hears_prompts(env)
+        return moment
+
+    def hears_prompts(self, env: Env) -> bool:
+        """Whether the user's wiring, as it is now, calls the hook at each prompt. False on any doubt."""
+        raise NotImplementedError
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         # No other key: Codex drops an answer that has one it does not know.
@@ -149,7 +170,11 @@ def without_mentions(prompt: str) -> str:
 
 def located(event: str, payload: Payload) -> Moment:
     return Moment(
-        event, identifier(payload, "session_id"), text(payload, "cwd"), text(payload, "transcript_path")
+        event,
+        session=identifier(payload, "session_id"),
+        cwd=text(payload, "cwd"),
+        transcript=text(payload, "transcript_path"),
+        prompt=text(payload, "prompt"),
     )
 
 

@@ -93,6 +93,8 @@ class Call:
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
+        if moment.event == "prompt":
+            return None
         settings = config.usable(self.places)
         if settings.faults:
             self.fault = last_call.one_line(f"{self.places.config_file}: {'; '.join(settings.faults)}")

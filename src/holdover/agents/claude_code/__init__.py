@@ -14,6 +14,10 @@ def root(env: Env) -> str:
     return folder(env, "CLAUDE_CONFIG_DIR", ".claude")
 
 
+def settings_file(env: Env) -> str:
+    return os.path.join(root(env), "settings.json")
+
+
 class ClaudeCode(Agent):
     name = "claude-code"
     suffixes = (".jsonl",)

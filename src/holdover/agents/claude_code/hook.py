@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 
+from holdover.agents import wired
 from holdover.agents.base import Env
+from holdover.agents.claude_code import AGENT, settings_file
 from holdover.agents.claude_code.typed import seems_scripted
 from holdover.agents.hooks import (
     STARTS,
@@ -35,6 +37,11 @@ class ClaudeCodeWire(NativeWire):
                 moment.attended = True
             moment.silent = bool(payload.get("agent_id"))
         return moment
+
+    def hears_prompts(self, env: Env) -> bool:
+        settings = wired.plain_json(settings_file(env), "utf-8-sig")
+        is_wired = any(wired.places(settings, "UserPromptSubmit", AGENT.name))
+        return is_wired and settings.get("disableAllHooks") is not True
 
     def opening(self, brief: str) -> Opening:
         return [without_mentions(brief)], {}

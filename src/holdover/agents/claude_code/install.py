@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from holdover.agents.base import Env
-from holdover.agents.claude_code import root
+from holdover.agents.claude_code import root, settings_file
 from holdover.agents.setup import (
     Change,
     Command,
@@ -30,14 +30,14 @@ class ClaudeCodeSetup(Setup):
         return [root(env)]
 
     def changes(self, env: Env, command: Command) -> list[Change]:
-        return command_hooks(_settings_file(env), command, {"timeout": 10})
+        return command_hooks(settings_file(env), command, {"timeout": 10})
 
     def servers(self, env: Env, command: Command) -> list[Server]:
         path = os.path.join(root(env) if env.get("CLAUDE_CONFIG_DIR") else user_home(env), ".claude.json")
         return [Server(path, ("mcpServers", "holdover"), {"type": "stdio", **command.server()})]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
-        path = _settings_file(env)
+        path = settings_file(env)
         if not is_plain_json(path, bom=True):
             yield Advice(
                 f"{path} is not plain JSON, so Claude Code ignores it",
@@ -55,10 +55,6 @@ class ClaudeCodeSetup(Setup):
     def memory_files(self, env: Env, project: str) -> dict[str, tuple[str, ...]]:
         slug = re.sub(r"[^A-Za-z0-9]", "-", project)
         return {root(env): ("CLAUDE.md", "rules/*.md", f"projects/{slug}/memory/*.md")}
-
-
-def _settings_file(env: Env) -> str:
-    return os.path.join(root(env), "settings.json")
 
 
 SETUP = ClaudeCodeSetup()

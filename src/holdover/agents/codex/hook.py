@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Env
-from holdover.agents.codex import rollouts
+from holdover.agents.codex import approval, rollouts
 from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
-from holdover.agents.hooks import STARTS, Moment, NativeWire, Payload, caller
+from holdover.agents.hooks import TOLD, Moment, NativeWire, Payload, caller
 from holdover.switch import hooks_are_off
 
 
@@ -20,12 +20,15 @@ class CodexWire(NativeWire):
         codex = caller(self.program)
         return bool(codex and is_daemon(codex.arguments))
 
+    def hears_prompts(self, env: Env) -> bool:
+        return approval.will_run(env, "UserPromptSubmit")
+
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)
         if moment is None:
             return None
         codex = caller(self.program)
-        if moment.event in STARTS:
+        if moment.event in TOLD:
             recorded = os.path.isfile(moment.transcript)
             head = rollouts.head(moment.transcript) if recorded else None
             moment.silent = bool(payload.get("agent_id") or (head and head.parent))
@@ -38,9 +41,9 @@ class CodexWire(NativeWire):
             is_managed = "--managed-daemon" in codex.arguments
             _place_in_window(moment, env)
             moment.off = moment.off or (hooks_are_off(env) and not is_managed)
-        elif codex and moment.event == "start" and _has_another_thread(codex.pid, moment.session):
+        elif codex and moment.event == "start" and (left := _other_thread(codex.pid, moment.session)):
             # /new is reported as a start-up, while the thread that was left stays open.
-            moment.event = "clear"
+            moment.event, moment.left = "clear", left
         if moment.event == "resume" and _starts_over(moment.transcript):
             moment.event = "start"
         return moment
@@ -53,15 +56,21 @@ def _starts_over(rollout: str) -> bool:
     return not rollouts.base(rollouts.meta(rollout)) and not rollouts.has_prompt(rollout)
 
 
-def _has_another_thread(pid: int, session: str) -> bool:
-    others = (paths for thread, paths in held_by(pid).items() if thread != session)
-    return any(path.endswith(".jsonl") for paths in others for path in paths)
+def _other_thread(pid: int, session: str) -> str:
+    """Of the other threads that a process has open, the one that a person had last. Empty if none."""
+    others = [
+        (os.path.getmtime(path), thread)
+        for thread, paths in held_by(pid).items()
+        for path in paths
+        if thread != session and path.endswith(".jsonl") and not rollouts.parent(rollouts.meta(path), path)
+    ]
+    return max(others)[1] if others else ""
 
 
 def _place_in_window(moment: Moment, env: Env) -> None:
     """Under the daemon, fill in what only the thread's own window can tell."""
     threads = OpenThreads(env)
-    prompted = moment.event in ("start", "clear", "resume")
+    prompted = moment.event in ("start", "clear", "resume", "prompt")
     window = threads.window_of(moment.session, just_prompted=prompted)
     if window is None:
         note = None if prompted else threads.notes.get(moment.session)
@@ -73,6 +82,8 @@ def _place_in_window(moment: Moment, env: Env) -> None:
     left = threads.shown.get(window.pid)
     if moment.event == "start" and left and left.rollout and left.id != moment.session:
         moment.event = "clear"  # /new
+    if moment.event == "clear" and left and left.id != moment.session:
+        moment.left = left.id
     if prompted:
         threads.notes.put(moment.session, window, threads.shared)
 

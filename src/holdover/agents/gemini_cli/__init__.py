@@ -15,6 +15,14 @@ def root(env: Env) -> str:
     return os.path.join(folder(env, "GEMINI_CLI_HOME"), ".gemini")
 
 
+def extension_folder(env: Env) -> str:
+    return os.path.join(root(env), "extensions", "holdover")
+
+
+def hooks_file(env: Env) -> str:
+    return os.path.join(extension_folder(env), "hooks", "hooks.json")
+
+
 class GeminiCli(Agent):
     name = "gemini-cli"
     suffixes = SUFFIXES

@@ -14,7 +14,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from holdover.agents import wired
 from holdover.agents.base import Env
+from holdover.agents.gemini_cli import AGENT, hooks_file
 from holdover.agents.hooks import (
     Moment,
     NativeWire,
@@ -44,7 +46,9 @@ class GeminiWire(NativeWire):
         note = os.path.join(notes, f"{name}.json")
         if self.events.get(text(payload, "hook_event_name")) == "prompt":
             owed = _owed(note, text(payload, "transcript_path"))
-            return self._with_driver(located(owed, payload), env) if owed else None
+            prompted = located(owed or "prompt", payload)
+            prompted.prompts_follow = bool(owed)  # this very call shows it
+            return self._with_driver(prompted, env)
         moment = super().moment(payload, env, notes)
         moment = moment and self._with_driver(moment, env)
         if moment is None or moment.event == "end":
@@ -53,6 +57,9 @@ class GeminiWire(NativeWire):
         _prune(notes)
         _save(note, moment.event if waits else None, _size(moment.transcript))
         return None if waits else moment
+
+    def hears_prompts(self, env: Env) -> bool:
+        return any(wired.places(wired.plain_json(hooks_file(env)), "BeforeAgent", AGENT.name))
 
     def opening(self, brief: str) -> Opening:
         return [f"--prompt-interactive={without_mentions(brief)}"], {}

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from holdover.agents.base import Env
-from holdover.agents.gemini_cli import root
+from holdover.agents.gemini_cli import extension_folder, hooks_file, root
 from holdover.agents.setup import (
     MARK,
     Change,
@@ -35,11 +35,10 @@ class GeminiCliSetup(Setup):
         return [root(env)]
 
     def changes(self, env: Env, command: Command) -> list[Change]:
-        folder = os.path.join(root(env), "extensions", "holdover")
-        hooks = os.path.join(folder, "hooks", "hooks.json")
+        manifest = os.path.join(extension_folder(env), "gemini-extension.json")
         return [
-            *command_hooks(hooks, command, {"name": "holdover", "timeout": 10_000}),
-            File(os.path.join(folder, "gemini-extension.json"), json.dumps(MANIFEST, indent=2) + "\n"),
+            *command_hooks(hooks_file(env), command, {"name": "holdover", "timeout": 10_000}),
+            File(manifest, json.dumps(MANIFEST, indent=2) + "\n"),
         ]
 
     def servers(self, env: Env, command: Command) -> list[Server]:

@@ -6,7 +6,7 @@ import os
 
 from holdover.agents.base import Env
 from holdover.agents.hermes import database, profile, root
-from holdover.agents.hooks import STARTS, Moment, Opening, Payload, Wire, text
+from holdover.agents.hooks import TOLD, Moment, Opening, Payload, Wire, text
 
 
 class HermesWire(Wire):
@@ -15,7 +15,7 @@ class HermesWire(Wire):
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)
-        if moment is None or moment.event not in (*STARTS, "reset"):
+        if moment is None or moment.event not in (*TOLD, "reset"):
             return moment
         platform = text(payload, "platform")
         told = {"id": moment.session, "session_key": moment.chat, "source": platform}

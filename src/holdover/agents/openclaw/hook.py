@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Env
-from holdover.agents.hooks import STARTS, Moment, Opening, Payload, Wire
+from holdover.agents.hooks import TOLD, Moment, Opening, Payload, Wire
 from holdover.agents.openclaw import database, databases
 from holdover.agents.sqlite import ask_each
 
@@ -16,7 +16,7 @@ class OpenClawWire(Wire):
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         moment = super().moment(payload, env, notes)
-        if moment is None or moment.event not in STARTS:
+        if moment is None or moment.event not in TOLD:
             return moment
         key = moment.chat or _stored_key(env, moment.session)
         moment.silent = not key or database.is_subagent(key)

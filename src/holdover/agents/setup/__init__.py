@@ -11,8 +11,9 @@ from holdover import agents
 from holdover.agents.base import Env
 from holdover.agents.setup.changes import Change, File, Hook, Item, Server, Setting
 from holdover.agents.setup.command import MARK, Command
-from holdover.agents.setup.document import BOM, Document, lookup
+from holdover.agents.setup.document import BOM, Document
 from holdover.agents.setup.files import read
+from holdover.agents.wired import lookup
 from holdover.config.places import user_home
 from holdover.errors import HoldoverError
 from holdover.reports import Advice

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from holdover.agents import wired
 from holdover.agents.setup.command import MARK, Command
-from holdover.agents.setup.document import Document, Keys, lookup
+from holdover.agents.setup.document import Document, Keys
+from holdover.agents.wired import lookup
 from holdover.errors import HoldoverError
 
 
@@ -124,14 +126,7 @@ class Hook(Change):
 
     def places(self, settings: Any) -> list[tuple[int, int]]:
         """The group and the index in it of each handler that is ours."""
-        groups = lookup(settings, "hooks", self.event)
-        return [
-            (number, index)
-            for number, group in enumerate(groups if isinstance(groups, list) else [])
-            if isinstance(handlers := lookup(group, "hooks"), list)
-            for index, handler in enumerate(handlers)
-            if self.command.matches(lookup(handler, "command"))
-        ]
+        return list(wired.places(settings, self.event, self.command.agent))
 
     def make(self, document: Document) -> None:
         event = ("hooks", self.event)

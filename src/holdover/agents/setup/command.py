@@ -11,10 +11,9 @@ from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any
 
+from holdover.agents.wired import SH_END
 from holdover.errors import HoldoverError
 
-# If Holdover is deleted or broken, the agent must see a silent success: some take a failure as "block".
-_SH_END = " 2>/dev/null || true"
 _POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
 
 
@@ -44,30 +43,12 @@ class Command:
         """For a shell. Changing its form voids the approval that users have given to their hooks."""
         if not self.windows:
             variables = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
-            return variables + shlex.join(self.hook) + _SH_END
+            return variables + shlex.join(self.hook) + SH_END
         # An agent may hand this to cmd, PowerShell or Git Bash.
         return _POWERSHELL.format(
             variables="".join(f"Set-Item env:{name} {_quoted(v)}; " for name, v in self.variables.items()),
             words=" ".join([*map(_quoted, self.program), "hook", self.agent]),
         )
-
-    def matches(self, line: object) -> bool:
-        """Whether a shell line runs this hook and nothing else, from wherever Holdover was then."""
-        if not isinstance(line, str):
-            return False
-        if wrapped := re.fullmatch(r'powershell -NoProfile -Command ".*try \{ & (.+) \} catch.*"', line):
-            line = wrapped[1]
-        try:
-            words = shlex.split(line.removesuffix(_SH_END))
-        except ValueError:
-            return False
-        while words and re.match(r"HOLDOVER_\w+=", words[0]):
-            del words[0]
-        if len(words) < 3 or words[-2:] != ["hook", self.agent]:
-            return False
-        if len(words) == 3:
-            return os.path.basename(words[0]) in ("holdover", "holdover.exe")
-        return words[1:-2] == ["-P", "-m", "holdover"]
 
     def javascript(self, package: str, name: str) -> str:
         """A shim from an agent's package, after the function `ask` that it calls."""

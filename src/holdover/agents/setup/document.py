@@ -7,22 +7,11 @@ from types import ModuleType
 from typing import Any
 
 from holdover.agents.setup import json_text, toml_text
+from holdover.agents.wired import lookup
 from holdover.errors import HoldoverError
 
 Keys = tuple[str | int, ...]
 BOM = "\ufeff"
-
-
-def lookup(value: Any, *keys: str | int) -> Any:
-    """What lies at these keys and indexes, or None."""
-    for key in keys:
-        if isinstance(value, dict):
-            value = value.get(key)
-        elif isinstance(value, list) and isinstance(key, int) and key < len(value):
-            value = value[key]
-        else:
-            return None
-    return value
 
 
 class Document:

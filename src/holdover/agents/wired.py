@@ -1,0 +1,64 @@
+"""Which of an agent's command hooks run Holdover. A hook asks this too, so it loads nothing of `setup`."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+# If Holdover is deleted or broken, the agent must see a silent success: some take a failure as "block".
+SH_END = " 2>/dev/null || true"
+
+
+def plain_json(path: str, encoding: str = "utf-8") -> dict[str, Any]:
+    """What a settings file holds for a strict parser. Nothing if it cannot be read."""
+    try:
+        with open(path, encoding=encoding) as file:
+            held = json.load(file)
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return held if isinstance(held, dict) else {}
+
+
+def lookup(value: Any, *keys: str | int) -> Any:
+    """What lies at these keys and indexes, or None."""
+    for key in keys:
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and isinstance(key, int) and key < len(value):
+            value = value[key]
+        else:
+            return None
+    return value
+
+
+def places(settings: Any, event: str, agent: str) -> Iterator[tuple[int, int]]:
+    """Where Holdover is among the hooks of an event: the number of the group, and its own in that group."""
+    groups = lookup(settings, "hooks", event)
+    for number, group in enumerate(groups if isinstance(groups, list) else []):
+        hooks = lookup(group, "hooks")
+        for index, hook in enumerate(hooks if isinstance(hooks, list) else []):
+            if runs_hook(lookup(hook, "command"), agent):
+                yield number, index
+
+
+def runs_hook(line: object, agent: str) -> bool:
+    """Whether a shell line runs this agent's hook and nothing else, from wherever Holdover was then."""
+    if not isinstance(line, str):
+        return False
+    if wrapped := re.fullmatch(r'powershell -NoProfile -Command ".*try \{ & (.+) \} catch.*"', line):
+        line = wrapped[1]
+    try:
+        words = shlex.split(line.removesuffix(SH_END))
+    except ValueError:
+        return False
+    while words and re.match(r"HOLDOVER_\w+=", words[0]):
+        del words[0]
+    if len(words) < 3 or words[-2:] != ["hook", agent]:
+        return False
+    if len(words) == 3:
+        return os.path.basename(words[0]) in ("holdover", "holdover.exe")
+    return words[1:-2] == ["-P", "-m", "holdover"]
