@@ -241,7 +241,17 @@ _SKILL_TWINS = """
     CREATE INDEX skill_versions_by_body ON skill_versions (body_key);
 """
 
-STEP_2_FORMER_PROJECTS = _RECEIPTS + _MEMORY_REVIEW + _FORMER_PROJECTS + _SKILL_TWINS
+# Sessions that worked somewhere else than their first folder says. See `store.moves` and `store.strays`.
+_PLACES = """
+    ALTER TABLE sources ADD COLUMN later_cwd TEXT;
+    CREATE INDEX sources_by_later_cwd ON sources (later_cwd, shelf) WHERE later_cwd NOT NULL;
+
+    CREATE TABLE strays (
+        session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, serial INTEGER NOT NULL
+    );
+"""
+
+STEP_2_FORMER_PROJECTS = _RECEIPTS + _MEMORY_REVIEW + _FORMER_PROJECTS + _SKILL_TWINS + _PLACES
 
 
 STEPS: tuple[str, ...] = (STEP_1_INITIAL, STEP_2_FORMER_PROJECTS)
