@@ -21,6 +21,10 @@ class StoreLockedError(StoreError):
     """Another process holds the store's write lock."""
 
 
+class FolderGoneError(HoldoverError):
+    """A session's folder is gone, and no other checkout of its project is known."""
+
+
 class NotFoundError(HoldoverError):
     """An id or a name stands for nothing."""
 

@@ -1,12 +1,15 @@
 """`resume --in`, with stand-ins for the agents' programs that print how they were started."""
 
 import json
+import os
+import shutil
 import sys
 from dataclasses import replace
 
 import pytest
 
 from holdover import HoldoverError, UsageError, agents
+from tests.support.repos import Repo
 
 QUESTION = "Should I round up or down?"
 STAND_IN = f"""#!{sys.executable}
@@ -93,3 +96,40 @@ def test_the_command_becomes_the_agent(hook, home, project):
     assert "要四舍五入吗？" in prompt
     assert cwd == str(project)
     assert "要四舍五入吗？" in hook(project, agent="codex"), "that agent has ended, so its handover is void"
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+@pytest.mark.parametrize("gone", ["worktree", "subfolder", "renamed"])
+def test_case_68_a_session_whose_folder_is_gone_goes_on_in_the_checkout(home, repo, agent, gone):
+    home.env["PATH"] += os.pathsep + os.environ["PATH"]  # for git
+    checkout = folder = repo.path
+    if gone == "worktree":
+        folder = repo.worktree(home.path / "code/hotfix", "hotfix").path
+    elif gone == "subfolder":
+        folder = home.folder(repo.path / "web")
+    session = home.claude(folder).chat("Fix the total", QUESTION)
+    home.sync()
+    if gone == "renamed":
+        checkout = folder.rename(home.path / "code/store")
+    else:
+        shutil.rmtree(folder)
+    asked_in = checkout if gone == "renamed" else home.folder("other")
+    done = home.run("resume", "--cwd", asked_in, "--session", session.id, "--in", agent)
+    assert done.returncode == 7, done.stderr
+    (prompt,), cwd = json.loads(done.stdout)
+    assert QUESTION in prompt
+    assert cwd == str(checkout)
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_case_68_with_no_checkout_the_brief_is_printed_with_the_reason(home, repo, replaced):
+    home.env["PATH"] += os.pathsep + os.environ["PATH"]
+    session = home.claude(repo).chat("Fix the total", QUESTION)
+    home.sync()
+    shutil.rmtree(repo)
+    other = Repo.create(repo.path if replaced else home.path / "other/shop-api")
+    other.commit("Another project", {"blog.py": ""})
+    done = home.run("resume", "--session", session.id, "--in", "codex", cwd=other)
+    assert done.returncode == 1
+    assert QUESTION in done.stdout
+    assert "is gone, and no other checkout" in done.stderr

@@ -168,6 +168,7 @@ class Agent:
 
     suffixes: tuple[str, ...] = ()  # of its files, if each holds a session; else the reader lists them
     version: int = 1  # raise it when the reader improves, and its sessions are read again
+    home_variable: str | None = None  # moves its files, as people do to have a second account
     reset_command: str | None = None  # what a user types into it to begin a new session
     caller_variables: tuple[str, ...] = ()  # hold the session's id in the commands that the agent runs
     caller_hint: str | None = None  # a variable that is set where only the reader can tell who calls

@@ -235,14 +235,15 @@ class Holdover:
     # Going on with a session in an agent of the user's choice
 
     @explained
-    def launch_command(self, agent: str, brief: Brief) -> Launch:
+    def launch_command(self, agent: str, brief: Brief, cwd: Path | None = None) -> Launch:
         """The command that goes on with a brief's session in `agent`: natively resumed, or else briefed.
 
         Run it straight away: that agent's next start in the folder gets no other brief from its hook.
+        If the session's folder is gone, it starts in a checkout of the project: that of `cwd`, if it is one.
         """
         from holdover.api import launching
 
-        return launching.launch_command(self.context, agent, brief)
+        return launching.launch_command(self.context, agent, brief, cwd)
 
     # Recording the sessions of an agent that keeps no transcript that Holdover reads
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from holdover import agents
 from holdover.api.context import Context
 from holdover.reports import Diagnosis, Repair, WiringReport
+from holdover.store import hook_notes
 from holdover.store.repair.replace import repair
 from holdover.wiring.doctor import diagnose
 from holdover.wiring.installer import Installer
@@ -19,6 +20,9 @@ def install(context: Context, *names: str, dry_run: bool = False, timer: bool = 
     _ = context.config  # with a broken one the hooks would do nothing, so say it now
     check_lasting(context.env)
     done = [each.install(dry_run) for each in chosen]
+    for each in done:
+        if not (dry_run or each.error):
+            hook_notes.note_home(context.places.data, agents.load(each.agent), context.env)
     return WiringReport(done + ([_timer_of(context).install(dry_run)] if timer else []), dry_run)
 
 
@@ -27,6 +31,8 @@ def uninstall(context: Context, *names: str, dry_run: bool = False) -> WiringRep
     for each in _installers(context, names):
         left = [other for other in left if other.agent != each.agent]
         done.append(each.uninstall(dry_run, left if each.is_wired() else _installers(context, ())))
+        if not dry_run:
+            hook_notes.forget_home(context.places.data, agents.load(each.agent), context.env)
     done += [] if names else [_timer_of(context).uninstall(dry_run)]
     return WiringReport([each for each in done if names or each.files or each.error], dry_run)
 

@@ -6,23 +6,30 @@ import os
 import shutil
 
 from holdover import agents
-from holdover.api.context import Context
+from holdover.api.context import Context, Path
 from holdover.brief import for_agent, handover
-from holdover.errors import HoldoverError
+from holdover.errors import FolderGoneError, HoldoverError
+from holdover.find.project import BESIDE, HERE, Project
 from holdover.model import Brief, Session
 from holdover.reports import Launch
-from holdover.store import loops, sources
+from holdover.store import folders, imported, loops, sources
 
 
-def launch_command(context: Context, agent: str, brief: Brief) -> Launch:
+def launch_command(context: Context, agent: str, brief: Brief, asked: Path | None) -> Launch:
     wire = agents.wire(agent)
     session = brief.session
     if session is None or session.ending == "empty":
         raise HoldoverError(f"there is no session to go on with in {agent}")
     program, cwd = find_program(context, agent, wire.program), session.cwd or os.getcwd()
-    if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
-        raise HoldoverError(f"cannot start {agent}: the session's folder {cwd} is gone")
     native = session.agent == agent and session.source_exists and _is_plain(session.id)
+    # Resumed natively in another folder, the agent would go on with paths that are not there.
+    if not _exists(cwd):
+        if not (checkout := _checkout_for(context, cwd, asked)):
+            raise FolderGoneError(
+                f"cannot start {agent}: the session's folder {cwd} is gone, and no other checkout of its"
+                " project is known; run this again in one"
+            )
+        cwd, native = checkout, False
     source = _native_source(context, session) if native else None
     if source and (arguments := wire.resuming(session.id, source)):
         return Launch([program, *arguments], cwd)
@@ -36,6 +43,30 @@ def launch_command(context: Context, agent: str, brief: Brief) -> Launch:
     handover.leave(context.config.places.data, agent, cwd, "")
     arguments, env = wire.opening(opening)
     return Launch([program, *arguments], cwd, env)
+
+
+def _exists(folder: str) -> bool:
+    return os.path.isabs(folder) and os.path.isdir(folder)
+
+
+def _checkout_for(context: Context, gone: str, asked: Path | None) -> str | None:
+    """Where the project of a folder that is gone is now: the asked checkout, or else one that is known."""
+    db, config = context.db, context.config
+    if not (folder := folders.get(db, gone)):
+        return None
+    if _exists(folder.real) and not folder.is_excluded(config):  # a link is gone, or the home has moved
+        return folder.real
+    above = os.path.dirname(gone)
+    while os.path.isabs(above) and not os.path.isdir(above) and above != os.path.dirname(above):
+        above = os.path.dirname(above)
+    clones = [other.root for other in folders.every(db) if imported.same_repository(folder, other)]
+    main = folder.repository and os.path.dirname(folder.repository)
+    for place in dict.fromkeys([context.project(asked).root, folder.root, main, above, *clones]):
+        if place and _exists(place) and not folders.look_at(place).is_excluded(config):
+            project = Project(db, config, place)
+            if project.checkout and project.tiers.get(gone) in (HERE, BESIDE):
+                return project.root
+    return None
 
 
 def _native_source(context: Context, session: Session) -> str | None:

@@ -17,7 +17,7 @@ from holdover.cli import terminal
 from holdover.cli.command import NEEDS_USER, Command
 from holdover.cli.syncing import catch_up
 from holdover.cli.terminal import styled
-from holdover.errors import HoldoverError, UsageError
+from holdover.errors import FolderGoneError, HoldoverError, UsageError
 from holdover.find.search.query import parse
 from holdover.model import Brief, Session
 
@@ -73,14 +73,19 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
         options["session"] = f"{chosen.agent}:{chosen.id}"
         brief = holdover.resume(**options)
     if arguments.start and brief.outcome in ("found", "elsewhere"):
-        return _launch(holdover, arguments.start, brief)
+        return _launch(holdover, arguments.start, brief, arguments.cwd)
     if arguments.json:
         terminal.print_json(brief)
-    elif terminal.is_terminal() and brief.session:
+    else:
+        _print_brief(brief)
+    return NEEDS_USER if brief.outcome in ("ambiguous", "needs_source") else 0
+
+
+def _print_brief(brief: Brief) -> None:
+    if terminal.is_terminal() and brief.session:
         print_for_terminal(brief.text)
     else:
         terminal.say(brief.text)
-    return NEEDS_USER if brief.outcome in ("ambiguous", "needs_source") else 0
 
 
 def _describes(holdover: Holdover, query: str) -> bool:
@@ -142,9 +147,14 @@ def _pick(brief: Brief) -> Session | None:
     return None
 
 
-def _launch(holdover: Holdover, agent: str, brief: Brief) -> int:
+def _launch(holdover: Holdover, agent: str, brief: Brief, cwd: str | None) -> int:
     """Become the agent. On Windows, where no process can, wait for it and return its exit status."""
-    launch = holdover.launch_command(agent, brief)
+    try:
+        launch = holdover.launch_command(agent, brief, cwd)
+    except FolderGoneError:
+        _print_brief(brief)  # the user can still hand it over
+        sys.stdout.flush()
+        raise
     env = {**holdover.env, **launch.env, "PWD": launch.cwd}
     holdover.close()
     sys.stdout.flush()

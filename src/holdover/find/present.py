@@ -61,7 +61,8 @@ class Presenter:
 
     def _open_in(self, agent: Agent) -> Collection[str]:
         if not agent.leaves_no_marker:
-            return agent.running(self.env)
+            homes = hook_notes.environments(self.db.folder, agent, self.env)
+            return {session for env in homes for session in agent.running(env)}
         return hook_notes.open_sessions(self.db.folder, agent.name)
 
 

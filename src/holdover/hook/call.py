@@ -55,6 +55,8 @@ class Call:
             notes = os.path.join(last_call.folder(self.places.data), self.agent)
             moment = wire.moment(payload, self.env, notes)
             moment = None if moment and moment.off else moment
+            if moment:
+                hook_notes.note_home(self.places.data, agents.load(self.agent), self.env)
             if moment and moment.session and (moment.window or moment.attended is not None):
                 self._witness(moment)
             reply = self._reply(wire, payload, moment) if moment else None

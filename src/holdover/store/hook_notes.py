@@ -7,10 +7,14 @@ from __future__ import annotations
 
 import os
 
+from holdover.agents.base import Agent, Env
+from holdover.config.places import expand, user_home
 from holdover.system.processes import alive
 
 ATTENDED = "attended.txt"
+HOMES = "homes"  # holds a file for each agent, with a line for each of its folders
 WINDOWS = "windows"  # holds a folder for each agent and a file for each process
+_USUAL = "default"  # the line for the folder that an agent uses when no variable moves it
 
 
 def note_attendance(data: str, agent: str, session: str, *, by_person: bool) -> None:
@@ -35,6 +39,52 @@ def attendance(data: str) -> dict[str, bool]:
     except OSError:
         return {}
     return {session: who == "person" for who, _, session in lines}
+
+
+def note_home(data: str, agent: Agent, env: Env) -> None:
+    """Where the agent keeps its files in this environment, so that they are read in any other too."""
+    if agent.home_variable and (home := _home(agent, env)).isprintable() and home not in _homes(data, agent):
+        _write_homes(data, agent, [home], os.O_APPEND)
+
+
+def forget_home(data: str, agent: Agent, env: Env) -> None:
+    if (home := _home(agent, env)) in (known := _homes(data, agent)):
+        _write_homes(data, agent, [other for other in known if other != home], os.O_TRUNC)
+
+
+def environments(data: str, agent: Agent, env: Env) -> list[Env]:
+    """`env` as it is for each of the agent's homes: those that were noted, in their order, and its own."""
+    if not agent.home_variable:
+        return [env]
+    own = _home(agent, env)
+    homes = dict.fromkeys([*_homes(data, agent), own])
+    return [
+        env if home == own else {**env, agent.home_variable: "" if home == _USUAL else home} for home in homes
+    ]
+
+
+def _home(agent: Agent, env: Env) -> str:
+    given = env.get(agent.home_variable or "")
+    return os.path.abspath(expand(given, user_home(env))) if given else _USUAL
+
+
+def _homes(data: str, agent: Agent) -> list[str]:
+    try:
+        with open(os.path.join(data, HOMES, agent.name), encoding="utf-8", errors="replace") as file:
+            return [line for line in file.read().splitlines() if line == _USUAL or os.path.isabs(line)]
+    except OSError:
+        return []
+
+
+def _write_homes(data: str, agent: Agent, homes: list[str], mode: int) -> None:
+    try:
+        for each in (data, os.path.join(data, HOMES)):
+            os.makedirs(each, mode=0o700, exist_ok=True)
+        descriptor = os.open(os.path.join(data, HOMES, agent.name), os.O_WRONLY | os.O_CREAT | mode, 0o600)
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.writelines(f"{home}\n" for home in homes)
+    except OSError:
+        return  # a brief matters more, and the next write to the store reports the cause
 
 
 def note_window(data: str, agent: str, pid: int, session: str | None) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from holdover import agents, redact
@@ -45,7 +46,7 @@ class Indexer:
         self.env = env
         self.report = report
         self._stream = stream or members.stream
-        self._titles: dict[str, Mapping[str, str]] = {}
+        self._titles: dict[str, dict[str, str]] = {}
         self._templates: dict[tuple[str, str | None], list[Template]] = {}
         self._attended = hook_notes.attendance(db.folder)
         self._folders: set[str] = set()
@@ -80,10 +81,10 @@ class Indexer:
     def _outside_facts(self, agent: Agent, session: str) -> dict[str, Any]:
         """The facts that are kept outside the session: its title, and whether a person attended it."""
         if agent.name not in self._titles:
-            try:
-                self._titles[agent.name] = agent.reader.titles(self.env)
-            except OSError:
-                self._titles[agent.name] = {}
+            self._titles[agent.name] = {}
+            for env in hook_notes.environments(self.db.folder, agent, self.env):
+                with suppress(OSError):
+                    self._titles[agent.name].update(agent.reader.titles(env))
         found = {
             "title": self._titles[agent.name].get(session) or None,
             "attended": self._attended.get(f"{agent.name} {session}"),
@@ -93,7 +94,9 @@ class Indexer:
     def _templates_in(self, agent: Agent, cwd: str | None) -> list[Template]:
         if (agent.name, cwd) not in self._templates:
             try:
-                self._templates[agent.name, cwd] = templates.parse(agent.reader.templates(self.env, cwd))
+                homes = hook_notes.environments(self.db.folder, agent, self.env)
+                found = [each for env in homes for each in agent.reader.templates(env, cwd)]
+                self._templates[agent.name, cwd] = templates.parse(dict.fromkeys(found))
             except (OSError, ValueError):  # the folder is as a transcript gives it, and may be no path
                 self._templates[agent.name, cwd] = []
         return self._templates[agent.name, cwd]

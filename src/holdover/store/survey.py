@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from holdover import agents, digest, redact
 from holdover.agents.base import Agent, Env, Head, Source
 from holdover.errors import UsageError
-from holdover.store import dating, sightings
+from holdover.store import dating, hook_notes, sightings
 from holdover.store.backlog import FORGOTTEN
 from holdover.store.clean import scrub
 from holdover.store.database import Database
@@ -88,7 +88,9 @@ class Survey:
         sql = f"""SELECT path, stamp, size, name FROM sources WHERE +agent = ? AND parent IS NULL
             AND NOT gone AND session {"=" if session else "IS NOT"} ?"""
         values = [agent.name, session]
-        if not session and (paths := agent.with_parts(self.env)) is not None:
+        found = [None] if session else [agent.with_parts(env) for env in self._homes(agent)]
+        if None not in found:
+            paths = [path for each in found for path in each or ()]
             sql += " AND (shelf IS NULL OR path IN (SELECT value FROM json_each(?)))"
             values.append(json.dumps(paths))
         for row in self.db.rows(sql, *values):
@@ -102,11 +104,16 @@ class Survey:
 
     def titles(self, agent: Agent) -> None:
         """Look for sessions that were renamed after their last record."""
-        path, name = agent.titles_file(self.env), f"titles {agent.name}"
+        for env in self._homes(agent):
+            self._titles(agent, env)
+
+    def _titles(self, agent: Agent, env: Env) -> None:
+        path = agent.titles_file(env)
+        name = f"titles {printable(path or '')}"
         try:
             if not path or (stamp := Source.of_file(path).stamp) == self.db.meta(name):
                 return
-            titles = agent.reader.titles(self.env)
+            titles = agent.reader.titles(env)
         except OSError:
             return
         with self.db.writing():
@@ -163,12 +170,7 @@ class Survey:
         }
         visits = []
         for agent in agents.every():
-            try:
-                shelves = list(agent.source_folders(self.env))
-            except Exception as error:
-                self.errors.append(describe(getattr(error, "filename", None) or agent.name, error))
-                known = {key: stamp for key, stamp in known.items() if key[0] != agent.name}
-                continue
+            shelves, is_whole = self._shelves_of(agent)
             for shelf in shelves:
                 try:
                     stamp = agent.folder_stamp(shelf)
@@ -178,6 +180,8 @@ class Survey:
                 # A folder's stamp does not show that a file in it has grown; a database's shows every write.
                 if wanted is None or before != stamp or (shelf in wanted and os.path.isdir(shelf)):
                     visits.append((stamp, shelf, before, agent))
+            if not is_whole:  # what could not be listed is not gone
+                known = {key: stamp for key, stamp in known.items() if key[0] != agent.name}
         visits.sort(key=lambda visit: (visit[1] in (wanted or ()), visit[0]), reverse=True)
         for stamp, shelf, before, agent in visits:
             if self.deadline and time.monotonic() > self.deadline:
@@ -188,6 +192,21 @@ class Survey:
             with self.db.writing():
                 self.db.run("UPDATE sources SET gone = 1 WHERE agent = ? AND shelf = ?", name, shelf)
                 self.db.run("DELETE FROM shelves WHERE agent = ? AND path = ?", name, shelf)
+
+    def _homes(self, agent: Agent) -> list[Env]:
+        return hook_notes.environments(self.db.folder, agent, self.env)
+
+    def _shelves_of(self, agent: Agent) -> tuple[list[str], bool]:
+        """Those in all its homes, and whether each home could be listed."""
+        homes, is_whole = self._homes(agent), True
+        shelves: list[str] = []
+        for env in homes:
+            try:
+                shelves += agent.source_folders(env)
+            except Exception as error:
+                self.errors.append(describe(getattr(error, "filename", None) or agent.name, error))
+                is_whole = False
+        return _each_once(shelves) if len(homes) > 1 else shelves, is_whole
 
     def _shelf(self, agent: Agent, shelf: str, stamp: float, before: float | None, *, retry: bool) -> None:
         if not _is_text(shelf):
@@ -278,6 +297,18 @@ _UPSERT = f"""
         cwd = coalesce(excluded.cwd, cwd), last = excluded.last, headless = excluded.headless,
         error = excluded.error, gone = 0
 """
+
+
+def _each_once(shelves: list[str]) -> list[str]:
+    """Two homes of an agent may share their sessions through a link."""
+    found: dict[object, str] = {}
+    for shelf in shelves:
+        try:
+            status = os.stat(shelf)
+        except OSError:
+            continue
+        found.setdefault((status.st_dev, status.st_ino or shelf), shelf)
+    return list(found.values())
 
 
 def _is_text(path: str) -> bool:

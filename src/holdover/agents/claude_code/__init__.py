@@ -22,6 +22,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     suffixes = (".jsonl",)
     version = 2
+    home_variable = "CLAUDE_CONFIG_DIR"
     reset_command = "/clear"
     caller_variables = ("CLAUDE_CODE_SESSION_ID",)
 

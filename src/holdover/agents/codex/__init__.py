@@ -18,6 +18,7 @@ class Codex(Agent):
     name = "codex"
     suffixes = SUFFIXES
     version = 2
+    home_variable = "CODEX_HOME"
     reset_command = "/clear"
     caller_variables = ("CODEX_THREAD_ID",)
 

@@ -26,6 +26,7 @@ def hooks_file(env: Env) -> str:
 class GeminiCli(Agent):
     name = "gemini-cli"
     suffixes = SUFFIXES
+    home_variable = "GEMINI_CLI_HOME"
     reset_command = "/clear"
     leaves_no_marker = True
     caller_variables = ("GEMINI_SESSION_ID",)  # which only its hooks get

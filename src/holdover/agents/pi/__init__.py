@@ -31,6 +31,7 @@ class Pi(Agent):
     name = "pi"
     suffixes = (".jsonl",)
     version = 2
+    home_variable = "PI_CODING_AGENT_DIR"
     reset_command = "/new"
     leaves_no_marker = True
     caller_variables = ("PI_SESSION_ID",)
