@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from holdover.agents import left_sessions, prompts
 from holdover.agents.base import Env
 from holdover.errors import UsageError
 from holdover.system import processes
@@ -38,13 +39,13 @@ class Moment:
     chat: str | None = None
     silent: bool = False
     off: bool = False  # HOLDOVER_DISABLE is set in the window for which a daemon calls
-    beside: list[str] = field(
-        default_factory=list
-    )  # sessions that are known to be open in the agent's other windows
+    # The sessions that are known to be open in the agent's other windows.
+    beside: list[str] = field(default_factory=list)
     # As the user submitted it. A start has one too if the agent can be told of that start only at a prompt.
     prompt: str = ""
     prompts_follow: bool = False  # at a start: the hook will be called at this session's prompts
     left: str = ""  # at a clear: the session that this window had before, if that is known
+    follows_reset: bool = False  # at a clear: the hook has heard of it already, as a "reset"
 
 
 @dataclass
@@ -76,13 +77,33 @@ class Wire:
             raise UsageError("the payload names no event")
         if event not in TOLD + ENDS:
             return None
-        moment = located(event, payload)
+        moment = self.located(event, payload)
+        if moment is None:
+            return None
         moment.headless = payload.get("headless") is True
         moment.chat = identifier(payload, "chat") or None
         moment.prompts_follow = event in STARTS and payload.get("prompts") is True
         if event == "clear":
             moment.left = identifier(payload, "previous_session_id")
         return moment
+
+    def located(self, event: str, payload: Payload) -> Moment | None:
+        """A moment with what every agent's payload holds. None for a prompt that no person wrote."""
+        sent = text(payload, "prompt")
+        prompt = self.submitted(sent)
+        if event == "prompt" and sent and not prompt:
+            return None
+        return Moment(
+            event,
+            session=identifier(payload, "session_id"),
+            cwd=text(payload, "cwd"),
+            transcript=text(payload, "transcript_path"),
+            prompt=prompt,
+        )
+
+    def submitted(self, prompt: str) -> str:
+        """A prompt without what the agent has put round it. Empty if all of it is a program's."""
+        return prompt if any(prompts.split(prompt)) else ""
 
     def in_daemon(self) -> bool:
         """Whether a process that serves many windows ran this hook, whose environment is then not theirs."""
@@ -134,15 +155,23 @@ class NativeWire(Wire):
         event = self.events.get(name)
         if event == "start" and (source := text(payload, "source")):
             event = self.starts.get(source)
-        if not event:
+        moment = self.located(event, payload) if event else None
+        if moment is None:
             return None
-        moment = located(event, payload)
         moment.prompts_follow = event in STARTS and self.hears_prompts(env)
+        if event == "end" and payload.get("reason") == "clear":
+            left_sessions.put(notes, self._window(), moment.cwd, moment.session)
+        elif event == "clear":
+            moment.left = left_sessions.take(notes, self._window(), moment.cwd)
         return moment
+
+    def _window(self) -> int | None:
+        found = caller(self.program)
+        return found.pid if found else None
 
     def hears_prompts(self, env: Env) -> bool:
         """Whether the user's wiring, as it is now, calls the hook at each prompt. False on any doubt."""
-        raise NotImplementedError
+        return False
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         # No other key: Codex drops an answer that has one it does not know.
@@ -166,16 +195,6 @@ def identifier(payload: Payload, key: str) -> str:
 def without_mentions(prompt: str) -> str:
     """For an agent that would attach the file named by each `@path` in a prompt."""
     return re.sub(r"\\*@", r"\\@", prompt)
-
-
-def located(event: str, payload: Payload) -> Moment:
-    return Moment(
-        event,
-        session=identifier(payload, "session_id"),
-        cwd=text(payload, "cwd"),
-        transcript=text(payload, "transcript_path"),
-        prompt=text(payload, "prompt"),
-    )
 
 
 @dataclass

@@ -21,7 +21,7 @@ def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) 
     folders = Folders(config, env, bool(env.get("HOLDOVER_HOME")))
     scripted = moment.headless and not config.section("inject").get("headless")
     acts = not (moment.silent or scripted or moment.event in ("compacting", "end"))
-    announces = moment.event in ("clear", "reset") and bool(config.section("reset"))
+    announces = _is_reset(moment) and bool(config.section("reset"))
     lines: list[str] = []
     try:
         if acts and (announces or folders.files()):
@@ -37,12 +37,16 @@ def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) 
     return lines
 
 
+def _is_reset(moment: Moment) -> bool:
+    return moment.event in ("clear", "reset") and not moment.follows_reset
+
+
 def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
     from holdover.handoff.flag_store import FlagStore  # late: most starts meet no flag
 
     flag_store = FlagStore(folders)
     start = Audience(os.path.realpath(moment.cwd or os.getcwd()), agent, moment.chat)
-    if moment.event in ("clear", "reset") and rules.policy(folders.config, agent).announce:
+    if _is_reset(moment) and rules.policy(folders.config, agent).announce:
         # After `holdover reset`, or the policy's, people have been warned already.
         warned = any(flag.name == rules.JUST_RESET for flag in flag_store.pending(start))
         if not warned:

@@ -29,6 +29,7 @@ from holdover.wiring.installer import Installer
 LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"
 _WRONG = {"missing": "not installed", "outdated": "out of date"}
+_OUTDATED = "the hook is incomplete, or is for an older release, another Holdover or another HOLDOVER_HOME"
 TEST_MESSAGE = "This is a test from `holdover doctor`."
 
 
@@ -128,9 +129,7 @@ def _examine(installer: Installer, health: AgentHealth) -> None:
         health.problems.append(Advice("the hook is not installed", fix))
         return
     if health.hook == "outdated":
-        health.problems.append(
-            Advice("the hook is incomplete, or is for another Holdover or HOLDOVER_HOME", fix)
-        )
+        health.problems.append(Advice(_OUTDATED, fix))
     health.trusted = installer.setup.trusted(installer.env)
     health.problems += installer.setup.obstacles(installer.env)
 

@@ -41,7 +41,11 @@ class CodexWire(NativeWire):
             is_managed = "--managed-daemon" in codex.arguments
             _place_in_window(moment, env)
             moment.off = moment.off or (hooks_are_off(env) and not is_managed)
-        elif codex and moment.event == "start" and (left := _other_thread(codex.pid, moment.session)):
+        elif (
+            codex
+            and moment.event in ("start", "clear")
+            and (left := _other_thread(codex.pid, moment.session))
+        ):
             # /new is reported as a start-up, while the thread that was left stays open.
             moment.event, moment.left = "clear", left
         if moment.event == "resume" and _starts_over(moment.transcript):

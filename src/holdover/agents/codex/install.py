@@ -38,8 +38,8 @@ class CodexSetup(Setup):
         return [Server(config_file(env), ("mcp_servers", "holdover"), command.server(variables(env)))]
 
     def trusted(self, env: Env) -> bool:
-        states = _states(env)
-        return bool(states) and all(state.approved for state in states)
+        """A hook that `install` has yet to add will need approval too."""
+        return all(states and all(state.approved for state in states) for states in _states(env))
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = hooks_file(env)
@@ -54,7 +54,7 @@ class CodexSetup(Setup):
                 f"remove {', '.join(sorted(strange))} from it",
             )
         yield from switched_off(config_file(env), *approval.SWITCHES)
-        if not all(state.enabled for state in _states(env)):
+        if not all(state.enabled for states in _states(env) for state in states):
             yield Advice("Holdover's hooks are switched off in Codex", "switch them on with /hooks")
         if not self.trusted(env):
             yield Advice(
@@ -74,10 +74,11 @@ def _hooks(env: Env, command: Command) -> list[Hook]:
     ]
 
 
-def _states(env: Env) -> list[approval.State]:
+def _states(env: Env) -> list[list[approval.State]]:
+    """Of our hooks, event by event."""
     hooks, config = settings(hooks_file(env)), settings(config_file(env))
     events = agents.wire(AGENT.name).events
-    return [state for event in events for state in approval.states(env, event, hooks, config)]
+    return [list(approval.states(env, event, hooks, config)) for event in events]
 
 
 SETUP = CodexSetup()

@@ -2,7 +2,8 @@
 
 What SessionStart adds is dropped after /clear, and under `-p` it costs the user their prompt on a resume.
 No hook follows a compression. So those moments wait for the next BeforeAgent, which fires at every prompt.
-A note for each session holds what is owed to it, and how far its transcript has been looked through.
+A note for each session holds what is owed to it, how far its transcript has been looked through, and
+which session its window had before.
 """
 
 from __future__ import annotations
@@ -17,13 +18,13 @@ from dataclasses import replace
 from holdover.agents import wired
 from holdover.agents.base import Env
 from holdover.agents.gemini_cli import AGENT, hooks_file
+from holdover.agents.gemini_cli.transcript import unwrapped
 from holdover.agents.hooks import (
     Moment,
     NativeWire,
     Opening,
     Payload,
     caller,
-    located,
     text,
     without_mentions,
 )
@@ -45,18 +46,27 @@ class GeminiWire(NativeWire):
         name = "".join(c for c in text(payload, "session_id")[:100] if c.isascii() and c.isalnum())
         note = os.path.join(notes, f"{name}.json")
         if self.events.get(text(payload, "hook_event_name")) == "prompt":
-            owed = _owed(note, text(payload, "transcript_path"))
-            prompted = located(owed or "prompt", payload)
-            prompted.prompts_follow = bool(owed)  # this very call shows it
-            return self._with_driver(prompted, env)
+            return self._at_prompt(payload, env, note)
         moment = super().moment(payload, env, notes)
         moment = moment and self._with_driver(moment, env)
         if moment is None or moment.event == "end":
             return moment
         waits = moment.headless or moment.event == "clear"
         _prune(notes)
-        _save(note, moment.event if waits else None, _size(moment.transcript))
+        _save(note, moment.event if waits else None, _size(moment.transcript), moment.left)
         return None if waits else moment
+
+    def _at_prompt(self, payload: Payload, env: Env, note: str) -> Moment | None:
+        owed, left = _owed(note, text(payload, "transcript_path"))
+        moment = self.located(owed or "prompt", payload)
+        if moment is None:
+            return None
+        moment.prompts_follow = bool(owed)  # this very call shows it
+        moment.left = left if owed == "clear" else ""
+        return self._with_driver(moment, env)
+
+    def submitted(self, prompt: str) -> str:
+        return super().submitted(unwrapped(prompt))
 
     def hears_prompts(self, env: Env) -> bool:
         return any(wired.places(wired.plain_json(hooks_file(env)), "BeforeAgent", AGENT.name))
@@ -87,19 +97,20 @@ def _is_piped(pid: int) -> bool:
     return not all(end.startswith(("/dev/pts/", "/dev/tty", "/dev/console")) for end in ends)
 
 
-def _owed(note: str, transcript: str) -> str | None:
+def _owed(note: str, transcript: str) -> tuple[str | None, str]:
+    """The moment that the session has yet to be told of, and the session that its window had before."""
     size = _size(transcript)
     try:
         with open(note, encoding="ascii") as file:
-            owed, seen = json.load(file)
+            owed, seen, left = json.load(file)
     except (OSError, ValueError, TypeError):  # its start was missed
         answered = any(record.get("type") == "gemini" for record in _records(transcript, 0, b'"gemini"'))
-        owed, seen = None if answered else "start", size
+        owed, seen, left = None if answered else "start", size, ""
     if any(map(_is_snapshot, _records(transcript, seen, b"<state_snapshot>"))):
         owed = "compacted"
     if owed or seen != size or not os.path.exists(note):
         _save(note, None, size)
-    return str(owed) if owed else None
+    return (str(owed) if owed else None), str(left)
 
 
 def _records(path: str, offset: int, holding: bytes) -> Iterator[Payload]:
@@ -122,9 +133,9 @@ def _size(path: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def _save(note: str, owed: str | None, seen: int) -> None:
+def _save(note: str, owed: str | None, seen: int, left: str = "") -> None:
     try:
-        write_atomically(note, json.dumps([owed, seen]).encode())
+        write_atomically(note, json.dumps([owed, seen, left]).encode())
     except OSError:  # a full or read-only disk: with no note, the transcript tells whether a start is owed
         with suppress(OSError):
             os.unlink(note)

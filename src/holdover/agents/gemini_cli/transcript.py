@@ -72,12 +72,16 @@ def snapshot(row: Row) -> str:
     return inside.strip() if closed else ""
 
 
+def unwrapped(prompt: str) -> str:
+    """Without the context that hooks added, and the files that it mentions."""
+    return (_CONTEXT.sub("", prompt) if "_context>" in prompt else prompt).partition(_ATTACHED)[0].strip()
+
+
 def typed(row: Row) -> str:
     parts = mappings(_parts(row))
     if role(row) != "user" or any("functionResponse" in part for part in parts) or snapshot(row):
         return ""
-    words = text({"content": row.get("displayContent")}) or text(row)
-    words = (_CONTEXT.sub("", words) if "_context>" in words else words).partition(_ATTACHED)[0].strip()
+    words = unwrapped(text({"content": row.get("displayContent")}) or text(row))
     if words.startswith(_INJECTED) or words == "Please continue.":
         return ""
     return words or ("[image]" if any("inlineData" in part for part in parts) else "")

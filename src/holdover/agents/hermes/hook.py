@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Env
-from holdover.agents.hermes import database, profile, root
+from holdover.agents.hermes import database, profile, root, typed
 from holdover.agents.hooks import TOLD, Moment, Opening, Payload, Wire, text
 
 
@@ -26,7 +26,16 @@ class HermesWire(Wire):
         moment.silent = platform == "subagent" or (by_plugin is not None and not moment.chat and keyless)
         moment.chat = by_plugin if moment.chat else stored
         moment.headless = moment.headless or database.is_scripted(told)
+        moment.follows_reset = moment.event == "clear"
+        if moment.left and (found := database.identify(env, moment.left)):
+            moment.left = found[0]
         return moment
+
+    def submitted(self, prompt: str) -> str:
+        words, _ = typed.split(prompt)
+        if words.startswith(typed.SKILL):
+            return typed.instruction(words)
+        return "" if words.startswith(typed.INJECTED) else super().submitted(words)
 
     def resuming(self, session: str, source: str) -> list[str]:
         """Hermes looks only in the profile in use, which may be another than the session's."""

@@ -1,4 +1,4 @@
-"""Tells Holdover when a Hermes session begins, is compressed or ends. It runs inside Hermes."""
+"""Tells Holdover when a Hermes session begins, is prompted, is compressed or ends. It runs inside Hermes."""
 
 import importlib
 import json
@@ -19,6 +19,8 @@ _FAILED = "Holdover's hook failed: it could not be run, or did not end. See `hol
 
 # By id: what Holdover is told of each open session, and a hash of its latest summary.
 _sessions: dict[str, tuple[dict[str, Any], int | None]] = {}
+# By chat, or "cli" for the terminal: the session that /new or /reset has just ended there.
+_left: dict[str, str] = {}
 
 
 def register(ctx: Any) -> None:
@@ -33,28 +35,48 @@ def _before_turn(session_id: str = "", platform: str = "", **turn: Any) -> dict[
         about, summary = _describe(session_id, platform), _summary(turn.get("conversation_history") or [])
         known = _sessions.get(session_id)
         _sessions[session_id] = (about, summary)
-        events = [] if known else ["start" if turn.get("is_first_turn") else "resume"]
+        answers = [] if known else [_begin(about, is_new=bool(turn.get("is_first_turn")))]
         # No hook marks a compression, but a new summary does.
         if summary is not None and not (known and known[1] == summary):
-            events.append("compacted")
-        answers = [_ask(event, about) for event in events]
-        message = next((answer["message"] for answer in answers if answer.get("message")), None)
-        if platform == "cli" and not about["headless"] and message:
+            answers.append(_ask("compacted", about))
+        if prompt := _words(turn.get("user_message")):
+            answers.append(_ask("prompt", {**about, "prompt": prompt}))
+        messages = dict.fromkeys(answer["message"] for answer in answers if answer.get("message"))
+        if platform == "cli" and not about["headless"] and messages:
             with suppress(OSError, UnicodeError):
-                print(message)
+                print("\n".join(messages))
         if context := "\n\n".join(answer["context"] for answer in answers if answer.get("context")):
             return {"context": context}
     return None
+
+
+def _begin(about: dict[str, Any], *, is_new: bool) -> dict[str, Any]:
+    left = _left.pop(_window(about), None)
+    if not is_new:
+        return _ask("resume", about)
+    return _ask("clear", {**about, "previous_session_id": left}) if left else _ask("start", about)
+
+
+def _window(about: dict[str, Any]) -> str:
+    """Empty where one process has several windows that cannot be told apart."""
+    return "cli" if about["platform"] == "cli" else about.get("chat") or ""
+
+
+def _words(message: Any) -> str:
+    """A message with an image is a list of parts."""
+    if isinstance(message, list):
+        return "\n".join(part["text"] for part in message if isinstance(part, dict) and part.get("text"))
+    return message if isinstance(message, str) else ""
 
 
 def _at_end(session_id: str = "", platform: str = "", reason: str = "", **_: Any) -> None:
     with suppress(Exception):
         if session_id:
             known = _sessions.pop(session_id, None)
-            _ask(
-                "reset" if reason in _RESETS else "end",
-                known[0] if known else _describe(session_id, platform),
-            )
+            about = known[0] if known else _describe(session_id, platform)
+            if reason in _RESETS and _window(about):
+                _left.setdefault(_window(about), session_id)  # a second /new ends a session without a turn
+            _ask("reset" if reason in _RESETS else "end", about)
 
 
 def _describe(session_id: str, platform: str) -> dict[str, Any]:
@@ -64,6 +86,7 @@ def _describe(session_id: str, platform: str) -> dict[str, Any]:
         "cwd": str(_from_hermes("agent.runtime_cwd", "resolve_agent_cwd") or os.getcwd()),
         "platform": platform,
         "headless": scripted or platform == "cron",
+        "prompts": True,
     }
     if platform != "cli":
         about["chat"] = _from_hermes("gateway.session_context", "get_session_env", "HERMES_SESSION_KEY")

@@ -10,36 +10,15 @@ from typing import Any
 
 from holdover.agents import open_sessions
 from holdover.agents.base import Env, Head, Reader, Reading, Source
-from holdover.agents.hermes import compression, database, databases
+from holdover.agents.hermes import compression, database, databases, typed
 from holdover.agents.hermes.tools import Tools, parse_result
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.sqlite import ask_each, open_readonly, or_null, select
 from holdover.agents.values import failure_cause, mapping, mappings, string, unix_time
-from holdover.lazy import pattern
 from holdover.model import Event
 
 Row = dict[str, Any]
 
-_INJECTED = (
-    *("[System: ", "[SYSTEM: ", "[IMPORTANT: ", "[ASYNC DELEGATION", "[Continuing toward "),
-    "[Session was just handed off",
-    "You just executed tool calls but returned an empty response",
-    "You've reached the maximum number of tool-calling iterations",
-)
-# Before the user's words: notes for the model, then what they replied to and what they attached.
-_NOTE = pattern(
-    r"(?s)\[(?:System note: |Note: model was|USER INITIATED SKILLS|If you need a closer look).*?\](?:\n+|\Z)"
-)
-_QUOTED = pattern(
-    r'(?s)\[(?:Replying to[a-z ]*: ".*?"\](?:\n\n|\Z)'
-    r"|The user (?:sent|attached) an image.{0,20000}?\]\n(?=\[If you need a closer look)"
-    r"|The user (?:sent|attached) an? .*?\](?:\n+|\Z))"
-)
-_ATTACHED = "\n\n--- Attached Context ---\n"
-_LEARN = pattern(r"(?s)\[/learn\] .*?THE REQUEST:\n(.*?)\n\nThe request is open-ended")
-
-
-_SKILL = "[IMPORTANT: The user has invoked the "
 _BACKGROUND = "[IMPORTANT: Background process "
 _STEERED = "[OUT-OF-BAND USER MESSAGE"
 _STEERED_END = "[/OUT-OF-BAND USER MESSAGE]"
@@ -50,19 +29,6 @@ _FAILED = (
 )
 _READ = ("id", "role", "content", "tool_calls", "tool_call_id", "timestamp", "finish_reason", "observed")
 _UNFINISHED = ("tool_calls", "length", "incomplete", "verification_required")
-
-
-def _typed(text: str) -> tuple[str, str]:
-    """What was typed, and what was quoted or attached."""
-    if learn := _LEARN.match(text):
-        return learn[1], ""
-    text, _, attached = text.partition(_ATTACHED)
-    at, quoted = 0, []
-    while before := _NOTE.match(text, at) or _QUOTED.match(text, at):
-        at = before.end()
-        if not _NOTE.match(before[0]):
-            quoted.append(before[0])
-    return text[at:].strip(), "".join([*quoted, attached]).strip()
 
 
 class Converter:
@@ -101,16 +67,16 @@ class Converter:
             self.reading.note_unknown(role)
 
     def _user(self, text: str, key: str, time: float) -> Iterator[Event]:
-        text, pasted = _typed(text)
-        if text.startswith(_SKILL):
-            if instruction := _instruction(text):
+        text, pasted = typed.split(text)
+        if text.startswith(typed.SKILL):
+            if instruction := typed.instruction(text):
                 yield Event("prompt", key, time, instruction)
             else:
-                name = text.removeprefix(_SKILL).partition(" skill")[0].strip('"')
+                name = text.removeprefix(typed.SKILL).partition(" skill")[0].strip('"')
                 yield Event("tool", key, time, f"/{name}", {"request": True})
         elif text.startswith(_BACKGROUND):
             yield from self.tools.notification(text.removeprefix(_BACKGROUND), time)
-        elif (text or pasted) and not text.startswith(_INJECTED):
+        elif (text or pasted) and not text.startswith(typed.INJECTED):
             yield Event("prompt", key, time, text, {"pasted": pasted} if pasted else {})
 
     def _assistant(self, row: Row, key: str, time: float) -> Iterator[Event]:
@@ -129,14 +95,6 @@ class Converter:
             self.reading.skip(None, "tool calls that are not a JSON list")
         for number, call in enumerate(row["calls"]):
             yield self.tools.call(call, [row["id"], number], time)
-
-
-def _instruction(text: str) -> str:
-    """What the user typed after a skill's name. The rest is the skill's own text."""
-    if " skill bundle," in text.partition("\n")[0]:
-        return text.partition("\nUser instruction: ")[2].partition("\n\n[Loaded as part of ")[0].strip()
-    _, found, said = text.rpartition("instruction alongside the skill invocation: ")
-    return said.partition("\n\n[Runtime note:")[0].strip() if found else ""
 
 
 def _steering(result: str) -> str:

@@ -205,6 +205,12 @@ def current_id(env: Env, session_id: str) -> str:
     return next(filter(None, sqlite.ask_each(databases(env), _current_id_in, session_id)), session_id)
 
 
+def id_before_reset(ours: str) -> str:
+    """Our id for the session that `/new` ended to begin this one. Empty if there is none."""
+    window, _, number = ours.rpartition(".")
+    return _id(window, int(number) - 1) if window and number.isdecimal() else ""
+
+
 def _current_id_in(path: str, window: str) -> str | None:
     with open_store(path) as db:
         if _holds_sessions(db) and _one(db, "session_windows", "session_id = ?", window):

@@ -7,6 +7,7 @@ import os
 from holdover.agents.base import Env
 from holdover.agents.hooks import TOLD, Moment, Opening, Payload, Wire
 from holdover.agents.openclaw import database, databases
+from holdover.agents.openclaw.typed import is_openclaws, unwrapped
 from holdover.agents.sqlite import ask_each
 
 
@@ -23,7 +24,13 @@ class OpenClawWire(Wire):
         moment.chat = database.chat(key)
         moment.headless = moment.headless or database.is_headless(key)
         moment.session = database.current_id(env, moment.session)
+        if moment.event == "clear" and not moment.left:
+            moment.left = database.id_before_reset(moment.session)
         return moment
+
+    def submitted(self, prompt: str) -> str:
+        words = unwrapped(prompt)
+        return "" if is_openclaws(words) else super().submitted(words)
 
     def opening(self, brief: str) -> Opening:
         """In a conversation of its own, since the main one goes on from day to day."""

@@ -1,5 +1,5 @@
 const headless = process.argv.includes("agent") && process.argv.includes("--local");
-// By id. The context goes into the system prompt, which is not stored, so it is given on every turn.
+// By id. The answers go into the system prompt, which is not stored, so they are given on every turn.
 // A gateway loads this module more than once, and a reset reaches another copy than the turns do.
 const sessions = (globalThis[Symbol.for("holdover.sessions")] ??= new Map());
 
@@ -10,6 +10,7 @@ function describe(ctx) {
     chat: ctx.sessionKey,
     platform: ctx.channel ?? ctx.messageProvider,
     headless: headless || ctx.trigger === "cron",
+    prompts: true,
   };
 }
 
@@ -26,14 +27,21 @@ export default {
     const about = (ctx) => sessions.get(ctx.sessionId)?.about ?? describe(ctx);
     const remember = (event, ctx) => {
       const known = about(ctx);
-      sessions.set(ctx.sessionId, { about: known, answer: ask(event, known) });
+      sessions.set(ctx.sessionId, { about: known, answers: [ask(event, known)] });
     };
 
-    on("before_prompt_build", async ({ messages }, ctx) => {
+    on("before_prompt_build", async ({ prompt, messages }, ctx) => {
+      const known = sessions.get(ctx.sessionId);
+      if (known?.reset) remember("clear", ctx);
+      else if (!known) remember(messages.some(({ role }) => role !== "user") ? "resume" : "start", ctx);
       const session = sessions.get(ctx.sessionId);
-      if (session?.reset) remember("clear", ctx);
-      else if (!session) remember(messages.some(({ role }) => role !== "user") ? "resume" : "start", ctx);
-      const { context } = await sessions.get(ctx.sessionId).answer;
+      // A run that is retried builds its prompt again.
+      if (prompt && !(ctx.runId && ctx.runId === session.run)) {
+        session.run = ctx.runId;
+        await Promise.all(session.answers);
+        session.answers.push(ask("prompt", { ...session.about, prompt }));
+      }
+      const context = await contextOf(session.answers);
       return context ? { appendSystemContext: context } : undefined;
     });
 

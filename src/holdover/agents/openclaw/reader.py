@@ -9,6 +9,7 @@ from holdover.agents import jsonl
 from holdover.agents.base import Env, Head, Reader, Reading, Source
 from holdover.agents.openclaw import DATABASE, archive, database, databases
 from holdover.agents.openclaw.tools import Tools
+from holdover.agents.openclaw.typed import is_openclaws, is_unprompted, unwrapped
 from holdover.agents.pi import reader as pi
 from holdover.agents.pi import transcript
 from holdover.agents.sqlite import ask_each
@@ -18,32 +19,7 @@ from holdover.model import Event
 
 Row = dict[str, Any]
 
-# A labelled block about the sender or the chat: fenced JSON, or else a paragraph.
-_METADATA = pattern(
-    r"(?ms)^[^\n]{1,120}(?:\(untrusted[^()\n]{0,60}\):|⟦openclaw:ctx⟧)[ \t]*\n"
-    r"(?:```json\n.*?(?:^```[ \t]*$|\Z)|.*?(?:\n\n|\Z))"
-)
-_TRAILING = pattern(r"(?ms)^(?:Untrusted context \(metadata[^\n]*|Context: ⟦openclaw:ctx⟧)$.*")
-_INTERNAL = pattern(
-    r"(?s)<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)"
-    r"|(?:(?:Context:|Untrusted context \(metadata[^\n]{0,80})\n)?"
-    r"<active_memory_plugin>.*?(?:</active_memory_plugin>|\Z)"
-)
-_LEADING = pattern(
-    r"(?:\s*(?:System(?: \(untrusted\))?: \[[^\n]*"
-    r"|\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\]))*"
-)
 _REPLY_TAG = pattern(r"\[\[\s*(?:reply_to[^\]\n]{0,100}|audio_as_voice\s*)\]\]|</?final>")
-_UNPROMPTED = (
-    "[OpenClaw heartbeat",
-    "[OpenClaw cron",
-    "Read HEARTBEAT.md if it exists",
-    "Follow the heartbeat monitor",
-    "Run the following periodic tasks",
-    "A new session was started via /new or /reset",
-    "Pre-compaction memory flush",
-)
-_RUNTIME = ("[OpenClaw ", "[System Message]", "[Inter-session message]", "OpenClaw runtime context")
 _SILENT = ("NO_REPLY", "HEARTBEAT_OK")
 
 
@@ -56,12 +32,10 @@ class Converter(pi.Converter):
         """A parent session may be another chat's, which this one does not continue."""
 
     def typed(self, message: Row) -> str:
-        text = _TRAILING.sub("", _INTERNAL.sub("", super().typed(message)))
-        text = _METADATA.sub("", _LEADING.sub("", text, 1))
-        text = _LEADING.sub("", text, 1).strip()
-        self.state["unprompted"] = text.startswith(_UNPROMPTED)
+        text = unwrapped(super().typed(message))
+        self.state["unprompted"] = is_unprompted(text)
         from_person = mapping(message.get("provenance")).get("kind", "external_user") == "external_user"
-        return text if from_person and not text.startswith(_UNPROMPTED + _RUNTIME) else ""
+        return text if from_person and not is_openclaws(text) else ""
 
     def message(self, message: Row, key: str, time: float) -> Iterator[Event]:
         state = self.state

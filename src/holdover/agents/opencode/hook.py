@@ -5,12 +5,16 @@ from __future__ import annotations
 import json
 
 from holdover.agents.hooks import OneShot, Opening, Wire
+from holdover.agents.opencode.typed import unquoted
 
 
 class OpenCodeWire(Wire):
     program = "opencode"
     resume_option = "--session"
     no_one_shot = None
+
+    def submitted(self, prompt: str) -> str:
+        return super().submitted(unquoted(prompt))
 
     def opening(self, brief: str) -> Opening:
         return [f"--prompt={brief}"], {}

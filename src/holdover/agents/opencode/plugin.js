@@ -1,27 +1,43 @@
 export const Holdover = async ({ client, directory }) => {
-  const headless = process.argv.slice(2).includes("run");
-  // By id. OpenCode stores no system prompt, so a session's context is added to each of its model calls.
+  const words = process.argv.slice(2);
+  const headless = words.includes("run");
+  // A server has any number of windows. In the terminal's one, a second new session comes from /new.
+  const isServer = (process.env.OPENCODE_CLIENT ?? "cli") !== "cli" || words.includes("serve") || words.includes("web");
+  // By id. OpenCode stores no system prompt, so a session's answers are added to each of its model calls.
   const sessions = new Map();
+  let latest; // the session that was prompted last
 
   async function open(id) {
     const info = (await client.session.get({ path: { id } })).data;
     if (info.parentID) return sessions.set(id, null); // a subagent
     const earlier = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data;
-    const about = { session_id: id, cwd: info.directory ?? directory, headless };
-    const answer = await ask(earlier.length ? "resume" : "start", about);
-    sessions.set(id, { about, answer });
-    show(answer);
+    const about = { session_id: id, cwd: info.directory ?? directory, headless, prompts: true };
+    const session = { about, answers: [] };
+    sessions.set(id, session);
+    if (earlier.length) return hear("resume", session);
+    // One that works on in the background has not been left.
+    if (!latest || latest.working || isServer) return hear("start", session);
+    return hear("clear", session, { previous_session_id: latest.about.session_id });
   }
 
-  function show(answer) {
-    if (answer.message && !headless) {
-      client.tui.showToast({ body: { message: answer.message, variant: "info" } }).catch(() => {});
-    }
+  async function hear(event, session, more = {}) {
+    const answer = ask(event, { ...session.about, ...more });
+    session.answers.push(answer);
+    const { message } = await answer;
+    if (message && !headless) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
   }
 
   return {
-    "chat.message": guarded(async ({ sessionID }) => {
+    "chat.message": guarded(async ({ sessionID }, { parts }) => {
       if (!sessions.has(sessionID)) await open(sessionID);
+      const session = sessions.get(sessionID);
+      if (!session) return;
+      latest = session;
+      session.working = true;
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
+      if (!typed.length) return;
+      await Promise.all(session.answers); // that of a compaction may be on its way
+      await hear("prompt", session, { prompt: typed.map((part) => part.text).join("\n") });
     }),
 
     "experimental.chat.system.transform": guarded(async ({ sessionID }, { system }) => {
@@ -31,7 +47,7 @@ export const Holdover = async ({ client, directory }) => {
         session.summarising = false;
         return;
       }
-      const { context } = await session.answer;
+      const context = await contextOf(session.answers);
       // Not a message of its own: some models take only one system message.
       if (context) system[system.length - 1] += `\n\n${context}`;
     }),
@@ -44,11 +60,14 @@ export const Holdover = async ({ client, directory }) => {
       await ask("compacting", session.about);
     }),
 
-    event: guarded(({ event }) => {
-      const session = event.type === "session.compacted" && sessions.get(event.properties.sessionID);
+    event: guarded(async ({ event }) => {
+      const session = sessions.get(event.properties?.sessionID);
       if (!session) return;
-      session.answer = ask("compacted", session.about);
-      session.answer.then(show).catch(() => {});
+      if (event.type === "session.idle") session.working = false;
+      if (event.type === "session.compacted") {
+        session.answers = [];
+        await hear("compacted", session);
+      }
     }),
 
     dispose: guarded(async () => {

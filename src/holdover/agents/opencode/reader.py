@@ -10,8 +10,8 @@ from holdover.agents import open_sessions, sqlite
 from holdover.agents.base import Env, Head, Reader, Reading, Source
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.agents.opencode import database, databases, files, tools
+from holdover.agents.opencode.typed import unquoted
 from holdover.agents.values import failure_cause, mapping, string, unix_time
-from holdover.lazy import pattern
 from holdover.model import Event
 
 Row = dict[str, Any]
@@ -20,14 +20,6 @@ _OTHER_PARTS = "agent compaction file patch reasoning retry snapshot step-finish
 _UNTITLED = ("New session - ", "Child session - ")
 _USER_RAN = "The following tool was executed by the user"
 _UNFINISHED = ("tool-calls", "length", "unknown", "error")
-_INNER_QUOTE = pattern(r'(?<!\\)"')
-
-
-def _unquoted(text: str) -> str:
-    """`opencode run` puts quotes round an argument that has a space in it."""
-    if text[:1] == text[-1:] == '"' and " " in text and not _INNER_QUOTE.search(text[1:-1]):
-        return text[1:-1].replace('\\"', '"')
-    return text
 
 
 def _is_spoken(part: Row) -> bool:
@@ -92,7 +84,7 @@ class Converter:
             words = "" if any(part.get("synthetic") for part in parts) else "[image]"
         if words:
             mid_turn = time < self.state.get("busy_until", 0)
-            yield Event("prompt", key, time, _unquoted(words), {"mid_turn": mid_turn})
+            yield Event("prompt", key, time, unquoted(words), {"mid_turn": mid_turn})
         elif task := next((part for part in parts if part.get("type") == "subtask"), None):
             command = string(task.get("command"))
             text = f"/{command}" if command else string(task.get("description"))

@@ -26,3 +26,9 @@ function guarded(handler) {
     } catch {}
   };
 }
+
+// All that these answers of `ask` have for the model, as one text.
+async function contextOf(answers) {
+  const contexts = (await Promise.all(answers)).map((answer) => answer.context);
+  return contexts.filter(Boolean).join("\n\n");
+}
