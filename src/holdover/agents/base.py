@@ -45,6 +45,7 @@ class Head:
     last: float  # of its latest event, or later
     parent: str | None = None  # the session that ran this one as a subagent
     headless: bool = False
+    later_cwd: str | None = None  # the folder that its last records name, if sessions can move
 
 
 class Reading:
@@ -52,6 +53,7 @@ class Reading:
 
     `state` is the reader's own: JSON values that come back in the next pass, so that it can go on from
     where it ended. A reader whose sessions can move keeps their present folder there, as `cwd`.
+    If the agent records a move, the next event has the new folder in its data, as `moved_to`.
 
     `facts` are about the session: title, named (a title that the user gave), cwd, branch
     (or first_branch, if only that at the start is recorded), headless, remote, chat (whose conversation it

@@ -200,3 +200,20 @@ def last_time(path: str) -> float:
             if latest := unix_time(max((stamp for stamp in stamps if stamp[4:5] == "-"), default="")):
                 return latest
     return stat.st_mtime
+
+
+def last_folder(path: str) -> str | None:
+    """The last "cwd" near a file's end that is a path. Inside a record's text the marks would be escaped."""
+    for size in (4096, 2**18):
+        rest = end = tail(path, size)
+        while b'"cwd":' in rest:
+            rest, _, after = rest.rpartition(b'"cwd":')
+            try:
+                folder, _ = _decode(after[:4096].decode("utf-8", "replace").lstrip())
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(folder, str) and not folder.startswith("file:"):
+                return folder
+        if len(end) < size:
+            break
+    return None

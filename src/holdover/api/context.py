@@ -122,7 +122,13 @@ class Context:
             )
         except FileNotFoundError:
             raise UsageError("the current folder has been deleted; name one with --cwd") from None
-        return Project(self.db, self.config, folder)
+        project = Project(self.db, self.config, folder)
+        try:
+            project.gather(self.db, self.config)
+        except (StoreError, sqlite3.Error) as error:
+            if not obstacle(error):  # else it is left to a run that can write
+                raise
+        return project
 
     def agent(self, name: str | None) -> str | None:
         """`name`, if it is a known agent's or one that sessions were recorded under."""

@@ -12,7 +12,8 @@ from holdover.errors import FolderGoneError, HoldoverError
 from holdover.find.project import BESIDE, HERE, Project
 from holdover.model import Brief, Session
 from holdover.reports import Launch
-from holdover.store import folders, imported, loops, sources
+from holdover.store import folders, imported, loops, sessions, sources
+from holdover.store.viewer import UNRESTRICTED
 
 
 def launch_command(context: Context, agent: str, brief: Brief, asked: Path | None) -> Launch:
@@ -23,6 +24,8 @@ def launch_command(context: Context, agent: str, brief: Brief, asked: Path | Non
     program, cwd = find_program(context, agent, wire.program), session.cwd or os.getcwd()
     native = session.agent == agent and session.source_exists and _is_plain(session.id)
     # Resumed natively in another folder, the agent would go on with paths that are not there.
+    stored = sessions.by_id(context.db, UNRESTRICTED, session.agent, session.id)
+    native = native and not (stored and sessions.ran_in(context.db, stored))
     if not _exists(cwd):
         if not (checkout := _checkout_for(context, cwd, asked)):
             raise FolderGoneError(

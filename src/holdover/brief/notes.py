@@ -56,8 +56,12 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
     elif cwd in project.moved and imported.get(db, choice.session.number):
         yield Note(f"It ran in {cwd} there; its paths are mapped to this checkout.")
+    elif cwd in project.moved and not project.checkout:
+        yield Note(f"It ran in {there}, which is {here} now.")
     elif cwd in project.moved:
         yield Note(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
+    elif ran_in := sessions.ran_in(db, choice.session):
+        yield Note(f"It ran in {folder(ran_in)}, which is not here; its repository in {there} was checked.")
     elif choice.tier == ABOVE:
         yield Note(f"No session ran in {here}. This one was started above it, and edited nothing here.")
     elif choice.tier == BESIDE and _is_nested(db, project, cwd):

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import os
 from dataclasses import replace
 
 from holdover.config import Config
-from holdover.store import folders, imported
+from holdover.store import folders, imported, sources
+from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
 from holdover.store.viewer import Viewer
 from holdover.system import repo
 from holdover.system.paths import former_root, original, real, within
+from holdover.system.text import printable
 
 HERE, BESIDE, THEIRS, ABOVE = range(4)  # THEIRS ranks a colleague's session; no folder has that tier
 
@@ -55,8 +58,58 @@ class Project:
                 self._excluded.append(folder.path)
             elif folder.path not in self.displaced and (tier := self._tier(folder)) is not None:
                 self.tiers[folder.path] = tier
+                if tier == HERE and not self.checkout:
+                    self._note_old_path(folder)
         aside = (f for f in known if former_root(f.real) and within(original(f.real), self.root))
         self._former = self.displaced + [folder.path for folder in aside if folder.path not in self.tiers]
+
+    def gather(self, db: Database, config: Config) -> None:
+        """Take in the sessions that ran in this project under a path which is not here.
+
+        It writes, but only if the home folder or `exclude` has changed, or there are new such sessions.
+        """
+        is_changed = bool(folders.homes(db)) and folders.note_home(db, config.places.user_home)
+        if config.exclude and db.meta("exclude") != json.dumps(config.exclude):
+            sources.follow_exclude(db, config)
+        if (serial := db.meta(folders.STRAYS)) and os.path.isdir(self.root):
+            is_changed |= self._claim_strays(db, config, serial)
+        if is_changed:
+            self.refresh(db, config)
+
+    def _claim_strays(self, db: Database, config: Config, serial: int) -> bool:
+        name, fetched = f"{folders.STRAYS} {printable(self.root)}", self._last_fetch()
+        looked_at, fetched_then = json.loads(db.meta(name) or "[0, null]")
+        if (looked_at, fetched_then) == (serial, fetched):
+            return False
+        from holdover.find import traces  # late: most runs find no new session of that kind
+
+        if not self.checkout:
+            traces.claim_for_plain_folder(db, config, self.root, looked_at)
+        elif not traces.claim(db, config, self.checkout, looked_at, recent_too=fetched != fetched_then):
+            return False
+        with db.writing():
+            db.set_meta(name, json.dumps([serial, fetched]))
+        return True
+
+    def _last_fetch(self) -> float | None:
+        """When commits from elsewhere may last have come."""
+        if not self.checkout:
+            return None
+        paths = (os.path.join(self.checkout.git_dir, name) for name in ("FETCH_HEAD", "config"))
+        return max(map(os.path.getmtime, filter(os.path.exists, paths)), default=None)
+
+    def unplaced(self) -> list[str]:
+        """The folders that are not here, whose sessions may prove to be this project's once they are read."""
+        return [
+            folder.path for folder in self._known if folder.path not in self.tiers and folder.is_unplaced()
+        ]
+
+    def may_hold(self, waiting: Waiting) -> bool:
+        """As far as can be told of a session that has not been read."""
+        paths = (waiting.cwd, waiting.later_cwd)
+        return any(path in self.tiers for path in paths) or any(
+            folder.path in paths and folder.is_unplaced() for folder in self._known
+        )
 
     def restrict(self, viewer: Viewer) -> Viewer:
         """The viewer as it asks from here, with the folders that are excluded or set aside by now."""
@@ -73,6 +126,12 @@ class Project:
 
     def holds(self, path: str) -> bool:
         return within(path, self.root) or within(real(path), self.root)
+
+    def _note_old_path(self, folder: Folder) -> None:
+        """A plain folder's path may be gone, as after the home folder has moved."""
+        if folder.path != folder.real and within(folder.real, self.root) and not os.path.isdir(folder.path):
+            below = len(folder.real) - len(self.root)
+            self.moved[folder.path] = folder.path[: len(folder.path) - below]
 
     def _tier(self, folder: Folder) -> int | None:
         if imported.is_away(folder):

@@ -17,6 +17,7 @@ from holdover.store.viewer import Viewer
 SMALL_BACKLOG = 2 * 2**20  # bytes that are simply read, whichever project they belong to
 SMALL_SESSION = 2**20
 NEIGHBOURS = 4  # the project's newest sessions are read too, to tell its other threads
+STRAYS, LARGEST_STRAY = 8, 16 * 2**20  # how many are read on the chance; the others wait for a full sync
 NAMED = 20  # more than enough to tell that a prefix is ambiguous
 MOST_SECONDS = 3.0  # spent on finding a better session once there is one to show
 
@@ -27,8 +28,10 @@ def catch_up(sync: Sync, candidates: Candidates) -> None:
         with db.writing():
             sightings.refresh(db, project.root, None)
         project.refresh(db, sync.config)
-    sync.survey.near(project.folders())
+    sync.survey.near(project.folders(), project.root)
     project.refresh(db, sync.config)
+    project.gather(db, sync.config)
+    _read_strays(sync, candidates)
     if picked := choose.best(db, candidates):
         # A subagent can write on after its parent's last line.
         sync.survey.parts(agents.of_session(picked[1].agent), picked[1].id)
@@ -37,6 +40,7 @@ def catch_up(sync: Sync, candidates: Candidates) -> None:
         if size:
             sync.read(backlog.waiting(db, candidates.viewer))
             project.refresh(db, sync.config)
+            project.gather(db, sync.config)
         if picked or choose.best(db, candidates):
             return
     queue = _eligible(backlog.waiting(db, candidates.viewer, folders=project.folders()), candidates)
@@ -57,6 +61,21 @@ def read_named(sync: Sync, project: Project, viewer: Viewer, names: list[str]) -
     sync.read([waiting for waiting in queue if waiting.id.startswith(prefixes)][:NAMED])
 
 
+def _read_strays(sync: Sync, candidates: Candidates) -> None:
+    """Read the latest sessions of folders that are not here: only their traces tell whose they are."""
+    db, project = sync.db, candidates.project
+    if not backlog.size(db, candidates.viewer, 0) or not (unplaced := project.unplaced()):
+        return
+    queue = _eligible(backlog.waiting(db, candidates.viewer, folders=unplaced), candidates)
+    if queue and (picked := choose.best(db, candidates)) and picked[0] == HERE:
+        to_beat = (picked[1].headless, -picked[1].ended)
+        queue = [waiting for waiting in queue if (waiting.headless, -waiting.last) < to_beat]
+    if queue := [waiting for waiting in queue if waiting.size <= LARGEST_STRAY]:
+        sync.read(sorted(queue, key=lambda waiting: waiting.headless)[:STRAYS])
+        project.refresh(db, sync.config)
+        project.gather(db, sync.config)
+
+
 def _eligible(queue: list[Waiting], candidates: Candidates) -> list[Waiting]:
     return [
         waiting
@@ -69,7 +88,7 @@ def _read_until_certain(sync: Sync, candidates: Candidates, queue: list[Waiting]
     """Read sessions while one that is unread could rank first. Returns whether there is one to show."""
 
     def hope(waiting: Waiting) -> tuple[int, bool, float]:
-        tier = candidates.project.tiers.get(waiting.cwd or "", HERE)
+        tier = candidates.project.tiers.get(waiting.later_cwd or waiting.cwd or "", HERE)
         return HERE if tier == ABOVE else tier, waiting.headless, -waiting.last
 
     until = sync.survey.deadline or time.monotonic() + MOST_SECONDS
@@ -81,6 +100,7 @@ def _read_until_certain(sync: Sync, candidates: Candidates, queue: list[Waiting]
                 continue
         sync.read([waiting])
         queue.remove(waiting)
+        candidates.project.refresh(sync.db, sync.config)  # it may have moved to a folder that is new
         picked = choose.best(sync.db, candidates)
     return picked is not None
 

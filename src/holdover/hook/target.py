@@ -44,7 +44,7 @@ class Latest:
         self.candidates = Candidates(project, asker, only)
 
     def concerns(self, waiting: Waiting) -> bool:
-        return waiting.cwd in self.project.tiers and self.candidates.may_include(waiting.agent, waiting.id)
+        return self.project.may_hold(waiting) and self.candidates.may_include(waiting.agent, waiting.id)
 
     def unread(self, db: Database) -> list[Waiting]:
         queue = backlog.waiting(db, self.candidates.viewer, folders=self._folders())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 
 from holdover.agents.base import Env
@@ -13,25 +14,29 @@ from holdover.keep.records import Finding
 from holdover.keep.scope import MemoryScope, is_users, present
 from holdover.keep.skills import drafts
 from holdover.reports import Kept
-from holdover.store import events, memories
+from holdover.store import events, memories, sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
+from holdover.system.paths import within
 
 
 def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bool = False) -> Kept:
     """The rules' result is stored first, so that a slow model holds nothing up. It is asked at most once."""
     scope = MemoryScope.of_session(db, config, stored)
     last, (ruled, judged) = memories.last_event(db, stored), memories.progress(db, stored)
+    # What was said in one project, before the session moved to another, is about the first.
+    left = [(until, _if_a_project(cwd, stored)) for until, cwd in sessions.folders_left(db, stored)]
+    scopes = {cwd: MemoryScope.of_session(db, config, stored, cwd) for _, cwd in left} | {None: scope}
     by_user = is_users(db, stored)
     changed: dict[str, memories.Row] = {}
 
     def store(by_rules: list[Finding], by_model: list[Finding] | None) -> Kept:
         with db.writing():
-            keeper = Keeper(scope, env, stored, changed)
-            for finding in by_rules:
-                keeper.take(finding if by_user else _powerless(finding))
-            for finding in by_model or ():
-                keeper.take(finding if by_user else _powerless(finding), reworded=True)
+            keepers = {cwd: Keeper(each, env, stored, changed) for cwd, each in scopes.items()}
+            for findings, reworded in ((by_rules, False), (by_model or [], True)):
+                for finding in findings:
+                    keeper = keepers[next((cwd for until, cwd in left if finding.at < until), None)]
+                    keeper.take(finding if by_user else _powerless(finding), reworded=reworded)
             memories.set_progress(db, stored, last, judged if by_model is None else last)
             if any(row.state == "active" for row in changed.values()):
                 _hear_later_sessions(scope, env, stored, changed)
@@ -50,6 +55,11 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
     unjudged = events.between(db, stored.number, judged, last)
     by_model = judge(config, env, stored, unjudged, known) if judged < last else None
     return replace(store(found if dry_run else [], by_model), skills=skills)
+
+
+def _if_a_project(left: str, stored: Stored) -> str | None:
+    """None for a folder that is not here, or that the session only passed on its way down to its own."""
+    return left if os.path.isdir(left) and not within(stored.cwd or "", left) else None
 
 
 def _powerless(finding: Finding) -> Finding:

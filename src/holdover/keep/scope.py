@@ -34,10 +34,11 @@ class MemoryScope:
         self.viewer = Viewer(excluded=frozenset(), chat=chat, owner_chats=tuple(config.owner_chats))
 
     @classmethod
-    def of_session(cls, db: Database, config: Config, stored: Stored) -> MemoryScope:
-        cwd = stored.cwd or config.places.user_home
+    def of_session(cls, db: Database, config: Config, stored: Stored, cwd: str | None = None) -> MemoryScope:
+        """`cwd` is a folder that it has left."""
+        cwd = cwd or stored.cwd or config.places.user_home
         if not os.path.isdir(cwd) and (known := folders.get(db, cwd)):
-            cwd = known.root or cwd
+            cwd = known.root or known.real
         return cls(db, config, Project(db, config, cwd), stored.chat)
 
     def rows(self, states: Collection[str] = memories.ACTIVE) -> list[Row]:

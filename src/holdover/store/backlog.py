@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from holdover.store.database import Database
-from holdover.store.viewer import Viewer
+from holdover.store.viewer import JSON_LIST, Viewer
 
 MAX_NESTING = 20
 # Conditions on a row of `sources`.
@@ -27,6 +27,7 @@ class Waiting:
     size: int
     headless: bool
     subagent: bool
+    later_cwd: str | None = None  # a folder that it may have moved to
 
 
 def waiting(
@@ -38,18 +39,22 @@ def waiting(
 ) -> list[Waiting]:
     """Newest first; all of them, or those of these folders or sources."""
     seen, values = viewer.sql_sees_folder()  # whose chat it is shows only once it is read
-    sql = f"SELECT agent, session, parent, cwd, last, size, headless FROM sources WHERE {_UNREAD} AND {seen}"
-    for column, wanted in (("cwd", folders), ("id", sources)):
-        if wanted is not None:
-            sql += f" AND {column} IN (SELECT value FROM json_each(?))"
-            values.append(json.dumps(list(wanted)))
+    sql = f"""SELECT agent, session, parent, cwd, later_cwd, last, size, headless FROM sources
+        WHERE {_UNREAD} AND {seen}"""
+    if folders is not None:
+        sql += f" AND (cwd IN {JSON_LIST} OR later_cwd IN {JSON_LIST})"
+        values += [json.dumps(list(folders))] * 2
+    if sources is not None:
+        sql += f" AND id IN {JSON_LIST}"
+        values.append(json.dumps(list(sources)))
     found: dict[tuple[str, str], Waiting] = {}
-    for agent, session, parent, cwd, last, size, headless in db.rows(sql, *values):
+    for agent, session, parent, cwd, later, last, size, headless in db.rows(sql, *values):
         owner, orphan = _owner(db, agent, session, parent) if parent else (session, False)
         if known := found.get((agent, owner)):
             known.last, known.size = max(known.last, last), known.size + size
+            known.later_cwd = known.later_cwd or later
         else:
-            found[agent, owner] = Waiting(agent, owner, cwd, last, size, bool(headless), orphan)
+            found[agent, owner] = Waiting(agent, owner, cwd, last, size, bool(headless), orphan, later)
     return sorted(found.values(), key=lambda w: (-w.last, w.agent, w.id))
 
 

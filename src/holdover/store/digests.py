@@ -9,8 +9,9 @@ from typing import Any
 
 from holdover.agents.base import Head
 from holdover.digest.conclude import conclude
-from holdover.store import dating, events, former, loops, search_index, withdrawing
+from holdover.store import dating, events, former, loops, search_index, strays, withdrawing
 from holdover.store.writer import Writer
+from holdover.system.paths import former_root
 
 TITLES = ("title", "named")  # among the facts
 
@@ -21,6 +22,7 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
     facts = _amended(facts, writer)
     cwd = facts.get("cwd") or head.cwd
     digest = conclude(state, facts, lambda at: events.around(db, number, at)[0])
+    cwd = strays.filed(db, facts, cwd, digest)
     claims = digest.claims
     if not state.ended:  # its records carry no times
         claims.started = claims.ended = head.last
@@ -52,7 +54,13 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
     db.run(f"UPDATE sessions SET {assignments} WHERE number = ?", *columns.values(), number)
     saved = (version, writer.last_at, json.dumps(facts), digest.dump(), zlib.compress(state.dump(), 1))
     db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?)", number, *saved)
-    former.file_session(db, number, filed, facts.get("remote"))
+    if strays.TIED not in facts or former_root(filed or ""):  # its traces say more than its time
+        former.file_session(db, number, filed, facts.get("remote"))
+    strays.note(db, number, cwd, facts.get("remote"))
+    if cwd != head.cwd:
+        sql = """UPDATE sources SET later_cwd = ?1 WHERE session = ?2
+            AND +agent = (SELECT agent FROM sessions WHERE number = ?3)"""
+        db.run(sql, cwd, head.id, number)
     loops.note(db, number, loops.need_of(digest))
     withdrawing.of_rewound_turns(db, number)
     remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from holdover.config import Config
 from holdover.store.database import Database
 from holdover.system import repo
-from holdover.system.paths import original, real, within
+from holdover.system.paths import former_root, original, real, within
+
+STRAYS = "strays"  # in `meta`: it rises whenever a session of an unplaced folder is read
 
 
 @dataclass
@@ -26,6 +29,10 @@ class Folder:
         """Or did, before another project took its place."""
         pairs = ((self.path, other), (self.real, real(other)))
         return any(within(path, top) or within(original(path), top) for path, top in pairs)
+
+    def is_unplaced(self) -> bool:
+        """Whether it is not here, and was never seen as a checkout. See `store.strays`."""
+        return not (self.root or former_root(self.path) or os.path.isdir(self.real))
 
     def is_excluded(self, config: Config) -> bool:
         main = self.repository and os.path.dirname(self.repository)
@@ -54,6 +61,32 @@ def get(db: Database, path: str | None) -> Folder | None:
 
 def excluded(db: Database, config: Config) -> list[str]:
     return [f.path for f in every(db) if f.is_excluded(config)] if config.settings.get("exclude") else []
+
+
+def is_plain(path: str, config: Config) -> bool:
+    """Whether a folder is in no repository, or only in one of dotfiles."""
+    checkout = repo.locate(path)
+    return not checkout or within(real(config.places.user_home), checkout.root)
+
+
+def homes(db: Database) -> list[str]:
+    """The home folders that this store has been used in."""
+    found: list[str] = json.loads(db.meta("homes") or "[]")
+    return found
+
+
+def note_home(db: Database, home: str) -> bool:
+    """Whether it is new. If the home has moved, its plain folders' old paths now lead to the new ones."""
+    known, home = homes(db), real(home)
+    if known[-1:] == [home] or not is_text(Folder(home, home)):
+        return False
+    with db.writing():
+        for old in (old for old in known if not os.path.isdir(old) or real(old) == home):
+            for folder in where(db, "root ISNULL AND remote ISNULL"):
+                if within(folder.real, old):
+                    save(db, replace(folder, real=home + folder.real[len(old) :]))
+        db.set_meta("homes", json.dumps([*(old for old in known if old != home), home]))
+    return True
 
 
 def root_commit(path: str) -> str | None:

@@ -33,6 +33,7 @@ from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.members import Member, Stream
+from holdover.store.moves import Moves
 from holdover.store.survey import BEST_REDACTION, describe, version_of
 from holdover.store.writer import Item, Writer
 
@@ -127,12 +128,16 @@ class Indexer:
                 db, stored[0], DigestState.load(zlib.decompress(stored[5])), stored[1], stored[3], {}
             )
             writer.fence = Fence(self.config, facts, shell_stays=agent.shell_stays)
+            writer.moves = moves = Moves(head.cwd, facts)
             due = [member for member in due if member.pending]
         else:
             for member in due:
                 member.state = None
             number, last_at = (stored[0], stored[3]) if stored else (sessions.add(db, agent.name, session), 0)
-            writer = Writer(db, number, DigestState.begin(head.cwd), 0, last_at, {})
+            # Stored events do not say where they happened.
+            moves = Moves(head.cwd, None if family[0].readable else facts)
+            writer = Writer(db, number, DigestState.begin(moves.folder), 0, last_at, {})
+            writer.moves = moves
             writer.fence = Fence(self.config, shell_stays=agent.shell_stays)
             if stored:
                 if is_behind:
@@ -152,6 +157,7 @@ class Indexer:
                 self.report.skipped_lines += member.reading.skipped
         redacted = newer_rules.redacted_among(facts) if is_behind else {}
         facts |= members.facts(family, self._outside_facts(agent, session)) | redacted
+        facts = moves.amended(facts)
         self._look_at_folder(head, facts)
         digests.save(writer, head, facts, version_of(agent))
         copies.link(db, writer.session, writer.anchors)

@@ -440,3 +440,17 @@ def delete_events(db: Database, number: int) -> None:
 def delete(db: Database, number: int) -> None:
     delete_events(db, number)
     db.run("DELETE FROM sessions WHERE number = ?", number)
+
+
+def ran_in(db: Database, stored: Stored) -> str | None:
+    """The folder that it really ran in, if it is filed under a checkout in place of that: see `strays`."""
+    sql = """SELECT json_extract(facts, '$.tied[0]'), json_extract(facts, '$.moves.folder')
+        FROM digests WHERE session = ?"""
+    folder, latest = db.row(sql, stored.number) or (None, None)
+    return folder if latest in (None, folder) else None
+
+
+def folders_left(db: Database, stored: Stored) -> list[tuple[int, str]]:
+    """For each of its moves, the first event after it, and the folder until then: see `moves`."""
+    sql = "SELECT json_extract(facts, '$.moves.left') FROM digests WHERE session = ?"
+    return [(at, folder) for at, folder in json.loads(db.value(sql, stored.number) or "[]")]

@@ -27,7 +27,8 @@ def refresh(db: Database, path: str, recorded_remote: str | None) -> None:
     """Learn a folder's repository while it exists; of one that is gone, keep what a session recorded."""
     if not os.path.isdir(path):
         known = get(db, path) or Folder(path, path)
-        save(db, replace(known, remote=known.remote or recorded_remote))
+        # Of one that was never seen as a checkout, `strays.note` decides.
+        save(db, replace(known, remote=known.remote or recorded_remote) if known.root else known)
         return
     folder = look_at(path)
     if not is_text(folder):

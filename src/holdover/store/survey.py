@@ -6,18 +6,23 @@ import json
 import os
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 from holdover import agents, digest, redact
+from holdover.agents import jsonl
 from holdover.agents.base import Agent, Env, Head, Source
+from holdover.config.places import user_home
 from holdover.errors import UsageError
-from holdover.store import dating, hook_notes, sightings
+from holdover.store import dating, folders, hook_notes, sightings
 from holdover.store.backlog import FORGOTTEN
 from holdover.store.clean import scrub
 from holdover.store.database import Database
+from holdover.system.paths import within
 from holdover.system.text import printable
 
 SETTLED = 2.0  # seconds; a shelf that changed more recently may change again without a new stamp
 STARTING = 86400.0  # for so long a file with no session in it yet is expected to get one
+WATCHED = 20  # of the latest sessions, which may have been resumed in another folder
 UPGRADED = "upgraded"  # in `meta`, until `upgrade.finish` has run
 BEST_REDACTION = "redaction"  # in `meta`: the highest version that has run on this store
 READ_AGAIN = f"UPDATE sources SET pending = 1 WHERE session NOT NULL AND NOT {FORGOTTEN}"
@@ -59,10 +64,24 @@ class Survey:
     def everything(self) -> None:
         self._shelves(None)
 
-    def near(self, folders: Collection[str]) -> None:
-        """Look only at shelves that have changed, or that hold sessions of these folders."""
-        sql = "SELECT DISTINCT shelf FROM sources WHERE cwd IN (SELECT value FROM json_each(?))"
-        self._shelves({shelf for (shelf,) in self.db.rows(sql, json.dumps(list(folders)))})
+    def near(self, places: Collection[str], root: str | None = None) -> None:
+        """Look only at shelves that have changed, or that hold sessions of these folders or now of `root`."""
+        sql = """SELECT shelf FROM sources WHERE cwd IN (SELECT value FROM json_each(?1))
+            UNION SELECT shelf FROM sources WHERE later_cwd IN (SELECT value FROM json_each(?1))"""
+        wanted = {shelf for (shelf,) in self.db.rows(sql, json.dumps(list(places)))}
+        self._shelves(wanted | self._gone_on_in(root, wanted) if root else wanted)
+
+    def _gone_on_in(self, root: str, wanted: set[str]) -> set[str]:
+        """A session that is resumed in another folder only grows, on the shelf of its first one."""
+        sql = """SELECT path, stamp, shelf FROM (SELECT id, agent FROM sessions ORDER BY ended DESC LIMIT ?) s
+            CROSS JOIN sources ON session = s.id AND +sources.agent = s.agent WHERE name = '' AND NOT gone"""
+        found = set()
+        for path, stamp, shelf in self.db.rows(sql, WATCHED):
+            with suppress(OSError):  # the survey of its own project reports that
+                has_grown = shelf not in wanted and Source.of_file(path).stamp != stamp
+                if has_grown and within(jsonl.last_folder(path) or "", root):
+                    found.add(shelf)
+        return found
 
     def paths(self, paths: Iterable[str]) -> list[int]:
         """Look at the files and folders that the user named; returns their sources."""
@@ -164,6 +183,7 @@ class Survey:
 
     def _shelves(self, wanted: set[str] | None) -> None:
         self._check_versions()
+        folders.note_home(self.db, user_home(self.env))
         known = {
             (agent, path): stamp
             for agent, path, stamp in self.db.rows("SELECT agent, path, stamp FROM shelves")
@@ -245,11 +265,11 @@ class Survey:
                 self.errors.append(describe(source.path, OSError("its name is not valid text")))
                 continue
             head, error = self._head(agent, source)
-            about: tuple[object, ...] = (None, None, None, time.time(), False)
+            about: tuple[object, ...] = (None, None, None, None, time.time(), False)
             if head:
                 parent, cwd = (text and printable(text) for text in (head.parent, head.cwd))
                 last = dating.last_activity(source.path, head.last, self._began)
-                about = (printable(head.id), parent, cwd, last, head.headless)
+                about = (printable(head.id), parent, cwd, _moved_to(head), last, head.headless)
             rows.append(
                 (
                     agent.name,
@@ -265,7 +285,7 @@ class Survey:
             )
         with self.db.writing():
             self.db.run_many(_UPSERT, rows)
-            for folder in {row[8] for row in rows}:
+            for folder in {folder for row in rows for folder in row[8:10]}:
                 if isinstance(folder, str):
                     sightings.notice(self.db, folder)
 
@@ -286,8 +306,9 @@ _LOOK_AT_ORPHANS = """UPDATE sources SET stamp = '' WHERE agent = ?1 AND parent 
 
 _UPSERT = f"""
     INSERT INTO sources
-        (agent, path, name, shelf, stamp, size, session, parent, cwd, last, headless, pending, error)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        (agent, path, name, shelf, stamp, size, session, parent, cwd, later_cwd, last, headless, pending,
+        error)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET
         pending = excluded.pending AND (pending
             OR iif({FORGOTTEN}, excluded.last > last, stamp != excluded.stamp OR error NOT NULL)),
@@ -295,8 +316,15 @@ _UPSERT = f"""
         session = coalesce(excluded.session, session),
         parent = iif(excluded.session IS NULL, parent, excluded.parent),
         cwd = coalesce(excluded.cwd, cwd), last = excluded.last, headless = excluded.headless,
-        error = excluded.error, gone = 0
+        later_cwd = coalesce(excluded.later_cwd, later_cwd), error = excluded.error, gone = 0
 """
+
+
+def _moved_to(head: Head) -> str | None:
+    """Only reading it tells for sure. A subfolder looks at the sessions above it anyway."""
+    if not head.later_cwd or head.parent or within(head.later_cwd, head.cwd or ""):
+        return None
+    return printable(head.later_cwd)
 
 
 def _each_once(shelves: list[str]) -> list[str]:

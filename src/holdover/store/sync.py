@@ -12,7 +12,7 @@ from holdover import agents
 from holdover.agents.base import Env
 from holdover.config import Config
 from holdover.model import Problem, SyncReport
-from holdover.store import backlog, sessions
+from holdover.store import backlog, sessions, sources
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.survey import READ_AGAIN, UPGRADED, Survey
@@ -51,13 +51,13 @@ class Sync:
 
     def everything(self, paths: Sequence[str] = (), progress: Progress | None = None) -> SyncReport:
         """Read all that is new: wherever the agents keep it, or in these files and folders."""
-        sources = None
+        named = None
         if paths:
-            sources = self.survey.paths(paths)
+            named = self.survey.paths(paths)
         else:
             self._follow_exclude()
             self._survey_all()
-        queue = backlog.waiting(self.db, Viewer.of_every_chat(self.db, self.config), sources=sources)
+        queue = backlog.waiting(self.db, Viewer.of_every_chat(self.db, self.config), sources=named)
         with _tuned_for(self.db, sum(waiting.size for waiting in queue)):
             self.read(queue, progress)
         if not paths and self.db.meta(UPGRADED):
@@ -85,6 +85,7 @@ class Sync:
         if (db.meta("exclude") or "[]") != exclude:
             with db.writing():
                 db.run(READ_AGAIN)
+                sources.follow_exclude(db, self.config)
                 db.set_meta("exclude", exclude)
                 if db.value("SELECT 1 FROM sessions"):
                     db.set_meta(UPGRADED, 1)

@@ -15,6 +15,7 @@ from holdover.store import events, search_index
 from holdover.store.clean import clean_data, clean_text
 from holdover.store.database import Database
 from holdover.store.fence import Fence
+from holdover.store.moves import Moves
 from holdover.system.bulk_json import CODEC
 
 Item = tuple[int, int, Event]  # the source, the key's hash, the event
@@ -84,6 +85,7 @@ class Writer:
         self.opening_undone = False  # the first prompt was, from which the agent made the title
         self.templates: Collection[Template] = ()  # of the slash commands that may be among the prompts
         self.fence: Fence | None = None
+        self.moves: Moves | None = None
         self.fenced_off: set[int] = set()  # those numbers whose events turn out to be of an excluded folder
         self._erased = {key for (key,) in db.rows("SELECT key FROM erased_events WHERE session = ?", session)}
         self._unwritten: dict[int, _Entry] = {}  # by key
@@ -97,9 +99,13 @@ class Writer:
                 self.add(*item)
 
     def add(self, source: int, key: int, event: Event) -> None:
+        announced = event.data.pop("moved_to", None)
         passed = self.fence.passed(event) if self.fence else event
         if passed is not event and key in self.numbers:
             self.fenced_off.add(self.numbers[key])
+        at = self.numbers.get(key) or self.last_at + 1
+        if passed and self.moves and self.moves.follow(passed, at, announced):
+            self.state.work.cwd, self.state.work.branch = self.moves.folder, None
         if passed and (kept := self._kept(key, passed)):
             self._add(source, key, kept)
 

@@ -22,6 +22,7 @@ from holdover.agents.values import (
     unix_time,
 )
 from holdover.model import Event
+from holdover.system.paths import within
 
 Row = dict[str, Any]
 
@@ -63,6 +64,10 @@ class Converter:
             inner = mapping(mapping(row.get("data")).get("message"))
             if inner.get("uuid") and inner.get("type") in ("user", "assistant"):
                 return (e for e in self._message(inner, True) if e.kind in ("edit", "command"))
+        elif kind == "relocated":
+            # After /cd, and on entering or leaving a worktree. It is repeated with the other bookkeeping.
+            if (folder := string(row.get("relocatedCwd"))) != self.state.get("relocated"):
+                self.state["relocated"] = self.state["moved_to"] = folder
         elif kind == "ai-title":
             self.facts["title"] = string(row.get("aiTitle"))
         elif kind == "custom-title":
@@ -103,7 +108,15 @@ class Converter:
             found = self._system(row, key, time)
         else:
             found = self._attachment(mapping(row.get("attachment")), key, time)
-        return map(_as_subagents, found) if sidechain else found
+        if sidechain:
+            return map(_as_subagents, found)
+        return map(self._announcing, found) if cwd and self.state.get("moved_to") else found
+
+    def _announcing(self, event: Event) -> Event:
+        """The first event in the folder that it has moved to."""
+        if within(self.state["cwd"], self.state.get("moved_to", "")):
+            event.data["moved_to"] = self.state.pop("moved_to")
+        return event
 
     def _assistant(self, row: Row, key: str, time: float) -> Iterator[Event]:
         message = row["message"]
@@ -258,6 +271,7 @@ class ClaudeCodeReader(Reader):
             last=jsonl.last_time(source.path),
             parent=parent,
             headless=str(first.get("entrypoint")).startswith("sdk-") and typed.seems_scripted(source.path),
+            later_cwd=jsonl.last_folder(source.path),
         )
 
     def read(self, source: Source, reading: Reading) -> Iterator[Event]:

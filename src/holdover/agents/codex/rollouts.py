@@ -91,6 +91,7 @@ def head(path: str) -> Head | None:
         last=jsonl.last_time(path),
         parent=parent(meta, path),
         headless=is_scripted(meta),
+        later_cwd=jsonl.last_folder(path),
     )
 
 
