@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         Question,
         Session,
         SyncReport,
+        Thread,
     )
     from holdover.reports import (
         Advice,
@@ -106,6 +107,7 @@ __all__ = [
     "StoreError",
     "StoreLockedError",
     "SyncReport",
+    "Thread",
     "Transcript",
     "Transfer",
     "UnknownSessionError",

@@ -78,6 +78,7 @@ class Session(Record):
     short_id: str
     owner: str | None = None
     machine: str | None = None
+    thread: str = ""
 
     @property
     def origin(self) -> str:
@@ -89,10 +90,11 @@ class Session(Record):
 
 @dataclass
 class Line(Record):
-    """A line of a brief, and the event that it comes from."""
+    """A line of a brief, and the event and the session that it comes from."""
 
     text: str
     at: int | None
+    session: str | None = None
 
 
 @dataclass
@@ -100,6 +102,7 @@ class Question(Record):
     text: str
     options: list[str]
     at: int
+    session: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -109,6 +112,22 @@ class Loop(Session):
     need: Need
     next_step: Line
     question: Question | None
+
+
+@dataclass
+class Thread(Record):
+    """One piece of work. `sessions` are ids, the oldest first. It is `open` while something in it waits."""
+
+    id: str
+    title: str
+    state: Literal["open", "done"]
+    sessions: list[str]
+    cwd: str | None
+    branch: str | None
+    started_at: str | None
+    ended_at: str | None
+    question: Question | None
+    next_step: Line | None
 
 
 @dataclass
@@ -168,6 +187,8 @@ class Brief(Record):
     notes: list[str] = field(default_factory=list)
     behind: bool = False
     text: str = ""
+    thread: Thread | None = None
+    dead_ends: list[Line] = field(default_factory=list)
 
 
 @dataclass

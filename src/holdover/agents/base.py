@@ -11,8 +11,8 @@ from stat import S_ISDIR
 from typing import Any
 
 from holdover.agents import sqlite
-from holdover.config.places import expand, user_home
 from holdover.model import Event
+from holdover.places import expand, user_home
 
 Env = Mapping[str, str]
 

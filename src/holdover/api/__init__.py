@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 from holdover.api.context import Context, Path
 from holdover.config import Config
 from holdover.errors import HoldoverError
-from holdover.model import Brief, Flag, Hit, Kind, Loop, Memory, Problem, Session, SyncReport
+from holdover.model import Brief, Flag, Hit, Kind, Loop, Memory, Problem, Session, SyncReport, Thread
 from holdover.store.sync import Progress
 
 if TYPE_CHECKING:
@@ -180,15 +180,17 @@ class Holdover:
         cwd: Path | None = None,
         *,
         session: str | None = None,
+        thread: str | None = None,
         exclude: Iterable[str] = (),
         agent: str | None = None,
         budget: int | None = None,
         probe: bool = False,
         verify: bool = False,
     ) -> Brief:
-        """The brief of `session`, of the one that `query` describes, or else of the project's latest.
+        """The brief of `thread`, of the one that `query` describes, or else of the project's likeliest.
 
-        A query looks in every project; if it does not single out one session, the brief is a question back.
+        `session` gives that session's, with what its thread held until then.
+        A query looks in every project; if it does not single out one thread, the brief is a question back.
         `cwd` defaults to the current folder. `exclude` names sessions not to pick. `budget` is in tokens
         of four characters: by default 600, and as many again for memories. `probe` requests the session's
         URLs, and `verify` runs the project's configured verify command.
@@ -200,6 +202,7 @@ class Holdover:
             query,
             cwd,
             session=session,
+            thread=thread,
             exclude=exclude,
             agent=agent,
             budget=budget,
@@ -208,6 +211,48 @@ class Holdover:
         )
 
     # Open loops
+
+    @explained
+    def threads(self, cwd: Path | None = None, *, open: bool = False, limit: int = 0) -> list[Thread]:
+        """A project's threads, or every project's, the latest first. `open` keeps those that wait."""
+        from holdover.api import work_threads
+
+        return work_threads.list_threads(self.context, cwd, open=open, limit=limit)
+
+    @explained
+    def finish_thread(self, thread: str) -> Thread:
+        """Mark it done, until it has new activity. `thread` is its id, or that of any of its sessions."""
+        from holdover.api import work_threads
+
+        return work_threads.finish(self.context, thread)
+
+    @explained
+    def reopen_thread(self, thread: str) -> Thread:
+        """Mark it open, whether you had marked it done or it had only looked so."""
+        from holdover.api import work_threads
+
+        return work_threads.reopen(self.context, thread)
+
+    @explained
+    def rename_thread(self, thread: str, title: str) -> Thread:
+        """Give it a title of your own."""
+        from holdover.api import work_threads
+
+        return work_threads.rename(self.context, thread, title)
+
+    @explained
+    def join_threads(self, *threads: str) -> Thread:
+        """Make one thread of these. It keeps the id of the oldest."""
+        from holdover.api import work_threads
+
+        return work_threads.join(self.context, threads)
+
+    @explained
+    def split_thread(self, session: str) -> Thread:
+        """Begin a new thread at this session. The later sessions that went on from it go with it."""
+        from holdover.api import work_threads
+
+        return work_threads.split(self.context, session)
 
     @explained
     def loops(

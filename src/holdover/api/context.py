@@ -16,7 +16,9 @@ from holdover.agents import headless
 from holdover.config import Config
 from holdover.errors import StoreError, UsageError
 from holdover.find.choose import Candidates
+from holdover.find.present import Presenter
 from holdover.find.project import Project
+from holdover.find.taking_up import link_what_is_due
 from holdover.store import sessions
 from holdover.store.database import TIMEOUT, Database, explain, obstacle
 from holdover.store.opening import StandIn, open_store, refusal_of
@@ -114,6 +116,12 @@ class Context:
     def fall_behind(self, refusal: StoreError) -> None:
         self.locked_out = True
         self.notes = [f"The store is {obstacle(refusal)}, so the newest activity may be missing."]
+
+    def presenter(self) -> Presenter:
+        """For one answer, in which every session has its thread."""
+        if not self.locked_out:
+            link_what_is_due(self.db)
+        return Presenter(self.db, self.env)
 
     def project(self, cwd: Path | None) -> Project:
         try:

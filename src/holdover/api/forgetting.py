@@ -8,7 +8,6 @@ from datetime import date
 
 from holdover.api.context import Context, Path
 from holdover.errors import HoldoverError, UsageError
-from holdover.find.present import Presenter
 from holdover.keep.scope import drawn_from
 from holdover.reports import Forgotten
 from holdover.store import dating, folders, forget, sessions
@@ -41,7 +40,7 @@ def forget_sessions(
         chosen = [stored for stored in chosen if stored.cwd in below]
         notes = list(forget.beyond(db, below, chosen)) if before is None else []
     chosen = forget.with_bare_copies(db, chosen)
-    presenter = Presenter(db, context.env)
+    presenter = context.presenter()
     listed = [presenter.session(stored) for stored in chosen]
     drawn = drawn_from(db, chosen)
     if chosen and not dry_run:

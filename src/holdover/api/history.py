@@ -6,7 +6,6 @@ from holdover.api.context import Context, Path
 from holdover.api.open_loops import list_loops
 from holdover.errors import UnknownSessionError, UsageError
 from holdover.find import present
-from holdover.find.present import Presenter
 from holdover.model import Session
 from holdover.reports import Transcript
 from holdover.store import events, sessions
@@ -20,7 +19,7 @@ def list_sessions(
         return list(list_loops(context, cwd, limit=limit, agent=agent))
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
-    db, presenter = context.db, Presenter(context.db, context.env)
+    db, presenter = context.db, context.presenter()
     within = None if cwd is None else context.project(cwd).folders()
     wanted = Filter(folders=within, agent=context.agent(agent))
     return [presenter.session(stored) for stored in sessions.listed(db, context.viewer(), wanted, limit)]
@@ -41,4 +40,4 @@ def show(context: Context, session: str, at: int | None, *, around: int) -> Tran
     )
     if at is not None and not found:
         raise UnknownSessionError(f"session {stored.id} has no event #{at}; it has {stored.events}")
-    return Transcript(Presenter(db, context.env).session(stored), [present.entry(event) for event in found])
+    return Transcript(context.presenter().session(stored), [present.entry(event) for event in found])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.api.context import Context, Path
+from holdover.find.taking_up import link_what_is_due
 from holdover.keep import review
 from holdover.keep.skills import upkeep
 from holdover.model import Problem, SyncReport
@@ -18,6 +19,7 @@ def sync(context: Context, *paths: Path, progress: Progress | None = None) -> Sy
     def read() -> SyncReport:
         sync = Sync(context.db, context.config, context.env)
         report = sync.everything([os.fspath(path) for path in paths], progress)
+        link_what_is_due(context.db)
         review.catch_up(context.db)
         report.errors += upkeep.catch_up(context.db, retry=True)
         return report

@@ -7,9 +7,8 @@ from itertools import islice
 from holdover.api.context import Context, Path
 from holdover.brief.loops import Loops
 from holdover.errors import HoldoverError, UsageError
-from holdover.find.present import Presenter
 from holdover.model import Loop
-from holdover.store import loops, sessions
+from holdover.store import loops, sessions, threads
 
 GIT_SECONDS = 10.0
 
@@ -26,7 +25,7 @@ def list_loops(
         raise UsageError("the limit must be 0 (no limit) or more")
     agent, viewer = context.agent(agent), context.viewer()
     within = None if cwd is None else set(context.project(cwd).folders())
-    with Loops(Presenter(context.db, context.env), context.config, viewer, GIT_SECONDS) as every:
+    with Loops(context.presenter(), context.config, viewer, GIT_SECONDS) as every:
         found = (
             loop
             for stored, loop in every.newest(state="dismissed" if dismissed else "open", within=within)
@@ -45,8 +44,9 @@ def restore_loop(context: Context, session: str) -> Loop:
 
 def _file_loop(context: Context, session: str, state: str) -> Loop:
     db, viewer = context.db, context.viewer()
-    stored = sessions.find(db, viewer, session)
-    with Loops(Presenter(db, context.env), context.config, viewer, GIT_SECONDS) as every:
+    presenter = context.presenter()
+    stored = threads.head(db, viewer, threads.find(db, viewer, session))
+    with Loops(presenter, context.config, viewer, GIT_SECONDS) as every:
         loop = every.of(stored)
     if loop is None:
         raise HoldoverError(f"session {sessions.short_id(db, stored)} has left nothing open")

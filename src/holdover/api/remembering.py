@@ -9,6 +9,7 @@ from holdover.find import choose
 from holdover.find.choose import Candidates
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
+from holdover.find.taking_up import link_what_is_due
 from holdover.keep import boundary, due, editing, notice, review
 from holdover.keep.doubts import Doubts
 from holdover.keep.scope import MemoryScope, present
@@ -34,6 +35,7 @@ def keep(
 def keep_due(context: Context) -> None:
     waiting = due.names(context.config.places.data)
     Sync(context.db, context.config, context.env).everything([], None)
+    link_what_is_due(context.db)
     upkeep.catch_up(context.db, retry=True)
     due.keep(context.db, context.config, context.env, waiting)
 

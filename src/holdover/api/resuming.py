@@ -12,18 +12,19 @@ The start hook takes the same steps against a clock, in `hook.briefing`.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from holdover.agents import PACKAGES
 from holdover.api.context import Context, Path
 from holdover.brief import budget as fitting
-from holdover.brief import compose, layout, notes, steps
+from holdover.brief import compose, layout, loops, notes, steps
 from holdover.brief.answer import Answer, Chooser, question_back
 from holdover.brief.budget import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET
 from holdover.brief.compose import Composer, Options
-from holdover.errors import StoreError, UsageError
+from holdover.brief.inputs import BriefInput
+from holdover.errors import StoreError, UnknownSessionError, UsageError
 from holdover.find import recent
-from holdover.find.present import Presenter
 from holdover.find.search.decide import Decision
 from holdover.find.search.query import Query, of_an_agent, parse
 from holdover.handoff import start
@@ -31,8 +32,9 @@ from holdover.handoff.flagfile import Folders
 from holdover.keep import recall, review
 from holdover.keep.scope import MemoryScope
 from holdover.model import Brief, SyncReport
-from holdover.store import backlog, events, sessions
+from holdover.store import backlog, events, sessions, threads
 from holdover.store.database import obstacle
+from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
 from holdover.store.viewer import UNRESTRICTED
 
@@ -69,6 +71,7 @@ def resume(
     cwd: Path | None,
     *,
     session: str | None,
+    thread: str | None,
     exclude: Iterable[str],
     agent: str | None,
     budget: int | None,
@@ -79,10 +82,15 @@ def resume(
     if budget is not None and budget < 1:
         raise UsageError("the budget must be at least 1 token")
     db, config = context.db, context.config
+    if session and thread:
+        raise UsageError("name a session or a thread, not both")
+    presenter = context.presenter()
+    if query and not (session or thread):
+        query, session, thread = _as_id(context, query)
     parsed = parse(query, config.places.user_home) if query else None
     if query and not (agent or session):
         agent, parsed = _of_an_agent(context, query) or (None, parsed)
-    project, presenter = context.project(cwd), Presenter(db, context.env)
+    project = context.project(cwd)
     candidates = context.candidates(project, agent, exclude)
     viewer = candidates.viewer
     behind = context.locked_out or bool(backlog.size(db, viewer, 0))
@@ -94,6 +102,8 @@ def resume(
     answer: Answer | Decision
     if session:
         answer = chooser.of_session(sessions.find(db, context.viewer(), session, agent))
+    elif thread:
+        answer = chooser.of_thread(threads.find(db, context.viewer(), thread))
     elif parsed and not parsed.only_goes_on:
         answer = chooser.of_query(parsed)
     else:
@@ -103,7 +113,7 @@ def resume(
         brief = question_back(presenter, answer, options, budget or DEFAULT_BUDGET, config.places.user_home)
     else:
         options = replace(options, notes=[*answer.notes, *options.notes], gaps=answer.gaps)
-        composer = Composer(presenter, config, answer.project, options)
+        composer = Composer(presenter, config, answer.project, answer.viewer, options)
         brief = _brief(composer, answer, viewer.chat, flag_lines, budget)
     brief.flags = list(flags)
     return brief
@@ -123,7 +133,7 @@ def _brief(
         # Step 4.
         step = steps.next_step(inputs)
         # Step 5. The fields are what `--json` prints, and no budget cuts them.
-        brief = compose.fields(inputs, choice, step)
+        brief = compose.fields(inputs, choice, step, is_open=_is_open(composer, stored, inputs))
         brief.commands = events.last_commands(db, stored.number)
         checked = {check.subject for check in brief.checks}
         brief.checks += [check for check in answer.checks if check.subject not in checked]
@@ -138,6 +148,26 @@ def _brief(
         budget = DEFAULT_BUDGET + sum(row.size() for row in memories) // CHARACTERS_PER_TOKEN
     brief.text = fitting.fit([*layout.flag_rows(flag_lines), *rows, *memories, *last_rows], budget)
     return brief
+
+
+def _is_open(composer: Composer, stored: Stored, inputs: BriefInput) -> bool:
+    """The state of the whole thread, which may have gone on from this session."""
+    if not inputs.successor:
+        return loops.is_open(composer.db, stored, inputs)
+    with loops.Loops(composer.presenter, composer.config, composer.viewer, composer.options.seconds) as every:
+        return every.thread(threads.head(composer.db, composer.viewer, stored)).state == "open"
+
+
+def _as_id(context: Context, query: str) -> tuple[str | None, str | None, str | None]:
+    """The query, a session's id or a thread's: whichever the text is."""
+    text = query.strip()
+    if threads.is_id(text):
+        return None, None, text
+    if len(text) >= sessions.SHORT_ID and " " not in text:
+        with suppress(UnknownSessionError):
+            sessions.find(context.db, context.viewer(), text)
+            return None, text, None
+    return query, None, None
 
 
 def _of_an_agent(context: Context, query: str) -> tuple[str, Query] | None:

@@ -6,7 +6,6 @@ from datetime import date
 
 from holdover.api.context import Context, Path
 from holdover.errors import UsageError
-from holdover.find.present import Presenter
 from holdover.find.search import hits
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query, parse
@@ -42,7 +41,7 @@ def search(
         before=_moment(before),
     )
     ranking = Ranking(field, parsed)
-    presenter = Presenter(db, context.env)
+    presenter = context.presenter()
     return [hits.hit(presenter, ranking, match) for match in ranking.best(limit)]
 
 

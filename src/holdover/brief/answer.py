@@ -23,10 +23,11 @@ from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query
 from holdover.model import Brief, Check, Hit, Session
 from holdover.redact import redact
-from holdover.store import folders, imported, sessions
+from holdover.store import folders, imported, sessions, threads
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.store.sessions import Filter, Stored
+from holdover.store.viewer import Viewer
 from holdover.system.paths import foreign
 
 NEEDS_SOURCE = (
@@ -43,6 +44,7 @@ class Answer:
 
     choice: Choice
     project: Project
+    viewer: Viewer
     notes: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)  # newer work that was not read
     checks: list[Check] = field(default_factory=list)  # of what the query named
@@ -67,7 +69,7 @@ class Chooser:
             nearby = candidates.project.folders(HERE, BESIDE)
             wanted = Filter(folders=nearby, unfinished=True, headless=False, not_colleagues=True)
             for stored in candidates.newest(db, wanted):
-                if not sessions.is_continued(db, stored):
+                if threads.is_head(db, stored):
                     return self._answer(choose.around(db, candidates, stored))
         choice = choose.choose(db, candidates)
         since = choice.session.ended if choice.session and choice.outcome == "found" else 0.0
@@ -83,6 +85,10 @@ class Chooser:
         choice = choose.around(self.db, self.candidates, stored)
         choice.tier = None
         return self._answer(choice)
+
+    def of_thread(self, stored: Stored) -> Answer:
+        viewer = replace(self.candidates.viewer, chat=stored.chat)
+        return self.of_session(threads.head(self.db, viewer, stored))
 
     def of_query(self, query: Query) -> Answer | Decision:
         """The search's `Decision` if that does not single out one session."""
@@ -112,17 +118,13 @@ class Chooser:
 
     def _answer(self, choice: Choice) -> Answer:
         db, stored, project = self.db, choice.session, self.candidates.project
-        choice.dropped = list(self.candidates.asker.own_sessions)
-        answer = Answer(choice, project)
+        answer = Answer(choice, project, self.candidates.viewer)
         if stored and stored.ending != "empty":
             others = self.candidates.viewer.without([stored.id])
             nearby = project.folders(HERE, BESIDE) if stored.cwd in project.tiers else [stored.cwd or ""]
             searched, digest = Field(db, others, Filter(folders=nearby)), sessions.digest(db, stored)
             ranking, matches = related.related(searched, stored, digest)
             answer.related = [hits.hit(self.presenter, ranking, match) for match in matches]
-            if later := related.carried_on(searched, stored, digest, matches):
-                name = f'{sessions.short_id(db, later)}, "{shorten(later.title, 60)}", {ago(later.ended)}'
-                answer.notes.append(f"A later session ({name}) carried on with the same files.")
         return answer
 
     def _leave_out_asker(self) -> None:
@@ -160,7 +162,7 @@ def _about_match(db: Database, decision: Decision) -> list[str]:
     ]
     if work.matched is not work.latest:
         earlier = sessions.short_id(db, work.matched)
-        notes.append(f"The query fits session {earlier}; this later one carried the same work on.")
+        notes.append(f"The query fits session {earlier}, which is of this thread.")
     return notes
 
 

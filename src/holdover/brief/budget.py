@@ -85,8 +85,12 @@ def _fill(rows: list[Row], room: int) -> None:
 
 def _cut(text: str, most: int) -> str:
     """Cut at the end of a sentence if there is one, and keep the citation."""
-    body, found, at = text.rpartition("  #")
-    citation = found + at if found and at.isdigit() and most > 30 else ""
+    body, _, last = text.rpartition("  ")
+    citation = (
+        f"  {last}"
+        if "#" in last and " " not in last and last[-1].isdigit() and most > 30 + len(last)
+        else ""
+    )
     body, most = body if citation else text, most - len(citation) - 2
     end = max(body.rfind(mark, most // 3, most) for mark in (". ", "? ", "! ", "。", "？"))
     if end < 0:

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from holdover.brief import budget, notes
 from holdover.brief.budget import Row
 from holdover.brief.checks import inspect, remote
+from holdover.brief.checks.leftovers import Leftovers
 from holdover.brief.checks.remote import of_removed_worktree
-from holdover.brief.inputs import BriefInput, Note, Thread
+from holdover.brief.inputs import BriefInput, Note, OtherThread
+from holdover.brief.thread import left_by_earlier, of_session, so_far
 from holdover.brief.wording import Wording
 from holdover.config import Config
 from holdover.find.choose import Choice
-from holdover.find.present import Presenter
+from holdover.find.present import Presenter, iso
 from holdover.find.project import Project
-from holdover.model import Brief, Check, Line
+from holdover.model import Brief, Check, Line, Thread
 from holdover.redact import redact
-from holdover.store import folders, imported, sessions
+from holdover.store import folders, imported, sessions, threads
 from holdover.store.sessions import Stored
-from holdover.store.viewer import UNRESTRICTED
+from holdover.store.viewer import Viewer
 from holdover.system.paths import within
 
 
@@ -38,11 +41,15 @@ class Options:
 
 
 class Composer:
-    def __init__(self, presenter: Presenter, config: Config, project: Project, options: Options) -> None:
+    def __init__(
+        self, presenter: Presenter, config: Config, project: Project, viewer: Viewer, options: Options
+    ) -> None:
         self.db = presenter.db
+        self.presenter = presenter
         self.present = presenter.session
         self.config = config
         self.project = project
+        self.viewer = viewer
         self.options = options
         self.folder = Wording(None, config.places.user_home).folder
 
@@ -79,21 +86,20 @@ class Composer:
         else:
             findings = inspect(digest.claims, probe=options.probe, verify=verify, deadline=options.seconds)
         _redact_checks(findings.checks)
-        later = sessions.successor(db, UNRESTRICTED, stored)
+        later = threads.head(db, self.viewer, stored)
+        thread = so_far(db, self.viewer, stored, digest)
         return BriefInput(
             session,
             stored.ended,
             digest,
             findings,
             Wording(digest.claims.cwd, self.config.places.user_home),
-            successor=self.present(later) if later and later.id not in choice.dropped else None,
-            threads=[self._thread(other) for other in choice.threads],
-            neighbour=self._thread(choice.neighbour) if choice.neighbour else None,
-            notes=[
-                *told,
-                *notes.on_origin(db, stored, choice.dropped),
-                *map(Note, self.options.general_notes()),
-            ],
+            successor=self.present(later) if later.ended > stored.ended else None,
+            threads=[self._other(other) for other in choice.threads],
+            neighbour=self._other(choice.neighbour) if choice.neighbour else None,
+            notes=[*told, *map(Note, self.options.general_notes())],
+            thread=thread,
+            earlier_uncommitted=left_by_earlier(thread, digest, Leftovers(options.seconds / 2)),
         )
 
     def _removed_worktree(self, cwd: str | None) -> str | None:
@@ -110,8 +116,8 @@ class Composer:
         # Gone before it was indexed, from where agents keep their worktrees.
         return cwd if within(cwd, checkout.root) and os.path.dirname(cwd).endswith("worktrees") else None
 
-    def _thread(self, stored: Stored) -> Thread:
-        return Thread(self.present(stored), stored.ended)
+    def _other(self, stored: Stored) -> OtherThread:
+        return OtherThread(self.present(stored), stored.ended)
 
     def nothing(self, choice: Choice) -> tuple[Brief, list[Row]]:
         """The fields and rows of a brief that has no session, or an empty one."""
@@ -124,30 +130,54 @@ class Composer:
         return brief, [budget.fixed("", "", number, line) for number, line in enumerate([text, *told])]
 
 
-def fields(inputs: BriefInput, choice: Choice, step: Line) -> Brief:
-    digest = inputs.digest
+def fields(inputs: BriefInput, choice: Choice, step: Line, *, is_open: bool) -> Brief:
+    digest, session = inputs.digest, inputs.session.id
+
+    def named(lines: Iterable[Line]) -> list[Line]:
+        return [of_session(line, session) for line in lines]
+
     asked = [exchange for exchange in digest.exchanges if exchange.request]
-    requests = [exchange.request.line() for exchange in asked if exchange.request]
-    results = [
-        quote for quote in (digest.recap, *(exchange.result for exchange in digest.exchanges)) if quote
-    ]
+    requests = named(exchange.request.line() for exchange in asked if exchange.request)
+    context = named([asked[-1].context.line()]) if asked and asked[-1].context else []
+    results = named(quote.line() for quote in (digest.recap, *(e.result for e in digest.exchanges)) if quote)
+    errors = [Line(" … ".join(filter(None, (f.command, f.detail))), f.at, f.session) for f in inputs.failures]
+    thread = public_thread(inputs, step, is_open=is_open)
     return Brief(
         choice.outcome,
         inputs.session,
-        candidates=[thread.session for thread in inputs.threads],
-        question=digest.question,
-        goal=requests[0] if requests else None,
+        candidates=[other.session for other in inputs.threads],
+        question=thread.question,
+        goal=inputs.thread.goal() or (requests[0] if requests else None),
         last_request=requests[-1] if requests else None,
-        in_reply_to=asked[-1].context.line() if asked and asked[-1].context else None,
-        result=results[-1].line() if results else None,
-        next_step=step,
-        instructions=digest.instructions,
-        decisions=digest.decisions,
-        errors=[Line(" … ".join(filter(None, (f.command, f.detail))), f.at) for f in inputs.failures],
-        todos=digest.todos,
+        in_reply_to=context[0] if context else None,
+        result=results[-1] if results else None,
+        next_step=of_session(step, session),
+        instructions=named([*inputs.instructions, *inputs.remarks]),
+        decisions=named(inputs.decisions),
+        dead_ends=named(inputs.dead_ends),
+        errors=named(errors),
+        todos=named([*digest.todos, *inputs.thread.carried.todos]),
         files=inputs.findings.files,
         checks=list(inputs.findings.checks),
         notes=[note.text for note in inputs.notes],
+        thread=thread,
+    )
+
+
+def public_thread(inputs: BriefInput, step: Line, *, is_open: bool) -> Thread:
+    session, thread, question = inputs.session, inputs.thread, inputs.digest.question
+    members = sorted(thread.members, key=lambda each: (each.forked or each.started, each.number))
+    return Thread(
+        id=thread.id,
+        title=thread.title,
+        state="open" if is_open else "done",
+        sessions=[each.id for each in members],
+        cwd=session.cwd,
+        branch=session.branch,
+        started_at=iso(members[0].started),
+        ended_at=iso(max(each.ended for each in members)),
+        question=question and replace(question, session=question.session or session.id),
+        next_step=of_session(step, session.id),
     )
 
 

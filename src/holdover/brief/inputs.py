@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from holdover.brief.checks import Findings
+from holdover.brief.thread import ThreadSoFar
 from holdover.brief.wording import Wording
 from holdover.digest.model import Digest, Failure
+from holdover.lazy import pattern
 from holdover.model import Line, Session
+
+_OFFERS_TO = pattern(
+    r"(?i)\b(?:me to|(?:shall|should|can) (?:i|we)|ready to) (?:go ahead and |now )?(commit|push)\b"
+)
+_MORE = pattern(r"(?i)\b(?:or|pr|pull request|deploy|merge|release)\b|\?.*\?")
 
 
 @dataclass
-class Thread:
+class OtherThread:
+    """Another piece of work in the project, by the session where it stands."""
+
     session: Session
     ended: float
 
@@ -32,14 +41,63 @@ class BriefInput:
     findings: Findings
     wording: Wording
     successor: Session | None = None
-    threads: list[Thread] = field(default_factory=list)
-    neighbour: Thread | None = None
+    threads: list[OtherThread] = field(default_factory=list)
+    neighbour: OtherThread | None = None
     notes: list[Note] = field(default_factory=list)
+    thread: ThreadSoFar = field(default_factory=ThreadSoFar)
+    earlier_uncommitted: list[str] = field(default_factory=list)  # edits of the thread's earlier sessions
+
+    def __post_init__(self) -> None:
+        self.digest = replace(self.digest, question=self.digest.question or self.thread.question)
+        if self._is_answered_by_git():
+            self.digest.question = None
+
+    def _is_answered_by_git(self) -> bool:
+        """As "Want me to commit this?" is, once that has been committed."""
+        question, found = self.digest.question, self.findings
+        if (
+            not question
+            or question.session
+            or not _OFFERS_TO.search(question.text)
+            or _MORE.search(question.text)
+        ):
+            return False
+        is_committed = (
+            bool(self.digest.claims.edits and found.root) and found.uncommitted == [] and not found.undone
+        )
+        return is_committed and ("push" not in question.text.lower() or bool(found.pushed))
 
     @property
     def failures(self) -> list[Failure]:
         """Those that the verify command has not shown to be fixed."""
-        return [f for f in self.digest.failures if not (f.kind == "tests" and self.findings.verified)]
+        every = [*self.digest.failures, *self.thread.failures]
+        return [f for f in every if not (f.kind == "tests" and self.findings.verified)]
+
+    @property
+    def todos(self) -> list[Line]:
+        """Those that stand: the session's own, then what earlier ones left."""
+        return [*(self.digest.todos if self.digest.todos_stand else ()), *self.thread.carried.todos]
+
+    @property
+    def instructions(self) -> list[Line]:
+        return [*self.thread.carried.instructions, *self.digest.instructions]
+
+    @property
+    def remarks(self) -> list[Line]:
+        return [*self.thread.carried.remarks, *self.digest.remarks]
+
+    @property
+    def decisions(self) -> list[Line]:
+        return [*self.thread.carried.decisions, *self.digest.decisions]
+
+    @property
+    def dead_ends(self) -> list[Line]:
+        return [*self.thread.carried.dead_ends, *self.digest.dead_ends]
+
+    def user_spoke_of(self, *steps: str) -> bool:
+        """Whether a standing instruction names such a step. Then it is the user's to order."""
+        said = " ".join(line.text for line in (*self.instructions, *self.remarks)).lower()
+        return any(step in said for step in steps)
 
     @property
     def pushed(self) -> bool:

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from holdover.brief.budget import Row, fixed
-from holdover.brief.inputs import BriefInput, Thread
-from holdover.brief.wording import ago, plural, shorten
-from holdover.digest.model import Exchange, Quote
+from holdover.brief.inputs import BriefInput, OtherThread
+from holdover.brief.wording import ago, day, plural, shorten
+from holdover.digest.model import Digest, Exchange, Quote
 from holdover.model import Line
 
 QUESTION, CHECKS, THREADS, NEXT = (
@@ -50,6 +51,9 @@ class Priority(NamedTuple):
         start = self.rest if item and self.rest is not None else self.first
         return start + item * self.step
 
+    def later(self, by: float) -> Priority:
+        return Priority(self.first + by, self.step, None if self.rest is None else self.rest + by)
+
     def up_to(self, count: int) -> list[float]:
         return [self.of(item) for item in range(count)]
 
@@ -59,43 +63,47 @@ URGENT_NOTE = Priority(0)
 OPEN_QUESTION = Priority(1)
 NEXT_STEP = Priority(2)
 FLAGS = Priority(3, step=9)
-LATEST_REQUEST = Priority(3, step=9, rest=6)
-FIRST_REQUEST = Priority(6, step=9, rest=16)
-RESULT = Priority(7, step=7, rest=8)
+LATEST_REQUEST = Priority(3, step=6, rest=8)
+FIRST_REQUEST = Priority(5, step=6, rest=10)
+RESULT = Priority(7, step=4, rest=8)
+INSTRUCTIONS = Priority(8.5, step=1)
 CHANGED_CHECKS = Priority(9, step=1, rest=12)
 OPTIONS = Priority(11, rest=40)  # cut short, then longer
-PLAN = Priority(12, rest=29)  # its title, then what it is about
+DEAD_ENDS = Priority(11, step=3)
+TODOS = Priority(11, step=2)
+REMARKS = Priority(12, step=3)
+PLAN = Priority(12, rest=22)  # its title, then what it is about
 FAILURES = Priority(12, step=10)
 EDITS_TAKEN_AWAY = Priority(12)
 RECAP = Priority(13, step=4, rest=20)
-EDITED_FILES = Priority(13, step=1.6, rest=20)
-LEADING_REQUEST = Priority(14, step=9, rest=30)  # what a closing go-ahead or remark is about
+DECISIONS = Priority(14, step=4)
+LEADING_REQUEST = Priority(14, step=6, rest=22)  # what a closing go-ahead or remark is about
+EDITED_FILES = Priority(15, step=2.5, rest=20)
 LAST_WORDS = Priority(15)
-TODOS = Priority(16, step=3)
-INSTRUCTIONS = Priority(17, step=2.5)
+NEEDED_REPLY = Priority(16, step=5, rest=17)  # an earlier one that tells more of the work than the last
 STOP_MESSAGE = Priority(18)
 CAUSE = Priority(19)
-NEEDED_REPLY = Priority(20, step=9, rest=30)  # an earlier one that tells more of the work than the last
 OFFER = Priority(21)
 EDITS_ELSEWHERE = Priority(22)
 TAGS = Priority(22)
-COMMANDS = Priority(22, step=4.5)
+PULL_REQUEST = Priority(22)
+EARLIER_REPLY = Priority(23, step=5, rest=24)
 OTHER_CHECKS = Priority(23, step=4, rest=27)
 NOTES = Priority(24, step=1)
 DEFERRED = Priority(24, step=12)
 COMMITS = Priority(25, step=9)
+COMMANDS = Priority(25, step=6)
 REVERTED_FILES = Priority(26)
-READ_FILES = Priority(27, step=2.6)
-PULL_REQUEST = Priority(30)
-OPEN_THREADS = Priority(31, step=14)
-DECISIONS = Priority(33, step=9)
-EARLIER_REPLY = Priority(34, step=9, rest=44)
+EARLIER_REQUEST = Priority(28, step=6, rest=34)  # sooner if it is late or led to edits
+OLD_REPLY = Priority(32, step=6, rest=36)
+READ_FILES = Priority(33, step=3)
+OPEN_THREADS = Priority(34, step=14)
 REMOVED_FILES = Priority(36, step=6)
-EARLIER_REQUEST = Priority(38, step=9, rest=55)  # sooner if it is late or led to edits
 OLD_TODOS = Priority(45, step=3)
-OLD_REPLY = Priority(46, step=9, rest=50)
 FINISHED_THREAD = Priority(47, step=14)  # a step for each open thread above it
 
+# An earlier session's lines come so much later than the latest one's, and so much more for each before it.
+EARLIER_SESSION, EACH_BEFORE = 6, 4
 CHARACTERS_PER_POINT = 45  # the longer a quotation is already, the less one more passage adds
 
 
@@ -109,8 +117,8 @@ def flag_rows(lines: list[str]) -> list[Row]:
     return [fixed(_FLAGS, "flags", priority, line) for priority, line in zip(priorities, lines, strict=True)]
 
 
-def _line(label: str, text: str, at: int | None = None) -> str:
-    return f"  {label:<8} {text}{f'  #{at}' if at else ''}"
+def _line(label: str, text: str, citation: str = "") -> str:
+    return f"  {label:<8} {text}{citation}"
 
 
 def _of_earlier_reply(exchange: Exchange, *, needed: bool) -> Priority:
@@ -138,10 +146,13 @@ class Layout:
         self.words = inputs.wording
         session = inputs.session
         self.who = f"({session.agent} {session.short_id}, {ago(inputs.ended)})"
+        thread = inputs.thread
+        self.cite = thread.cite
         parts = (
-            self.words.plain(session.title),
+            self.words.plain(thread.title if thread.earlier or thread.is_named else session.title),
             session.cwd and self.words.folder(session.cwd),
             session.branch,
+            f"{thread.earlier + 1} sessions since {day(thread.members[0].started)}" if thread.earlier else "",
         )
         self.title = " · ".join(filter(None, parts)) + ("" if self.digest.question else f"  {self.who}")
         # What the story's main passages say is not said twice.
@@ -165,24 +176,25 @@ class Layout:
         for number, note in enumerate(inputs.notes):
             if not note.urgent:
                 yield fixed(_NOTES, "notes", NOTES.of(number), note.text)
-        cited = f"  #{step.at}" if step.at and not self.digest.question else ""
+        cited = "" if self.digest.question else self.cite(step.at, step.session)
         yield fixed(_END, "", NEXT_STEP.first, f"{NEXT} {self.words.plain(step.text)}{cited}")
 
     def _question(self) -> Iterator[Row]:
         if question := self.digest.question:
             heading, options = f"{QUESTION}  {self.who}", question.options
-            yield fixed(
-                heading, "", OPEN_QUESTION.first, f"  {self.words.plain(question.text)}  #{question.at}"
-            )
+            text = f"  {self.words.plain(question.text)}{self.cite(question.at, question.session)}"
+            yield fixed(heading, "", OPEN_QUESTION.first, text)
             if options:
                 yield Row(heading, "its options", OPTIONS.up_to(2), partial(self._options, options))
 
     def _options(self, options: list[str], level: int) -> str:
         return "\n".join(f"  - {shorten(self.words.plain(option), 70 * level)}" for option in options)
 
-    def _quote(self, label: str, name: str, quote: Quote, priority: Priority) -> Row:
+    def _quote(
+        self, label: str, name: str, quote: Quote, priority: Priority, session: str | None = None
+    ) -> Row:
         """A quotation that grows by a passage at a time, as their ranks say."""
-        choices = quote.selections()
+        choices, citation = quote.selections(), self.cite(quote.at, session)
         priorities = [priority.first]
         for pieces in choices[1:]:
             length = sum(len(piece.text) for piece in pieces)
@@ -191,10 +203,16 @@ class Layout:
             self.title,
             name,
             priorities,
-            lambda n: _line(label, self.words.quote(choices[n - 1], more=n < len(choices)), quote.at),
+            lambda n: _line(label, self.words.quote(choices[n - 1], more=n < len(choices)), citation),
         )
 
     def _story(self) -> Iterator[Row]:
+        """The thread's earlier sessions, then the briefed one."""
+        parts = self.inputs.thread.parts
+        with_goal = next((part for part in parts if part.goal), None)
+        for place, part in enumerate(parts):
+            delay = EARLIER_SESSION + EACH_BEFORE * (len(parts) - 1 - place)
+            yield from self._earlier_session(part.digest, part.stored.id, delay, has_goal=part is with_goal)
         if not self.digest.exchanges:
             return
         *earlier, latest = self.digest.exchanges
@@ -202,29 +220,73 @@ class Layout:
             needed = self.digest.stop is not None or exchange.edits > latest.edits
             of_reply = _of_earlier_reply(exchange, needed=needed)
             if place == 0:
-                request = self._request("Asked", "the first request", exchange, FIRST_REQUEST)
+                label, priority = ("Then", LEADING_REQUEST) if with_goal else ("Asked", FIRST_REQUEST)
+                request = self._request(label, "the first request", exchange, priority)
             else:
-                of_request = _of_earlier_request(exchange, place, of_reply)
-                request = self._request("Then", "earlier requests", exchange, of_request)
-            if request:
-                yield request
-            answers = self._cause(exchange)
-            if exchange.result:
-                answers.append(self._quote("Reply", "earlier results", exchange.result, of_reply))
-            for row in answers:
-                row.needs = request  # or it would be read as the answer to another
-                yield row
-        if request := self._request(
-            "Latest" if earlier else "Asked", "the latest request", latest, LATEST_REQUEST
-        ):
+                request = self._request(
+                    "Then", "earlier requests", exchange, _of_earlier_request(exchange, place, of_reply)
+                )
+            yield from self._answered(request, exchange, "Reply", of_reply)
+        label = "Latest" if earlier or with_goal else "Asked"
+        if request := self._request(label, "the latest request", latest, LATEST_REQUEST):
             yield request
         yield from self._cause(latest)
         if latest.result:
             yield self._quote("Result", "the result", latest.result, RESULT)
 
-    def _cause(self, exchange: Exchange) -> list[Row]:
+    def _earlier_session(
+        self, digest: Digest, session: str, delay: float, *, has_goal: bool
+    ) -> Iterator[Row]:
+        """What was asked in it, and what was concluded."""
+        if digest.weight == "side":
+            delay += 2 * EARLIER_SESSION
+        last_result = next((each for each in reversed(digest.exchanges) if each.result), None)
+        for place, exchange in enumerate(digest.exchanges):
+            of_reply = (
+                RESULT.later(delay)
+                if exchange is last_result
+                else _of_earlier_reply(exchange, needed=exchange.edits > 0).later(delay)
+            )
+            request = None
+            if has_goal and place == 0:
+                request = self._request("Goal", "the goal", exchange, FIRST_REQUEST, session)
+            elif not exchange.slight or exchange.context:
+                priority = _of_earlier_request(exchange, place, of_reply.later(-delay)).later(delay)
+                request = self._request("Then", "earlier sessions", exchange, priority, session)
+            yield from self._answered(
+                request, exchange, "Done" if exchange.edits else "Reply", of_reply, session
+            )
+        if digest.plan and digest.plan.status != "rejected" and digest.plan.title not in self.quoted_text:
+            yield self._labelled(
+                "Plan", Line(digest.plan.title, digest.plan.at, session), PLAN.later(2 * delay)
+            )
+
+    def _answered(
+        self,
+        request: Row | None,
+        exchange: Exchange,
+        label: str,
+        priority: Priority,
+        session: str | None = None,
+    ) -> Iterator[Row]:
+        if request:
+            yield request
+        answers = self._cause(exchange, session)
+        if exchange.result:
+            answers.append(self._quote(label, "earlier results", exchange.result, priority, session))
+        for row in answers:
+            row.needs = request  # or it would be read as the answer to another
+            yield row
+
+    def _cause(self, exchange: Exchange, session: str | None = None) -> list[Row]:
         cause, stop = exchange.cause, self.digest.stop
-        if not cause or cause.text in self.quoted_text or (stop and stop.doing and stop.doing.at == cause.at):
+        if not cause or cause.text in self.quoted_text:
+            return []
+        if session:
+            return [
+                self._labelled("Cause", Line(cause.text, cause.at, session), CAUSE.later(EARLIER_SESSION))
+            ]
+        if stop and stop.doing and stop.doing.at == cause.at:
             return []
         acted = any(edit.at > (cause.at or 0) for edit in self.digest.claims.edits)
         text = f"{cause.text} (edits followed)" if acted else cause.text
@@ -244,7 +306,7 @@ class Layout:
                 self.title,
                 "the plan",
                 PLAN.up_to(len(forms)),
-                lambda n: _line("Plan", self.words.plain(forms[n - 1]), plan.at),
+                lambda n: _line("Plan", self.words.plain(forms[n - 1]), self.cite(plan.at)),
             )
         if (stop := digest.stop) and stop.doing and not digest.plan and stop.since <= STALE_WORDS:
             then = f" (then {plural(stop.since, 'tool call')})" if stop.since else ""
@@ -255,33 +317,54 @@ class Layout:
             yield self._labelled("Offered", digest.offer, OFFER)
 
     def _labelled(self, label: str, line: Line, priority: Priority) -> Row:
-        return fixed(self.title, "", priority.first, _line(label, self.words.plain(line.text), line.at))
+        return fixed(
+            self.title,
+            "",
+            priority.first,
+            _line(label, self.words.plain(line.text), self.cite(line.at, line.session)),
+        )
 
-    def _request(self, label: str, name: str, exchange: Exchange, priority: Priority) -> Row | None:
+    def _request(
+        self, label: str, name: str, exchange: Exchange, priority: Priority, session: str | None = None
+    ) -> Row | None:
         if not exchange.request:
             return None
-        row = self._quote(label, name, exchange.request, priority)
+        row = self._quote(label, name, exchange.request, priority, session)
         if context := exchange.context:
             alone = row.words
-            about = _line("", f"(on: {shorten(self.words.quote(context.pieces), 240)})", context.at)
+            about = _line(
+                "", f"(on: {shorten(self.words.quote(context.pieces), 240)})", self.cite(context.at, session)
+            )
             row.words = lambda count: f"{alone(count)}\n{about}"
         return row
 
     def _listed(self, label: str, name: str, lines: Sequence[Line], priority: Priority) -> Iterator[Row]:
         """A row for each; the latest matters most."""
         for line, own in zip(lines, reversed(priority.up_to(len(lines))), strict=True):
-            yield fixed(self.title, name, own, _line(label, self.words.plain(line.text), line.at))
+            yield fixed(
+                self.title,
+                name,
+                own,
+                _line(label, self.words.plain(line.text), self.cite(line.at, line.session)),
+            )
 
     def _standing(self) -> Iterator[Row]:
-        digest = self.digest
+        inputs = self.inputs
         # What a request's opening already says is not said twice.
-        ends = digest.exchanges[:1] + digest.exchanges[-1:]
-        shown = " ".join(e.request.line(0).text for e in ends if e.request)
-        instructions = [line for line in digest.instructions if line.text not in shown]
-        yield from self._listed("You said", "instructions", instructions, INSTRUCTIONS)
-        decided = [d for d in digest.decisions[-4:] if d.text not in self.quoted_text]
-        lines = [Line(d.text.replace("? … ", "? → "), d.at) for d in decided]
+        goal = next((part.goal for part in inputs.thread.parts if part.goal), None)
+        ends = [goal or next(iter(self.digest.exchanges), None), *self.digest.exchanges[-1:]]
+        shown = " ".join(e.request.line(0).text for e in ends if e and e.request)
+        for lines, priority in ((inputs.instructions, INSTRUCTIONS), (inputs.remarks, REMARKS)):
+            yield from self._listed(
+                "You said", "instructions", [x for x in lines if x.text not in shown], priority
+            )
+        results = " ".join(e.result.line(0).text for e in self.digest.exchanges[-1:] if e.result)
+        dead_ends = [line for line in inputs.dead_ends if line.text not in shown + results]
+        told = {line.text for line in dead_ends}
+        decided = [d for d in inputs.decisions if d.text not in shown + results and d.text not in told]
+        lines = [Line(d.text.replace("? … ", "? → "), d.at, d.session) for d in decided]
         yield from self._listed("Decided", "decisions", lines, DECISIONS)
+        yield from self._listed("Dead end", "dead ends", dead_ends, DEAD_ENDS)
 
     def _open_items(self) -> Iterator[Row]:
         digest = self.digest
@@ -289,7 +372,10 @@ class Layout:
             text = self.words.command(
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
-            yield fixed(self.title, "errors", FAILURES.of(number), _line("Failed", text, failure.at))
+            priority = FAILURES.of(number if failure.waits else number + 2)
+            yield fixed(
+                self.title, "errors", priority, _line("Failed", text, self.cite(failure.at, failure.session))
+            )
         if aside := self.inputs.set_aside:
             kept = aside.text.startswith("git stash") and not aside.text.endswith(("drop", "clear"))
             fate = "not restored" if kept else "they may be lost"
@@ -299,19 +385,22 @@ class Layout:
             where = self.words.folder(digest.outside[0]) + _more(len(digest.outside) - 1)
             caution = Line(f"It edited in more than one folder, also {where}", None)
             yield self._labelled("Caution", caution, EDITS_ELSEWHERE)
-        if todos := digest.todos:
-            label, priority = ("To do", TODOS) if digest.todos_stand else ("Old list", OLD_TODOS)
-            yield Row(
-                self.title,
-                "to-dos",
-                priority.up_to(len(todos)),
-                lambda n: _line(
-                    label, "; ".join(t.text for t in todos[:n]) + _more(len(todos) - n), todos[0].at
-                ),
-            )
+        for _, group in groupby(self.inputs.todos, key=lambda todo: todo.session):
+            yield self._todos("To do", list(group), TODOS)
+        if digest.todos and not digest.todos_stand:
+            yield self._todos("Old list", digest.todos, OLD_TODOS)
         result = digest.exchanges[-1].result if digest.exchanges else None
         deferred = [line for line in digest.deferred if not (result and result.at == line.at)]
         yield from self._listed("Deferred", "deferred work", deferred, DEFERRED)
+
+    def _todos(self, label: str, todos: list[Line], priority: Priority) -> Row:
+        def words(count: int) -> str:
+            listed = "; ".join(self.words.plain(todo.text) for todo in todos[:count]) + _more(
+                len(todos) - count
+            )
+            return _line(label, listed, self.cite(todos[0].at, todos[0].session))
+
+        return Row(self.title, "to-dos", priority.up_to(len(todos)), words)
 
     def _delivered(self) -> Iterator[Row]:
         digest = self.digest
@@ -321,14 +410,18 @@ class Layout:
                 named = "; ".join(f'"{shorten(c.subject or "", 90)}"' for c in commits[:count][::-1])
                 pushed = " (pushed)" if self.inputs.pushed else ""
                 return _line(
-                    "Commits", named + _more(len(commits) - count, "earlier") + pushed, commits[0].at
+                    "Commits",
+                    named + _more(len(commits) - count, "earlier") + pushed,
+                    self.cite(commits[0].at),
                 )
 
             yield Row(self.title, "commits", COMMITS.up_to(min(len(commits), 5)), subjects)
         if digest.tags:
             tags = ", ".join(tag.text for tag in digest.tags)
             yield self._labelled("Tagged", Line(f"{tags} (pushed)", digest.tags[-1].at), TAGS)
-        for request in digest.pull_requests[-2:]:
+        parts = self.inputs.thread.parts
+        opened = [Line(pr.text, pr.at, part.stored.id) for part in parts for pr in part.digest.pull_requests]
+        for request in [*opened, *digest.pull_requests][-2:]:
             if request.text not in self.quoted_text:
                 yield self._labelled("Opened", request, PULL_REQUEST)
 
@@ -337,6 +430,14 @@ class Layout:
         removed = digest.removed
         edited = [path for path in digest.edited if path not in removed]
         total = len(edited) if len(digest.edited) < 30 else sum(not e.removed for e in digest.claims.edits)
+        before = (
+            p
+            for part in reversed(self.inputs.thread.parts)
+            for p in part.digest.edited
+            if p not in part.digest.removed
+        )
+        more = [path for path in dict.fromkeys(before) if path not in digest.edited]
+        edited, total = edited + more, total + len(more)
         if edited:
             yield Row(
                 self.title,
@@ -389,7 +490,7 @@ class Layout:
             text = self._thread(inputs.neighbour, "finished")
             yield fixed(THREADS, "", FINISHED_THREAD.of(len(threads)), text)
 
-    def _thread(self, thread: Thread, state: str) -> str:
+    def _thread(self, thread: OtherThread, state: str) -> str:
         session = thread.session
         state = "still running" if session.status == "active" else state
         title = shorten(self.words.plain(session.title), 60)

@@ -1,4 +1,4 @@
-"""Open loops: what sessions left waiting, less what later work or the live state has settled."""
+"""Open loops: what threads wait for, less what later work or the live state has settled."""
 
 from __future__ import annotations
 
@@ -8,15 +8,16 @@ from dataclasses import replace
 
 from holdover.brief import steps
 from holdover.brief.checks.leftovers import Leftovers
-from holdover.brief.handover import VALID_SECONDS
+from holdover.brief.compose import public_thread
 from holdover.brief.inputs import BriefInput
+from holdover.brief.thread import left_by_earlier, so_far
 from holdover.brief.wording import Wording
 from holdover.config import Config
-from holdover.digest import requests
 from holdover.digest.model import Digest, Failure
 from holdover.find.present import Presenter
-from holdover.model import Loop, Need
-from holdover.store import events, loops, sessions
+from holdover.model import Loop, Need, Thread
+from holdover.store import loops, sessions, threads
+from holdover.store.database import Database
 from holdover.store.loops import Cursor
 from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
@@ -63,28 +64,45 @@ class Loops:
         state, filed_under = loops.filed(self.db, stored)
         if state == "closed":
             return None
-        digest, later = self._digest(stored), self._later(stored)
-        if sessions.is_continued(self.db, stored) or self._taken_up(stored, later):
+        if not threads.is_head(self.db, stored):
             self._revised.append((stored, None))
             return None
-        digest = _less_later_work(digest, [self._digest(other) for other in later])
-        found = self._leftovers.findings(digest.claims)
-        need = loops.need_of(digest)
-        if need == "uncommitted" and found.uncommitted is None and not digest.uncommitted and found.here:
-            return None  # git did not answer, so look again next time
-        if need == "uncommitted" and not (
-            digest.uncommitted if found.uncommitted is None else found.uncommitted or found.undone
-        ):
-            need = None
+        inputs = self.inputs(stored)
+        digest, found = inputs.digest, inputs.findings
+        need = need_of(self.db, stored, inputs)
+        if need is None and digest.claims.edits and found.uncommitted is None:
+            return None  # git did not answer, or the folder is away, so look again next time
         if need != filed_under:
             self._revised.append((stored, need))
-        if need is None:
+        session = inputs.session
+        is_at_work = (
+            session.status == "active" and digest.stop and digest.stop.cause in ("killed", "unanswered")
+        )
+        if need is None or is_at_work:
             return None
-        session = self.presenter.session(stored)
-        if session.status == "active" and digest.stop and digest.stop.cause in ("killed", "unanswered"):
-            return None
-        inputs = BriefInput(session, stored.ended, digest, found, Wording(digest.claims.cwd, self.home))
-        return Loop(**vars(session), need=need, next_step=steps.next_step(inputs), question=digest.question)
+        thread = public_thread(inputs, step := steps.next_step(inputs), is_open=True)
+        return Loop(**vars(session), need=need, next_step=thread.next_step or step, question=thread.question)
+
+    def thread(self, stored: Stored) -> Thread:
+        """The thread that stands at this session."""
+        inputs = self.inputs(stored)
+        return public_thread(inputs, steps.next_step(inputs), is_open=is_open(self.db, stored, inputs))
+
+    def inputs(self, stored: Stored) -> BriefInput:
+        """As for a brief, but with only the one check that can be made for many sessions at once."""
+        digest = _less_later_work(
+            self._digest(stored), [self._digest(other) for other in self._later(stored)]
+        )
+        thread = so_far(self.db, self.viewer, stored, digest)
+        return BriefInput(
+            self.presenter.session(stored),
+            stored.ended,
+            digest,
+            self._leftovers.findings(digest.claims),
+            Wording(digest.claims.cwd, self.home),
+            thread=thread,
+            earlier_uncommitted=left_by_earlier(thread, digest, self._leftovers),
+        )
 
     def _later(self, stored: Stored) -> list[Stored]:
         """Some of the sessions that ended later in the same folder, the earliest first."""
@@ -92,17 +110,6 @@ class Loops:
         last = sessions.later_in_folder(self.db, self.viewer, stored, LATEST, latest_first=True)
         found = {other.number: other for other in first + last}
         return sorted(found.values(), key=lambda other: other.ended)
-
-    def _taken_up(self, stored: Stored, later: list[Stored]) -> bool:
-        """By a session that `resume --in` started, or by the very next one, opened with "carry on"."""
-        if handed := loops.handed_over(self.db, stored):
-            span = (handed - 1, handed + VALID_SECONDS)
-            if sessions.any_started_in_folder(self.db, self.viewer, stored, between=span, ended_after=handed):
-                return True
-        if not later or later[0].started < stored.ended or later[0].continues or later[0].headless:
-            return False
-        opening = next(events.every(self.db, later[0].number), None)
-        return bool(opening and opening.kind == "prompt" and requests.sort(opening.text) == "assent")
 
     def _digest(self, stored: Stored) -> Digest:
         if stored.number not in self._digests:
@@ -117,6 +124,27 @@ class Loops:
             self._revised = []
 
 
+def need_of(db: Database, stored: Stored, inputs: BriefInput) -> Need | None:
+    """What the thread waits for, if it stands at this session."""
+    digest, found = inputs.digest, inputs.findings
+    if digest.question or (digest.plan and digest.plan.status == "proposed"):
+        return "question"
+    if digest.stop and digest.weight == "work":
+        return "cut_off"
+    if any(failure.waits for failure in inputs.failures):
+        return "failing"
+    if inputs.todos:
+        return "cut_off"
+    if found.uncommitted or found.undone or inputs.earlier_uncommitted:
+        return "uncommitted"
+    reopened = threads.marks(db, threads.key(stored)).reopened
+    return "cut_off" if reopened is not None and reopened >= stored.ended else None
+
+
+def is_open(db: Database, stored: Stored, inputs: BriefInput) -> bool:
+    return loops.filed(db, stored)[0] != "dismissed" and need_of(db, stored, inputs) is not None
+
+
 def _less_later_work(digest: Digest, later: list[Digest]) -> Digest:
     """What is left of a session's loose ends once other sessions have worked in its folder."""
     claims = digest.claims
@@ -127,8 +155,6 @@ def _less_later_work(digest: Digest, later: list[Digest]) -> Digest:
         taken |= theirs
         if other.branch != digest.branch:
             continue
-        if 2 * len(theirs) > len(ours):
-            digest = replace(digest, question=None, plan=None, stop=None, todos=[], failures=[])
         digest = replace(digest, failures=[f for f in digest.failures if not _passes(f, other, claims.ended)])
     # A file that a later session edited is that session's to commit.
     return replace(

@@ -10,11 +10,10 @@ from holdover.brief.wording import ago
 from holdover.find.choose import Candidates, Choice
 from holdover.find.project import ABOVE, BESIDE, HERE, Project
 from holdover.model import Session, SyncReport
-from holdover.store import backlog, folders, imported, sessions
+from holdover.store import backlog, folders, imported, sessions, threads
 from holdover.store.database import Database
 from holdover.store.imported import Arrival
 from holdover.store.sessions import Stored
-from holdover.store.viewer import UNRESTRICTED
 from holdover.system.paths import former_root, original
 
 BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
@@ -52,6 +51,10 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
     if project.is_set_aside(cwd) or (former_root(cwd or "") and cwd not in project.moved):
         before = folder(original(cwd or ""))
         yield Note(f"This session ran in an unrelated project that was in {before} before.", urgent=True)
+    elif choice.outcome == "elsewhere" and choice.tier == BESIDE:
+        yield Note(
+            f"No session was on this branch. This is the latest of another checkout ({there}).", urgent=True
+        )
     elif choice.outcome == "elsewhere":
         yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
     elif cwd in project.moved and imported.get(db, choice.session.number):
@@ -70,7 +73,9 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"This session is from another checkout of the project: {there}.")
     if newer := choice.passed_over:
         name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
-        yield Note(f"A newer session ({name}) was passed over: {_why_passed_over(db, newer)}.")
+        yield Note(
+            f"A newer session ({name}) was passed over: {_why_passed_over(db, newer, cwd, choice.session.branch)}."
+        )
 
 
 def on_forgotten(db: Database, candidates: Candidates, since: float) -> list[str]:
@@ -94,19 +99,16 @@ def _is_nested(db: Database, project: Project, cwd: str | None) -> bool:
     return theirs.repository != project.checkout.common_dir
 
 
-def _why_passed_over(db: Database, newer: Stored) -> str:
+def _why_passed_over(db: Database, newer: Stored, cwd: str | None, branch: str | None) -> str:
     if (arrival := imported.get(db, newer.number)) and arrival.owner:
         return f"it is {arrival.owner}'s"
     if newer.ending == "empty":
         return "it is empty"
+    if (weight := threads.weight(db, newer)) != "work":
+        return "it only answered a question" if weight == "side" else "it did nothing"
+    if newer.branch != branch and not newer.headless and newer.cwd == cwd:
+        return f"it was on the branch {newer.branch}"
     return "it was a scripted run" if newer.headless else "it ran in another checkout"
-
-
-def on_origin(db: Database, stored: Stored, dropped: list[str]) -> Iterator[Note]:
-    if (earlier := sessions.predecessor(db, UNRESTRICTED, stored)) and earlier.id not in dropped:
-        planned = stored.opening_plan and not stored.inherited
-        what = "carries out the plan made in" if planned else "continues"
-        yield Note(f'It {what} session {sessions.short_id(db, earlier)}, "{earlier.title}".')
 
 
 def way_out_of_limit(inputs: BriefInput) -> list[Note]:

@@ -1,9 +1,13 @@
-"""The next step: the first gate that neither the session nor anything since has passed."""
+"""The next step: what was said to be next, unless something since has settled it.
+
+A step of Holdover's own, such as a commit, needs live evidence, and must not go against the user's words.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from holdover.brief.inputs import BriefInput
 from holdover.brief.wording import shorten
@@ -23,32 +27,24 @@ _WHY = {
 
 
 def next_step(inputs: BriefInput) -> Line:
-    gates = _gates(inputs)
-    first = next(gates, None)
-    if first is None:
-        return _finished(inputs)
-    if inputs.digest.question and not inputs.successor:
-        then = next(gates, None)
-        if then and (
-            inputs.digest.failures
-            or (inputs.digest.todos and inputs.digest.todos_stand)
-            or inputs.findings.operation
-            or lost_work(inputs)
-        ):
-            return Line(f"Answer the question. Then: {then.text}", first.at)
-        if inputs.findings.missing:
-            return Line(f"Answer the question. {inputs.findings.missing}", first.at)
-        if inputs.findings.uncommitted or (not inputs.findings.here and inputs.digest.uncommitted):
-            return Line("Answer the question. The session left edits uncommitted.", first.at)
-    return first
-
-
-def _gates(inputs: BriefInput) -> Iterator[Line]:
     digest, found = inputs.digest, inputs.findings
     if inputs.successor:
-        yield Line(f"Go on from session {inputs.successor.short_id}, which took this work up.", None)
-    if digest.question:
-        yield Line("Answer the question.", digest.question.at)
+        return Line(f"Go on from session {inputs.successor.short_id}, which took this work up.", None)
+    if question := digest.question:
+        text = "Answer the question."
+        if found.missing:
+            text += f" {found.missing}"
+        elif then := next(_open_items(inputs), None):
+            text += f" Then: {then.text}"
+        elif found.uncommitted:
+            text += " The session left edits uncommitted."
+        return Line(text, question.at, question.session)
+    own_steps = chain(_loose_ends(inputs), _doubts(inputs))
+    return next(_open_items(inputs), None) or _suggested(inputs) or next(own_steps, None) or _ending(inputs)
+
+
+def _open_items(inputs: BriefInput) -> Iterator[Line]:
+    digest, found = inputs.digest, inputs.findings
     if found.missing:
         yield Line(found.missing, None)
     if digest.plan and digest.plan.status == "proposed":
@@ -72,11 +68,17 @@ def _gates(inputs: BriefInput) -> Iterator[Line]:
     if found.verified is False:
         yield Line("Fix the tests: the verify command fails now.", None)
     for failure in inputs.failures:
-        yield _fix(inputs, failure)
-    if digest.todos and digest.todos_stand:
-        yield digest.todos[0]
-    yield from _loose_ends(inputs)
-    yield from _doubts(inputs)
+        if failure.waits:
+            yield _fix(inputs, failure)
+    yield from inputs.todos[:1]
+
+
+def _suggested(inputs: BriefInput) -> Line | None:
+    """Commits made since may have dealt with it."""
+    said = inputs.digest.suggestion
+    if said is None or inputs.findings.commits_since:
+        return None
+    return Line(f'The agent named this: "{said.text}"', said.at)
 
 
 def lost_work(inputs: BriefInput) -> Line | None:
@@ -120,7 +122,7 @@ def _resume_turn(inputs: BriefInput, stop: Stop) -> Line:
         return Line(f"Finish the last turn: {why}.", stop.at)
     words = shorten(inputs.wording.plain(_asked(request)), LONGEST_REQUEST)
     text = f'{"Finish" if stop.worked else "Answer"} the latest request ({why}): "{words}"'
-    if inputs.failures and inputs.failures[0].at > request.at:
+    if inputs.failures and not inputs.failures[0].session and inputs.failures[0].at > request.at:
         text += f". First: {_fix(inputs, inputs.failures[0]).text}"
     return Line(text, request.at)
 
@@ -139,41 +141,31 @@ def _fix(inputs: BriefInput, failure: Failure) -> Line:
     command = f"`{inputs.wording.command(failure.command)}`"
     kind = "build" if failure.kind == "lint" else failure.kind
     if failure.edited_since or kind in inputs.findings.stale_runs:
-        return Line(f"Run {command} again: it failed, and files have changed since.", failure.at)
-    return Line(f"Fix the failure of {command}.", failure.at)
+        return Line(
+            f"Run {command} again: it failed, and files have changed since.", failure.at, failure.session
+        )
+    return Line(f"Fix the failure of {command}.", failure.at, failure.session)
 
 
 def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
+    """Only what git shows now."""
     digest, found, names = inputs.digest, inputs.findings, inputs.wording.names
-    gone = {file.path for file in found.files if file.now == "deleted"} | {*found.undone, *found.in_jj}
-    edits = {edit.path: edit for edit in digest.claims.edits}
-    uncommitted = found.uncommitted
-    if uncommitted is None and found.here and not found.root:
-        uncommitted = []  # no repository to commit to
-    untested = [path for path in digest.untested if path not in gone]
-    # Edits that were committed after the session have been dealt with by someone.
-    if untested and not found.verified and not (uncommitted == [] and found.commits_since):
-        last = next((run for run in digest.claims.runs if run.kind == "tests"), None)
-        how = f"Run {_command_of(inputs, last)}" if last else "Test the changes"
-        then = ", then commit" if uncommitted or (uncommitted is None and digest.uncommitted) else ""
-        yield Line(
-            f"{how}{then}: no test ran after the edits to {names(untested)}.",
-            max(edits[path].at for path in untested),
-        )
-    if uncommitted:
+    uncommitted = [*(found.uncommitted or ()), *inputs.earlier_uncommitted]
+    may_commit = not inputs.user_spoke_of("commit")
+    # Any later command may have been a test that is not known as one.
+    claims = digest.claims
+    later = {edit.path: edit.at for edit in claims.edits if edit.at > claims.last_command}
+    untested = [path for path in digest.untested if path in later and path in uncommitted]
+    tests = next((run for run in claims.runs if run.kind == "tests"), None)
+    if untested and tests and not found.verified and not inputs.user_spoke_of("test"):
+        then = ", then commit" if may_commit else ""
+        text = f"Run {_command_of(inputs, tests)}{then}: it has not run since the edits to {names(untested)}."
+        yield Line(text, max(later[path] for path in untested))
+    if uncommitted and may_commit:
         yield Line(f"Commit the changes to {names(uncommitted)}.", None)
-    elif uncommitted is None and (left := [path for path in digest.uncommitted if path not in gone]):
-        at = max(edits[path].at for path in left)
-        yield Line(f"Commit the edits to {names(left)}, if still needed: the session did not.", at)
-    if found.unpushed:
-        yield Line(
-            f"Push: {found.unpushed} of the session's commits {'is' if found.unpushed == 1 else 'are'} on "
-            "no remote branch.",
-            None,
-        )
-    elif (found.push_unknown or not found.here) and digest.unpushed and digest.claims.commits:
-        commits = "commits" if digest.unpushed > 1 else "commit"
-        yield Line(f"Push its {commits}, if still needed: the session did not.", digest.claims.commits[-1].at)
+    if found.unpushed and not inputs.user_spoke_of("push", "merg"):
+        verb = "is" if found.unpushed == 1 else "are"
+        yield Line(f"Push: {found.unpushed} of the session's commits {verb} on no remote branch.", None)
 
 
 def _doubts(inputs: BriefInput) -> Iterator[Line]:
@@ -206,7 +198,7 @@ def _doubts(inputs: BriefInput) -> Iterator[Line]:
         command = _command_of(inputs, run)
         if run.passed is None and run.kind == "deploy":
             yield Line(f"Check whether {command} went through: it showed no result.", run.at)
-        elif run.passed is None and run.kind == "tests" and claims.edits and not found.verified:
+        elif run.passed is None and run.kind == "tests" and found.uncommitted and not found.verified:
             yield Line(f"Run {command} again: it showed no result.", run.at)
 
 
@@ -220,29 +212,38 @@ def _is_current(inputs: BriefInput, run: Run) -> bool:
     return all(edit.at <= run.at for edit in inputs.digest.claims.edits)
 
 
-def _finished(inputs: BriefInput) -> Line:
-    """Each clause is something that was seen, by git or in the transcript."""
+def _ending(inputs: BriefInput) -> Line:
+    """With no step, the work is called finished only if git, or a commit in the transcript, shows that."""
     digest, found = inputs.digest, inputs.findings
-    edits, commits = digest.claims.edits, digest.claims.commits
+    claims = digest.claims
     result = digest.exchanges[-1].result if digest.exchanges else None
-    evidence = ["the latest request was answered"] if result else []
-    tests = next((run for run in digest.claims.runs if run.kind == "tests"), None)
+    at = result.at if result else None
+    if not claims.edits and not claims.commits:
+        edited = "" if found.scripted or inputs.thread.earlier else ", and no file was edited"
+        ended = "the latest request was answered" if result else "its last turn ended"
+        return Line(f"None was named: {ended}{edited}. Ask the user what is next.", at)
+    evidence = []
+    tests = next((run for run in claims.runs if run.kind == "tests"), None)
     if found.verified:
         evidence.append("the verify command passes now")
     elif tests and tests.passed and _is_current(inputs, tests):
         evidence.append(f"tests passed (#{tests.at})")
-    if not edits:
-        if not commits and not found.scripted:
-            evidence.append("no file was edited")
-    elif found.tracked and found.uncommitted == []:
+    if found.tracked and found.uncommitted == []:
         evidence.append("none of its edits is left to commit")
-    elif commits and not digest.uncommitted:
-        evidence.append(f"its edits were committed (#{commits[-1].at})")
+    elif claims.commits and not digest.uncommitted and not found.uncommitted:
+        evidence.append(f"its edits were committed (#{claims.commits[-1].at})")
+    else:
+        return Line(
+            f"None was named: {'; '.join([_last_words(inputs, result), *evidence])}. Ask the user what is next.",
+            at,
+        )
     if inputs.pushed:
         evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
-    at = result.at if result else None
-    if not edits and not commits:
-        seen = ", ".join(evidence) or "its last turn ended"
-        return Line(f"The work looks finished: {seen}. Acting on the result is up to the user.", at)
     source = "" if found.here else ", by the transcript alone"
-    return Line(f"The work looks finished{source}: {', '.join(evidence) or 'its last turn ended'}.", at)
+    return Line(f"The work looks finished{source}: {', '.join(evidence)}.", at)
+
+
+def _last_words(inputs: BriefInput, result: Quote | None) -> str:
+    if result is None:
+        return "its last turn ended"
+    return f'the last turn ended with "{shorten(inputs.wording.quote(result.selections()[0]), 80)}"'

@@ -19,6 +19,14 @@ def ago(seconds: float) -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(seconds))
 
 
+def day(seconds: float) -> str:
+    """Its weekday within the last week, and else its date."""
+    then, passed = time.localtime(seconds), time.time() - seconds
+    if then[:3] == time.localtime()[:3]:
+        return time.strftime("%H:%M", then)
+    return time.strftime("%A" if 0 < passed < 6 * 86400 else "%Y-%m-%d", then)
+
+
 def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 

@@ -92,7 +92,7 @@ def _describes(holdover: Holdover, query: str) -> bool:
     """Whether the answer may be in any project, so that the whole index is needed."""
     if not query:
         return False
-    parsed = parse(query, holdover.config.places.user_home)
+    parsed = parse(query, holdover.places.user_home)
     return parsed.unfinished or not (parsed.only_goes_on or parsed.points)
 
 

@@ -36,7 +36,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 
 def _run(holdover: Holdover, arguments: Namespace) -> int:
-    query, home = " ".join(arguments.query), holdover.config.places.user_home
+    query, home = " ".join(arguments.query), holdover.places.user_home
     words = parse(query, home).words
     catch_up_to_read(holdover)
     names = ("cwd", "limit", "agent", "branch", "since", "before")

@@ -91,7 +91,7 @@ def _report_loop(loop: Loop, done: str, arguments: Namespace) -> int:
 
 def print_table(holdover: Holdover, sessions: Sequence[Session], *, folders: bool) -> None:
     """A line for each session, and one for a loop's next step. On a terminal the title is cut to fit."""
-    wording = Wording(None, holdover.config.places.user_home)
+    wording = Wording(None, holdover.places.user_home)
     on_terminal = terminal.is_terminal()
     rows = []
     for session in sessions:

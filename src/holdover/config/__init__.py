@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
 
-from holdover.config.places import Places, places
 from holdover.config.salvage import Salvage
 from holdover.config.schema import check
 from holdover.errors import ConfigError
+from holdover.places import Places, places
 from holdover.system.atomic import write_atomically
 from holdover.system.paths import original, real, within
 from holdover.system.text import read_text

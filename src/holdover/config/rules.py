@@ -73,6 +73,15 @@ def switch(value: Any, key: str) -> Any:
     return value
 
 
+def whole_number(least: int, most: int) -> Rule:
+    def check(value: Any, key: str) -> Any:
+        fits = isinstance(value, int) and not isinstance(value, bool) and least <= value <= most
+        expect(fits, key, f"a whole number from {least} to {most:,}, without quotes")
+        return value
+
+    return check
+
+
 def duration(value: Any, key: str) -> float | None:
     text = value.lower().replace(" ", "") if isinstance(value, str) else ""
     if text == "never":

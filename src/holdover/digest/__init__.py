@@ -4,4 +4,4 @@ A `DigestState` takes events one at a time in bounded space, and `conclude` turn
 when a session is indexed, so that a brief only has to load the digest.
 """
 
-VERSION = 6  # raise it when the result or its stored form changes, and stored sessions are digested again
+VERSION = 7  # raise it when the result or its stored form changes, and stored sessions are digested again

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from holdover.agents.values import is_rate_limit
-from holdover.digest import instructions, questions, remarks, replies, requests, shell, story
+from holdover.digest import instructions, left, questions, remarks, replies, requests, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Service
-from holdover.digest.model import Digest, Failure, Plan, Quote, Ran, Stop
+from holdover.digest.model import Digest, Failure, Plan, Quote, Ran, Stop, Weight
 from holdover.digest.prose import clip, sentences
 from holdover.digest.state import DigestState
 from holdover.digest.story import Lookup
@@ -18,6 +18,7 @@ from holdover.lazy import pattern
 from holdover.model import Ending, Event, Line, Question
 
 WORKING_SET = 30
+A_LOOK, A_GLANCE = 8, 2  # tool calls that answering a side question, or finding one's bearings, may take
 _NUMBERS = pattern(r"\b\d{1,2}(?:(?:, ?|,? and |,? or )#?\d{1,2})+\b")
 _CLOSED = ("completed", "cancelled", "deleted", "done")
 _NOT_CODE = (
@@ -43,7 +44,7 @@ def conclude(state: DigestState, facts: dict[str, Any], event_at: Lookup) -> Dig
     digest.title, *digest.other_titles = titles or ["(empty)"]
     # "Carry on", answered with a real question, is the last session's work going on.
     if _is_empty(state) and not (digest.question and any(turn.sort == "assent" for turn in state.turns)):
-        digest.question = None
+        digest.question, digest.weight = None, "idle"
         return digest
     if last and not closing and not (digest.question and last.kind in ("question", "failure")):
         digest.stop = _stop(state, last, event_at)
@@ -56,12 +57,73 @@ def conclude(state: DigestState, facts: dict[str, Any], event_at: Lookup) -> Dig
     ]
     digest.recap = _recap(digest, state, event_at)
     _todos(digest, state, closing, event_at)
+    _left(digest, state, closing, event_at)
     _loose_ends(digest, work)
+    for failure in digest.failures:
+        failure.waits = _waits(failure, state, closing, event_at)
     _delivered(digest, work)
     digest.unfinished = bool(
-        digest.question or digest.stop or digest.failures or (digest.todos and digest.todos_stand)
+        digest.question
+        or digest.stop
+        or any(f.waits for f in digest.failures)
+        or (digest.todos and digest.todos_stand)
     ) or (digest.plan is not None and digest.plan.status == "proposed")
+    _for_thread(digest, state, closing, event_at)
     return digest
+
+
+def _for_thread(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> None:
+    """What later sessions of the same work will need."""
+    requested = [turn for turn in state.turns if turn.at]
+    told = [turn for turn in requested if turn.sort != "greeting" or turn.acts] or requested
+    digest.opening = told[0].at if told else None
+    digest.weight = _weight(digest, state, event_at)
+    digest.dead_ends = [Line(text, at) for text, at in state.dead_ends.items()]
+    digest.remarks = [Line(text, at) for text, at in state.remarks.items() if text not in state.instructions]
+    digest.permissions = list(state.permissions)
+    digest.ticked_off = [todo.text for todo in state.todos.values() if todo.status in _CLOSED][-20:]
+    if closing:
+        digest.next_commands = left.commands(closing.text)
+        digest.closes_all = bool(digest.claims.edits) and not digest.todos and left.is_nothing(closing.text)
+
+
+def _weight(digest: Digest, state: DigestState, event_at: Lookup) -> Weight:
+    claims, acts = digest.claims, sum(turn.acts for turn in state.turns)
+    if claims.edits or claims.commits or digest.plan or digest.question or digest.todos or state.summary:
+        return "work"
+    if acts <= A_GLANCE and all(turn.sort in ("assent", "greeting") for turn in state.turns):
+        return "idle"
+    asked = [
+        event_at(turn.at).text for turn in state.turns if turn.sort in ("task", "chore", "plan", "command")
+    ]
+    is_brief = 0 < len(asked) <= 3 and acts <= A_LOOK and not digest.unfinished and not state.dead_ends
+    return "side" if is_brief and all(map(requests.only_asks, asked)) else "work"
+
+
+def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> None:
+    """What the last words say is left, which is newer than the agent's list."""
+    last = state.turns[-1]
+    said = left.by_agent(closing.text) if closing else left.Left()
+    items = [Line(text, closing.at) for text in said.items] if closing else []
+    if (
+        closing and not items and not last.edits
+    ):  # a thank-you, a commit or a question has followed the report
+        for turn in reversed(state.turns[-3:-1]):
+            if (
+                turn.closed
+                and turn.edits
+                and not any(later.edits for later in state.turns if later.at > turn.at)
+            ):
+                items = [Line(text, turn.closed) for text in left.by_agent(event_at(turn.closed).text).items]
+    if last.at and not last.edits and (step := left.by_user(event_at(last.at).text)):
+        items.insert(0, Line(step, last.at))
+    if items:
+        listed = digest.todos if digest.todos_stand else []
+        said_already = " ".join(item.text for item in items).lower()
+        digest.todos = items + [todo for todo in listed if todo.text.lower() not in said_already]
+        digest.todos_stand = True
+    if closing and said.suggestion:
+        digest.suggestion = Line(said.suggestion, closing.at)
 
 
 def _is_empty(state: DigestState) -> bool:
@@ -243,6 +305,20 @@ def _loose_ends(digest: Digest, work: Work) -> None:
     digest.uncommitted = [path for path in latest_first if ours[path] > work.committed][:WORKING_SET]
     digest.unpushed = sum(commit.at > work.pushed_at for commit in work.commits)
     digest.set_aside = work.set_aside
+
+
+def _waits(failure: Failure, state: DigestState, closing: Event | None, event_at: Lookup) -> bool:
+    """Whether someone would still act on a failure."""
+    later = [turn for turn in state.turns if turn.at > failure.at]
+    if sum(turn.edits > 0 for turn in later) > 1:
+        return False
+    turn = next((turn for turn in reversed(state.turns) if turn.at < failure.at), None)
+    report = event_at(turn.closed) if turn and turn.closed else None if later else closing
+    if report is None:
+        return True
+    if failure.kind == "command":
+        return not later and remarks.admits_failure(report.text)
+    return not remarks.excuses_failure(report.text)
 
 
 def _delivered(digest: Digest, work: Work) -> None:

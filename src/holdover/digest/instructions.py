@@ -6,6 +6,7 @@ from holdover.digest.phrases import Phrases
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE
 from holdover.rules import Rule
+from holdover.vocabulary import GENERIC, STOP
 
 STEERS = 15  # prompts for which an instruction holds unless it is worded to last
 ERRAND = 3  # and one that only adds to its request: "make sure the toggle is used too"
@@ -62,6 +63,13 @@ _DIRECTING = Phrases(
         rejects=("tell me why",),
     ),
     Rule(
+        "keeps a step for themselves",
+        r"""(?:i'll|i will|let me) (?:do the |handle the |take care of )?(?:merg|push|commit|deploy|releas)
+        (?:i'll|i will) \w+ .{0,40}myself | leave (?:the )?\w+ (?:to|for) me""",
+        ("i'll do the merging", "leave the commit to me"),
+        rejects=("i'll think about it",),
+    ),
+    Rule(
         "binds every case",
         r"all .{2,40} must\b | every .{2,40} must\b | each .{2,40} must\b",
         ("every route must check the token",),
@@ -116,6 +124,25 @@ _BAN = Phrases(
 _LEAVE = Phrases(
     "you (?:can|may) | go ahead and | feel free to | it's (?:ok|okay|fine) to | let's | now", after=" "
 )
+_ASKING_FOR = Phrases("commit | push | merge | deploy | release")
+_ENGLISH = (STOP | GENERIC) - {
+    "a",
+    "d",
+    "m",
+    "s",
+    "t",
+    "i",
+    "no",
+    "me",
+    "in",
+    "on",
+    "so",
+    "was",
+    "do",
+    "as",
+    "an",
+}
+REMARK = 300  # characters of a prompt that is quoted because it cannot be read
 
 
 def find(prompt: str, *, opening: bool) -> list[str]:
@@ -148,6 +175,34 @@ def _directs(words: str) -> bool:
     if _AFTER_A_MARK.search(words) or _IN_A_CLAUSE.search(words):
         return True
     return bool(_ANYWHERE.search(words)) and not _OPINION.match(start)
+
+
+def unreadable(prompt: str) -> list[str]:
+    """The sentences of a short prompt that are not in English. Any of them may be an instruction."""
+    found = []
+    for sentence in sentences(prompt) if len(prompt) <= REMARK else ():
+        words = [word.strip(".,;:!") for word in sentence.own_words.split()]
+        is_foreign = (
+            not sentence.own_words.isascii()
+            and sum(c.isalpha() and not c.isascii() for c in sentence.own_words) > 3
+        )
+        is_foreign = is_foreign or (len(words) >= 5 and _ENGLISH.isdisjoint(words))
+        if is_foreign and len(sentence.text) >= 8 and "?" not in sentence.text and not looks_pasted(sentence):
+            found.append(sentence.verbatim)
+    return found
+
+
+def permissions(prompt: str) -> list[str]:
+    """The sentences that may lift a ban of an earlier session's. `is_lifted` tells whether one does."""
+    if len(prompt) > REMARK:
+        return []
+    starts = ((sentence, _LEAD.strip(sentence.bare.lower())) for sentence in sentences(prompt))
+    return [sentence.bare for sentence, start in starts if _LEAVE.match(start) or _ASKING_FOR.match(start)]
+
+
+def outlasts_session(instruction: str) -> bool:
+    words = instruction.lower()
+    return "for now" not in words and (bool(_LASTING.search(words)) or not _ERRAND.match(_LEAD.strip(words)))
 
 
 def has_lapsed(instruction: str, number: int, prompts: int) -> bool:

@@ -11,6 +11,9 @@ from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
 from holdover.model import Ending, Line, Question, Record
 from holdover.system.paths import within
 
+# A "side" session only answered a question, and an "idle" one was told to go on, and did nothing.
+Weight = Literal["work", "side", "idle"]
+
 
 @dataclass(frozen=True, order=True)
 class Piece:
@@ -101,6 +104,8 @@ class Failure:
     at: int
     kind: str
     edited_since: bool
+    waits: bool = True  # false if the work went on past it, or the agent explained it away
+    session: str | None = None  # an earlier one of the thread, if the failure is that one's
 
 
 @dataclass
@@ -156,6 +161,16 @@ class Digest:
     removed: list[str] = field(default_factory=list)  # not those that were moved
     tags: list[Line] = field(default_factory=list)  # that it pushed
     deferred: list[Line] = field(default_factory=list)
+    dead_ends: list[Line] = field(default_factory=list)
+    remarks: list[Line] = field(default_factory=list)  # typed in a language that the rules cannot read
+    suggestion: Line | None = None  # a next step that the agent named, and that leaves nothing open
+    # For its thread.
+    weight: Weight = "work"
+    opening: int | None = None  # the first request that is no greeting
+    permissions: list[str] = field(default_factory=list)
+    ticked_off: list[str] = field(default_factory=list)
+    closes_all: bool = False
+    next_commands: list[str] = field(default_factory=list)
 
     def relocate(self, old: str, new: str) -> None:
         """Make its paths those of a checkout at `new`, in place of the one at `old`."""

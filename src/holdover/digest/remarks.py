@@ -1,4 +1,4 @@
-"""What the agent says in passing that outlasts its turn: a decision, a fault's cause, work put off."""
+"""What the agent says in passing that outlasts its turn: a decision, a dead end, a cause, work put off."""
 
 from __future__ import annotations
 
@@ -19,6 +19,44 @@ _CHOSE = Phrases(
 _DECISION = Phrases(
     r"going with\b | decided\b | decisions?: \S | key decisions?: \S | design decisions?: \S", after=""
 )
+_INSTEAD = Phrases(
+    Rule(
+        "takes another way",
+        r"""(?:i|we)(?:'ll|'m| will| am)? (?:switched|switching|switch) to | so (?:i|we)(?:'ll| will)? (?:use|used)
+        (?:i|we)(?:'ll| will) \w+ .{3,80} instead""",
+        ("so we will use polling", "i'll poll the table instead"),
+        rejects=("it returns none instead",),
+    )
+)
+_NO_USE = (
+    r"(?:does ?n[o']t|did ?n[o']t|do ?n[o']t|won'?t|will not|can'?t|cannot|can not) (?:work|help|be used)"
+)
+_TRIED = Phrases(
+    Rule(
+        "was tried in vain",
+        rf"""tried .{{3,160}}(?:, but|\bbut (?:it|that|this|the|they)|{_NO_USE}|failed|no luck)
+        made no difference | had no effect""",
+        ("i tried a bigger pool, but it still hangs", "raising the timeout made no difference"),
+        rejects=("i tried it and it works",),
+    ),
+    Rule(
+        "is ruled out",
+        r"""ruled out | dead[- ]end | not (?:viable|feasible|an option) | isn'?t (?:viable|feasible|an option)
+        gave up on | abandoned the""",
+        ("that ruled out the cache", "listen/notify is a dead end"),
+        rejects=("it is an option",),
+    ),
+)
+_USELESS = Phrases(
+    Rule(
+        "cannot work here",
+        rf"""{_NO_USE}(?= (?:through|behind|under|here|because|since|for (?:us|this)|with (?:our|this))|[:;]|.{{0,80}},? so )
+        (?:won'?t|will not|can'?t|cannot) work | (?:did ?n[o']t|does ?n[o']t) help""",
+        ("listen/notify does not work through pgbouncer", "a mutex won't work"),
+        rejects=("the button does not work", "if it doesn't work, tell me"),
+    ),
+)
+_SUPPOSING = Phrases("if | when | whether | unless | in case | why | let me | may | might")
 _IS = r"(?: is| was)\b(?! not\b)"
 _CAUSE = Phrases(
     Rule(
@@ -58,6 +96,17 @@ _PUT_OFF = Phrases(
         rejects=("i have not run the tests yet",),
     ),
 )
+_EXCUSING = Phrases(
+    Rule(
+        "the failure is not this work's",
+        "pre-?existing | unrelated | not (?:related to|caused by) | already fail\\w* | existing failures?",
+        ("the two failures are pre-existing", "it is not caused by this change"),
+        rejects=("it is caused by this change",),
+    )
+)
+_ADMITTING = Phrases(
+    r"fail\w* | error | could ?n[o']t | can'?t | cannot | unable | denied | refused | rejected"
+)
 
 
 @lru_cache(maxsize=1)
@@ -79,10 +128,23 @@ def _is_whole(sentence: Sentence) -> bool:
 
 
 def decisions(text: str) -> list[str]:
-    stated = filter(_is_whole, _statements(text, _CHOSE, _DECISION))
-    return [clip(s.verbatim) for s in stated if _CHOSE.search(s.own_words) or _DECISION.match(s.own_words)][
-        :3
-    ]
+    found = []
+    for sentence in filter(_is_whole, _statements(text, _CHOSE, _DECISION, _INSTEAD)):
+        words = sentence.own_words
+        if _CHOSE.search(words) or _DECISION.match(words) or _INSTEAD.search(words):
+            found.append(clip(sentence.verbatim))
+    return found[:3]
+
+
+def dead_ends(text: str, *, by_user: bool = False) -> list[str]:
+    """What was tried in vain, or ruled out. A user who says that something does not work reports a bug."""
+    cues = [_TRIED] if by_user else [_TRIED, _USELESS]
+    found = []
+    for sentence in filter(_is_whole, _statements(text, *cues)):
+        words = sentence.own_words
+        if any(phrases.search(words) for phrases in cues) and not _SUPPOSING.search(words):
+            found.append(clip(sentence.verbatim))
+    return found[:3]
 
 
 def cause(reply: str) -> str | None:
@@ -102,6 +164,17 @@ def _is_a_finding(sentence: Sentence) -> bool:
     words = sentence.own_words
     unsure = HEDGE.search(words) or announces(words) or "let me" in words
     return sentence.kind == "text" and _is_whole(sentence) and len(words) > BARE_CLAIM and not unsure
+
+
+def excuses_failure(reply: str) -> bool:
+    return any(
+        _EXCUSING.search(s.own_words) and _ADMITTING.search(s.own_words)
+        for s in _statements(reply, _EXCUSING)
+    )
+
+
+def admits_failure(reply: str) -> bool:
+    return bool(_ADMITTING.search(_plain(reply)))
 
 
 def put_off(reply: str) -> str | None:

@@ -162,6 +162,11 @@ _DISPUTING = Phrases(
 )
 _DOUBTING = Phrases("no | nope | but | hm+ | wait | stop | actually")
 _ASIDE = Phrases("btw | by the way | also | ps | oh and | one more thing")
+_INQUIRING = Phrases("what | how | why | where | which | who | explain | tell me | show me | remind me")
+_WORK_ASKED = Phrases(
+    "add | fix | make | implement | write | create | update | remove | refactor | review | investigate | debug",
+    before=r"(?:can|could|would) (?:you|we) (?:please )?",
+)
 _TROUBLE = Phrases("error | fatal | panic | fail | exception", before="", after="")
 _PROPOSAL = Phrases(
     Rule(
@@ -244,6 +249,14 @@ def worded(request: Event) -> str:
 
 def calls_off(prompt: str) -> bool:
     return bool(_CALLS_OFF.search(prompt[:500].lower()))
+
+
+def only_asks(prompt: str) -> bool:
+    """Whether it asks to be told something, rather than for work."""
+    words = _ASIDE.strip(prompt[:WHOLE].lower()).lstrip(" ,:")
+    if len(prompt) > WHOLE or _WORK_ASKED.search(words):
+        return False
+    return "?" in words or "？" in words or bool(_INQUIRING.match(_POLITE.strip(words)))
 
 
 def is_aside(prompt: str) -> bool:

@@ -85,6 +85,9 @@ class DigestState:
     instructions: dict[str, Instruction] = field(default_factory=dict)
     decisions: dict[str, int] = field(default_factory=dict)
     deferred: dict[str, int] = field(default_factory=dict)
+    dead_ends: dict[str, int] = field(default_factory=dict)
+    remarks: dict[str, int] = field(default_factory=dict)  # short prompts that the rules cannot read
+    permissions: dict[str, int] = field(default_factory=dict)  # what may lift an earlier session's ban
     cause: Cause | None = None  # the last that was given for a fault
     todos: dict[str, Todo] = field(default_factory=dict)  # by id
     todos_at: int = 0
@@ -229,12 +232,23 @@ class DigestState:
             self.instructions[sentence] = Instruction(prompt.at, self._last_reply(), self.prompts)
         for sentence in requests.choices(typed):
             remember(self.decisions, sentence, prompt.at, 8)
+        for sentence in instructions.permissions(typed):
+            remember(self.permissions, sentence, prompt.at, 8)
+        self._dead_ends(typed, prompt.at, by_user=True)
+        for sentence in instructions.unreadable(typed):
+            _keep_first_and_last(self.remarks, sentence, prompt.at)
+
+    def _dead_ends(self, text: str, at: int, *, by_user: bool = False) -> None:
+        for sentence in remarks.dead_ends(text, by_user=by_user):
+            _keep_first_and_last(self.dead_ends, sentence, at)
 
     def _step(self, event: Event) -> None:
         turn = self.turns[-1]
         listing = "items" in event.data or "task" in event.data
         if listing and self.last is not None and self.last == turn.closed:
             return  # ticking off the list after the closing words reopens nothing
+        if event.data.get("cause") == "cancelled" and self.last is not None and self.last == turn.closed:
+            return  # nor does Escape
         if self.by_hand and event.kind == "reply" and len(event.text) < REMARK and "?" not in event.text:
             return  # a remark on a command that the user ran, and no report on the request
         self.last, self.by_hand = event.at, False
@@ -252,6 +266,7 @@ class DigestState:
     def _remarks(self, reply: Event, turn: Turn) -> None:
         for sentence in remarks.decisions(reply.text):
             remember(self.decisions, sentence, reply.at, 8)
+        self._dead_ends(reply.text, reply.at)
         # A failure after its own edits is mostly a slip of the agent's, and soon put right.
         if not (turn.edits and self.work.failures) and (cause := remarks.cause(reply.text)):
             self.cause = Cause(cause, reply.at, turn.at)
@@ -294,6 +309,13 @@ class DigestState:
         self.summary = event.at
         for sentence in remarks.decisions(event.text):
             remember(self.decisions, sentence, event.at, 8)
+        self._dead_ends(event.text, event.at)
+
+
+def _keep_first_and_last(kept: dict[str, int], sentence: str, at: int) -> None:
+    if sentence not in kept and len(kept) >= 10:
+        del kept[list(kept)[4]]
+    kept.setdefault(sentence, at)
 
 
 def _sums(data: dict[str, Any]) -> tuple[int, int] | None:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from holdover.find.project import ABOVE, BESIDE, HERE, THEIRS, Project
 from holdover.model import Outcome
-from holdover.store import sessions
+from holdover.store import sessions, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Filter, Stored
 from holdover.store.viewer import Viewer
+from holdover.threads.cues import task_branch
+from holdover.threads.linking import FOLLOWED_UP
 
 THREADS = 5
 LOOKED_AT_ABOVE = 20
@@ -48,7 +51,6 @@ class Choice:
     passed_over: Stored | None = None  # a newer session of the project
     threads: list[Stored] = field(default_factory=list)
     neighbour: Stored | None = None  # a finished session from about the same time
-    dropped: list[str] = field(default_factory=list)  # ids that the brief must not point to
     agent: str | None = None  # the only one that was asked for
 
 
@@ -86,15 +88,50 @@ def choose(db: Database, candidates: Candidates) -> Choice:
     project = candidates.project
     newest = next(candidates.newest(db, Filter(folders=project.folders(HERE, BESIDE)), limit=1), None)
     if picked := best(db, candidates):
-        tier, stored = picked
+        tier, latest = picked
+        stored = _work_in_hand(db, candidates, latest) if tier in (HERE, BESIDE) else latest
         choice = around(db, candidates, stored)
-        choice.tier = tier
+        choice.tier = tier if stored is latest else choice.tier
+        if choice.tier == BESIDE and _is_anothers_task(project, stored):
+            choice.outcome = "elsewhere"
         choice.passed_over = newest if newest and newest.ended > stored.ended else None
         return choice
     if newest:
         return Choice("empty", newest, project.tiers[newest.cwd or ""])
     elsewhere = latest_anywhere(db, candidates)
     return Choice("elsewhere", elsewhere) if elsewhere else Choice("none", agent=candidates.agent)
+
+
+def _work_in_hand(db: Database, candidates: Candidates, latest: Stored) -> Stored:
+    """The latest session, unless the branch has been switched since, or it did no work."""
+    project, branch = candidates.project, candidates.project.branch
+    nearby = Filter(
+        folders=project.folders(HERE, BESIDE),
+        not_empty=True,
+        not_colleagues=True,
+        headless=bool(latest.headless),
+    )
+    if branch and latest.branch not in (None, branch):
+        on_branch = replace(nearby, branch=branch)
+        if not task_branch(branch):  # a shared branch has seen all kinds of work
+            on_branch = replace(on_branch, unfinished=True, ended_after=latest.ended - FOLLOWED_UP)
+        latest = next(candidates.newest(db, on_branch, limit=1), latest)
+    if threads.weight(db, latest) == "work":
+        return threads.head(db, candidates.viewer, latest)
+    same_tier = project.folders(project.tiers.get(latest.cwd or "", HERE))
+    before = (
+        s
+        for s in candidates.newest(db, replace(nearby, folders=same_tier), LOOKED_AT_ABOVE)
+        if s.ended <= latest.ended
+    )
+    work = next((stored for stored in before if threads.weight(db, stored) == "work"), latest)
+    return threads.head(db, candidates.viewer, work)
+
+
+def _is_anothers_task(project: Project, stored: Stored) -> bool:
+    """A worktree that was made for a new branch is not where the others' work goes on."""
+    is_new = bool(task_branch(project.branch)) and stored.branch != project.branch
+    return is_new and os.path.isdir(stored.cwd or "")
 
 
 def around(db: Database, candidates: Candidates, stored: Stored) -> Choice:
@@ -107,8 +144,14 @@ def around(db: Database, candidates: Candidates, stored: Stored) -> Choice:
         not_empty=True,
     )
     unfinished = candidates.newest(db, replace(others, unfinished=True), limit=3 * THREADS)
-    threads = [other for other in unfinished if not sessions.is_continued(db, other)][:THREADS]
+    heads = [other for other in unfinished if _stands_apart(db, other, stored)][:THREADS]
     finished = replace(others, unfinished=False, ended_after=stored.ended - SAME_STRETCH)
     recent = candidates.newest(db, finished, limit=1)
-    neighbour = next((other for other in recent if not sessions.is_continued(db, other)), None)
-    return Choice("found", stored, project.tiers.get(stored.cwd or ""), threads=threads, neighbour=neighbour)
+    neighbour = next((other for other in recent if _stands_apart(db, other, stored)), None)
+    return Choice("found", stored, project.tiers.get(stored.cwd or ""), threads=heads, neighbour=neighbour)
+
+
+def _stands_apart(db: Database, other: Stored, stored: Stored) -> bool:
+    """Whether it is where another thread stands."""
+    thread = threads.id_of(db, other)
+    return not thread or (thread != threads.id_of(db, stored) and threads.is_head(db, other))

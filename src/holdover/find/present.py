@@ -8,7 +8,7 @@ from collections.abc import Collection
 from holdover import agents
 from holdover.agents.base import Agent, Env
 from holdover.model import Entry, Event, Session, Status
-from holdover.store import hook_notes, imported, sessions
+from holdover.store import hook_notes, imported, sessions, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 
@@ -43,15 +43,16 @@ class Presenter:
             prompts=stored.prompts,
             source_exists=exists,
             status="active"
-            if exists and self._is_running(stored)
+            if exists and self.is_running(stored)
             else _STATUS.get(stored.ending, "interrupted"),
             ending="done" if small_talk else stored.ending,
             short_id=sessions.short_id(self.db, stored),
             owner=arrival.owner if arrival else None,
             machine=arrival.machine if arrival else None,
+            thread=threads.id_of(self.db, stored),
         )
 
-    def _is_running(self, stored: Stored) -> bool:
+    def is_running(self, stored: Stored) -> bool:
         if stored.agent not in self._running:
             try:
                 self._running[stored.agent] = self._open_in(agents.of_session(stored.agent))

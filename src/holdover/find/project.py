@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import replace
+from functools import cached_property
 
 from holdover.config import Config
 from holdover.store import folders, imported, sources
@@ -110,6 +111,11 @@ class Project:
         return any(path in self.tiers for path in paths) or any(
             folder.path in paths and folder.is_unplaced() for folder in self._known
         )
+
+    @cached_property
+    def branch(self) -> str | None:
+        """The one that is checked out here."""
+        return repo.branch(self.checkout) if self.checkout else None
 
     def restrict(self, viewer: Viewer) -> Viewer:
         """The viewer as it asks from here, with the folders that are excluded or set aside by now."""

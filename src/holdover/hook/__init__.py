@@ -28,6 +28,14 @@ def _in_daemon(agent: str) -> bool:
 
 
 def _call(agent: str) -> None:
+    from holdover.hook import quiet
+
+    try:
+        begun, payload = quiet.peek()
+    except OSError:  # the call reads again, and says why it cannot
+        begun, payload = b"", None
+    if quiet.has_nothing_to_tell(agent, payload):
+        return
     from holdover.hook.clock import Clock
 
     clock = Clock()  # before the other imports, which count towards the five seconds
@@ -38,4 +46,4 @@ def _call(agent: str) -> None:
     except Exception:
         output.complain(agent, "its installation is broken")
     else:
-        Call(agent, clock).run()
+        Call(agent, clock).run(begun)

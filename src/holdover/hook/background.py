@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from holdover.hook import last_call, sharing
+from holdover.hook import last_call, sharing, told
 from holdover.system import detach
 
 
@@ -23,6 +23,7 @@ def _work() -> None:
     with Holdover() as holdover:
         holdover.context.unattended = True
         holdover.keep_due()
+        told.prune(holdover.places.data)
         if holdover.config.section("team").get("auto"):
             sharing.request(holdover.places.data)
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from holdover import agents, config
-from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire
+from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire, text
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import background, last_call, output
+from holdover.hook import background, last_call, output, quiet, told
 from holdover.hook.clock import Clock, Late
 from holdover.keep import due
 from holdover.store import hook_notes
@@ -44,14 +43,15 @@ class Call:
         self.briefing: Briefing | None = None
         self.asked: tuple[Wire, Payload] | None = None  # for a briefing
 
-    def run(self) -> None:
+    def run(self, begun: bytes) -> None:
+        """`begun` is what has been read of the payload already."""
         if self.agent not in agents.PACKAGES:
             os.write(2, f"holdover hook: name the agent, one of {', '.join(agents.PACKAGES)}\n".encode())
             return
         self.clock.start(self._give_up)
         try:
             wire = agents.wire(self.agent)
-            payload = self._payload()
+            payload = self._payload(begun)
             notes = os.path.join(last_call.folder(self.places.data), self.agent)
             moment = wire.moment(payload, self.env, notes)
             moment = None if moment and moment.off else moment
@@ -70,13 +70,13 @@ class Call:
             self._fail(last_call.describe(error))
         else:
             # A call that asks for nothing must not wipe out the record of one that failed.
-            if moment:
+            if moment and (moment.event != "prompt" or self.briefing):
                 self._finish(self.fault)
 
-    def _payload(self) -> Payload:
+    def _payload(self, begun: bytes) -> Payload:
         try:
             with self.clock.until(self.clock.limits.payload):
-                payload = _read_json()
+                payload = _read_json(begun)
         except Late:
             raise UsageError("no whole payload came on stdin in time") from None
         if not isinstance(payload, dict):
@@ -95,14 +95,23 @@ class Call:
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
-        if moment.event == "prompt":
+        session = text(payload, "session_id")  # as `quiet` sees it: a wire may know it by another id
+        known = self._note_moment(session, moment)
+        if (
+            moment.event == "prompt"
+            and known
+            and not known.waiting
+            and not quiet.asks_for_other_work(moment.prompt)
+        ):
             return None
         settings = config.usable(self.places)
         if settings.faults:
             self.fault = last_call.one_line(f"{self.places.config_file}: {'; '.join(settings.faults)}")
         self.may_index = "exclude" not in settings.unread
-        flags = [] if "flags" in settings.unread else start.on_hook(self.agent, moment, settings, self.env)
-        self.wants_sync = bool(settings.section("team").get("auto"))
+        is_boundary = moment.event != "prompt"
+        has_flags = is_boundary and "flags" not in settings.unread
+        flags = start.on_hook(self.agent, moment, settings, self.env) if has_flags else []
+        self.wants_sync = is_boundary and bool(settings.section("team").get("auto"))
         if moment.event in ENDS:
             self.wants_sync = True
             due.add(self.places.data, self.agent, moment.session)
@@ -110,18 +119,36 @@ class Call:
         inject = settings.section("inject")
         if moment.silent or (moment.headless and not inject.get("headless")):
             return None
-        answer, warnings = None, self._warnings(settings)
+        answer, warnings = None, self._warnings(settings) if is_boundary else []
         if inject.get("mode") != "off":
             from holdover.hook.briefing import Briefing  # late: no other moment needs the store
 
-            self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock)
+            self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock, known)
             self.briefing.flags = flags
             self.asked = wire, payload
             answer = self.briefing.answer()
             warnings += self.briefing.warnings
+            told.put(self.places.data, self.agent, session, self.briefing.told)
         if answer:
             return wire.reply(payload, replace(answer, message=output.line(answer.message, warnings)))
         return wire.notice(output.line("Holdover:", warnings)) if warnings else None
+
+    def _note_moment(self, session: str, moment: Moment) -> told.Told | None:
+        """What the session had been told. A prompt ends its wait at once, so no failure is met at every one."""
+        data = self.places.data
+        if moment.event in ENDS or moment.silent:
+            return None
+        if moment.event in ("start", "clear"):
+            before = told.get(data, self.agent, moment.left) if moment.left else None
+            left = before.left if before and before.waiting and before.left else moment.left  # cleared twice
+            known: told.Told | None = told.Told(waiting=True, left=left)
+        else:
+            known = told.get(data, self.agent, session)
+        if moment.event != "prompt" and not moment.prompt and known:
+            told.put(data, self.agent, session, known)
+        elif not known or known.waiting:
+            told.put(data, self.agent, session, (known or told.Told())._replace(waiting=False))
+        return known
 
     def _warnings(self, settings: Config) -> list[str]:
         """What the user has yet to hear of: mistakes in the settings, and a failure out of their sight."""
@@ -164,22 +191,17 @@ class Call:
             os._exit(0)
 
 
-def _read_json() -> object:
+def _read_json(begun: bytes) -> object:
     """The value on stdin, as soon as it is whole: the other end may never be closed."""
     data, attempts = bytearray(), 8
-    while chunk := os.read(0, 2**20):
+    chunk = begun or os.read(0, 2**20)
+    while chunk:
         data += chunk
         if len(data) > MAX_PAYLOAD:
             raise UsageError("the payload is larger than 16 MiB")
         if attempts and chunk.rstrip().endswith(b"}"):
             attempts -= 1
-            if (value := _parse(data)) is not None:
+            if (value := quiet.parse(data)) is not None:
                 return value
-    return _parse(data)
-
-
-def _parse(data: bytearray) -> object:
-    try:
-        return json.loads(data.decode("utf-8-sig", "surrogateescape"))
-    except (ValueError, RecursionError):
-        return None
+        chunk = os.read(0, 2**20)
+    return quiet.parse(data)

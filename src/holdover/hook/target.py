@@ -13,12 +13,14 @@ from holdover.config import Config
 from holdover.find import choose, recent
 from holdover.find.choose import Candidates, Choice
 from holdover.find.project import ABOVE, HERE, Project
+from holdover.find.taking_up import link_what_is_due
 from holdover.store import backlog, sessions, sources
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.sync import Progress, Sync
 from holdover.store.viewer import Viewer
 
+MOST_LINKED = 40  # sessions; the detached process links the rest
 MISSED = "A newer session could not be read; `holdover sync --problems` says why."
 FORGOTTEN = "This session was forgotten, so no brief will hold what is done in it. A new session is indexed."
 
@@ -66,6 +68,7 @@ class Latest:
         return found + notes.on_forgotten(db, self.candidates, since)
 
     def choice(self, db: Database) -> Choice | None:
+        link_what_is_due(db, self.project.folders(), MOST_LINKED)
         choice = choose.choose(db, self.candidates)
         return choice if choice.outcome == "found" and choice.tier != ABOVE else None
 
@@ -92,6 +95,7 @@ class LatestInChat(Latest):
                 sync.read([waiting])
 
     def choice(self, db: Database) -> Choice | None:
+        link_what_is_due(db, most=MOST_LINKED)
         found = choose.latest_anywhere(db, self._first) or choose.latest_anywhere(db, self.candidates)
         return Choice("found", found, HERE) if found else None
 
@@ -129,6 +133,7 @@ class Own(Latest):
         sync.read(self.unread(db))
 
     def choice(self, db: Database) -> Choice | None:
+        link_what_is_due(db, self.project.folders(), MOST_LINKED)
         # It is told its own work even where the hook's call does not name its chat.
         viewer = replace(self.candidates.viewer, every_chat=True)
         stored = sessions.by_id(db, viewer, self.agent, self.moment.session)

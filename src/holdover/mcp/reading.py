@@ -148,7 +148,7 @@ def _brief(
     budget: int | None,
 ) -> Brief:
     holdover, chat = call.holdover, call.caller.chat
-    parsed = parse(query, holdover.config.places.user_home) if query else None
+    parsed = parse(query, holdover.places.user_home) if query else None
     latest = not session and (parsed is None or parsed.only_goes_on)
     # A chat is one thread, whatever its folder. Only the owner can mean a project.
     anywhere = latest and chat and not (cwd and holdover.config.is_owner(chat))

@@ -9,7 +9,7 @@ from typing import Any
 
 from holdover.agents.base import Head
 from holdover.digest.conclude import conclude
-from holdover.store import dating, events, former, loops, search_index, strays, withdrawing
+from holdover.store import dating, events, former, loops, search_index, strays, threads, withdrawing
 from holdover.store.writer import Writer
 from holdover.system.paths import former_root
 
@@ -17,7 +17,7 @@ TITLES = ("title", "named")  # among the facts
 
 
 def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> None:
-    """Bring the session's row, its digest, its loop and its label in the search index up to date."""
+    """Bring the session's row, its digest, its loop and its label up to date. Its thread becomes due."""
     db, number, state = writer.db, writer.session, writer.state
     facts = _amended(facts, writer)
     cwd = facts.get("cwd") or head.cwd
@@ -62,6 +62,7 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
             AND +agent = (SELECT agent FROM sessions WHERE number = ?3)"""
         db.run(sql, cwd, head.id, number)
     loops.note(db, number, loops.need_of(digest))
+    threads.note_change(db, number)
     withdrawing.of_rewound_turns(db, number)
     remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
     places = [cwd, remote, digest.branch, *(artifact.value for artifact in claims.artifacts)]

@@ -65,6 +65,12 @@ def around(db: Database, session: int, at: int, reach: int = 0) -> list[Event]:
     return [from_row(row) for row in db.rows(sql, max(first, middle - reach), min(last, middle + reach))]
 
 
+def last_time(db: Database, session: int, *, before: float) -> float | None:
+    sql = f"SELECT max(time) FROM events WHERE {OF_SESSION} AND time <= ?"
+    found: float | None = db.value(sql, *bounds(session), before)
+    return found
+
+
 def latest(db: Database, session: int, limit: int) -> list[Event]:
     """The latest first."""
     sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} ORDER BY id DESC LIMIT ?"

@@ -10,7 +10,7 @@ from holdover import digest
 from holdover.agents.base import Head
 from holdover.digest.state import DigestState
 from holdover.errors import StoreError
-from holdover.store import digests, events, folders, memories, search_index, sessions, skills
+from holdover.store import digests, events, folders, memories, search_index, sessions, skills, threads
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.digests import TITLES
@@ -77,6 +77,7 @@ def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) ->
         for stored in chosen:
             _erase_title_in_forks(db, stored)
             sessions.delete(db, stored.number)
+            threads.delete_marks(db, stored)
             skills.forget_session(db, stored.agent, stored.id)
             db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", stored.agent, stored.id)
             family = f"{sessions.FAMILY} SELECT id FROM family_sources"

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Agent, Env
-from holdover.config.places import expand, user_home
+from holdover.places import expand, user_home
 from holdover.system.processes import alive
 
 ATTENDED = "attended.txt"

@@ -29,7 +29,7 @@ def need_of(digest: Digest) -> Need | None:
         return "question"
     if digest.stop:
         return "cut_off"
-    if digest.failures:
+    if any(failure.waits for failure in digest.failures):
         return "failing"
     if digest.todos and digest.todos_stand:
         return "cut_off"
@@ -38,13 +38,20 @@ def need_of(digest: Digest) -> Need | None:
 
 def note(db: Database, number: int, need: Need | None) -> None:
     """After a session is read. A dismissal outlasts a second reading, but not new activity."""
-    if need:
-        sql = """INSERT INTO loops SELECT number, 'open', ?, ended, NULL FROM sessions WHERE number = ?
-            ON CONFLICT DO UPDATE SET need = excluded.need, ended = excluded.ended,
-            state = iif(state = 'dismissed' AND excluded.ended <= ended, state, 'open')"""
-        db.run(sql, need, number)
-    else:
-        db.run("DELETE FROM loops WHERE session = ?", number)
+    sql = """INSERT INTO loops SELECT number, ?, ?, ended, NULL FROM sessions WHERE number = ?
+        ON CONFLICT DO UPDATE SET need = excluded.need, ended = excluded.ended,
+        state = iif(state = 'dismissed' AND excluded.ended <= ended, state, excluded.state)"""
+    db.run(sql, "open" if need else "closed", need or "cut_off", number)
+
+
+def look_again(db: Database, thread: str) -> None:
+    """When a thread loses sessions, another may be where it stands."""
+    sql = "SELECT session FROM thread_links WHERE thread = ?"
+    db.run(f"UPDATE loops SET state = 'open' WHERE state = 'closed' AND session IN ({sql})", thread)
+
+
+def look_again_at(db: Database, stored: Stored) -> None:
+    db.run("UPDATE loops SET state = 'open' WHERE state = 'closed' AND session = ?", stored.number)
 
 
 def filed(db: Database, stored: Stored) -> tuple[str, Need | None]:
@@ -54,7 +61,8 @@ def filed(db: Database, stored: Stored) -> tuple[str, Need | None]:
 
 
 def set_state(db: Database, stored: Stored, state: str) -> None:
-    db.run("UPDATE loops SET state = ? WHERE session = ?", state, stored.number)
+    sql = "INSERT INTO loops VALUES (?2, ?1, 'cut_off', ?3, NULL) ON CONFLICT DO UPDATE SET state = ?1"
+    db.run(sql, state, stored.number, stored.ended)
 
 
 def hand_over(db: Database, agent: str, session: str) -> None:
@@ -65,10 +73,10 @@ def hand_over(db: Database, agent: str, session: str) -> None:
         db.run(sql, time.time(), session, agent)
 
 
-def handed_over(db: Database, stored: Stored) -> float:
-    """When it was, if that was after its last activity; else 0."""
-    sql = "SELECT handed_over FROM loops WHERE session = ? AND handed_over > ended"
-    return float(db.value(sql, stored.number) or 0)
+def handed_over_between(db: Database, start: float, end: float) -> list[int]:
+    """The sessions that were, the latest first."""
+    sql = "SELECT session FROM loops WHERE handed_over > ? AND handed_over <= ? ORDER BY handed_over DESC"
+    return [number for (number,) in db.rows(sql, start, end)]
 
 
 def newest(
@@ -85,7 +93,7 @@ def newest(
 
 def revise(path: str, found: Collection[tuple[Stored, Need | None]]) -> None:
     """Record what loops need now: None if they have closed. It only saves work, so it never waits."""
-    sql = """UPDATE loops SET state = iif(?1 ISNULL, 'closed', state), need = coalesce(?1, need)
+    sql = """UPDATE loops SET state = iif(?1 ISNULL AND state = 'open', 'closed', state), need = coalesce(?1, need)
         WHERE session = ?2 AND ended = ?3"""
     db = None
     try:

@@ -251,7 +251,36 @@ _PLACES = """
     );
 """
 
-STEP_2_FORMER_PROJECTS = _RECEIPTS + _MEMORY_REVIEW + _FORMER_PROJECTS + _SKILL_TWINS + _PLACES
+# Which sessions are one piece of work. All is derived but `thread_marks`, which outlast their sessions' rows.
+_THREADS = """
+    CREATE TABLE thread_links (
+        session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+        name TEXT NOT NULL, thread TEXT NOT NULL, follows INTEGER, weight TEXT NOT NULL,
+        lasting TEXT NOT NULL, cues TEXT NOT NULL
+    );
+    CREATE INDEX thread_links_by_name ON thread_links (name);
+    CREATE INDEX thread_links_by_thread ON thread_links (thread, weight);
+    CREATE INDEX thread_links_by_follows ON thread_links (follows) WHERE follows NOT NULL;
+
+    CREATE TABLE thread_anchors (
+        anchor TEXT NOT NULL, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+        PRIMARY KEY (anchor, session)
+    ) WITHOUT ROWID;
+    CREATE INDEX thread_anchors_by_session ON thread_anchors (session);
+
+    CREATE TABLE threads_due (session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE);
+    INSERT INTO threads_due SELECT number FROM sessions;
+
+    CREATE TABLE thread_marks (
+        session TEXT PRIMARY KEY, changed REAL NOT NULL,
+        title TEXT, follows TEXT, briefed_on TEXT, reopened REAL
+    ) WITHOUT ROWID;
+
+    CREATE INDEX loops_handed_over ON loops (handed_over) WHERE handed_over NOT NULL;
+    CREATE INDEX sessions_by_branch ON sessions (branch, ended);
+"""
+
+STEP_2_FORMER_PROJECTS = _RECEIPTS + _MEMORY_REVIEW + _FORMER_PROJECTS + _SKILL_TWINS + _PLACES + _THREADS
 
 
 STEPS: tuple[str, ...] = (STEP_1_INITIAL, STEP_2_FORMER_PROJECTS)

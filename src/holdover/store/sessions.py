@@ -15,11 +15,10 @@ from holdover.errors import UnknownSessionError
 from holdover.model import Ending
 from holdover.store import events, search_index
 from holdover.store.database import Database
-from holdover.store.viewer import JSON_LIST, UNRESTRICTED, Condition, Viewer
+from holdover.store.viewer import JSON_LIST, Condition, Viewer
 from holdover.system.paths import former_root, original
 
 SHORT_ID = 8
-HANDOVER_SECONDS = 60  # a session's last records can be written just after its successor's first
 # Neither subagents nor copies with nothing of their own are sessions in their own right.
 LISTED = "NOT subagent AND NOT (inherited AND forked IS NULL)"
 _NOT_EXCLUDED = "coalesce(cwd, '') NOT IN (SELECT value FROM json_each(?))"
@@ -92,6 +91,8 @@ class Filter:
 
     id: str | None = None
     number: int | None = None
+    numbers: Collection[int] | None = None
+    branch: str | None = None
     folders: Collection[str] | None = None
     agent: str | None = None
     other_than: Stored | None = None
@@ -108,6 +109,8 @@ def _sql_of(wanted: Filter) -> Condition:
     comparisons = {
         "id = ?": wanted.id,
         "number = ?": wanted.number,
+        f"number IN {JSON_LIST}": None if wanted.numbers is None else json.dumps(list(wanted.numbers)),
+        "branch = ?": wanted.branch and wanted.branch.encode(errors="replace").decode(),
         f"cwd IN {JSON_LIST}": None if wanted.folders is None else json.dumps(list(wanted.folders)),
         "+agent = ?": wanted.agent,
         "number != ?": wanted.other_than.number if wanted.other_than else None,
@@ -157,6 +160,15 @@ def every(db: Database, viewer: Viewer) -> Iterator[Stored]:
 
 def by_number(db: Database, viewer: Viewer, number: int) -> Stored | None:
     return next(_select(db, viewer.sql_sees(), ("number = ?", [number])), None)
+
+
+def peers(db: Database, folders: Sequence[str | None], chat: str | None, owner: str | None) -> list[Stored]:
+    """One person's sessions in one chat, or else in these folders."""
+    place: Condition = (f"chat ISNULL AND cwd IN {JSON_LIST}", [json.dumps(folders)])
+    if chat or not any(folders):
+        place = ("chat = ?", [chat]) if chat else ("chat ISNULL AND cwd ISNULL", [])
+    whose: Condition = (f"{LISTED} AND (SELECT owner FROM arrivals WHERE session = number) IS ?", [owner])
+    return list(_select(db, place, whose))
 
 
 def by_id(db: Database, viewer: Viewer, agent: str, session: str) -> Stored | None:
@@ -210,14 +222,6 @@ def later_in_folder(
     """Those of the same folder and chat that ended after this one."""
     order = "ended DESC" if latest_first else "ended"
     return list(_select(db, viewer.sql_sees(), _later(stored, stored.ended), order=order, limit=limit))
-
-
-def any_started_in_folder(
-    db: Database, viewer: Viewer, stored: Stored, *, between: tuple[float, float], ended_after: float
-) -> bool:
-    """Whether one was started at that time in this one's folder and chat."""
-    started: Condition = ("started BETWEEN ? AND ?", list(between))
-    return any(_select(db, viewer.sql_sees(), _later(stored, ended_after), started, limit=1))
 
 
 def _later(stored: Stored, moment: float) -> Condition:
@@ -398,25 +402,6 @@ def _digest(db: Database, stored: Stored) -> Digest:
     return conclude(state, json.loads(facts), lambda at: events.around(db, stored.number, at)[0])
 
 
-def successor(db: Database, viewer: Viewer, stored: Stored) -> Stored | None:
-    """The session that took this one up where it ended: a fork, or the one that got its plan."""
-    since = stored.ended - HANDOVER_SECONDS
-    for link, value in (("continues", stored.id), ("opening_plan", stored.closing_plan)):
-        if value is None:
-            continue
-        sql = f"""{link} = ? AND number != ? AND {LISTED} AND ending != 'empty'
-            AND coalesce(forked, started) >= ? AND ended >= ?"""
-        takes_up: Condition = (sql, [value, stored.number, since, stored.ended])
-        if later := next(_select(db, viewer.sql_sees(), takes_up, order="ended DESC", limit=1), None):
-            return later
-    return None
-
-
-def is_continued(db: Database, stored: Stored) -> bool:
-    """Work that went on is no longer open, even where it went on out of the viewer's sight."""
-    return successor(db, UNRESTRICTED, stored) is not None
-
-
 def predecessor(db: Database, viewer: Viewer, stored: Stored) -> Stored | None:
     if stored.continues and (earlier := by_id(db, viewer, stored.agent, stored.continues)):
         return earlier
@@ -439,6 +424,11 @@ def delete_events(db: Database, number: int) -> None:
 
 def delete(db: Database, number: int) -> None:
     delete_events(db, number)
+    sql = (
+        "SELECT session FROM thread_links WHERE thread = (SELECT thread FROM thread_links WHERE session = ?)"
+    )
+    db.run(f"INSERT OR IGNORE INTO threads_due {sql}", number)
+    db.run(f"UPDATE loops SET state = 'open' WHERE state = 'closed' AND session IN ({sql})", number)
     db.run("DELETE FROM sessions WHERE number = ?", number)
 
 

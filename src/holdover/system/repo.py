@@ -87,6 +87,11 @@ def is_hash(text: str, shortest: int = 4) -> bool:
     return shortest <= len(text) <= 64 and not text.strip("0123456789abcdef")
 
 
+def branch(checkout: Checkout) -> str | None:
+    """None if HEAD is detached, or git cannot say."""
+    return (_ask(checkout, "branch", "--show-current") or "").strip() or None
+
+
 def remote(checkout: Checkout) -> str | None:
     """The normalised address of `origin`, or else of the first remote."""
     found = remotes(checkout)

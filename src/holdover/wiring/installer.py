@@ -14,8 +14,8 @@ from holdover.agents.setup import Change, Command, File, Server
 from holdover.agents.setup.document import Document
 from holdover.agents.setup.files import read
 from holdover.config import Places
-from holdover.config.places import user_home
 from holdover.errors import HoldoverError
+from holdover.places import user_home
 from holdover.reports import Advice, AgentChanges, FileChange, HookState, PartState
 from holdover.wiring import saving, skills
 from holdover.wiring.program import program

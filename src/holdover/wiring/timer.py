@@ -12,9 +12,9 @@ from holdover import config
 from holdover.agents import setup
 from holdover.agents.setup import MARK
 from holdover.config import Places
-from holdover.config.places import xdg_config_home
 from holdover.errors import HoldoverError
 from holdover.handoff.contacts import Runner, saved_variable, variables_file
+from holdover.places import xdg_config_home
 from holdover.reports import AgentChanges, FileChange
 from holdover.system.atomic import write_atomically
 from holdover.wiring.program import program

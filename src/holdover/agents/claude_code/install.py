@@ -18,7 +18,7 @@ from holdover.agents.setup import (
     lookup,
     settings,
 )
-from holdover.config.places import user_home
+from holdover.places import user_home
 from holdover.reports import Advice
 
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from holdover.agents.base import Env
 from holdover.agents.codex import rollouts, root
-from holdover.config.places import places
+from holdover.places import places
 from holdover.switch import hooks_are_off
 from holdover.system import processes
 

@@ -21,7 +21,7 @@ from holdover.agents.setup import (
     settings,
     switched_off,
 )
-from holdover.config.places import user_home
+from holdover.places import user_home
 from holdover.reports import Advice
 
 MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 
 from holdover.agents.base import Agent, Env, folder, subfolders
-from holdover.config.places import local_app_data
+from holdover.places import local_app_data
 
 
 def root(env: Env) -> str:

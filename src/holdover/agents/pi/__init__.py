@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from holdover.agents.base import Agent, Env, folder, subfolders
 from holdover.agents.values import mapping, string
-from holdover.config.places import expand, user_home
+from holdover.places import expand, user_home
 
 
 def root(env: Env) -> str:

@@ -14,8 +14,8 @@ from holdover.agents.setup.command import MARK, Command
 from holdover.agents.setup.document import BOM, Document
 from holdover.agents.setup.files import read
 from holdover.agents.wired import lookup
-from holdover.config.places import user_home
 from holdover.errors import HoldoverError
+from holdover.places import user_home
 from holdover.reports import Advice
 
 __all__ = [

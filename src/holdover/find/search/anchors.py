@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import unquote
 
-from holdover.find.search.vocabulary import STOP
 from holdover.find.search.words import tokens
 from holdover.lazy import pattern
+from holdover.vocabulary import STOP
 
 Kind = Literal["phrase", "name", "path", "url", "host", "commit", "issue"]
 

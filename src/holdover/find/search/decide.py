@@ -9,9 +9,8 @@ from holdover.find.search.field import Field
 from holdover.find.search.query import Query
 from holdover.find.search.rank import Match, Ranking
 from holdover.model import Outcome
-from holdover.store import sessions
+from holdover.store import threads
 from holdover.store.sessions import Stored
-from holdover.store.viewer import UNRESTRICTED
 
 MARGIN = 0.85  # a rival with this share of the best one's score is too close
 OFFERED = 0.5  # and one with this share is still a candidate
@@ -24,7 +23,7 @@ LOOKED_AT = 30
 
 @dataclass
 class Work:
-    """Sessions that continue one another: the latest of them, and the one that matched best."""
+    """A thread: the session where it stands, and the one that matched best."""
 
     latest: Stored
     matched: Stored
@@ -92,10 +91,6 @@ def _works(field: Field, matches: Mapping[int, Match | None]) -> list[Work]:
 
 
 def _latest(field: Field, stored: Stored) -> Stored:
-    seen = {stored.number}
-    while (
-        later := sessions.successor(field.db, UNRESTRICTED, stored)
-    ) and later.number in field.sizes.keys() - seen:
-        seen.add(later.number)
-        stored = later
-    return stored
+    """Where its thread stands, among the sessions that are searched."""
+    head = threads.head(field.db, field.viewer, stored)
+    return head if head.number in field.sizes else stored

@@ -42,6 +42,7 @@ class Field:
         before: float | None = None,
     ) -> None:
         self.db = db
+        self.viewer = viewer
         found = sessions.searched(db, viewer, wanted, branch=branch, since=since, before=before)
         self.sizes = {each.number: each.passages for each in found}
         self.times = {each.number: (each.started, each.ended) for each in found}

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from holdover import vocabulary as known
 from holdover.errors import UsageError
 from holdover.find.search import anchors, dates
-from holdover.find.search import vocabulary as known
 from holdover.find.search.anchors import Anchor
 from holdover.find.search.words import parts, tokens
 

@@ -11,9 +11,9 @@ from holdover.find.search import exact
 from holdover.find.search.anchors import Anchor
 from holdover.find.search.field import Field
 from holdover.find.search.query import Query
-from holdover.find.search.vocabulary import GENERIC
 from holdover.find.search.words import irregular_forms
 from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row
+from holdover.vocabulary import GENERIC
 
 VOICES = (1.0, 1.0, 0.9, 0.65, 0.4, 0.15)  # what a word counts, from a title down to a command's output
 SATURATION, LENGTH = 1.0, 0.6  # BM25's k1 and b

@@ -5,13 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import islice
 
+from holdover import vocabulary as known
 from holdover.digest.model import Digest
-from holdover.find.search import vocabulary as known
 from holdover.find.search.field import Field
 from holdover.find.search.query import Query
 from holdover.find.search.rank import Match, Ranking
 from holdover.find.search.words import parts, tokens
-from holdover.store import search_index, sessions
+from holdover.store import search_index
 from holdover.store.search_index import SESSION_SHIFT, first_row
 from holdover.store.sessions import Stored
 
@@ -20,8 +20,6 @@ CONCEPTS, TRIED = 6, 12
 WITHIN = 0.3  # of the best hit's score
 FILES = 3
 COMMON = 100  # a word in one of every so many passages is no concept, unless the store is small
-SOON = 7 * 86400  # later than this, editing the same files is most likely other work
-LOOKED_AT_LATER = 3
 
 
 def related(field: Field, stored: Stored, digest: Digest) -> tuple[Ranking, list[Match]]:
@@ -55,15 +53,3 @@ def _words(stored: Stored, digest: Digest) -> list[str]:
     words = (parts(token)[0] for token in tokens(" ".join([stored.title, *names, *asked])))
     dull = (known.STOP, known.FRAME, known.GENERIC, known.POINTING)
     return [w for w in dict.fromkeys(words) if len(w) > 1 and not any(w in group for group in dull)]
-
-
-def carried_on(field: Field, stored: Stored, digest: Digest, matches: list[Match]) -> Stored | None:
-    """A later session on the same concepts that edited most of the same files, with no link to this one."""
-    if sessions.is_continued(field.db, stored):
-        return None  # the brief names that one already
-    ours = {edit.path for edit in digest.claims.edits}
-    later = [m.number for m in matches if ours and 0 <= field.times[m.number][0] - stored.ended < SOON]
-    for other in map(field.stored, later[:LOOKED_AT_LATER]):
-        if 2 * len(ours & {edit.path for edit in sessions.digest(field.db, other).claims.edits}) > len(ours):
-            return other
-    return None

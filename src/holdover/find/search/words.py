@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from unicodedata import category, normalize
 
-from holdover.find.search.vocabulary import IRREGULAR
 from holdover.store.search_text import EMOJI_MARK, is_unspaced, spelled_out
+from holdover.vocabulary import IRREGULAR
 
 _ASCII_MARKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y")

@@ -49,7 +49,7 @@ def session(page: PageRequest) -> str:
         blocks += [_work(run, wording)] if folded else run
     # The brief without its search for related sessions, which would grow with the store.
     composer = Composer(
-        page.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), Options()
+        page.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), page.viewer, Options()
     )
     inputs = composer.inputs(Choice("found", stored), stored)
     with Loops(page.presenter, holdover.config, page.viewer, GIT_SECONDS) as every:

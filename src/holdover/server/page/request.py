@@ -15,7 +15,6 @@ from holdover.api import Holdover
 from holdover.api.launching import find_program
 from holdover.brief.wording import Wording, ago, plural
 from holdover.errors import HoldoverError, UsageError
-from holdover.find.present import Presenter
 from holdover.model import Session
 from holdover.server.page import markup
 from holdover.store import folders, loops, sessions
@@ -41,7 +40,7 @@ class PageRequest:
         self.path = path
         self.given = given
         self.db = holdover.context.db
-        self.presenter = Presenter(self.db, holdover.env)
+        self.presenter = holdover.context.presenter()
         self.folder = Wording(None, holdover.places.user_home).folder
 
     def render(self, template: str, **values: object) -> str:

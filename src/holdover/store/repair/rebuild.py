@@ -19,6 +19,7 @@ from holdover.store.writer import Writer
 
 # What is made anew here, or by the next sync.
 DERIVED = {"events", "digests", "search_labels", "shelves", "readings"}
+DERIVED |= {"thread_links", "thread_anchors", "threads_due"}
 # What is left of a pushed session must not replace the team store's whole copy, but give way to it.
 # A recorded one may still be growing here.
 _AS_IF_PULLED = """INSERT OR IGNORE INTO arrivals SELECT number, NULL, NULL, 1 FROM sessions, shared_items

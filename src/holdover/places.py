@@ -1,15 +1,14 @@
-"""Where Holdover keeps its files."""
+"""Where Holdover keeps its files. It stands alone, since the hook needs it at every prompt."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass
-class Places:
+class Places(NamedTuple):
     user_home: str
     data: str
     config_file: str

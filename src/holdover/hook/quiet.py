@@ -1,0 +1,63 @@
+"""The usual answer to a prompt, which is nothing. It comes before the rest of Holdover is loaded.
+
+The hook runs at every prompt, so this module imports next to nothing.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import select
+import sys
+import time
+
+from holdover.hook import told
+from holdover.places import places
+
+PATIENCE = 0.2  # seconds; a payload that takes longer is left to the hook's own clock
+MOST_READ = 2**20
+END = 300  # characters that are matched at each end of a prompt
+_OTHER_WORK = (
+    r"\b(?:get|go|come|switch|jump|head)\w* back (?:in)?to\b|^\W*(?:(?:ok|okay|now|so)\W+)*back to\b"
+    r"|\b(?:resume|return to|switch to|pick (?:back )?up|continue (?:with|on|the|working))\b|\bwhere were we\b"
+)
+
+
+def peek() -> tuple[bytes, object]:
+    """What has come on stdin so far, and its value if it is whole."""
+    data, until = b"", time.monotonic() + PATIENCE
+    while sys.platform != "win32" and len(data) < MOST_READ:  # Windows cannot wait on a pipe
+        if not select.select([0], [], [], max(until - time.monotonic(), 0))[0]:
+            break
+        if not (chunk := os.read(0, MOST_READ)):
+            break
+        data += chunk
+        if chunk.rstrip().endswith(b"}") and (value := parse(data)) is not None:
+            return data, value
+    return data, None
+
+
+def parse(data: bytes | bytearray) -> object:
+    try:
+        return json.loads(data.decode("utf-8-sig", "surrogateescape"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def has_nothing_to_tell(agent: str, payload: object) -> bool:
+    """Whether this is a later prompt of a session, and asks for no other work."""
+    if not isinstance(payload, dict):
+        return False
+    if payload.get("hook_event_name") != "UserPromptSubmit" and payload.get("event") != "prompt":
+        return False
+    session, prompt = payload.get("session_id"), payload.get("prompt")
+    if not isinstance(session, str) or not isinstance(prompt, str) or asks_for_other_work(prompt):
+        return False
+    known = told.get(places(os.environ).data, agent, session)
+    return known is not None and not known.waiting
+
+
+def asks_for_other_work(prompt: str) -> bool:
+    """It may only be a manner of speaking: the search for that work decides."""
+    return any(re.search(_OTHER_WORK, end.lower()) for end in (prompt[:END], prompt[END:][-END:]))

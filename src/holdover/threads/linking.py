@@ -1,0 +1,267 @@
+"""Which earlier session an opening takes up, if any. The strongest kind of evidence decides."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from holdover.threads.cues import Cues
+from holdover.threads.opening import Opening
+
+WINDOW = 30  # the latest sessions, which are compared by their subjects
+DAY = 86400
+FOLLOWED_UP = 3 * DAY  # later than this, "commit it" is about something else, unless it is the same branch
+ANSWERED = 14 * DAY
+# A branch with so many sessions, over so long, holds many tasks whatever its name.
+MANY_ON_BRANCH, LONG_LIVED = 6, 21 * DAY
+# How alike two subjects must be, from 0 to 1.
+ALIKE, FAINTLY_ALIKE = 0.4, 0.2
+RIVAL = 0.85  # of the best one's likeness
+
+
+@dataclass
+class Earlier:
+    """A session that may be taken up. `active` is the time of its last event before the new one's first."""
+
+    number: int
+    id: str
+    thread: str
+    started: float
+    active: float
+    cues: Cues
+    here: bool = True  # in the same checkout
+    scripted: bool = False
+    running: bool = False  # in another window
+
+
+@dataclass
+class Newcomer:
+    """A session that opens. The prompt hook knows no more of it than this; the indexer adds its `cues`."""
+
+    opening: Opening
+    time: float
+    branch: str | None  # only one that was made for a task
+    on_shared_branch: bool = False
+    scripted: bool = False
+    left: int | None = None  # the session that its window had before
+    cues: Cues | None = None
+
+
+@dataclass
+class Link:
+    """`rivals` fit about as well as `earlier`, and are of other threads."""
+
+    earlier: Earlier
+    why: str
+    rivals: list[Earlier] = field(default_factory=list)
+
+
+def link(new: Newcomer, sessions: Sequence[Earlier]) -> Link | None:
+    if new.opening.manner == "new":
+        return None
+    # A script's run never displaces a person's work, nor becomes part of it.
+    newest_first = sorted((s for s in sessions if s.scripted == new.scripted), key=lambda s: -s.active)
+    subjects = Subjects(new, newest_first)
+    return (
+        _by_transcript(new, newest_first, subjects)
+        or _by_anchor(new, newest_first)
+        or _by_answer(new, newest_first)
+        or _by_branch(new, newest_first)
+        or _by_bare_opening(new, newest_first, subjects)
+        or _by_subject(new, newest_first, subjects)
+    )
+
+
+def went_on(own: Cues, briefed_on: Cues) -> bool:
+    """Whether a session took up the work that it was briefed on."""
+    if own.opening.is_bare or own.opening.manner == "looks_back" or not own.opening.words:
+        return True
+    return not set(own.files).isdisjoint(briefed_on.files)
+
+
+def _by_transcript(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
+    """A plan names the session that made it, which may have finished other work before."""
+    for earlier in sessions:
+        if earlier.id in new.opening.transcripts and (
+            earlier.cues.unfinished or subjects.likeness(earlier) >= FAINTLY_ALIKE / 2
+        ):
+            return Link(earlier, "its transcript")
+    return None
+
+
+def _by_anchor(new: Newcomer, sessions: list[Earlier]) -> Link | None:
+    named = set(new.opening.anchors)
+    holding = [earlier for earlier in sessions if not named.isdisjoint(earlier.cues.anchors)]
+    if not holding:
+        return None
+    best = max(
+        holding,
+        key=lambda s: (
+            s.cues.weight != "side",
+            len(named.intersection(s.cues.anchors)),
+            s.cues.branch == new.branch,
+        ),
+    )
+    return Link(best, min(named.intersection(best.cues.anchors)))
+
+
+def _by_answer(new: Newcomer, sessions: list[Earlier]) -> Link | None:
+    """The opening is mostly in the words of a question that waits."""
+    said = set(new.opening.words)
+    if not said or new.opening.manner == "follows_up":
+        return None
+    for earlier in _heads(sessions):
+        shared = len(said.intersection(earlier.cues.question or ()))
+        if (
+            new.time - earlier.active < ANSWERED
+            and _may_be_same_branch(new, earlier)
+            and (shared >= 4 or (shared >= 2 and 3 * shared >= len(said)) or shared == len(said))
+        ):
+            return Link(earlier, "its question")
+    return None
+
+
+def _by_branch(new: Newcomer, sessions: list[Earlier]) -> Link | None:
+    on_it = [earlier for earlier in sessions if new.branch and earlier.cues.branch == new.branch]
+    if not on_it or _is_side_question(new):
+        return None
+    if len(on_it) >= MANY_ON_BRANCH and new.time - min(s.started for s in on_it) > LONG_LIVED:
+        return None
+    working = [earlier for earlier in _heads(on_it) if earlier.cues.weight != "side"]
+    if new.opening.is_bare and len(working) > 1:
+        return None  # the window may tell them apart
+    return Link(working[0], "its branch") if working else None
+
+
+def _by_bare_opening(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
+    opening = new.opening
+    names_other_work = any(anchor.startswith(("number", "task")) for anchor in opening.anchors)
+    if names_other_work or not (opening.is_bare or opening.command):
+        return None
+    possible = [earlier for earlier in sessions if _may_go_on(new, earlier)]
+    if not opening.is_bare:
+        possible = [earlier for earlier in possible[:1] if _is_next_command(opening, earlier.cues)]
+    if not possible:
+        return None
+    left = next((earlier.thread for earlier in sessions if earlier.number == new.left), None)
+    last_was_elsewhere = bool(possible[0].cues.branch)
+
+    def rank(earlier: Earlier) -> tuple[bool, ...]:
+        is_work = earlier.cues.weight != "side"
+        on_branch = bool(new.branch) and earlier.cues.branch == new.branch
+        if new.on_shared_branch and not earlier.cues.branch:  # it has seen all kinds of work
+            on_branch = (
+                earlier.cues.unfinished and new.time - earlier.active < FOLLOWED_UP and last_was_elsewhere
+            )
+        return is_work, earlier.thread == left, not earlier.running, on_branch
+
+    best = max(possible, key=rank)  # of equals, the latest
+    if new.cues and _did_other_work(new.cues, best, subjects):
+        return None
+    return Link(best, "a bare opening")
+
+
+def _may_go_on(new: Newcomer, earlier: Earlier) -> bool:
+    if new.branch and earlier.cues.branch == new.branch:
+        return True
+    if not earlier.here:
+        return False
+    if new.opening.manner == "goes_on":
+        return True
+    # "Fix the review comments" is about the branch that is checked out.
+    is_recent = new.time - earlier.active < FOLLOWED_UP
+    return (
+        is_recent and _may_be_same_branch(new, earlier) and (earlier.cues.produced or earlier.cues.unfinished)
+    )
+
+
+def _may_be_same_branch(new: Newcomer, earlier: Earlier) -> bool:
+    """Work that began on a shared branch may have been given one of its own since."""
+    if earlier.cues.branch is None:
+        return True
+    return earlier.cues.branch == new.branch or not (new.branch or new.on_shared_branch)
+
+
+def _is_next_command(opening: Opening, earlier: Cues) -> bool:
+    """The last reply named it, or it is a later step of the same workflow: /gsd:plan, then /gsd:execute."""
+    if opening.command in earlier.next_commands:
+        return True
+    before, family = earlier.opening.command, opening.command.replace(".", ":").partition(":")[0]
+    in_family = family != opening.command and before.replace(".", ":").startswith(f"{family}:")
+    return in_family and before != opening.command and len(opening.words) <= 4
+
+
+def _did_other_work(cues: Cues, earlier: Earlier, subjects: Subjects) -> bool:
+    """A chore on another branch, and in other files, was about work that no session here has seen."""
+    if cues.opening.manner != "follows_up" or cues.branch == earlier.cues.branch:
+        return False
+    return bool(cues.files) and set(cues.files).isdisjoint(earlier.cues.files)
+
+
+def _is_side_question(new: Newcomer) -> bool:
+    return bool(new.cues and new.cues.weight == "side")
+
+
+def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
+    """The same subject, with something more: the same files, or words that look back."""
+    fitting: dict[str, tuple[float, Earlier]] = {}
+    for earlier in sessions:
+        likeness = subjects.likeness(earlier)
+        if likeness >= _needed(new, earlier) and likeness > fitting.get(earlier.thread, (0.0,))[0]:
+            fitting[earlier.thread] = likeness, earlier
+    if not fitting:
+        return None
+    ranked = sorted(fitting.values(), key=lambda pair: (pair[1].cues.weight == "side", -pair[0]))
+    (most, best), *others = ranked
+    rivals = [
+        earlier for likeness, earlier in others if likeness >= RIVAL * most and earlier.cues.weight != "side"
+    ]
+    return Link(best, "its subject", rivals)
+
+
+def _needed(new: Newcomer, earlier: Earlier) -> float:
+    """How alike the subjects must be. More than 1 cannot be met."""
+    age = new.time - earlier.active
+    if new.opening.manner == "looks_back":
+        return FAINTLY_ALIKE if age < 7 * DAY else ALIKE
+    if not earlier.here or (new.branch and earlier.cues.branch not in (None, new.branch)) or age > 7 * DAY:
+        return 2 * ALIKE
+    if new.cues and age < 2 * DAY and len(set(new.cues.files).intersection(earlier.cues.files)) > 1:
+        return FAINTLY_ALIKE
+    return ALIKE if age < 2 * DAY else 1.5 * ALIKE
+
+
+def _heads(newest_first: Iterable[Earlier]) -> list[Earlier]:
+    """The latest session of each thread that did something."""
+    found: dict[str, Earlier] = {}
+    for earlier in newest_first:
+        if earlier.cues.weight != "idle":
+            found.setdefault(earlier.thread, earlier)
+    return list(found.values())
+
+
+class Subjects:
+    """Sets an opening's words against each earlier session's. A word that many threads use counts for less."""
+
+    FEWEST = 2  # shared words; one is chance
+    TOLD = 0.6  # what a word counts for that only the agent used
+    ENOUGH = 12.0  # a long opening need not share more than this
+
+    def __init__(self, new: Newcomer, sessions: Sequence[Earlier]) -> None:
+        said = set(new.opening.words)
+        self._asked = {s.number: said.intersection(s.cues.asked) for s in sessions}
+        self._told = {s.number: said.intersection(s.cues.told) for s in sessions}
+        uses = {(s.thread, word) for s in sessions for word in self._asked[s.number] | self._told[s.number]}
+        threads = Counter(word for _, word in uses)
+        self._weights = {word: 1 / math.sqrt(threads[word] or 1) for word in said}
+        self._whole = min(sum(self._weights.values()), self.ENOUGH + len(said) / 5)
+        self._fewest = 1 if new.opening.manner == "looks_back" and len(said) <= 2 else self.FEWEST
+
+    def likeness(self, earlier: Earlier) -> float:
+        asked, told = self._asked[earlier.number], self._told[earlier.number]
+        if len(asked) + len(told) < self._fewest:
+            return 0.0
+        weigh = self._weights.__getitem__
+        return (sum(map(weigh, asked)) + self.TOLD * sum(map(weigh, told))) / self._whole

@@ -1,0 +1,149 @@
+"""What a session's first prompt says about earlier work."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from holdover import vocabulary
+from holdover.digest.phrases import Phrases
+from holdover.lazy import pattern
+from holdover.rules import Rule
+from holdover.threads import terms
+
+# A "bare" opening names no work, but needs some: "continue", "commit it". One that "looks back" has a subject,
+# and says that there was work on it.
+Manner = Literal["greeting", "goes_on", "follows_up", "looks_back", "own", "new"]
+
+END = 3000  # characters that are read at each end of a prompt
+MOST_WORDS = 60
+SHORT = 500  # characters; a longer prompt brings its own context
+
+_WORD = pattern(r"[^\W_]+")
+_COMMAND = pattern(r"[/$]([A-Za-z][\w:.-]{0,60})(?=\s|$)")
+_TRANSCRIPT = pattern(r"([\w-]{8,80})\.jsonl\b")
+_GREETINGS = frozenset(
+    """hi hey hello hiya yo hola hallo bonjour привет 你好 こんにちは 안녕하세요 good morning afternoon evening
+    there claude codex gemini test ping thanks""".split()  # noqa: SIM905
+)
+_GOING_ON = vocabulary.GOING_ON | frozenset(
+    """yes yep yeah sure ok okay do doing where remaining rest retry again implement execute plan step phase
+    дальше давай sigue continúa weitergehen 続けてください 继续吧 계속해 계속해줘 이어서""".split()  # noqa: SIM905
+)
+# Steps that end any piece of work, and the words that come with them.
+_CHORES = frozenset(
+    map(
+        terms.stem,
+        """commit push pr mr comment feedback ci conflict lint test review change diff simplify ship rebase
+        typecheck""".split(),  # noqa: SIM905
+    )
+)
+_WITH_CHORES = _CHORES | frozenset(
+    map(
+        terms.stem,
+        """request merge resolve raise draft description message stage staged unstaged uncommitted main master
+        origin remote valid applicable mark unit integration red green job action pipeline reply respond
+        squash amend local everything thread unresolved bot""".split(),  # noqa: SIM905
+    )
+)
+_FOLLOWING_UP = Phrases(
+    Rule(
+        "a reviewer has spoken",
+        r"""(?:review|pr|reviewers?|\w*bot|coderabbit|copilot)\b.{0,60}\b(?:comments?|feedback|findings)
+        (?:comments?|feedback|findings)\b.{0,40}\b(?:on|from|in) (?:\w+ )?(?:pr|review\w*|\w*bot|coderabbit|copilot)""",
+        ("address the review comments", "new comments from coderabbit", "see the feedback on our pr"),
+        rejects=("add comments to the parser",),
+    ),
+    Rule(
+        "delivers what is there",
+        r"^(?:(?:ok|okay|now|please|can you|let'?s)\W+)*(?:commit|push) (?:the|it|this|these|that|all|and|my)",
+        ("please push the e2e fixes up",),
+        rejects=("push notifications are late",),
+    ),
+    Rule(
+        "is about this branch's changes",
+        r"(?:changes?|work|implementation|diff) (?:on|in|of) (?:this|the current|our|my) (?:branch|pr)",
+        ("review the changes on this branch",),
+        rejects=("update this branch",),
+    ),
+)
+_LEFT_OFF = Phrases(
+    Rule(
+        "asks to go on",
+        r"where (?:we|you|i) (?:left off|stopped|were) | where were we | where did we (?:leave|stop)",
+        ("good morning, pick up where we left off",),
+        rejects=("where we store the keys",),
+    )
+)
+_LOOKING_BACK = Phrases(
+    Rule(
+        "returns to something",
+        r"(?:get|go|come|switch|getting|going)\w* back (?:in)?to | ^back to | continue | resume | pick up | finish",
+        ("let's get back into the importer", "continue the csv export"),
+        rejects=("add a back button",),
+    ),
+    Rule(
+        "speaks of an earlier time",
+        """still | again | previously | yesterday | earlier | last (?:session|time|night) | previous session
+        (?:we|you) (?:just|were|added|made|did|started|implemented|changed|fixed)""",
+        ("the shutdown still times out", "the cache that you added is slow"),
+        rejects=("add a cache",),
+    ),
+)
+_NEW = Phrases(
+    Rule(
+        "says that it is other work",
+        r"""new (?:task|topic|question) | unrelated | something (?:else|different|new) | different (?:task|topic)
+        (?:side|separate) (?:question|task) | start (?:fresh|over)""",
+        ("new task: add paging", "unrelated, but how do i squash?"),
+        rejects=("add a new table",),
+    )
+)
+
+
+@dataclass
+class Opening:
+    manner: Manner
+    words: list[str] = field(default_factory=list)
+    anchors: list[str] = field(default_factory=list)
+    command: str = ""  # the slash command that it is, without its slash
+    transcripts: list[str] = field(default_factory=list)  # the ids of the sessions whose files it names
+
+    @property
+    def is_bare(self) -> bool:
+        return self.manner in ("goes_on", "follows_up")
+
+
+def read(prompt: str) -> Opening:
+    text = prompt.strip()
+    if len(text) > 2 * END:
+        text = f"{text[:END]}\n{text[-END:]}"
+    command = found[1].lower() if (found := _COMMAND.match(text)) else ""
+    words = terms.words(text)
+    return Opening(
+        _manner(text.lower().replace("’", "'"), words),
+        words[:MOST_WORDS],
+        terms.anchors(text) + terms.plans(text),
+        command,
+        _TRANSCRIPT.findall(text) if ".jsonl" in text else [],
+    )
+
+
+def _manner(text: str, subject: list[str]) -> Manner:
+    said = _WORD.findall(text)
+    if _GREETINGS.issuperset(said):
+        return "greeting"
+    if _NEW.search(text[:60]):
+        return "new"
+    if len(text) <= SHORT:
+        named = [word for word in subject if word not in _WITH_CHORES]
+        if _FOLLOWING_UP.search(text) or (not named and not _CHORES.isdisjoint(map(terms.stem, said))):
+            return "follows_up"
+        if _LEFT_OFF.search(text) or _only_goes_on(said):
+            return "goes_on"
+    return "looks_back" if _LOOKING_BACK.search(text[:SHORT]) else "own"
+
+
+def _only_goes_on(said: list[str]) -> bool:
+    rest = set(said) - _GOING_ON - vocabulary.STOP - vocabulary.FRAME - _GREETINGS - {"task", "todo", "todos"}
+    return not _GOING_ON.isdisjoint(said) and all(word.isdigit() for word in rest)
