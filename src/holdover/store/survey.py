@@ -11,7 +11,7 @@ from contextlib import suppress
 from holdover import agents, digest, redact
 from holdover.agents import jsonl
 from holdover.agents.base import Agent, Env, Head, Source
-from holdover.config.places import user_home
+from holdover.places import user_home
 from holdover.errors import UsageError
 from holdover.store import dating, folders, hook_notes, sightings
 from holdover.store.backlog import FORGOTTEN
