@@ -18,7 +18,7 @@ def commands(home, project):
         ('await tools.exec_command({"cmd": "ls"})', [("exec_command", {"cmd": "ls"})]),
         (
             "tools.exec_command({cmd: 'echo \\'a\\'\\n', n: 5,})",
-            [("exec_command", {"cmd": "echo 'a'\n", "n": None})],
+            [("exec_command", {"cmd": "echo 'a'\n", "n": 5})],
         ),
         ("tools.exec_command({cmd: `rm ${name}`})", [("exec_command", {"cmd": None})]),
         ('text("tools.exec_command({cmd: 1})") // tools.a({b: "c"})', []),

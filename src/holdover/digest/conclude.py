@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from holdover.agents.values import is_rate_limit
-from holdover.digest import instructions, left, questions, remarks, replies, requests, shell, story
+from holdover.digest import instructions, left, questions, remarks, replies, requests, scratch, shell, story
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Service
 from holdover.digest.model import Digest, Failure, Plan, Quote, Ran, Stop, Weight
 from holdover.digest.prose import clip, sentences
@@ -285,7 +285,9 @@ def _loose_ends(digest: Digest, work: Work) -> None:
         )
         for failure in reversed(work.failures)
     ]
-    digest.outside = [path for path in digest.edited if not work.in_project(path) and "/tmp/" not in path]
+    digest.outside = [
+        path for path in digest.edited if not work.in_project(path) and not scratch.is_temporary(path)
+    ]
     ours = {
         path: edit.clock
         for path, edit in work.edits.items()

@@ -1,17 +1,15 @@
-"""Which commands test, lint, build or deploy, and how they went."""
+"""Which commands test, lint, build or deploy, and what each covers."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, TypeVar
 
+from holdover.agents.values import absolute
 from holdover.digest.shell import Simple
 from holdover.lazy import pattern
-from holdover.rules import Rule, any_of
 from holdover.system.paths import within
 
 T = TypeVar("T")
@@ -26,6 +24,8 @@ class CheckCommand:
     family: str
     scope: tuple[str, ...] = ()
     folder: str = ""
+    words: str = ""  # its `spelling`
+    also_builds: bool = False  # a build or a lint by its name, and tests by its output
 
 
 def _by_name(groups: dict[T, str]) -> dict[str, T]:
@@ -92,77 +92,20 @@ _PROBES = frozenset(
     --just-print --preview-only --no-execute-changeset --syntax-check --list-tasks""".split()  # noqa: SIM905
 )
 _OWN_PROBES = {"make": ("-n",), "just": ("-n",), "ctest": ("-N",), "ansible-playbook": ("--check", "-C")}
-_GIT_FAILED = ("fatal: ", "error: failed to push", "error: cannot pull", "error: src refspec")
 _VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
+# Their values change how a check runs, and not what it covers.
+_MANNERS = frozenset(["--tb", "--reporter", "--timeout", "-timeout", "--maxfail", "--log-level", "-n", "-W"])
+_PREFIXES = ("corepack", "caffeinate", "stdbuf", "chronic", "unbuffer", "rtk")  # of another command
+_SCRIPTS = (".sh", ".ps1", ".bat")
+_WHOLE_CHECKS = ("check", "checks", "ci", "verify", "presubmit")  # as a script's name, all that CI runs
+# These may be given a thing called "test", or show the log of a run elsewhere, and run no tests themselves.
+_NO_RUNNERS = frozenset(
+    """git gh glab jj hg svn curl wget ssh scp rsync tar zip unzip zcat man vim nano brew apt apt-get pip pip3
+    psql mysql mongo mongosh sqlite3 createdb dropdb black isort prettier gofmt cloc aws az gcloud kubectl
+    journalctl tmux screen""".split()  # noqa: SIM905
+)
+_CHORES = frozenset(["install", "sync", "logs", "fmt", "format", "-c", "-e"])
 _WORD = pattern(r"[a-z0-9]+")
-_FAILED_TESTS = any_of(
-    Rule(
-        "a runner's line for a failed test",
-        r"^\s*(?:--- FAIL|FAIL\b|FAILED\b|not ok |test result: FAILED)",
-        ("--- FAIL: TestTotal", "not ok 3 total"),
-        rejects=("test_FAILED_login passed",),
-    ),
-    Rule(
-        "a count of failed tests",
-        r"\b[1-9]\d* (?:failed|failing|failures?)\b",
-        ("2 failed, 8 passed",),
-        rejects=("0 failed",),
-    ),
-    flags=re.MULTILINE,
-)
-_FAILED = any_of(
-    Rule(
-        "a count of errors", r"\b[1-9]\d* (?:errors?|issues?)\b", ("Found 3 errors",), rejects=("0 errors",)
-    ),
-    Rule(
-        "a line that opens with a fault",
-        r"^(?:error|ERROR|fatal|panic)\b|^Traceback",
-        ("panic: nil map",),
-        rejects=("errors.py",),
-    ),
-    Rule(
-        "a compiler's error",
-        r"\berror(?: TS\d+|\[E\d+\]|:)|^\S+\.go:\d+:\d+: ",
-        ("a.ts(3,1): error TS2304", "cart.go:3:1: undefined: x"),
-    ),
-    Rule(
-        "a task runner gives up",
-        r"ERROR task failed|npm (?:ERR!|error)|ELIFECYCLE|BUILD FAILED|make: \*\*\*",
-        ("make: *** [all] Error 2",),
-        rejects=("npm warn deprecated",),
-    ),
-    Rule("a missing program", "command not found", ("sh: tsc: command not found",)),
-    flags=re.MULTILINE,
-)
-_PASSED = any_of(
-    Rule(
-        "tests passed",
-        r"\b\d+ pass(?:ed|ing)\b|^ok\b|^PASS\b",
-        ("8 passed", "ok  shop/cart"),
-        rejects=("not ok 3",),
-    ),
-    Rule(
-        "a linter found nothing",
-        r"\b0 (?:issues|errors)\b|checks passed",
-        ("All checks passed!",),
-        rejects=("10 errors",),
-    ),
-    Rule(
-        "a build finished",
-        r"\bsuccess|\bFinished in\b|\bbuilt in\b",
-        ("built in 2.1s",),
-        rejects=("unsuccessful",),
-    ),
-    flags=re.MULTILINE | re.IGNORECASE,
-)
-_TELLING = (
-    pattern(r"(?m)^\s*(?:--- FAIL: |FAILED (?!\()|FAIL: |ERROR: |not ok |● ).+"),
-    pattern(
-        r"(?m)^.*(?:\w(?:Error|Exception)\b:|\berror\b(?: TS\d+|\[E\d+\])?:"
-        r"|^(?:Error|fatal|panic|FAIL)\b|^\S+\.\w+:\d+:).*"
-    ),
-    pattern(r"(?mi)^.*\b(?:error|fail(?:ed|ure)?|denied|not found|rejected|refused|cannot)\b.*"),
-)
 
 
 @lru_cache(maxsize=256)  # a command is seen when it starts, and again with its result
@@ -173,9 +116,15 @@ def classify(part: Simple) -> CheckCommand | None:
         return None
     if " ".join(words[:2]) in _DEPLOYS:
         return CheckCommand("deploy", program)
-    family = _ECOSYSTEMS.get(program, "any" if program.endswith(".sh") else program)
+    if program in _NO_RUNNERS and program not in ("kubectl", "gcloud"):
+        return None
+    family = _ECOSYSTEMS.get(program, program)
     family = program if family in ("other", "cloud") else family
-    arguments = [word for before, word in pairwise(words) if word[:1] != "-" and before not in _VALUED]
+    arguments = [
+        word
+        for before, word in pairwise(words)
+        if word[:1] != "-" and before not in _VALUED and before not in _MANNERS
+    ]
     if program in _PROGRAMS:
         return (
             None
@@ -184,14 +133,54 @@ def classify(part: Simple) -> CheckCommand | None:
         )
     if program in ("python", "python3", "node", "bash", "sh") and ("-c" in words or "-e" in words):
         return None
-    if program.endswith(".sh"):
-        return _task(words, family, [program, *arguments])
     if program in ("docker", "podman", "docker-compose", "kubectl") and "build" not in arguments[:2]:
         return _in_container(words)
     if program in _ECOSYSTEMS:
         return _task(words, family, arguments)
-    is_test = program in _OTHER_RUNNERS and "test" in arguments[:2] and arguments[-1] == "test"
-    return CheckCommand("tests", program) if is_test else None
+    if program in _OTHER_RUNNERS and "test" in arguments[:2] and arguments[-1] == "test":
+        return CheckCommand("tests", program)
+    return _own_runner(part, arguments)
+
+
+def _own_runner(part: Simple, arguments: list[str]) -> CheckCommand | None:
+    """The check that a program of no known name is: a wrapper, a project's script, or its own tool."""
+    words, program = part.words, part.program
+    path = next((word for word in part.text.split() if word.endswith(program)), program).replace("\\", "/")
+    is_script = program.endswith(_SCRIPTS) or ("/" in path and not path.startswith(("/", "~")))
+    wraps = is_script or program in _PREFIXES or words[1:2] in (["run"], ["exec"]) or "--" in words
+    if wraps and (inner := _wrapped(words)):
+        return inner
+    if is_script and (check := _task(words, "any", [path, *arguments])):
+        # A program that only has "deploy" in its name may as well look at one.
+        is_plain = program.endswith(".sh") or program.partition(".")[0] == "deploy"
+        return check if is_plain or check.kind != "deploy" else None
+    if arguments[:1] == ["test"] or arguments[:2] == ["run", "test"]:
+        return CheckCommand("tests", "any", _narrowing(arguments))
+    return None
+
+
+def _wrapped(words: list[str]) -> CheckCommand | None:
+    """The check by the first known runner among the arguments."""
+    for place, word in enumerate(words[1:12], 1):
+        if word in _ECOSYSTEMS or word in _PROGRAMS:
+            inner = Simple(words[place:], [], "", "")
+            check = classify(inner)
+            return check and replace(check, words=spelling(inner))
+    return None
+
+
+def may_run_tests(part: Simple, check: CheckCommand | None) -> bool:
+    """Whether tests that the output shows can be the work of a part, which by its name is this `check`."""
+    if part.is_incidental or part.program in _NO_RUNNERS or part.program in _PROGRAMS:
+        return False
+    if check:
+        return check.kind != "deploy"
+    return (part.program in ("bash", "sh") or _CHORES.isdisjoint(part.words[1:3])) and not is_rehearsal(part)
+
+
+def spelling(part: Simple) -> str:
+    """What is the same each time that a command is run, whatever launches it."""
+    return " ".join(part.words)[:200]
 
 
 def is_rehearsal(part: Simple) -> bool:
@@ -219,6 +208,8 @@ def _task(words: list[str], family: str, arguments: list[str]) -> CheckCommand |
     if arguments[:1] == ["workspace"]:
         scope, arguments = arguments[1:2], arguments[2:]
     arguments = [word for word in arguments if word not in _LAUNCHING]
+    if arguments[:1] == ["node"]:  # `pnpm node --run test`
+        arguments = arguments[1:]
     if not arguments and words[0] == "make":
         return CheckCommand("build", family)
     if not arguments:
@@ -228,7 +219,15 @@ def _task(words: list[str], family: str, arguments: list[str]) -> CheckCommand |
         return CheckCommand(_PROGRAMS[task], family, _narrowing(rest))
     if task in ("playwright", "cypress"):
         return CheckCommand("tests", family, (task, *_narrowing(rest))) if "test" in rest else None
-    names = _WORD.findall(task.lower().removesuffix(".sh").removesuffix(".py"))
+    is_file = task.endswith((*_SCRIPTS, ".py"))
+    names = _WORD.findall((task.rpartition(".")[0] if is_file else task).lower())
+    if is_file or "/" in arguments[0]:
+        if [name for name in names if name not in ("run", "all")] in ([name] for name in _WHOLE_CHECKS):
+            return CheckCommand("tests", family, _narrowing(rest))
+    elif names == ["ci"] and (family == "any" or "run" in words):  # `npm ci` only installs
+        return CheckCommand("tests", family, _narrowing(rest))
+    if sorted(names) in (["check", "type"], ["check", "types"]):
+        names = ["typecheck"]
     for name in names:
         if name in _TASKS and not (name in ("release", "package", "check", "verify") and len(names) > 1):
             variant = [other for other in names if other not in (name, "run", "all", "ci")]
@@ -243,7 +242,11 @@ def _narrowing(arguments: list[str]) -> tuple[str, ...]:
 
 def covers(passed: CheckCommand, failed: CheckCommand) -> bool:
     """Whether a check that passed ran all that an earlier one, which failed, did."""
+    if (passed.words, passed.folder) == (failed.words, failed.folder):
+        return True  # whatever kind of check its output showed it to be
     families = {passed.family, failed.family}
+    if passed.folder != failed.folder and passed.kind == failed.kind and _same_paths(passed, failed):
+        return True
     # A task runner finds its tasks from any folder below theirs, and agents' shells drift into those.
     same_task = families == {"any"} and passed.scope == failed.scope and within(passed.folder, failed.folder)
     if passed.folder != failed.folder and not within(failed.folder, passed.folder) and not same_task:
@@ -258,42 +261,11 @@ def covers(passed: CheckCommand, failed: CheckCommand) -> bool:
     )
 
 
-def verdicts(parts: Sequence[Simple], status: int | None, output: str) -> dict[Simple, bool | None]:
-    """Whether each part passed. Where a pipe or a later command hides its status, the output decides."""
-    if status is None or (status and "peration not permitted" in output):
-        return {}  # the agent's sandbox stopped it, which says nothing of the code
-    hidden = max((n + 1 for n, part in enumerate(parts[:-1]) if part.after != "&&"), default=0)
-    shown = _verdict_shown(output) if hidden else None
-    return {part: shown if n < hidden else status == 0 for n, part in enumerate(parts)}
-
-
-def _verdict_shown(output: str) -> bool | None:
-    if _FAILED_TESTS.search(output) or (_FAILED.search(output) and not _PASSED.search(output[-300:])):
-        return False
-    return True if _PASSED.search(output) else None
-
-
-def failed_in_git(output: str) -> bool:
-    """Whether it was git, in its own words, that ended a failed command."""
-    lines = output.splitlines()
-    rest = [line for line in lines if not line.startswith(_GIT_FAILED)]
-    others = "\n".join(rest)
-    return len(rest) < len(lines) and not (shows_failed_tests(others) or shows_failure(others))
-
-
-def shows_failed_tests(output: str) -> bool:
-    return bool(_FAILED_TESTS.search(output))
-
-
-def telling_line(output: str) -> str:
-    """The line of a failed command's output that says most."""
-    lines = [line[:400] for line in output.splitlines() if line.strip()]
-    text = "\n".join(lines)
-    for rule in _TELLING:
-        if found := rule.search(text):
-            return " ".join(found[0].split())
-    return " ".join(lines[-1].split()) if lines else ""
-
-
-def shows_failure(output: str) -> bool:
-    return bool(_FAILED.search(output))
+def _same_paths(passed: CheckCommand, failed: CheckCommand) -> bool:
+    """Whether one check names the paths of the other, as seen from another folder."""
+    ran = [absolute(word, passed.folder) for word in passed.scope] or [passed.folder]
+    wanted = [absolute(word, failed.folder) for word in failed.scope]
+    is_alike = passed.family == failed.family and bool(wanted)
+    return is_alike and all(
+        any(within(path.partition("::")[0], each) or path == each for each in ran) for path in wanted
+    )

@@ -141,7 +141,11 @@ def _started(parts: tuple[Simple, ...], event: Event) -> Simple | None:
             later = parts[parts.index(part) + 1 :]
             return None if any(other.program in ("kill", "pkill", "wait") for other in later) else part
     output = data.get("output")
-    if data.get("exit") is None and (data.get("background") or (output and _LOCAL.search(output))):
+    if (
+        not data.get("ended")
+        and data.get("exit") is None
+        and (data.get("background") or (output and _LOCAL.search(output)))
+    ):
         return acts[-1]
     return None
 

@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from holdover.agents.values import absolute
 from holdover.lazy import pattern
 
 _HEREDOC = pattern(r"(?s)<<-?[ \t]*(['\"]?)(\w+)\1([^\n]*)(\n.*?(?:\n[ \t]*\2[ \t]*(?=\n|\Z)|\Z))?")
+_HERE_STRING = pattern(r"""(?s)(?<=[ =(])@(['"])\r?\n(.*?)(\n\1@|\Z)""")  # PowerShell's heredoc
+_GIT_BASH_DRIVE = pattern(r"/([a-zA-Z])(?:/|$)")
 _TOKEN = pattern(
     r"""(?sx)(?P<comment>\#[^\n]*)
     |(?P<redirect>(?:\d|&)?(?:>>?|<+)(?:&[\d-])?)
@@ -37,20 +40,31 @@ _INCIDENTAL = _PRINTERS | frozenset(
     """ls cd pwd echo printf grep egrep rg ag find fd tree wc which type file stat du df diff sort uniq cut tr
     awk jq xargs sleep true false test [ [[ export source . date whoami uname ps lsof mkdir touch chmod cp mv
     rm rmdir ln tee for while done fi } set unset read basename dirname realpath readlink kill pkill pgrep
-    open code clear exit wait pushd popd holdover""".split()  # noqa: SIM905
+    open code clear exit wait pushd popd holdover
+    Get-ChildItem Get-Content Get-Command Get-Item Select-String Select-Object Test-Path Write-Host
+    Write-Output Set-Location Push-Location Pop-Location Start-Sleep New-Item Remove-Item Copy-Item
+    Move-Item""".split()  # noqa: SIM905
 )
 
 
 class Simple:
     """One program with its arguments. `text` is as typed, without redirections."""
 
-    __slots__ = ("after", "before", "is_incidental", "program", "text", "words", "writes")
+    __slots__ = ("after", "before", "depth", "is_incidental", "program", "text", "words", "writes")
 
-    def __init__(self, raw: list[str], writes: list[str], before: str, after: str) -> None:
+    def __init__(self, raw: list[str], writes: list[str], before: str, after: str, depth: int = 0) -> None:
         self.text = " ".join(raw)
-        self.words = _unwrap([_unquote(word) for word in raw])
+        self.words = _unwrap([unquote(word) for word in raw])
         self.program = program = self.words[0] if self.words else ""
-        self.is_incidental = not program or program in _INCIDENTAL or before == "|" or program[0] == "-"
+        self.is_incidental = (
+            not program
+            or (program in _INCIDENTAL and not _is_test_script(program, raw))
+            or before == "|"
+            or program[0] == "-"
+            or " " in program  # in PowerShell, a string that is printed
+            or self.words[1:2] == ["="]  # and an assignment
+        )
+        self.depth = depth  # of the brackets round it
         self.writes = writes
         self.before = before  # the operators on either side
         self.after = after
@@ -76,30 +90,77 @@ class Simple:
 def split(command: str) -> tuple[Simple, ...]:
     if "<<" in command:
         command = _HEREDOC.sub(lambda found: found[3] if found[4] else found[0], command)
+    if "@" in command:
+        command = _HERE_STRING.sub(lambda found: "''" if found[3] else found[0], command)
     found: list[Simple] = []
     raw: list[str] = []
     writes: list[str] = []
     before = redirect = ""
+    depth = 0
     for token in _TOKEN.finditer(command.replace("\\\n", " ") + "\n"):
         kind, text = token.lastgroup, token[0]
         if kind == "word":
             if not redirect:
                 raw.append(text)
             elif redirect in (">", ">>"):
-                writes.append(_unquote(text))
+                writes.append(unquote(text))
             redirect = ""
         elif kind == "redirect":
             redirect = "" if "&" in text[1:] else text
         elif kind == "operator":
+            operator = text[:1] if text == "|&" else text
             if raw:
-                found.append(Simple(raw, writes, before, text[:1] if text == "|&" else text))
-                raw, writes, before = [], [], found[-1].after
-            elif text == "&" and found:
-                found[-1].after = "&"
+                found.append(Simple(raw, writes, before, operator, depth))
+                raw, writes, before = [], [], operator
+            elif before == ")":  # what follows the brackets follows the last command in them
+                found[-1].after = before = operator
+            depth = max(0, depth + (text == "(") - (text == ")"))
     return tuple(found)
 
 
-def _unquote(word: str) -> str:
+def _is_test_script(program: str, raw: list[str]) -> bool:
+    """`script/test` is not the shell's `test`."""
+    return program == "test" and raw[0].endswith("/test") and not raw[0].startswith(("/usr/", "/bin/"))
+
+
+def located(parts: Iterable[Simple], cwd: str | None) -> list[tuple[Simple, str | None]]:
+    """Each part of a command that starts in `cwd`, with the folder that it runs in."""
+    found = []
+    outer: list[str | None] = []  # the folder outside each open bracket
+    pushed: list[str | None] = []
+    for part in parts:
+        while len(outer) < part.depth:
+            outer.append(cwd)
+        while len(outer) > part.depth:
+            cwd = outer.pop()
+        if part.program in ("cd", "Set-Location", "pushd", "Push-Location") and len(part.words) == 2:
+            if part.program in ("pushd", "Push-Location"):
+                pushed.append(cwd)
+            cwd = _folder(part.words[1], cwd)
+        elif pushed and part.program in ("popd", "Pop-Location"):
+            cwd = pushed.pop()
+        found.append((part, cwd))
+    return found
+
+
+def _folder(name: str, cwd: str | None) -> str:
+    if cwd and cwd[1:2] == ":" and (drive := _GIT_BASH_DRIVE.match(name)):
+        name = f"{drive[1].upper()}:/{name[3:]}"
+    return absolute(name, cwd)
+
+
+def documents(command: str) -> list[tuple[str, str]]:
+    """Of each heredoc, the words that lead up to it and its first line."""
+    found = [(each, each[3], each[4]) for each in _HEREDOC.finditer(command) if each[4]]
+    found += [(each, "", each[2]) for each in _HERE_STRING.finditer(command) if each[3]]
+    lines = []
+    for each, rest, body in found:
+        opening = command[max(0, each.start() - 200) : each.start()].rpartition("\n")[2]
+        lines.append((opening + rest, body.strip().partition("\n")[0].strip()))
+    return lines
+
+
+def unquote(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
 
 
@@ -116,6 +177,8 @@ def _unwrap(words: list[str]) -> list[str]:
             at += 1 if name in _LAUNCHERS else 2
             while at < len(words) and (words[at].startswith("-") or words[at][:1].isdigit()):
                 at += 2 if words[at] in _VALUED_OPTIONS else 1
+        elif name.endswith((".exe", ".cmd")):
+            return [name.rpartition("\\")[2][:-4], *words[at + 1 :]]
         else:
             return [name, *words[at + 1 :]]
     return []

@@ -143,7 +143,9 @@ class DigestState:
             self.ended = max(self.ended, time)
         if kind == "command":
             self.work.command(event, time)
-            if data.get("exit") is None and not any(map(data.get, ("background", "user", "sub", "stopped"))):
+            if data.get("exit") is None and not any(
+                map(data.get, ("background", "user", "sub", "stopped", "ended"))
+            ):
                 self.unfinished_command = max(event.at, self.unfinished_command or 0)
             elif self.unfinished_command == event.at:
                 self.unfinished_command = None
@@ -171,6 +173,8 @@ class DigestState:
 
     def _edit(self, event: Event, time: float) -> None:
         path, data = event.text, event.data
+        if self.work.is_throwaway(path):
+            return
         if self.turns and self.work.is_work(path):
             turn = self.turns[-1]
             turn.edits += 1

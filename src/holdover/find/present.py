@@ -106,6 +106,7 @@ def _outcome(event: Event) -> str:
         "declined": "declined or stopped",
         "stopped": "stopped",
         "background": "left running",
+        "ended": "ended",
         "user": "run by the user",
     }
     return next((words for name, words in names.items() if data.get(name)), "never finished")

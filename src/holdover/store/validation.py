@@ -22,7 +22,7 @@ _DATA: dict[str, dict[str, Any]] = {
     "reply": {"final": bool},
     "question": {"options": list, "answer": str, "declined": bool},
     "command": {"cwd": str, "exit": int, "output": str}
-    | dict.fromkeys(("background", "declined", "stopped", "user"), bool),
+    | dict.fromkeys(("background", "declined", "stopped", "ended", "user"), bool),
     "edit": {"ok": bool, "removed": bool},
     "plan": {"items": list, "task": str, "status": str},
     "summary": {"recap": bool},

@@ -21,7 +21,7 @@ def settings_file(env: Env) -> str:
 class ClaudeCode(Agent):
     name = "claude-code"
     suffixes = (".jsonl",)
-    version = 2
+    version = 3
     home_variable = "CLAUDE_CONFIG_DIR"
     reset_command = "/clear"
     caller_variables = ("CLAUDE_CODE_SESSION_ID",)

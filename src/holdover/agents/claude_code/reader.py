@@ -153,7 +153,11 @@ class Converter:
             yield Event("summary", key, time, recap, {"recap": True})
 
     def _attachment(self, attachment: Row, key: str, time: float) -> Iterator[Event]:
-        if attachment.get("type") != "queued_command" or attachment.get("isMeta"):
+        if attachment.get("type") != "queued_command":
+            return
+        if attachment.get("commandMode") == "task-notification":  # it came while the agent was at work
+            yield from tools.job_ended(text_of(attachment.get("prompt")), time, self.calls)
+        if attachment.get("isMeta"):
             return
         origin = mapping(attachment.get("origin")).get("kind", "human")
         if origin == "human" and attachment.get("commandMode", "prompt") == "prompt":

@@ -153,11 +153,18 @@ def _command_result(text: str, failed: bool, details: Row, row: Row) -> Row:
 
 def notification(text: str, key: str, time: float, calls: Row) -> Iterator[Event]:
     """The end of a command or a subagent that ran in the background."""
-    summary = between(text, "summary")
-    if job := calls.pop(f"job {between(text, 'task-id')}", None):
-        data: Row = {"background": False}
-        if code := _NOTIFIED_EXIT.search(summary):
-            data["exit"] = int(code[1])
-        yield Event("command", job, time, data=data, amends=True)
+    if ended := job_ended(text, time, calls):
+        yield from ended
     elif report := between(text, "result"):
-        yield Event("tool", key, time, summary, {"output": report, "aside": True})
+        yield Event("tool", key, time, between(text, "summary"), {"output": report, "aside": True})
+
+
+def job_ended(notice: str, time: float, calls: Row) -> list[Event]:
+    """The end of the background command that a notice is about, if it is about one."""
+    job = calls.pop(f"job {between(notice, 'task-id')}", None)
+    if not job:
+        return []
+    data: Row = {"background": False}
+    if code := _NOTIFIED_EXIT.search(between(notice, "summary")):
+        data["exit"] = int(code[1])
+    return [Event("command", job, time, data=data, amends=True)]

@@ -17,7 +17,7 @@ def root(env: Env) -> str:
 class Codex(Agent):
     name = "codex"
     suffixes = SUFFIXES
-    version = 2
+    version = 3
     home_variable = "CODEX_HOME"
     reset_command = "/clear"
     caller_variables = ("CODEX_THREAD_ID",)

@@ -34,12 +34,15 @@ Row = dict[str, Any]
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
 _EXIT = pattern(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _RUNNING = pattern(r"(?m)^Process running with session ID (\d+)$")
-
+_CELL = pattern(r"Script running with cell ID (\S+)")
+_NO_PROCESS = pattern(r"(?i)write_stdin failed: unknown (?:process|session) id")
+_CTRL_C = "\x03"
 
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`"""
 _CALL = pattern(rf"(?s){_STRING}|//[^\n]*|\btools\.(\w+)\(")
 _TOKEN = pattern(rf"(?s)\s*(?:({_STRING})|([\w$.-]+)|([][{{}}:,]))")
-_ESCAPE = pattern(r"(?s)\\(u[0-9a-fA-F]{4}|.)")
+_WHOLE_NUMBER = pattern(r"[1-9][0-9]{0,17}")
+_ESCAPE = pattern(r"(?s)\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
@@ -100,6 +103,12 @@ TOOLS = ToolTable(
 )
 
 
+def _interruption(arguments: Row, key: str, time: float) -> Iterator[Event]:
+    """The status of a command that the agent ends with Ctrl-C is no failure."""
+    if _CTRL_C in string(arguments.get("chars")):
+        yield Event("command", key, time, data={"stopped": True}, amends=True)
+
+
 def _mark(command: str) -> str:
     return f"script {zlib.crc32(command.encode(errors='replace'))}"
 
@@ -113,6 +122,12 @@ def _outcome(output: object) -> tuple[int | None, str, str | None]:
     header, found, body = text.partition("\nOutput:\n")
     code, running = _EXIT.search(header), _RUNNING.search(header)
     return int(code[1]) if code else None, body if found else text, running[1] if running else None
+
+
+def _results(printed: str) -> list[Row]:
+    """The results of commands that a script printed whole, each as JSON on a line."""
+    rows = (mapping(line) for line in printed.split("\n") if '"wall_time_seconds"' in line)
+    return [row for row in rows if "exit_code" in row or "session_id" in row]
 
 
 class Tools:
@@ -131,6 +146,10 @@ class Tools:
         if name == "write_stdin":
             if process := self.calls.get(f"process {arguments.get('session_id')}"):
                 remember(self.calls, call_id, ["poll", process[1]])
+                yield from _interruption(arguments, process[1], time)
+            return
+        if name == "wait" and (script := self.calls.pop(f"cell {arguments.get('cell_id')}", None)):
+            remember(self.calls, call_id, script)
             return
         if name == "apply_patch" and item.get("input"):
             arguments = {**arguments, "input": item["input"]}
@@ -152,16 +171,22 @@ class Tools:
 
     def _script(self, source: str, call_id: str, key: str, time: float) -> Iterator[Event]:
         """Commands are taken from the script too, since one that is killed leaves no other trace."""
-        marks = []
+        steps = []  # the mark and the key of each command that it starts or polls
         for index, (name, arguments) in enumerate(script_calls(source)):
             call = Call(name, arguments, f"{key}:{index}", time, self._folder(arguments))
             if name == "update_plan":
                 yield from TOOLS.events(call)
+            elif name == "write_stdin":
+                process = self.calls.get(f"process {arguments.get('session_id')}")
+                steps.append(process or ["", ""])
+                if process:
+                    yield from _interruption(arguments, process[1], time)
             elif command := _command_of(call):
-                marks.append(mark := _mark(command))
+                mark = _mark(command)
+                steps.append([mark, call.key])
                 remember(self.calls, mark, [*self.calls.get(mark, ())[-20:], call.key])
                 yield call.event("command", command, cwd=call.cwd)
-        remember(self.calls, call_id, ["script", *marks])
+        remember(self.calls, call_id, ["script", *steps])
 
     def questions_shown(self, item: Row, key: str, time: float) -> Iterator[Event]:
         if item.get("id") not in self.calls:
@@ -181,14 +206,17 @@ class Tools:
             code, text, process = _outcome(item.get("output"))
             data: Row = {"output": text} if text else {}
             if process:
-                data["background"] = True
+                data.update(background=True, stopped=False)
                 remember(self.calls, f"process {process}", ["command", keys[0]])
             elif code is not None:
                 data.update(exit=code if code >= 0 else None, background=False)
             elif kind == "command" and "aborted" not in text[:200]:
                 data["declined"] = True
-            if kind == "command" or code is not None or process:
-                yield Event("command", keys[0], time, data=data, amends=True)
+            elif _NO_PROCESS.match(text):
+                data = {"background": False, "ended": True}
+            elif kind == "poll":
+                return
+            yield Event("command", keys[0], time, data=data, amends=True)
         elif kind == "edit":
             code, text, _ = _outcome(item.get("output"))
             ok = code == 0 or text.startswith("Success")
@@ -200,17 +228,43 @@ class Tools:
                 data = {"answer": ", ".join(given)} if given else {"declined": True}
                 yield Event("question", key, time, data=data, amends=True)
         elif kind == "script":
-            yield from self._script_ended(keys, text_of(item.get("output")), time)
+            yield from self._script_answered(keys, text_of(item.get("output")), time)
 
-    def _script_ended(self, marks: list[str], output: str, time: float) -> Iterator[Event]:
-        """The script's commands that have not ended are still running, or were never reached."""
+    def _script_answered(self, steps: list[list[str]], output: str, time: float) -> Iterator[Event]:
+        """Say what became of those of a script's commands whose end has no record of its own."""
         if not output.startswith("Script "):
             return  # aborted
-        running = output.startswith("Script running") or '"session_id"' in output
-        outcome = "background" if running else "declined"
-        for mark in dict.fromkeys(marks):
-            for key in self.calls.get(mark, ()) if running else self.calls.pop(mark, ()):
-                yield Event("command", key, time, data={outcome: True}, amends=True)
+        if cell := _CELL.match(output):
+            remember(self.calls, f"cell {cell[1]}", ["script", *steps])
+        printed = output.partition("\nOutput:\n")[2].lstrip("\n")
+        is_open = [key in self.calls.get(mark, ()) for mark, key in steps]
+        results = _results(printed) if any(is_open) else []
+        for number, (mark, key) in enumerate(steps):
+            if not is_open[number]:
+                continue
+            if len(results) == len(steps):
+                data = self._printed_result(results[number], mark, key)
+            elif output.startswith("Script running") or '"session_id"' in printed:
+                data = {"background": True}
+            elif output.startswith("Script terminated"):
+                data = {"background": False, "stopped": True}
+            elif output.startswith("Script completed") and not self.state.get("records_ends"):
+                data = {"background": False, "ended": True, "output": printed if len(steps) == 1 else ""}
+            elif [mark, key] in self.calls.values():
+                continue  # a poll of a process, which shows nothing of how it stands
+            else:
+                data = {"background": False, "declined": True}  # never reached, or not allowed
+            if not data["background"] and key in self.calls.get(mark, ()):
+                self.calls[mark].remove(key)
+            yield Event("command", key, time, data=data, amends=True)
+
+    def _printed_result(self, result: Row, mark: str, key: str) -> Row:
+        code, text = integer(result.get("exit_code")), string(result.get("output"))
+        data: Row = {"output": text} if text else {}
+        if code is None:
+            remember(self.calls, f"process {result.get('session_id')}", [mark, key])
+            return {**data, "background": True, "stopped": False}
+        return {**data, "background": False, "exit": code if code >= 0 else None}
 
     def command_began(self, item: Row, key: str, time: float) -> Iterator[Event]:
         """For files that hold no record of the call itself."""
@@ -230,6 +284,8 @@ class Tools:
         if item.get("status") == "declined":
             data["declined"] = True
         by_user = item.get("source") == "user_shell"
+        if not by_user:
+            self.state["records_ends"] = True  # not every release does
         if item.get("source") == "unified_exec_interaction":
             return
         if (call := self.calls.get(call_id)) and call[0] == "command":
@@ -275,8 +331,10 @@ def _literal(script: str, position: int) -> object:
         quoted, word, mark = token.groups()
         if quoted:
             parts.append("null" if quoted[0] == "`" and "${" in quoted else json.dumps(_unquote(quoted)))
+        elif word and script[position : position + 9].lstrip()[:1] == ":":
+            parts.append(json.dumps(word))
         elif word:
-            parts.append(json.dumps(word) if script[position : position + 9].lstrip()[:1] == ":" else "null")
+            parts.append(word if _WHOLE_NUMBER.fullmatch(word) else "null")
         else:
             if mark in "]}" and parts[-1:] == [","]:
                 parts.pop()

@@ -211,6 +211,8 @@ def uncommitted(files: list[Edited]) -> list[Edited]:
             status, name = file.tree.status(), file.tree.name(file.path)
             if name in status.dirty or (name in status.unsure and file.outcome == "same"):
                 found.append(file)
+            elif os.path.isdir(file.path) and any(other.startswith(f"{name}/") for other in status.dirty):
+                found.append(file)  # `git mv` made the folder
     return found
 
 

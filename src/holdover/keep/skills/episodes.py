@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from holdover.digest import runs, shell
+from holdover.digest import outputs, shell
 from holdover.keep.skills import quoting
 from holdover.keep.skills.document import MAX_NAME
 from holdover.keep.skills.operations import Operation, operations
@@ -54,7 +54,7 @@ class Call:
             if (
                 self.ok
                 and hidden
-                and (runs.shows_failure(self.output) or runs.shows_failed_tests(self.output))
+                and (outputs.shows_failure(self.output) or outputs.shows_failed_tests(self.output))
             ):
                 self.ok = False
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from holdover.digest import runs, shell
+from holdover.digest import outputs, shell
 from holdover.digest.prose import sentences
 from holdover.keep.skills.document import slug
 
@@ -46,7 +46,7 @@ def error(output: str) -> str:
     message = _MESSAGE.search(output)
     output = _BARE_FAILURE.sub("", output).strip()
     # Where no line looks like an error, the first says more than the last.
-    line = message[1] if message else runs.telling_line(output + "\n" + output.partition("\n")[0])
+    line = message[1] if message else outputs.telling_line(output + "\n" + output.partition("\n")[0])
     return _cut(line, MAX_ERROR)
 
 
