@@ -79,8 +79,7 @@ def wrap(preface: str, text: str) -> str:
     return f"<{TAG}>\n{preface}\n\n{text}\n</{TAG}>"
 
 
-def whole(inputs: BriefInput, *, taken_up: bool = False) -> Told:
-    step = steps.next_step(inputs)
+def whole(inputs: BriefInput, step: Line, *, taken_up: bool = False) -> Told:
     question = inputs.digest.question
     then = f"Open question: {question.text}" if question else f"Next step? {step.text}"
     message = f"briefed on {_named(inputs.session, inputs.ended)}. {shorten(inputs.wording.plain(then), 100)}"

@@ -272,6 +272,7 @@ class Layout:
         if request:
             yield request
         answers = self._cause(exchange, session)
+        label = "In vain" if exchange.in_vain else label
         if exchange.result:
             answers.append(self._quote(label, "earlier results", exchange.result, priority, session))
         for row in answers:

@@ -80,6 +80,7 @@ class Wording:
         return self.command(text)
 
     def command(self, text: str) -> str:
+        text = " ".join(text.split()) if "\n" in text else text
         return text.replace(f"{self.cwd}/", "") if len(self.cwd) > 1 else text
 
     def quote(self, pieces: Sequence[Piece], *, more: bool = False) -> str:

@@ -82,6 +82,7 @@ class Exchange:
     slight: bool = False  # a go-ahead or a chore, which says nothing of the task
     cause: Line | None = None  # of the fault that it is about
     old: bool = False  # a later report matters more than its result
+    in_vain: bool = False  # the user then said that the fault was still there
 
 
 @dataclass

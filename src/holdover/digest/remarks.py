@@ -22,10 +22,10 @@ _DECISION = Phrases(
 _INSTEAD = Phrases(
     Rule(
         "takes another way",
-        r"""(?:i|we)(?:'ll|'m| will| am)? (?:switched|switching|switch) to | so (?:i|we)(?:'ll| will)? (?:use|used)
-        (?:i|we)(?:'ll| will) \w+ .{3,80} instead""",
+        r"""i switched to | we switched to | so (?:i|we)(?:'ll| will)? (?:use|used)
+        (?:i|we)(?:'ll| will) \w+ .{3,80} instead(?! of)""",
         ("so we will use polling", "i'll poll the table instead"),
-        rejects=("it returns none instead",),
+        rejects=("it returns none instead", "i'll open the view instead of the log"),
     )
 )
 _NO_USE = (
@@ -34,7 +34,7 @@ _NO_USE = (
 _TRIED = Phrases(
     Rule(
         "was tried in vain",
-        rf"""tried .{{3,160}}(?:, but|\bbut (?:it|that|this|the|they)|{_NO_USE}|failed|no luck)
+        rf"""tried (?!to (?:run|fetch|install|call|open|read)).{{3,160}}(?:, but|\bbut (?:it|that|this|the|they)|{_NO_USE}|failed|no luck)
         made no difference | had no effect""",
         ("i tried a bigger pool, but it still hangs", "raising the timeout made no difference"),
         rejects=("i tried it and it works",),
@@ -51,7 +51,7 @@ _USELESS = Phrases(
     Rule(
         "cannot work here",
         rf"""{_NO_USE}(?= (?:through|behind|under|here|because|since|for (?:us|this)|with (?:our|this))|[:;]|.{{0,80}},? so )
-        (?:won'?t|will not|can'?t|cannot) work | (?:did ?n[o']t|does ?n[o']t) help""",
+        (?:won'?t|will not|can'?t|cannot) work | did ?n[o']t help""",
         ("listen/notify does not work through pgbouncer", "a mutex won't work"),
         rejects=("the button does not work", "if it doesn't work, tell me"),
     ),

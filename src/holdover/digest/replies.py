@@ -12,7 +12,7 @@ from holdover.lazy import pattern
 from holdover.model import Line
 from holdover.rules import Rule
 
-MOST_PIECES = 12
+MOST_PIECES = 16
 OPENING = 50  # characters; a shorter start, such as "All tests pass.", says too little alone
 
 _FILLER = Phrases(

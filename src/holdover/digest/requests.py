@@ -18,6 +18,7 @@ Sort = Literal["greeting", "leaving", "assent", "chore", "task"]
 
 SHORT = 90
 WHOLE = 300
+LONGEST_SENTENCE = 400
 SAYS_SOMETHING = 45
 PASTE = 1500  # a longer prompt is mostly not the user's own words
 
@@ -160,6 +161,15 @@ _DISPUTING = Phrases(
         rejects=("the undone items",),
     ),
 )
+_STILL_FAILING = Phrases(
+    Rule(
+        "a fix did not work",
+        r"""still (?:\w+ ){0,3}(?:fail\w*|broken|crash\w*|hang\w*|errors?) | still (?:there|not work\w*|the same|happen\w*)
+        didn'?t (?:work|help|fix) | did not (?:work|help|fix) | same (?:error|problem|issue)""",
+        ("still some test failures", "that didn't help"),
+        rejects=("it still works",),
+    )
+)
 _DOUBTING = Phrases("no | nope | but | hm+ | wait | stop | actually")
 _ASIDE = Phrases("btw | by the way | also | ps | oh and | one more thing")
 _INQUIRING = Phrases("what | how | why | where | which | who | explain | tell me | show me | remind me")
@@ -263,6 +273,10 @@ def is_aside(prompt: str) -> bool:
     return bool(_ASIDE.match(prompt[:SHORT].lower()))
 
 
+def reports_fault_remains(prompt: str) -> bool:
+    return bool(_STILL_FAILING.search(prompt[:WHOLE].lower()))
+
+
 def disputes(prompt: str) -> bool:
     """Whether a prompt casts doubt on the reply before it."""
     words = prompt[:WHOLE].lower()
@@ -287,7 +301,7 @@ def quote(prompt: str, at: int, reply: str = "", apart: Collection[str] = ()) ->
         rank = 0 if whole or said < SAYS_SOMETHING else _rank(sentence, number, own)
         if rank and sentence.verbatim in apart:
             continue
-        pieces.append(Piece(sentence.place, rank, clip(sentence.text)))
+        pieces.append(Piece(sentence.place, rank, clip(sentence.text, LONGEST_SENTENCE)))
         if not sentence.text.endswith(":"):
             said += len(sentence.text)
         elif number < 3 and (shown := _pasted_after(sentence, every, own)):

@@ -16,6 +16,7 @@ from holdover.model import Event, Line
 Lookup = Callable[[int], Event]
 
 MIDDLE = 2
+MOST_REPORTS = 3
 SUBSTANTIAL = 200
 TITLE = 72
 A_JOB = 8  # tool calls that make a slash command a task of its own
@@ -51,7 +52,15 @@ def exchanges(
     behind = _behind(real, event_at)
     says_little = closing is None or bool(taken) or len(event_at(closing).text) < SUBSTANTIAL * 2
     reports = _reports(real[goal.place :], event_at, answer=says_little)
-    chosen = [goal, latest, behind, *_weightiest(real[goal.place + 1 : -1]), *map(_lead, reports[-1:])]
+    chosen = [
+        goal,
+        latest,
+        behind,
+        *_weightiest(real[goal.place + 1 : -1]),
+        *map(_lead, reports[-MOST_REPORTS:]),
+    ]
+    in_vain = _in_vain(real, event_at)
+    chosen += in_vain + [real[turn.place + 1] for turn in in_vain]
     reported = {_lead(turn).place: turn.closed for turn in reports}
     recent = [turn.closed for turn in reports[-1:] + [turn for turn in reports if turn.edits][-1:]]
     diagnosed = _diagnosed(state, real, event_at)
@@ -67,12 +76,22 @@ def exchanges(
         elif reply := turn.closed if turn is latest else reported.get(place):
             exchange.old = turn is not latest and reply not in recent
             exchange.result = _past_reply(event_at(reply), briefly=exchange.old)
+        if turn in in_vain and turn.closed:
+            exchange.result, exchange.in_vain = _past_reply(event_at(turn.closed), briefly=False), True
         if state.cause and turn is diagnosed:
             exchange.cause = Line(state.cause.text, state.cause.at)
         found.append(exchange)
     if len(found) > 1 and not found[-2].result and _repeats(found[-1], found[-2:-1]):
         del found[-2]
     return found
+
+
+def _in_vain(turns: list[StoryTurn], event_at: Lookup) -> list[StoryTurn]:
+    """The last fixes after which the user said that the fault was still there."""
+    fixes = [turn for turn in turns[:-1] if turn.edits and turn.closed]
+    return [fix for fix in fixes if requests.reports_fault_remains(event_at(turns[fix.place + 1].at).text)][
+        -2:
+    ]
 
 
 def _behind(turns: list[StoryTurn], event_at: Lookup) -> StoryTurn | None:

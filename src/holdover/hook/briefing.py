@@ -10,7 +10,7 @@ from dataclasses import replace
 from holdover import agents
 from holdover.agents.base import Env
 from holdover.agents.hooks import Answer, Moment
-from holdover.brief import for_agent, handover
+from holdover.brief import for_agent, handover, steps
 from holdover.brief.checks import Findings
 from holdover.brief.compose import Composer, Options
 from holdover.brief.inputs import BriefInput, Note, OtherThread
@@ -30,7 +30,7 @@ from holdover.hook.told import Told
 from holdover.keep import due, review
 from holdover.keep.recall import Recalled
 from holdover.keep.scope import MemoryScope
-from holdover.model import Loop
+from holdover.model import Line, Loop
 from holdover.store import backlog, imported, loops, memories, sessions, threads
 from holdover.store.backlog import Waiting
 from holdover.store.database import LOCKED, Database, explain, obstacle
@@ -178,11 +178,19 @@ class Briefing:
             )
         (stored,) = fitting
         choice = Choice("found", stored, self.project.tiers.get(stored.cwd or ""))
-        return self._whole(self._checked(presenter, choice, stored), taken_up=True)
+        inputs = self._checked(presenter, choice, stored)
+        if (
+            inputs.digest.plan and stored.id in self.moment.prompt
+        ):  # which hands on the plan, and names its maker
+            inputs.digest.plan.status, inputs.digest.stop = "approved", None
+            return self._whole(inputs, step=Line("Carry out the plan in the prompt.", None), taken_up=True)
+        return self._whole(inputs, taken_up=True)
 
-    def _whole(self, inputs: BriefInput, *, taken_up: bool = False) -> for_agent.Told:
+    def _whole(
+        self, inputs: BriefInput, *, step: Line | None = None, taken_up: bool = False
+    ) -> for_agent.Told:
         self._hold(inputs)
-        return for_agent.whole(inputs, taken_up=taken_up)
+        return for_agent.whole(inputs, step or steps.next_step(inputs), taken_up=taken_up)
 
     def _hold(self, inputs: BriefInput) -> None:
         if inputs.thread.id:

@@ -270,6 +270,8 @@ _THREADS = """
 
     CREATE TABLE threads_due (session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE);
     INSERT INTO threads_due SELECT number FROM sessions;
+    CREATE TRIGGER session_moved AFTER UPDATE OF cwd ON sessions WHEN old.cwd IS NOT new.cwd
+    BEGIN INSERT OR IGNORE INTO threads_due VALUES (new.number); END;
 
     CREATE TABLE thread_marks (
         session TEXT PRIMARY KEY, changed REAL NOT NULL,

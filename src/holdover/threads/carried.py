@@ -43,7 +43,11 @@ class Lasting:
             return [(line.text, line.at or 0) for line in lines]
 
         worked = bool(digest.claims.edits or digest.claims.commits)
-        reports = [each.result.line().text for each in digest.exchanges if each.result and worked]
+        reports = [
+            each.result.line().text
+            for each in digest.exchanges
+            if each.result and worked and not each.in_vain
+        ]
         reports += [commit.subject for commit in digest.claims.commits if commit.subject]
         reports += digest.ticked_off
         still_open = set(terms.words(" ".join(line.text for line in digest.todos)))

@@ -59,7 +59,7 @@ def of(session: str, digest: Digest, opening: Opening) -> Cues:
     told = [word for word in terms.words(" ".join(files[:10] + replies)) if word not in known]
     anchors = [
         f"id {session[:7]}",
-        *opening.anchors,
+        *(anchor for anchor in opening.anchors if not anchor.startswith("branch ")),  # those are guesses
         *terms.anchors(" \n".join([requests, *(line.text for line in digest.pull_requests)])),
         *terms.plans(" ".join([requests, *files, *replies[:1]]), in_any_folder=True),
         *(terms.anchors_of_branch(branch) if branch else ()),

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from holdover.threads import terms
 from holdover.threads.cues import Cues
 from holdover.threads.opening import Opening
 
@@ -14,10 +15,12 @@ WINDOW = 30  # the latest sessions, which are compared by their subjects
 DAY = 86400
 FOLLOWED_UP = 3 * DAY  # later than this, "commit it" is about something else, unless it is the same branch
 ANSWERED = 14 * DAY
+CLOSE = 1.5 * DAY  # in time: the same day, or the next
+ENOUGH_TO_REPEAT = 6  # words; a request that is made again in so many is the same one, however late
 # A branch with so many sessions, over so long, holds many tasks whatever its name.
 MANY_ON_BRANCH, LONG_LIVED = 6, 21 * DAY
 # How alike two subjects must be, from 0 to 1.
-ALIKE, FAINTLY_ALIKE = 0.4, 0.2
+NEARLY_THE_SAME, ALIKE, FAINTLY_ALIKE = 0.8, 0.35, 0.2
 RIVAL = 0.85  # of the best one's likeness
 
 
@@ -66,7 +69,7 @@ def link(new: Newcomer, sessions: Sequence[Earlier]) -> Link | None:
     subjects = Subjects(new, newest_first)
     return (
         _by_transcript(new, newest_first, subjects)
-        or _by_anchor(new, newest_first)
+        or _by_anchor(new, newest_first, subjects)
         or _by_answer(new, newest_first)
         or _by_branch(new, newest_first)
         or _by_bare_opening(new, newest_first, subjects)
@@ -85,14 +88,18 @@ def _by_transcript(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -
     """A plan names the session that made it, which may have finished other work before."""
     for earlier in sessions:
         if earlier.id in new.opening.transcripts and (
-            earlier.cues.unfinished or subjects.likeness(earlier) >= FAINTLY_ALIKE / 2
+            earlier.cues.unfinished or subjects.likeness(earlier) >= FAINTLY_ALIKE
         ):
             return Link(earlier, "its transcript")
     return None
 
 
-def _by_anchor(new: Newcomer, sessions: list[Earlier]) -> Link | None:
+def _by_anchor(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
     named = set(new.opening.anchors)
+    if all(map(terms.is_a_list, named)):  # a roadmap is worked through over months
+        sessions = [
+            s for s in sessions if new.time - s.active < CLOSE or subjects.likeness(s) >= FAINTLY_ALIKE
+        ]
     holding = [earlier for earlier in sessions if not named.isdisjoint(earlier.cues.anchors)]
     if not holding:
         return None
@@ -222,15 +229,15 @@ def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> L
 
 
 def _needed(new: Newcomer, earlier: Earlier) -> float:
-    """How alike the subjects must be. More than 1 cannot be met."""
+    """How alike the subjects must be."""
     age = new.time - earlier.active
     if new.opening.manner == "looks_back":
-        return FAINTLY_ALIKE if age < 7 * DAY else ALIKE
-    if not earlier.here or (new.branch and earlier.cues.branch not in (None, new.branch)) or age > 7 * DAY:
-        return 2 * ALIKE
-    if new.cues and age < 2 * DAY and len(set(new.cues.files).intersection(earlier.cues.files)) > 1:
-        return FAINTLY_ALIKE
-    return ALIKE if age < 2 * DAY else 1.5 * ALIKE
+        return FAINTLY_ALIKE if age < CLOSE else ALIKE
+    is_elsewhere = not earlier.here or (new.branch and earlier.cues.branch not in (None, new.branch))
+    if is_elsewhere or age > CLOSE:
+        return NEARLY_THE_SAME if len(new.opening.words) >= ENOUGH_TO_REPEAT else math.inf
+    same_files = set(new.cues.files).intersection(earlier.cues.files) if new.cues else set()
+    return FAINTLY_ALIKE if len(same_files) > 1 else ALIKE
 
 
 def _heads(newest_first: Iterable[Earlier]) -> list[Earlier]:
@@ -247,7 +254,7 @@ class Subjects:
 
     FEWEST = 2  # shared words; one is chance
     TOLD = 0.6  # what a word counts for that only the agent used
-    ENOUGH = 12.0  # a long opening need not share more than this
+    SHORTEST = 10  # words that an earlier session's requests are taken to have
 
     def __init__(self, new: Newcomer, sessions: Sequence[Earlier]) -> None:
         said = set(new.opening.words)
@@ -256,12 +263,14 @@ class Subjects:
         uses = {(s.thread, word) for s in sessions for word in self._asked[s.number] | self._told[s.number]}
         threads = Counter(word for _, word in uses)
         self._weights = {word: 1 / math.sqrt(threads[word] or 1) for word in said}
-        self._whole = min(sum(self._weights.values()), self.ENOUGH + len(said) / 5)
+        self._whole = sum(self._weights.values())
         self._fewest = 1 if new.opening.manner == "looks_back" and len(said) <= 2 else self.FEWEST
 
     def likeness(self, earlier: Earlier) -> float:
         asked, told = self._asked[earlier.number], self._told[earlier.number]
-        if len(asked) + len(told) < self._fewest:
+        if not asked or len(asked) + len(told) < self._fewest:
             return 0.0
         weigh = self._weights.__getitem__
-        return (sum(map(weigh, asked)) + self.TOLD * sum(map(weigh, told))) / self._whole
+        # A long opening, such as a plan, says much that the short request behind it did not.
+        theirs = min(max(len(earlier.cues.asked), self.SHORTEST), self._whole)
+        return (sum(map(weigh, asked)) + self.TOLD * sum(map(weigh, told))) / math.sqrt(self._whole * theirs)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from holdover import vocabulary
+from holdover.agents import prompts
 from holdover.digest.phrases import Phrases
 from holdover.lazy import pattern
 from holdover.rules import Rule
@@ -17,6 +18,7 @@ Manner = Literal["greeting", "goes_on", "follows_up", "looks_back", "own", "new"
 
 END = 3000  # characters that are read at each end of a prompt
 MOST_WORDS = 60
+FIRST_WORDS = 100  # characters; later on, "still" and "again" are about the subject
 SHORT = 500  # characters; a longer prompt brings its own context
 
 _WORD = pattern(r"[^\W_]+")
@@ -115,7 +117,8 @@ class Opening:
 
 
 def read(prompt: str) -> Opening:
-    text = prompt.strip()
+    """Only the two ends of a long prompt are read, and nothing that a program has put into it."""
+    text = "\n".join(prompts.split(prompt)).strip()
     if len(text) > 2 * END:
         text = f"{text[:END]}\n{text[-END:]}"
     command = found[1].lower() if (found := _COMMAND.match(text)) else ""
@@ -123,7 +126,7 @@ def read(prompt: str) -> Opening:
     return Opening(
         _manner(text.lower().replace("’", "'"), words),
         words[:MOST_WORDS],
-        terms.anchors(text) + terms.plans(text),
+        terms.anchors(text) + terms.plans(text) + terms.branches(text[:SHORT]),
         command,
         _TRANSCRIPT.findall(text) if ".jsonl" in text else [],
     )
@@ -141,7 +144,7 @@ def _manner(text: str, subject: list[str]) -> Manner:
             return "follows_up"
         if _LEFT_OFF.search(text) or _only_goes_on(said):
             return "goes_on"
-    return "looks_back" if _LOOKING_BACK.search(text[:SHORT]) else "own"
+    return "looks_back" if _LOOKING_BACK.search(text[:FIRST_WORDS]) else "own"
 
 
 def _only_goes_on(said: list[str]) -> bool:

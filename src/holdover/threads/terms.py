@@ -40,6 +40,10 @@ _PLANNING = pattern(
     r"plan|spec|todo|roadmap|design|prd|task|review|hand-?o(?:ff|ver)|rfc|proposal|issue|stor(?:y|ies)|phase"
     r"|backlog|checklist|progress|resume|research|audit"
 )
+_LIST = pattern(
+    r"(?:roadmap|todos?|backlog|progress|issues|hand-?o(?:ff|ver)|resume[\w-]*)\.\w+$|^plan tasks\."
+)
+_BRANCH = pattern(r"(?<![\w./-])\w{1,40}[/-][\w./-]{1,100}")
 _IN_BRANCH = pattern(r"(?i)(?:^|/)(?:([a-z]{2,9}-\d{1,6})|(?:issue-|gh-)?(\d{2,6}))(?:[-_/]|$)")
 _FAULT = pattern(r"(?i)(?:\w{0,40}(?:error|exception)|fatal|panic|failed)\W{0,2}[:\]] *(.{20,300})")
 FAULT_WORDS = 8
@@ -107,9 +111,19 @@ def plans(text: str, *, in_any_folder: bool = False) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def is_a_list(anchor: str) -> bool:
+    """Whether it is a file that names one task after another."""
+    return anchor.startswith("plan ") and bool(_LIST.search(anchor))
+
+
+def branches(text: str) -> list[str]:
+    """The words that may be a branch's name."""
+    return [f"branch {name.rstrip('.')}" for name in _BRANCH.findall(text)[:10]]
+
+
 def anchors_of_branch(branch: str) -> list[str]:
-    """The task or issue that a branch is named for."""
-    found = _IN_BRANCH.search(branch)
-    if not found:
-        return []
-    return [f"task {found[1].upper()}" if found[1] else f"number {int(found[2])}"]
+    """Its name, and the task or issue that it is named for."""
+    named = [f"branch {branch}"]
+    if found := _IN_BRANCH.search(branch):
+        named.append(f"task {found[1].upper()}" if found[1] else f"number {int(found[2])}")
+    return named
