@@ -91,7 +91,7 @@ def scene(home, repo):
         (["git checkout -- ."], [], "Redo the session's edits to cart.py"),
         (["git checkout cart.py"], [], "Find out what became of the session's edits to cart.py"),
         (["git rm -f cart.py"], [], "Commit the changes to cart.py"),
-        ([COMMIT, PUSH, "git mv lib core"], [], "Run `pytest -q`, then commit"),
+        ([COMMIT, PUSH, "git mv lib core"], [], "Commit the changes to core"),
         (["git stash", "git stash pop", COMMIT, PUSH], [], FINISHED),
         (["@lib/tax.py", "git restore lib/tax.py", COMMIT, PUSH], [], FINISHED),
         ([COMMIT, PUSH, "git reset --hard origin/main"], [], FINISHED),
