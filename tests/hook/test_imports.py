@@ -45,3 +45,11 @@ def test_an_end(hook, home, project):
 def test_a_disabled_hook(home):
     modules, _ = loaded(home, MAIN, "hook", "codex", env={"HOLDOVER_DISABLE": "1"})
     assert modules & (HEAVY | {"holdover.hook.call", "holdover.store"}) == set()
+
+
+def test_case_66_a_session_of_a_folder_that_is_not_here_is_looked_at_once(hook, home, repo):
+    home.claude("/not-here/app").prompt("Fix the feed").edit("feeds.py").reply("Fixed.")
+    home.sync()
+    payload = json.dumps(hook.payload(repo))
+    starts = [loaded(home, HOOK, "hook", "claude-code", stdin=payload)[0] for _ in range(2)]
+    assert ["holdover.find.traces" in modules for modules in starts] == [True, False]

@@ -184,6 +184,15 @@ def test_case_66_a_tied_session_is_checked_here_and_stays_tied(home, shop):
     assert home.brief(shop).outcome == "found"
 
 
+def test_case_66_a_tied_session_joins_its_thread_here(home, shop):
+    first = home.claude(shop, branch="half-up", ago=5000).prompt("Round invoices half up").edit("cart.py")
+    first.reply("The cart is done; the invoices are next.")
+    later = home.claude(CONTAINER, branch="half-up").prompt("continue")
+    later.edit("billing/invoices.py").edit("billing/rounding.py").reply(QUESTION)
+    home.sync()
+    assert sorted(home.brief(shop).thread.sessions) == sorted([first.id, later.id])
+
+
 @pytest.mark.parametrize("kept_first", [False, True])
 def test_case_66_its_memories_apply_here(home, hook, shop, blog, kept_first):
     session = edits(home.claude(CONTAINER).chat(RULE), *FILES).reply("Fixed.")

@@ -132,7 +132,8 @@ class Context:
             raise UsageError("the current folder has been deleted; name one with --cwd") from None
         project = Project(self.db, self.config, folder)
         try:
-            project.gather(self.db, self.config)
+            if project.gather(self.db, self.config):
+                link_what_is_due(self.db, project.folders())
         except (StoreError, sqlite3.Error) as error:
             if not obstacle(error):  # else it is left to a run that can write
                 raise

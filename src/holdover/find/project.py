@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from holdover.config import Config
-from holdover.store import folders, imported, sources
+from holdover.store import folders, imported
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -64,18 +64,19 @@ class Project:
         aside = (f for f in known if former_root(f.real) and within(original(f.real), self.root))
         self._former = self.displaced + [folder.path for folder in aside if folder.path not in self.tiers]
 
-    def gather(self, db: Database, config: Config) -> None:
-        """Take in the sessions that ran in this project under a path which is not here.
+    def gather(self, db: Database, config: Config) -> bool:
+        """Take in the sessions that ran in this project under a path which is not here. False if none is new.
 
         It writes, but only if the home folder or `exclude` has changed, or there are new such sessions.
         """
         is_changed = bool(folders.homes(db)) and folders.note_home(db, config.places.user_home)
         if config.exclude and db.meta("exclude") != json.dumps(config.exclude):
-            sources.follow_exclude(db, config)
+            folders.follow_exclude(db, config)
         if (serial := db.meta(folders.STRAYS)) and os.path.isdir(self.root):
             is_changed |= self._claim_strays(db, config, serial)
         if is_changed:
             self.refresh(db, config)
+        return is_changed
 
     def _claim_strays(self, db: Database, config: Config, serial: int) -> bool:
         name, fetched = f"{folders.STRAYS} {printable(self.root)}", self._last_fetch()

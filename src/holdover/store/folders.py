@@ -63,6 +63,17 @@ def excluded(db: Database, config: Config) -> list[str]:
     return [f.path for f in every(db) if f.is_excluded(config)] if config.settings.get("exclude") else []
 
 
+def follow_exclude(db: Database, config: Config) -> None:
+    """A session that began in a folder which is excluded by now goes back to it, wherever it was filed."""
+    paths = excluded(db, config)
+    sql = """SELECT sources.cwd, number FROM sources JOIN sessions ON sessions.id = session
+        AND sessions.agent = sources.agent WHERE sources.cwd IN (SELECT value FROM json_each(?1))
+        AND sessions.cwd NOT IN (SELECT value FROM json_each(?1))"""
+    if paths and (found := db.rows(sql, json.dumps(paths))):
+        with db.writing():
+            db.run_many("UPDATE sessions SET cwd = ? WHERE number = ?", found)
+
+
 def is_plain(path: str, config: Config) -> bool:
     """Whether a folder is in no repository, or only in one of dotfiles."""
     checkout = repo.locate(path)

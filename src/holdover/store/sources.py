@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 
-from holdover.config import Config
-from holdover.store import folders
 from holdover.store.database import Database
 
 
@@ -35,14 +33,3 @@ def any_unreadable(db: Database, folders: list[str], *, since: float, other_than
 
 def is_forgotten(db: Database, agent: str, session: str) -> bool:
     return bool(db.value("SELECT 1 FROM forgotten WHERE id = ? AND agent = ?", session, agent))
-
-
-def follow_exclude(db: Database, config: Config) -> None:
-    """A session that began in a folder which is excluded by now goes back to it, wherever it was filed."""
-    excluded = folders.excluded(db, config)
-    sql = """SELECT sources.cwd, number FROM sources JOIN sessions ON sessions.id = session
-        AND sessions.agent = sources.agent WHERE sources.cwd IN (SELECT value FROM json_each(?1))
-        AND sessions.cwd NOT IN (SELECT value FROM json_each(?1))"""
-    if excluded and (found := db.rows(sql, json.dumps(excluded))):
-        with db.writing():
-            db.run_many("UPDATE sessions SET cwd = ? WHERE number = ?", found)

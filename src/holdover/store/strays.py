@@ -13,7 +13,7 @@ from typing import Any
 
 from holdover.config import Config
 from holdover.digest.model import Digest
-from holdover.store import folders, imported, sessions, sightings
+from holdover.store import folders, imported, sessions, sightings, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import UNRESTRICTED
@@ -76,6 +76,7 @@ def tie(db: Database, stray: Stray, old_root: str, root: str) -> None:
     db.run("UPDATE sessions SET cwd = ? WHERE number = ?", cwd, stored.number)
     db.run("UPDATE sources SET later_cwd = ? WHERE session = ? AND +agent = ?", cwd, stored.id, stored.agent)
     db.run("DELETE FROM strays WHERE session = ?", stored.number)
+    threads.note_change(db, stored.number)
     own = "agent = ?3 AND session = ?4"
     drafted = f"id IN (SELECT skill FROM skill_versions WHERE number = 1 AND {own})"
     for table, condition in (("memories", own), ("skills", drafted)):

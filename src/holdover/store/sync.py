@@ -12,7 +12,7 @@ from holdover import agents
 from holdover.agents.base import Env
 from holdover.config import Config
 from holdover.model import Problem, SyncReport
-from holdover.store import backlog, sessions, sources
+from holdover.store import backlog, folders, sessions
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
 from holdover.store.survey import READ_AGAIN, UPGRADED, Survey
@@ -85,7 +85,7 @@ class Sync:
         if (db.meta("exclude") or "[]") != exclude:
             with db.writing():
                 db.run(READ_AGAIN)
-                sources.follow_exclude(db, self.config)
+                folders.follow_exclude(db, self.config)
                 db.set_meta("exclude", exclude)
                 if db.value("SELECT 1 FROM sessions"):
                     db.set_meta(UPGRADED, 1)
