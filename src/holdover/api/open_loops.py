@@ -52,4 +52,5 @@ def _file_loop(context: Context, session: str, state: str) -> Loop:
         raise HoldoverError(f"session {sessions.short_id(db, stored)} has left nothing open")
     with db.writing(durably=True):
         loops.set_state(db, stored, state)
+        threads.mark(db, threads.key(stored))  # its time tells other machines which word is the later
     return loop

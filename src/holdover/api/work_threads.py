@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 from holdover.api.context import Context, Path
 from holdover.api.open_loops import GIT_SECONDS
@@ -14,28 +15,45 @@ from holdover.store import linker, loops, sessions, threads
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.sessions import Filter, Stored
+from holdover.store.threads import LONGEST_TITLE
 from holdover.store.viewer import Viewer
-
-LONGEST_TITLE = 200
 
 
 def list_threads(context: Context, cwd: Path | None, *, open: bool, limit: int) -> list[Thread]:
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
-    db, viewer = context.db, context.viewer()
+    db, presenter = context.db, context.presenter()
     within = None if cwd is None else context.project(cwd).folders()
-    with Loops(context.presenter(), context.config, viewer, GIT_SECONDS) as every:
-        heads = (stored for stored, _ in every.newest(within=within)) if open else _heads(db, viewer, within)
-        return [every.thread(stored) for stored in islice(heads, min(limit, 2**31 - 1) or None)]
+    viewer = _viewer(context)
+    with Loops(presenter, context.config, viewer, GIT_SECONDS) as every:
+        found: Iterable[Stored]
+        if open:
+            found = (stored for stored, _ in every.newest(within=within))
+        else:
+            found = sessions.listed(db, viewer, Filter(folders=within, not_empty=True))
+        listed = (every.thread(head) for head in _heads(db, viewer, found))
+        wanted = (thread for thread in listed if thread.state == "open" or not open)
+        return list(islice(wanted, min(limit, 2**31 - 1) or None))
 
 
-def _heads(db: Database, viewer: Viewer, within: list[str] | None) -> Iterator[Stored]:
+def _viewer(context: Context) -> Viewer:
+    """A thread is listed and corrected whole, with the caller's own session."""
+    return replace(context.viewer(), own_sessions=())
+
+
+def _heads(db: Database, viewer: Viewer, found: Iterable[Stored]) -> Iterator[Stored]:
     seen: set[str] = set()
-    for stored in sessions.listed(db, viewer, Filter(folders=within, not_empty=True)):
+    for stored in found:
         thread = threads.id_of(db, stored)
         if not thread or thread not in seen:
             seen.add(thread)
-            yield threads.head(db, viewer, stored)
+            yield _standing(db, viewer, stored)
+
+
+def _standing(db: Database, viewer: Viewer, stored: Stored) -> Stored:
+    """The same session, whichever of the thread's is named, also if none of them did any work."""
+    spoken = [each for each in threads.members(db, viewer, stored) if each.ending != "empty"]
+    return threads.head(db, viewer, spoken[-1] if spoken else stored)
 
 
 def finish(context: Context, thread: str) -> Thread:
@@ -62,7 +80,7 @@ def rename(context: Context, thread: str, title: str) -> Thread:
         raise UsageError(f"the title has {len(title):,} characters; the limit is {LONGEST_TITLE}")
     db, head = context.db, _head(context, thread)
     with db.writing(durably=True):
-        for stored in threads.members(db, context.viewer(), head):  # so that it outlasts any one of them
+        for stored in threads.members(db, _viewer(context), head):  # so that it outlasts any one of them
             threads.mark(db, threads.key(stored), title=title)
     return _as_it_is_now(context, head)
 
@@ -70,7 +88,7 @@ def rename(context: Context, thread: str, title: str) -> Thread:
 def join(context: Context, named: Sequence[str]) -> Thread:
     if len(named) < 2:
         raise UsageError("name at least two threads to join")
-    db, viewer = context.db, context.viewer()
+    db, viewer = context.db, _viewer(context)
     heads = [_head(context, name) for name in named]
     joined = {stored.number: stored for head in heads for stored in threads.members(db, viewer, head)}
     chats = {stored.chat for stored in joined.values()}
@@ -79,38 +97,50 @@ def join(context: Context, named: Sequence[str]) -> Thread:
     in_order = sorted(joined.values(), key=linker.began)
     with db.writing(durably=True):
         title = threads.given_title(db, in_order)
-        threads.mark(db, threads.key(in_order[0]), follows=threads.ALONE, title=title)
-        for before, stored in pairwise(in_order):
-            threads.mark(db, threads.key(stored), follows=threads.key(before), title=title)
+        _chain(db, in_order)
+        for stored in in_order:
+            threads.mark(db, threads.key(stored), title=title)
     return _as_it_is_now(context, in_order[0])
 
 
+def _chain(db: Database, in_order: list[Stored]) -> None:
+    """Make a thread of these sessions, which begins with the first."""
+    threads.mark(db, threads.key(in_order[0]), follows=threads.ALONE)
+    for place, stored in enumerate(in_order[1:], 1):
+        earlier = (each for each in reversed(in_order[:place]) if linker.may_follow(db, stored, each))
+        if (before := next(earlier, None)) is None:
+            raise HoldoverError(
+                f"session {sessions.short_id(db, stored)} is a colleague's, so it cannot follow"
+                " another person's work"
+            )
+        threads.mark(db, threads.key(stored), follows=threads.key(before))
+
+
 def split(context: Context, session: str) -> Thread:
-    db, viewer = context.db, context.viewer()
+    if threads.is_id(session.strip()):
+        raise UsageError(f"{session} is a thread; name the session at which the new one begins")
+    db, viewer = context.db, _viewer(context)
     linker.catch_up(db)
     stored = sessions.find(db, viewer, session)
     in_order = sorted(threads.members(db, viewer, stored), key=linker.began)
-    if len(in_order) == 1:
-        return _as_it_is_now(context, stored)
     with db.writing(durably=True):
-        if in_order[0].number == stored.number:  # all went on from it, so it is they who leave
-            threads.mark(db, threads.key(in_order[1]), follows=threads.ALONE)
-            for before, later in pairwise(in_order[1:]):
-                threads.mark(db, threads.key(later), follows=threads.key(before))
         threads.mark(db, threads.key(stored), follows=threads.ALONE)
-        linker.catch_up(db)
-        for each in threads.members(db, viewer, stored):
-            threads.mark(db, threads.key(each), title=None)
+        if len(in_order) > 1:
+            if in_order[0].number == stored.number:  # all went on from it, so it is they who leave
+                _chain(db, in_order[1:])
+            linker.catch_up(db)
+            for each in threads.members(db, viewer, stored):
+                threads.mark(db, threads.key(each), title=None)
     return _as_it_is_now(context, stored)
 
 
 def _head(context: Context, thread: str) -> Stored:
-    linker.catch_up(context.db)
-    viewer = context.viewer()
-    return threads.head(context.db, viewer, threads.find(context.db, viewer, thread))
+    db, viewer = context.db, _viewer(context)
+    linker.catch_up(db)
+    return _standing(db, viewer, threads.find(db, viewer, thread))
 
 
 def _as_it_is_now(context: Context, stored: Stored) -> Thread:
-    viewer = context.viewer()
+    viewer = _viewer(context)
     with Loops(context.presenter(), context.config, viewer, GIT_SECONDS) as every:
-        return every.thread(threads.head(context.db, viewer, stored))
+        return every.thread(_standing(context.db, viewer, stored))

@@ -77,7 +77,7 @@ def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) ->
         for stored in chosen:
             _erase_title_in_forks(db, stored)
             sessions.delete(db, stored.number)
-            threads.delete_marks(db, stored)
+            threads.delete_marks(db, threads.key(stored))
             skills.forget_session(db, stored.agent, stored.id)
             db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", stored.agent, stored.id)
             family = f"{sessions.FAMILY} SELECT id FROM family_sources"

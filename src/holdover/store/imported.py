@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from holdover.store import folders, sessions
+from holdover.store import folders, sessions, threads
 from holdover.store.database import Database
 from holdover.store.folders import Folder
 from holdover.system.repo import is_hosted
@@ -27,6 +27,12 @@ def get(db: Database, number: int) -> Arrival | None:
     return Arrival(*row) if row else None
 
 
+def owner(db: Database, number: int) -> str | None:
+    """The colleague whose session it is."""
+    arrival = get(db, number)
+    return arrival.owner if arrival else None
+
+
 def save(db: Database, number: int, arrival: Arrival) -> None:
     sql = "INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)"
     db.run(sql, number, arrival.owner, arrival.machine, arrival.pulled)
@@ -35,10 +41,11 @@ def save(db: Database, number: int, arrival: Arrival) -> None:
 def give_way(db: Database, agent: str, session: str) -> None:
     """The session's transcript is about to be read. The user's own copy stays, for its event numbers."""
     sql = "SELECT number, owner FROM sessions JOIN arrivals ON session = number WHERE id = ? AND agent = ?"
-    for number, owner in db.rows(sql, session, agent):
+    for number, colleague in db.rows(sql, session, agent):
         db.run("DELETE FROM arrivals WHERE session = ?", number)
-        if owner:
+        if colleague:
             sessions.delete(db, number)
+            threads.delete_marks(db, f"{agent}:{session}")
 
 
 def is_away(folder: Folder) -> bool:

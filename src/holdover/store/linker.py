@@ -41,10 +41,12 @@ def catch_up(db: Database, within: Collection[str] | None = None, most: int | No
 
 def _link(db: Database, due: list[int], known: dict[str, folders.Folder]) -> None:
     groups: dict[tuple[str | None, ...], _Group] = {}
+    new: list[str] = []
     for number in due:
         if stored := sessions.by_number(db, UNRESTRICTED, number):
-            arrival = imported.get(db, number)
-            owner, project = arrival.owner if arrival else None, _project(known, stored.cwd)
+            if not threads.id_of(db, stored):
+                new.append(threads.key(stored))
+            owner, project = imported.owner(db, number), _project(known, stored.cwd)
             whose = (owner, stored.chat, None if stored.chat else project)
             if whose not in groups:
                 paths = [stored.cwd, *(path for path in known if _project(known, path) == project)]
@@ -53,6 +55,14 @@ def _link(db: Database, due: list[int], known: dict[str, folders.Folder]) -> Non
     for group in groups.values():
         group.link()
     db.run(f"DELETE FROM threads_due WHERE session IN {JSON_LIST}", json.dumps(due))
+    # A session can come later than one that was joined to it, and in another project.
+    if new and (waiting := set(threads.marked_to_follow(db, new)).difference(due)):
+        _link(db, sorted(waiting), known)
+
+
+def may_follow(db: Database, stored: Stored, earlier: Stored) -> bool:
+    """The user can take up anyone's work, but a colleague's marks reach only that colleague's sessions."""
+    return imported.owner(db, stored.number) in (None, imported.owner(db, earlier.number))
 
 
 def _project(known: dict[str, folders.Folder], cwd: str | None) -> str | None:
@@ -126,7 +136,8 @@ class _Group:
     def _earlier_named(self, key: str | None, stored: Stored) -> Stored | None:
         agent, _, session = (key or "").partition(":")
         found = sessions.by_id(self.db, UNRESTRICTED, agent, session) if key else None
-        return found if found and began(found) < began(stored) else None
+        is_earlier = found and began(found) < began(stored) and may_follow(self.db, stored, found)
+        return found if is_earlier else None
 
     def _handed_over(self, place: int) -> Stored | None:
         """`resume --in` needs no hook, so the next session to begin is taken for the one that it started."""
@@ -192,8 +203,9 @@ class _Group:
                 f"UPDATE thread_links SET thread = ? WHERE session IN {JSON_LIST}", thread, json.dumps(moved)
             )
             self._threads.update({number: thread for number in moved if number in self._threads})
-        if earlier:
-            loops.look_again_at(db, stored)  # it may have been left something by the others
+        # It may have been left something by the others, or be open only on the user's word.
+        if earlier or threads.marks(db, threads.key(stored)).reopened:
+            loops.look_again_at(db, stored)
 
 
 def _draw(db: Database, stored: Stored) -> Cues:

@@ -92,10 +92,27 @@ def sessions_to_push(db: Database) -> Iterator[tuple[str, str | None, list[objec
     Stamps are made of those values, so another choice of them would push every session again.
     """
     sql = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold),
-            inherited, EXISTS (SELECT 1 FROM loops WHERE loops.session = number AND state = 'dismissed')
+            inherited, EXISTS (SELECT 1 FROM loops WHERE loops.session = number AND state = 'dismissed'),
+            (SELECT changed FROM thread_marks WHERE thread_marks.session = agent || ':' || id)
         FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
         WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0) ORDER BY ended DESC"""
-    return ((key, cwd, state) for key, cwd, *state in db.rows(sql))
+    return ((key, cwd, [*state, marked] if marked else state) for key, cwd, *state, marked in db.rows(sql))
+
+
+def marks_to_push(db: Database) -> list[tuple[str, str | None, float]]:
+    """The user's pulled sessions whose marks have changed here since they came: key, folder, and when."""
+    sql = """SELECT marks.session, cwd, changed FROM arrivals JOIN sessions ON number = arrivals.session
+        JOIN digests ON digests.session = number
+        JOIN thread_marks AS marks ON marks.session = agent || ':' || id
+        WHERE pulled AND owner IS NULL AND chat IS NULL
+        AND changed > coalesce(json_extract(facts, '$.marked'), 0) + 0.0001"""  # JSON may round the time
+    return db.rows(sql)
+
+
+def is_pulled(db: Database, key: str) -> bool:
+    agent, _, session = key.partition(":")
+    sql = "SELECT pulled FROM arrivals JOIN sessions ON number = session WHERE id = ? AND agent = ?"
+    return bool(db.value(sql, session, agent))
 
 
 def history_marks(db: Database, kind: str, key: str) -> list[tuple[object]]:

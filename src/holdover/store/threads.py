@@ -8,12 +8,15 @@ from dataclasses import astuple, dataclass, replace
 from typing import Any, NamedTuple
 
 from holdover.errors import UnknownSessionError
+from holdover.lazy import pattern
 from holdover.store import sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import JSON_LIST, UNRESTRICTED, Viewer
 
 PREFIX = "t-"
+_ID = pattern(rf"(?i){PREFIX}[0-9a-f]{{10}}")
+LONGEST_TITLE = 200
 ALONE = ""  # in `Marks.follows`: it begins a thread
 
 
@@ -49,11 +52,27 @@ def save_marks(db: Database, new: Marks) -> None:
 
 
 def mark(db: Database, session: str, **changes: Any) -> None:
-    save_marks(db, replace(marks(db, session), changed=time.time(), **changes))
+    """The new marks are later than the old, even if those came from a machine whose clock is ahead."""
+    old = marks(db, session)
+    save_marks(db, replace(old, changed=max(time.time(), old.changed + 0.001), **changes))
 
 
-def delete_marks(db: Database, stored: Stored) -> None:
-    db.run("DELETE FROM thread_marks WHERE session = ?", key(stored))
+def delete_marks(db: Database, session: str) -> None:
+    """Those that were joined to it stay with the one that it was joined to."""
+    follows = marks(db, session).follows
+    db.run("DELETE FROM thread_marks WHERE session = ?", session)
+    for (follower,) in db.rows("SELECT session FROM thread_marks WHERE follows = ?", session):
+        mark(db, follower, follows=follows)
+
+
+def marked_to_follow(db: Database, keys: list[str]) -> list[int]:
+    """The linked sessions whose marks name one of these."""
+    sql = """SELECT number FROM thread_marks AS marks
+        CROSS JOIN sessions ON id = substr(marks.session, instr(marks.session, ':') + 1)
+        JOIN thread_links AS links ON links.session = number
+        WHERE marks.follows IN (SELECT value FROM json_each(?1))
+        OR briefed_on IN (SELECT value FROM json_each(?1))"""
+    return [number for (number,) in db.rows(sql, json.dumps(keys))]
 
 
 def note_change(db: Database, number: int) -> None:
@@ -113,12 +132,16 @@ def find(db: Database, viewer: Viewer, text: str) -> Stored:
 
 
 def is_id(text: str) -> bool:
-    return text.startswith(PREFIX) and len(text) == len(PREFIX) + 10 and text[len(PREFIX) :].isalnum()
+    return bool(_ID.fullmatch(text))
 
 
 def given_title(db: Database, thread: list[Stored]) -> str | None:
-    sql = f"SELECT title FROM thread_marks WHERE session IN {JSON_LIST} AND title NOT NULL ORDER BY changed DESC"
-    title: str | None = db.value(sql, json.dumps([key(stored) for stored in thread]))
+    """The latest. One on the user's own session outranks any on a colleague's."""
+    sql = f"""SELECT marks.title FROM sessions
+        JOIN thread_marks AS marks ON marks.session = agent || ':' || id
+        LEFT JOIN arrivals ON arrivals.session = number
+        WHERE number IN {JSON_LIST} AND marks.title NOT NULL ORDER BY owner NOT NULL, changed DESC"""
+    title: str | None = db.value(sql, json.dumps([stored.number for stored in thread]))
     return title
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdover.config import Config
 from holdover.redact import redact
-from holdover.store import forget, imported, memories, search_index, sessions
+from holdover.store import forget, imported, memories, search_index, sessions, threads
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
@@ -28,9 +28,16 @@ def finish(db: Database, config: Config) -> None:
                 forget.rewrite(db, stored, without=(), fence=Fence(config) if is_ours else None)
     with db.writing():
         _redact_memories(db)
+        _redact_titles(db)
         db.set_meta(FINISHED, 1)
         search_index.purge(db)  # or it would keep the words of what has only now been redacted
         db.run("DELETE FROM meta WHERE name = ?", UPGRADED)
+
+
+def _redact_titles(db: Database) -> None:
+    for session, title in db.rows("SELECT session, title FROM thread_marks WHERE title NOT NULL"):
+        if (clean := redact(title)) != title:
+            threads.mark(db, session, title=clean)
 
 
 def _redact_memories(db: Database) -> None:

@@ -10,7 +10,7 @@ from holdover.digest.state import DigestState
 from holdover.keep.skills.collection import Collection
 from holdover.model import Event
 from holdover.reports import Transfer
-from holdover.store import dating, digests, imported, loops, memories, recorded, sessions, sharing
+from holdover.store import dating, digests, imported, memories, recorded, sessions, sharing
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.fence import Fence
@@ -18,7 +18,7 @@ from holdover.store.folders import Folder
 from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import Writer
 from holdover.system.text import printable
-from holdover.team import merging, places, portable
+from holdover.team import marks, merging, places, portable
 
 LONGEST_TITLE = 1000
 
@@ -73,8 +73,10 @@ class Incoming:
 
     def _session(self, new: portable.Session, found: Iterable[portable.Event], folder: Folder | None) -> bool:
         db = self.db
-        if recorded.is_forgotten(db, new.agent, new.id) or not self._is_news(new):
+        if recorded.is_forgotten(db, new.agent, new.id):
             return False
+        if not self._is_news(new):
+            return self.take_marks(new)
         known = sessions.by_id(db, UNRESTRICTED, new.agent, new.id)
         number = known.number if known else sessions.add(db, new.agent, new.id)
         sessions.delete_events(db, number)
@@ -94,9 +96,8 @@ class Incoming:
         facts = {name: value for name, value in {**words, "cwd": cwd, "chat": new.chat}.items() if value}
         was_dismissed = bool(sharing.facts(db, number).get("dismissed"))  # in the last copy that came
         head = Head(new.id, cwd, new.ended, "" if new.subagent else None, new.headless)
-        digests.save(
-            writer, head, {**facts, "dismissed": new.dismissed}, f"0.{redact.VERSION}.{digest.VERSION}"
-        )
+        said = {"dismissed": new.dismissed, **({"marked": new.marked} if new.marked else {})}
+        digests.save(writer, head, {**facts, **said}, f"0.{redact.VERSION}.{digest.VERSION}")
         sharing.set_origin(db, number, new.continues, min(new.inherited, writer.count), new.forked)
         imported.save(db, number, imported.Arrival(new.owner, new.machine, self.pulled))
         if new.agent == recorded.ANY_AGENT:
@@ -104,9 +105,15 @@ class Incoming:
         # Its memories travel by themselves, and a colleague's words must not become the user's own.
         if stored := sessions.by_number(db, UNRESTRICTED, number):
             memories.set_progress(db, stored, writer.last_at, writer.last_at)
-            if new.dismissed != was_dismissed:  # or else what the user decided here stands
-                loops.set_state(db, stored, "dismissed" if new.dismissed else "open")
+            marks.take(db, stored, new, was_dismissed=was_dismissed)
         return True
+
+    def take_marks(self, new: portable.Session) -> bool:
+        """For a session that is here already, if it is the same person's. Returns whether any were new."""
+        stored = sessions.by_id(self.db, UNRESTRICTED, new.agent, new.id)
+        if not stored or imported.owner(self.db, stored.number) != new.owner:
+            return False
+        return marks.take(self.db, stored, new)
 
     def _same_sessions(self, agent: str, session: str) -> list[sessions.Stored]:
         """What agentmemory recorded may be any agent's session."""

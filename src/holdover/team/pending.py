@@ -64,7 +64,10 @@ class Pending:
         return [change for change in self.changed() if change[:2] in keys] if keys else []
 
     def changed(self) -> Iterator[Change]:
-        for kind, key, folder, stamp in self._candidates():
+        marked = [
+            ("session", key, cwd, derived_id(time)) for key, cwd, time in sharing.marks_to_push(self.db)
+        ]
+        for kind, key, folder, stamp in (*self._candidates(), *marked):
             may_leave = folder in self.projects or (folder is None and kind != "session")
             if may_leave and self.known.get((kind, key)) not in (stamp, FORGOTTEN):
                 yield Change(kind, key, self.projects.get(folder or ""), stamp)

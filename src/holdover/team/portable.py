@@ -49,6 +49,7 @@ Name = Annotated[
     str, Field(min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\n]*$"), AfterValidator(_plain)
 ]
 Long = Annotated[str, Field(min_length=1, max_length=LONGEST_PATH), AfterValidator(_plain)]
+SessionKey = Annotated[str, Field(max_length=LONGEST_NAME + 1 + LONGEST_PATH), AfterValidator(_plain)]
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 Key = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 Time = Annotated[float, Field(ge=0, le=LAST_TIME)]
@@ -113,6 +114,16 @@ class Event(Model):
     data: Data | None = None
 
 
+class ThreadMarks(Model):
+    """A row of `thread_marks`. Sessions are named as `agent:id`, and an empty `follows` begins a thread."""
+
+    changed: Time
+    title: Annotated[str, Field(max_length=LONGEST_PATH)] | None = None
+    follows: SessionKey | None = None
+    briefed_on: SessionKey | None = None
+    reopened: Time | None = None
+
+
 class Session(Model):
     """Its events follow it. `title` is the agent's, and `named` the one that a person gave it."""
 
@@ -136,6 +147,11 @@ class Session(Model):
     inherited: Number = 0
     forked: Time | None = None
     erased: list[Key] = []
+    thread_marks: ThreadMarks | None = None
+
+    @property
+    def marked(self) -> float:
+        return self.thread_marks.changed if self.thread_marks else 0.0
 
 
 class Source(Model):

@@ -7,13 +7,14 @@ from holdover.reports import Transfer
 from holdover.store import memories, sessions, sharing
 from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 from holdover.store.viewer import UNRESTRICTED
-from holdover.team import portable, server, settings
+from holdover.team import marks, portable, server, settings
 from holdover.team.merging import derived_id
 from holdover.team.outgoing import Outgoing, left_out
 from holdover.team.pending import Change, Pending
-from holdover.team.pull import BATCH, Pull
+from holdover.team.pull import BATCH, Pull, key_of
 
 PAGE = 2**17  # characters of events; of a session that has grown, only the last pages are sent
+MARKED = "+"  # in a session's stamp, before what stands for marks that were sent without its events
 
 _ITEM = """INSERT INTO holdover.items (kind, key, project, stamp, body) VALUES (%s, %s, %s, %s, %s)
     ON CONFLICT (owner, kind, key)
@@ -82,6 +83,7 @@ class Push:
         ]
         if unseen:
             self.pull.take(unseen)
+        self._take_marks(theirs)
         done = []
         # A session's row and its events must be of one moment.
         with self.db.reading(), self.connection.pipeline():
@@ -92,6 +94,25 @@ class Push:
                 elif sent := self._one(change, held, pages.get(change.key, {})):
                     done.append(sent)
         return done
+
+    def _take_marks(self, theirs: dict[tuple[str, str], Held]) -> None:
+        """Those that the user's other machines have set since, which must not be written over."""
+        with self.db.writing():
+            for (kind, key), held in theirs.items():
+                if kind == "session" and held.stamp != self.pending.known.get((kind, key)):
+                    item = _parsed(held.body)
+                    if isinstance(item, portable.Session) and item.thread_marks and key_of(item) == key:
+                        self.pull.incoming.take_marks(item)
+
+    def _send_marks(self, change: Change, held: Held, item: portable.Item, theirs: object) -> None:
+        """Of a session whose events are another machine's to send."""
+        if not (isinstance(item, portable.Session) and isinstance(theirs, portable.Session)):
+            return
+        if change.project and item.marked > theirs.marked and self._may_write(held.project):
+            stamp = f"{_without_marks(held.stamp)}{MARKED}{derived_id(item.marked)[:16]}"
+            body = marks.laid_over(theirs, item).line()
+            self.connection.execute(_ITEM, [change.kind, change.key, held.project, stamp, body])
+            self.report.count(change.kind)
 
     def _one(self, change: Change, held: Held, pages: dict[int, str]) -> Change | None:
         """`held` and `pages` are what the server has. Returns what it has afterwards."""
@@ -116,9 +137,12 @@ class Push:
             item, events = self._bundle(kind, key)
         if item is None:
             return None
-        theirs, seen = _parsed(held.body), held.stamp == self.pending.known.get((kind, key))
+        theirs, seen = _parsed(held.body), _without_marks(held.stamp) == self.pending.known.get((kind, key))
         is_there = held.stamp == change.stamp and not (theirs and portable.is_laxly_redacted(theirs))
-        if is_there or _is_behind(item, theirs, seen=seen):
+        if is_there:
+            return change
+        if _is_behind(item, theirs, seen=seen) or (kind == "session" and sharing.is_pulled(self.db, key)):
+            self._send_marks(change, held, item, theirs)
             return change
         if only_thinned:
             if not (isinstance(theirs, portable.Session) and isinstance(item, portable.Session)):
@@ -159,9 +183,15 @@ def _parsed(body: str | None) -> portable.Item | portable.Event | None:
         return None
 
 
+def _without_marks(stamp: str | None) -> str | None:
+    return stamp and stamp.partition(MARKED)[0]
+
+
 def _thinned(theirs: portable.Session, ours: portable.Session) -> portable.Session:
     """The session's record, with nothing newer than the server has."""
-    changes = {name: getattr(theirs, name) for name in ("place", "branch", "ended", "last_at")}
+    changes = {
+        name: getattr(theirs, name) for name in ("place", "branch", "ended", "last_at", "thread_marks")
+    }
     changes |= {name: None for name in ("title", "named") if getattr(theirs, name) != getattr(ours, name)}
     return ours.model_copy(update=changes)
 
