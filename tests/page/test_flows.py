@@ -99,6 +99,23 @@ def test_a_session_opens_at_its_end_and_citations_jump(page, home, repo):
     expect(page.locator("#conversation .event").first).to_have_id("e121")
 
 
+def test_a_brief_tells_what_its_thread_carries_and_cites_each_session(page, home, project):
+    first = home.claude(project, ago=9000).prompt(
+        "Move the webhooks onto a queue. Don't change the payments table."
+    )
+    first.edit("worker.py").todos(write_the_runbook="pending").reply("A mutex won't work. The worker is in.")
+    second = home.codex(project).prompt("continue").edit("retry.py").reply("Retries are in place.")
+    carried = {"Goal": "webhooks", "Instructions": "payments", "Dead ends": "mutex", "To do": "runbook"}
+    for heading, words in carried.items():
+        visit(page, home, f"/page/session?id={second.id}")
+        section = page.locator("#brief section", has=page.get_by_role("heading", name=heading, exact=True))
+        expect(section).to_contain_text(words)
+        expect(section.locator(".cite")).to_contain_text(f"{first.id[:8]}#")
+        section.locator(".cite").click()
+        expect(page).to_have_url(re.compile(first.id))
+        expect(page.locator(".cited")).to_contain_text(words)
+
+
 def test_a_check_cites_its_event_too(page, home, repo):
     session = home.claude(repo).prompt("Check the cart").run("pytest", "3 passed").reply("It is sound.")
     repo.write("cart.py", "total = 2\n")

@@ -14,7 +14,7 @@ from holdover.find.choose import Choice
 from holdover.model import Event
 from holdover.server.page import pictures
 from holdover.server.page.request import GIT_SECONDS, PageRequest, clock
-from holdover.store import browse, loops
+from holdover.store import browse, loops, threads
 from holdover.store.sessions import Stored
 
 WINDOW = 120  # events
@@ -58,6 +58,9 @@ def session(page: PageRequest) -> str:
     return page.render(
         "session.html",
         inputs=inputs,
+        earlier={
+            each.id: threads.key(each) for each in inputs.thread.members if each.number != stored.number
+        },
         step=steps.next_step(inputs),
         loop=loop,
         dismissed=loops.filed(db, stored)[0] == "dismissed",
