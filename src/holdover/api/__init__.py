@@ -96,14 +96,21 @@ class Holdover:
         self,
         cwd: Path | None = None,
         *,
+        query: str | None = None,
         session: str | None = None,
+        thread: str | None = None,
         agent: str | None = None,
         exclude: Iterable[str] = (),
     ) -> None:
-        """Index just enough for `resume`, with the same arguments, to be right. The rest waits."""
+        """Index just enough for `resume`, with the same arguments, to be right. The rest waits.
+
+        `query` counts only if it is an id: one that describes the work needs `sync`.
+        """
         from holdover.api import resuming
 
-        resuming.sync_recent(self.context, cwd, session=session, agent=agent, exclude=exclude)
+        resuming.sync_recent(
+            self.context, cwd, query=query, session=session, thread=thread, agent=agent, exclude=exclude
+        )
 
     @explained
     def sessions(
@@ -210,7 +217,7 @@ class Holdover:
             verify=verify,
         )
 
-    # Open loops
+    # Threads, and the open ones as loops
 
     @explained
     def threads(self, cwd: Path | None = None, *, open: bool = False, limit: int = 0) -> list[Thread]:

@@ -42,14 +42,26 @@ MEMORIES_SHARE = 0.4  # of a budget that the caller sets. Without one, memories 
 
 
 def sync_recent(
-    context: Context, cwd: Path | None, *, session: str | None, agent: str | None, exclude: Iterable[str]
+    context: Context,
+    cwd: Path | None,
+    *,
+    query: str | None,
+    session: str | None,
+    thread: str | None,
+    agent: str | None,
+    exclude: Iterable[str],
 ) -> None:
     """Step 1. `store.survey` finds the files that changed, and `store.indexer` reads them."""
     exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+    word = (query or "").strip()
+    if not session and " " not in word and any(c.isdigit() for c in word):
+        session = word  # it may be an id
 
     def read() -> SyncReport:
         sync, project = Sync(context.db, context.config, context.env), context.project(cwd)
-        if session or exclude:
+        if thread or threads.is_id(word):  # any unread session may be part of it
+            sync.everything()
+        elif session or exclude:
             recent.read_named(sync, project, context.viewer(), [*exclude, session or ""])
         recent.catch_up(sync, context.candidates(project, agent, exclude))
         review.catch_up(context.db)
@@ -163,10 +175,11 @@ def _as_id(context: Context, query: str) -> tuple[str | None, str | None, str | 
     text = query.strip()
     if threads.is_id(text):
         return None, None, text
-    if len(text) >= sessions.SHORT_ID and " " not in text:
+    if " " not in text:
         with suppress(UnknownSessionError):
-            sessions.find(context.db, context.viewer(), text)
-            return None, text, None
+            found = sessions.find(context.db, context.viewer(), text)
+            if len(text) >= sessions.SHORT_ID or text in (found.id, f"{found.agent}:{found.id}"):
+                return None, text, None
     return query, None, None
 
 

@@ -19,17 +19,34 @@ from holdover.cli.syncing import catch_up
 from holdover.cli.terminal import styled
 from holdover.errors import FolderGoneError, HoldoverError, UsageError
 from holdover.find.search.query import parse
+from holdover.lazy import pattern
 from holdover.model import Brief, Session
 
 LABEL = 11  # the width of a row's indent and label
-_LABEL_STYLES = {"changed": "yellow", "holds": "green", "unknown": "dim", "Failed": "red", "Stopped": "red"}
+_LABEL_STYLES = {
+    "changed": "yellow",
+    "holds": "green",
+    "unknown": "dim",
+    "Failed": "red",
+    "Stopped": "red",
+    "Dead end": "red",
+    "You said": "yellow",
+}
+_CITATION = pattern(r"  ([^\s#]*#\d+)$")  # #41, or 6be7601b#30 in an earlier session
 
 
 def _configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("query", metavar="QUERY", nargs="*", help="describe the session, to find it in any project")
+    add(
+        "query",
+        metavar="QUERY",
+        nargs="*",
+        help="describe the work, to find it in any project; or a listed id",
+    )
     add("--cwd", metavar="DIR", help="the project's folder (default: the current one)")
-    add("--session", metavar="ID", help="this session, from any project")
+    named = parser.add_mutually_exclusive_group()
+    named.add_argument("--session", metavar="ID", help="this session, with what its thread held until then")
+    named.add_argument("--thread", metavar="THREAD", help="this thread: its id, or any of its sessions'")
     add(
         "--not",
         dest="exclude",
@@ -57,14 +74,12 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
         agents.load(arguments.start)  # a wrong name is refused before any work
     query = " ".join(arguments.query)
     holdover.context.only_reads = True
-    if _describes(holdover, query):
+    options = {name: getattr(arguments, name) for name in ("cwd", "session", "thread", "exclude", "agent")}
+    if arguments.thread or _describes(holdover, query):
         catch_up(holdover)
     else:
-        holdover.sync_recent(
-            arguments.cwd, session=arguments.session, agent=arguments.agent, exclude=arguments.exclude
-        )
-    names = ("cwd", "session", "exclude", "agent", "budget", "probe", "verify")
-    options = {name: getattr(arguments, name) for name in names}
+        holdover.sync_recent(query=query, **options)
+    options |= {name: getattr(arguments, name) for name in ("budget", "probe", "verify")}
     brief = holdover.resume(query, **options)
     if brief.outcome == "ambiguous" and not arguments.json and terminal.is_terminal():
         chosen = _pick(brief)
@@ -116,10 +131,10 @@ def print_for_terminal(text: str) -> None:
 
 
 def _print(label: str, label_style: str | None, text: str, style: str | None, room: int) -> None:
-    for number, part in enumerate(terminal.wrapped(text, room - len(label))):
-        words, mark, at = part.rpartition("#")
-        cited = mark and at.isdigit() and text.endswith(f"  #{at}") and not words[-1:].strip()
-        body = styled(words, style) + styled(mark + at, "dim") if cited else styled(part, style)
+    parts, cited = terminal.wrapped(text, room - len(label)), _CITATION.search(text)
+    for number, part in enumerate(parts):
+        citation = cited[1] if cited and number == len(parts) - 1 else ""
+        body = styled(part.removesuffix(citation), style) + styled(citation, "dim")
         print((" " * len(label) if number else styled(label, label_style)) + body)
 
 
@@ -180,13 +195,14 @@ def _utf8(text: str) -> str:
 COMMANDS = {
     "resume": Command(
         description=(
-            "Print the brief of this project's last session, or of the one described, checked against"
+            "Print the brief of this project's likeliest thread, or of the one described, checked against"
             " the repository."
         ),
         examples=(
             "holdover resume",
             'holdover resume "the Astral rebuild, on astral.example.com"',
             "holdover resume --cwd ../shop-api --budget 300",
+            "holdover resume --thread t-3f9a1c07be",
             "holdover resume --session 6be7601b --verify",
             "holdover resume --in codex",
         ),

@@ -5,11 +5,10 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from datetime import datetime
 
 from holdover.api import Holdover
-from holdover.brief.wording import Wording, ago, plural
-from holdover.cli import terminal
+from holdover.brief.wording import Wording, plural
+from holdover.cli import table, terminal
 from holdover.cli.command import Command
 from holdover.cli.memory import print_memories
 from holdover.cli.sharing import warn_of_unsent_forgetting
@@ -90,34 +89,25 @@ def _report_loop(loop: Loop, done: str, arguments: Namespace) -> int:
 
 
 def print_table(holdover: Holdover, sessions: Sequence[Session], *, folders: bool) -> None:
-    """A line for each session, and one for a loop's next step. On a terminal the title is cut to fit."""
+    """A line for each session, and one for a loop's next step."""
     wording = Wording(None, holdover.places.user_home)
-    on_terminal = terminal.is_terminal()
-    rows = []
-    for session in sessions:
-        when = ago(datetime.fromisoformat(session.ended_at).timestamp()) if session.ended_at else ""
-        state = "active" if session.status == "active" else session.ending.replace("_", " ")
-        if isinstance(session, Loop):
-            state = session.need.replace("_", " ")
-        place = wording.folder(session.cwd or "") if folders else session.branch or ""
-        if on_terminal and len(place) > 28:
-            place = f"…{place[-27:]}"
-        rows.append((session.short_id, session.agent, when, state, place, session.origin))
-    widths = [max(map(terminal.columns, column)) for column in zip(*rows, strict=True)]
-    room = max(terminal.width() - sum(widths) - 2 * len(widths) - 1, 20)
-    for session, row in zip(sessions, rows, strict=True):
-        styles = ("cyan", "dim", "dim", _STATUS_STYLES.get(row[3]), "dim", "yellow")
-        cells = [
-            terminal.styled(cell, style) + " " * (width - terminal.columns(cell))
-            for cell, style, width in zip(row, styles, widths, strict=True)
-            if width
-        ]
-        title = wording.plain(session.title)
-        print(*cells, terminal.styled(terminal.fitted(title, room) if on_terminal else title, None), sep="  ")
-        if isinstance(session, Loop):
-            asked = f"{wording.plain(session.question.text)} " if session.question else ""
-            step = f"  {' '.join(f'{asked}Next: {session.next_step.text}'.split())}"
-            terminal.say(terminal.fitted(step, terminal.width() - 1) if on_terminal else step)
+    table.print_rows([_row(session, wording, folder=folders) for session in sessions])
+
+
+def _row(session: Session, wording: Wording, *, folder: bool) -> table.Row:
+    state, below = "active" if session.status == "active" else session.ending.replace("_", " "), ""
+    if isinstance(session, Loop):
+        state = session.need.replace("_", " ")
+        below = table.waiting(wording, session.question, session.next_step)
+    cells = (
+        (session.short_id, "cyan"),
+        (session.agent, "dim"),
+        (table.when(session.ended_at), "dim"),
+        (state, _STATUS_STYLES.get(state)),
+        (table.place(wording.folder(session.cwd or "") if folder else session.branch or ""), "dim"),
+        (session.origin, "yellow"),
+    )
+    return table.Row(cells, wording.plain(session.title), below)
 
 
 def _configure_show(parser: ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from holdover.find.search.query import parse
 from holdover.mcp import paging
 from holdover.mcp.calls import READS, Call, Name, ToolContext, reply
 from holdover.mcp.shapes import shape
-from holdover.model import Brief, Hit, Line, Question, Record, Session
+from holdover.model import Brief, Hit, Line, Question, Record, Session, Thread
 
 MOST_BUDGET = 4000
 MOST_HITS = 25
@@ -27,8 +27,9 @@ ELSEWHERE = f"{for_agent.HISTORY} This is another project's session: ask the use
 @dataclass
 class Resumed(Record):
     outcome: Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
-    text: Annotated[str, Field(description="The brief. #N cites an event, for show.")]
+    text: Annotated[str, Field(description="The brief. #N or ID#N cites an event, for show.")]
     session: Session | None
+    thread: Thread | None
     question: Question | None
     next_step: Line | None
     candidates: Annotated[
@@ -62,6 +63,7 @@ def register(server: MCPServer, tools: ToolContext) -> None:
         ] = None,
         cwd: Annotated[Name | None, Field(description="The project's folder, as an absolute path.")] = None,
         session: Annotated[Name | None, Field(description="This session: an id or short id.")] = None,
+        thread: Annotated[Name | None, Field(description="This thread: its id, or a session's.")] = None,
         exclude: Annotated[
             list[Name] | None,
             Field(description="Ids of sessions that the user has ruled out.", max_length=50),
@@ -70,13 +72,13 @@ def register(server: MCPServer, tools: ToolContext) -> None:
             int | None, Field(description="The brief's length in tokens.", ge=1, le=MOST_BUDGET)
         ] = None,
     ) -> Annotated[CallToolResult, shape(Resumed)]:
-        """Get the brief of an earlier session with any agent: its open question, what was done, what has
+        """Get the brief of earlier work with any agent: its open question, what was done, what has
         changed since, and the next step. Use it on "where were we", "continue" or "get back into the billing
-        work". Without a query it is the project's latest session; a query looks in every project. If the
+        work". Without a query it is the project's likeliest thread; a query looks in every project. If the
         outcome is ambiguous or needs_source, ask the user.
         """
         with tools.call(context) as call:
-            brief = _brief(call, query, cwd, session, exclude or [], budget)
+            brief = _brief(call, query, cwd, session, thread, exclude or [], budget)
         preface = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE}.get(brief.outcome, ASK)
         brief.text = for_agent.wrap(preface, brief.text)
         return reply(
@@ -144,26 +146,28 @@ def _brief(
     query: str | None,
     cwd: str | None,
     session: str | None,
+    thread: str | None,
     exclude: list[str],
     budget: int | None,
 ) -> Brief:
     holdover, chat = call.holdover, call.caller.chat
     parsed = parse(query, holdover.places.user_home) if query else None
-    latest = not session and (parsed is None or parsed.only_goes_on)
+    latest = not (session or thread) and (parsed is None or parsed.only_goes_on)
     # A chat is one thread, whatever its folder. Only the owner can mean a project.
     anywhere = latest and chat and not (cwd and holdover.config.is_owner(chat))
     cwd = call.folder(cwd, needed=latest)
     call.only_reads()
-    if session or exclude or chat or (parsed and (parsed.unfinished or not (latest or parsed.points))):
+    describes = parsed and (parsed.unfinished or not (latest or parsed.points))
+    if session or thread or exclude or chat or describes:
         call.sync()
     else:
-        holdover.sync_recent(cwd)
+        holdover.sync_recent(cwd, query=query)
     stored = call.find(session) if session else None
     if anywhere:
         candidates = holdover.context.candidates(holdover.context.project(cwd), exclude=exclude)
         stored = choose.latest_anywhere(call.db, candidates)
     chosen = f"{stored.agent}:{stored.id}" if stored else None
-    return holdover.resume(query, cwd, session=chosen, exclude=exclude, budget=budget)
+    return holdover.resume(query, cwd, session=chosen, thread=thread, exclude=exclude, budget=budget)
 
 
 def _about(session: Session, at: int | None) -> str:

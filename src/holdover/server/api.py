@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from holdover.api import Holdover
 from holdover.api.flagging import flag_store_of
 from holdover.errors import UsageError
-from holdover.model import Brief, Entry, Flag, Hit, Memory, Record, Session, SyncReport
+from holdover.model import Brief, Entry, Flag, Hit, Memory, Record, Session, SyncReport, Thread
 from holdover.reports import MemoryChange, Skill
 from holdover.server.table import Route
 
@@ -54,17 +54,52 @@ def resume(
     query: str | None = None,
     cwd: Folder | None = None,
     session: str | None = None,
+    thread: str | None = None,
     exclude: str = "",
     agent: str | None = None,
     budget: Annotated[int, Field(ge=1, le=100_000)] | None = None,
 ) -> Brief:
-    """The brief of `session`, of the one that `query` describes, or else of the latest in `cwd`.
+    """The brief of `session` or `thread`, of what `query` describes, or else of the likeliest in `cwd`.
 
     `exclude` holds the ids of sessions not to pick, with commas between them.
     """
     folder, without = cwd or holdover.places.data, [name for name in exclude.split(",") if name]
-    holdover.sync_recent(folder, session=session, agent=agent, exclude=without)
-    return holdover.resume(query, folder, session=session, exclude=without, agent=agent, budget=budget)
+    holdover.sync_recent(folder, query=query, session=session, thread=thread, agent=agent, exclude=without)
+    return holdover.resume(
+        query, folder, session=session, thread=thread, exclude=without, agent=agent, budget=budget
+    )
+
+
+def list_threads(
+    holdover: Holdover, cwd: Folder | None = None, open: bool = False, limit: Limit = 20, offset: Offset = 0
+) -> Page[Thread]:
+    """A project's threads, or every project's, the latest first. `open` keeps those that wait."""
+    return _page(holdover.threads(cwd, open=open, limit=offset + limit + 1), limit, offset)
+
+
+def finish_thread(holdover: Holdover, id: str) -> Thread:
+    """Mark a thread done, until it has new activity. `id` is its own, or that of any of its sessions."""
+    return holdover.finish_thread(id)
+
+
+def reopen_thread(holdover: Holdover, id: str) -> Thread:
+    """Mark a thread open."""
+    return holdover.reopen_thread(id)
+
+
+def rename_thread(holdover: Holdover, id: str, title: str) -> Thread:
+    """Give a thread a title of up to 200 characters."""
+    return holdover.rename_thread(id, title)
+
+
+def join_threads(holdover: Holdover, threads: Annotated[list[str], Field(max_length=500)]) -> Thread:
+    """Make one thread of these. It keeps the id of the oldest."""
+    return holdover.join_threads(*threads)
+
+
+def split_thread(holdover: Holdover, session: str) -> Thread:
+    """Begin a new thread at this session. The later sessions that went on from it go with it."""
+    return holdover.split_thread(session)
 
 
 def list_sessions(
@@ -237,6 +272,12 @@ def _flag_folder(holdover: Holdover, name: str, cwd: str | None) -> str:
 
 ROUTES = [
     Route("GET", "/api/resume", resume, fresh=True),
+    Route("GET", "/api/threads", list_threads, fresh=True),
+    Route("POST", "/api/threads/join", join_threads, writes="alone", fresh=True),
+    Route("POST", "/api/threads/split", split_thread, writes="alone", fresh=True),
+    Route("POST", "/api/threads/{id:path}/done", finish_thread, writes="alone", fresh=True),
+    Route("POST", "/api/threads/{id:path}/reopen", reopen_thread, writes="alone", fresh=True),
+    Route("POST", "/api/threads/{id:path}/rename", rename_thread, writes="alone", fresh=True),
     Route("GET", "/api/sessions", list_sessions, fresh=True),
     Route("GET", "/api/sessions/{id:path}", show, fresh=True),
     Route("GET", "/api/search", search, fresh=True),
