@@ -138,9 +138,9 @@ def test_words_that_only_look_like_the_pattern_lose_nothing(laptop, team):
 @pytest.mark.parametrize("transcript", ["there", "gone"])
 def test_excluding_it_later_takes_it_out(laptop, team, secret, transcript):
     laptop.configure("")
-    session = laptop.claude(laptop.cwd).chat("Add VAT")
+    session = laptop.claude(laptop.cwd).chat("Add VAT").prompt("Look at the deal")
     session.cwd = str(secret)
-    session.prompt("Look at this").run("ls", "falcon.md").reply("Falcon.")
+    session.run("ls", "falcon.md").reply("Falcon.")
     session.chat("From now on, always call the buyer Falcon.")
     laptop("keep", session.id)
     assert leaked(laptop, team) and "Falcon" in str(laptop.memories())
@@ -150,6 +150,32 @@ def test_excluding_it_later_takes_it_out(laptop, team, secret, transcript):
     assert not leaked(laptop, team)
     laptop.configure("")
     assert leaked(laptop, team) == (transcript == "there")
+
+
+@pytest.mark.parametrize("transcript", ["there", "gone"])
+def test_case_66_excluding_the_folder_that_it_moved_to_takes_it_back(laptop, team, secret, transcript):
+    laptop.configure("")
+    session = laptop.claude(laptop.cwd).chat("Add VAT")
+    session.cwd = str(secret)
+    session.prompt("Look at this").run("ls", "falcon.md").reply("Falcon.")
+    laptop("sync")
+    if transcript == "gone":
+        shutil.rmtree(laptop.path / ".claude")
+    laptop.configure(EXCLUDE)
+    assert not leaked(laptop, team)
+
+
+@pytest.mark.parametrize("begins_shared", [False, True])
+def test_case_66_a_session_of_two_projects_is_not_pushed(laptop, team, secret, begins_shared):
+    laptop.configure("")
+    laptop.claude(laptop.cwd).chat("Add VAT")
+    first, second = (laptop.cwd, secret) if begins_shared else (secret, laptop.cwd)
+    session = laptop.claude(first).chat("Price the Falcon deal")
+    session.cwd = str(second)
+    session.chat("Now the Falcon invoice")
+    laptop.push()
+    assert "Add VAT" in team.everything()
+    assert "Falcon" not in team.everything()
 
 
 def test_a_recorded_session_is_held_to_the_same(laptop, team, secret):

@@ -21,6 +21,7 @@ from holdover.store import (
     copies,
     digests,
     events,
+    folders,
     hook_notes,
     imported,
     members,
@@ -109,6 +110,10 @@ class Indexer:
             self._folders.add(cwd)
             sightings.refresh(self.db, cwd, facts.get("remote"))
 
+    def _is_excluded(self, path: str | None) -> bool:
+        folder = folders.get(self.db, path)
+        return bool(folder and folder.is_excluded(self.config))
+
     def _read(self, agent: Agent, session: str, family: list[Member]) -> None:
         db, head = self.db, family[0].head
         self._make_way(agent, session, family)
@@ -134,8 +139,9 @@ class Indexer:
             for member in due:
                 member.state = None
             number, last_at = (stored[0], stored[3]) if stored else (sessions.add(db, agent.name, session), 0)
-            # Stored events do not say where they happened.
-            moves = Moves(head.cwd, None if family[0].readable else facts)
+            # Stored events do not say where they happened, so without its file it stays where it is filed.
+            stays = not family[0].readable and not self._is_excluded(facts.get("cwd"))
+            moves = Moves(head.cwd, facts if stays else None)
             writer = Writer(db, number, DigestState.begin(moves.folder), 0, last_at, {})
             writer.moves = moves
             writer.fence = Fence(self.config, shell_stays=agent.shell_stays)
@@ -158,6 +164,8 @@ class Indexer:
         redacted = newer_rules.redacted_among(facts) if is_behind else {}
         facts |= members.facts(family, self._outside_facts(agent, session)) | redacted
         facts = moves.amended(facts)
+        for _, left in moves.left:
+            sightings.notice(db, left)
         self._look_at_folder(head, facts)
         digests.save(writer, head, facts, version_of(agent))
         copies.link(db, writer.session, writer.anchors)

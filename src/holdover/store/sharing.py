@@ -115,6 +115,13 @@ def is_pulled(db: Database, key: str) -> bool:
     return bool(db.value(sql, session, agent))
 
 
+def folders_left(db: Database) -> Iterator[tuple[str, str | None, list[str]]]:
+    """Of each session that has moved: its key, its folder, and those that it was in before."""
+    sql = """SELECT agent || ':' || id, cwd, json_extract(facts, '$.moves.left')
+        FROM sessions JOIN digests ON session = number WHERE instr(facts, '"moves"')"""
+    return ((key, cwd, [path for _, path in json.loads(left or "[]")]) for key, cwd, left in db.rows(sql))
+
+
 def history_marks(db: Database, kind: str, key: str) -> list[tuple[object]]:
     """One for each entry of a memory's or a skill's history. Stamps are made of these very tuples."""
     if kind == "skill":

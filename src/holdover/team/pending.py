@@ -33,7 +33,8 @@ class Pending:
         changes = [Change(kind, key, None, FORGOTTEN) for kind, key in sharing.to_forget(self.db)]
         for key, cwd, erased in sharing.erased_event_counts(self.db):
             stamp = f"without {erased} events"
-            if cwd not in self.projects and self.known.get(("session", key)) not in (None, stamp, FORGOTTEN):
+            is_pushed = cwd in self.projects and key not in self._mixed
+            if not is_pushed and self.known.get(("session", key)) not in (None, stamp, FORGOTTEN):
                 changes.append(Change("session", key, None, stamp))
         return changes
 
@@ -53,6 +54,15 @@ class Pending:
             (kind, key): successors[folder]
             for kind, key, folder, _ in (self._candidates() if successors else ())
             if folder in successors and self.known.get((kind, key)) not in (None, FORGOTTEN)
+        }
+
+    @cached_property
+    def _mixed(self) -> set[str]:
+        """The sessions that moved from one project to another. Neither's colleagues may see all of one."""
+        return {
+            key
+            for key, cwd, left in sharing.folders_left(self.db)
+            if any(self.projects.get(folder) != self.projects.get(cwd or "") for folder in left)
         }
 
     def withdrawn(self) -> list[Change]:
@@ -84,7 +94,7 @@ class Pending:
             if not skill.chat and not author(db, "skill", skill.id):
                 yield "skill", skill.id, skill.project, self.stamp("skill", skill.id)
         for key, cwd, state in sharing.sessions_to_push(db):
-            yield "session", key, cwd, derived_id(*state)
+            yield "session", key, None if key in self._mixed else cwd, derived_id(*state)
 
     def stamp(self, kind: str, key: str) -> str:
         """Of a memory's or a skill's history, and so the same on every machine that has all of it."""
