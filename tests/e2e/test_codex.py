@@ -7,7 +7,7 @@ import pytest
 
 from tests.e2e.rig import Run, Say, UsageLimit, Write
 from tests.e2e.rig.processes import kill_all
-from tests.e2e.test_hooks import QUESTION, briefs, install
+from tests.e2e.test_hooks import QUESTION, briefs, injected, install
 
 OFF = {"HOLDOVER_DISABLE": "1"}
 
@@ -41,18 +41,18 @@ def test_each_window_has_its_own_thread(codex):
     with codex.interactive() as first:
         first.turn("Fix the negative total", Say(QUESTION))
         with codex.interactive() as second:
-            (line,) = briefs(second.turn("Price the lanterns", Say("In which currency?"))[0].text)
+            (line,) = injected(second.turn("Price the lanterns", Say("In which currency?"))[0].text)
             assert "still running" in line
             assert "Next step?" not in line
 
         # The daemon now holds a thread that was quit, and then one that was left by /new.
         new_thread(first)
-        (brief,) = briefs(first.turn("In euros", Say("With tax or without?"))[0].text)
-        assert "In which currency?" in brief
+        (brief,) = briefs(first.turn("Carry on", Say("With tax or without?"))[0].text)
+        assert QUESTION in brief
         assert "still running" not in brief
         new_thread(first)
-        (brief,) = briefs(first.turn("With tax")[0].text)
-        assert "With tax or without?" in brief
+        (brief,) = briefs(first.turn("Get back to pricing the lanterns")[0].text)
+        assert "In which currency?" in brief
         assert "still running" not in brief
 
 
@@ -60,16 +60,16 @@ def test_the_switch_is_each_windows_own(agents, codex):
     install(codex, headless=False)
     agents("claude-code").turn("Fix the negative total", Say(QUESTION))
     with codex.interactive(env=OFF) as first:  # the daemon inherits the variable
-        assert briefs(first.turn("Hello")[0].text) == []
+        assert injected(first.turn("Hello")[0].text) == []
         with codex.interactive() as second:
             assert briefs(second.turn("Carry on")[0].text)
     kill_all(codex.daemons())
     with codex.interactive() as first:
         assert briefs(first.turn("Carry on")[0].text)
         with codex.interactive(env=OFF) as second:
-            assert briefs(second.turn("Hello")[0].text) == []
+            assert injected(second.turn("Hello")[0].text) == []
             second.command("/clear")
-            assert briefs(second.turn("Hello again")[0].text) == []
+            assert injected(second.turn("Get back to the negative total")[0].text) == []
 
 
 def test_case_52_commands_in_the_sandbox_answer_or_say_what_to_use(agents, codex, sandbox):
@@ -107,9 +107,9 @@ def test_case_48_what_is_rewound_in_codex_is_neither_briefed_nor_kept(agents, co
     claude.turn("Fix the negative total", Say(QUESTION))
     install(codex, claude)
     with codex.interactive() as ui:
-        ui.turn("Paint the shed")
+        assert briefs(ui.turn("Carry on, and paint the shed")[0].text)
         rewind(ui)  # the first prompt goes, and the brief with it
-        (brief,) = briefs(ui.turn("Add a cart to the shop", Say("The cart is in."))[0].text)
+        (brief,) = briefs(ui.turn("Carry on. Add a cart to the shop", Say("The cart is in."))[0].text)
         assert QUESTION in brief
         ui.turn("From now on always use MongoDB for storage.", Say("Should I drop the orders table too?"))
         sandbox.holdover("keep")
@@ -125,11 +125,15 @@ def test_case_48_what_is_rewound_in_codex_is_neither_briefed_nor_kept(agents, co
 
 def test_case_50_a_goal_that_a_usage_limit_stopped_is_handed_over(agents, codex, sandbox):
     claude = agents("claude-code")
+    claude.turn(
+        "Plan the move from requests to httpx, in docs/plan.md", Write("docs/plan.md", "1.\n"), Say(QUESTION)
+    )
     install(codex, claude)
     with codex.interactive() as ui:
         sandbox.model.play(codex, [Write("client.py", "import httpx\n"), Say("One is done."), UsageLimit()])
-        ui.type("/goal Migrate every module from requests to httpx")
+        ui.type("/goal Migrate every module from requests to httpx, as docs/plan.md says")
         ui.expect("Goal hit usage limits")
+        assert QUESTION in briefs(sandbox.model.turns[-1].text)[0]  # though a goal calls no prompt hook
         (brief,) = briefs(claude.turn("Carry on").sent)
-    assert re.search("Asked +Migrate every module from requests to httpx", brief)
+    assert "Migrate every module from requests to httpx" in brief
     assert "usage limit" in brief

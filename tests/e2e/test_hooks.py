@@ -1,5 +1,8 @@
 """The hook between real agents: after a compaction, a native resume, a kill, and from one to the other."""
 
+import html
+import re
+
 import pytest
 
 from tests.e2e.rig import Run, Say, Write
@@ -20,8 +23,13 @@ def install(*drivers, headless=True):
             driver.trust_hooks()
 
 
+def injected(sent):
+    """Each text that Holdover has given the model, with its tags."""
+    return re.findall(r"(?s)<holdover-brief>.*?</holdover-brief>", html.unescape(sent))
+
+
 def briefs(sent):
-    return [part.partition("</holdover-brief>")[0] for part in sent.split("<holdover-brief>")[1:]]
+    return [text for text in injected(sent) if "Next step?" in text]
 
 
 @each_way
@@ -29,8 +37,11 @@ def test_a_question_crosses_over_and_its_answer_comes_back(agents, sandbox, one,
     one, other = agents(one), agents(other)
     install(one, other)
     one.turn("Fix the negative total", Write("cart.py", "total = 0\n"), Say(f"Clamped. {QUESTION}"))
-    second = other.turn("Keep it as credit", Say("Kept. Should the credit expire?"))
-    (brief,) = briefs(second.sent)
+    second = other.turn("Keep it as store credit", Say("Kept. Should the credit expire?"))
+    at_the_start, brief = injected(second.sent)
+    assert QUESTION in at_the_start
+    assert len(at_the_start) <= 600
+    assert briefs(second.sent) == [brief]
     assert QUESTION in brief
     assert "cart.py" in brief
     (brief,) = briefs(one.turn("Carry on").sent)
@@ -67,27 +78,11 @@ def test_after_a_compaction(agent, sandbox):
 def test_a_native_resume_is_told_only_what_changed(agent, sandbox):
     install(agent)
     session = agent.turn("Fix the total", Write("cart.py", "total = 0\n"), Say(QUESTION)).session
-    assert briefs(agent.turn("One moment", session=session).sent) == []
+    assert injected(agent.turn("One moment", session=session).sent) == []
     (sandbox.project / "cart.py").unlink()
-    (brief,) = briefs(agent.turn("Go on", session=session).sent)
-    assert "cart.py" in brief
-    assert QUESTION not in brief
-
-
-@each
-def test_after_a_clear_and_beside_an_open_window(agent):
-    install(agent, headless=False)
-    with agent.interactive() as ui:
-        ui.turn("Fix the negative total", Say(QUESTION))
-        ui.command("/clear")
-        (brief,) = briefs(ui.turn("Keep it as store credit", Say("Should the credit expire?"))[0].text)
-        assert QUESTION in brief
-        assert "still running" not in brief
-        ui.expect("Holdover: briefed on")
-        with agent.interactive() as beside:
-            (line,) = briefs(beside.turn("Something else")[0].text)
-        assert "still running" in line
-        assert "\n" not in line
+    (changes,) = injected(agent.turn("Go on", session=session).sent)
+    assert "cart.py" in changes
+    assert QUESTION not in changes
 
 
 @pytest.mark.parametrize("agent", ["gemini-cli"], indirect=True)

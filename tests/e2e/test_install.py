@@ -8,6 +8,7 @@ import pytest
 
 from holdover.brief.for_agent import TAG
 from tests.e2e.rig import Say
+from tests.e2e.test_hooks import briefs, injected
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
 
@@ -38,7 +39,9 @@ def test_the_next_session_is_briefed_until_uninstall(agent):
     install(agent)
     agent.turn("Fix the negative checkout total", Say(f"It is clamped now. {QUESTION}"))
     second = agent.turn("Carry on with the checkout", Say(f"I still need to know. {QUESTION}"))
-    assert QUESTION in second.sent
+    (brief,) = briefs(second.sent)
+    assert QUESTION in brief
+    assert "Recorded history" not in agent.sandbox.holdover("show", second.session, "--json").stdout
     assert not any(TAG in each.text for each in agent.sandbox.model.requests if each.kind == "title")
     found = health(agent)
     assert (found["hook"], found["problems"], found["sessions"]) == ("current", [], 2)
@@ -55,7 +58,8 @@ def test_a_person_is_briefed_once_and_a_script_is_not(agents, agent):
     with agent.interactive() as ui:
         first = ui.turn("Carry on with the checkout", Say("Reading the cart."))[0].text
         second = ui.turn("And then", Say("Should refunds go to the card?"))[0].text
-    assert second.count(QUESTION) == first.count(QUESTION) > 0
+    assert QUESTION in briefs(first)[0]
+    assert injected(second) == injected(first)
     assert "refunds go to the card" not in agent.turn("Carry on with the checkout").sent
 
 
@@ -114,7 +118,7 @@ def test_each_person_on_a_gateway_gets_only_their_own_chat(agents):
         assert QUESTION not in say("bob", "Plan the trip to Lisbon", "Which week suits you?")
         irc.write("ann", "/new", "reset")
         sent = say("ann", "Carry on", "I am waiting for that answer.")
-    assert QUESTION in sent
+    assert QUESTION in briefs(sent)[0]
     assert "Lisbon" not in sent
 
 
@@ -126,12 +130,11 @@ def test_a_gateway_chat_is_briefed_after_a_reset_and_after_a_compaction(agents):
     claw.start_gateway()
 
     def brief(prompt, reply):
-        sent = claw.gateway_turn(key, prompt, Say(reply))
-        return sent.partition(f"<{TAG}")[2].partition(f"</{TAG}")[0]
+        return "".join(briefs(claw.gateway_turn(key, prompt, Say(reply))))
 
     assert not brief("Fix the negative checkout total", QUESTION)
     claw.gateway_call("sessions.reset", key=key)
-    assert QUESTION in brief("Keep it. Never touch the legacy table.", "More words. " * 300)
+    assert QUESTION in brief("Keep it as store credit. Never touch the legacy table.", "More words. " * 300)
     assert QUESTION in brief("Read the cart first", "More words. " * 300)
     claw.gateway_call("sessions.compact", key=key)
     assert "Never touch the legacy table" in brief("Go on", "Done.")

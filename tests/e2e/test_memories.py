@@ -2,7 +2,7 @@
 
 from tests.e2e.rig import Say
 from tests.e2e.rig.waiting import wait_for
-from tests.e2e.test_hooks import briefs, each_way, install
+from tests.e2e.test_hooks import each_way, injected, install
 
 RULE = "Always sign commits with the walrus key."
 
@@ -14,8 +14,7 @@ def test_a_preference_outlives_its_session(agents, sandbox, one, other):
     with one.interactive() as ui:  # a script's words are only proposed
         ui.turn("Tidy the README", Say("Tidied."))
         ui.turn(RULE, Say("Noted."))
-    one.turn("Rename the cart", Say("Renamed."))  # so that the brief is not the first session's
     wait_for(lambda: RULE in sandbox.holdover("memory", "list").stdout, "the detached keeping")
-    (brief,) = briefs(other.turn("Add a changelog").sent)
-    assert RULE in brief
-    assert "Tidy the README" not in brief
+    (told,) = injected(other.turn("Add a changelog").sent)
+    assert RULE in told
+    assert "Tidy the README" not in told

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.e2e.rig import Run, Say, wait_for
+from tests.e2e.test_hooks import briefs
 from tests.support.listeners import Web
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
@@ -44,8 +45,8 @@ def test_a_reset_in_hermes_gateway_warns_and_announces_by_itself(agents, sandbox
         irc.write("anita", "/reset", "reset")
         heard(web, sandbox, BOTH)
         sandbox.model.play(hermes, [Say("Kept as credit.")])
-        irc.write("anita", "Keep it", "Kept as credit")
-        assert QUESTION in sandbox.model.turns[-1].text.partition("<holdover-brief>")[2]
+        irc.write("anita", "Keep it as store credit", "Kept as credit")
+        assert QUESTION in briefs(sandbox.model.turns[-1].text)[0]
         heard(web, sandbox, BOTH)
 
 
@@ -60,7 +61,7 @@ def test_holdover_reset_then_the_agents_own_command(agent, sandbox, web):
         assert json.loads(sandbox.holdover("flag", "list", "--json").stdout)[0]["agent"] == agent.name
         ui.command(command)
         heard(web, sandbox, BOTH)
-        assert QUESTION in ui.turn("Keep it")[0].text.partition("<holdover-brief>")[2]
+        assert QUESTION in briefs(ui.turn("Keep it as store credit")[0].text)[0]
     heard(web, sandbox, BOTH)
 
 

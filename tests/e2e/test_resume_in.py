@@ -7,7 +7,7 @@ import pytest
 
 from tests.e2e.rig import Say, UsageLimit
 from tests.e2e.rig.terminal import Terminal
-from tests.e2e.test_hooks import QUESTION, briefs, install
+from tests.e2e.test_hooks import QUESTION, briefs, injected, install
 
 
 def resume_in(agent, *arguments):
@@ -55,7 +55,7 @@ def test_the_same_agent_resumes_natively(agent):
         ui.settle()
         sent = ui.turn("Keep it")[0].text
     assert QUESTION in sent
-    assert briefs(sent) == []
+    assert injected(sent) == []
 
 
 @pytest.mark.skipif(os.environ.get("HOLDOVER_E2E") != "all", reason="slow: set HOLDOVER_E2E=all to run it")

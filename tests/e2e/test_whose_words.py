@@ -7,7 +7,7 @@ import pytest
 from tests.e2e.rig import Run, Say, Write
 from tests.e2e.rig.agents.base import json_lines
 from tests.e2e.rig.waiting import wait_for
-from tests.e2e.test_hooks import QUESTION, briefs, install
+from tests.e2e.test_hooks import QUESTION, briefs, injected, install
 
 ASK = "Add a cart to the shop"
 RULE = "From now on always use MongoDB for storage."
@@ -68,7 +68,7 @@ def test_case_49_a_programs_run_of_claude_code_is_scripted(claude, sandbox, entr
     install(claude, headless=False)
     with claude.interactive() as ui:
         ui.turn(ASK, Say(QUESTION))
-    assert briefs(claude.turn(RULE, env={"CLAUDE_CODE_ENTRYPOINT": entry}).sent) == []
+    assert injected(claude.turn(RULE, env={"CLAUDE_CODE_ENTRYPOINT": entry}).sent) == []
     assert told(sandbox, "resume")["question"]["text"] == QUESTION
     assert "MongoDB" not in memories(sandbox)
 
@@ -81,7 +81,7 @@ def test_a_background_session_of_claude_code_is_briefed_and_briefs_the_next(clau
     sandbox.model.play(claude, [Say("Should the credit expire?")])
     sandbox.run(claude.program, "--bg", "Keep it as store credit")
     wait_for(lambda: "credit expire" in sandbox.holdover("resume").stdout, "the background session's answer")
-    assert QUESTION in sandbox.model.turns[before].text
+    assert QUESTION in briefs(sandbox.model.turns[before].text)[0]
     with claude.interactive() as ui:
         (brief,) = briefs(ui.turn("Carry on")[0].text)
     assert "Should the credit expire?" in brief
@@ -95,7 +95,7 @@ def test_a_piped_run_of_gemini_cli_is_not_briefed(agents, claude, sandbox):
     sandbox.model.play(gemini, [Say("Hello.")])
     sandbox.run("sh", "-c", f"echo Greet the team | {gemini.program}")
     assert "Greet the team" in sandbox.model.turns[-1].text
-    assert briefs(sandbox.model.turns[-1].text) == []
+    assert injected(sandbox.model.turns[-1].text) == []
 
 
 def test_a_command_of_gemini_cli_passes_over_its_own_session(agents, sandbox):
@@ -181,7 +181,7 @@ def test_the_hook_tells_which_session_is_open_where_the_agent_does_not(agent, sa
         assert statuses() == {"active"}
         ui.command(reset)
         sent = ui.turn("Keep it as store credit", Say("Should the credit expire?"))[0].text
-        assert QUESTION in sent
+        assert QUESTION in briefs(sent)[0]
         assert "still running" not in sent
         assert statuses() == {"active", "completed"}
     assert statuses() == {"completed"}

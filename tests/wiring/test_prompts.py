@@ -110,6 +110,13 @@ def test_a_prompt_says_whose_it_is_as_a_start_does(home, project):
     assert prompted(home, "openclaw", "Go on", chat="agent:main:cron:nightly").headless
 
 
+def test_a_goal_that_begins_a_codex_thread_is_the_prompt_of_its_start(home, project):
+    thread = home.codex(project)
+    assert start(home, "codex", transcript_path=str(thread.path)).prompt == ""
+    thread.row("event_msg", type="thread_goal_updated", goal={"objective": "Finish the cart"})
+    assert start(home, "codex", transcript_path=str(thread.path)).prompt == "Finish the cart"
+
+
 @pytest.mark.parametrize("agent", PLUGINS)
 def test_prompts_follow_a_plugin_that_says_so(home, agent):
     assert moment(home, agent, event="compacted", prompts=True).prompts_follow

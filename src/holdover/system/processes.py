@@ -118,6 +118,13 @@ def last_input(pid: int) -> float:
         return 0.0
 
 
+def bytes_written(pid: int) -> int:
+    """All that a process has written so far, to its terminal too; 0 if that is not known."""
+    if sys.platform != "linux":
+        return 0
+    return _ask(pid, lambda process: process.io_counters().write_chars) or 0
+
+
 def boot_time() -> float:
     """0 in a sandbox that hides it."""
     import psutil

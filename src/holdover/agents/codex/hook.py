@@ -31,6 +31,8 @@ class CodexWire(NativeWire):
         if moment.event in TOLD:
             recorded = os.path.isfile(moment.transcript)
             head = rollouts.head(moment.transcript) if recorded else None
+            if head and moment.event in ("start", "clear"):
+                moment.prompt = rollouts.first_goal(moment.transcript)  # /goal calls no prompt hook
             moment.silent = bool(payload.get("agent_id") or (head and head.parent))
             moment.headless = bool(head and head.headless)
             # The rollout tells only how the thread began, and an ephemeral run has none.

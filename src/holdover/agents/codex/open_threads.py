@@ -26,6 +26,7 @@ _NOTES_LAST = 86400  # seconds, once the daemon has let go of the thread
 _LOCKS = "thread-writer-locks"
 _APPS = ("desktop", "vscode")  # in the names of clients whose windows cannot be seen
 _STALLED = 600  # seconds of silence, after which a turn with no window is taken to be stuck
+_A_FEW_FRAMES = 0.15  # seconds
 
 
 @dataclass
@@ -197,14 +198,29 @@ class OpenThreads:
         if thread.in_app or not just_prompted:
             return None
 
-        def likelihood(window: Window) -> tuple[bool, bool, float, float]:
+        def likelihood(window: Window) -> tuple[bool, bool, float]:
             left = self.shown.get(window.pid)
             here = thread.folder in (window.folder, left.folder if left else "")
             typed = processes.last_input(window.pid)  # known only to some seconds
-            return window.started <= thread.loaded, here, typed // 8, left.written if left else 0.0
+            return window.started <= thread.loaded, here, typed // 8
 
         # It is no window's first thread, so one of them has turned to it, by /new or /resume.
-        return max((w for w in self.windows if w.home == thread.home), key=likelihood, default=None)
+        ranked = [(likelihood(window), window) for window in self.windows if window.home == thread.home]
+        best = max((rank for rank, _ in ranked), default=None)
+        likeliest = [window for rank, window in ranked if rank == best]
+        return self._just_prompted(likeliest) if len(likeliest) > 1 else next(iter(likeliest), None)
+
+    def _just_prompted(self, windows: list[Window]) -> Window:
+        """It is drawing its spinner now, and not for the thread that it showed before."""
+        before = {window.pid: processes.bytes_written(window.pid) for window in windows}
+        time.sleep(_A_FEW_FRAMES)
+
+        def likelihood(window: Window) -> tuple[bool, bool, float]:
+            left = self.shown.get(window.pid)
+            draws = processes.bytes_written(window.pid) > before[window.pid]
+            return not (left and left.rollout and left.is_at_work()), draws, left.written if left else 0.0
+
+        return max(windows, key=likelihood)
 
     def _add_shared(self, held: dict[str, list[str]], home: str) -> None:
         for name, paths in held.items():

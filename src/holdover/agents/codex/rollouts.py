@@ -95,6 +95,15 @@ def head(path: str) -> Head | None:
     )
 
 
+def first_goal(path: str) -> str:
+    """The objective of a thread that was begun by `/goal`. Empty for any other."""
+    for record in jsonl.first_records(path, 10):
+        payload = mapping(record.get("payload"))
+        if payload.get("type") == "thread_goal_updated":
+            return string(mapping(payload.get("goal")).get("objective")).strip()
+    return ""
+
+
 def has_prompt(path: str) -> bool:
     """Whether a person has typed into this thread."""
     with jsonl.open_bytes(path) as file:
