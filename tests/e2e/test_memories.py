@@ -14,6 +14,7 @@ def test_a_preference_outlives_its_session(agents, sandbox, one, other):
     with one.interactive() as ui:  # a script's words are only proposed
         ui.turn("Tidy the README", Say("Tidied."))
         ui.turn(RULE, Say("Noted."))
+    one.turn("Rename the cart", Say("Renamed."))  # its start keeps a session whose end Codex reports late
     wait_for(lambda: RULE in sandbox.holdover("memory", "list").stdout, "the detached keeping")
     (told,) = injected(other.turn("Add a changelog").sent)
     assert RULE in told

@@ -54,7 +54,8 @@ def test_case_62_continue_after_a_clear_is_the_work_of_that_window(agent):
     with agent.interactive() as first, agent.interactive() as second:
         first.turn("Fix the negative total", Say(QUESTION))
         assert briefs(second.turn("Price the lanterns", Say("In which currency?"))[0].text) == []
-        second.command("/clear")  # so the later work is neither running nor finished
+        if agent.name == "claude-code":  # Codex calls no hook at a clear, and its windows must be told apart
+            second.command("/clear")  # so that the later work is not passed over merely as running
         first.command("/clear")
         (brief,) = briefs(first.turn("continue", Say("I need that answer."))[0].text)
         assert QUESTION in brief

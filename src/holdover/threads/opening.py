@@ -75,7 +75,13 @@ _LEFT_OFF = Phrases(
         r"where (?:we|you|i) (?:left off|stopped|were) | where were we | where did we (?:leave|stop)",
         ("good morning, pick up where we left off",),
         rejects=("where we store the keys",),
-    )
+    ),
+    Rule(
+        "says to go on, and then how",
+        r"^(?:(?:ok|okay|please)\W+)*(?:continue|carry on|keep going|go on)(?: please)?(?=[.,;!]\s|\n)",
+        ("continue. don't touch the tests", "ok, carry on, but use tabs"),
+        rejects=("continue the csv export", "continue.dev fails to load"),
+    ),
 )
 _LOOKING_BACK = Phrases(
     Rule(
