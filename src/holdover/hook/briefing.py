@@ -152,6 +152,7 @@ class Briefing:
         self.told = self.told._replace(waiting=bool(prompt) and read.manner == "greeting")
         if read.manner == "greeting":
             return None
+        presenter = Presenter(self.db, self.env)
         fitting = prompting.threads_of_first(
             self.db,
             self.wanted.candidates,
@@ -159,7 +160,7 @@ class Briefing:
             self.config.places.user_home,
             left=self.told.left,
             scripted=self.moment.headless,
-            is_running=Presenter(self.db, self.env).is_running,
+            is_running=lambda stored: presenter.is_running(stored) and not self._is_left(stored),
         )
         latest = likeliest and likeliest.session
         if not fitting and latest and read.manner == "goes_on" and not threads.cues(self.db, latest.number):
