@@ -169,13 +169,13 @@ def test_nothing_is_finished_if_git_cannot_tell(scene):
     assert scene.step().startswith("Check `git status`")
 
 
-def test_ordinary_finished_work_costs_five_git_processes(scene, monkeypatch):
+def test_ordinary_finished_work_costs_six_git_processes(scene, monkeypatch):
     monkeypatch.setattr("holdover.system.repo.REMEMBERED_SECONDS", float("inf"))
     scene.play("@cart.py", "test", COMMIT, PUSH).home.sync()
     started, start = [], Git.start
     monkeypatch.setattr(Git, "start", lambda *args, **named: started.append(args) or start(*args, **named))
     assert scene.step().startswith(FINISHED)
-    assert len(started) == 5
+    assert len(started) == 6
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_the_gates_fall_in_order(home, repo, session):
     session.run("pytest -q", "3 passed").reply("It passes.")
     assert step() == "Add a test"
     edit(session, repo).todos(Add_a_test="completed").reply("Added.")
-    assert step().startswith("Run `pytest -q`, then commit: no test ran after the edits to cart.py")
+    assert step().startswith("Run `pytest -q`, then commit: it has not run since the edits to cart.py")
     session.run("pytest -q", "4 passed").reply("It passes.")
     assert step() == "Commit the changes to cart.py."
     commit(session, repo).reply("Committed.")

@@ -33,7 +33,7 @@ def test_a_reply_stands_under_the_request_that_it_answers(home, session):
     [
         ("Now add gift cards to the checkout", "gifts.py", True),
         ("Now switch the whole export over to Parquet", "export.py", False),
-        ("The download is still broken for me", "routes.py", False),
+        ("No, that is not right: use the other route", "routes.py", False),
     ],
 )
 def test_a_report_stands_unless_it_was_redone_or_disputed(home, session, request_, edited, stands):

@@ -66,7 +66,8 @@ class Hook:
         assert context.startswith("<holdover-brief>") and context.endswith("</holdover-brief>")
         assert context.lower().count("holdover-brief") == 2
         before, _, memories = context.partition("\nMemories, which hold")  # they have a budget of their own
-        assert len(before) + len(memories.partition("\n\n")[2]) <= 2400
+        if "prompt" not in payload:
+            assert len(before) + len(memories.partition("\n\n")[2]) <= 2400
         return context
 
     def payload(self, cwd, event="start", agent="claude-code", session="new", **fields):

@@ -53,3 +53,15 @@ def test_case_66_a_session_of_a_folder_that_is_not_here_is_looked_at_once(hook, 
     payload = json.dumps(hook.payload(repo))
     starts = [loaded(home, HOOK, "hook", "claude-code", stdin=payload)[0] for _ in range(2)]
     assert ["holdover.find.traces" in modules for modules in starts] == [True, False]
+
+
+def test_a_later_prompt(hook, home, project):
+    payload = {
+        "hook_event_name": "UserPromptSubmit",
+        "session_id": "new",
+        "cwd": str(project),
+        "prompt": "Add a cart",
+    }
+    hook.send("claude-code", payload)
+    modules, _ = loaded(home, MAIN, "hook", "claude-code", stdin=json.dumps(payload))
+    assert modules & {"dataclasses", "sqlite3", "holdover.agents", "holdover.config"} == set()

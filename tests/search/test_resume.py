@@ -86,7 +86,7 @@ def test_asking_to_go_on_is_no_query(home, project, query):
 )
 def test_mid_flight_prefers_unfinished_work(home, project, query):
     cut_off = home.claude(project, ago=DAY).prompt("Round the coupon").call("Bash", command="make")
-    home.claude(project).chat("Round the coupon")
+    home.claude(project).chat("List the coupons")
     assert home.brief(project, query=query).session.id == cut_off.id
 
 
@@ -196,9 +196,9 @@ def test_related_are_this_projects_other_sessions_on_the_same_concepts(home, pro
 def test_the_brief_says_when_a_later_session_carried_the_work_on(home, project):
     first = home.claude(project, ago=3 * DAY).prompt("Round the coupon").edit("cart.py").reply("Half done.")
     home.claude(project, ago=2 * DAY).prompt("Round the coupon in the docs").edit("guide.md").reply("Done.")
-    assert "later session" not in home.brief(session=first.id).text
+    assert "Go on from" not in home.brief(session=first.id).text
     later = home.claude(project).prompt("Finish the coupon rounding").edit("cart.py").reply("Done.")
-    assert f"A later session ({later.id[:8]}" in home.brief(session=first.id).text
+    assert f"Go on from session {later.id[:8]}" in home.brief(session=first.id).text
 
 
 @pytest.mark.parametrize("command", ["search", "resume"])

@@ -6,7 +6,6 @@ from holdover.digest.phrases import Phrases
 from holdover.digest.prose import looks_pasted, sentences
 from holdover.digest.requests import PASTE
 from holdover.rules import Rule
-from holdover.vocabulary import GENERIC, STOP
 
 STEERS = 15  # prompts for which an instruction holds unless it is worded to last
 ERRAND = 3  # and one that only adds to its request: "make sure the toggle is used too"
@@ -125,23 +124,11 @@ _LEAVE = Phrases(
     "you (?:can|may) | go ahead and | feel free to | it's (?:ok|okay|fine) to | let's | now", after=" "
 )
 _ASKING_FOR = Phrases("commit | push | merge | deploy | release")
-_ENGLISH = (STOP | GENERIC) - {
-    "a",
-    "d",
-    "m",
-    "s",
-    "t",
-    "i",
-    "no",
-    "me",
-    "in",
-    "on",
-    "so",
-    "was",
-    "do",
-    "as",
-    "an",
-}
+# Small words of languages that are written in the same letters as English.
+_FOREIGN = frozenset(
+    """el los las que por para una con sin la le les des une pas est sans nicht der das und bitte kein keine ein
+    eine não uma sem non di che gli senza niet het geen nie inte ikke jangan yang""".split()  # noqa: SIM905
+)
 REMARK = 300  # characters of a prompt that is quoted because it cannot be read
 
 
@@ -181,12 +168,9 @@ def unreadable(prompt: str) -> list[str]:
     """The sentences of a short prompt that are not in English. Any of them may be an instruction."""
     found = []
     for sentence in sentences(prompt) if len(prompt) <= REMARK else ():
-        words = [word.strip(".,;:!") for word in sentence.own_words.split()]
-        is_foreign = (
-            not sentence.own_words.isascii()
-            and sum(c.isalpha() and not c.isascii() for c in sentence.own_words) > 3
-        )
-        is_foreign = is_foreign or (len(words) >= 5 and _ENGLISH.isdisjoint(words))
+        words = sentence.own_words
+        other_letters = 0 if words.isascii() else sum(c.isalpha() and not c.isascii() for c in words)
+        is_foreign = other_letters > 3 or not _FOREIGN.isdisjoint(words.split())
         if is_foreign and len(sentence.text) >= 8 and "?" not in sentence.text and not looks_pasted(sentence):
             found.append(sentence.verbatim)
     return found

@@ -28,13 +28,15 @@ _INSTEAD = Phrases(
         rejects=("it returns none instead", "i'll open the view instead of the log"),
     )
 )
-_NO_USE = (
-    r"(?:does ?n[o']t|did ?n[o']t|do ?n[o']t|won'?t|will not|can'?t|cannot|can not) (?:work|help|be used)"
+_NO_USE = r"(?:does ?n[o']t|did ?n[o']t|do ?n[o']t|won'?t|will not|can'?t|cannot) (?:work|be used)"
+_IN_VAIN = rf"(?:, but|\bbut (?:it|that|this|the|they)|{_NO_USE}|failed|no luck|t help)"
+_BECAUSE = (
+    r"(?= (?:through|behind|under|here|because|since|for (?:us|this)|with (?:our|this))|[:;]|.{0,80},? so )"
 )
 _TRIED = Phrases(
     Rule(
         "was tried in vain",
-        rf"""tried (?!to (?:run|fetch|install|call|open|read)).{{3,160}}(?:, but|\bbut (?:it|that|this|the|they)|{_NO_USE}|failed|no luck)
+        rf"""tried (?!to (?:run|fetch|install|call|open|read)).{{3,160}}{_IN_VAIN}
         made no difference | had no effect""",
         ("i tried a bigger pool, but it still hangs", "raising the timeout made no difference"),
         rejects=("i tried it and it works",),
@@ -50,7 +52,7 @@ _TRIED = Phrases(
 _USELESS = Phrases(
     Rule(
         "cannot work here",
-        rf"""{_NO_USE}(?= (?:through|behind|under|here|because|since|for (?:us|this)|with (?:our|this))|[:;]|.{{0,80}},? so )
+        rf"""{_NO_USE}{_BECAUSE}
         (?:won'?t|will not|can'?t|cannot) work | did ?n[o']t help""",
         ("listen/notify does not work through pgbouncer", "a mutex won't work"),
         rejects=("the button does not work", "if it doesn't work, tell me"),

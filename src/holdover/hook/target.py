@@ -131,6 +131,16 @@ class Own(Latest):
         survey.parts(agents.load(self.agent), moment.session)
         self.project.refresh(db, sync.config)
         sync.read(self.unread(db))
+        if moment.event == "compacted":
+            self._read_its_thread(sync)
+
+    def _read_its_thread(self, sync: NarrowSync) -> None:
+        """The project's other sessions, if that is little. As a rule this session's start has read them."""
+        sync.survey.near(self.project.folders())
+        self.project.refresh(sync.db, sync.config)
+        queue = backlog.waiting(sync.db, self.candidates.viewer, folders=self.project.folders())
+        if sum(waiting.size for waiting in queue) <= recent.SMALL_BACKLOG:
+            Sync.read(sync, queue)
 
     def choice(self, db: Database) -> Choice | None:
         link_what_is_due(db, self.project.folders(), MOST_LINKED)

@@ -33,10 +33,19 @@ def catch_up(db: Database, within: Collection[str] | None = None, most: int | No
         ORDER BY ended DESC LIMIT ?2"""
     chosen = None if within is None else json.dumps(list(within))
     due = [number for (number,) in db.rows(sql, chosen, most or -1)][::-1]
-    projects = {folder.path: folder for folder in folders.every(db)} if due else {}
+    projects = _folders(db) if due else {}
     for start in range(0, len(due), BATCH):
         with db.writing():
             _link(db, due[start : start + BATCH], projects)
+
+
+def _folders(db: Database) -> dict[str, folders.Folder]:
+    """By path. A repository of dotfiles in the home folder does not make one project of all below it."""
+    homes = folders.homes(db)
+    return {
+        each.path: folders.Folder(each.path, each.real) if each.root in homes else each
+        for each in folders.every(db)
+    }
 
 
 def _link(db: Database, due: list[int], known: dict[str, folders.Folder]) -> None:

@@ -115,18 +115,24 @@ def _by_anchor(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Li
 
 
 def _by_answer(new: Newcomer, sessions: list[Earlier]) -> Link | None:
-    """The opening is mostly in the words of a question that waits."""
+    """The opening is mostly in the words of a question that waits, or is a yes or no to the last one."""
     said = set(new.opening.words)
-    if not said or new.opening.manner == "follows_up":
-        return None
-    for earlier in _heads(sessions):
+    heads = [earlier for earlier in _heads(sessions) if earlier.cues.weight == "work"]
+    asking = [
+        earlier
+        for earlier in heads
+        if earlier.cues.question is not None
+        and new.time - earlier.active < ANSWERED
+        and _may_be_same_branch(new, earlier)
+    ]
+    for earlier in asking if said and new.opening.manner != "follows_up" else ():
         shared = len(said.intersection(earlier.cues.question or ()))
-        if (
-            new.time - earlier.active < ANSWERED
-            and _may_be_same_branch(new, earlier)
-            and (shared >= 4 or (shared >= 2 and 3 * shared >= len(said)) or shared == len(said))
-        ):
+        if shared == len(said) or (shared >= 2 and 3 * shared >= len(said)):
             return Link(earlier, "its question")
+    if new.opening.replies and not new.opening.is_bare and asking:
+        last = next((earlier for earlier in heads if earlier.number == new.left), heads[0])
+        if last in asking:
+            return Link(last, "its question")
     return None
 
 
@@ -236,8 +242,10 @@ def _needed(new: Newcomer, earlier: Earlier) -> float:
     is_elsewhere = not earlier.here or (new.branch and earlier.cues.branch not in (None, new.branch))
     if is_elsewhere or age > CLOSE:
         return NEARLY_THE_SAME if len(new.opening.words) >= ENOUGH_TO_REPEAT else math.inf
-    same_files = set(new.cues.files).intersection(earlier.cues.files) if new.cues else set()
-    return FAINTLY_ALIKE if len(same_files) > 1 else ALIKE
+    if not (new.cues and new.cues.files and earlier.cues.files):
+        return ALIKE
+    same_files = len(set(new.cues.files).intersection(earlier.cues.files))
+    return FAINTLY_ALIKE if same_files > 1 else ALIKE if same_files else math.inf
 
 
 def _heads(newest_first: Iterable[Earlier]) -> list[Earlier]:
@@ -268,7 +276,7 @@ class Subjects:
 
     def likeness(self, earlier: Earlier) -> float:
         asked, told = self._asked[earlier.number], self._told[earlier.number]
-        if not asked or len(asked) + len(told) < self._fewest:
+        if not asked or len(asked) + len(told) / 2 < self._fewest:
             return 0.0
         weigh = self._weights.__getitem__
         # A long opening, such as a plan, says much that the short request behind it did not.

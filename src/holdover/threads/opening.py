@@ -98,6 +98,16 @@ _LOOKING_BACK = Phrases(
         rejects=("add a cache",),
     ),
 )
+_REPLYING = Phrases(
+    Rule(
+        "answers",
+        r"""(?:yes|yeah|yep|no|nope|neither|both|да|нет)(?=[,.!;:]| -|$) | option \w | \d\.?$
+        the (?:first|second|third|former|latter)(?= one| option|\W*$) | go with | let'?s go with""",
+        ("no, five times at most", "option b", "the second one"),
+        rejects=("no tests run on ci", "the first test fails"),
+    ),
+    after=r"(?!\w)",
+)
 _NEW = Phrases(
     Rule(
         "says that it is other work",
@@ -116,6 +126,7 @@ class Opening:
     anchors: list[str] = field(default_factory=list)
     command: str = ""  # the slash command that it is, without its slash
     transcripts: list[str] = field(default_factory=list)  # the ids of the sessions whose files it names
+    replies: bool = False  # it opens as the answer to a question does
 
     @property
     def is_bare(self) -> bool:
@@ -135,6 +146,7 @@ def read(prompt: str) -> Opening:
         terms.anchors(text) + terms.plans(text) + terms.branches(text[:SHORT]),
         command,
         _TRANSCRIPT.findall(text) if ".jsonl" in text else [],
+        len(text) <= SHORT and bool(_REPLYING.match(text.lower())),
     )
 
 

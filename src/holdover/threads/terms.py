@@ -25,7 +25,7 @@ _EVERYDAY = """
 _WORD = pattern(r"[^\W_]+")
 _PART = pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _FOLDERS = pattern(r"(?<![\w.~-])(?:[\w.~@:-]{0,80}[/\\]){2,20}")
-_ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ers", "ed", "es", "er", "ly", "s", "e", "y")
+_ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ers", "ed", "es", "er", "ly", "s", "e", "y")
 STEM = 6  # letters kept of a word in another alphabet, whose endings are not known
 
 _NUMBER = pattern(
