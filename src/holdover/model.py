@@ -189,6 +189,7 @@ class Brief(Record):
     text: str = ""
     thread: Thread | None = None
     dead_ends: list[Line] = field(default_factory=list)
+    remaining: list[Line] = field(default_factory=list)
 
 
 @dataclass

@@ -177,7 +177,7 @@ def test_a_plan_approved_into_a_fresh_session_links_the_two(home, project, named
     worker.edit("prices.py").reply("Cached.")
     brief = home.brief(project)
     assert (brief.session.title, brief.candidates) == ("Cache the price list", [])
-    assert planner.id[:8] in brief.notes[0]
+    assert brief.thread.sessions == [planner.id, worker.id]
     assert worker.id[:8] in home.brief(session=planner.id).next_step.text
 
 

@@ -29,7 +29,7 @@ def test_a_clone_that_keeps_no_record_of_pushes(home, repo, tmp_path, option, pu
     assert f"commit {sha} is on this branch, maybe pushed (this clone keeps no record)" in said(
         brief, "holds"
     )
-    assert brief.next_step.text.startswith("The work looks finished" if pushes else "Push its commit, if")
+    assert ("no push was seen" in brief.next_step.text) != pushes
 
 
 def test_a_shallow_clone_can_tell_of_its_own_branch(repo, tmp_path):

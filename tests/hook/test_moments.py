@@ -143,7 +143,7 @@ def test_after_a_compaction_the_session_gets_its_own_work_back(hook, home, proje
     context = hook(home.path, "compacted", session=own.id, transcript_path=str(own.path))
     for words in ("Never touch the schema", "Now add a cursor", "orders.py", "document the cursor"):
         assert words in context
-    for words in (QUESTION, "still running", "Next step?", "stopped"):
+    for words in (QUESTION, "still running", "stopped"):
         assert words not in context
 
 

@@ -155,6 +155,7 @@ def fields(inputs: BriefInput, choice: Choice, step: Line, *, is_open: bool) -> 
         instructions=named([*inputs.instructions, *inputs.remarks]),
         decisions=named(inputs.decisions),
         dead_ends=named(inputs.dead_ends),
+        remaining=named(digest.remaining),
         errors=named(errors),
         todos=named([*digest.todos, *inputs.thread.carried.todos]),
         files=inputs.findings.files,

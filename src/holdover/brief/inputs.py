@@ -76,7 +76,7 @@ class BriefInput:
     @property
     def todos(self) -> list[Line]:
         """Those that stand: the session's own, then what earlier ones left."""
-        return [*(self.digest.todos if self.digest.todos_stand else ()), *self.thread.carried.todos]
+        return [*self.digest.left, *self.thread.carried.todos]
 
     @property
     def instructions(self) -> list[Line]:

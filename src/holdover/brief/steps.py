@@ -237,7 +237,9 @@ def _ending(inputs: BriefInput) -> Line:
             f"None was named: {'; '.join([_last_words(inputs, result), *evidence])}. Ask the user what is next.",
             at,
         )
-    if inputs.pushed:
+    if found.push_unknown and digest.unpushed:
+        evidence.append("though no push was seen")
+    elif inputs.pushed:
         evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
     source = "" if found.here else ", by the transcript alone"
     return Line(f"The work looks finished{source}: {', '.join(evidence)}.", at)

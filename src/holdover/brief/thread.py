@@ -100,7 +100,7 @@ def _leave_out_repeats(carried: Carried, digest: Digest) -> None:
     own = {
         line.text for line in (*digest.instructions, *digest.remarks, *digest.decisions, *digest.dead_ends)
     }
-    own.update(line.text for line in digest.todos)
+    own.update(line.text for line in digest.left)
     for name, lines in vars(carried).items():
         setattr(carried, name, [line for line in lines if line.text not in own])
 
@@ -128,7 +128,10 @@ def _passed_over(db: Database, parts: list[Part], stored: Stored, digest: Digest
     if not (ours and theirs):
         return None
     own, asking = Cues.load(ours[1]), Cues.load(theirs[1])
-    is_apart = set(own.asked + own.told).isdisjoint(asking.question or ()) and own.opening.manner == "own"
+    is_apart = set(own.asked + own.told).isdisjoint(asking.question or ()) and own.opening.manner in (
+        "own",
+        "begins",
+    )
     is_apart = is_apart and bool(asking.question and own.opening.words) and not stored.continues
     ran_alongside = before.stored.ended > (stored.forked or stored.started) + ALONGSIDE_SECONDS
     return replace(question, session=before.stored.id) if is_apart or ran_alongside else None

@@ -63,10 +63,7 @@ def conclude(state: DigestState, facts: dict[str, Any], event_at: Lookup) -> Dig
         failure.waits = _waits(failure, state, closing, event_at)
     _delivered(digest, work)
     digest.unfinished = bool(
-        digest.question
-        or digest.stop
-        or any(f.waits for f in digest.failures)
-        or (digest.todos and digest.todos_stand)
+        digest.question or digest.stop or any(f.waits for f in digest.failures) or digest.left
     ) or (digest.plan is not None and digest.plan.status == "proposed")
     _for_thread(digest, state, closing, event_at)
     return digest
@@ -84,12 +81,12 @@ def _for_thread(digest: Digest, state: DigestState, closing: Event | None, event
     digest.ticked_off = [todo.text for todo in state.todos.values() if todo.status in _CLOSED][-20:]
     if closing:
         digest.next_commands = left.commands(closing.text)
-        digest.closes_all = bool(digest.claims.edits) and not digest.todos and left.is_nothing(closing.text)
+        digest.closes_all = bool(digest.claims.edits) and not digest.left and left.is_nothing(closing.text)
 
 
 def _weight(digest: Digest, state: DigestState, event_at: Lookup) -> Weight:
     claims, acts = digest.claims, sum(turn.acts for turn in state.turns)
-    if claims.edits or claims.commits or digest.plan or digest.question or digest.todos or state.summary:
+    if claims.edits or claims.commits or digest.plan or digest.question or digest.left or state.summary:
         return "work"
     if acts <= A_GLANCE and all(turn.sort in ("assent", "greeting") for turn in state.turns):
         return "idle"
@@ -101,7 +98,7 @@ def _weight(digest: Digest, state: DigestState, event_at: Lookup) -> Weight:
 
 
 def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> None:
-    """What the last words say is left, which is newer than the agent's list."""
+    """What the last words say is left."""
     last = state.turns[-1]
     said = left.by_agent(closing.text) if closing else left.Left()
     items = [Line(text, closing.at) for text in said.items] if closing else []
@@ -117,11 +114,8 @@ def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: L
                 items = [Line(text, turn.closed) for text in left.by_agent(event_at(turn.closed).text).items]
     if last.at and not last.edits and (step := left.by_user(event_at(last.at).text)):
         items.insert(0, Line(step, last.at))
-    if items:
-        listed = digest.todos if digest.todos_stand else []
-        said_already = " ".join(item.text for item in items).lower()
-        digest.todos = items + [todo for todo in listed if todo.text.lower() not in said_already]
-        digest.todos_stand = True
+    if not (digest.todos and digest.todos_stand):
+        digest.remaining = items
     if closing and said.suggestion:
         digest.suggestion = Line(said.suggestion, closing.at)
 

@@ -164,6 +164,7 @@ class Digest:
     deferred: list[Line] = field(default_factory=list)
     dead_ends: list[Line] = field(default_factory=list)
     remarks: list[Line] = field(default_factory=list)  # typed in a language that the rules cannot read
+    remaining: list[Line] = field(default_factory=list)  # by the last words, if no list of to-dos stands
     suggestion: Line | None = None  # a next step that the agent named, and that leaves nothing open
     # For its thread.
     weight: Weight = "work"
@@ -172,6 +173,11 @@ class Digest:
     ticked_off: list[str] = field(default_factory=list)
     closes_all: bool = False
     next_commands: list[str] = field(default_factory=list)
+
+    @property
+    def left(self) -> list[Line]:
+        """What is still to do: by the agent's list, or else by the last words."""
+        return self.todos if self.todos and self.todos_stand else self.remaining
 
     def relocate(self, old: str, new: str) -> None:
         """Make its paths those of a checkout at `new`, in place of the one at `old`."""

@@ -31,7 +31,7 @@ def need_of(digest: Digest) -> Need | None:
         return "cut_off"
     if any(failure.waits for failure in digest.failures):
         return "failing"
-    if digest.todos and digest.todos_stand:
+    if digest.left:
         return "cut_off"
     return "uncommitted" if digest.claims.edits else None
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from holdover import agents, digest, redact
 from holdover.agents import jsonl
 from holdover.agents.base import Agent, Env, Head, Source
-from holdover.places import user_home
 from holdover.errors import UsageError
+from holdover.places import user_home
 from holdover.store import dating, folders, hook_notes, sightings
 from holdover.store.backlog import FORGOTTEN
 from holdover.store.clean import scrub

@@ -50,13 +50,13 @@ class Lasting:
         ]
         reports += [commit.subject for commit in digest.claims.commits if commit.subject]
         reports += digest.ticked_off
-        still_open = set(terms.words(" ".join(line.text for line in digest.todos)))
+        still_open = set(terms.words(" ".join(line.text for line in digest.left)))
         return cls(
             cited(line for line in digest.instructions if instructions.outlasts_session(line.text)),
             cited(digest.remarks),
             cited(digest.decisions),
             cited(digest.dead_ends),
-            cited(digest.todos if digest.todos_stand else ()),
+            cited(digest.left),
             digest.permissions,
             [word for word in terms.words(" ".join(reports)) if word not in still_open],
             digest.closes_all,

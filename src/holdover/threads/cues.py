@@ -49,7 +49,7 @@ def task_branch(branch: str | None) -> str | None:
 def of(session: str, digest: Digest, opening: Opening) -> Cues:
     requests = " \n".join([digest.title, *(_text(each.request) for each in digest.exchanges)])
     replies = [_text(each.result) for each in reversed(digest.exchanges)]
-    replies += [line.text for line in digest.todos]
+    replies += [line.text for line in digest.left]
     if digest.plan:
         replies.insert(0, f"{digest.plan.title} {digest.plan.about}")
     cwd, branch = digest.claims.cwd or "", task_branch(digest.branch)

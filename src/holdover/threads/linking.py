@@ -219,6 +219,8 @@ def _is_side_question(new: Newcomer) -> bool:
 
 def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
     """The same subject, with something more: the same files, or words that look back."""
+    if new.opening.manner == "begins":
+        return None
     fitting: dict[str, tuple[float, Earlier]] = {}
     for earlier in sessions:
         likeness = subjects.likeness(earlier)
@@ -260,7 +262,7 @@ def _heads(newest_first: Iterable[Earlier]) -> list[Earlier]:
 class Subjects:
     """Sets an opening's words against each earlier session's. A word that many threads use counts for less."""
 
-    FEWEST = 2  # shared words; one is chance
+    FEWEST = 3  # shared words; fewer are chance, unless the opening looks back or has no more
     TOLD = 0.6  # what a word counts for that only the agent used
     SHORTEST = 10  # words that an earlier session's requests are taken to have
 
@@ -272,7 +274,10 @@ class Subjects:
         threads = Counter(word for _, word in uses)
         self._weights = {word: 1 / math.sqrt(threads[word] or 1) for word in said}
         self._whole = sum(self._weights.values())
-        self._fewest = 1 if new.opening.manner == "looks_back" and len(said) <= 2 else self.FEWEST
+        if new.opening.manner == "looks_back":
+            self._fewest = 1 if len(said) <= 2 else 2
+        else:
+            self._fewest = min(max(len(said), 2), self.FEWEST)
 
     def likeness(self, earlier: Earlier) -> float:
         asked, told = self._asked[earlier.number], self._told[earlier.number]

@@ -13,8 +13,8 @@ from holdover.rules import Rule
 from holdover.threads import terms
 
 # A "bare" opening names no work, but needs some: "continue", "commit it". One that "looks back" has a subject,
-# and says that there was work on it.
-Manner = Literal["greeting", "goes_on", "follows_up", "looks_back", "own", "new"]
+# and says that there was work on it. One that "begins" something may still point at a plan, unlike a "new" one.
+Manner = Literal["greeting", "goes_on", "follows_up", "looks_back", "own", "begins", "new"]
 
 END = 3000  # characters that are read at each end of a prompt
 MOST_WORDS = 60
@@ -108,6 +108,14 @@ _REPLYING = Phrases(
     ),
     after=r"(?!\w)",
 )
+_BEGINNING = Phrases(
+    Rule(
+        "begins something",
+        "(?:let'?s |please |now )?(?:start|begin|scaffold|set up) (?:an?|another) | (?:create|add|build) (?:a new|another)",
+        ("start a pricing page", "create a new service"),
+        rejects=("start the server",),
+    )
+)
 _NEW = Phrases(
     Rule(
         "says that it is other work",
@@ -162,6 +170,8 @@ def _manner(text: str, subject: list[str]) -> Manner:
             return "follows_up"
         if _LEFT_OFF.search(text) or _only_goes_on(said):
             return "goes_on"
+    if _BEGINNING.match(text):
+        return "begins"
     return "looks_back" if _LOOKING_BACK.search(text[:FIRST_WORDS]) else "own"
 
 
