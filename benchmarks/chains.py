@@ -1,4 +1,4 @@
-"""The public chains' sessions as timed pieces of their files, which can be laid out as they stood at any moment."""
+"""The public chains' sessions as timed pieces, which can be laid out as they stood at any moment."""
 
 import json
 import os
@@ -37,7 +37,7 @@ def text_of(content):
 
 
 class Session:
-    """`prompt` is the first thing that was typed, at the time `opened`. It is found without Holdover's readers."""
+    """`prompt` is the first thing that was typed, at the time `opened`. No reader of Holdover's is used."""
 
     def __init__(self, home, row):
         self.id, self.agent, self.path = row["id"], row["agent"], row["at"]

@@ -4,8 +4,8 @@ usage: python -m benchmarks.readability export FOLDER open|held-out
        python -m benchmarks.readability score FOLDER
 
 `export` writes FOLDER/briefs/ and FOLDER/transcripts/, a file for each of 40 sessions of the public chains
-in that part, taken evenly. A transcript opens with the earlier sessions of its thread, in short. A model that has
-seen neither reads each brief and writes down the task, what got done, what is open and what comes next.
+in that part, taken evenly. A transcript opens with the earlier sessions of its thread, in short. A model that
+has seen neither reads each brief and writes down the task, what got done, what is open and what comes next.
 Only then are its answers checked against the transcript, giving FOLDER/labels.json:
 
     {"SESSION": {"task": true, "done": true, "open": true, "next": true, "misleading": []}}
@@ -96,9 +96,8 @@ def score(folder):
     for answer in ANSWERS:
         print(f"{answer}: {sum(label[answer] for label in labels.values())} of {len(labels)}")
     print(f"all four: {sum(all(label[a] for a in ANSWERS) for label in labels.values())} of {len(labels)}")
-    print(
-        f"with a misleading line: {sum(bool(label['misleading']) for label in labels.values())} of {len(labels)}"
-    )
+    misleading = sum(bool(label["misleading"]) for label in labels.values())
+    print(f"with a misleading line: {misleading} of {len(labels)}")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ usage: python -m benchmarks.replay [--part open|held-out] [--save FILE] [SET]
 
 SET is a folder like ../shared/public/chains. For each session the earlier ones are laid out as they stood at
 that moment, the clock is set to it (by a small library, built with `cc`), and Claude Code's start and prompt
-hooks are called as `install` wired them. The projects' folders are not there, so nothing is checked live, and no
-branch is known. Every third chain is held out, and reported apart.
+hooks are called as `install` wired them. The projects' folders are not there, so nothing is checked live,
+and no branch is known. Every third chain is held out, and reported apart.
 """
 
 import argparse
@@ -97,7 +97,7 @@ class Machine:
         )
 
     def open(self, session, cwd):
-        """What is told at its start and at its first prompt. Another agent's session is played by Claude Code."""
+        """What is told at its start and its first prompt. Claude Code plays any other agent's session."""
         is_claudes = session.agent == "claude-code"
         own = session.id if is_claudes else str(uuid.uuid4())
         file = self.home / (session.path if is_claudes else f".claude/projects/new/{own}.jsonl")

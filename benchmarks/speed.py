@@ -1,6 +1,6 @@
 """Every speed target, in CPU time on generated sessions, beside agentsview in the same run.
 
-usage: python -m benchmarks.speed [--agentsview PROGRAM] [index] [answers] [long] [many]
+usage: python -m benchmarks.speed [--agentsview PROGRAM] [index] [answers] [prompts] [long] [many]
 
 Install agentsview from PyPI into a virtual environment of its own. It is run in a network namespace
 (Linux's `unshare`), with its telemetry off. A start-up is `python -c pass`. `many` needs 3 GB of disk.
@@ -91,6 +91,22 @@ class Run:
             "first resume, with an empty store", cost_of(*new.command("resume"), runs=9, before=new.empty)
         )
 
+    def prompts(self):
+        report_cost("a prompt with nothing to tell", self.usual.prompt_cost(first=False), 3)
+        report_cost("a prompt that gets a brief", self.usual.prompt_cost(first=True, runs=21), 14)
+        self._prompts_beside_usual(
+            "with a thread of 200 sessions", self.place(1000).settle().long_thread(200)
+        )
+
+    def _prompts_beside_usual(self, label, place):
+        for kind, first in (("a quiet prompt", False), ("a briefed prompt", True)):
+            pairs = [
+                [each.prompt_cost(first=first, runs=5).start_ups for each in (self.usual, place)]
+                for _ in range(3)
+            ]
+            usual, cost = map(median, zip(*pairs, strict=True))
+            report(f"{kind} {label}", cost / usual, 1.5, "times", f"{cost:.1f} start-ups, beside {usual:.1f}")
+
     def long(self):
         place = self.place(1000)
         peak = long_run(*place.command("sync", place.long_session(250 * MB).path))[2]
@@ -115,6 +131,7 @@ class Run:
         report("  index time", growth, 11, "times", note)
         report("  store size", stored / small[0][3], 11, "times")
         self._beside_usual("hook with 10,000 sessions", place.settle())
+        self._prompts_beside_usual("with 10,000 sessions", place)
 
     def _beside_usual(self, label, place, before=None):
         pairs = [
@@ -126,7 +143,7 @@ class Run:
 
 
 def main():
-    parts = ["index", "answers", "long", "many"]
+    parts = ["index", "answers", "prompts", "long", "many"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     parser.add_argument("--agentsview", metavar="PROGRAM", default=shutil.which("agentsview"))

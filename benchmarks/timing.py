@@ -123,7 +123,7 @@ class Workplace:
     def settle(self):
         """As in daily use: a configuration file, 30 memories, and a last session that left work open."""
         Home(self.path).configure('[inject]\nmax_age = "30d"\n')
-        self.last = ClaudeSession(self.path, self.project, branch="main", ago=600)
+        self.last = ClaudeSession(self.path, self.project, branch="main", ago=3600)
         self.end(self.last)
         for number in range(30):
             text = f"Never import module_{number} from the web layer; use its service instead."
@@ -171,6 +171,41 @@ class Workplace:
         if self._await_detached() and not self._told:
             self._told = True
             print("(the next figure leaves out a detached process that the hook started)")
+        return cost
+
+    def long_thread(self, sessions):
+        """So many more sessions in one thread, each with an instruction, a decision and a to-do."""
+        for number in range(sessions):
+            session = ClaudeSession(self.path, self.project, branch="main", ago=10 * (sessions - number))
+            session.prompt("continue").edit(f"src/module_{number}.py").prompt(f"Never log field_{number}.")
+            session.todos(**{f"Document_part_{number}": "pending"}).reply(
+                f"I decided to keep table {number}."
+            )
+        self.end(session)
+        return self
+
+    def prompt_cost(self, *, first, runs=41):
+        """A first prompt that gets a brief, or a later one that gets nothing."""
+        command = self.command("hook", "claude-code")
+        about = {"session_id": "new", "cwd": str(self.project)}
+        start = json.dumps({"hook_event_name": "SessionStart", **about})
+        prompt = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "continue", **about})
+        usage(*self.command("install", "claude-code"))
+
+        def prepare():
+            usage(*command, start)
+            self._await_detached()
+
+        prepare()
+        usage(*command, prompt)
+        cost = cost_of(
+            *command,
+            prompt,
+            runs=runs,
+            before=prepare if first else None,
+            saying="Next step?" if first else "",
+        )
+        usage(*self.command("uninstall", "claude-code"))
         return cost
 
     def _await_detached(self):

@@ -107,11 +107,10 @@ def test_edits_stay_open_when_touched_by_hand_or_left_out_of_a_commit(home, repo
     assert loop.need == "uncommitted"
 
 
-def test_only_the_transcript_speaks_for_a_folder_that_cannot_be_seen(home, project):
+def test_no_guess_is_made_about_a_folder_that_cannot_be_seen(home, project):
     home.claude(project).prompt("Rework the cart").edit("cart.py").reply("Done.")  # no repository
     home.claude(home.path / "unmounted" / "shop").prompt("Fix the docs").edit("README.md").reply("Done.")
-    (loop,) = home.sessions(open=True)
-    assert "README.md, if still needed" in loop.next_step.text
+    assert home.sessions(open=True) == []
 
 
 def test_a_later_session_on_the_same_files_takes_the_loop_over(home, repo):

@@ -10,6 +10,7 @@ from holdover import config, digest
 from holdover.agents.hooks import Moment
 from holdover.hook.briefing import Briefing
 from holdover.hook.clock import Clock
+from holdover.hook.look import Look
 from tests.survival.scene import faults
 
 STEPS = 25
@@ -81,7 +82,7 @@ class Life:
     def start_an_agent(self):
         settings = config.load(config.places(self.home.env))
         moment = Moment("start", "new", str(self.project))
-        answer = Briefing("claude-code", moment, settings, self.home.env, Clock()).answer()
+        answer = Briefing(Look("claude-code", moment, settings, self.home.env, Clock()), None).answer()
         assert self.said[latest][-1] in answer.context if (latest := self._latest()) else answer is None
 
     def resume(self):

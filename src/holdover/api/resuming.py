@@ -6,7 +6,7 @@
 4. Work out the next step.
 5. Lay all of it out as rows with priorities, and keep those that fit into the budget.
 
-The start hook takes the same steps against a clock, in `hook.briefing`.
+The start hook takes the same steps against a clock, in `hook.look`.
 """
 
 from __future__ import annotations

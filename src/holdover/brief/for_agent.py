@@ -45,7 +45,7 @@ _CITATION = pattern(r"(?m)  \S*#\d+$| \(#\d+\)|(?:(?<=\(passed)|(?<=\(failed)) #
 
 
 @dataclass
-class Told:
+class Text:
     """`rows` are fitted into the budget under `preface`. `message` is for the user.
 
     `extra` is the room, in characters, of rows that have a budget of their own.
@@ -56,6 +56,7 @@ class Told:
     message: str
     extra: int = 0
     tokens: int = DEFAULT_BUDGET
+    thread: str = ""  # whose brief it is
 
     def wrapped(self, tokens: int | None = None, *, cited: bool = True) -> str:
         """Within the budget, wrapper and all. Event numbers that are not the store's are not `cited`."""
@@ -79,17 +80,19 @@ def wrap(preface: str, text: str) -> str:
     return f"<{TAG}>\n{preface}\n\n{text}\n</{TAG}>"
 
 
-def whole(inputs: BriefInput, step: Line, *, taken_up: bool = False) -> Told:
+def whole(inputs: BriefInput, step: Line | None = None) -> Text:
+    step = step or steps.next_step(inputs)
     question = inputs.digest.question
     then = f"Open question: {question.text}" if question else f"Next step? {step.text}"
     message = f"briefed on {_named(inputs.session, inputs.ended)}. {shorten(inputs.wording.plain(then), 100)}"
-    rows = layout.rows(inputs, step)
-    if taken_up:
-        return Told(TAKEN_UP, rows, _message(message), tokens=ASKED_FOR_BUDGET)
-    return Told(CONTINUE, rows, _message(message))
+    return Text(CONTINUE, layout.rows(inputs, step), _message(message), thread=inputs.thread.id)
 
 
-def open_threads(loops: list[Loop]) -> Told | None:
+def taken_up(inputs: BriefInput, step: Line | None = None) -> Text:
+    return replace(whole(inputs, step), preface=TAKEN_UP, tokens=ASKED_FOR_BUDGET)
+
+
+def open_threads(loops: list[Loop]) -> Text | None:
     """A line for each, those with a question first."""
     if not loops:
         return None
@@ -109,15 +112,15 @@ def open_threads(loops: list[Loop]) -> Told | None:
     message = f"{plural(len(loops), 'open thread')}. {lines[0] if lines else ''}"
     if len(lines) < len(loops):
         lines.append(f"({len(loops) - len(lines)} more)")
-    return Told(
+    return Text(
         OPEN, [budget.fixed("", "", number, line) for number, line in enumerate(lines)], _message(message)
     )
 
 
-def which(fitting: list[OtherThread]) -> Told:
+def which(fitting: list[OtherThread]) -> Text:
     lines = [f"- {each.session.thread} {_named(each.session, each.ended)}" for each in fitting]
     rows = [budget.fixed("", "", number, line) for number, line in enumerate(lines)]
-    return Told(
+    return Text(
         WHICH, rows, _message(f"{len(fitting)} earlier threads fit this prompt; the agent may ask which.")
     )
 
@@ -127,20 +130,20 @@ def _who(loop: Loop) -> str:
     return ", ".join(filter(None, (f"{loop.agent} {loop.short_id}", loop.origin, when)))
 
 
-def handed_over(text: str) -> Told:
-    return Told(HANDED_OVER, [budget.fixed("", "", 0, text)], "")
+def handed_over(text: str) -> Text:
+    return Text(HANDED_OVER, [budget.fixed("", "", 0, text)], "")
 
 
-def mention(session: Session, ended: float, state: str) -> Told:
+def mention(session: Session, ended: float, state: str) -> Text:
     """One line in place of a brief."""
     line = f"last session here was {_named(session, ended)}. {state.strip()}"
     how = f"If the user refers to it, `holdover resume --session {session.short_id}` gives its brief."
-    return Told(
+    return Text(
         HISTORY, [budget.fixed("", "", 0, " ".join(f"The {line} {how}".split()))], _message(f"the {line}")
     )
 
 
-def finished(inputs: BriefInput, whose: str = "") -> Told | None:
+def finished(inputs: BriefInput, whose: str = "") -> Text | None:
     """One line, unless something was left open, failing or uncommitted, or has been lost."""
     digest, found = inputs.digest, inputs.findings
     loose = found.uncommitted
@@ -162,31 +165,31 @@ def finished(inputs: BriefInput, whose: str = "") -> Told | None:
     return mention(inputs.session, inputs.ended, f"{whose} {step}")
 
 
-def after_compaction(inputs: BriefInput) -> Told:
+def after_compaction(inputs: BriefInput) -> Text:
     """The session is in mid-course, so it has not stopped."""
     inputs.digest.stop = None
     step = steps.next_step(inputs) if inputs.digest.question else Line("Go on with the latest request.", None)
     message = "restored this work's goal, instructions and open items."
-    return Told(COMPACTED, layout.rows(inputs, step), _message(message))
+    return Text(COMPACTED, layout.rows(inputs, step), _message(message), thread=inputs.thread.id)
 
 
-def changes(inputs: BriefInput) -> Told | None:
+def changes(inputs: BriefInput) -> Text | None:
     changed = [check.detail for check in inputs.findings.checks if check.verdict == "changed"]
     if not changed:
         return None
     rows = [budget.fixed("", "more changes", number, f"- {detail}") for number, detail in enumerate(changed)]
-    return Told(RESUMED, rows, _message(f"{plural(len(changed), 'change')} since this session: {changed[0]}"))
+    return Text(RESUMED, rows, _message(f"{plural(len(changed), 'change')} since this session: {changed[0]}"))
 
 
-def with_gaps(told: Told | None, lines: list[str]) -> Told | None:
+def with_gaps(told: Text | None, lines: list[str]) -> Text | None:
     """Newer work that was not read is said first, also before a brief of one line."""
     return told and replace(told, rows=[*(budget.fixed("", "", 0, line) for line in lines), *told.rows])
 
 
-def with_flags(told: Told | None, lines: list[str]) -> Told | None:
+def with_flags(told: Text | None, lines: list[str]) -> Text | None:
     if not lines:
         return told
-    told = told or Told(HISTORY, [], _message(lines[-1]))
+    told = told or Text(HISTORY, [], _message(lines[-1]))
     return replace(told, rows=layout.flag_rows(lines) + told.rows)
 
 

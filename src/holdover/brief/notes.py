@@ -73,9 +73,8 @@ def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[
         yield Note(f"This session is from another checkout of the project: {there}.")
     if newer := choice.passed_over:
         name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
-        yield Note(
-            f"A newer session ({name}) was passed over: {_why_passed_over(db, newer, cwd, choice.session.branch)}."
-        )
+        why = _why_passed_over(db, newer, cwd, choice.session.branch)
+        yield Note(f"A newer session ({name}) was passed over: {why}.")
 
 
 def on_forgotten(db: Database, candidates: Candidates, since: float) -> list[str]:

@@ -233,10 +233,8 @@ def _ending(inputs: BriefInput) -> Line:
     elif claims.commits and not digest.uncommitted and not found.uncommitted:
         evidence.append(f"its edits were committed (#{claims.commits[-1].at})")
     else:
-        return Line(
-            f"None was named: {'; '.join([_last_words(inputs, result), *evidence])}. Ask the user what is next.",
-            at,
-        )
+        seen = "; ".join([_last_words(inputs, result), *evidence])
+        return Line(f"None was named: {seen}. Ask the user what is next.", at)
     if found.push_unknown and digest.unpushed:
         evidence.append("though no push was seen")
     elif inputs.pushed:

@@ -106,7 +106,7 @@ def _leave_out_repeats(carried: Carried, digest: Digest) -> None:
 
 
 def _failures(parts: list[Part], latest: Digest) -> list[Failure]:
-    """The tests, builds and deploys that the session before left failing, if this one ran none of that kind."""
+    """What the session before left failing, if this one ran no test, build or deploy of that kind."""
     if not parts:
         return []
     ran = {run.kind for run in latest.claims.runs}
@@ -120,7 +120,7 @@ def _failures(parts: list[Part], latest: Digest) -> list[Failure]:
 
 
 def _passed_over(db: Database, parts: list[Part], stored: Stored, digest: Digest) -> Question | None:
-    """The last question before this session, if this one began earlier, or was plainly about something else."""
+    """The last question before this session, if this one began earlier, or was about something else."""
     before = next((part for part in reversed(parts) if part.digest.weight == "work"), None)
     if not before or not (question := before.digest.question) or digest.claims.commits:
         return None

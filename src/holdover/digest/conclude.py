@@ -99,6 +99,8 @@ def _weight(digest: Digest, state: DigestState, event_at: Lookup) -> Weight:
 
 def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> None:
     """What the last words say is left."""
+    if not state.turns:
+        return
     last = state.turns[-1]
     said = left.by_agent(closing.text) if closing else left.Left()
     items = [Line(text, closing.at) for text in said.items] if closing else []

@@ -126,8 +126,8 @@ _LEAVE = Phrases(
 _ASKING_FOR = Phrases("commit | push | merge | deploy | release")
 # Small words of languages that are written in the same letters as English.
 _FOREIGN = frozenset(
-    """el los las que por para una con sin la le les des une pas est sans nicht der das und bitte kein keine ein
-    eine não uma sem non di che gli senza niet het geen nie inte ikke jangan yang""".split()  # noqa: SIM905
+    """el los las que por para una con sin la le les des une pas est sans nicht der das und bitte kein keine
+    ein eine não uma sem non di che gli senza niet het geen nie inte ikke jangan yang""".split()  # noqa: SIM905
 )
 REMARK = 300  # characters of a prompt that is quoted because it cannot be read
 

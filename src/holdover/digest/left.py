@@ -16,7 +16,8 @@ _REMAINING = Phrases(
     Rule(
         "heads what remains",
         r"""remaining(?: (?:work|tasks?|steps?|items?|to-?dos?))? | still (?:to do|open|missing|left|needed)
-        (?:what'?s |what is )?left(?: to do)? | what remains | to-? ?dos? | not (?:yet )?(?:done|implemented)(?: yet)?
+        (?:what'?s |what is )?left(?: to do)? | what remains | to-? ?dos?
+        not (?:yet )?(?:done|implemented)(?: yet)?
         pending(?: (?:work|tasks?))? | outstanding | open items""",
         ("remaining: retries", "what's left:", "todo"),
         rejects=("remaining failures are old", "left the cache alone"),
@@ -41,11 +42,12 @@ _INTENDING = Phrases(
         rejects=("next time it works",),
     ),
 )
+_FAILED_TO = "(?:could ?n[o']t|was ?n[o']t able to|was unable to|have ?n[o']t)"
 _STUCK = Phrases(
     Rule(
         "gave up on the task",
-        r"""i (?:could ?n[o']t|was ?n[o']t able to|was unable to|have ?n[o']t(?: yet)?|did ?n[o']t) (?:yet )?(?:find|found|identif\w+|determined?) (?:the|its|a) (?:root )?(?:cause|reason|bug|fix)
-        i (?:could ?n[o']t|was ?n[o']t able to|was unable to) (?:fix|finish|complete|solve|get (?:it|this) to)""",
+        rf"""i {_FAILED_TO} (?:yet )?(?:find|found|identif\w+) (?:the|its|a) (?:root )?(?:cause|bug|fix)
+        i {_FAILED_TO} (?:fix|finish|solve|get (?:it|this) to)\b""",
         ("i could not find the cause", "i wasn't able to fix it"),
         rejects=("i could not find any other callers",),
     ),
@@ -54,8 +56,9 @@ _NOTHING = Phrases("none | nothing | n/a | no | all (?:done|complete)")
 _ALL_DONE = Phrases(
     Rule(
         "nothing is left",
-        r"""nothing (?:is |else is )?(?:left|remains) | no (?:remaining|open|more) (?:tasks|items|to-?dos|work|steps)
-        all (?:\w+ ){0,3}(?:tasks|items|steps|to-?dos|phases) (?:are |have been )?(?:now )?(?:done|complete\w*)
+        r"""nothing (?:is |else is )?(?:left|remains)
+        no (?:remaining|open|more) (?:tasks|items|to-?dos|work|steps)
+        all (?:\w+ ){0,3}(?:tasks|items|steps|to-?dos) (?:are |have been )?(?:now )?(?:done|complete\w*)
         everything (?:on the list )?is (?:now )?(?:done|complete)""",
         ("all three tasks are done", "nothing is left to do"),
         rejects=("all tests pass",),
@@ -74,7 +77,7 @@ _WE = Phrases("we | let'?s | i'll | i will")
 
 @dataclass
 class Left:
-    """`items` remain of the task. A `suggestion` is a step that someone might take, and leaves nothing open."""
+    """`items` remain of the task. A `suggestion` is a possible step, and leaves nothing open."""
 
     items: list[str] = field(default_factory=list)
     suggestion: str | None = None

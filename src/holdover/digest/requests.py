@@ -164,7 +164,8 @@ _DISPUTING = Phrases(
 _STILL_FAILING = Phrases(
     Rule(
         "a fix did not work",
-        r"""still (?:\w+ ){0,3}(?:fail\w*|broken|crash\w*|hang\w*|errors?) | still (?:there|not work\w*|the same|happen\w*)
+        r"""still (?:\w+ ){0,3}(?:fail\w*|broken|crash\w*|hang\w*|errors?)
+        still (?:there|not work\w*|the same|happen\w*)
         didn'?t (?:work|help|fix) | did not (?:work|help|fix) | same (?:error|problem|issue)""",
         ("still some test failures", "that didn't help"),
         rejects=("it still works",),
@@ -174,7 +175,7 @@ _DOUBTING = Phrases("no | nope | but | hm+ | wait | stop | actually")
 _ASIDE = Phrases("btw | by the way | also | ps | oh and | one more thing")
 _INQUIRING = Phrases("what | how | why | where | which | who | explain | tell me | show me | remind me")
 _WORK_ASKED = Phrases(
-    "add | fix | make | implement | write | create | update | remove | refactor | review | investigate | debug",
+    "add | fix | make | implement | write | create | update | remove | review | investigate | debug",
     before=r"(?:can|could|would) (?:you|we) (?:please )?",
 )
 _TROUBLE = Phrases("error | fatal | panic | fail | exception", before="", after="")

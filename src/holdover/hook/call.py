@@ -122,19 +122,20 @@ class Call:
         answer, warnings = None, self._warnings(settings) if is_boundary else []
         if inject.get("mode") != "off":
             from holdover.hook.briefing import Briefing  # late: no other moment needs the store
+            from holdover.hook.look import Look
 
-            self.briefing = Briefing(self.agent, moment, settings, self.env, self.clock, known)
+            self.briefing = Briefing(Look(self.agent, moment, settings, self.env, self.clock), known)
             self.briefing.flags = flags
             self.asked = wire, payload
             answer = self.briefing.answer()
-            warnings += self.briefing.warnings
+            warnings += self.briefing.look.warnings
             told.put(self.places.data, self.agent, session, self.briefing.told)
         if answer:
             return wire.reply(payload, replace(answer, message=output.line(answer.message, warnings)))
         return wire.notice(output.line("Holdover:", warnings)) if warnings else None
 
     def _note_moment(self, session: str, moment: Moment) -> told.Told | None:
-        """What the session had been told. A prompt ends its wait at once, so no failure is met at every one."""
+        """What the session had been told. A prompt ends its wait at once, or each would meet a failure."""
         data = self.places.data
         if moment.event in ENDS or moment.silent:
             return None
@@ -180,7 +181,7 @@ class Call:
         failed = last_call.last_failure(data, self.agent).get("event")
         if error or self.briefing or failed in (None, "unknown", self.event):
             last_call.record(data, self.agent, self.event, error)
-        briefing_wants = self.briefing and (self.briefing.wants_sync or error == TOO_SLOW)
+        briefing_wants = self.briefing and (self.briefing.look.wants_sync or error == TOO_SLOW)
         if self.may_index and (self.wants_sync or briefing_wants):
             background.request(data, self.agent, self.event)
 

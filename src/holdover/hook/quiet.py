@@ -20,7 +20,7 @@ MOST_READ = 2**20
 END = 300  # characters that are matched at each end of a prompt
 _OTHER_WORK = (
     r"\b(?:get|go|come|switch|jump|head)\w* back (?:in)?to\b|^\W*(?:(?:ok|okay|now|so)\W+)*back to\b"
-    r"|\b(?:resume|return to|switch to|pick (?:back )?up|continue (?:with|on|the|working))\b|\bwhere were we\b"
+    r"|\b(?:resume|return to|switch to|pick (?:back )?up|continue (?:with|on|the|working))\b"
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from holdover.brief.budget import Row, fixed
-from holdover.brief.for_agent import Told
+from holdover.brief.for_agent import Text
 from holdover.keep.doubts import Doubts
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.keep.records import MOST_BYTES
@@ -85,11 +85,11 @@ class Recalled:
             return None
         return fixed(HEADING, "memories", -1, "\n".join(lines))
 
-    def added_to(self, told: Told | None) -> Told | None:
+    def added_to(self, told: Text | None) -> Text | None:
         """What a hook tells an agent, with the memories."""
         if not (section := self.section()):
             return told
-        told = told or Told(ALONE, [], f"Holdover: recalled {self._told} of your memories.")
+        told = told or Text(ALONE, [], f"Holdover: recalled {self._told} of your memories.")
         return replace(told, rows=[*told.rows, section], extra=section.size())
 
     def _ranked(self) -> list[tuple[bool, memories.Row]]:

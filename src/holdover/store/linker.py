@@ -134,7 +134,9 @@ class _Group:
             if not stored.opening_plan or stored.inherited or origin.closing_plan == stored.opening_plan:
                 return origin
             own.opening.transcripts.append(origin.id)
-        briefed_on = self._earlier_named(marks.briefed_on, stored) or self._handed_over(place)
+        if handed_over := self._handed_over(place):
+            return handed_over
+        briefed_on = self._earlier_named(marks.briefed_on, stored)
         if briefed_on and (theirs := self._cues_of(briefed_on)) and linking.went_on(own, theirs):
             return briefed_on
         on_shared_branch = bool(stored.branch) and not own.branch

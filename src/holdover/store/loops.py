@@ -93,8 +93,8 @@ def newest(
 
 def revise(path: str, found: Collection[tuple[Stored, Need | None]]) -> None:
     """Record what loops need now: None if they have closed. It only saves work, so it never waits."""
-    sql = """UPDATE loops SET state = iif(?1 ISNULL AND state = 'open', 'closed', state), need = coalesce(?1, need)
-        WHERE session = ?2 AND ended = ?3"""
+    sql = """UPDATE loops SET state = iif(?1 ISNULL AND state = 'open', 'closed', state),
+        need = coalesce(?1, need) WHERE session = ?2 AND ended = ?3"""
     db = None
     try:
         db = open_database(path, timeout=0)

@@ -260,7 +260,7 @@ def _heads(newest_first: Iterable[Earlier]) -> list[Earlier]:
 
 
 class Subjects:
-    """Sets an opening's words against each earlier session's. A word that many threads use counts for less."""
+    """Sets an opening's words against each earlier session's. A word that many threads use counts less."""
 
     FEWEST = 3  # shared words; fewer are chance, unless the opening looks back or has no more
     TOLD = 0.6  # what a word counts for that only the agent used

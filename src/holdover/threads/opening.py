@@ -12,8 +12,9 @@ from holdover.lazy import pattern
 from holdover.rules import Rule
 from holdover.threads import terms
 
-# A "bare" opening names no work, but needs some: "continue", "commit it". One that "looks back" has a subject,
-# and says that there was work on it. One that "begins" something may still point at a plan, unlike a "new" one.
+# One that "goes on" or "follows up" names no work, but needs some: "continue", "commit it". One that
+# "looks back" has a subject, and says that there was work on it. One that "begins" something may still point
+# at a plan, unlike a "new" one.
 Manner = Literal["greeting", "goes_on", "follows_up", "looks_back", "own", "begins", "new"]
 
 END = 3000  # characters that are read at each end of a prompt
@@ -25,8 +26,8 @@ _WORD = pattern(r"[^\W_]+")
 _COMMAND = pattern(r"[/$]([A-Za-z][\w:.-]{0,60})(?=\s|$)")
 _TRANSCRIPT = pattern(r"([\w-]{8,80})\.jsonl\b")
 _GREETINGS = frozenset(
-    """hi hey hello hiya yo hola hallo bonjour привет 你好 こんにちは 안녕하세요 good morning afternoon evening
-    there claude codex gemini test ping thanks""".split()  # noqa: SIM905
+    """hi hey hello hiya yo hola hallo bonjour привет 你好 こんにちは 안녕하세요
+    good morning afternoon evening there claude codex gemini test ping thanks""".split()  # noqa: SIM905
 )
 _GOING_ON = vocabulary.GOING_ON | frozenset(
     """yes yep yeah sure ok okay do doing where remaining rest retry again implement execute plan step phase
@@ -48,17 +49,19 @@ _WITH_CHORES = _CHORES | frozenset(
         squash amend local everything thread unresolved bot""".split(),  # noqa: SIM905
     )
 )
+_REVIEWER = r"(?:pr|review\w*|\w*bot|coderabbit|copilot)"
+_REMARKS = "(?:comments?|feedback|findings)"
 _FOLLOWING_UP = Phrases(
     Rule(
         "a reviewer has spoken",
-        r"""(?:review|pr|reviewers?|\w*bot|coderabbit|copilot)\b.{0,60}\b(?:comments?|feedback|findings)
-        (?:comments?|feedback|findings)\b.{0,40}\b(?:on|from|in) (?:\w+ )?(?:pr|review\w*|\w*bot|coderabbit|copilot)""",
+        rf"""{_REVIEWER}\b.{{0,60}}\b{_REMARKS}
+        {_REMARKS}\b.{{0,40}}\b(?:on|from|in) (?:\w+ )?{_REVIEWER}""",
         ("address the review comments", "new comments from coderabbit", "see the feedback on our pr"),
         rejects=("add comments to the parser",),
     ),
     Rule(
         "delivers what is there",
-        r"^(?:(?:ok|okay|now|please|can you|let'?s)\W+)*(?:commit|push) (?:the|it|this|these|that|all|and|my)",
+        r"^(?:(?:ok|now|please|can you|let'?s)\W+){0,4}(?:commit|push) (?:the|it|this|these|all|and|my)",
         ("please push the e2e fixes up",),
         rejects=("push notifications are late",),
     ),
@@ -86,7 +89,7 @@ _LEFT_OFF = Phrases(
 _LOOKING_BACK = Phrases(
     Rule(
         "returns to something",
-        r"(?:get|go|come|switch|getting|going)\w* back (?:in)?to | ^back to | continue | resume | pick up | finish",
+        r"(?:get|go|come|switch)\w* back (?:in)?to | ^back to | continue | resume | pick up | finish",
         ("let's get back into the importer", "continue the csv export"),
         rejects=("add a back button",),
     ),
@@ -111,7 +114,8 @@ _REPLYING = Phrases(
 _BEGINNING = Phrases(
     Rule(
         "begins something",
-        "(?:let'?s |please |now )?(?:start|begin|scaffold|set up) (?:an?|another) | (?:create|add|build) (?:a new|another)",
+        """(?:let'?s |please |now )?(?:start|begin|scaffold|set up) (?:an?|another)
+        (?:create|add|build) (?:a new|another)""",
         ("start a pricing page", "create a new service"),
         rejects=("start the server",),
     )
@@ -119,8 +123,8 @@ _BEGINNING = Phrases(
 _NEW = Phrases(
     Rule(
         "says that it is other work",
-        r"""new (?:task|topic|question) | unrelated | something (?:else|different|new) | different (?:task|topic)
-        (?:side|separate) (?:question|task) | start (?:fresh|over)""",
+        r"""new (?:task|topic|question) | unrelated | something (?:else|different|new)
+        (?:side|separate|different) (?:question|task|topic) | start (?:fresh|over)""",
         ("new task: add paging", "unrelated, but how do i squash?"),
         rejects=("add a new table",),
     )

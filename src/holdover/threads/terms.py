@@ -68,7 +68,7 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Each once, in order. Of a path only the file's name counts, since a project's folders are everywhere."""
+    """Each once, in order. Of a path only the file's name counts: a project's folders are everywhere."""
     if "/" in text or "\\" in text:
         text = _FOLDERS.sub(" ", text)
     return list(dict.fromkeys(term for token in _WORD.findall(text) for term in _terms(token)))
