@@ -8,8 +8,15 @@ STEPS = "1. Run `make release`.\n2. Check the health page."
 
 def test_the_tools_and_their_hints(tools):
     listed = tools.run(lambda client: client.list_tools()).tools
-    reads = {"resume", "search", "show", "memory_sessions", "memory_recall", "memory_smart_search"}
-    writes = {"remember", "save_skill", "set_flag", "memory_save", "memory_governance_delete"}
+    reads = {"resume", "threads", "search", "show", "memory_sessions", "memory_recall", "memory_smart_search"}
+    writes = {
+        "remember",
+        "save_skill",
+        "set_flag",
+        "correct_thread",
+        "memory_save",
+        "memory_governance_delete",
+    }
     assert {tool.name for tool in listed} == reads | writes
     assert {tool.name for tool in listed if tool.annotations.read_only_hint} == reads
     assert [tool.name for tool in listed if tool.annotations.destructive_hint] == ["memory_governance_delete"]

@@ -103,7 +103,9 @@ def test_a_brief_tells_what_its_thread_carries_and_cites_each_session(page, home
     first = home.claude(project, ago=9000).prompt(
         "Move the webhooks onto a queue. Don't change the payments table."
     )
-    first.edit("worker.py").todos(write_the_runbook="pending").reply("A mutex won't work. The worker is in.")
+    first.edit("worker.py").todos(write_the_runbook="pending").reply(
+        "A mutex does not work through pgbouncer."
+    )
     second = home.codex(project).prompt("continue").edit("retry.py").reply("Retries are in place.")
     carried = {"Goal": "webhooks", "Instructions": "payments", "Dead ends": "mutex", "To do": "runbook"}
     for heading, words in carried.items():

@@ -56,6 +56,7 @@ def test_each_correction_prints_the_thread_as_it_is_now(home, project, work):
         (["thread", "rename", "t-0123456789", "word " * 50], 2, "the limit is 200"),
         (["threads", "--limit", "-1"], 2, "limit"),
         (["resume", "--thread", "t-0123456789"], 1, "no thread has the id"),
+        (["resume", "--thread", "a", "--agent", "codex"], 2, "a thread or an agent"),
         (["resume", "--thread", "a", "--session", "b"], 2, "not allowed with"),
     ],
 )

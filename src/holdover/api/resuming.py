@@ -99,6 +99,8 @@ def resume(
     presenter = context.presenter()
     if query and not (session or thread):
         query, session, thread = _as_id(context, query)
+    if thread and agent:
+        raise UsageError("a thread spans agents, so name a thread or an agent, not both")
     parsed = parse(query, config.places.user_home) if query else None
     if query and not (agent or session):
         agent, parsed = _of_an_agent(context, query) or (None, parsed)
