@@ -145,7 +145,7 @@ def test_doctor_agrees_with_codex_on_trust_and_uninstall_keeps_the_users(agents)
     box = codex.sandbox
 
     def trust():
-        return {hook["command"]: hook["trustStatus"] for hook in codex.hooks()}
+        return {(hook["command"], hook["trustStatus"]) for hook in codex.hooks()}
 
     box.holdover("install", "codex")
     path = box.home / ".codex" / "hooks.json"
@@ -156,13 +156,13 @@ def test_doctor_agrees_with_codex_on_trust_and_uninstall_keeps_the_users(agents)
 
     codex.trust_hooks()
     box.run("python", "-m", "holdover", "install", "codex")
-    assert set(trust().values()) == {"trusted"}
+    assert {status for _, status in trust()} == {"trusted"}
     assert health(codex)["trusted"] is True
 
     hooks["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] = 2
     box.write(path, hooks)
-    assert "modified" in trust().values()
+    assert "modified" in {status for _, status in trust()}
     assert health(codex)["trusted"] is False
 
     box.holdover("uninstall")
-    assert trust() == {"echo mine": "trusted"}
+    assert trust() == {("echo mine", "trusted")}

@@ -157,7 +157,8 @@ def test_case_48_an_undo_in_hermes_withdraws_what_was_kept(agents, sandbox):
 
 
 def test_case_50_words_added_to_a_permission_in_claude_code_are_the_users(claude, sandbox):
-    sandbox.write(".claude/settings.json", {"permissions": {"ask": ["Bash"]}})
+    # In auto mode this turn takes 45 seconds.
+    sandbox.write(".claude/settings.json", {"permissions": {"ask": ["Bash"], "defaultMode": "default"}})
     with claude.interactive() as ui:
         sandbox.model.play(claude, [Run("git tag first"), Say("Tagged it.")])
         ui.type("Tag the release")

@@ -41,7 +41,7 @@ def has_begun(look: Look) -> bool:
 
 def at_first_prompt(look: Look, told: Told, likeliest: Choice | None) -> for_agent.Text | None:
     moment = look.moment
-    if for_agent.TAG in moment.prompt[:100]:  # `resume --in` has put a brief there
+    if _is_a_brief(moment.prompt):
         return None
     read = opening.read(moment.prompt)
     if read.is_bare and NO_TIME in look.warnings:
@@ -61,7 +61,7 @@ def at_first_prompt(look: Look, told: Told, likeliest: Choice | None) -> for_age
 
 
 def at_later_prompt(look: Look, told: Told) -> for_agent.Text | None:
-    if not quiet.asks_for_other_work(look.moment.prompt):
+    if _is_a_brief(look.moment.prompt) or not quiet.asks_for_other_work(look.moment.prompt):
         return None
     look.choose(look.wanted)
     look.back_to_store()
@@ -69,6 +69,11 @@ def at_later_prompt(look: Look, told: Told) -> for_agent.Text | None:
     if own := sessions.by_id(look.db, UNRESTRICTED, look.agent, look.moment.session):
         told = told._replace(threads=(*told.threads, threads.id_of(look.db, own)))
     return _tell(look, told, fitting)
+
+
+def _is_a_brief(prompt: str) -> bool:
+    """`resume --in` opens a session with one."""
+    return for_agent.TAG in prompt[:100]
 
 
 def _taken_up(look: Look, read: opening.Opening, told: Told) -> list[Stored]:

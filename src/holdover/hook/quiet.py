@@ -21,6 +21,7 @@ END = 300  # characters that are matched at each end of a prompt
 _OTHER_WORK = (
     r"\b(?:get|go|come|switch|jump|head)\w* back (?:in)?to\b|^\W*(?:(?:ok|okay|now|so)\W+)*back to\b"
     r"|\b(?:resume|return to|switch to|pick (?:back )?up|continue (?:with|on|the|working))\b"
+    r"|\bcarry on with\b"
 )
 
 

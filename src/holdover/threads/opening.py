@@ -89,8 +89,9 @@ _LEFT_OFF = Phrases(
 _LOOKING_BACK = Phrases(
     Rule(
         "returns to something",
-        r"(?:get|go|come|switch)\w* back (?:in)?to | ^back to | continue | resume | pick up | finish",
-        ("let's get back into the importer", "continue the csv export"),
+        r"(?:get|go|come|switch)\w* back (?:in)?to | ^back to | continue | resume | pick up | finish"
+        " | carry on | (?:go on|keep going) with | keep working on",
+        ("let's get back into the importer", "continue the csv export", "carry on with the checkout"),
         rejects=("add a back button",),
     ),
     Rule(
