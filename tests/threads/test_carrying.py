@@ -193,7 +193,7 @@ def test_no_step_of_its_own_without_the_folder(home):
     home.claude("/nowhere/shop").prompt("Clamp the total").run("pytest", "3 passed").edit("cart.py").reply(
         "Clamped."
     )
-    assert home.brief().next_step.text.startswith('None was named: the last turn ended with "Clamped."')
+    assert home.brief().next_step.text.startswith("None was named: the latest request was answered.")
     assert home.sessions(open=True) == []
 
 

@@ -65,7 +65,8 @@ NEXT_STEP = Priority(2)
 FLAGS = Priority(3, step=9)
 LATEST_REQUEST = Priority(3, step=6, rest=8)
 FIRST_REQUEST = Priority(5, step=6, rest=10)
-RESULT = Priority(7, step=4, rest=8)
+RESULT = Priority(7, step=3, rest=4)
+EARLIER_RESULT = Priority(7, step=4, rest=9)  # an earlier session's last
 INSTRUCTIONS = Priority(8.5, step=1)
 CHANGED_CHECKS = Priority(9, step=1, rest=12)
 OPTIONS = Priority(11, rest=40)  # cut short, then longer
@@ -89,6 +90,7 @@ TAGS = Priority(22)
 PULL_REQUEST = Priority(22)
 EARLIER_REPLY = Priority(23, step=5, rest=24)
 OTHER_CHECKS = Priority(23, step=4, rest=27)
+CARRIED_OUT_PLAN = Priority(24, rest=40)
 NOTES = Priority(24, step=1)
 DEFERRED = Priority(24, step=12)
 COMMITS = Priority(25, step=9)
@@ -243,7 +245,7 @@ class Layout:
         last_result = next((each for each in reversed(digest.exchanges) if each.result), None)
         for place, exchange in enumerate(digest.exchanges):
             of_reply = (
-                RESULT.later(delay)
+                EARLIER_RESULT.later(delay)
                 if exchange is last_result
                 else _of_earlier_reply(exchange, needed=exchange.edits > 0).later(delay)
             )
@@ -258,7 +260,9 @@ class Layout:
             )
         if digest.plan and digest.plan.status != "rejected" and digest.plan.title not in self.quoted_text:
             yield self._labelled(
-                "Plan", Line(digest.plan.title, digest.plan.at, session), PLAN.later(2 * delay)
+                "Plan",
+                Line(digest.plan.title, digest.plan.at, session),
+                (CARRIED_OUT_PLAN if digest.plan.status == "approved" else PLAN).later(delay),
             )
 
     def _answered(
@@ -306,7 +310,9 @@ class Layout:
             yield Row(
                 self.title,
                 "the plan",
-                PLAN.up_to(len(forms)),
+                (CARRIED_OUT_PLAN if plan.status == "approved" and not digest.stop else PLAN).up_to(
+                    len(forms)
+                ),
                 lambda n: _line("Plan", self.words.plain(forms[n - 1]), self.cite(plan.at)),
             )
         if (stop := digest.stop) and stop.doing and not digest.plan and stop.since <= STALE_WORDS:
@@ -369,11 +375,11 @@ class Layout:
 
     def _open_items(self) -> Iterator[Row]:
         digest = self.digest
-        for number, failure in enumerate(self.inputs.failures):
+        for number, failure in enumerate(each for each in self.inputs.failures if each.waits):
             text = self.words.command(
                 f"`{failure.command}`" + (f": {failure.detail}" if failure.detail else "")
             )
-            priority = FAILURES.of(number if failure.waits else number + 2)
+            priority = FAILURES.of(number)
             yield fixed(
                 self.title, "errors", priority, _line("Failed", text, self.cite(failure.at, failure.session))
             )

@@ -138,7 +138,7 @@ def _asked(request: Quote) -> str:
 
 
 def _fix(inputs: BriefInput, failure: Failure) -> Line:
-    command = f"`{inputs.wording.command(failure.command)}`"
+    command = f"`{shorten(inputs.wording.command(failure.command), 100)}`"
     kind = "build" if failure.kind == "lint" else failure.kind
     if failure.edited_since or kind in inputs.findings.stale_runs:
         return Line(
@@ -213,37 +213,38 @@ def _is_current(inputs: BriefInput, run: Run) -> bool:
 
 
 def _ending(inputs: BriefInput) -> Line:
-    """With no step, the work is called finished only if git, or a commit in the transcript, shows that."""
+    """With no step: how the last turn ended. The work is called finished only if git shows that it is."""
     digest, found = inputs.digest, inputs.findings
     claims = digest.claims
+    if caveat := digest.caveat:
+        return Line(f'None was named, but the last reply says: "{caveat.text}"', caveat.at)
     result = digest.exchanges[-1].result if digest.exchanges else None
-    at = result.at if result else None
-    if not claims.edits and not claims.commits:
-        edited = "" if found.scripted or inputs.thread.earlier else ", and no file was edited"
-        ended = "the latest request was answered" if result else "its last turn ended"
-        return Line(f"None was named: {ended}{edited}. Ask the user what is next.", at)
-    evidence = []
-    tests = next((run for run in claims.runs if run.kind == "tests"), None)
+    at, evidence = result.at if result else None, _evidence(inputs)
+    is_committed = found.uncommitted == [] and (found.tracked or bool(claims.commits and found.root))
+    if is_committed and not inputs.earlier_uncommitted:
+        return Line(f"The work looks finished: {', '.join(evidence)}.", at)
+    could_tell = (found.here and not found.scripted) or not claims.last_command
+    if could_tell and not (claims.edits or claims.commits or inputs.thread.earlier):
+        evidence.append("no file was edited")
+    ended = "the latest request was answered" if result else "its last turn ended"
+    return Line(f"None was named: {', '.join([ended, *evidence])}. Ask the user what is next.", at)
+
+
+def _evidence(inputs: BriefInput) -> list[str]:
+    """Each clause is something that was seen, by git or in the transcript."""
+    digest, found = inputs.digest, inputs.findings
+    commits, evidence = digest.claims.commits, []
+    tests = next((run for run in digest.claims.runs if run.kind == "tests"), None)
     if found.verified:
         evidence.append("the verify command passes now")
     elif tests and tests.passed and _is_current(inputs, tests):
         evidence.append(f"tests passed (#{tests.at})")
     if found.tracked and found.uncommitted == []:
         evidence.append("none of its edits is left to commit")
-    elif claims.commits and not digest.uncommitted and not found.uncommitted:
-        evidence.append(f"its edits were committed (#{claims.commits[-1].at})")
-    else:
-        seen = "; ".join([_last_words(inputs, result), *evidence])
-        return Line(f"None was named: {seen}. Ask the user what is next.", at)
+    elif commits and not found.uncommitted and (found.root or not digest.uncommitted):
+        evidence.append(f"its edits were committed (#{commits[-1].at})")
     if found.push_unknown and digest.unpushed:
         evidence.append("though no push was seen")
     elif inputs.pushed:
         evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
-    source = "" if found.here else ", by the transcript alone"
-    return Line(f"The work looks finished{source}: {', '.join(evidence)}.", at)
-
-
-def _last_words(inputs: BriefInput, result: Quote | None) -> str:
-    if result is None:
-        return "its last turn ended"
-    return f'the last turn ended with "{shorten(inputs.wording.quote(result.selections()[0]), 80)}"'
+    return evidence

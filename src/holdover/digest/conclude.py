@@ -39,6 +39,15 @@ def conclude(state: DigestState, facts: dict[str, Any], event_at: Lookup) -> Dig
     apart = {line.text for line in standing}
     digest.exchanges = story.exchanges(state, event_at, closing.at if closing else None, taken, apart)
     plan_title = _plans(digest, state, event_at)
+    result = digest.exchanges[-1].result if digest.exchanges else None
+    if (
+        result
+        and digest.plan
+        and digest.plan.status == "proposed"
+        and len(event_at(result.at).text) < 300
+        and result.at < digest.plan.at
+    ):
+        digest.exchanges[-1].result = None  # it only led up to the plan
     _working_set(digest, work, closing.text if closing else "")
     titles = story.titles(digest.exchanges, facts, plan_title, work)
     digest.title, *digest.other_titles = titles or ["(empty)"]
@@ -118,6 +127,8 @@ def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: L
         items.insert(0, Line(step, last.at))
     if not (digest.todos and digest.todos_stand):
         digest.remaining = items
+    if closing and (caveat := replies.caveat(closing.text)):
+        digest.caveat = Line(caveat, closing.at)
     if closing and said.suggestion:
         digest.suggestion = Line(said.suggestion, closing.at)
 
@@ -234,10 +245,14 @@ def _deferred(state: DigestState, event_at: Lookup) -> list[Line]:
     found = []
     for text, at in state.deferred.items():
         later = [turn for turn in state.turns if turn.at > at and turn.edits]
-        if any(turn.closed == at for turn in state.turns) and not any(
-            (turn.after == at and len(event_at(turn.at).text) <= requests.SHORT)
-            or any(remarks.is_about(text, event_at(said).text) for said in (turn.at, turn.reply) if said)
-            for turn in later
+        if (
+            len(later) < 3
+            and any(turn.closed == at for turn in state.turns)
+            and not any(
+                (turn.after == at and len(event_at(turn.at).text) <= requests.SHORT)
+                or any(remarks.is_about(text, event_at(said).text) for said in (turn.at, turn.reply) if said)
+                for turn in later
+            )
         ):
             found.append(Line(text, at))
     return found
@@ -308,15 +323,16 @@ def _loose_ends(digest: Digest, work: Work) -> None:
 def _waits(failure: Failure, state: DigestState, closing: Event | None, event_at: Lookup) -> bool:
     """Whether someone would still act on a failure."""
     later = [turn for turn in state.turns if turn.at > failure.at]
-    if sum(turn.edits > 0 for turn in later) > 1:
+    if state.excused > failure.at or sum(turn.edits > 0 for turn in later) > 1:
         return False
     turn = next((turn for turn in reversed(state.turns) if turn.at < failure.at), None)
-    report = event_at(turn.closed) if turn and turn.closed else None if later else closing
-    if report is None:
+    if turn is None or not (turn.closed or (closing and not later)):
         return True
     if failure.kind == "command":
-        return not later and remarks.admits_failure(report.text)
-    return not remarks.excuses_failure(report.text)
+        return not later and bool(closing and remarks.admits_failure(closing.text))
+    # In a review or an investigation it is a finding, unless running it was the point.
+    has_edited = any(map(state.work.in_project, state.work.edits))
+    return has_edited or not turn.at or not requests.asks_to_look(event_at(turn.at).text)
 
 
 def _delivered(digest: Digest, work: Work) -> None:

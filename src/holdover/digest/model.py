@@ -165,6 +165,7 @@ class Digest:
     dead_ends: list[Line] = field(default_factory=list)
     remarks: list[Line] = field(default_factory=list)  # typed in a language that the rules cannot read
     remaining: list[Line] = field(default_factory=list)  # by the last words, if no list of to-dos stands
+    caveat: Line | None = None  # the last reply says that something is not done, or still going on
     suggestion: Line | None = None  # a next step that the agent named, and that leaves nothing open
     # For its thread.
     weight: Weight = "work"

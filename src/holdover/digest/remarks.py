@@ -70,7 +70,7 @@ _CAUSE = Phrases(
     ),
     Rule(
         "names a cause",
-        f"root cause(?:{_IS}|:) | caused by",
+        f"root cause(?:{_IS}|:) | caused by(?<!not caused by)",
         ("root cause: a stale lock",),
         rejects=("looking for the root cause now",),
     ),

@@ -72,6 +72,16 @@ _LEFT_OPEN = Phrases(
         rejects=("it still works",),
     ),
 )
+_UNSETTLED = Phrases(
+    Rule(
+        "has yet to end",
+        r"""still (?:running|in progress|pending|fails|failing|open|unknown) | blocked (?:on|by)
+        (?:is|are) (?:now )?running in the background | not (?:yet )?(?:fixed|resolved|verified|tested)
+        will help (?:us )?(?:identify|find|diagnose) | once (?:ci|the \w+) (?:finishes|completes|is back)""",
+        ("ci is still running", "the flake is not fixed"),
+        rejects=("it still works",),
+    )
+)
 _WHAT_NEXT = Phrases(
     r"next\W | todo\W | remaining\W | follow-up\W | caveat\W | re-?run | restart | try\s", after=""
 )
@@ -235,7 +245,8 @@ def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence]
         if not sentence.first:
             return 5
         rank = 4 if nested else 2
-        if siblings > 4:
+        has_sections = bool(above) and sum(each.kind == "heading" for each in every) > 2
+        if siblings > 4 or (siblings and has_sections):  # something of each section before more of one
             rank += 1
         return rank - 1 if pressing else rank
     sums_up = sentence.block == every[-1].block and every[sentence.place - 1].kind in ("item", "row")
@@ -244,6 +255,14 @@ def _rank(sentence: Sentence, every: tuple[Sentence, ...], above: list[Sentence]
     if sentence.block in (every[0].block, every[-1].block):
         return 2 if sentence.first or sentence.block == every[0].block else 3
     return 3 if sentence.first else 4
+
+
+def caveat(reply: str) -> str | None:
+    """The last sentence that says that something is held up, or has yet to end."""
+    if not _UNSETTLED.search(reply.lower()):
+        return None
+    found = [s for s in sentences(reply) if s.kind == "text" and _UNSETTLED.search(s.own_words)]
+    return clip(found[-1].verbatim, 160) if found else None
 
 
 def leads_into_work(reply: str) -> bool:

@@ -13,6 +13,7 @@ from holdover.digest.prose import Sentence, clip, looks_pasted, sentences
 from holdover.lazy import pattern
 from holdover.model import ONLY_PASTED, Event
 from holdover.rules import Rule
+from holdover.vocabulary import GENERIC, STOP
 
 Sort = Literal["greeting", "leaving", "assent", "chore", "task"]
 
@@ -70,7 +71,8 @@ _ASSENT = _words(
     """y yes yeah yep yup ya sure ok okay k fine good great perfect nice cool awesome thanks thank you thx
     please pls do it this that them these those so go ahead on continue proceed carry keep going resume
     sounds looks lgtm right correct agreed approved let lets s us all both done now then and with the works
-    worked sorry try again retry no nope start implement plan list"""
+    worked sorry try again retry no nope start implement plan list
+    pick up where we left off from"""
 )
 _CHORE = _words(
     "git commit commits push pull merge rebase checkout switch branch main master pr amend stash fetch"
@@ -171,6 +173,7 @@ _STILL_FAILING = Phrases(
         rejects=("it still works",),
     )
 )
+_ANY_FAULT = STOP | GENERIC | {"test", "tests", "hmm", "nope"}
 _DOUBTING = Phrases("no | nope | but | hm+ | wait | stop | actually")
 _ASIDE = Phrases("btw | by the way | also | ps | oh and | one more thing")
 _INQUIRING = Phrases("what | how | why | where | which | who | explain | tell me | show me | remind me")
@@ -178,6 +181,10 @@ _WORK_ASKED = Phrases(
     "add | fix | make | implement | write | create | update | remove | review | investigate | debug",
     before=r"(?:can|could|would) (?:you|we) (?:please )?",
 )
+_LOOKING = Phrases(
+    r"review | audit | investigate | explore | research | analy[sz]\w+ | explain | compare | why"
+)
+_CHECKING = Phrases(r"tests? | build | lint\w* | ci | deploy\w*")
 _TROUBLE = Phrases("error | fatal | panic | fail | exception", before="", after="")
 _PROPOSAL = Phrases(
     Rule(
@@ -270,12 +277,25 @@ def only_asks(prompt: str) -> bool:
     return "?" in words or "？" in words or bool(_INQUIRING.match(_POLITE.strip(words)))
 
 
+def asks_to_look(prompt: str) -> bool:
+    """Whether it asks for a review or an explanation, and names no test or build."""
+    words = prompt[:PASTE].lower()
+    return bool(_LOOKING.search(words)) and not _CHECKING.search(words)
+
+
 def is_aside(prompt: str) -> bool:
     return bool(_ASIDE.match(prompt[:SHORT].lower()))
 
 
-def reports_fault_remains(prompt: str) -> bool:
-    return bool(_STILL_FAILING.search(prompt[:WHOLE].lower()))
+def reports_fault_remains(prompt: str, reply: str) -> bool:
+    """Whether the fault that the reply was about is still there. One that is named must be in the reply."""
+    first = prompt[:WHOLE].lower().replace("\n", ". ").partition(". ")[0]
+    if not (found := _STILL_FAILING.search(first)):
+        return False
+    named = [
+        word for word in _WORD.findall(first[: found.start()]) if len(word) > 2 and word not in _ANY_FAULT
+    ]
+    return not named or any(word in reply.lower() for word in named)
 
 
 def disputes(prompt: str) -> bool:

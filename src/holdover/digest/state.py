@@ -88,6 +88,7 @@ class DigestState:
     dead_ends: dict[str, int] = field(default_factory=dict)
     remarks: dict[str, int] = field(default_factory=dict)  # short prompts that the rules cannot read
     permissions: dict[str, int] = field(default_factory=dict)  # what may lift an earlier session's ban
+    excused: int = 0  # the last reply that said that a failure is not this work's
     cause: Cause | None = None  # the last that was given for a fault
     todos: dict[str, Todo] = field(default_factory=dict)  # by id
     todos_at: int = 0
@@ -271,8 +272,11 @@ class DigestState:
         for sentence in remarks.decisions(reply.text):
             remember(self.decisions, sentence, reply.at, 8)
         self._dead_ends(reply.text, reply.at)
+        if self.work.failures and remarks.excuses_failure(reply.text):
+            self.excused = reply.at
         # A failure after its own edits is mostly a slip of the agent's, and soon put right.
-        if not (turn.edits and self.work.failures) and (cause := remarks.cause(reply.text)):
+        is_slip = turn.edits and (self.work.failures or reply.data.get("final") is False)
+        if not is_slip and (cause := remarks.cause(reply.text)):
             self.cause = Cause(cause, reply.at, turn.at)
         worked = turn.edits or (self.work.commits and self.work.commits[-1].at > turn.at)
         if worked and reply.data.get("final") is not False and (left := remarks.put_off(reply.text)):

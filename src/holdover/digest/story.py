@@ -89,9 +89,12 @@ def exchanges(
 def _in_vain(turns: list[StoryTurn], event_at: Lookup) -> list[StoryTurn]:
     """The last fixes after which the user said that the fault was still there."""
     fixes = [turn for turn in turns[:-1] if turn.edits and turn.closed]
-    return [fix for fix in fixes if requests.reports_fault_remains(event_at(turns[fix.place + 1].at).text)][
-        -2:
-    ]
+    found = []
+    for fix in fixes:
+        complaint = event_at(turns[fix.place + 1].at).text
+        if fix.closed and requests.reports_fault_remains(complaint, event_at(fix.closed).text):
+            found.append(fix)
+    return found[-2:]
 
 
 def _behind(turns: list[StoryTurn], event_at: Lookup) -> StoryTurn | None:
@@ -133,6 +136,8 @@ def _reports(turns: list[StoryTurn], event_at: Lookup, *, answer: bool) -> list[
         and not any(_lead(turn) is _lead(other) for other in found)
     ]
     found += answers[-1:] if answer or not found else []
+    if closed and not any(turn.edits for turn in turns) and closed[0] not in found:
+        found.insert(0, closed[0])  # an investigation's first answer is its finding
     return [turn for turn in found if not _is_disputed(turn, turns, event_at)]
 
 
