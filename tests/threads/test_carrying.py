@@ -77,6 +77,28 @@ def test_a_ban_ends_when_a_later_session_lifts_it(home, project):
     assert [line.text for line in home.brief(project).instructions] == ["Never touch tax.py."]
 
 
+def test_a_summarys_lists_outlast_it_and_are_told_once(home, project):
+    first = home.claude(project, ago=DAY).prompt(GOAL).edit("queue.py")
+    first.compact(
+        "Key decisions:\n- One table for all jobs\n\nDead ends:\n- Redis streams (no persistence here)"
+    )
+    first.reply(f"The table is there. {DEAD_END}")
+    home.claude(project).prompt("continue").edit("worker.py").reply("The worker is in.")
+    brief = home.brief(project)
+    assert [line.text for line in brief.decisions] == ["One table for all jobs"]
+    assert [line.text for line in brief.dead_ends] == ["Redis streams (no persistence here)", DEAD_END]
+    assert brief.text.count(DEAD_END) == 1
+
+
+def test_a_failure_that_the_agent_explained_is_no_step(home, project):
+    session = home.claude(project).prompt("Clamp the total").edit("cart.py")
+    session.run("pytest", "FAILED test_mail.py::test_send\n1 failed", exit=1)
+    session.reply("That failure is pre-existing.", stop="tool_use").read("cart.py").reply("It is clamped.")
+    brief = home.brief(project)
+    assert (brief.thread.state, len(brief.errors)) == ("done", 1)
+    assert "Failed" not in brief.text
+
+
 def test_a_fix_that_did_not_help_is_told_as_such(home, project):
     session = (
         home.claude(project)

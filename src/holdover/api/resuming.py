@@ -1,8 +1,9 @@
 """From the agents' transcripts to a brief. This file is the whole flow; each step names where it is done.
 
 1. Read what is new. Each event is redacted, stored, and folded into its session's digest.
-2. Choose a session, or ask which one is meant.
-3. Load its digest, and check what that claims against the repository as it is now.
+   `store.linker` then puts each session into its thread.
+2. Choose a thread, or ask which one is meant.
+3. Load its digests, and check what the latest claims against the repository as it is now.
 4. Work out the next step.
 5. Lay all of it out as rows with priorities, and keep those that fit into the budget.
 
@@ -111,7 +112,7 @@ def resume(
     options = Options(probe=probe, verify=verify, behind=behind, notes=context.notes)
     flags, flag_lines = start.pending(Folders(config, context.env, context.pinned), project.real, viewer.chat)
 
-    # Step 2: `find.choose` takes the project's latest session, and `find.search` the one that words describe.
+    # Step 2: `find.choose` takes the project's work in hand, and `find.search` what words describe.
     chooser = Chooser(presenter, config, candidates, probe=probe)
     answer: Answer | Decision
     if session:

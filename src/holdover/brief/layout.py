@@ -233,8 +233,21 @@ class Layout:
         if request := self._request(label, "the latest request", latest, LATEST_REQUEST):
             yield request
         yield from self._cause(latest)
-        if latest.result:
-            yield self._quote("Result", "the result", latest.result, RESULT)
+        if result := self._without_standing(latest.result, but_its_opening=True):
+            yield self._quote("Result", "the result", result, RESULT)
+
+    def _without_standing(self, quote: Quote | None, *, but_its_opening: bool = False) -> Quote | None:
+        """Decisions and dead ends have lines of their own."""
+        standing = [line.text for line in (*self.inputs.decisions, *self.inputs.dead_ends)]
+        if quote is None or not standing:
+            return quote
+        pieces = [
+            piece
+            for piece in quote.pieces
+            if (but_its_opening and piece.rank == 0)
+            or not any(piece.text.endswith(text) for text in standing)
+        ]
+        return Quote(quote.at, pieces) if any(not piece.introduces for piece in pieces) else None
 
     def _earlier_session(
         self, digest: Digest, session: str, delay: float, *, has_goal: bool
@@ -277,8 +290,8 @@ class Layout:
             yield request
         answers = self._cause(exchange, session)
         label = "In vain" if exchange.in_vain else label
-        if exchange.result:
-            answers.append(self._quote(label, "earlier results", exchange.result, priority, session))
+        if result := self._without_standing(exchange.result):
+            answers.append(self._quote(label, "earlier results", result, priority, session))
         for row in answers:
             row.needs = request  # or it would be read as the answer to another
             yield row

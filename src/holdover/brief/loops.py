@@ -70,8 +70,8 @@ class Loops:
         inputs = self.inputs(stored)
         digest, found = inputs.digest, inputs.findings
         need = need_of(self.db, stored, inputs)
-        if need is None and digest.claims.edits and found.uncommitted is None:
-            return None  # git did not answer, or the folder is away, so look again next time
+        if need is None and found.here and found.uncommitted is None:
+            return None  # git did not answer, so look again next time
         if need != filed_under:
             self._revised.append((stored, need))
         session = inputs.session

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from holdover.digest.lists import listed_under
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.lazy import pattern
@@ -52,7 +53,6 @@ _STUCK = Phrases(
         rejects=("i could not find any other callers",),
     ),
 )
-_NOTHING = Phrases("none | nothing | n/a | no | all (?:done|complete)")
 _ALL_DONE = Phrases(
     Rule(
         "nothing is left",
@@ -85,13 +85,13 @@ class Left:
 
 def by_agent(reply: str) -> Left:
     every = sentences(reply)
-    items = _unticked(every) or _listed(every, _REMAINING)
+    items = _unticked(every) or listed_under(every, _REMAINING)
     prose = [sentence for sentence in every[-12:] if sentence.is_prose and not sentence.text.endswith("?")]
     intended = [s for s in prose if _INTENDING.match(s.own_words) and not s.bare.endswith(":")]
     stuck = [sentence for sentence in prose if _STUCK.search(sentence.own_words)]
     by_itself = [sentence for sentence in intended if stuck or " i" in f" {sentence.own_words[:8]}"]
     items += [clip(sentence.verbatim, 200) for sentence in (by_itself or stuck)[:1]]
-    suggested = [clip(sentence.verbatim, 200) for sentence in intended] or _listed(every, _NEXT)
+    suggested = [clip(sentence.verbatim, 200) for sentence in intended] or listed_under(every, _NEXT)
     return Left(items[:MOST], suggested[0] if suggested and not items else None)
 
 
@@ -104,31 +104,6 @@ def _unticked(every: tuple[Sentence, ...]) -> list[str]:
         if sentence.is_prose and "[ ]" in sentence.text:
             found += [clip(item, 160) for item in _UNTICKED.findall(sentence.text)]
     return found
-
-
-def _listed(every: tuple[Sentence, ...], headings: Phrases) -> list[str]:
-    """What follows such a heading: the rest of its line, or else the items or the paragraph below it."""
-    for heading in every:
-        if not (heading.is_prose and headings.match(heading.own_words)):
-            continue
-        if rest := heading.verbatim.partition(":")[2].strip(" *"):
-            found = [rest]
-        else:
-            found = [item.verbatim for item in _below(heading, every)]
-        return [clip(item, 160) for item in found if not _NOTHING.match(item.lower())]
-    return []
-
-
-def _below(heading: Sentence, every: tuple[Sentence, ...]) -> list[Sentence]:
-    items: list[Sentence] = []
-    for sentence in every[heading.place + 1 :]:
-        if sentence.kind == "text" and not items:
-            return [sentence]
-        if sentence.kind != "item" and not sentence.depth:
-            break
-        if sentence.kind == "item" and sentence.first and (not items or sentence.depth <= items[0].depth):
-            items.append(sentence)
-    return [item for item in items if not item.bare.lower().startswith("[x]")]
 
 
 def by_user(prompt: str) -> str | None:

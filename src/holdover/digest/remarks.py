@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import zip_longest
 
+from holdover.digest.lists import listed_under
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.digest.replies import HEDGE, announces
 from holdover.rules import Rule
 
+MOST = 4  # of one kind, from one text
 BARE_CLAIM = 40  # characters; "The problem is clear." leaves it to the next sentence to say what it is
 
 _CHOSE = Phrases(
@@ -57,6 +59,13 @@ _USELESS = Phrases(
         ("listen/notify does not work through pgbouncer", "a mutex won't work"),
         rejects=("the button does not work", "if it doesn't work, tell me"),
     ),
+)
+_DECISIONS_HEADING = Phrases(
+    "decisions | key decisions | design decisions | decided", after=r"(?: made)?\s*:?$"
+)
+_DEAD_ENDS_HEADING = Phrases(
+    "dead ends | what did ?n[o']t work | failed (?:approaches|attempts) | ruled out | rejected approaches",
+    after=r"\s*:?$",
 )
 _SUPPOSING = Phrases("if | when | whether | unless | in case | why | let me | may | might")
 _IS = r"(?: is| was)\b(?! not\b)"
@@ -126,27 +135,32 @@ def _statements(text: str, *cues: Phrases) -> list[Sentence]:
 
 
 def _is_whole(sentence: Sentence) -> bool:
-    return len(sentence.text) > 20 and not sentence.bare.endswith(":")
+    return len(sentence.text) > 15 and not sentence.bare.endswith(":")
+
+
+def _under(text: str, heading: Phrases, *signs: str) -> list[str]:
+    """A text without any of the signs is not taken apart."""
+    return listed_under(sentences(text), heading) if any(sign in _plain(text) for sign in signs) else []
 
 
 def decisions(text: str) -> list[str]:
-    found = []
+    found = _under(text, _DECISIONS_HEADING, "decis", "decided")
     for sentence in filter(_is_whole, _statements(text, _CHOSE, _DECISION, _INSTEAD)):
         words = sentence.own_words
         if _CHOSE.search(words) or _DECISION.match(words) or _INSTEAD.search(words):
             found.append(clip(sentence.verbatim))
-    return found[:3]
+    return list(dict.fromkeys(found))[:MOST]
 
 
 def dead_ends(text: str, *, by_user: bool = False) -> list[str]:
     """What was tried in vain, or ruled out. A user who says that something does not work reports a bug."""
     cues = [_TRIED] if by_user else [_TRIED, _USELESS]
-    found = []
+    found = _under(text, _DEAD_ENDS_HEADING, "dead ends", "t work", "approaches", "attempts", "ruled out")
     for sentence in filter(_is_whole, _statements(text, *cues)):
         words = sentence.own_words
         if any(phrases.search(words) for phrases in cues) and not _SUPPOSING.search(words):
             found.append(clip(sentence.verbatim))
-    return found[:3]
+    return list(dict.fromkeys(found))[:MOST]
 
 
 def cause(reply: str) -> str | None:

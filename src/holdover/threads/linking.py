@@ -228,6 +228,11 @@ def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> L
             fitting[earlier.thread] = likeness, earlier
     if not fitting:
         return None
+    if new.cues:  # what it went on to edit settles a tie
+        own = set(new.cues.files)
+        fitting = {
+            thread: fit for thread, fit in fitting.items() if own.intersection(fit[1].cues.files)
+        } or fitting
     ranked = sorted(fitting.values(), key=lambda pair: (pair[1].cues.weight == "side", -pair[0]))
     (most, best), *others = ranked
     rivals = [
