@@ -279,7 +279,7 @@ def only_asks(prompt: str) -> bool:
 
 def asks_to_look(prompt: str) -> bool:
     """Whether it asks for a review or an explanation, and names no test or build."""
-    words = prompt[:PASTE].lower()
+    words = prompt[:WHOLE].lower().partition("\n")[0]
     return bool(_LOOKING.search(words)) and not _CHECKING.search(words)
 
 

@@ -72,14 +72,16 @@ def link(new: Newcomer, sessions: Sequence[Earlier]) -> Link | None:
         or _by_anchor(new, newest_first, subjects)
         or _by_answer(new, newest_first)
         or _by_branch(new, newest_first)
-        or _by_bare_opening(new, newest_first, subjects)
+        or _by_bare_opening(new, newest_first)
         or _by_subject(new, newest_first, subjects)
     )
 
 
 def went_on(own: Cues, briefed_on: Cues) -> bool:
     """Whether a session took up the work that it was briefed on."""
-    if own.opening.is_bare or own.opening.manner == "looks_back" or not own.opening.words:
+    if own.opening.manner == "follows_up":
+        return not _did_other_work(own, briefed_on)
+    if own.opening.manner in ("goes_on", "looks_back") or not own.opening.words:
         return True
     return not set(own.files).isdisjoint(briefed_on.files)
 
@@ -148,7 +150,7 @@ def _by_branch(new: Newcomer, sessions: list[Earlier]) -> Link | None:
     return Link(working[0], "its branch") if working else None
 
 
-def _by_bare_opening(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
+def _by_bare_opening(new: Newcomer, sessions: list[Earlier]) -> Link | None:
     opening = new.opening
     names_other_work = any(anchor.startswith(("number", "task")) for anchor in opening.anchors)
     if names_other_work or not (opening.is_bare or opening.command):
@@ -171,7 +173,7 @@ def _by_bare_opening(new: Newcomer, sessions: list[Earlier], subjects: Subjects)
         return is_work, earlier.thread == left, not earlier.running, on_branch
 
     best = max(possible, key=rank)  # of equals, the latest
-    if new.cues and _did_other_work(new.cues, best, subjects):
+    if new.cues and _did_other_work(new.cues, best.cues):
         return None
     return Link(best, "a bare opening")
 
@@ -206,11 +208,11 @@ def _is_next_command(opening: Opening, earlier: Cues) -> bool:
     return in_family and before != opening.command and len(opening.words) <= 4
 
 
-def _did_other_work(cues: Cues, earlier: Earlier, subjects: Subjects) -> bool:
+def _did_other_work(own: Cues, earlier: Cues) -> bool:
     """A chore on another branch, and in other files, was about work that no session here has seen."""
-    if cues.opening.manner != "follows_up" or cues.branch == earlier.cues.branch:
+    if own.opening.manner != "follows_up" or own.branch == earlier.branch:
         return False
-    return bool(cues.files) and set(cues.files).isdisjoint(earlier.cues.files)
+    return bool(own.files) and set(own.files).isdisjoint(earlier.files)
 
 
 def _is_side_question(new: Newcomer) -> bool:
@@ -224,6 +226,10 @@ def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> L
     fitting: dict[str, tuple[float, Earlier]] = {}
     for earlier in sessions:
         likeness = subjects.likeness(earlier)
+        if new.cues and new.opening.manner == "looks_back" and set(new.cues.files) & set(earlier.cues.files):
+            likeness = max(
+                likeness, FAINTLY_ALIKE
+            )  # "yesterday's changes broke it", and it mends those files
         if likeness >= _needed(new, earlier) and likeness > fitting.get(earlier.thread, (0.0,))[0]:
             fitting[earlier.thread] = likeness, earlier
     if not fitting:
