@@ -18,9 +18,9 @@ from holdover.errors import StoreError, UsageError
 from holdover.find.choose import Candidates
 from holdover.find.present import Presenter
 from holdover.find.project import Project
-from holdover.find.taking_up import link_what_is_due
 from holdover.store import sessions
 from holdover.store.database import TIMEOUT, Database, explain, obstacle
+from holdover.store.linked import link_what_is_due
 from holdover.store.opening import StandIn, open_store, refusal_of
 from holdover.store.viewer import UNRESTRICTED, Viewer
 

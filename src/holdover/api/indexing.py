@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from holdover.api.context import Context, Path
-from holdover.find.taking_up import link_what_is_due
 from holdover.keep import review
 from holdover.keep.skills import upkeep
 from holdover.model import Problem, SyncReport
 from holdover.store import backlog
+from holdover.store.linked import link_what_is_due
 from holdover.store.sync import Progress, Sync, problems
 
 MOST_UNSAVED = 64 * 2**20  # bytes of sessions that are read into a copy of the store, for one command

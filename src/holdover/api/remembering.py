@@ -9,7 +9,6 @@ from holdover.find import choose
 from holdover.find.choose import Candidates
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
-from holdover.find.taking_up import link_what_is_due
 from holdover.keep import boundary, due, editing, notice, review
 from holdover.keep.doubts import Doubts
 from holdover.keep.scope import MemoryScope, present
@@ -17,6 +16,7 @@ from holdover.keep.skills import upkeep
 from holdover.model import Memory
 from holdover.reports import Kept, MemoryChange
 from holdover.store import memories, sessions
+from holdover.store.linked import link_what_is_due
 from holdover.store.memories import Row
 from holdover.store.sessions import Stored
 from holdover.store.sync import Sync

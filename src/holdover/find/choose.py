@@ -12,8 +12,7 @@ from holdover.store import sessions, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Filter, Stored
 from holdover.store.viewer import Viewer
-from holdover.threads.cues import task_branch
-from holdover.threads.linking import FOLLOWED_UP
+from holdover.threads.branches import FOLLOWED_UP, task_branch
 
 THREADS = 5
 LOOKED_AT_ABOVE = 20

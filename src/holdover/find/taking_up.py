@@ -2,43 +2,23 @@
 
 from __future__ import annotations
 
-import sqlite3
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from holdover.errors import StoreError
 from holdover.find.choose import Candidates
 from holdover.find.project import ABOVE, BESIDE, HERE
 from holdover.store import sessions, threads
-from holdover.store.database import Database, obstacle
-from holdover.store.opening import StandIn
+from holdover.store.database import Database
 from holdover.store.sessions import Filter, Stored
 from holdover.threads import linking
-from holdover.threads.cues import Cues, task_branch
+from holdover.threads.branches import task_branch
+from holdover.threads.cues import Cues
 from holdover.threads.linking import Earlier, Newcomer
 from holdover.threads.opening import Opening
 
 BY_ANCHOR = 20
 MOST_OFFERED = 3
-
-
-def link_what_is_due(db: Database, within: Collection[str] | None = None, most: int | None = None) -> None:
-    """A store that cannot be written to is still read, and the next caller tries again."""
-    if not threads.any_due(db):
-        return
-    from holdover.store import linker  # late: most calls find everything linked
-
-    work = partial(linker.catch_up, db, within, most)
-    try:
-        if not isinstance(db, StandIn):
-            work()
-        elif db.is_copy:
-            db.unsealed(work)
-    except (sqlite3.Error, StoreError) as error:
-        if not obstacle(error):
-            raise
 
 
 def taken_up(

@@ -13,10 +13,10 @@ from holdover.config import Config
 from holdover.find import choose, recent
 from holdover.find.choose import Candidates, Choice
 from holdover.find.project import ABOVE, HERE, Project
-from holdover.find.taking_up import link_what_is_due
 from holdover.store import backlog, sessions, sources
 from holdover.store.backlog import Waiting
 from holdover.store.database import Database
+from holdover.store.linked import link_what_is_due
 from holdover.store.sync import Progress, Sync
 from holdover.store.viewer import Viewer
 

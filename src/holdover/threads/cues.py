@@ -6,17 +6,12 @@ import json
 from dataclasses import dataclass
 
 from holdover.digest.model import Digest, Quote, Weight
-from holdover.lazy import pattern
 from holdover.system.paths import within
 from holdover.threads import terms
+from holdover.threads.branches import task_branch
 from holdover.threads.opening import Opening
 
 MOST_WORDS, MOST_ANCHORS = 150, 40
-# Branches that hold one task after another.
-_LONG_LIVED = pattern(
-    r"(?i)(?:head|main|master|trunk|default|dev|devel|develop|development|next|stable|staging|stage|prod|wip"
-    r"|production|hotfix|hotfixes|fixes|work|test|testing|beta|canary|v?\d[\d.x]*|releases?(?:[-/].*)?)"
-)
 
 
 @dataclass
@@ -40,10 +35,6 @@ class Cues:
     def load(cls, text: str) -> Cues:
         values = json.loads(text)
         return cls(**values | {"opening": Opening(**values["opening"])})
-
-
-def task_branch(branch: str | None) -> str | None:
-    return None if not branch or _LONG_LIVED.fullmatch(branch) else branch
 
 
 def of(session: str, digest: Digest, opening: Opening) -> Cues:

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from holdover.threads import terms
+from holdover.threads.branches import FOLLOWED_UP
 from holdover.threads.cues import Cues
 from holdover.threads.opening import Opening
 
 WINDOW = 30  # the latest sessions, which are compared by their subjects
 DAY = 86400
-FOLLOWED_UP = 3 * DAY  # later than this, "commit it" is about something else, unless it is the same branch
 ANSWERED = 14 * DAY
 CLOSE = 1.5 * DAY  # in time: the same day, or the next
 ENOUGH_TO_REPEAT = 6  # words; a request that is made again in so many is the same one, however late
