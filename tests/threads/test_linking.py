@@ -53,6 +53,9 @@ def test_an_opening_that_points_finds_the_thread_however_old(home, project, befo
             for bare in ("continue", "commit it", "fix the review comments", "продолжай", "/gsd:execute 3")
         ),
         ("The invoice export still drops the last row", True),
+        ("`invoice export` prints a warning about an old date format on my other laptop", True),
+        ("/spec:verify", True),
+        ("/spec:new", False),
         ("Add a dark mode to the settings page", False),
         ("Sort the imports in export.py", False),
         ("New task: the invoice export needs a rewrite", False),

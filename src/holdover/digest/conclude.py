@@ -323,7 +323,8 @@ def _loose_ends(digest: Digest, work: Work) -> None:
 def _waits(failure: Failure, state: DigestState, closing: Event | None, event_at: Lookup) -> bool:
     """Whether someone would still act on a failure."""
     later = [turn for turn in state.turns if turn.at > failure.at]
-    if state.excused > failure.at or sum(turn.edits > 0 for turn in later) > 1:
+    is_delivered = failure.edited_since and any(commit.at > failure.at for commit in state.work.commits)
+    if state.excused > failure.at or is_delivered or sum(turn.edits > 0 for turn in later) > 1:
         return False
     turn = next((turn for turn in reversed(state.turns) if turn.at < failure.at), None)
     if turn is None or not (turn.closed or (closing and not later)):

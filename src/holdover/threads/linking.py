@@ -15,12 +15,13 @@ from holdover.threads.opening import Opening
 WINDOW = 30  # the latest sessions, which are compared by their subjects
 DAY = 86400
 ANSWERED = 14 * DAY
+JUST_BEFORE = DAY / 8
 CLOSE = 1.5 * DAY  # in time: the same day, or the next
 ENOUGH_TO_REPEAT = 6  # words; a request that is made again in so many is the same one, however late
 # A branch with so many sessions, over so long, holds many tasks whatever its name.
 MANY_ON_BRANCH, LONG_LIVED = 6, 21 * DAY
 # How alike two subjects must be, from 0 to 1.
-NEARLY_THE_SAME, ALIKE, FAINTLY_ALIKE = 0.8, 0.35, 0.2
+NEARLY_THE_SAME, ALIKE, SOMEWHAT_ALIKE, FAINTLY_ALIKE = 0.8, 0.35, 0.27, 0.2
 RIVAL = 0.85  # of the best one's likeness
 
 
@@ -230,6 +231,8 @@ def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> L
             likeness = max(
                 likeness, FAINTLY_ALIKE
             )  # "yesterday's changes broke it", and it mends those files
+        if new.time - earlier.active < JUST_BEFORE and _knows_a_name(earlier.cues, new.opening):
+            likeness += ALIKE
         if likeness >= _needed(new, earlier) and likeness > fitting.get(earlier.thread, (0.0,))[0]:
             fitting[earlier.thread] = likeness, earlier
     if not fitting:
@@ -247,6 +250,12 @@ def _by_subject(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> L
     return Link(best, "its subject", rivals)
 
 
+def _knows_a_name(earlier: Cues, opening: Opening) -> bool:
+    """Whether the opening names a command or an identifier that the earlier session was asked about."""
+    asked, said = set(earlier.asked), {*earlier.asked, *earlier.told}
+    return any(said.issuperset(name) and not asked.isdisjoint(name) for name in opening.names)
+
+
 def _needed(new: Newcomer, earlier: Earlier) -> float:
     """How alike the subjects must be."""
     age = new.time - earlier.active
@@ -255,10 +264,11 @@ def _needed(new: Newcomer, earlier: Earlier) -> float:
     is_elsewhere = not earlier.here or (new.branch and earlier.cues.branch not in (None, new.branch))
     if is_elsewhere or age > CLOSE:
         return NEARLY_THE_SAME if len(new.opening.words) >= ENOUGH_TO_REPEAT else math.inf
+    alike = SOMEWHAT_ALIKE if age < JUST_BEFORE else ALIKE
     if not (new.cues and new.cues.files and earlier.cues.files):
-        return ALIKE
+        return alike
     same_files = len(set(new.cues.files).intersection(earlier.cues.files))
-    return FAINTLY_ALIKE if same_files > 1 else ALIKE if same_files else math.inf
+    return FAINTLY_ALIKE if same_files > 1 else alike if same_files else math.inf
 
 
 def _heads(newest_first: Iterable[Earlier]) -> list[Earlier]:

@@ -20,10 +20,15 @@ Manner = Literal["greeting", "goes_on", "follows_up", "looks_back", "own", "begi
 END = 3000  # characters that are read at each end of a prompt
 MOST_WORDS = 60
 FIRST_WORDS = 100  # characters; later on, "still" and "again" are about the subject
+FIRST_LINES = 200
 SHORT = 500  # characters; a longer prompt brings its own context
 
 _WORD = pattern(r"[^\W_]+")
 _COMMAND = pattern(r"[/$]([A-Za-z][\w:.-]{0,60})(?=\s|$)")
+# A step of a workflow, such as /spec:verify, that is given nothing to work on and does not begin one.
+_WORKFLOW_STEP = pattern(
+    r"[/$][\w-]{1,40}[:.](?!new|init|start|help|setup|brainstorm)[\w:.-]{1,40}(?: [\d.]{1,8})?"
+)
 _TRANSCRIPT = pattern(r"([\w-]{8,80})\.jsonl\b")
 _GREETINGS = frozenset(
     """hi hey hello hiya yo hola hallo bonjour привет 你好 こんにちは 안녕하세요
@@ -139,6 +144,7 @@ class Opening:
     anchors: list[str] = field(default_factory=list)
     command: str = ""  # the slash command that it is, without its slash
     transcripts: list[str] = field(default_factory=list)  # the ids of the sessions whose files it names
+    names: list[list[str]] = field(default_factory=list)  # that its first lines hold
     replies: bool = False  # it opens as the answer to a question does
 
     @property
@@ -159,6 +165,7 @@ def read(prompt: str) -> Opening:
         terms.anchors(text) + terms.plans(text) + terms.branches(text[:SHORT]),
         command,
         _TRANSCRIPT.findall(text) if ".jsonl" in text else [],
+        terms.names(text[:FIRST_LINES]),
         len(text) <= SHORT and bool(_REPLYING.match(text.lower())),
     )
 
@@ -169,6 +176,8 @@ def _manner(text: str, subject: list[str]) -> Manner:
         return "greeting"
     if _NEW.search(text[:60]):
         return "new"
+    if _WORKFLOW_STEP.fullmatch(text):
+        return "follows_up"
     if len(text) <= SHORT:
         named = [word for word in subject if word not in _WITH_CHORES]
         if _FOLLOWING_UP.search(text) or (not named and not _CHORES.isdisjoint(map(terms.stem, said))):

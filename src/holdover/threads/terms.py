@@ -28,6 +28,11 @@ _FOLDERS = pattern(r"(?<![\w.~-])(?:[\w.~@:-]{0,80}[/\\]){2,20}")
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ers", "ed", "es", "er", "ly", "s", "e", "y")
 STEM = 6  # letters kept of a word in another alphabet, whose endings are not known
 
+_NAME = pattern(
+    r"`[^`\n]{3,60}`|(?<![\w/.-])(?:\w{1,40}(?:[_.]|-(?=\w+\.))[\w.]{1,60}|[a-z]{1,30}[A-Z]\w{1,60})"
+)
+MOST_NAMES = 6
+
 _NUMBER = pattern(
     r"(?i)(?:/(?:pull|issues|merge_requests)/|\b(?:pr|mr|pull request|issue|ticket) ?#?|(?<![\w&/])#(?=\d\d))"
     r"(\d{1,6})\b"
@@ -87,6 +92,12 @@ def _terms(token: str) -> tuple[str, ...]:
         parts = [token.lower()] if len(token) < 12 and sum(map(str.isdigit, token)) <= 3 else []
     stems = (stem(part) for part in parts if len(part) > 2 and not part.isdigit())
     return tuple(each for each in stems if each not in _dull())
+
+
+def names(text: str) -> list[list[str]]:
+    """The words of each command, identifier or file name in a text that is made of several."""
+    found = (words(name) for name in _NAME.findall(text))
+    return [each for each in found if 2 <= len(each) <= 5][:MOST_NAMES]
 
 
 def anchors(text: str) -> list[str]:
