@@ -157,13 +157,12 @@ def test_case_48_an_undo_in_hermes_withdraws_what_was_kept(agents, sandbox):
 
 
 def test_case_50_words_added_to_a_permission_in_claude_code_are_the_users(claude, sandbox):
-    # In auto mode this turn takes 45 seconds.
-    sandbox.write(".claude/settings.json", {"permissions": {"ask": ["Bash"], "defaultMode": "default"}})
+    sandbox.write(".claude/settings.json", {"permissions": {"ask": ["Bash"]}})
     with claude.interactive() as ui:
         sandbox.model.play(claude, [Run("git tag first"), Say("Tagged it.")])
         ui.type("Tag the release")
         ui.expect("tab to amend")
-        ui.settle()
+        ui.settle(0.3)  # the waiting call's mark blinks, so the screen never stands still for long
         ui.press("\t")
         ui.type("Never push to main.")
         ui.expect("Tagged it")

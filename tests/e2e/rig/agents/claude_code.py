@@ -50,6 +50,3 @@ class ClaudeCode(Agent):
 
     def write_call(self, path, content):
         return Call("Write", {"file_path": path, "content": content})
-
-    def run_compaction(self, session):
-        self.sandbox.run(self.program, *self.arguments("/compact", session))

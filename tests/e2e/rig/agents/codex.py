@@ -104,12 +104,6 @@ class Codex(Agent):
         process.hang_up()
         process.wait()
 
-    def run_compaction(self, session):
-        with self.app_server() as server:
-            server.call("thread/resume", threadId=session)
-            server.call("thread/compact/start", threadId=session)
-            server.message("method", "turn/completed")
-
     def daemons(self):
         return [process for process in self.sandbox.processes() if "--managed-daemon" in process.cmdline()]
 
