@@ -214,7 +214,9 @@ class Layout:
         with_goal = next((part for part in parts if part.goal), None)
         for place, part in enumerate(parts):
             delay = EARLIER_SESSION + EACH_BEFORE * (len(parts) - 1 - place)
-            yield from self._earlier_session(part.digest, part.stored.id, delay, has_goal=part is with_goal)
+            yield from self._earlier_session(
+                part.digest, part.stored.id, delay, has_goal=part is with_goal, overtaken=part.is_overtaken
+            )
         if not self.digest.exchanges:
             return
         *earlier, latest = self.digest.exchanges
@@ -250,11 +252,12 @@ class Layout:
         return Quote(quote.at, pieces) if any(not piece.introduces for piece in pieces) else None
 
     def _earlier_session(
-        self, digest: Digest, session: str, delay: float, *, has_goal: bool
+        self, digest: Digest, session: str, delay: float, *, has_goal: bool, overtaken: bool
     ) -> Iterator[Row]:
         """What was asked in it, and what was concluded."""
         if digest.weight == "side":
             delay += 2 * EARLIER_SESSION
+        done = "Earlier" if overtaken else "Done"
         last_result = next((each for each in reversed(digest.exchanges) if each.result), None)
         for place, exchange in enumerate(digest.exchanges):
             of_reply = (
@@ -269,7 +272,7 @@ class Layout:
                 priority = _of_earlier_request(exchange, place, of_reply.later(-delay)).later(delay)
                 request = self._request("Then", "earlier sessions", exchange, priority, session)
             yield from self._answered(
-                request, exchange, "Done" if exchange.edits else "Reply", of_reply, session
+                request, exchange, done if exchange.edits else "Reply", of_reply, session
             )
         if digest.plan and digest.plan.status != "rejected" and digest.plan.title not in self.quoted_text:
             yield self._labelled(

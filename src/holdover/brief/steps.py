@@ -247,4 +247,6 @@ def _evidence(inputs: BriefInput) -> list[str]:
         evidence.append("though no push was seen")
     elif inputs.pushed:
         evidence.append("its commits are pushed" if found.pushed else "its commits were pushed")
+    if commits and digest.uncommitted and found.uncommitted is None:
+        evidence.append("later edits were not committed in the session")
     return evidence

@@ -24,6 +24,7 @@ class Part:
 
     stored: Stored
     digest: Digest
+    is_overtaken: bool = False  # all its files have been edited again since
 
     @property
     def goal(self) -> Exchange | None:
@@ -88,6 +89,10 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
     told = [each for each in earlier if each is not first][-TOLD_IN_FULL:]
     told = told if first is stored else [first, *told]
     thread.parts = [Part(each, sessions.digest(db, each)) for each in told if each.id not in copied]
+    edited_later = set(digest.edited)
+    for part in reversed(thread.parts):
+        part.is_overtaken = edited_later.issuperset(part.digest.edited)
+        edited_later.update(part.digest.edited)
     thread.failures = _failures(thread.parts, digest)
     thread.question = _passed_over(db, thread.parts, stored, digest)
     cited = {line.session for lines in vars(thread.carried).values() for line in lines}

@@ -363,7 +363,9 @@ def _working_set(digest: Digest, work: Work, closing: str) -> None:
     }
     digest.edited = sorted(filter(work.is_work, edited), key=edited.__getitem__, reverse=True)[:WORKING_SET]
     digest.removed = [path for path, edit in work.edits.items() if edit.removed and path not in work.moved]
-    digest.reverted = [path for path in dict.fromkeys(work.reverted) if path in work.edits][-5:]
+    digest.reverted = [
+        path for path in dict.fromkeys(work.reverted) if path in work.edits and work.is_as_committed(path)
+    ][-5:]
     digest.read = sorted(read, key=read.__getitem__, reverse=True)[:WORKING_SET]
     digest.ran = _commands(work)
 

@@ -136,8 +136,9 @@ def _reports(turns: list[StoryTurn], event_at: Lookup, *, answer: bool) -> list[
         and not any(_lead(turn) is _lead(other) for other in found)
     ]
     found += answers[-1:] if answer or not found else []
-    if closed and not any(turn.edits for turn in turns) and closed[0] not in found:
-        found.insert(0, closed[0])  # an investigation's first answer is its finding
+    first = closed[0] if closed and closed[0] is turns[0] else None
+    if first and not first.edits and first not in found and (first.acts >= A_JOB or not first.edits_after):
+        found.insert(0, first)  # an investigation's first answer is its finding
     return [turn for turn in found if not _is_disputed(turn, turns, event_at)]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import chain
 
 from holdover import vocabulary
 from holdover.lazy import pattern
@@ -76,7 +77,8 @@ def words(text: str) -> list[str]:
     """Each once, in order. Of a path only the file's name counts: a project's folders are everywhere."""
     if "/" in text or "\\" in text:
         text = _FOLDERS.sub(" ", text)
-    return list(dict.fromkeys(term for token in _WORD.findall(text) for term in _terms(token)))
+    tokens = dict.fromkeys(_WORD.findall(text))
+    return list(dict.fromkeys(chain.from_iterable(map(_terms, tokens))))
 
 
 @lru_cache(maxsize=20_000)
