@@ -229,3 +229,55 @@ def test_what_an_earlier_session_left_uncommitted_still_waits(home, repo):
     )
     assert waiting(home, repo) == [(later.id, "uncommitted")]
     assert home.brief(repo).next_step.text == "Commit the changes to cart.py."
+
+
+@pytest.mark.parametrize(
+    ("reply", "step"),
+    [
+        ("No luck so far. My best guess is the pool, so that's where I'd dig next.", "the pool"),
+        ("Fixed the lock. I haven't gotten to the retries yet.", "the retries"),
+        ("The lock is fixed; the retries still need doing.", "the retries"),
+        ("Причину не нашёл. Дальше посмотрю пул соединений.", "пул соединений"),
+        ("没找到原因。下一步检查连接池。", "连接池"),
+        ("Nie znalazłem przyczyny.", "None was named"),
+    ],
+)
+def test_committed_work_is_not_called_finished_unless_its_reply_says_so(home, repo, reply, step):
+    session = home.claude(repo, branch="main").prompt("Fix the hang").edit("cart.py")
+    repo.commit("Try a lock", {"cart.py": "total = 2\n"}, when=session.time + 1)
+    session.reply(reply)
+    told = home.brief(repo).next_step.text
+    assert step in told and "finished" not in told
+
+
+def with_two_items(home, project):
+    session = home.claude(project, ago=DAY).prompt(GOAL).edit("worker.py")
+    return session.reply("The worker is in.\n\nRemaining:\n- [ ] retries\n- [ ] runbook")
+
+
+def test_an_item_outlasts_a_detour_and_a_mention(home, project):
+    first = with_two_items(home, project)
+    first.prompt("you can change the orders table if you need to").edit("orders.py").reply("OK.")
+    later = home.claude(project).prompt("continue").edit("flags.py")
+    later.reply("I added a flag that the retries will use later. I read the runbook template.")
+    assert "retries; runbook" in home.brief(project).text.partition("To do")[2]
+
+
+def test_an_item_that_the_user_calls_off_waits_no_more(home, project):
+    with_two_items(home, project).prompt("skip the runbook, ops will write that").reply("OK.")
+    home.claude(project).prompt("continue").edit("retry.py").reply("Implemented retries.")
+    assert "runbook" not in home.brief(project).next_step.text
+    assert home.sessions(open=True) == []
+
+
+def test_a_later_decision_on_the_same_things_replaces_the_earlier_one(home, project):
+    begin(home, project)
+    later = home.claude(project).prompt("continue").edit("src/queue.py")
+    later.reply("Polling with SKIP LOCKED was too slow, so I took it out and switched to SQS.")
+    assert [line.session for line in home.brief(project).decisions] == [later.id]
+
+
+def test_an_offer_of_an_extra_is_told_but_waits_for_nobody(home, project):
+    home.claude(project).prompt("Fix the hang").edit("a.py").reply("Fixed. Want me to also add a metric?")
+    assert home.brief(project).question.text == "Want me to also add a metric?"
+    assert home.sessions(open=True) == []

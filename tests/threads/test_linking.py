@@ -25,6 +25,7 @@ def grouped(home):
         ("Write docs/plans/queue.md", "Do step 2 of docs/plans/queue.md"),
         ("Review https://github.com/acme/shop/pull/412", "Are there new remarks on PR #412?"),
         ("Start on SHOP-77", "SHOP-77 needs a migration too"),
+        ("Start on SHOP-77", "QA bounced shop-77"),
         (
             "It fails: KeyError: missing tenant header in upstream call",
             "KeyError: missing tenant header in upstream call",
@@ -54,6 +55,8 @@ def test_an_opening_that_points_finds_the_thread_however_old(home, project, befo
         ),
         ("The invoice export still drops the last row", True),
         ("`invoice export` prints a warning about an old date format on my other laptop", True),
+        ("sorry, my laptop died. go ahead", True),
+        ("lets wrap this up", True),
         ("/spec:verify", True),
         ("/spec:new", False),
         ("Add a dark mode to the settings page", False),
@@ -70,7 +73,34 @@ def test_what_an_opening_takes_up(home, project, opening, joins):
     assert ([first.id, second.id] in grouped(home)) == joins
 
 
-@pytest.mark.parametrize(("branch", "joins"), [("feat/csv", True), ("main", False), ("hotfix", False)])
+@pytest.mark.parametrize(
+    ("before", "opening"),
+    [
+        ("Do the gift cards item from ROADMAP.md", "Do the sitemap item from ROADMAP.md"),
+        ("Use BCP-47 in the nightly job", "The help page should mention BCP-47"),
+        (
+            "The cart: TypeError: Cannot read properties of undefined (reading 'map')",
+            "The audit log: TypeError: Cannot read properties of undefined (reading 'map')",
+        ),
+    ],
+)
+def test_what_any_work_may_name_joins_nothing(home, project, before, opening):
+    work(home, project, before, "a.py", 20 * HOUR)
+    work(home, project, opening, "b.py", HOUR)
+    assert len(grouped(home)) == 2
+
+
+def test_an_opening_that_names_an_open_item_takes_up_its_thread(home, project):
+    first = work(home, project, "Add a queue", "a.py", 5 * DAY, reply="Remaining:\n- retries\n- runbook")
+    work(home, project, "Add a favicon", "index.html", DAY)
+    third = work(home, project, "now the retries", "b.py", HOUR)
+    assert [first.id, third.id] in grouped(home)
+
+
+@pytest.mark.parametrize(
+    ("branch", "joins"),
+    [("feat/csv", True), ("export", True), ("anna", False), ("main", False), ("hotfix", False)],
+)
 def test_only_a_branch_that_was_made_for_a_task_is_evidence(home, project, branch, joins):
     first = work(home, project, "Add the export", "export.py", 3 * DAY, branch)
     second = work(home, project, "Quote every comma", "quoting.py", HOUR, branch)
@@ -81,7 +111,7 @@ def test_a_branch_that_holds_many_tasks_stops_being_evidence(home, project):
     for number, subject in enumerate(
         ("paging", "caching", "tracing", "billing", "theming", "mailing", "seeding")
     ):
-        last = work(home, project, f"Add {subject}", f"{subject}.py", (60 - 8 * number) * DAY, "dana")
+        last = work(home, project, f"Add {subject}", f"{subject}.py", (60 - 8 * number) * DAY, "dana/dev")
     assert [last.id] in grouped(home)
 
 

@@ -13,6 +13,7 @@ from holdover.brief.inputs import BriefInput
 from holdover.brief.thread import left_by_earlier, so_far
 from holdover.brief.wording import Wording
 from holdover.config import Config
+from holdover.digest import questions
 from holdover.digest.model import Digest, Failure
 from holdover.find.present import Presenter
 from holdover.model import Loop, Need, Thread
@@ -127,7 +128,8 @@ class Loops:
 def need_of(db: Database, stored: Stored, inputs: BriefInput) -> Need | None:
     """What the thread waits for, if it stands at this session."""
     digest, found = inputs.digest, inputs.findings
-    if digest.question or (digest.plan and digest.plan.status == "proposed"):
+    is_asking = digest.question and not questions.offers_more(digest.question.text)
+    if is_asking or (digest.plan and digest.plan.status == "proposed"):
         return "question"
     if digest.stop and digest.weight == "work":
         return "cut_off"

@@ -16,6 +16,8 @@ from holdover.digest.model import Failure, Quote, Stop
 from holdover.model import Line
 
 LONGEST_REQUEST = 200
+_COMMITTING = ("commit", "git to me", "коммит", "提交", "コミット", "커밋")
+_PUSHING = ("push", "merg", "git to me", "пуш", "推送", "プッシュ", "푸시")
 _WHY = {
     "unanswered": "it got no reply",
     "cancelled": "the user interrupted it",
@@ -151,7 +153,7 @@ def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
     """Only what git shows now."""
     digest, found, names = inputs.digest, inputs.findings, inputs.wording.names
     uncommitted = [*(found.uncommitted or ()), *inputs.earlier_uncommitted]
-    may_commit = not inputs.user_spoke_of("commit")
+    may_commit = not inputs.user_spoke_of(*_COMMITTING)
     # Any later command may have been a test that is not known as one.
     claims = digest.claims
     later = {edit.path: edit.at for edit in claims.edits if edit.at > claims.last_command}
@@ -163,7 +165,7 @@ def _loose_ends(inputs: BriefInput) -> Iterator[Line]:
         yield Line(text, max(later[path] for path in untested))
     if uncommitted and may_commit:
         yield Line(f"Commit the changes to {names(uncommitted)}.", None)
-    if found.unpushed and not inputs.user_spoke_of("push", "merg"):
+    if found.unpushed and not inputs.user_spoke_of(*_PUSHING):
         verb = "is" if found.unpushed == 1 else "are"
         yield Line(f"Push: {found.unpushed} of the session's commits {verb} on no remote branch.", None)
 
@@ -213,7 +215,7 @@ def _is_current(inputs: BriefInput, run: Run) -> bool:
 
 
 def _ending(inputs: BriefInput) -> Line:
-    """With no step: how the last turn ended. The work is called finished only if git shows that it is."""
+    """With no step: how the last turn ended. "Finished" needs both the reply's word and git's."""
     digest, found = inputs.digest, inputs.findings
     claims = digest.claims
     if caveat := digest.caveat:
@@ -221,7 +223,7 @@ def _ending(inputs: BriefInput) -> Line:
     result = digest.exchanges[-1].result if digest.exchanges else None
     at, evidence = result.at if result else None, _evidence(inputs)
     is_committed = found.uncommitted == [] and (found.tracked or bool(claims.commits and found.root))
-    if is_committed and not inputs.earlier_uncommitted:
+    if is_committed and digest.reports_work and not inputs.earlier_uncommitted:
         return Line(f"The work looks finished: {', '.join(evidence)}.", at)
     could_tell = (found.here and not found.scripted) or not claims.last_command
     if could_tell and not (claims.edits or claims.commits or inputs.thread.earlier):

@@ -88,7 +88,10 @@ def _for_thread(digest: Digest, state: DigestState, closing: Event | None, event
     digest.remarks = [Line(text, at) for text, at in state.remarks.items() if text not in state.instructions]
     digest.permissions = list(state.permissions)
     digest.ticked_off = [todo.text for todo in state.todos.values() if todo.status in _CLOSED][-20:]
+    typed = (event_at(turn.at).text for turn in requested[-5:])
+    digest.ticked_off += [text for text in typed if len(text) <= requests.SHORT and requests.calls_off(text)]
     if closing:
+        digest.reports_work = left.reports_work(closing.text)
         digest.next_commands = left.commands(closing.text)
         digest.closes_all = bool(digest.claims.edits) and not digest.left and left.is_nothing(closing.text)
 
@@ -113,16 +116,8 @@ def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: L
     last = state.turns[-1]
     said = left.by_agent(closing.text) if closing else left.Left()
     items = [Line(text, closing.at) for text in said.items] if closing else []
-    if (
-        closing and not items and not last.edits
-    ):  # a thank-you, a commit or a question has followed the report
-        for turn in reversed(state.turns[-3:-1]):
-            if (
-                turn.closed
-                and turn.edits
-                and not any(later.edits for later in state.turns if later.at > turn.at)
-            ):
-                items = [Line(text, turn.closed) for text in left.by_agent(event_at(turn.closed).text).items]
+    if closing and not items and not left.is_nothing(closing.text):
+        items = _left_before(state, event_at)
     if last.at and not last.edits and (step := left.by_user(event_at(last.at).text)):
         items.insert(0, Line(step, last.at))
     if not (digest.todos and digest.todos_stand):
@@ -131,6 +126,24 @@ def _left(digest: Digest, state: DigestState, closing: Event | None, event_at: L
         digest.caveat = Line(caveat, closing.at)
     if closing and said.suggestion:
         digest.suggestion = Line(said.suggestion, closing.at)
+
+
+def _left_before(state: DigestState, event_at: Lookup) -> list[Line]:
+    """What a recent report listed, if only a thank-you, a question or a detour has followed it."""
+    for turn in reversed(state.turns[-3:-1]):
+        if not (turn.closed and turn.edits):
+            continue
+        items = left.by_agent(event_at(turn.closed).text).items
+        for later in (each for each in state.turns if each.at > turn.at):
+            asked = event_at(later.at).text
+            if later.edits and not (later.sort == "task" and instructions.permissions(asked)):
+                return []  # the work went on, and its own report says where it stands
+            if later.edits or requests.calls_off(asked):
+                told = event_at(later.reply).text if later.reply and later.edits else ""
+                items = [item for item in items if not remarks.is_about(item, f"{asked} {told}")]
+        if items:
+            return [Line(text, turn.closed) for text in items]
+    return []
 
 
 def _is_empty(state: DigestState) -> bool:

@@ -101,7 +101,7 @@ _ANYWHERE = Phrases(
     Rule(
         "must or must not be",
         """must (?:not|never|always|stay|remain) | off[- ]limits | should (?:not|never|always) be
-        prefer not | rather not""",
+        prefer not | rather not | (?:is|are) frozen (?:until|till|for)""",
         ("the api must stay stable", "vendor/ is off-limits"),
         rejects=("it must be the cache",),
     ),

@@ -17,13 +17,21 @@ _REMAINING = Phrases(
     Rule(
         "heads what remains",
         r"""remaining(?: (?:work|tasks?|steps?|items?|to-?dos?))? | still (?:to do|open|missing|left|needed)
+        still (?:outstanding|pending|remaining)
         (?:what'?s |what is )?left(?: to do)? | what remains | to-? ?dos?
         not (?:yet )?(?:done|implemented)(?: yet)?
         pending(?: (?:work|tasks?))? | outstanding | open items""",
         ("remaining: retries", "what's left:", "todo"),
         rejects=("remaining failures are old", "left the cache alone"),
     ),
-    after=r"\s*(?::|$)",
+    Rule(
+        "the same in other languages",
+        """осталось(?: сделать)? | noch (?:offen|zu tun) | pendientes? | reste à faire | falta
+        待办(?:事项)? | 剩余(?:工作|任务)? | 残り(?:の作業|のタスク)? | 남은 작업""",
+        ("осталось:", "noch offen: runbook", "待办："),
+        rejects=("осталось немного",),
+    ),
+    after=r"\s*(?:[:：]|$)",
 )
 _NEXT = Phrases(
     Rule(
@@ -42,13 +50,30 @@ _INTENDING = Phrases(
         ("next i would look at the pool", "the next step is the runbook"),
         rejects=("next time it works",),
     ),
+    Rule(
+        "the same in other languages",
+        """дальше | далее | следующи\\w+ шаг\\w* | als nächstes | nächster schritt | (?:el )?siguiente paso
+        (?:la )?prochaine étape | 下一步\\w* | 接下来\\w* | 次は\\w*""",
+        ("дальше посмотрю пул", "als nächstes prüfe ich den pool", "下一步检查连接池"),
+        rejects=("als test reicht das",),
+    ),
+)
+_WOULD_NEXT = Phrases(r"i(?: would| will|'d|'ll) \w+(?: .{1,60})? next", after=r"\W*$")
+_UNDONE = Phrases(
+    Rule(
+        "has not got to it",
+        """i (?:have|did) ?n[o']t (?:yet )?(?:got|gotten|get) (?:around )?to
+        still needs? (?:doing|writing|work|to be (?:done|written|added|implemented))""",
+        ("i haven't gotten to the retries yet", "the retries still need doing"),
+        rejects=("it still needs a token",),
+    )
 )
 _FAILED_TO = "(?:could ?n[o']t|was ?n[o']t able to|was unable to|have ?n[o']t)"
 _STUCK = Phrases(
     Rule(
         "gave up on the task",
         rf"""i {_FAILED_TO} (?:yet )?(?:find|found|identif\w+) (?:the|its|a) (?:root )?(?:cause|bug|fix)
-        i {_FAILED_TO} (?:fix|finish|solve|get (?:it|this) to)\b""",
+        i {_FAILED_TO} (?:fix|finish|solve|get (?:it|this) to)\b | no luck (?:so far|yet)""",
         ("i could not find the cause", "i wasn't able to fix it"),
         rejects=("i could not find any other callers",),
     ),
@@ -63,6 +88,19 @@ _ALL_DONE = Phrases(
         ("all three tasks are done", "nothing is left to do"),
         rejects=("all tests pass",),
     )
+)
+_ACHIEVED = Phrases(
+    Rule(
+        "reports work",
+        r"""done | complete\w* | ready | works | pass\w* | green | now | (?:is|are) (?:in|there|up)
+        fixed | committed | pushed | merged | (?:^|i |i've |we |have |been |is |are )\w{2,}ed
+        wrote | made | built | nothing (?:needed|to (?:do|change|fix))""",
+        ("all done", "added the index", "the worker is in place"),
+        rejects=("my best guess is the pool", "причину не нашёл"),
+    )
+)
+_NOT_A_REPORT = Phrases(
+    "will | later | yet | todo | not | never | didn'?t | haven'?t | still | i read | looked (?:at|into)"
 )
 _LATER = Phrases(
     Rule(
@@ -87,12 +125,17 @@ def by_agent(reply: str) -> Left:
     every = sentences(reply)
     items = _unticked(every) or listed_under(every, _REMAINING)
     prose = [sentence for sentence in every[-12:] if sentence.is_prose and not sentence.text.endswith("?")]
-    intended = [s for s in prose if _INTENDING.match(s.own_words) and not s.bare.endswith(":")]
-    stuck = [sentence for sentence in prose if _STUCK.search(sentence.own_words)]
+    intended = [sentence for sentence in prose if _says_next(sentence)]
+    stuck = [s for s in prose if _STUCK.search(s.own_words) or _UNDONE.search(s.own_words)]
     by_itself = [sentence for sentence in intended if stuck or " i" in f" {sentence.own_words[:8]}"]
     items += [clip(sentence.verbatim, 200) for sentence in (by_itself or stuck)[:1]]
     suggested = [clip(sentence.verbatim, 200) for sentence in intended] or listed_under(every, _NEXT)
     return Left(items[:MOST], suggested[0] if suggested and not items else None)
+
+
+def _says_next(sentence: Sentence) -> bool:
+    words = sentence.own_words
+    return bool(_INTENDING.match(words) or _WOULD_NEXT.search(words)) and not words.endswith((":", "："))
 
 
 def _unticked(every: tuple[Sentence, ...]) -> list[str]:
@@ -119,6 +162,16 @@ def by_user(prompt: str) -> str | None:
 
 def is_nothing(reply: str) -> bool:
     return bool(_ALL_DONE.search(reply[:600].lower()) or _ALL_DONE.search(reply[-400:].lower()))
+
+
+def reports_work(reply: str) -> bool:
+    """Whether it says that something was achieved. One that cannot be read does not."""
+    return any(_ACHIEVED.search(sentence.own_words) for sentence in sentences(reply)[:20])
+
+
+def achievements(report: str) -> str:
+    """Without the sentences that name a thing only to say that it is still to come."""
+    return " ".join(each.text for each in sentences(report) if not _NOT_A_REPORT.search(each.own_words))
 
 
 def commands(reply: str) -> list[str]:

@@ -15,7 +15,7 @@ def listed_under(every: tuple[Sentence, ...], headings: Phrases) -> list[str]:
     for heading in every:
         if not (heading.is_prose and headings.match(heading.own_words)):
             continue
-        if rest := heading.verbatim.partition(":")[2].strip(" *"):
+        if rest := heading.verbatim.replace("：", ":", 1).partition(":")[2].strip(" *"):
             found = [rest]
         else:
             found = [item.verbatim for item in _below(heading, every)]

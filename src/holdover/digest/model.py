@@ -146,6 +146,7 @@ class Digest:
     decisions: list[Line] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     todos: list[Line] = field(default_factory=list)
+    reports_work: bool = False  # its last reply says that something was achieved
     todos_stand: bool = True  # false if the user has turned to something else since
     edited: list[str] = field(default_factory=list)  # most likely to be needed first, like `read` and `ran`
     reverted: list[str] = field(default_factory=list)

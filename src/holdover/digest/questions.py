@@ -188,6 +188,14 @@ _COURTESY = Phrases(
     before="(?<![a-z])",
     after="",
 )
+_EXTRA = Phrases(
+    Rule(
+        "offers an extra",
+        r"(?:want|like) me to (?:also|.{3,120} (?:too|as well)(?=\?))",
+        ("want me to also add a metric?", "would you like me to cover csv as well?"),
+        rejects=("want me to commit this?",),
+    )
+)
 _OFFER = Phrases(
     Rule(
         "if it is wanted",
@@ -299,6 +307,12 @@ def offer_in(every: Sequence[Sentence]) -> Sentence | None:
     """A closing offer to do more, which leaves nothing open."""
     closing = [sentence for sentence in every[-2:] if sentence.is_prose]
     return next((s for s in closing if _OFFER.match(s.own_words) and not s.text.endswith(":")), None)
+
+
+def offers_more(question: str) -> bool:
+    """Whether it only offers an extra, for which nothing waits."""
+    words = question.lower()
+    return words.count("?") == 1 and " or " not in words and bool(_EXTRA.search(words))
 
 
 def is_courtesy(sentence: Sentence) -> bool:

@@ -13,25 +13,36 @@ from holdover.rules import Rule
 
 MOST = 4  # of one kind, from one text
 BARE_CLAIM = 40  # characters; "The problem is clear." leaves it to the next sentence to say what it is
+_EDGE = r"(?:\b|(?<=[\u3040-\u9fff])|(?=[\u3040-\u9fff]))"  # of a word; Chinese and Japanese mark none
 
 _CHOSE = Phrases(
     "decided | chose | opted | settled on | went with | go with",
     before=r"\b(?:(?:i|we)(?:'ve| have)? (?!go)|(?:i'll|we'll|i will|let's) (?=go))",
 )
 _DECISION = Phrases(
-    r"going with\b | decided\b | decisions?: \S | key decisions?: \S | design decisions?: \S", after=""
+    r"going with\b | decided\b | decisions?: \S | key decisions?: \S | design decisions?: \S"
+    r" | went with\b | chose\b | opted (?:for|to)\b | settled on\b",
+    after="",
 )
 _INSTEAD = Phrases(
     Rule(
         "takes another way",
-        r"""i switched to | we switched to | so (?:i|we)(?:'ll| will)? (?:use|used)
+        r"""i switched to | we switched to | and switched to | so (?:i|we)(?:'ll| will)? (?:use|used)
         (?:i|we)(?:'ll| will) \w+ .{3,80} instead(?! of)""",
         ("so we will use polling", "i'll poll the table instead"),
         rejects=("it returns none instead", "i'll open the view instead of the log"),
-    )
+    ),
+    Rule(
+        "decides, in other languages",
+        r"решили? | выбрали? | entschieden | decid(?:í|imos) | décidé | (?:决定|改用|ことにしました)",
+        ("решил использовать опрос", "ich habe mich für polling entschieden", "决定改用轮询"),
+        rejects=("решение простое",),
+    ),
+    before=_EDGE,
+    after=_EDGE,
 )
 _NO_USE = r"(?:does ?n[o']t|did ?n[o']t|do ?n[o']t|won'?t|will not|can'?t|cannot) (?:work|be used)"
-_IN_VAIN = rf"(?:, but|\bbut (?:it|that|this|the|they)|{_NO_USE}|failed|no luck|t help)"
+_IN_VAIN = rf"(?:, but|\bbut (?:it|that|this|the|they)|first but|{_NO_USE}|failed|no luck|t help)"
 _BECAUSE = (
     r"(?= (?:through|behind|under|here|because|since|for (?:us|this)|with (?:our|this))|[:;]|.{0,80},? so )"
 )
@@ -46,7 +57,7 @@ _TRIED = Phrases(
     Rule(
         "is ruled out",
         r"""ruled out | dead[- ]end | not (?:viable|feasible|an option) | isn'?t (?:viable|feasible|an option)
-        gave up on | abandoned the""",
+        gave up on | abandoned (?:the|it|that) | so that'?s out(?! of)""",
         ("that ruled out the cache", "listen/notify is a dead end"),
         rejects=("it is an option",),
     ),
@@ -59,7 +70,17 @@ _USELESS = Phrases(
         ("listen/notify does not work through pgbouncer", "a mutex won't work"),
         rejects=("the button does not work", "if it doesn't work, tell me"),
     ),
+    Rule(
+        "the same in other languages",
+        """не (?:работает (?:через|с|под)|помогл?[оаи]?|подходит) | funktioniert (?:mit|über) .{1,40} nicht
+        hat nicht geholfen | no funciona (?:con|a través) | ne fonctionne pas avec | 行不通""",
+        ("listen не работает через pgbouncer", "listen 在 pgbouncer 下行不通"),
+        rejects=("кнопка не работает",),
+    ),
+    before=_EDGE,
+    after=_EDGE,
 )
+_MENDED = Phrases("i fixed | i've fixed | (?:is|are) (?:now )?fixed | works now | now works")
 _DECISIONS_HEADING = Phrases(
     "decisions | key decisions | design decisions | decided", after=r"(?: made)?\s*:?$"
 )
@@ -135,7 +156,7 @@ def _statements(text: str, *cues: Phrases) -> list[Sentence]:
 
 
 def _is_whole(sentence: Sentence) -> bool:
-    return len(sentence.text) > 15 and not sentence.bare.endswith(":")
+    return len(sentence.text.encode()) > 15 and not sentence.bare.endswith(":")
 
 
 def _under(text: str, heading: Phrases, *signs: str) -> list[str]:
@@ -154,7 +175,8 @@ def decisions(text: str) -> list[str]:
 
 def dead_ends(text: str, *, by_user: bool = False) -> list[str]:
     """What was tried in vain, or ruled out. A user who says that something does not work reports a bug."""
-    cues = [_TRIED] if by_user else [_TRIED, _USELESS]
+    is_about_a_bug = by_user or ("not work because" in _plain(text) and _MENDED.search(_plain(text)))
+    cues = [_TRIED] if is_about_a_bug else [_TRIED, _USELESS]
     found = _under(text, _DEAD_ENDS_HEADING, "dead ends", "t work", "approaches", "attempts", "ruled out")
     for sentence in filter(_is_whole, _statements(text, *cues)):
         words = sentence.own_words

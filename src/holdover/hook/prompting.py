@@ -94,7 +94,7 @@ def _asked_for(look: Look, read: opening.Opening) -> list[Stored]:
         return []
     candidates = look.wanted.candidates
     wanted = Filter(folders=None if candidates.asker.chat else look.project.folders(), agent=candidates.agent)
-    query = parse(look.moment.prompt[:LONGEST_QUERY], look.config.places.user_home)
+    query = parse(quiet.without_asking(look.moment.prompt[:LONGEST_QUERY]), look.config.places.user_home)
     fitting = []
     for work in decide.by_words(Field(look.db, candidates.viewer, wanted), query).works:
         if row := threads.cues(look.db, work.matched.number):

@@ -21,7 +21,8 @@ END = 300  # characters that are matched at each end of a prompt
 _OTHER_WORK = (
     r"\b(?:get|go|come|switch|jump|head)\w* back (?:in)?to\b|^\W*(?:(?:ok|okay|now|so)\W+)*back to\b"
     r"|\b(?:resume|return to|switch to|pick (?:back )?up|continue (?:with|on|the|working))\b"
-    r"|\bcarry on with\b"
+    r"|\bcarry on with\b|\bwhere (?:were|are) we (?:on|with)\b"
+    r"|верн[её]мся к|zurück zu[mr]?\b|volvamos a\b|revenons |回到"
 )
 
 
@@ -57,6 +58,11 @@ def has_nothing_to_tell(agent: str, payload: object) -> bool:
         return False
     known = told.get(places(os.environ).data, agent, session)
     return known is not None and not known.waiting
+
+
+def without_asking(prompt: str) -> str:
+    """The words that name the work: "the importer" of "switch back to the importer"."""
+    return re.sub(_OTHER_WORK, " ", prompt, count=1, flags=re.IGNORECASE)
 
 
 def asks_for_other_work(prompt: str) -> bool:

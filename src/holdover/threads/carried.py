@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from holdover.digest import instructions
+from holdover.digest import instructions, left
 from holdover.digest.model import Digest
 from holdover.model import Line
 from holdover.threads import terms
@@ -44,7 +44,7 @@ class Lasting:
 
         worked = bool(digest.claims.edits or digest.claims.commits)
         reports = [
-            each.result.line().text
+            left.achievements(each.result.line().text)
             for each in digest.exchanges
             if each.result and worked and not each.in_vain
         ]
@@ -74,11 +74,14 @@ class Carried:
     todos: list[Line] = field(default_factory=list)
 
     def settle(self, later: Lasting) -> None:
-        """Drop what a later session has lifted, done or listed again."""
+        """Drop what a later session has lifted, decided anew, done or listed again."""
         for typed in later.permissions:
             self.instructions = [
                 each for each in self.instructions if not instructions.is_lifted(each.text, typed)
             ]
+        if self.decisions and (later.decisions or later.dead_ends):
+            revisited = set(terms.words(" ".join(text for text, _ in later.decisions + later.dead_ends)))
+            self.decisions = [each for each in self.decisions if not _is_revisited(each.text, revisited)]
         if later.closes_all:
             self.todos = []
         elif self.todos and (later.done or later.todos):
@@ -99,6 +102,11 @@ def _is_among(item: str, words: set[str]) -> bool:
     """An item with no word of its own, such as "run the tests", belonged to its session alone."""
     own = terms.words(item)
     return sum(word in words for word in own) >= SETTLING * len(own)
+
+
+def _is_revisited(decision: str, words: set[str]) -> bool:
+    """A later decision or dead end on the very same things is the one that stands."""
+    return len(terms.words(decision)) >= 3 and _is_among(decision, words)
 
 
 def _joined(lines: list[Line], session: str, new: list[Cited]) -> list[Line]:

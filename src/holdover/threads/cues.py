@@ -24,6 +24,7 @@ class Cues:
     files: list[str]  # that it edited, from its folder
     anchors: list[str]
     question: list[str] | None  # the words of its open question, if it has one
+    left: list[str]  # the words of what it left to do
     next_commands: list[str]  # slash commands that its last reply names
     unfinished: bool
     produced: bool  # edits, commits or a plan
@@ -57,6 +58,10 @@ def of(session: str, digest: Digest, opening: Opening) -> Cues:
         *(anchor for failure in digest.failures for anchor in terms.anchors(failure.detail)),
         *(f"id {commit.sha[:7]}" for commit in digest.claims.commits[::-1] if commit.sha),
     ]
+    # Typed in small letters, a task's id reads as the name of a branch.
+    anchors += [
+        anchor.replace("task", "branch", 1).lower() for anchor in anchors if anchor.startswith("task ")
+    ]
     question = digest.question
     return Cues(
         opening,
@@ -67,6 +72,7 @@ def of(session: str, digest: Digest, opening: Opening) -> Cues:
         files,
         list(dict.fromkeys(anchors))[:MOST_ANCHORS],
         terms.words(" ".join([question.text, *question.options])) if question else None,
+        terms.words(" ".join(line.text for line in digest.left))[:MOST_WORDS],
         digest.next_commands,
         digest.unfinished,
         bool(digest.claims.edits or digest.claims.commits or digest.plan),

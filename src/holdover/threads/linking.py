@@ -72,6 +72,7 @@ def link(new: Newcomer, sessions: Sequence[Earlier]) -> Link | None:
         _by_transcript(new, newest_first, subjects)
         or _by_anchor(new, newest_first, subjects)
         or _by_answer(new, newest_first)
+        or _by_open_item(new, newest_first)
         or _by_branch(new, newest_first)
         or _by_bare_opening(new, newest_first)
         or _by_subject(new, newest_first, subjects)
@@ -100,9 +101,7 @@ def _by_transcript(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -
 def _by_anchor(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Link | None:
     named = set(new.opening.anchors)
     if all(map(terms.is_a_list, named)):  # a roadmap is worked through over months
-        sessions = [
-            s for s in sessions if new.time - s.active < CLOSE or subjects.likeness(s) >= FAINTLY_ALIKE
-        ]
+        sessions = [s for s in sessions if _may_be_same_item(new, s, subjects)]
     holding = [earlier for earlier in sessions if not named.isdisjoint(earlier.cues.anchors)]
     if not holding:
         return None
@@ -115,6 +114,13 @@ def _by_anchor(new: Newcomer, sessions: list[Earlier], subjects: Subjects) -> Li
         ),
     )
     return Link(best, min(named.intersection(best.cues.anchors)))
+
+
+def _may_be_same_item(new: Newcomer, earlier: Earlier, subjects: Subjects) -> bool:
+    item = set(new.opening.words).difference(terms.words(" ".join([*new.opening.anchors, "item"])))
+    if item and item.isdisjoint(earlier.cues.asked + earlier.cues.told):
+        return False
+    return new.time - earlier.active < CLOSE or subjects.likeness(earlier) >= FAINTLY_ALIKE
 
 
 def _by_answer(new: Newcomer, sessions: list[Earlier]) -> Link | None:
@@ -139,16 +145,34 @@ def _by_answer(new: Newcomer, sessions: list[Earlier]) -> Link | None:
     return None
 
 
+def _by_open_item(new: Newcomer, sessions: list[Earlier]) -> Link | None:
+    """The opening names nothing but what a thread has left to do: "now the retries"."""
+    said = set(new.opening.words)
+    for earlier in _heads(sessions) if said and not new.opening.is_bare else ():
+        is_at_hand = new.time - earlier.active < ANSWERED and _may_be_same_branch(new, earlier)
+        if is_at_hand and said.issubset(earlier.cues.left):
+            return Link(earlier, "an open item")
+    return None
+
+
 def _by_branch(new: Newcomer, sessions: list[Earlier]) -> Link | None:
     on_it = [earlier for earlier in sessions if new.branch and earlier.cues.branch == new.branch]
     if not on_it or _is_side_question(new):
         return None
     if len(on_it) >= MANY_ON_BRANCH and new.time - min(s.started for s in on_it) > LONG_LIVED:
         return None
+    if not new.opening.is_bare and new.time - on_it[0].active > CLOSE and _is_personal(new.branch, on_it):
+        return None
     working = [earlier for earlier in _heads(on_it) if earlier.cues.weight != "side"]
     if new.opening.is_bare and len(working) > 1:
         return None  # the window may tell them apart
     return Link(working[0], "its branch") if working else None
+
+
+def _is_personal(branch: str | None, on_it: list[Earlier]) -> bool:
+    """A name such as "anna" is one word, which the work on the branch never uses."""
+    named = set(terms.words(branch)) if branch and branch.isalpha() else set()
+    return bool(named) and all(named.isdisjoint(each.cues.asked + each.cues.told) for each in on_it)
 
 
 def _by_bare_opening(new: Newcomer, sessions: list[Earlier]) -> Link | None:

@@ -36,6 +36,7 @@ _GREETINGS = frozenset(
 )
 _GOING_ON = vocabulary.GOING_ON | frozenset(
     """yes yep yeah sure ok okay do doing where remaining rest retry again implement execute plan step phase
+    whats wrap items mach gehts 接着做 接着
     дальше давай sigue continúa weitergehen 続けてください 继续吧 계속해 계속해줘 이어서""".split()  # noqa: SIM905
 )
 # Steps that end any piece of work, and the words that come with them.
@@ -86,11 +87,18 @@ _LEFT_OFF = Phrases(
     ),
     Rule(
         "says to go on, and then how",
-        r"^(?:(?:ok|okay|please)\W+)*(?:continue|carry on|keep going|go on)(?: please)?(?=[.,;!]\s|\n)",
+        r"^(?:(?:ok|okay|please)\W+)*(?:continue|carry on|keep going|go on)(?: please)?(?=[.,;:!]\s|\n)",
         ("continue. don't touch the tests", "ok, carry on, but use tabs"),
         rejects=("continue the csv export", "continue.dev fails to load"),
     ),
+    Rule(
+        "says why it stopped, and then to go on",
+        r"^.{1,60}\b[.,;!] (?:please )?(?:continue|carry on|keep going|go on|go ahead)(?=(?: please)?\W*$)",
+        ("sorry, my laptop died. go ahead",),
+        rejects=("the wizard does not continue",),
+    ),
 )
+_ON_WHAT = Phrases("where (?:were|are) we (?:on|with)")
 _LOOKING_BACK = Phrases(
     Rule(
         "returns to something",
@@ -98,6 +106,12 @@ _LOOKING_BACK = Phrases(
         " | carry on | (?:go on|keep going) with | keep working on",
         ("let's get back into the importer", "continue the csv export", "carry on with the checkout"),
         rejects=("add a back button",),
+    ),
+    Rule(
+        "the same in other languages",
+        r"верн[её]мся | продолж\w+ | zurück zu[mr]? | weiter mit | volvamos | revenons | 回到\w+ | 继续\w+",
+        ("давай вернёмся к очереди", "zurück zur vorschau"),
+        rejects=("der knopf zurück fehlt",),
     ),
     Rule(
         "speaks of an earlier time",
@@ -182,6 +196,8 @@ def _manner(text: str, subject: list[str]) -> Manner:
         named = [word for word in subject if word not in _WITH_CHORES]
         if _FOLLOWING_UP.search(text) or (not named and not _CHORES.isdisjoint(map(terms.stem, said))):
             return "follows_up"
+        if _ON_WHAT.search(text) and subject:
+            return "looks_back"
         if _LEFT_OFF.search(text) or _only_goes_on(said):
             return "goes_on"
     if _BEGINNING.match(text):

@@ -39,7 +39,9 @@ _NUMBER = pattern(
     r"(\d{1,6})\b"
 )
 _TASK_ID = pattern(r"\b([A-Z][A-Z0-9]{1,9}-\d{1,6})\b(?![.-]\d)")
-_NOT_TASKS = ("UTF-", "SHA-", "ISO-", "AES-", "RFC-", "GPT-", "RSA-", "HTTP-", "TLS-", "PEP-", "CP-", "ES-")
+_STANDARDS = pattern(
+    r"(?:UTF|SHA|ISO|AES|RFC|GPT|RSA|HTTP|TLS|PEP|CP|ES|BCP|IEEE|ECMA|CRC|WCAG|ERC|EIP|BIP)-"
+)
 _HASH = pattern(r"(?<![\w-])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])([0-9a-f]{7})[0-9a-f]{0,33}\b")
 _DOCUMENT = pattern(r"(?i)(?<![\w.-])(?:([\w.-]{1,80})[/\\])?([\w.-]{1,120}\.(?:md|mdx|txt|rst|org))\b")
 _PLANNING = pattern(
@@ -53,6 +55,11 @@ _BRANCH = pattern(r"(?<![\w./-])\w{1,40}[/-][\w./-]{1,100}")
 _IN_BRANCH = pattern(r"(?i)(?:^|/)(?:([a-z]{2,9}-\d{1,6})|(?:issue-|gh-)?(\d{2,6}))(?:[-_/]|$)")
 _FAULT = pattern(r"(?i)(?:\w{0,40}(?:error|exception)|fatal|panic|failed)\W{0,2}[:\]] *(.{20,300})")
 FAULT_WORDS = 8
+# A runtime says these of any slip, wherever it is.
+_STOCK_FAULT = pattern(
+    r"(?i)cannot read propert|is not (?:a function|defined|iterable|callable)|'NoneType' object"
+    r"|index out of (?:range|bounds)|nil pointer dereference|exit (?:code|status)"
+)
 
 
 @lru_cache(maxsize=1)
@@ -81,7 +88,7 @@ def words(text: str) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(map(_terms, tokens))))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=100_000)
 def _terms(token: str) -> tuple[str, ...]:
     if not token.isascii():
         if "\u2e80" <= max(token) < "\uac00":  # Chinese and Japanese put no space between words
@@ -106,10 +113,10 @@ def anchors(text: str) -> list[str]:
     """The pull requests, issues, task ids, commits, sessions and errors that a text names."""
     found = [f"number {int(number)}" for number in _NUMBER.findall(text)]
     if "-" in text:
-        found += [f"task {name}" for name in _TASK_ID.findall(text) if not name.startswith(_NOT_TASKS)]
+        found += [f"task {name}" for name in _TASK_ID.findall(text) if not _STANDARDS.match(name)]
     found += [f"id {start}" for start in _HASH.findall(text)]
     for message in _FAULT.findall(text):
-        if len(telling := words(message)[:FAULT_WORDS]) >= 3:
+        if len(telling := words(message)[:FAULT_WORDS]) >= 3 and not _STOCK_FAULT.search(message):
             found.append(f"error {' '.join(telling)}")
     return list(dict.fromkeys(found))
 
