@@ -13,6 +13,7 @@ Need = Literal["question", "cut_off", "failing", "uncommitted"]
 Verdict = Literal["holds", "changed", "unknown"]
 FileState = Literal["unchanged", "changed", "deleted", "unknown"]
 CheckKind = Literal["cwd", "git", "tests", "build", "deploy", "port", "process", "url", "artifact"]
+Author = Literal["user", "agent", "model"]
 SkillChange = Literal["drafted", "added", "edited"]
 
 ONLY_PASTED = "[pasted text]"  # the text of a prompt in which nothing was typed
@@ -128,6 +129,22 @@ class Thread(Record):
     ended_at: str | None
     question: Question | None
     next_step: Line | None
+
+
+@dataclass
+class Note(Record):
+    """A handoff that was written on purpose. `session` is the one of its `thread` that it is kept with."""
+
+    id: str
+    thread: str
+    session: str
+    author: Author
+    written_at: str | None
+    text: str
+    decided: list[str]
+    dead_ends: list[str]
+    open: list[str]
+    next: str | None
 
 
 @dataclass

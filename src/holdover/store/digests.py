@@ -9,7 +9,7 @@ from typing import Any
 
 from holdover.agents.base import Head
 from holdover.digest.conclude import conclude
-from holdover.store import dating, events, former, loops, search_index, strays, threads, withdrawing
+from holdover.store import dating, events, former, loops, notes, search_index, strays, threads, withdrawing
 from holdover.store.writer import Writer
 from holdover.system.paths import former_root
 
@@ -67,6 +67,7 @@ def save(writer: Writer, head: Head, facts: dict[str, Any], version: str) -> Non
     remote = db.value("SELECT remote FROM folders WHERE path = ?", cwd)
     places = [cwd, remote, digest.branch, *(artifact.value for artifact in claims.artifacts)]
     search_index.label(db, number, digest.title, "\n".join(filter(None, places)))
+    notes.index(db, number)
     withdrawing.of_excluded_events(db, number, writer.fenced_off)
 
 

@@ -10,7 +10,7 @@ from holdover import digest
 from holdover.agents.base import Head
 from holdover.digest.state import DigestState
 from holdover.errors import StoreError
-from holdover.store import digests, events, folders, memories, search_index, sessions, skills, threads
+from holdover.store import digests, events, folders, memories, notes, search_index, sessions, skills, threads
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.digests import TITLES
@@ -78,6 +78,7 @@ def erase(db: Database, chosen: list[Stored], *, with_memories: bool = False) ->
             _erase_title_in_forks(db, stored)
             sessions.delete(db, stored.number)
             threads.delete_marks(db, threads.key(stored))
+            notes.delete_of_session(db, stored)
             skills.forget_session(db, stored.agent, stored.id)
             db.run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", stored.agent, stored.id)
             family = f"{sessions.FAMILY} SELECT id FROM family_sources"
@@ -100,6 +101,15 @@ def _for_good(db: Database) -> Iterator[None]:
             f"the sessions are forgotten, but another process is reading {db.path}, so their text stays in "
             "its write-ahead log until that process ends"
         )
+
+
+def erase_note(db: Database, stored: Stored, note: notes.Row) -> None:
+    with _for_good(db):
+        notes.erase(db, stored, note)
+        sql = "UPDATE sessions SET unfinished = ? WHERE number = ?"
+        db.run(sql, sessions.digest(db, stored).unfinished, stored.number)
+        notes.index(db, stored.number)
+        threads.note_change(db, stored.number)
 
 
 def erase_events(db: Database, chosen: Mapping[int, Collection[int]]) -> None:

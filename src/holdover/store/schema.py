@@ -282,7 +282,20 @@ _THREADS = """
     CREATE INDEX sessions_by_branch ON sessions (branch, ended);
 """
 
-STEP_2_FORMER_PROJECTS = _RECEIPTS + _MEMORY_REVIEW + _FORMER_PROJECTS + _SKILL_TWINS + _PLACES + _THREADS
+# Like thread marks, notes name their session as `agent:id`, and so outlast its row.
+_NOTES = """
+    CREATE TABLE notes (
+        id TEXT PRIMARY KEY, session TEXT NOT NULL, author TEXT NOT NULL,
+        written REAL NOT NULL, changed REAL NOT NULL, is_local INTEGER NOT NULL, content TEXT NOT NULL
+    );
+    CREATE INDEX notes_by_session ON notes (session);
+
+    ALTER TABLE search_labels ADD COLUMN notes TEXT NOT NULL DEFAULT '';
+"""
+
+STEP_2_FORMER_PROJECTS = (
+    _RECEIPTS + _MEMORY_REVIEW + _FORMER_PROJECTS + _SKILL_TWINS + _PLACES + _THREADS + _NOTES
+)
 
 
 STEPS: tuple[str, ...] = (STEP_1_INITIAL, STEP_2_FORMER_PROJECTS)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from holdover.model import Event
 from holdover.store import events
 from holdover.store.database import Database
-from holdover.store.search_text import DONE, TITLE, passages, spelled_out
+from holdover.store.search_text import DONE, SAID, TITLE, passages, spelled_out
 
 Row = tuple[int, str]
 
@@ -70,10 +70,18 @@ def replace(db: Database, row_id: int, old: Event, new: Event) -> None:
 
 def label(db: Database, session: int, title: str, places: str) -> None:
     """Index what is known of a session beside its events."""
-    old, new = _label(db, session), [(TITLE, title), (DONE, places)]
+    old = _label(db, session)
+    new = [(TITLE, title), (DONE, places), *old[2:]]
     if old != new:
         _swap(db, _rows(first_row(session), old), _rows(first_row(session), new))
         db.run("UPDATE search_labels SET title = ?, places = ? WHERE session = ?", title, places, session)
+
+
+def label_notes(db: Database, session: int, notes: str) -> None:
+    old = _label(db, session)
+    if old and old[2] != (SAID, notes):
+        _swap(db, _rows(first_row(session), old), _rows(first_row(session), [*old[:2], (SAID, notes)]))
+        db.run("UPDATE search_labels SET notes = ? WHERE session = ?", notes, session)
 
 
 def remove(db: Database, session: int) -> None:
@@ -93,8 +101,8 @@ def purge(db: Database) -> None:
 
 
 def _label(db: Database, session: int) -> list[tuple[int, str]]:
-    row = db.row("SELECT title, places FROM search_labels WHERE session = ?", session)
-    return [(TITLE, row[0]), (DONE, row[1])] if row else []
+    row = db.row("SELECT title, places, notes FROM search_labels WHERE session = ?", session)
+    return [(TITLE, row[0]), (DONE, row[1]), (SAID, row[2])] if row else []
 
 
 def _event_rows(row_id: int, event: Event) -> Iterator[Row]:

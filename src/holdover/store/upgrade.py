@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 
 from holdover.config import Config
 from holdover.redact import redact
-from holdover.store import forget, imported, memories, search_index, sessions, threads
+from holdover.store import forget, imported, memories, notes, search_index, sessions, threads
 from holdover.store.database import Database
 from holdover.store.fence import Fence
 from holdover.store.survey import UPGRADED
@@ -29,6 +30,7 @@ def finish(db: Database, config: Config) -> None:
     with db.writing():
         _redact_memories(db)
         _redact_titles(db)
+        _redact_notes(db)
         db.set_meta(FINISHED, 1)
         search_index.purge(db)  # or it would keep the words of what has only now been redacted
         db.run("DELETE FROM meta WHERE name = ?", UPGRADED)
@@ -38,6 +40,13 @@ def _redact_titles(db: Database) -> None:
     for session, title in db.rows("SELECT session, title FROM thread_marks WHERE title NOT NULL"):
         if (clean := redact(title)) != title:
             threads.mark(db, session, title=clean)
+
+
+def _redact_notes(db: Database) -> None:
+    for row in notes.every(db):
+        stored = sessions.by_id(db, UNRESTRICTED, row.session.partition(":")[0], row.session_id)
+        if stored and (clean := row.content.cleaned()) != row.content:
+            notes.save(db, stored, replace(row, content=clean, changed=time.time()))
 
 
 def _redact_memories(db: Database) -> None:
