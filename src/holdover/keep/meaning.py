@@ -40,6 +40,26 @@ _JOINTS = str.maketrans("-/.", "   ")
 _BREAKS = str.maketrans(
     {"’": "'", ";": " , ", "—": " , ", "(": " , ", ")": " , "} | dict.fromkeys('`"*“”', " ")
 )
+# Chinese has no spaces, so each character counts as a word, and its small words as the English ones.
+_CHINESE = {
+    "从现在开始": "", "以后": "", "今后": "", "记住": "", "总是": "always", "始终": "always", "永远": "",
+    "使用": "use", "不要": "not", "禁止": "not", "而不是": "not", "之前": "before", "之后": "after",
+    "不": "not", "别": "not", "用": "use", "前": "before", "再": "before", "后": "after", "到": "to",
+    "，": ",", "；": ",", "。": ".", "！": ".", "：": ":",
+} | dict.fromkeys("请都要的了先把时在、", "")  # fmt: skip
+_ROLES = _ORDERING | _words("to from for in on with over then is are")
+
+
+def _spaced(text: str) -> str:
+    if text.isascii() or not any(map(_is_chinese, text)):
+        return text
+    for word, english in _CHINESE.items():
+        text = text.replace(word, f" {english} ")
+    return "".join(f" {each} " if _is_chinese(each) else each for each in text)
+
+
+def _is_chinese(character: str) -> bool:
+    return "\u4e00" <= character <= "\u9fff"
 
 
 def stem(word: str) -> str:
@@ -78,7 +98,7 @@ def is_prohibition(text: str) -> bool:
 class Meaning:
     """A statement's telling words, each `wanted` or `refused`."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, by_character: bool = True) -> None:
         self.text = text
         self.words: list[tuple[bool, str]] = []
         self.clauses: list[tuple[bool, set[str]]] = [(True, set())]
@@ -87,9 +107,9 @@ class Meaning:
         self.compounds: set[tuple[str, str]] = set()  # telling words in a row: "password resets"
         self.pivots: dict[str, int] = {}  # of "X before Y": how many telling words come first
         self.replacing = False  # it says what gives way to what
-        self._read(
-            text.casefold().translate(_BREAKS).replace("n't forget", " ").replace("from now on", " ").split()
-        )
+        self.roles: dict[str, int] = {}  # the same, of "X to Y" and the like too
+        plain = (_spaced(text) if by_character else text).casefold().translate(_BREAKS)
+        self._read(plain.replace("n't forget", " ").replace("from now on", " ").split())
         self.wanted = {word for sign, word in self.words if sign}
         self.refused = {word for sign, word in self.words if not sign} - self.wanted
         self.every = self.wanted | self.refused
@@ -104,6 +124,8 @@ class Meaning:
             word, before, root = token.rstrip(".,:!?").strip("'"), sign, None
             if word in _ORDERING:
                 self.pivots.setdefault(word, len(self.words))
+            if word in _ROLES:
+                self.roles.setdefault(word, len(self.words))
             if word in _REFUSING or (word == "over" and seen) or (word == "from" and seen & _CHANGING):
                 sign = False
                 self.replacing |= word == "instead" or bool(seen & _CHANGING)
@@ -135,10 +157,37 @@ class Meaning:
         """The same for a rewording that changes only the order and the small words."""
         from hashlib import sha256  # late: it loads OpenSSL, and recalling needs no fingerprint
 
-        return sha256(repr(sorted(set(self.words)) or self.text).encode()).hexdigest()[:32]
+        # Stores hold the fingerprints of erased memories, in which Chinese was not split.
+        words = self.words if self.text.isascii() else Meaning(self.text, by_character=False).words
+        return sha256(repr(sorted(set(words)) or self.text).encode()).hexdigest()[:32]
 
     def is_worded_like(self, other: Meaning) -> bool:
-        return (self.words or self.text) == (other.words or other.text)
+        """The same telling words: in the same order, or with whole clauses or one phrase moved."""
+        if (self.words or self.text) == (other.words or other.text):
+            return True
+        if not self.words or sorted(self.words) != sorted(other.words):
+            return False
+        if len(self._phrases()) > 1 and self._phrases() == other._phrases():
+            return True
+        differing = [place for place, word in enumerate(self.words) if word != other.words[place]]
+        ours, theirs = (each.words[differing[0] : differing[-1] + 1] for each in (self, other))
+        is_moved = any(ours[cut:] + ours[:cut] == theirs for cut in range(1, len(ours)))
+        return is_moved and not self.exchanges_roles(other)
+
+    def exchanges_roles(self, other: Meaning) -> bool:
+        """Whether one has "X to Y", and the other "Y to X"."""
+        for word in self.roles.keys() & other.roles.keys():
+            here, there = self.roles[word], other.roles[word]
+            went_right = set(self.words[:here]) & set(other.words[there:]) - set(other.words[:there])
+            went_left = set(self.words[here:]) & set(other.words[:there]) - set(other.words[there:])
+            if went_right and went_left:
+                return True
+        return False
+
+    def _phrases(self) -> list[list[tuple[bool, str]]]:
+        """The words of each clause, whichever clause comes first."""
+        parts = _spaced(self.text).replace(";", ",").replace(". ", ",").split(",")
+        return sorted(words for part in parts if (words := Meaning(part).words))
 
     def repeats(self, known: Meaning) -> bool:
         """Whether what is known already says all of this. One other word can make another rule."""
