@@ -219,12 +219,16 @@ class FileChange(Record):
 
 @dataclass
 class AgentChanges(Record):
-    """With an `error`, nothing of this agent's was changed. `steps` are left to the user."""
+    """With an `error`, nothing of this agent's was changed. `steps` are left to the user.
+
+    `allowed` are the MCP tools that `install` has told the agent to call without asking.
+    """
 
     agent: str
     files: list[FileChange] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
     error: str | None = None
+    allowed: list[str] = field(default_factory=list)
 
 
 @dataclass

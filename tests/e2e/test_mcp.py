@@ -1,7 +1,5 @@
 """After `holdover install`, each real agent can call the tools and is told of the skills."""
 
-import json
-
 import psutil
 import pytest
 
@@ -32,10 +30,6 @@ def install(agent):
     box = agent.sandbox
     box.write(".config/holdover/config.toml", '[inject]\nmode = "off"\n')
     box.holdover("install", agent.name)
-    if agent.name == "claude-code":
-        settings = json.loads((box.home / ".claude/settings.json").read_text(encoding="utf-8"))
-        settings["permissions"]["allow"].append("mcp__holdover")
-        box.write(".claude/settings.json", settings)
 
 
 @pytest.mark.parametrize("sandbox", [{"home_name": "Zoë's home"}], indirect=True, ids=["odd-home"])

@@ -56,6 +56,9 @@ def _show_wiring(report: WiringReport, as_json: bool, changed: str, unchanged: s
             print(f"{terminal.styled(each.agent, 'bold')}: {done if each.files else unchanged}")
             for file in each.files:
                 _show_file(file, report.dry_run)
+            if each.files and each.allowed:
+                verb = "would allow" if report.dry_run else "allowed"
+                terminal.say(f"  {verb} without asking, of Holdover's tools: {', '.join(each.allowed)}")
             for step in each.steps:
                 print("  " + terminal.styled(f"Your step: {step}", "yellow"))
     return int(any(each.error for each in report.agents))

@@ -135,7 +135,7 @@ def _examine(installer: Installer, health: AgentHealth) -> None:
 
 
 def _examine_the_rest(installer: Installer, health: AgentHealth) -> None:
-    """The MCP server and the skills. One `install` mends all, so without a hook only that is said."""
+    """The server, its permissions and the skills. `install` mends all: without a hook, only that is said."""
     fix = f"run `holdover install {health.agent}`"
     problems = []
     health.mcp = "unknown"
@@ -143,6 +143,8 @@ def _examine_the_rest(installer: Installer, health: AgentHealth) -> None:
         health.skills = installer.skill_states()
         health.mcp = installer.server_state()
         health.notes += installer.kept()
+        if installer.lacks_permissions():
+            problems.append(Advice("the agent must ask before it reads, or saves a note or a memory", fix))
     except (HoldoverError, OSError) as error:
         problems.append(_advice(error, f"correct that, then {fix}"))
     parts = {"the MCP server": health.mcp} | {f"the {name} skill": s for name, s in health.skills.items()}

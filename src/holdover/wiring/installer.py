@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from holdover import agents
 from holdover.agents import setup
 from holdover.agents.base import Env
-from holdover.agents.setup import Change, Command, File, Server
+from holdover.agents.setup import ALLOWED_TOOLS, AllowRules, Change, Command, File, Server
 from holdover.agents.setup.document import Document
 from holdover.agents.setup.files import read
 from holdover.config import Places
@@ -48,6 +49,26 @@ class Installer:
 
     def servers(self) -> list[Server]:
         return self.setup.servers(self.env, self.command)
+
+    def _permissions(self) -> list[Change]:
+        changes = self.setup.permissions(self.env)
+        return [self._with_users_rules(each) if isinstance(each, AllowRules) else each for each in changes]
+
+    def _with_users_rules(self, change: AllowRules) -> AllowRules:
+        users = self.receipts.users_rules(change.path)
+        if users is None:
+            # The whole set is an install's, as on another machine that shares the file. A part is the user's.
+            document = Document(change.path, read(change.path) if _mentions_us(change.path) else None)
+            users = change.present(document) if change.missing(document) else []
+        return replace(change, users=tuple(users))
+
+    def _wanted_permissions(self) -> list[Change]:
+        """None for a server of the user's own: its tools may do anything, whatever their names."""
+        permissions = self._permissions()
+        return [] if permissions and any(map(_is_users, self.servers())) else permissions
+
+    def lacks_permissions(self) -> bool:
+        return _state(self._wanted_permissions()) != "current"
 
     def _skills(self) -> list[File]:
         every = skills.files(self.agent, self.env).values()
@@ -99,7 +120,8 @@ class Installer:
         return self._reported(lambda: self._uninstall(dry_run, others))
 
     def _install(self, dry_run: bool) -> AgentChanges:
-        files = _by_file([*self.hooks(), *self.servers(), *self._skills()])
+        permissions = self._wanted_permissions()
+        files = _by_file([*self.hooks(), *self.servers(), *permissions, *self._skills()])
         documents = _changed([_made(path, read(path), changes) for path, changes in files.items()])
         if not dry_run:
             for document in documents:
@@ -107,14 +129,22 @@ class Installer:
                 if not _undone(path, document.original, changes).edits:
                     self.receipts.keep(path, _undone(path, document.text, changes).text, document.original)
             self._save(documents)
+            for change in permissions:
+                if isinstance(change, AllowRules):
+                    self.receipts.keep_users_rules(change.path, change.users)
         advice = [*self.setup.obstacles(self.env), *self.kept()]
         steps = [f"{each.problem}: {each.fix}." for each in advice]
-        return self._report(documents, steps)
+        guarded = self.setup.guarded_tools(self.env)
+        allowed = [tool for tool in ALLOWED_TOOLS if permissions and tool not in guarded]
+        return replace(self._report(documents, steps), allowed=allowed)
 
     def _uninstall(self, dry_run: bool, others: Sequence[Installer]) -> AgentChanges:
         documents = []
         spare = [file for file in self._skills() if not any(other.needs(file.path) for other in others)]
-        for path, changes in reversed(_by_file([*self.hooks(), *self.servers(), *spare]).items()):
+        permissions = self._permissions()
+        for path, changes in reversed(
+            _by_file([*self.hooks(), *self.servers(), *permissions, *spare]).items()
+        ):
             if not _mentions_us(path):  # then it does not matter whether it can be parsed
                 continue
             document = _undone(path, read(path), changes)
@@ -128,6 +158,8 @@ class Installer:
             self._save(documents)
             for document in documents:
                 self.receipts.discard(document.path)
+            for change in permissions:
+                self.receipts.discard_users_rules(change.path)
         return self._report(documents, [])
 
     def _save(self, documents: list[Document]) -> None:

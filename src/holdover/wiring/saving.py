@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 
@@ -102,6 +103,25 @@ class Receipts:
     def discard(self, path: str) -> None:
         with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(self._file(path))
+
+    def keep_users_rules(self, path: str, rules: Sequence[str]) -> None:
+        """Which of our permission rules the user had written in this file before we added the rest."""
+        write_atomically(self._rules_file(path), json.dumps(list(rules)).encode())
+
+    def users_rules(self, path: str) -> list[str] | None:
+        """None if that is not on record."""
+        try:
+            with open(self._rules_file(path), "rb") as file:
+                return [str(rule) for rule in json.load(file)]
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def discard_users_rules(self, path: str) -> None:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(self._rules_file(path))
+
+    def _rules_file(self, path: str) -> str:
+        return os.path.join(self.folder, f"{_hash(path)[:16]}-rules.json")
 
     def _file(self, path: str) -> str:
         return os.path.join(self.folder, f"{_hash(path)[:16]}.json")

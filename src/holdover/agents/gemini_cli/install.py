@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from holdover.agents.base import Env
 from holdover.agents.gemini_cli import extension_folder, hooks_file, root
 from holdover.agents.setup import (
+    ALLOWED_TOOLS,
     MARK,
     Change,
     Command,
@@ -25,6 +26,16 @@ from holdover.places import user_home
 from holdover.reports import Advice
 
 MANIFEST = {"name": "holdover", "version": "1.0.0", "description": MARK}
+POLICY_FILE = "zz-holdover.toml"  # of rules with one priority, the one that is read first wins
+# The lowest priority, so that the user's own rules come first. Plan mode keeps its own restrictions.
+POLICY_RULE = """
+[[rule]]
+mcpName = "holdover"
+toolName = "{tool}"
+decision = "allow"
+priority = 0
+modes = ["default", "autoEdit"]
+"""
 
 
 class GeminiCliSetup(Setup):
@@ -44,6 +55,11 @@ class GeminiCliSetup(Setup):
     def servers(self, env: Env, command: Command) -> list[Server]:
         path = os.path.join(root(env), "settings.json")
         return [Server(path, ("mcpServers", "holdover"), command.server())]
+
+    def permissions(self, env: Env) -> list[Change]:
+        """An extension's policy cannot allow, and `tools.allowed` would outrank the user's policies."""
+        rules = "".join(POLICY_RULE.format(tool=tool) for tool in ALLOWED_TOOLS)
+        return [File(os.path.join(root(env), "policies", POLICY_FILE), f"# {MARK}\n{rules}")]
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = os.path.join(root(env), "settings.json")

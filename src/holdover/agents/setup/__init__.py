@@ -13,13 +13,16 @@ from holdover.agents.setup.changes import Change, File, Hook, Item, Server, Sett
 from holdover.agents.setup.command import MARK, Command
 from holdover.agents.setup.document import BOM, Document
 from holdover.agents.setup.files import read
+from holdover.agents.setup.permissions import ALLOWED_TOOLS, AllowRules
 from holdover.agents.wired import lookup
 from holdover.errors import HoldoverError
 from holdover.places import user_home
 from holdover.reports import Advice
 
 __all__ = [
+    "ALLOWED_TOOLS",
     "MARK",
+    "AllowRules",
     "Change",
     "Command",
     "File",
@@ -58,6 +61,14 @@ class Setup:
     def servers(self, env: Env, command: Command) -> list[Server]:
         """Where `holdover mcp` is registered."""
         raise NotImplementedError
+
+    def permissions(self, env: Env) -> list[Change]:
+        """What lets it call the `ALLOWED_TOOLS` unasked. Nothing, if it does so by default."""
+        return []
+
+    def guarded_tools(self, env: Env) -> list[str]:
+        """Those of the `ALLOWED_TOOLS` that `permissions` leaves out, for a rule of the user's own."""
+        return []
 
     def obstacles(self, env: Env) -> Iterable[Advice]:
         """What in the agent's own settings keeps the wiring from running."""
