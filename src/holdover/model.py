@@ -207,6 +207,7 @@ class Brief(Record):
     thread: Thread | None = None
     dead_ends: list[Line] = field(default_factory=list)
     remaining: list[Line] = field(default_factory=list)
+    note: Note | None = None
 
 
 @dataclass

@@ -15,7 +15,20 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 from holdover.api.context import Context, Path
 from holdover.config import Config
 from holdover.errors import HoldoverError
-from holdover.model import Brief, Flag, Hit, Kind, Loop, Memory, Problem, Session, SyncReport, Thread
+from holdover.model import (
+    Author,
+    Brief,
+    Flag,
+    Hit,
+    Kind,
+    Loop,
+    Memory,
+    Note,
+    Problem,
+    Session,
+    SyncReport,
+    Thread,
+)
 from holdover.store.sync import Progress
 
 if TYPE_CHECKING:
@@ -217,7 +230,52 @@ class Holdover:
             verify=verify,
         )
 
+    # Notes
+
+    @explained
+    def add_note(
+        self,
+        text: str = "",
+        *,
+        next: str | None = None,
+        decided: Iterable[str] = (),
+        dead_ends: Iterable[str] = (),
+        open: Iterable[str] = (),
+        session: str | None = None,
+        cwd: Path | None = None,
+        author: Author | None = None,
+    ) -> Note:
+        """Leave a handoff on the thread of `session`, or the caller's, or else the project's likeliest.
+
+        Its `author` is the agent if one is calling, and otherwise the user.
+        """
+        from holdover.api import noting
+
+        content = noting.content_of(text, next, decided, dead_ends, open)
+        return noting.add(self.context, content, session, cwd, author)
+
+    @explained
+    def notes(self, cwd: Path | None = None, *, thread: str | None = None) -> list[Note]:
+        """A thread's notes, or a project's, or every project's, the latest first."""
+        from holdover.api import noting
+
+        return noting.list_notes(self.context, cwd, thread)
+
+    @explained
+    def forget_note(self, id: str) -> Note:
+        """Erase it for good."""
+        from holdover.api import noting
+
+        return noting.forget_note(self.context, id)
+
     # Threads, and the open ones as loops
+
+    @explained
+    def thread(self, thread: str) -> Thread:
+        """The thread with this id, or with this session."""
+        from holdover.api import work_threads
+
+        return work_threads.one(self.context, thread)
 
     @explained
     def threads(self, cwd: Path | None = None, *, open: bool = False, limit: int = 0) -> list[Thread]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from holdover import agents
+from holdover.api import noting
 from holdover.api.context import Context, Path
 from holdover.config.handoff import FLAG_NAME, is_flag_name
 from holdover.errors import HoldoverError, UsageError
@@ -17,6 +18,7 @@ from holdover.handoff.dispatch import Dispatch
 from holdover.handoff.flag_store import FlagStore
 from holdover.handoff.flagfile import Audience, FlagFile, Folders
 from holdover.handoff.log import Log
+from holdover.handoff.rules import JUST_RESET
 from holdover.handoff.words import public
 from holdover.model import Flag
 from holdover.reports import Delivery
@@ -46,9 +48,14 @@ def set_flag(
     agent, chat = setter_of(context)
     # A flag that is shown until it is cleared is for whichever agent goes on with the project.
     audience = Audience(None, agent if chat or rule.gone != "cleared" else None, chat)
-    return set_draft(
-        context, replace(draft_flag(context, name, audience, cwd), next=next or None, data=dict(data or {}))
-    )
+    flag = replace(draft_flag(context, name, audience, cwd), next=next or None, data=dict(data or {}))
+    stored = noting.work_in_hand(context, cwd) if name == JUST_RESET and next and next.strip() else None
+    if not (next and stored):
+        return set_draft(context, flag)
+    # Any start fires the flag, and it soon goes stale, so the step stays with the work, as a note.
+    posted = set_draft(context, replace(flag, work=None if chat else context.project(stored.cwd).root))
+    noting.set_next_step(context, stored, next)
+    return posted
 
 
 def list_flags(context: Context) -> list[Flag]:

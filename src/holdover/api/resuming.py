@@ -109,8 +109,8 @@ def resume(
     candidates = context.candidates(project, agent, exclude)
     viewer = candidates.viewer
     behind = context.locked_out or bool(backlog.size(db, viewer, 0))
-    options = Options(probe=probe, verify=verify, behind=behind, notes=context.notes)
     flags, flag_lines = start.pending(Folders(config, context.env, context.pinned), project.real, viewer.chat)
+    options = Options(probe=probe, verify=verify, behind=behind, notes=context.notes, flags=flags)
 
     # Step 2: `find.choose` takes the project's work in hand, and `find.search` what words describe.
     chooser = Chooser(presenter, config, candidates, probe=probe)

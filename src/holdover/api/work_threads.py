@@ -56,6 +56,10 @@ def _standing(db: Database, viewer: Viewer, stored: Stored) -> Stored:
     return threads.head(db, viewer, spoken[-1] if spoken else stored)
 
 
+def one(context: Context, thread: str) -> Thread:
+    return _as_it_is_now(context, _head(context, thread))
+
+
 def finish(context: Context, thread: str) -> Thread:
     db, head = context.db, _head(context, thread)
     with db.writing(durably=True):

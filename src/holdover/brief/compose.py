@@ -6,19 +6,19 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from holdover.brief import budget, notes
+from holdover.brief import budget, handoff_note, notes
 from holdover.brief.budget import Row
 from holdover.brief.checks import inspect, remote
 from holdover.brief.checks.leftovers import Leftovers
 from holdover.brief.checks.remote import of_removed_worktree
-from holdover.brief.inputs import BriefInput, Note, OtherThread
+from holdover.brief.inputs import Aside, BriefInput, OtherThread
 from holdover.brief.thread import left_by_earlier, of_session, so_far
 from holdover.brief.wording import Wording
 from holdover.config import Config
 from holdover.find.choose import Choice
 from holdover.find.present import Presenter, iso
 from holdover.find.project import Project
-from holdover.model import Brief, Check, Line, Thread
+from holdover.model import Brief, Check, Flag, Line, Thread
 from holdover.redact import redact
 from holdover.store import folders, imported, sessions, threads
 from holdover.store.sessions import Stored
@@ -35,6 +35,7 @@ class Options:
     notes: list[str] = field(default_factory=list)
     # Notes on newer work that was not read, which no budget may cut.
     gaps: list[str] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)  # that hold in the project
 
     def general_notes(self) -> list[str]:
         return [*self.notes, notes.BEHIND] if self.behind else list(self.notes)
@@ -58,19 +59,19 @@ class Composer:
         session, digest = self.present(stored), sessions.digest(db, stored)
         arrival = imported.get(db, stored.number)
         told = [*notes.on_state(session, arrival), *notes.on_choice(db, self.project, choice, self.folder)]
-        told += [Note(gap, urgent=True) for gap in options.gaps]
+        told += [Aside(gap, urgent=True) for gap in options.gaps]
         removed = None
         if (old := self.project.moved.get(stored.cwd or "")) and choice.outcome == "found":
             digest.relocate(old, self.project.root)
             session.cwd = digest.claims.cwd if arrival else session.cwd
         elif removed := None if arrival else self._removed_worktree(stored.cwd):
             digest.relocate(removed, self.project.root)
-            told.append(Note("Its worktree has been removed; its commits were looked for in this checkout."))
+            told.append(Aside("Its worktree has been removed; its commits were looked for in this checkout."))
         verify = self.config.verify_command(digest.claims.cwd) if options.verify else None
         if options.verify and not verify:
             key = f'[projects."{self.folder(digest.claims.cwd or self.project.root)}"]'
             file = self.folder(self.config.places.config_file)
-            told.append(Note(f"Nothing was verified: set verify under {key} in {file}."))
+            told.append(Aside(f"Nothing was verified: set verify under {key} in {file}."))
         if arrival:
             findings = remote.findings(
                 digest,
@@ -97,10 +98,18 @@ class Composer:
             successor=self.present(later) if later.ended > stored.ended else None,
             threads=[self._other(other) for other in choice.threads],
             neighbour=self._other(choice.neighbour) if choice.neighbour else None,
-            notes=[*told, *map(Note, self.options.general_notes())],
+            notes=[*told, *map(Aside, self.options.general_notes())],
             thread=thread,
             earlier_uncommitted=left_by_earlier(thread, digest, Leftovers(options.seconds / 2)),
+            flag_step=self._flag_step(stored),
         )
+
+    def _flag_step(self, stored: Stored) -> Line | None:
+        """A project's own flag, such as `migration_phase`, says where its work stands."""
+        for flag in reversed(self.options.flags):
+            if flag.next and flag.project and within(stored.cwd or "", flag.project):
+                return Line(f"{' '.join(flag.next.split())} (flag {flag.name})", None)
+        return None
 
     def _removed_worktree(self, cwd: str | None) -> str | None:
         """The root of the session's checkout, if that was a worktree of this repository and is gone."""
@@ -141,7 +150,7 @@ def fields(inputs: BriefInput, choice: Choice, step: Line, *, is_open: bool) -> 
     context = named([asked[-1].context.line()]) if asked and asked[-1].context else []
     results = named(quote.line() for quote in (digest.recap, *(e.result for e in digest.exchanges)) if quote)
     errors = [Line(" … ".join(filter(None, (f.command, f.detail))), f.at, f.session) for f in inputs.failures]
-    thread = public_thread(inputs, step, is_open=is_open)
+    thread, note = public_thread(inputs, step, is_open=is_open), inputs.thread.note
     return Brief(
         choice.outcome,
         inputs.session,
@@ -157,11 +166,12 @@ def fields(inputs: BriefInput, choice: Choice, step: Line, *, is_open: bool) -> 
         dead_ends=named(inputs.dead_ends),
         remaining=named(digest.remaining),
         errors=named(errors),
-        todos=named([*digest.todos, *inputs.thread.carried.todos]),
+        todos=named([*(note.open if note else ()), *digest.todos, *inputs.thread.carried.todos]),
         files=inputs.findings.files,
         checks=list(inputs.findings.checks),
         notes=[note.text for note in inputs.notes],
         thread=thread,
+        note=handoff_note.public(note.row, thread.id) if note else None,
     )
 
 

@@ -153,6 +153,8 @@ def finished(inputs: BriefInput, whose: str = "") -> Text | None:
         return None
     if (
         digest.unfinished
+        or inputs.thread.note
+        or inputs.flag_step
         or inputs.todos
         or inputs.digest.question
         or inputs.earlier_uncommitted

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from holdover.brief.checks import Findings
+from holdover.brief.handoff_note import without_repeats
 from holdover.brief.thread import ThreadSoFar
 from holdover.brief.wording import Wording
 from holdover.digest.model import Digest, Failure
@@ -14,6 +15,7 @@ from holdover.model import Line, Session
 _OFFERS_TO = pattern(
     r"(?i)\b(?:me to|(?:shall|should|can) (?:i|we)|ready to) (?:go ahead and |now )?(commit|push)\b"
 )
+_DELIVERING = pattern(r"(?i)(?:commit(?: and push)?|push)(?: (?:it|this|(?:the|my|our) [\w-]+))?\W*")
 _MORE = pattern(r"(?i)\b(?:or|pr|pull request|deploy|merge|release)\b|\?.*\?")
 
 
@@ -26,7 +28,7 @@ class OtherThread:
 
 
 @dataclass
-class Note:
+class Aside:
     """Something to know about the brief itself. An `urgent` one comes before all else."""
 
     text: str
@@ -43,9 +45,10 @@ class BriefInput:
     successor: Session | None = None
     threads: list[OtherThread] = field(default_factory=list)
     neighbour: OtherThread | None = None
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Aside] = field(default_factory=list)
     thread: ThreadSoFar = field(default_factory=ThreadSoFar)
     earlier_uncommitted: list[str] = field(default_factory=list)  # edits of the thread's earlier sessions
+    flag_step: Line | None = None  # of a flag that stays set in the project
 
     def __post_init__(self) -> None:
         self.digest = replace(self.digest, question=self.digest.question or self.thread.question)
@@ -75,8 +78,19 @@ class BriefInput:
 
     @property
     def todos(self) -> list[Line]:
-        """Those that stand: the session's own, then what earlier ones left."""
-        return [*self.digest.left, *self.thread.carried.todos]
+        """Those that stand: the note's, the session's own, then what earlier ones left."""
+        others, note = [*self.digest.left, *self.thread.carried.todos], self.thread.note
+        return note.open + without_repeats(others, note.open) if note else others
+
+    @property
+    def noted_step(self) -> Line | None:
+        """The note's, unless later work has settled it, or it is a commit or push that git shows as made."""
+        step, found = self.thread.note and self.thread.note.step, self.findings
+        if not step or not _DELIVERING.fullmatch(step.text):
+            return step
+        is_committed = found.tracked and found.uncommitted == [] and not found.undone
+        is_made = is_committed and ("push" not in step.text.lower() or found.pushed)
+        return None if is_made else step
 
     @property
     def instructions(self) -> list[Line]:
@@ -88,11 +102,15 @@ class BriefInput:
 
     @property
     def decisions(self) -> list[Line]:
-        return [*self.thread.carried.decisions, *self.digest.decisions]
+        note = self.thread.note
+        noted = note.lines(note.row.content.decided) if note else []
+        return without_repeats([*self.thread.carried.decisions, *self.digest.decisions], noted) + noted
 
     @property
     def dead_ends(self) -> list[Line]:
-        return [*self.thread.carried.dead_ends, *self.digest.dead_ends]
+        note = self.thread.note
+        noted = note.lines(note.row.content.dead_ends) if note else []
+        return without_repeats([*self.thread.carried.dead_ends, *self.digest.dead_ends], noted) + noted
 
     def user_spoke_of(self, *steps: str) -> bool:
         """Whether a standing instruction names such a step. Then it is the user's to order."""

@@ -30,6 +30,7 @@ ENDINGS = {
     "error": "ended on an error",
 }
 STALE_WORDS = 4  # tool calls after which the agent's last words no longer say where it was
+NOTE_PIECE = 400  # characters
 OLD_THREAD = 30 * 86400
 # Blank headings are not printed. Their lengths differ, so that each starts a section of its own.
 _TOP, _END, _NOTES, _FLAGS = "", " ", "  ", "    "
@@ -63,6 +64,9 @@ URGENT_NOTE = Priority(0)
 OPEN_QUESTION = Priority(1)
 NEXT_STEP = Priority(2)
 FLAGS = Priority(3, step=9)
+NOTE = Priority(2.5, step=7, rest=6)  # its start, then more and more of it
+NOTED_STEP = Priority(7)  # if it is not the next step
+NOTED_SOONER = 4  # a note's decisions and dead ends come so much before the others
 LATEST_REQUEST = Priority(3, step=6, rest=8)
 FIRST_REQUEST = Priority(5, step=6, rest=10)
 RESULT = Priority(7, step=3, rest=4)
@@ -167,6 +171,7 @@ class Layout:
         inputs = self.inputs
         yield from (fixed(_TOP, "", URGENT_NOTE.first, note.text) for note in inputs.notes if note.urgent)
         yield from self._question()
+        yield from self._note(step)
         yield from self._story()
         yield from self._ending()
         yield from self._standing()
@@ -191,6 +196,25 @@ class Layout:
 
     def _options(self, options: list[str], level: int) -> str:
         return "\n".join(f"  - {shorten(self.words.plain(option), 70 * level)}" for option in options)
+
+    def _note(self, step: Line) -> Iterator[Row]:
+        if not (note := self.inputs.thread.note):
+            return
+        content = note.row.content
+        since = "; work went on after it" if note.work_since else ""
+        whose, text = f"(by {note.author}, {ago(note.row.written)}{since})", self.words.plain(content.text)
+        yield Row(
+            self.title,
+            "the note",
+            NOTE.up_to(len(text) // NOTE_PIECE + 1),
+            lambda n: _line("Note", f"{shorten(text, n * NOTE_PIECE)} {whose}".lstrip()),
+        )
+        for noted in note.lines([content.next] if content.next else []):
+            if noted.text not in step.text:
+                is_done = self.inputs.noted_step is None
+                fate = "that has been done since" if is_done else "the step below comes first"
+                said = Line(f"Its next step was: {shorten(noted.text, 200)} (overruled: {fate})", None)
+                yield self._labelled("", said, NOTED_STEP)
 
     def _quote(
         self, label: str, name: str, quote: Quote, priority: Priority, session: str | None = None
@@ -367,7 +391,7 @@ class Layout:
             yield fixed(
                 self.title,
                 name,
-                own,
+                own if line.at else min(own, priority.first) - NOTED_SOONER,
                 _line(label, self.words.plain(line.text), self.cite(line.at, line.session)),
             )
 
@@ -408,7 +432,7 @@ class Layout:
             where = self.words.folder(digest.outside[0]) + _more(len(digest.outside) - 1)
             caution = Line(f"It edited in more than one folder, also {where}", None)
             yield self._labelled("Caution", caution, EDITS_ELSEWHERE)
-        for _, group in groupby(self.inputs.todos, key=lambda todo: todo.session):
+        for _, group in groupby(self.inputs.todos, key=lambda todo: (todo.session, not todo.at)):
             yield self._todos("To do", list(group), TODOS)
         if digest.todos and not digest.todos_stand:
             yield self._todos("Old list", digest.todos, OLD_TODOS)

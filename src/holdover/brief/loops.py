@@ -135,7 +135,7 @@ def need_of(db: Database, stored: Stored, inputs: BriefInput) -> Need | None:
         return "cut_off"
     if any(failure.waits for failure in inputs.failures):
         return "failing"
-    if inputs.todos:
+    if inputs.todos or inputs.noted_step:
         return "cut_off"
     if found.uncommitted or found.undone or inputs.earlier_uncommitted:
         return "uncommitted"

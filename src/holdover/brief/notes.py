@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from holdover.agents import PACKAGES
-from holdover.brief.inputs import BriefInput, Note
+from holdover.brief.inputs import Aside, BriefInput
 from holdover.brief.wording import ago
 from holdover.find.choose import Candidates, Choice
 from holdover.find.project import ABOVE, BESIDE, HERE, Project
@@ -17,7 +17,7 @@ from holdover.store.sessions import Stored
 from holdover.system.paths import former_root, original
 
 BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
-RUNNING = Note("This session is still running, so it may have moved on.")
+RUNNING = Aside("This session is still running, so it may have moved on.")
 NO_SESSION = "No session was found, here or elsewhere. Start fresh: work in an agent, then run this again."
 
 
@@ -29,11 +29,11 @@ def no_session(agent: str | None) -> str:
     )
 
 
-def on_state(session: Session, arrival: Arrival | None) -> Iterator[Note]:
+def on_state(session: Session, arrival: Arrival | None) -> Iterator[Aside]:
     if arrival:
-        yield Note(on_arrival(arrival), urgent=True)
+        yield Aside(on_arrival(arrival), urgent=True)
     elif not session.source_exists and session.agent in PACKAGES:
-        yield Note(f"Its transcript is gone, so {session.agent} cannot resume it natively.")
+        yield Aside(f"Its transcript is gone, so {session.agent} cannot resume it natively.")
     if session.status == "active":
         yield RUNNING
 
@@ -44,37 +44,39 @@ def on_arrival(arrival: Arrival) -> str:
     return f"This is {whose} session, {where}; it cannot be resumed natively here."
 
 
-def on_choice(db: Database, project: Project, choice: Choice, folder: Callable[[str], str]) -> Iterator[Note]:
+def on_choice(
+    db: Database, project: Project, choice: Choice, folder: Callable[[str], str]
+) -> Iterator[Aside]:
     assert choice.session
     cwd = choice.session.cwd
     here, there = folder(project.root), folder(cwd or "no known folder")
     if project.is_set_aside(cwd) or (former_root(cwd or "") and cwd not in project.moved):
         before = folder(original(cwd or ""))
-        yield Note(f"This session ran in an unrelated project that was in {before} before.", urgent=True)
+        yield Aside(f"This session ran in an unrelated project that was in {before} before.", urgent=True)
     elif choice.outcome == "elsewhere" and choice.tier == BESIDE:
-        yield Note(
+        yield Aside(
             f"No session was on this branch. This is the latest of another checkout ({there}).", urgent=True
         )
     elif choice.outcome == "elsewhere":
-        yield Note(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
+        yield Aside(f"No session in {here}. This is the latest one from elsewhere ({there}).", urgent=True)
     elif cwd in project.moved and imported.get(db, choice.session.number):
-        yield Note(f"It ran in {cwd} there; its paths are mapped to this checkout.")
+        yield Aside(f"It ran in {cwd} there; its paths are mapped to this checkout.")
     elif cwd in project.moved and not project.checkout:
-        yield Note(f"It ran in {there}, which is {here} now.")
+        yield Aside(f"It ran in {there}, which is {here} now.")
     elif cwd in project.moved:
-        yield Note(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
+        yield Aside(f"It ran in {there}, which is not here; this checkout of its repository was checked.")
     elif ran_in := sessions.ran_in(db, choice.session):
-        yield Note(f"It ran in {folder(ran_in)}, which is not here; its repository in {there} was checked.")
+        yield Aside(f"It ran in {folder(ran_in)}, which is not here; its repository in {there} was checked.")
     elif choice.tier == ABOVE:
-        yield Note(f"No session ran in {here}. This one was started above it, and edited nothing here.")
+        yield Aside(f"No session ran in {here}. This one was started above it, and edited nothing here.")
     elif choice.tier == BESIDE and _is_nested(db, project, cwd):
-        yield Note(f"This session ran in another repository inside this one: {there}.", urgent=True)
+        yield Aside(f"This session ran in another repository inside this one: {there}.", urgent=True)
     elif choice.tier == BESIDE:
-        yield Note(f"This session is from another checkout of the project: {there}.")
+        yield Aside(f"This session is from another checkout of the project: {there}.")
     if newer := choice.passed_over:
         name = f"{sessions.short_id(db, newer)}, {ago(newer.ended)}"
         why = _why_passed_over(db, newer, cwd, choice.session.branch)
-        yield Note(f"A newer session ({name}) was passed over: {why}.")
+        yield Aside(f"A newer session ({name}) was passed over: {why}.")
 
 
 def on_forgotten(db: Database, candidates: Candidates, since: float) -> list[str]:
@@ -110,12 +112,12 @@ def _why_passed_over(db: Database, newer: Stored, cwd: str | None, branch: str |
     return "it was a scripted run" if newer.headless else "it ran in another checkout"
 
 
-def way_out_of_limit(inputs: BriefInput) -> list[Note]:
+def way_out_of_limit(inputs: BriefInput) -> list[Aside]:
     stop = inputs.digest.stop
     if not stop or stop.cause != "limit" or inputs.successor:
         return []
     command = f"holdover resume --session {inputs.session.short_id} --in AGENT"
-    return [Note(f"To go on in another agent until the limit resets: `{command}`.")]
+    return [Aside(f"To go on in another agent until the limit resets: `{command}`.")]
 
 
 def on_unreadable(report: SyncReport) -> list[str]:

@@ -49,6 +49,10 @@ def _open_items(inputs: BriefInput) -> Iterator[Line]:
     digest, found = inputs.digest, inputs.findings
     if found.missing:
         yield Line(found.missing, None)
+    note, noted = inputs.thread.note, inputs.noted_step
+    if inputs.flag_step or (note and noted and note.is_fresh):
+        yield from _blocking(inputs)
+        yield from filter(None, (inputs.flag_step, noted))
     if digest.plan and digest.plan.status == "proposed":
         yield Line("Approve or reject the plan; no work on it has begun.", digest.plan.at)
     elif (
@@ -63,16 +67,24 @@ def _open_items(inputs: BriefInput) -> Iterator[Line]:
         )
     elif digest.stop:
         yield _resume_turn(inputs, digest.stop)
+    yield from _blocking(inputs)
+    for failure in inputs.failures:
+        if failure.waits:
+            yield _fix(inputs, failure)
+    if note:
+        yield from (line for line in digest.left if (line.at or 0) > note.last_at)
+    yield from [noted] if noted else inputs.todos[:1]
+
+
+def _blocking(inputs: BriefInput) -> Iterator[Line]:
+    """What the live checks show to stand in the way of any step."""
+    found = inputs.findings
     if found.operation:
         yield Line(f"Finish or abort the {found.operation} that is in progress.", None)
     if lost := lost_work(inputs):
         yield lost
     if found.verified is False:
         yield Line("Fix the tests: the verify command fails now.", None)
-    for failure in inputs.failures:
-        if failure.waits:
-            yield _fix(inputs, failure)
-    yield from inputs.todos[:1]
 
 
 def _suggested(inputs: BriefInput) -> Line | None:

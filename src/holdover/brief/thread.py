@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
+from holdover.brief import handoff_note
 from holdover.brief.checks.leftovers import Leftovers
 from holdover.digest.model import Digest, Exchange, Failure
 from holdover.model import Line, Question
-from holdover.store import sessions, threads
+from holdover.store import notes, sessions, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
@@ -15,6 +17,7 @@ from holdover.threads.carried import Carried, Lasting
 from holdover.threads.cues import Cues
 
 TOLD_IN_FULL = 4  # of the latest earlier sessions, beside the first
+EARLIER_NOTES = 10
 ALONGSIDE_SECONDS = 60  # a session's last records can be written just after its successor's first
 
 
@@ -48,6 +51,7 @@ class ThreadSoFar:
     failures: list[Failure] = field(default_factory=list)  # that nothing has run again since
     question: Question | None = None  # that the briefed session did not take up
     short_ids: dict[str, str] = field(default_factory=dict)  # of the sessions that are cited
+    note: handoff_note.Standing | None = None  # the latest
 
     def goal(self) -> Line | None:
         """The first request of the first session that said what the work is, if that is an earlier one."""
@@ -57,7 +61,9 @@ class ThreadSoFar:
         return None
 
     def cite(self, at: int | None, session: str | None = None) -> str:
-        """The briefed session's own events need no name."""
+        """The briefed session's own events need no name. A line with a session and no event is a note's."""
+        if session and not at:
+            return "  (note)"
         return f"  {self.short_ids.get(session or '', '')}#{at}" if at else ""
 
 
@@ -80,12 +86,15 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
     )
     given = threads.given_title(db, members)
     thread.title, thread.is_named = given or sessions.distinct_title(db, first), bool(given)
+    lasting = [(each, Lasting.load(drawn[each.number].lasting)) for each in earlier]
+    for each, part_of_it in lasting:
+        thread.carried.add(each.id, part_of_it)
+    if earlier:
+        thread.carried.settle(Lasting.of(digest))
+        _leave_out_repeats(thread.carried, digest)
+    _add_notes(db, thread, stored, digest, lasting)
     if not earlier:
         return thread
-    for each in earlier:
-        thread.carried.add(each.id, Lasting.load(drawn[each.number].lasting))
-    thread.carried.settle(Lasting.of(digest))
-    _leave_out_repeats(thread.carried, digest)
     told = [each for each in earlier if each is not first][-TOLD_IN_FULL:]
     told = told if first is stored else [first, *told]
     thread.parts = [Part(each, sessions.digest(db, each)) for each in told if each.id not in copied]
@@ -99,6 +108,37 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
     cited.update(part.stored.id for part in thread.parts)
     thread.short_ids = {each.id: sessions.short_id(db, each) for each in earlier if each.id in cited}
     return thread
+
+
+def _add_notes(
+    db: Database, thread: ThreadSoFar, stored: Stored, digest: Digest, earlier: list[tuple[Stored, Lasting]]
+) -> None:
+    """The latest note stands, and the decisions and dead ends of those before it are carried."""
+    by_key = {threads.key(each): each for each in thread.members}
+    rows = notes.of_sessions(db, thread.members)
+    if rows and not threads.is_head(db, stored):  # only what its thread held until then
+        rows = [row for row in rows if by_key[row.session].ended <= stored.ended]
+    if not rows:
+        return
+    *older, latest = rows[-EARLIER_NOTES - 1 :]
+
+    def standing(row: notes.Row) -> handoff_note.Standing:
+        between = [lasting for each, lasting in earlier if each.started > row.written]
+        return handoff_note.standing(db, row, stored, digest, between, by_key[row.session])
+
+    thread.note = note = standing(latest)
+    for later, row in pairwise([latest, *reversed(older)]):
+        if handoff_note.is_whole(later):
+            break
+        before = standing(row)
+        note.step = note.step if latest.content.next else note.step or before.step
+        note.open = handoff_note.without_repeats(before.open, note.open) + note.open
+    carried = thread.carried
+    for row in older:
+        decided = handoff_note.lines_of(row, row.content.decided)
+        dead_ends = handoff_note.lines_of(row, row.content.dead_ends)
+        carried.decisions = handoff_note.without_repeats(carried.decisions, decided) + decided
+        carried.dead_ends = handoff_note.without_repeats(carried.dead_ends, dead_ends) + dead_ends
 
 
 def _leave_out_repeats(carried: Carried, digest: Digest) -> None:

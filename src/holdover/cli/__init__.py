@@ -27,6 +27,7 @@ COMMANDS = {
     "resume": Listing("resume", "the brief of the latest work, checked against the repository (the default)"),
     "threads": Listing("threads", "list this project's pieces of work, the latest first"),
     "thread": Listing("threads", "mark a thread done or open, rename, join or split it"),
+    "note": Listing("note", "leave a handoff on a thread; list or forget notes"),
     "sessions": Listing("sessions", "list this project's sessions, newest first"),
     "search": Listing("search", "find sessions by what was said or done in them"),
     "show": Listing("sessions", "print a session's events, or one with its neighbours"),

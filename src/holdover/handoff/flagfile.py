@@ -57,6 +57,7 @@ class FlagFile:
     ours: bool = True  # Holdover set it, and so owes its `before` actions
     claimed: bool = False
     garbled: str | None = None  # why some of what follows its time was not read
+    work: str | None = None  # the project that `next` is a step of, if the flag is for any start
 
     @property
     def has_details(self) -> bool:
@@ -64,6 +65,7 @@ class FlagFile:
 
     def encode(self) -> bytes:
         details = {"id": self.ours and self.id, "next": self.next, "data": self.data, "in": self.delay}
+        details["work"] = self.work
         given = {key: value for key, value in (details | asdict(self.audience)).items() if value}
         return f"{int(self.time)}\n{json.dumps(given, ensure_ascii=False)}\n".encode(errors="replace")
 
@@ -98,6 +100,7 @@ def read(path: str, now: float) -> FlagFile:
         ours=bool(own_id),
         claimed=bool(claimed),
         garbled=_garbled(details),
+        work=_text(given.get("work")),
     )
 
 
@@ -128,7 +131,7 @@ def _details(text: str) -> dict[str, Any] | None:
 def _garbled(details: dict[str, Any] | None) -> str | None:
     if details is None:
         return "not a JSON object"
-    if details.keys() - {"id", "in", "next", "data", *(each.name for each in fields(Audience))}:
+    if details.keys() - {"id", "in", "next", "data", "work", *(each.name for each in fields(Audience))}:
         return 'keys other than "next" belong under "data"'
     return None
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 from holdover.agents.hooks import Moment
 from holdover.config import Config
 from holdover.handoff import rules, words
-from holdover.handoff.flagfile import Audience, Folders
+from holdover.handoff.flagfile import Audience, FlagFile, Folders
 from holdover.model import Flag
+from holdover.system.paths import within
 
 
 def on_hook(agent: str, moment: Moment, config: Config, env: Mapping[str, str]) -> list[str]:
@@ -55,7 +56,12 @@ def _act(agent: str, moment: Moment, folders: Folders) -> list[str]:
         [] if moment.event == "compacted" else flag_store.claim_at_start(start, bare=moment.event == "reset")
     )
     told = {flag.id: flag_store.seen_by(flag, start.chat) for flag in fired + flag_store.pending(start)}
-    return words.lines(told.values())
+    return words.lines(_as_told_in(start.project or "", flag) for flag in told.values())
+
+
+def _as_told_in(folder: str, flag: FlagFile) -> FlagFile:
+    """A step of one project's work is not another's. A note holds it for its own."""
+    return replace(flag, next=None) if flag.work and not within(folder, flag.work) else flag
 
 
 def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], list[str]]:
@@ -66,7 +72,7 @@ def pending(folders: Folders, cwd: str, chat: str | None) -> tuple[list[Flag], l
 
     flag_store = FlagStore(folders)
     found = [
-        flag_store.seen_by(flag, chat)
+        _as_told_in(cwd, flag_store.seen_by(flag, chat))
         for flag in flag_store.flags()
         if flag.audience.admits(Audience(cwd, flag.audience.agent, chat)) and not flag_store.is_stale(flag)
     ]

@@ -16,7 +16,7 @@ from holdover.keep import due
 from holdover.keep.recall import Recalled
 from holdover.keep.scope import MemoryScope
 from holdover.model import Loop
-from holdover.store import imported, loops, memories, sessions, threads
+from holdover.store import imported, loops, memories, notes, sessions, threads
 from holdover.store.sessions import Stored
 
 MAX_AGE = 7 * 86400
@@ -114,7 +114,10 @@ class Briefing:
 
     def _is_too_old(self, stored: Stored) -> bool:
         most = self.inject.get("max_age", MAX_AGE)
-        return most is not None and time.time() - stored.ended > most
+        if most is None or time.time() - stored.ended <= most:
+            return False
+        members = threads.members(self.look.db, self.look.wanted.candidates.viewer, stored)
+        return not notes.of_sessions(self.look.db, members)  # a note never goes stale by the clock
 
     def _is_dismissed(self, stored: Stored) -> bool:
         return loops.filed(self.look.db, stored)[0] == "dismissed"

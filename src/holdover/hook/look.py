@@ -13,7 +13,7 @@ from holdover.agents.base import Env
 from holdover.agents.hooks import Moment
 from holdover.brief.checks import Findings
 from holdover.brief.compose import Composer, Options
-from holdover.brief.inputs import BriefInput, Note
+from holdover.brief.inputs import Aside, BriefInput
 from holdover.brief.notes import RUNNING
 from holdover.brief.thread import so_far
 from holdover.brief.wording import Wording
@@ -23,6 +23,8 @@ from holdover.find import recent
 from holdover.find.choose import Choice
 from holdover.find.present import Presenter
 from holdover.find.project import HERE, Project
+from holdover.handoff import start
+from holdover.handoff.flagfile import Folders
 from holdover.hook import target
 from holdover.hook.clock import Clock, Late
 from holdover.keep import review
@@ -58,7 +60,7 @@ class Look:
         self.warnings: list[str] = []  # for the user
         self.gaps: list[str] = []  # newer work that the brief may lack
         self._behind = False
-        self._notes: list[Note] = []
+        self._notes: list[Aside] = []
 
     @contextmanager
     def opened(self, cwd: str) -> Iterator[None]:
@@ -151,7 +153,7 @@ class Look:
             self.db, self.cited = scratch, False
             self._admit_gaps(wanted.passed_over(scratch, fresh))
             if fresh.session.id in ends.shortened:
-                self._notes.append(Note(TAIL_ONLY, urgent=True))
+                self._notes.append(Aside(TAIL_ONLY, urgent=True))
             return fresh
         unseen = ends.shortened & sessions.empty_ids(scratch, UNRESTRICTED)
         self._admit_gaps(wanted.passed_over(scratch, known))
@@ -171,13 +173,15 @@ class Look:
     def checked(self, choice: Choice, stored: Stored) -> BriefInput:
         # A slow git then costs its own checks, and not the others.
         seconds = min(self.limits.git_wait, self.clock.at(self.limits.checks) - time.monotonic() - 0.05)
-        options = Options(seconds=seconds, behind=self._behind)
+        folders = Folders(self.config, self.env, bool(self.env.get("HOLDOVER_HOME")))
+        flags, _ = start.pending(folders, self.project.real, self.moment.chat)
+        options = Options(seconds=seconds, behind=self._behind, flags=flags)
         composer = Composer(self.presenter(), self.config, self.project, self._viewer(stored), options)
         try:
             with self.clock.until(self.limits.checks):
                 inputs = composer.inputs(choice, stored)
         except Late:
-            self._notes.append(Note(NOT_CHECKED, urgent=True))
+            self._notes.append(Aside(NOT_CHECKED, urgent=True))
             return self.unchecked(stored)
         if inputs.session.status == "active" and self.is_left(stored):
             inputs.notes = [note for note in inputs.notes if note is not RUNNING]

@@ -1,4 +1,4 @@
-"""The tools for threads: threads and correct_thread."""
+"""The tools for threads: threads, correct_thread and note."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -14,7 +14,7 @@ from holdover.brief.wording import plural
 from holdover.errors import UsageError
 from holdover.mcp.calls import ADDS, READS, Call, Name, ToolContext, reply
 from holdover.mcp.shapes import shape
-from holdover.model import Record, Thread
+from holdover.model import Note, Record, Thread
 
 MOST_THREADS = 25
 MOST_SESSIONS = 5  # that the text names for each thread
@@ -85,6 +85,36 @@ def register(server: MCPServer, tools: ToolContext) -> None:
             now = _correct(call.holdover, action, thread, title or "", others or [])
         corrected = Corrected(f"{for_agent.HISTORY} The correction is saved.", now)
         return reply(corrected, for_agent.wrap(corrected.note, _about(now)))
+
+    @server.tool(title="Leave a note on this work", annotations=ADDS)
+    def note(
+        context: Context,
+        text: Annotated[str, Field(description="Where the work stands, in a few sentences.")] = "",
+        next: Annotated[str | None, Field(description="The one step that comes next.")] = None,
+        decided: Annotated[list[str] | None, Field(description="What was decided, and why.")] = None,
+        dead_ends: Annotated[list[str] | None, Field(description="What did not work, and why.")] = None,
+        open: Annotated[list[str] | None, Field(description="All that is still to do.")] = None,
+        session: Annotated[Name | None, Field(description="Only for other work: its id.")] = None,
+        cwd: Annotated[Name | None, Field(description="The project's folder, as an absolute path.")] = None,
+    ) -> Annotated[CallToolResult, shape(Note)]:
+        """Leave a handoff for whoever takes this work up next. It leads their brief, in place of any earlier
+        note. Use it when Holdover asks for one, before a reset, and when the user is stopping. Write only
+        what happened in this work, for a reader who has seen none of it; 8,000 characters at most.
+        """
+        with tools.call(context) as call:
+            if session:
+                call.sync()
+            saved = call.holdover.add_note(
+                text,
+                next=next,
+                decided=decided or (),
+                dead_ends=dead_ends or (),
+                open=open or (),
+                session=session,
+                cwd=call.folder(cwd, needed=not (session or call.caller.sessions)),
+                author="agent",
+            )
+        return reply(saved, f"Noted as {saved.id}, on the thread {saved.thread}.")
 
 
 def _folder(call: Call, cwd: str | None, *, everywhere: bool) -> str | None:

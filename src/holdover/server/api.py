@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from holdover.api import Holdover
 from holdover.api.flagging import flag_store_of
 from holdover.errors import UsageError
-from holdover.model import Brief, Entry, Flag, Hit, Memory, Record, Session, SyncReport, Thread
+from holdover.model import Brief, Entry, Flag, Hit, Memory, Note, Record, Session, SyncReport, Thread
 from holdover.reports import MemoryChange, Skill
 from holdover.server.table import Route
 
@@ -75,6 +75,46 @@ def list_threads(
 ) -> Page[Thread]:
     """A project's threads, or every project's, the latest first. `open` keeps those that wait."""
     return _page(holdover.threads(cwd, open=open, limit=offset + limit + 1), limit, offset)
+
+
+def list_notes(
+    holdover: Holdover,
+    cwd: Folder | None = None,
+    thread: str | None = None,
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> Page[Note]:
+    """A thread's notes, or a project's, or every project's, the latest first."""
+    return _page(holdover.notes(cwd, thread=thread), limit, offset)
+
+
+def add_note(
+    holdover: Holdover,
+    text: str = "",
+    next: str | None = None,
+    decided: list[str] | None = None,
+    dead_ends: list[str] | None = None,
+    open: list[str] | None = None,
+    session: str | None = None,
+    cwd: Folder | None = None,
+) -> Note:
+    """Leave a note of up to 8,000 characters on the thread of `session`, or on the likeliest in `cwd`."""
+    if not (session or cwd):
+        raise UsageError("give session or cwd, to say which work the note is on")
+    return holdover.add_note(
+        text,
+        next=next,
+        decided=decided or (),
+        dead_ends=dead_ends or (),
+        open=open or (),
+        session=session,
+        cwd=cwd,
+    )
+
+
+def forget_note(holdover: Holdover, id: str) -> Note:
+    """Erase a note for good."""
+    return holdover.forget_note(id)
 
 
 def finish_thread(holdover: Holdover, id: str) -> Thread:
@@ -278,6 +318,9 @@ ROUTES = [
     Route("POST", "/api/threads/{id:path}/done", finish_thread, writes="alone", fresh=True),
     Route("POST", "/api/threads/{id:path}/reopen", reopen_thread, writes="alone", fresh=True),
     Route("POST", "/api/threads/{id:path}/rename", rename_thread, writes="alone", fresh=True),
+    Route("GET", "/api/notes", list_notes, fresh=True),
+    Route("POST", "/api/notes", add_note, writes="alone", fresh=True, status=201),
+    Route("DELETE", "/api/notes/{id}", forget_note, writes="alone"),
     Route("GET", "/api/sessions", list_sessions, fresh=True),
     Route("GET", "/api/sessions/{id:path}", show, fresh=True),
     Route("GET", "/api/search", search, fresh=True),

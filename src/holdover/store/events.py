@@ -71,6 +71,11 @@ def last_time(db: Database, session: int, *, before: float) -> float | None:
     return found
 
 
+def last_number(db: Database, session: int, *, before: float) -> int:
+    sql = f"SELECT max(at) FROM events WHERE {OF_SESSION} AND time <= ?"
+    return int(db.value(sql, *bounds(session), before) or 0)
+
+
 def latest(db: Database, session: int, limit: int) -> list[Event]:
     """The latest first."""
     sql = f"SELECT {COLUMNS} FROM events WHERE {OF_SESSION} ORDER BY id DESC LIMIT ?"

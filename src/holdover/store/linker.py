@@ -11,7 +11,7 @@ from collections.abc import Collection
 from hashlib import blake2b
 
 from holdover.digest import requests
-from holdover.store import events, folders, imported, loops, sessions, threads
+from holdover.store import events, folders, imported, loops, notes, sessions, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import JSON_LIST, UNRESTRICTED
@@ -217,6 +217,8 @@ class _Group:
         # It may have been left something by the others, or be open only on the user's word.
         if earlier or threads.marks(db, threads.key(stored)).reopened:
             loops.look_again_at(db, stored)
+        if notes.of_session(db, stored):
+            loops.look_again(db, thread)
 
 
 def _draw(db: Database, stored: Stored) -> Cues:
@@ -225,13 +227,15 @@ def _draw(db: Database, stored: Stored) -> Cues:
     prompt = f"{requests.worded(first[0])}\n{first[0].data.get('pasted', '')}" if first else ""
     # A session with no request was started on a brief, or its first prompt was not recorded.
     drawn = cues.of(stored.id, digest, opening.read(prompt) if prompt.strip() else opening.Opening("own"))
+    for note in notes.of_session(db, stored)[-1:]:  # whoever leaves one has work to hand on
+        cues.add_note(drawn, note.content.parts(), [*note.content.open, note.content.next or ""])
     name = threads.PREFIX + blake2b(threads.key(stored).encode(errors="replace"), digest_size=5).hexdigest()
     db.run(
         """INSERT INTO thread_links VALUES (?1, ?2, ?2, NULL, ?3, ?4, ?5)
         ON CONFLICT DO UPDATE SET weight = ?3, lasting = ?4, cues = ?5""",
         stored.number,
         name,
-        digest.weight,
+        drawn.weight,
         Lasting.of(digest).dump(),
         drawn.dump(),
     )

@@ -93,20 +93,25 @@ def sessions_to_push(db: Database) -> Iterator[tuple[str, str | None, list[objec
     """
     sql = """SELECT agent || ':' || id, cwd, version, last_at, events, ended, facts, length(fold),
             inherited, EXISTS (SELECT 1 FROM loops WHERE loops.session = number AND state = 'dismissed'),
-            (SELECT changed FROM thread_marks WHERE thread_marks.session = agent || ':' || id)
+            (SELECT changed FROM thread_marks WHERE thread_marks.session = agent || ':' || id),
+            (SELECT sum(changed) FROM notes WHERE notes.session = agent || ':' || sessions.id)
         FROM sessions JOIN digests ON digests.session = number LEFT JOIN arrivals ON arrivals.session = number
         WHERE chat IS NULL AND owner IS NULL AND NOT coalesce(pulled, 0) ORDER BY ended DESC"""
-    return ((key, cwd, [*state, marked] if marked else state) for key, cwd, *state, marked in db.rows(sql))
+    for key, cwd, *state, marked, noted in db.rows(sql):
+        yield key, cwd, [*state, *filter(None, (marked, noted))]
 
 
 def marks_to_push(db: Database) -> list[tuple[str, str | None, float]]:
-    """The user's pulled sessions whose marks have changed here since they came: key, folder, and when."""
+    """The user's pulled sessions whose marks or notes have changed here: key, folder, and when."""
     sql = """SELECT marks.session, cwd, changed FROM arrivals JOIN sessions ON number = arrivals.session
         JOIN digests ON digests.session = number
         JOIN thread_marks AS marks ON marks.session = agent || ':' || id
         WHERE pulled AND owner IS NULL AND chat IS NULL
         AND changed > coalesce(json_extract(facts, '$.marked'), 0) + 0.0001"""  # JSON may round the time
-    return db.rows(sql)
+    noted = """SELECT notes.session, cwd, changed FROM arrivals JOIN sessions ON number = arrivals.session
+        JOIN notes ON notes.session = agent || ':' || sessions.id
+        WHERE pulled AND owner IS NULL AND chat IS NULL AND is_local"""
+    return db.rows(f"SELECT session, cwd, sum(changed) FROM ({sql} UNION ALL {noted}) GROUP BY session")
 
 
 def is_pulled(db: Database, key: str) -> bool:

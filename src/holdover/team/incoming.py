@@ -18,7 +18,7 @@ from holdover.store.folders import Folder
 from holdover.store.viewer import UNRESTRICTED
 from holdover.store.writer import Writer
 from holdover.system.text import printable
-from holdover.team import marks, merging, places, portable
+from holdover.team import marks, merging, noted, places, portable
 
 LONGEST_TITLE = 1000
 
@@ -106,14 +106,16 @@ class Incoming:
         if stored := sessions.by_number(db, UNRESTRICTED, number):
             memories.set_progress(db, stored, writer.last_at, writer.last_at)
             marks.take(db, stored, new, was_dismissed=was_dismissed)
+            noted.take(db, stored, new)
         return True
 
     def take_marks(self, new: portable.Session) -> bool:
-        """For a session that is here already, if it is the same person's. Returns whether any were new."""
+        """And notes, for a session that is here already, if it is the same person's. True if any are new."""
         stored = sessions.by_id(self.db, UNRESTRICTED, new.agent, new.id)
         if not stored or imported.owner(self.db, stored.number) != new.owner:
             return False
-        return marks.take(self.db, stored, new)
+        has_new_notes = noted.take(self.db, stored, new)
+        return marks.take(self.db, stored, new) or has_new_notes
 
     def _same_sessions(self, agent: str, session: str) -> list[sessions.Stored]:
         """What agentmemory recorded may be any agent's session."""

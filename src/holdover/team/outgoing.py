@@ -14,7 +14,7 @@ from holdover.store import imported, loops, memories, sessions, sharing, skills
 from holdover.store.database import Database
 from holdover.store.sharing import author
 from holdover.store.viewer import Viewer
-from holdover.team import marks, places, portable
+from holdover.team import marks, noted, places, portable
 from holdover.team.portable import Bundle, Source
 
 
@@ -76,6 +76,7 @@ class Outgoing:
             forked=stored.forked,
             erased=[portable.key_text(key) for key in sharing.erased_keys(db, stored.number)],
             thread_marks=marks.of_session(db, stored),
+            notes=noted.of_session(db, stored),
         )
 
     def events(self, stored: sessions.Stored) -> Iterator[portable.Event]:

@@ -22,6 +22,7 @@ from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.skills import document
 from holdover.redact import redact
 from holdover.store.memories import ERASED
+from holdover.store.notes import LONGEST as LONGEST_NOTE
 from holdover.store.validation import LONGEST_NAME, LONGEST_PATH
 from holdover.system.text import printable
 
@@ -124,6 +125,26 @@ class ThreadMarks(Model):
     reopened: Time | None = None
 
 
+class Note(Model):
+    """One that was forgotten is empty."""
+
+    id: Annotated[str, Field(pattern=r"^n-[0-9a-f]{12}$")]
+    author: Literal["user", "agent", "model"]
+    written: Time
+    text: str = ""
+    decided: list[str] = []
+    dead_ends: list[str] = []
+    open: list[str] = []
+    next: str | None = None
+
+    @model_validator(mode="after")
+    def _is_within_the_limit(self) -> Self:
+        parts = (self.text, *self.decided, *self.dead_ends, *self.open, self.next or "")
+        if sum(map(len, parts)) > 4 * LONGEST_NOTE:  # redaction may have lengthened it
+            raise ValueError(f"a note has at most {LONGEST_NOTE:,} characters")
+        return self
+
+
 class Session(Model):
     """Its events follow it. `title` is the agent's, and `named` the one that a person gave it."""
 
@@ -148,6 +169,7 @@ class Session(Model):
     forked: Time | None = None
     erased: list[Key] = []
     thread_marks: ThreadMarks | None = None
+    notes: list[Note] | None = None
 
     @property
     def marked(self) -> float:

@@ -7,7 +7,7 @@ from holdover.reports import Transfer
 from holdover.store import memories, sessions, sharing
 from holdover.store.sharing import FORGOTTEN, OWN, UNSURE, WITHDRAWN
 from holdover.store.viewer import UNRESTRICTED
-from holdover.team import marks, portable, server, settings
+from holdover.team import marks, noted, portable, server, settings
 from holdover.team.merging import derived_id
 from holdover.team.outgoing import Outgoing, left_out
 from holdover.team.pending import Change, Pending
@@ -101,16 +101,18 @@ class Push:
             for (kind, key), held in theirs.items():
                 if kind == "session" and held.stamp != self.pending.known.get((kind, key)):
                     item = _parsed(held.body)
-                    if isinstance(item, portable.Session) and item.thread_marks and key_of(item) == key:
+                    if isinstance(item, portable.Session) and key_of(item) == key:
                         self.pull.incoming.take_marks(item)
 
     def _send_marks(self, change: Change, held: Held, item: portable.Item, theirs: object) -> None:
         """Of a session whose events are another machine's to send."""
         if not (isinstance(item, portable.Session) and isinstance(theirs, portable.Session)):
             return
-        if change.project and item.marked > theirs.marked and self._may_write(held.project):
-            stamp = f"{_without_marks(held.stamp)}{MARKED}{derived_id(item.marked)[:16]}"
-            body = marks.laid_over(theirs, item).line()
+        now = marks.laid_over(theirs, item) if item.marked > theirs.marked else theirs
+        now = now.model_copy(update={"notes": noted.joined(theirs, item)})
+        if change.project and now != theirs and self._may_write(held.project):
+            body = now.line()
+            stamp = f"{_without_marks(held.stamp)}{MARKED}{derived_id(body)[:16]}"
             self.connection.execute(_ITEM, [change.kind, change.key, held.project, stamp, body])
             self.report.count(change.kind)
 
@@ -193,7 +195,7 @@ def _thinned(theirs: portable.Session, ours: portable.Session) -> portable.Sessi
         name: getattr(theirs, name) for name in ("place", "branch", "ended", "last_at", "thread_marks")
     }
     changes |= {name: None for name in ("title", "named") if getattr(theirs, name) != getattr(ours, name)}
-    return ours.model_copy(update=changes)
+    return ours.model_copy(update=changes | {"notes": noted.without_forgotten(theirs, ours)})
 
 
 def _is_behind(item: portable.Item, theirs: object, *, seen: bool) -> bool:

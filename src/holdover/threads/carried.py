@@ -87,7 +87,7 @@ class Carried:
         elif self.todos and (later.done or later.todos):
             again = terms.words(" ".join(text for text, _ in later.todos))
             settling = {*later.done, *again}
-            self.todos = [todo for todo in self.todos if not _is_among(todo.text, settling)]
+            self.todos = [todo for todo in self.todos if not is_among(todo.text, settling)]
 
     def add(self, session: str, lasting: Lasting) -> None:
         self.settle(lasting)
@@ -98,7 +98,7 @@ class Carried:
         self.todos = _joined(self.todos, session, lasting.todos)
 
 
-def _is_among(item: str, words: set[str]) -> bool:
+def is_among(item: str, words: set[str]) -> bool:
     """An item with no word of its own, such as "run the tests", belonged to its session alone."""
     own = terms.words(item)
     return sum(word in words for word in own) >= SETTLING * len(own)
@@ -106,7 +106,7 @@ def _is_among(item: str, words: set[str]) -> bool:
 
 def _is_revisited(decision: str, words: set[str]) -> bool:
     """A later decision or dead end on the very same things is the one that stands."""
-    return len(terms.words(decision)) >= 3 and _is_among(decision, words)
+    return len(terms.words(decision)) >= 3 and is_among(decision, words)
 
 
 def _joined(lines: list[Line], session: str, new: list[Cited]) -> list[Line]:

@@ -79,5 +79,13 @@ def of(session: str, digest: Digest, opening: Opening) -> Cues:
     )
 
 
+def add_note(cues: Cues, said: list[str], left: list[str]) -> None:
+    cues.weight = "work"
+    cues.unfinished = cues.unfinished or any(left)
+    cues.left = list(dict.fromkeys(terms.words(" ".join(left)) + cues.left))[:MOST_WORDS]
+    told = dict.fromkeys(terms.words(" ".join(said)) + cues.told)
+    cues.told = [word for word in told if word not in cues.asked][:MOST_WORDS]
+
+
 def _text(quote: Quote | None) -> str:
     return " ".join(piece.text for piece in quote.pieces) if quote else ""

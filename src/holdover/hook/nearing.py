@@ -1,0 +1,108 @@
+"""Signs that a session is about to end: a full context, a usage limit, or the user's word.
+
+`quiet` asks at every prompt, so this imports next to nothing, and reads only the end of the transcript.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from typing import Any
+
+FULL = 0.8  # of the context
+NEAR_THE_LIMIT = 90  # percent of a usage limit
+TAIL = 2**18  # bytes
+# Claude Code does not say how large the context is, so it is the smaller of these that holds what is in it.
+CLAUDE_WINDOWS = (200_000, 1_000_000)
+END = 300  # characters that are matched at the end of a prompt
+STOPPING, LIMIT, CONTEXT = "stopping", "limit", "context"
+
+_FOR_NOW = r"for (?:today|tonight|the (?:day|night|week(?:end)?|evening))\b"
+_STOPPING = (
+    rf"\b(?:that'?s (?:it|all|enough)|(?:i'?m|i am|we'?re|we are) done|enough|stop\w*|wrap\w* (?:it )?up) {_FOR_NOW}"
+    r"|\b(?:let'?s|i'?ll|we'?ll|i'?m|time to) (?:stop|stopping|pause|pausing) (?:here|there|now|for now)\b"
+    r"|\bcall(?:ing)? it a (?:day|night)\b|\bgood ?night\b(?=\W*$)|\bsee you (?:tomorrow|on \w+day|next week)"
+    r"|\b(?:i'?m|i am) (?:signing off|logging off|heading (?:out|home)|off to bed|going to (?:bed|sleep))\b"
+    r"|\b(?:i )?(?:have to|need to|got ?ta|got to) (?:go|run|leave|stop)(?: now)?(?=[,.!;]|$)"
+    r"|\b(?:continue|pick (?:this|it) up|finish|carry on|resume)(?: \w+){0,2} (?:tomorrow|on monday|next week"
+    r"|in a (?:new|fresh) (?:session|chat))\b"
+    r"|\b(?:i'?m (?:going|about) to|i'?ll|before i) (?:/clear|/compact|(?:clear|reset|restart|close) "
+    r"(?:the|this|your) (?:session|context|chat))\b"
+    r"|на сегодня (?:вс[её]|хватит)|продолжим завтра|schluss für heute|bis morgen\W*$|hasta mañana\W*$"
+    r"|à demain|今天(?:就|先)?到这|明天(?:再)?继续|今日はここまで"
+)
+# Most prompts hold none of these, and are spared compiling the pattern.
+_SIGNS = (
+    *("today", "night", "day", "week", "evening", "stop", "paus", "tomorrow", " off", "heading", "going to"),
+    *("to go", "to run", "to leave", "gotta", "session", "chat", "context", "/c", "heute", "morgen"),
+)
+
+
+def signs(agent: str, prompt: str, transcript: str) -> list[str]:
+    """Each is asked about once. That of a full context holds its size, which may turn out larger."""
+    found = [STOPPING] if _says_it_is_stopping(prompt) else []
+    read = {"claude-code": _in_claude_code, "codex": _in_codex}.get(agent)
+    try:
+        return found + (read(transcript) if read and transcript else [])
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):  # the indexer reports an odd file
+        return found
+
+
+def _says_it_is_stopping(prompt: str) -> bool:
+    words = prompt[-END:].lower().replace("’", "'").strip()
+    if words.isascii() and not any(sign in words for sign in _SIGNS):
+        return False
+    return bool(re.search(_STOPPING, words))
+
+
+def _in_claude_code(transcript: str) -> list[str]:
+    for record in _last_records(transcript, b'"usage"', b'"compact_boundary"'):
+        if record.get("subtype") == "compact_boundary":
+            break
+        if record.get("type") != "assistant" or record.get("isSidechain"):
+            continue
+        usage = record["message"].get("usage") or {}
+        kinds = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+        if used := sum(usage.get(kind) or 0 for kind in kinds):  # an error's record counts none
+            window = next((size for size in CLAUDE_WINDOWS if used <= size), CLAUDE_WINDOWS[-1])
+            return _if_full(used, window)
+    return []
+
+
+def _in_codex(transcript: str) -> list[str]:
+    for record in _last_records(transcript, b'"token_count"', b'"compacted"'):
+        if record.get("type") == "compacted":
+            break
+        counts = record["payload"]
+        if counts.get("type") != "token_count" or not (info := counts.get("info")):
+            continue
+        found = _if_full(info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
+        limits = counts.get("rate_limits") or {}
+        for limit in filter(None, (limits.get("primary"), limits.get("secondary"))):
+            has_passed = 0 < (limit.get("resets_at") or 0) < time.time()
+            if limit["used_percent"] >= NEAR_THE_LIMIT and not has_passed:
+                return [*found, LIMIT]
+        return found
+    return []
+
+
+def _if_full(used: int, window: int | None) -> list[str]:
+    return [f"{CONTEXT} {window}"] if window and used >= FULL * window else []
+
+
+def _last_records(path: str, *marks: bytes) -> Iterator[Any]:
+    """Those that hold one of the marks, the latest first."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        file.seek(max(os.path.getsize(path) - TAIL, 0))
+        lines = file.read(TAIL).split(b"\n")
+    for line in reversed(lines):
+        if any(mark in line for mark in marks):
+            try:
+                yield json.loads(line)
+            except (ValueError, RecursionError):  # cut by the seek, or still being written
+                continue
