@@ -56,7 +56,7 @@ class Hook:
             assert self.message.startswith("Holdover") and "\n" not in self.message
             return ""
         if agent in NATIVE:
-            self.message, output = answer.pop("systemMessage"), answer.pop("hookSpecificOutput")
+            self.message, output = answer.pop("systemMessage", ""), answer.pop("hookSpecificOutput")
             context = output.pop("additionalContext")
             assert output == {"hookEventName": payload["hook_event_name"]}
         else:

@@ -58,3 +58,14 @@ def test_a_chat_sees_and_corrects_only_its_own(tools, home, project, work):
     assert call(home, "threads") == before
     assert tools("correct_thread", action="done", thread="guest", **guest)["thread"]["state"] == "done"
     assert len(tools("threads", all=True)["threads"]) == 2
+
+
+def test_a_note_is_left_on_the_callers_thread_and_a_chat_reaches_no_other(tools, home, work):
+    note = tools("note", text="Halfway", open=["The runbook"], meta={"threadId": work.second.id})
+    assert (note["session"], note["author"]) == (work.second.id, "agent")
+    assert tools("resume", thread=work.first.id)["note"] == note
+    assert "the limit is 8,000" in tools.error("note", text="x" * 8001)
+    in_chat(home, "irc:guest", "guest", "Book the venue for May")
+    guest = {"meta": {"threadId": "guest"}}
+    assert "another chat" in tools.error("note", text="Mine", session=work.first.id, **guest)
+    assert tools("note", text="Mine", **guest)["session"] == "guest"

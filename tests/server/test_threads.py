@@ -33,3 +33,12 @@ def test_the_description_has_them(client):
     described = client.get("/openapi.json")
     assert "post" in described["paths"]["/api/threads/{id}/rename"]
     assert "sessions" in described["components"]["schemas"]["Thread"]["properties"]
+
+
+def test_notes_are_added_listed_and_forgotten(client, home, project):
+    work = two_threads(home, project)
+    added = client.send("POST", "/api/notes", {"text": "Halfway", "session": work.first.id})
+    (note,) = client.get("/api/notes", cwd=str(project))["items"]
+    assert (added.status, note["text"], note["author"]) == (201, "Halfway", "user")
+    assert client.send("POST", "/api/notes", {"text": "Whose?"}).status == 400
+    assert [client.send("DELETE", f"/api/notes/{note['id']}").status for _ in range(2)] == [200, 404]

@@ -90,3 +90,19 @@ def test_what_the_user_says_of_a_colleagues_thread_stays_here(team, laptop, work
     laptop.pull()
     assert (titles(ben)[0], ben("threads")[0].state) == ("Footer", "done")
     assert laptop("threads")[0].state == "open"
+
+
+def test_notes_are_shared_and_forgotten_everywhere(team, laptop, work):
+    desk, ben = team.join("ana", "desk"), team.join("ben", "office")
+    first = laptop("add_note", "Halfway through", session=work.second.id)
+    assert laptop.push().sessions == 1
+    desk.pull()
+    second = desk("add_note", next="Write the runbook", session=work.second.id)
+    assert (desk.push().sessions, desk.push().sessions) == (1, 0)
+    laptop("forget_note", first.id)
+    for machine in (laptop, desk, ben):
+        machine.push()
+        machine.pull()
+        assert [note.id for note in machine("notes")] == [second.id]
+    assert laptop.push().sessions == desk.push().sessions == 0
+    assert "(by ana, " in ben("resume", thread=work.second.id).text

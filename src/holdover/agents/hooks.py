@@ -176,7 +176,7 @@ class NativeWire(Wire):
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         # No other key: Codex drops an answer that has one it does not know.
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": answer.context}
-        return {"hookSpecificOutput": output, "systemMessage": answer.message}
+        return {"hookSpecificOutput": output} | (self.notice(answer.message) if answer.message else {})
 
     def notice(self, message: str) -> Payload:
         return {"systemMessage": message}

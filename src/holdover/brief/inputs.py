@@ -85,7 +85,7 @@ class BriefInput:
     @property
     def noted_step(self) -> Line | None:
         """The note's, unless later work has settled it, or it is a commit or push that git shows as made."""
-        step, found = self.thread.note and self.thread.note.step, self.findings
+        step, found = self.thread.note.step if self.thread.note else None, self.findings
         if not step or not _DELIVERING.fullmatch(step.text):
             return step
         is_committed = found.tracked and found.uncommitted == [] and not found.undone

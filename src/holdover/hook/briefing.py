@@ -10,11 +10,12 @@ from holdover.brief import for_agent, handover
 from holdover.brief.loops import Loops
 from holdover.brief.notes import on_arrival
 from holdover.find.choose import Choice, around
+from holdover.hook import nearing
 from holdover.hook.look import Look
 from holdover.hook.told import Told
-from holdover.keep import due
+from holdover.keep import due, notice
 from holdover.keep.recall import Recalled
-from holdover.keep.scope import MemoryScope
+from holdover.keep.scope import MemoryScope, present
 from holdover.model import Loop
 from holdover.store import imported, loops, memories, notes, sessions, threads
 from holdover.store.sessions import Stored
@@ -81,7 +82,18 @@ class Briefing:
         is_first = self.known.waiting if self.known else not prompting.has_begun(look)
         if is_first:
             return for_agent.with_gaps(self._at_first_prompt(look.choose(look.wanted)), look.gaps)
-        return prompting.at_later_prompt(look, self.told)
+        return prompting.at_later_prompt(look, self.told) or self._ask_for_a_note()
+
+    def _ask_for_a_note(self) -> for_agent.Text | None:
+        look, moment = self.look, self.moment
+        signs = nearing.new_signs(look.agent, moment.prompt, moment.transcript, self.told.heeded)
+        if not signs:
+            return None
+        self.told = self.told._replace(heeded=(*self.told.heeded, *signs))
+        scope = MemoryScope(look.store, look.config, look.project, moment.chat)
+        known = [present(look.store, row) for row in scope.rows(memories.ACTIVE)]
+        proposed = [present(look.store, row) for row in scope.rows(memories.PROPOSED)]
+        return notice.request(nearing.in_words(signs[0]), known, proposed)
 
     def _at_first_prompt(self, likeliest: Choice | None) -> for_agent.Text | None:
         from holdover.hook import prompting

@@ -11,7 +11,7 @@ from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire, text
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import background, last_call, output, quiet, told
+from holdover.hook import background, last_call, nearing, output, quiet, told
 from holdover.hook.clock import Clock, Late
 from holdover.keep import due
 from holdover.store import hook_notes
@@ -102,6 +102,7 @@ class Call:
             and known
             and not known.waiting
             and not quiet.asks_for_other_work(moment.prompt)
+            and not nearing.new_signs(self.agent, moment.prompt, moment.transcript, known.heeded)
         ):
             return None
         settings = config.usable(self.places)

@@ -22,11 +22,11 @@ STOPPING, LIMIT, CONTEXT = "stopping", "limit", "context"
 
 _FOR_NOW = r"for (?:today|tonight|the (?:day|night|week(?:end)?|evening))\b"
 _STOPPING = (
-    rf"\b(?:that'?s (?:it|all|enough)|(?:i'?m|i am|we'?re|we are) done|enough|stop\w*|wrap\w* (?:it )?up) {_FOR_NOW}"
+    rf"\b(?:that'?s (?:it|all|enough)|done|enough|stop\w*|wrap\w* (?:it )?up) {_FOR_NOW}"
     r"|\b(?:let'?s|i'?ll|we'?ll|i'?m|time to) (?:stop|stopping|pause|pausing) (?:here|there|now|for now)\b"
     r"|\bcall(?:ing)? it a (?:day|night)\b|\bgood ?night\b(?=\W*$)|\bsee you (?:tomorrow|on \w+day|next week)"
     r"|\b(?:i'?m|i am) (?:signing off|logging off|heading (?:out|home)|off to bed|going to (?:bed|sleep))\b"
-    r"|\b(?:i )?(?:have to|need to|got ?ta|got to) (?:go|run|leave|stop)(?: now)?(?=[,.!;]|$)"
+    r"|\b(?:i (?:have|need|got) to|i've got to|gotta) (?:go|run|leave|stop)(?: now)?(?=[,.!;]|$)"
     r"|\b(?:continue|pick (?:this|it) up|finish|carry on|resume)(?: \w+){0,2} (?:tomorrow|on monday|next week"
     r"|in a (?:new|fresh) (?:session|chat))\b"
     r"|\b(?:i'?m (?:going|about) to|i'?ll|before i) (?:/clear|/compact|(?:clear|reset|restart|close) "
@@ -41,8 +41,18 @@ _SIGNS = (
 )
 
 
-def signs(agent: str, prompt: str, transcript: str) -> list[str]:
-    """Each is asked about once. That of a full context holds its size, which may turn out larger."""
+def new_signs(agent: str, prompt: str, transcript: str, heeded: tuple[str, ...]) -> list[str]:
+    return [sign for sign in _signs(agent, prompt, transcript) if sign not in heeded]
+
+
+def in_words(sign: str) -> str:
+    if sign == STOPPING:
+        return "The user seems to be stopping."
+    return "A usage limit is near." if sign == LIMIT else "This context may soon be full."
+
+
+def _signs(agent: str, prompt: str, transcript: str) -> list[str]:
+    """That of a full context holds its size, which may turn out to be larger."""
     found = [STOPPING] if _says_it_is_stopping(prompt) else []
     read = {"claude-code": _in_claude_code, "codex": _in_codex}.get(agent)
     try:

@@ -12,7 +12,7 @@ import select
 import sys
 import time
 
-from holdover.hook import told
+from holdover.hook import nearing, told
 from holdover.places import places
 
 PATIENCE = 0.2  # seconds; a payload that takes longer is left to the hook's own clock
@@ -48,7 +48,7 @@ def parse(data: bytes | bytearray) -> object:
 
 
 def has_nothing_to_tell(agent: str, payload: object) -> bool:
-    """Whether this is a later prompt of a session, and asks for no other work."""
+    """Whether this is a later prompt that asks for no other work, with no new sign of the session's end."""
     if not isinstance(payload, dict):
         return False
     if payload.get("hook_event_name") != "UserPromptSubmit" and payload.get("event") != "prompt":
@@ -57,7 +57,9 @@ def has_nothing_to_tell(agent: str, payload: object) -> bool:
     if not isinstance(session, str) or not isinstance(prompt, str) or asks_for_other_work(prompt):
         return False
     known = told.get(places(os.environ).data, agent, session)
-    return known is not None and not known.waiting
+    if known is None or known.waiting:
+        return False
+    return not nearing.new_signs(agent, prompt, str(payload.get("transcript_path") or ""), known.heeded)
 
 
 def without_asking(prompt: str) -> str:

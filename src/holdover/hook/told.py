@@ -15,6 +15,7 @@ class Told(NamedTuple):
     waiting: bool = False  # for its first prompt
     threads: tuple[str, ...] = ()  # whose briefs its context holds
     left: str = ""  # the session that its window had before
+    heeded: tuple[str, ...] = ()  # the signs of its end on which it has been asked for a note
 
 
 def _path(data: str, agent: str, session: str) -> str:
@@ -25,8 +26,8 @@ def _path(data: str, agent: str, session: str) -> str:
 def get(data: str, agent: str, session: str) -> Told | None:
     try:
         with open(_path(data, agent, session), "rb") as file:
-            waiting, threads, left = json.loads(file.read(2**16))
-        return Told(bool(waiting), tuple(threads), str(left))
+            waiting, threads, left, heeded = json.loads(file.read(2**16))
+        return Told(bool(waiting), tuple(threads), str(left), tuple(heeded))
     except (OSError, ValueError, TypeError):
         return None
 
