@@ -16,7 +16,7 @@ from holdover.find.search.query import parse
 from holdover.mcp import paging
 from holdover.mcp.calls import READS, Call, Name, ToolContext, reply
 from holdover.mcp.shapes import shape
-from holdover.model import Brief, Hit, Line, Question, Record, Session, Thread
+from holdover.model import Brief, Hit, Line, Note, Question, Record, Session, Thread
 
 MOST_BUDGET = 4000
 MOST_HITS = 25
@@ -30,6 +30,7 @@ class Resumed(Record):
     text: Annotated[str, Field(description="The brief. #N or ID#N cites an event, for show.")]
     session: Session | None
     thread: Thread | None
+    note: Note | None
     question: Question | None
     next_step: Line | None
     candidates: Annotated[

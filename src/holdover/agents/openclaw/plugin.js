@@ -39,7 +39,9 @@ export default {
       if (prompt && !(ctx.runId && ctx.runId === session.run)) {
         session.run = ctx.runId;
         await Promise.all(session.answers);
-        session.answers.push(ask("prompt", { ...session.about, prompt }));
+        session.answers = await withoutRequest(session.answers, session.prompted);
+        session.prompted = ask("prompt", { ...session.about, prompt });
+        session.answers.push(session.prompted);
       }
       const context = await contextOf(session.answers);
       return context ? { appendSystemContext: context } : undefined;

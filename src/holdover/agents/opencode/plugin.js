@@ -23,6 +23,7 @@ export const Holdover = async ({ client, directory }) => {
   async function hear(event, session, more = {}) {
     const answer = ask(event, { ...session.about, ...more });
     session.answers.push(answer);
+    if (event === "prompt") session.prompted = answer;
     const { message } = await answer;
     if (message && !headless) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
   }
@@ -37,6 +38,7 @@ export const Holdover = async ({ client, directory }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
       if (!typed.length) return;
       await Promise.all(session.answers); // that of a compaction may be on its way
+      session.answers = await withoutRequest(session.answers, session.prompted);
       await hear("prompt", session, { prompt: typed.map((part) => part.text).join("\n") });
     }),
 

@@ -32,3 +32,9 @@ async function contextOf(answers) {
   const contexts = (await Promise.all(answers)).map((answer) => answer.context);
   return contexts.filter(Boolean).join("\n\n");
 }
+
+// A prompt's answer with no line for the user is a request to the model, which holds for that prompt alone.
+async function withoutRequest(answers, ofLastPrompt) {
+  const isRequest = ofLastPrompt && !(await ofLastPrompt).message;
+  return isRequest ? answers.filter((answer) => answer !== ofLastPrompt) : answers;
+}
