@@ -78,6 +78,25 @@ def test_the_look_that_gave_an_identifier_is_a_step(home, project):
     assert [command in skill.text for command in ("lsof -i", "ps -p", "kill 4242")] == [True, False, True]
 
 
+def test_operations_that_were_asked_for_are_a_workflow_without_the_tests_of_its_edits(home, project):
+    session = home.claude(project).prompt("Migrate the orders table").edit("orders.py")
+    session.run("./manage.py makemigrations").run("pytest tests/test_orders.py").run("./manage.py migrate")
+    (skill,) = kept(home, session.run("./manage.py loaddata orders").reply("Migrated."))
+    assert "makemigrations" in skill.text
+    assert "test_orders.py" not in skill.text
+
+
+def test_a_fix_in_a_temporary_folder_is_no_skill(home, project):
+    def fixed_in(folder):
+        session = home.codex(project).prompt("Get the tests running")
+        session.run("pytest", "Error: no such table", exit=1).run("ls").run("cat db.py")
+        session.run("alembic upgrade head").call("exec_command", cmd="pytest", workdir=folder)
+        return session.result("Process exited with code 0\nOutput:\n3 passed")
+
+    assert kept(home, fixed_in("/tmp/experiment")) == []
+    assert len(kept(home, fixed_in(str(project)))) == 1
+
+
 def rename_a_module(s):
     s.run("pytest", "No module named old", exit=1).read("a.py").edit("a.py").run("mv old.py new.py").run(
         "pytest"
@@ -121,9 +140,27 @@ def hide_a_failure_in_a_pipe(s):
     s.run("pytest | tail", "2 failed")
 
 
+def do_chores_for_a_change(s):
+    s.edit("cart.py").run("npm run codegen").run("alembic upgrade head").run("docker restart web")
+    s.run("pytest", "3 passed")
+
+
+def tend_the_issues(s):
+    s.run("gh issue create --title Totals").run("gh project item-add 6").run("gh pr comment 4 --body Done")
+    s.run("gh issue close 3").run("gh issue list")
+
+
+def check_through_a_wrapper(s):
+    s.run("corepack pnpm install").run("corepack pnpm run typecheck").run("corepack pnpm exec prettier .")
+    s.run("corepack pnpm config list").run("corepack pnpm test")
+
+
 @pytest.mark.parametrize(
     "work",
     [
+        do_chores_for_a_change,
+        tend_the_issues,
+        check_through_a_wrapper,
         edit_and_test,
         rename_a_module,
         commit_and_open_a_pull_request,

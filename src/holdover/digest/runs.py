@@ -95,7 +95,7 @@ _OWN_PROBES = {"make": ("-n",), "just": ("-n",), "ctest": ("-N",), "ansible-play
 _VALUED = frozenset(["--filter", "-F", "-C", "--prefix", "--workspace", "-w", "--cwd", "--dir"])
 # Their values change how a check runs, and not what it covers.
 _MANNERS = frozenset(["--tb", "--reporter", "--timeout", "-timeout", "--maxfail", "--log-level", "-n", "-W"])
-_PREFIXES = ("corepack", "caffeinate", "stdbuf", "chronic", "unbuffer", "rtk")  # of another command
+PREFIXES = ("corepack", "caffeinate", "stdbuf", "chronic", "unbuffer", "rtk")  # of another command
 _SCRIPTS = (".sh", ".ps1", ".bat")
 _WHOLE_CHECKS = ("check", "checks", "ci", "verify", "presubmit")  # as a script's name, all that CI runs
 # These may be given a thing called "test", or show the log of a run elsewhere, and run no tests themselves.
@@ -147,7 +147,7 @@ def _own_runner(part: Simple, arguments: list[str]) -> CheckCommand | None:
     words, program = part.words, part.program
     path = next((word for word in part.text.split() if word.endswith(program)), program).replace("\\", "/")
     is_script = program.endswith(_SCRIPTS) or ("/" in path and not path.startswith(("/", "~")))
-    wraps = is_script or program in _PREFIXES or words[1:2] in (["run"], ["exec"]) or "--" in words
+    wraps = is_script or program in PREFIXES or words[1:2] in (["run"], ["exec"]) or "--" in words
     if wraps and (inner := _wrapped(words)):
         return inner
     if is_script and (check := _task(words, "any", [path, *arguments])):

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from holdover.digest import outputs, shell
+from holdover.digest import outputs, scratch, shell
 from holdover.keep.skills import quoting
 from holdover.keep.skills.document import MAX_NAME
 from holdover.keep.skills.operations import Operation, operations
 from holdover.keep.skills.recipe import MAX_EXTRAS, OPTION, Pitfall, Recipe, Step, code
 from holdover.model import Event
+from holdover.system.paths import within
 
 LEAST_CALLS = 5
 REACH = 30  # a success more tool calls than this after a failure says little of what fixed it
@@ -32,6 +33,7 @@ _SETTINGS = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?=[\w-]*\d)[\w-]{7,}|\b\d{4,}\b")
 _SHIPPING = re.compile(r"deploy|publish|release")
+STEM = 5  # letters that two forms of one word share, as "migrate" and "migrations" do
 
 
 class Call:
@@ -81,13 +83,16 @@ class Finder:
             yield from [workflow] if workflow and not fixing.issuperset(workflow.topic) else fixes
 
     def _workflow(self, request: str, calls: list[Call]) -> Recipe | None:
-        """Several different operations that all came to a good end."""
+        """Several different operations that were the task itself, and that all came to a good end."""
         acting = [n for n, call in enumerate(calls) if call.verbs("act") and call.ok is not None]
         done = list(dict.fromkeys(verb for n in acting if calls[n].ok for verb in calls[n].verbs("act")))
         if len(calls) < LEAST_CALLS or len(done) < 2 or not calls[acting[-1]].ok:
             return None
         if acting[-1] - acting[0] > LONGEST_WORKFLOW:
             return None
+        edits_code = any(not _SETTINGS.search(name) for call in calls for name in call.files)
+        if edits_code and not _is_asked_for(request, done):
+            return None  # chores on the way to a change in the code
         start = max(acting[0] - REACH, 0)
         calls = calls[start : acting[-1] + REACH]
         first, last = acting[0] - start, acting[-1] - start
@@ -98,6 +103,8 @@ class Finder:
         if len(done) < 3 and not (pitfalls or after or any(map(_SHIPPING.search, done))):
             return None
         chosen = [c for n, c in enumerate(calls) if c.ok and self._is_step(n, calls, first, last)]
+        if edits_code:  # its tests were about that occasion's changes
+            chosen = [call for call in chosen if not (call.main and call.main.role == "check")]
         steps = self._steps(chosen, calls[first:last])
         if len(steps) > MAX_STEPS:
             return None  # an exploration, not a procedure
@@ -142,6 +149,8 @@ class Finder:
             failed, passed = span[0], span[-1]
             if start < end or len(span) < LEAST_CALLS or not self._teaches(span):
                 continue
+            if self._is_an_experiment(passed):
+                continue
             pitfall, remedies = replace(self._pitfall(span), remedy=[]), _remedies(span)
             words = quoting.keywords(pitfall.error)
             looks = [
@@ -162,6 +171,11 @@ class Finder:
                     pitfalls=[pitfall],
                     verify=None,
                 )
+
+    def _is_an_experiment(self, call: Call) -> bool:
+        """What went wrong in a temporary folder will not go wrong in the project."""
+        folder = call.event.data.get("cwd") or self.root
+        return scratch.is_temporary(folder) and not within(folder, self.root)
 
     def _teaches(self, span: list[Call]) -> bool:
         """Not a mistake in the code being written, and not a failure that went away by itself."""
@@ -218,6 +232,14 @@ def _tasks(events: Iterable[Event]) -> Iterator[tuple[str, list[Call]]]:
         elif event.kind == "reply" and calls and not event.data.get("sub"):
             calls[-1].remark = calls[-1].remark or event.text
     yield request, calls
+
+
+def _is_asked_for(request: str, verbs: list[str]) -> bool:
+    """Whether the request is about these operations. A workflow is named and found by it."""
+    if _SHIPPING.search(" ".join([request.lower(), *verbs])):
+        return True
+    asked = {word[:STEM] for word in quoting.keywords(request) if len(word) > 3}
+    return any(word[:STEM] in asked for word in quoting.keywords(" ".join(verbs)))
 
 
 def _recoveries(calls: list[Call]) -> Iterator[tuple[int, int]]:

@@ -35,6 +35,7 @@ _INSTALLERS = _words(
 )
 _INSTALLING = _words("install i ci add remove uninstall sync update upgrade lock get mod")
 _SERVING = _words("dev start serve preview runserver")
+_FORGE_CHORES = _words("pr mr issue project label")
 _REQUESTS = _words("curl wget http")
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z_:-]{0,30}")
 _SCRIPT = re.compile(r"(?:^|/)(?:(?:scripts?|bin|tools)/[\w.-]+|manage\.py|artisan|[\w-]+\.sh)$")
@@ -58,6 +59,8 @@ def operations(command: str) -> list[Operation]:
 
 def _operation(part: shell.Simple) -> Operation | None:
     words, program = part.words, part.program
+    if program in runs.PREFIXES and words[1:] and not words[1].startswith("-"):
+        words, program = words[1:], words[1]
     if words[1:2] == ["exec"] and "--" in words[2:-1] and program in _INSTALLERS:
         words = words[words.index("--") + 1 :]
         program = words[0]
@@ -66,7 +69,7 @@ def _operation(part: shell.Simple) -> Operation | None:
         return None if scratch else Operation(program, "upkeep")
     if program in ("lsof", "ps", "pgrep"):
         return Operation(program, "look")
-    if part.is_incidental or not re.fullmatch(r"[\w.+-]{1,60}", program):
+    if part.is_incidental or not re.fullmatch(r"(?=.*[A-Za-z])\w[\w.+-]{0,59}", program):
         return None
     if program == "git":
         return _git(part.git())
@@ -108,7 +111,9 @@ def _role(part: shell.Simple, names: list[str]) -> Role:
         return "look"
     trying = names[0] in ("go", "cargo", "dotnet") and names[1:2] == ["run"]
     trying |= bool(re.match(r"\./(?!gradlew|mvnw|configure)[\w-]+(?:\s|$)", part.text))  # what was just built
-    if trying or _FORMATTING & {names[0], *said} or said & _SERVING or names[1:] == ["pr", "create"]:
+    if trying or _FORMATTING & {names[0], *said} or said & _SERVING:
+        return "routine"
+    if names[0] in ("gh", "glab") and _FORGE_CHORES & set(names[1:2]):
         return "routine"
     return "act"
 
