@@ -26,6 +26,11 @@ def json_lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+def part_of(number):
+    """Every third chain is held out."""
+    return "held-out" if number % 3 == 2 else "open"
+
+
 def seconds(iso):
     return datetime.fromisoformat(iso).timestamp()
 

@@ -1,11 +1,13 @@
 """Replay real chains of sessions, and score what Holdover tells each session as it opens.
 
-usage: python -m benchmarks.replay [--part open|held-out] [--save FILE] [SET]
+usage: python -m benchmarks.replay [--part open|held-out] [--save FILE] [--answers FOLDER] [SET]
 
 SET is a folder like ../shared/public/chains. For each session the earlier ones are laid out as they stood at
 that moment, the clock is set to it (by a small library, built with `cc`), and Claude Code's start and prompt
 hooks are called as `install` wired them. The projects' folders are not there, so nothing is checked live,
 and no branch is known. Every third chain is held out, and reported apart.
+
+With --answers, a folder of `benchmarks.judging`, each session that has ended gets that model's answer.
 """
 
 import argparse
@@ -15,12 +17,14 @@ import tempfile
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from benchmarks.chains import CHAINS, Session, json_lines
+from benchmarks import answer_files
+from benchmarks.chains import CHAINS, Session, json_lines, part_of
 from tests.support.home import COMMAND
 
 MENTION = 600  # characters: a text that is longer, and has a next step, is a brief
@@ -68,8 +72,8 @@ class Machine:
         self.holdover("install", "claude-code")
         self.wired = json.loads((self.home / ".claude/settings.json").read_text())["hooks"]
 
-    def run(self, *command, payload=None):
-        env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
+    def run(self, *command, payload=None, **variables):
+        env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC", **variables}
         env |= {"LD_PRELOAD": self.clock, "CLOCK_SHIFT": f"{self.now - time.time():.0f}"}
         done = subprocess.run(
             command,
@@ -86,6 +90,10 @@ class Machine:
 
     def holdover(self, *arguments):
         return self.run(COMMAND, *arguments, "--json")
+
+    def judge(self, session):
+        """The hooks' own background runs lack the variable, so they ask nothing."""
+        self.run(COMMAND, "keep", "--session", session.id, "--json", **{answer_files.VARIABLE: session.id})
 
     def fire(self, event, **payload):
         commands = [hook["command"] for group in self.wired.get(event, []) for hook in group["hooks"]]
@@ -108,7 +116,7 @@ class Machine:
         ]
 
 
-def replay(folder, clock, numbered):
+def replay(folder, clock, model, numbered):
     number, chain = numbered
     index = {row["id"]: row for row in json_lines(folder / "index.jsonl")}
     sessions = sorted(
@@ -117,11 +125,19 @@ def replay(folder, clock, numbered):
     outcomes = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         machine = Machine(home, clock, sessions[0].opened)
+        unjudged = [session for session in sessions if model and model.answer(session.id)]
+        if model:
+            (machine.home / ".config/holdover").mkdir(parents=True, exist_ok=True)
+            (machine.home / ".config/holdover/config.toml").write_text(model.settings)
         for place, session in enumerate(sessions):
             machine.now = session.opened
             for earlier in sessions[:place]:
                 earlier.lay(machine.home, machine.now)
             machine.holdover("sync")
+            # An answer is about a whole session, so one that is still going must not get it.
+            for ended in [each for each in unjudged if each.pieces[-1].time < machine.now]:
+                machine.judge(ended)
+                unjudged.remove(ended)
             outcomes.append(
                 Outcome(session.id, number, not place, session.prompt, machine.open(session, chain["cwd"]))
             )
@@ -181,15 +197,12 @@ def score(outcomes, labels):
     }
 
 
-def part_of(number):
-    return "held-out" if number % 3 == 2 else "open"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("set", nargs="?", type=Path, default=CHAINS)
     parser.add_argument("--part", choices=("open", "held-out"))
     parser.add_argument("--save", type=Path, help="write what each session was told, as JSON lines")
+    parser.add_argument("--answers", type=Path, help="a folder of `benchmarks.judging`, with its answers")
     arguments = parser.parse_args()
     folder = arguments.set.absolute()
     chains = [
@@ -197,12 +210,15 @@ def main():
         for number, chain in enumerate(json.loads((folder / "chains.json").read_text()))
         if chain["cwd"].startswith("/") and arguments.part in (None, part_of(number))
     ]
-    with ThreadPoolExecutor(2) as pool, tempfile.TemporaryDirectory() as build:
+    answering = answer_files.serving(arguments.answers) if arguments.answers else nullcontext()
+    with ThreadPoolExecutor(2) as pool, tempfile.TemporaryDirectory() as build, answering as model:
         clock = f"{build}/clock.so"
         subprocess.run(
             ["cc", "-shared", "-fPIC", "-o", clock, "-xc", "-"], input=CLOCK, text=True, check=True
         )
-        outcomes = [each for chain in pool.map(partial(replay, folder, clock), chains) for each in chain]
+        outcomes = [
+            each for chain in pool.map(partial(replay, folder, clock, model), chains) for each in chain
+        ]
     if arguments.save:
         arguments.save.write_text("".join(f"{json.dumps(asdict(each))}\n" for each in outcomes))
     labels = {label["id"]: label for label in json_lines(folder / "labels.jsonl")}

@@ -257,6 +257,20 @@ class AgentHealth(Record):
 
 
 @dataclass
+class ModelUse(Record):
+    """The background model: `through` an agent or an address, and its `calls` in the last 24 hours.
+
+    `name` is null if the agent's own default model is asked.
+    """
+
+    through: str
+    name: str | None
+    calls: int
+    daily_calls: int
+    called_at: str | None
+
+
+@dataclass
 class Diagnosis(Record):
     """`problems` are Holdover's own. `ok` means that there are none, for any agent either."""
 
@@ -267,3 +281,4 @@ class Diagnosis(Record):
     problems: list[Advice]
     agents: list[AgentHealth]
     contacts: list[ContactHealth]
+    model: ModelUse | None = None

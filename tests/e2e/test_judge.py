@@ -8,7 +8,7 @@ from tests.e2e.rig import Hang, Run, Say
 from tests.support.transcripts import ClaudeSession
 
 SUBTLE = "The accountants asked for whole cents."  # beyond the rules
-ASKABLE = pytest.mark.parametrize("agent", ["claude-code", "opencode", "pi"], indirect=True)
+ASKABLE = pytest.mark.parametrize("agent", ["claude-code", "codex", "opencode", "pi"], indirect=True)
 
 
 @pytest.fixture
@@ -43,6 +43,7 @@ def test_one_call_without_tools_hooks_or_a_record(agent, sandbox, keep):
     assert keep(answer(SUBTLE, "The user loves tabs.")) == [SUBTLE]
     (request,) = sandbox.model.requests
     assert not request.body.get("tools")
+    assert {"claude-code": "haiku", "codex": "luna"}.get(agent.name, "") in request.body["model"]
     assert "PRIVATE-CONTENT" not in request.text
     assert request.text.count("Staging runs on Fly.") == 1  # a hook would have added it again
     assert len(json.loads(sandbox.holdover("sessions", "--all", "--json").stdout)) == 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from holdover import agents
-from holdover.agents.hooks import OneShot
+from holdover.agents.hooks import OneShot, Scratch
 from holdover.errors import ConfigError
 
 
@@ -23,6 +23,11 @@ def check(name: str | None, config_file: str) -> None:
         )
 
 
-def one_shot(name: str, system: str, model: str | None) -> OneShot:
-    made = agents.wire(name).one_shot(system)
-    return replace(made, argv=[*made.argv, "--model", model]) if model else made
+def small_model(name: str) -> str | None:
+    return None if _refusal(name) else agents.wire(name).small_model
+
+
+def one_shot(name: str, system: str, model: str | None, scratch: Scratch) -> OneShot:
+    made = agents.wire(name).one_shot(system, scratch)
+    model = model or small_model(name)
+    return replace(made, arguments=[*made.arguments, "--model", model]) if model else made

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -56,10 +56,20 @@ class Answer:
 
 @dataclass
 class OneShot:
-    """A program that reads a question from stdin, and prints the answer alone."""
+    """A run of an agent's program, with the variables that it gets and those that it goes `without`."""
 
-    argv: list[str]
+    arguments: list[str]
     env: dict[str, str] = field(default_factory=dict)
+    without: tuple[str, ...] = ()
+
+
+@dataclass
+class Scratch:
+    """Where a question is prepared. `run` gives the exit status and the output of the agent's program."""
+
+    folder: str
+    env: Env
+    run: Callable[[OneShot], tuple[int, str]]
 
 
 class Wire:
@@ -69,6 +79,7 @@ class Wire:
     resume_option: str | None = None  # reopens the session whose id follows it
     events: Mapping[str, str] = {}  # see `NativeWire`; a shim names the moments itself
     no_one_shot: str | None = "Holdover knows no way to ask it"  # why not; None if it has `one_shot`
+    small_model: str | None = None  # for `one_shot`; None if that depends on the user's provider
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         """None if the call asks for nothing. `notes` is a folder for what must last from call to call."""
@@ -124,8 +135,8 @@ class Wire:
         """The arguments that reopen a session, which is stored in the file `source`. None if none do."""
         return [self.resume_option, session] if self.resume_option else None
 
-    def one_shot(self, system: str) -> OneShot:
-        """How to ask one question, with no tools, no hooks and no session on record. `--model` may follow."""
+    def one_shot(self, system: str, scratch: Scratch) -> OneShot:
+        """How to ask one question on stdin, with no tools, hooks or record. `--model` may follow."""
         raise NotImplementedError
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
@@ -12,7 +13,8 @@ from holdover.cli import terminal
 from holdover.cli.command import Command
 from holdover.cli.syncing import catch_up
 from holdover.errors import HoldoverError
-from holdover.reports import Advice, AgentHealth, Diagnosis, FileChange, WiringReport
+from holdover.reports import Advice, AgentHealth, Diagnosis, FileChange, ModelUse, WiringReport
+from holdover.wiring import model_offer
 
 _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}
 _STATES = {
@@ -41,7 +43,26 @@ def _run_install(holdover: Holdover, arguments: Namespace) -> int:
     if not report.agents:
         terminal.warn(f"found none of {', '.join(agents.PACKAGES)}; name one to wire it all the same")
         return 1
+    if sys.stdin.isatty() and sys.stdout.isatty() and not (arguments.dry_run or arguments.json):
+        _offer_a_model(holdover, [each.agent for each in report.agents if not each.error])
     return status
+
+
+def _offer_a_model(holdover: Holdover, wired: list[str]) -> None:
+    agent = model_offer.agent_to_offer(holdover.config, holdover.env, wired)
+    if agent is None:
+        return
+    terminal.say(f"\n{model_offer.terms(agent)}")
+    try:
+        accepted = input("Turn it on? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return
+    model_offer.answer(holdover.config, agent, accepted=accepted)
+    where = f"[keep.model] in {holdover.places.config_file}"
+    if accepted:
+        terminal.say(f"It is on: see {where}. `holdover doctor` shows its use.")
+    else:
+        terminal.say(f'It stays off. To change that, put agent = "{agent}" under {where}.')
 
 
 def _show_wiring(report: WiringReport, as_json: bool, changed: str, unchanged: str) -> int:
@@ -109,6 +130,7 @@ def _run_doctor(holdover: Holdover, arguments: Namespace) -> int:
 def _show_diagnosis(diagnosis: Diagnosis) -> None:
     print(terminal.styled(f"holdover {diagnosis.version}", "bold"))
     terminal.say(f"  config   {diagnosis.config}\n  store    {diagnosis.store}")
+    terminal.say(f"  model    {_model_line(diagnosis.model)}")
     for contact in diagnosis.contacts:
         state = "cannot be used" if contact.problem else "test sent" if contact.sent else "looks right"
         terminal.say(f"  contact  {contact.name}: {state}")
@@ -124,6 +146,16 @@ def _show_diagnosis(diagnosis: Diagnosis) -> None:
     if absent:
         terminal.say(f"Not found: {', '.join(absent)}.")
     terminal.say(f"{plural(count, 'problem')} to fix." if count else "Nothing to fix.")
+
+
+def _model_line(use: ModelUse | None) -> str:
+    if use is None:
+        return "none; with [keep] model, a session that ends with no note gets one"
+    name = use.name or "the default model (keep.model.name chooses a smaller one)"
+    line = f"{name} through {use.through}: {use.calls} of {use.daily_calls} calls in the last 24 hours"
+    if use.calls >= use.daily_calls:
+        return f"{line}, so only the rules work for now"
+    return f"{line}, the latest at {use.called_at}" if use.called_at else line
 
 
 def _show_agent(health: AgentHealth) -> None:

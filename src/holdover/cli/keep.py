@@ -9,7 +9,7 @@ from holdover.cli import terminal
 from holdover.cli.command import Command
 from holdover.cli.memory import print_memories
 from holdover.cli.syncing import catch_up, read_source
-from holdover.keep.judge import last_failure
+from holdover.keep.judge import usage
 
 
 def _configure_keep(parser: ArgumentParser) -> None:
@@ -22,8 +22,10 @@ def _configure_keep(parser: ArgumentParser) -> None:
 def _run_keep(holdover: Holdover, arguments: Namespace) -> int:
     catch_up(holdover)
     kept = holdover.keep(arguments.session, cwd=arguments.cwd, dry_run=arguments.dry_run)
-    if failure := last_failure(holdover.config):
+    if failure := usage.last_failure(holdover.config):
         terminal.warn(f"the last call to the model failed, so the rules' result stands: {failure}")
+    if (use := usage.use(holdover.config)) and use.calls >= use.daily_calls:
+        terminal.warn(f"the model has had its {use.daily_calls} calls in 24 hours (keep.model.daily_calls)")
     if arguments.json:
         terminal.print_json(kept)
         return 0

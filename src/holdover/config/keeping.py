@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from holdover.config.rules import Rule, duration, expect, matching, switch, table
+from holdover.config.rules import Rule, duration, expect, matching, switch, table, whole_number
 
 
 def _timeout(value: Any, key: str) -> float | None:
@@ -22,6 +22,8 @@ def _model(value: Any, key: str) -> dict[str, Any]:
         name=matching(r"[^\s-].*", "a model's name"),
         key_env=matching(r"[A-Za-z_]\w*", "the name of the variable that holds the key, not the key"),
         timeout=_timeout,
+        daily_calls=whole_number(1, 10_000),
+        max_input=whole_number(4_000, 400_000),
     )(value, key)
     by_agent = "agent" in model and not model.keys() & {"base_url", "key_env"}
     expect(

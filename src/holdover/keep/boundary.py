@@ -8,11 +8,14 @@ from dataclasses import replace
 from holdover.agents.base import Env
 from holdover.config import Config
 from holdover.keep import rules
-from holdover.keep.judge import judge
+from holdover.keep.judge import handoff
+from holdover.keep.judge.answer import Answer
+from holdover.keep.judge.call import judge
 from holdover.keep.keeper import Keeper
 from holdover.keep.records import Finding
 from holdover.keep.scope import MemoryScope, is_users, present
 from holdover.keep.skills import drafts
+from holdover.keep.skills.collection import Collection
 from holdover.reports import Kept
 from holdover.store import events, memories, sessions
 from holdover.store.database import Database
@@ -30,17 +33,22 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
     by_user = is_users(db, stored)
     changed: dict[str, memories.Row] = {}
 
-    def store(by_rules: list[Finding], by_model: list[Finding] | None) -> Kept:
+    def store(by_rules: list[Finding], answer: Answer | None) -> Kept:
         with db.writing():
             keepers = {cwd: Keeper(each, env, stored, changed) for cwd, each in scopes.items()}
-            for findings, reworded in ((by_rules, False), (by_model or [], True)):
+            for findings, reworded in ((by_rules, False), (answer.findings if answer else [], True)):
                 for finding in findings:
                     keeper = keepers[next((cwd for until, cwd in left if finding.at < until), None)]
                     keeper.take(finding if by_user else _powerless(finding), reworded=reworded)
-            memories.set_progress(db, stored, last, judged if by_model is None else last)
+            memories.set_progress(db, stored, last, last if answer else judged)
             if any(row.state == "active" for row in changed.values()):
                 _hear_later_sessions(scope, env, stored, changed)
             result = _result(db, list(changed.values()))
+            if answer and not dry_run:
+                handoff.save_note(db, stored, answer.note)
+            if answer and answer.skill:
+                collection = Collection(db, config, env)
+                result.skills = handoff.draft_skill(collection, scope, stored, answer.skill, dry_run=dry_run)
             if dry_run:
                 db.roll_back()
         return result
@@ -51,10 +59,8 @@ def keep(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: boo
     if not dry_run:
         store(found, None)
     skills = drafts.draft(db, config, env, stored, dry_run=dry_run)
-    known = [present(db, row) for row in scope.rows()]
-    unjudged = events.between(db, stored.number, judged, last)
-    by_model = judge(config, env, stored, unjudged, known) if judged < last else None
-    return replace(store(found if dry_run else [], by_model), skills=skills)
+    kept = store(found if dry_run else [], judge(config, env, scope, stored, last))
+    return replace(kept, skills=skills + kept.skills)
 
 
 def _if_a_project(left: str, stored: Stored) -> str | None:

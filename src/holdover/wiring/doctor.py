@@ -17,8 +17,8 @@ from holdover.errors import ConfigError, HoldoverError
 from holdover.find.present import iso
 from holdover.handoff.contacts import Contacts
 from holdover.handoff.log import Log
-from holdover.keep.judge import last_failure
-from holdover.reports import Advice, AgentHealth, ContactHealth, Diagnosis
+from holdover.keep.judge import usage
+from holdover.reports import Advice, AgentHealth, ContactHealth, Diagnosis, ModelUse
 from holdover.store import health as store_health
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
@@ -56,7 +56,15 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
     reached = _examine_contacts(places, env, send=send_test)
     problems += _contact_advice(reached, places)
     ok = not problems and not any(health.problems for health in agents)
-    return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents, reached)
+    model = _model_use(places)
+    return Diagnosis(ok, __version__, places.config_file, places.store, problems, agents, reached, model)
+
+
+def _model_use(places: Places) -> ModelUse | None:
+    try:
+        return usage.use(config.load(places))
+    except ConfigError:
+        return None  # it is reported among Holdover's own problems
 
 
 def _advice(error: Exception, fix: str) -> Advice:
@@ -73,7 +81,7 @@ def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
     try:
         loaded = config.load(places)
         headless.check(loaded.section("keep").get("model", {}).get("agent"), places.config_file)
-        if failure := last_failure(loaded):
+        if failure := usage.last_failure(loaded):
             yield Advice(
                 f"the last call to [keep] model failed, at {failure}", "correct that; the rules work on"
             )

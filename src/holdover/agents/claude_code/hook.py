@@ -16,18 +16,21 @@ from holdover.agents.hooks import (
     OneShot,
     Opening,
     Payload,
+    Scratch,
     caller,
     without_mentions,
 )
 
 # A program that shows the reply as it comes and puts permission requests to someone has a person before it.
 _FRONT_END = frozenset(("--include-partial-messages", "--permission-prompt-tool"))
+_ENTRY_POINT, _KEY = "CLAUDE_CODE_ENTRYPOINT", "ANTHROPIC_API_KEY"
 
 
 class ClaudeCodeWire(NativeWire):
     program = "claude"
     resume_option = "--resume"
     no_one_shot = None
+    small_model = "haiku"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
         if moment := super().moment(payload, env, notes):
@@ -46,17 +49,27 @@ class ClaudeCodeWire(NativeWire):
     def opening(self, brief: str) -> Opening:
         return [without_mentions(brief)], {}
 
-    def one_shot(self, system: str) -> OneShot:
+    def one_shot(self, system: str, scratch: Scratch) -> OneShot:
         flags = ["--strict-mcp-config", "--no-session-persistence", "--disable-slash-commands"]
         settings = json.dumps({"disableAllHooks": True})
         return OneShot(
-            ["claude", "-p", "--tools", "", *flags, "--settings", settings, "--system-prompt", system],
+            ["-p", "--tools", "", *flags, "--settings", settings, "--system-prompt", system],
             {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"},
+            # With the entry point, the call would pass for the editor that the hook ran in.
+            without=(_ENTRY_POINT, _KEY) if _has_a_sign_in_too(scratch) else (_ENTRY_POINT,),
         )
 
 
+def _has_a_sign_in_too(scratch: Scratch) -> bool:
+    """A key wins over the sign-in, and is billed by the token. A gateway's key is meant for that gateway."""
+    if not scratch.env.get(_KEY) or scratch.env.get("ANTHROPIC_BASE_URL"):
+        return False
+    status, _ = scratch.run(OneShot(["auth", "status"], without=(_ENTRY_POINT, _KEY)))
+    return status == 0
+
+
 def _has_front_end(env: Env) -> bool:
-    entry = env.get("CLAUDE_CODE_ENTRYPOINT", "")
+    entry = env.get(_ENTRY_POINT, "")
     claude = caller("claude") if entry.startswith("sdk-") else None
     return bool(claude and _FRONT_END.issubset(word.partition("=")[0] for word in claude.arguments))
 

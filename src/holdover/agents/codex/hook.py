@@ -5,16 +5,20 @@ from __future__ import annotations
 import os
 
 from holdover.agents.base import Env
-from holdover.agents.codex import approval, rollouts
+from holdover.agents.codex import approval, one_shot, rollouts
 from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
-from holdover.agents.hooks import TOLD, Moment, NativeWire, Payload, caller
+from holdover.agents.hooks import TOLD, Moment, NativeWire, OneShot, Payload, Scratch, caller
 from holdover.switch import hooks_are_off
 
 
 class CodexWire(NativeWire):
     program = "codex"
     resume_option = "resume"
-    no_one_shot = "Codex cannot be run without tools"
+    no_one_shot = None
+    small_model = "gpt-6-luna"
+
+    def one_shot(self, system: str, scratch: Scratch) -> OneShot:
+        return one_shot.prepare(system, scratch)
 
     def in_daemon(self) -> bool:
         codex = caller(self.program)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from holdover.agents.hooks import OneShot, Opening, Wire
+from holdover.agents.hooks import OneShot, Opening, Scratch, Wire
 from holdover.agents.opencode.typed import unquoted
 
 
@@ -19,12 +19,12 @@ class OpenCodeWire(Wire):
     def opening(self, brief: str) -> Opening:
         return [f"--prompt={brief}"], {}
 
-    def one_shot(self, system: str) -> OneShot:
+    def one_shot(self, system: str, scratch: Scratch) -> OneShot:
         agent = {"mode": "primary", "prompt": system, "permission": {"*": "deny"}}
         settings = {"share": "disabled", "snapshot": False, "agent": {"holdover": agent}}
         return OneShot(
             # A title saves a call.
-            ["opencode", "run", "--pure", "--agent", "holdover", "--title", "holdover"],
+            ["run", "--pure", "--agent", "holdover", "--title", "holdover"],
             {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(settings)},
         )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.agents.base import Env
-from holdover.agents.hooks import Moment, OneShot, Payload, Wire, caller
+from holdover.agents.hooks import Moment, OneShot, Payload, Scratch, Wire, caller
 
 
 class PiWire(Wire):
@@ -20,9 +20,9 @@ class PiWire(Wire):
             moment.window = pi.pid
         return moment
 
-    def one_shot(self, system: str) -> OneShot:
+    def one_shot(self, system: str, scratch: Scratch) -> OneShot:
         without = ("tools", "mcp", "session", "extensions", "skills", "context-files", "prompt-templates")
-        return OneShot(["pi", "-p", *(f"--no-{part}" for part in without), "--system-prompt", system])
+        return OneShot(["-p", *(f"--no-{part}" for part in without), "--system-prompt", system])
 
 
 WIRE = PiWire()

@@ -1,92 +1,122 @@
-"""Checking a model's answer. It may choose among a person's sentences; its own words are only proposed."""
+"""Reading a model's answer. Whatever has no quotation from the session is dropped."""
 
 from __future__ import annotations
 
 import json
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from holdover.errors import HoldoverError
-from holdover.keep import rules
+from holdover.keep.judge import evidence, findings
 from holdover.keep.judge.question import Question
-from holdover.keep.meaning import Meaning
-from holdover.keep.records import KINDS, Finding
-from holdover.redact import redact
-from holdover.redact.values import MARK
-from holdover.system.text import printable
+from holdover.keep.records import Finding
 
-MAX_FINDINGS = 8
-SHORTEST_QUOTE, LONGEST_TEXT = 8, 400
-_OPENING = re.compile(r'\{\s*"findings"\s*:')
+MAX_FINDINGS, MAX_STEPS = 8, 10
+NOTE_PARTS = {"state": 5, "decided": 5, "dead_ends": 4, "open": 5, "next": 1}  # and the most items of each
+LONGEST_ITEM = 350  # characters, so that a full note is within a note's limit
+MOST_READ = 80  # items of one list
+_OPENING = re.compile(r'\{\s*"(?:findings|note|skill)"\s*:')
 
 
-def findings(reply: str, question: Question) -> list[Finding]:
+@dataclass
+class Item:
+    """A line of a note or a step of a skill, in the model's words. `quote` is in event `at`."""
+
+    text: str
+    quote: str
+    at: int
+    command: str = ""
+
+
+@dataclass
+class Procedure:
+    name: str
+    description: str
+    steps: list[Item]
+
+
+@dataclass
+class Answer:
+    """What passed the checks. `dropped` holds the rest, each with the part that it was meant for."""
+
+    findings: list[Finding] = field(default_factory=list)
+    note: dict[str, list[Item]] = field(default_factory=dict)
+    skill: Procedure | None = None
+    dropped: list[tuple[str, Any]] = field(default_factory=list)
+
+
+def read(reply: str, question: Question) -> Answer:
+    given, answer = _object(reply), Answer()
     found: dict[str, Finding] = {}
-    for item in _items(reply):
-        if isinstance(item, dict) and (finding := _checked(item, question)):
+    for each in _listed(given.get("findings")):
+        if isinstance(each, dict) and (finding := findings.checked(each, question)):
             found.setdefault(finding.text, finding)
-    return sorted(list(found.values())[:MAX_FINDINGS], key=lambda finding: finding.at)
+        else:
+            answer.dropped.append(("findings", each))
+    answer.findings = sorted(list(found.values())[:MAX_FINDINGS], key=lambda finding: finding.at)
+    if not question.handoff:
+        return answer
+    if isinstance(note := given.get("note"), dict):
+        for part, most in NOTE_PARTS.items():
+            items = []
+            for each in _listed(note.get(part)):
+                if item := _item(each, question):
+                    items.append(item)
+                else:
+                    answer.dropped.append(("note", each))
+            answer.note[part] = items[:most]
+    if skill := given.get("skill"):
+        answer.skill = _procedure(skill, question)
+        if answer.skill is None:
+            answer.dropped.append(("skill", skill))
+    return answer
 
 
-def _items(reply: str) -> list[Any]:
+def _object(reply: str) -> dict[str, Any]:
     """Models wrap JSON in fences and remarks, or think aloud first: the last object counts."""
     for opening in reversed(list(_OPENING.finditer(reply))[-5:]):
         try:
-            items = json.JSONDecoder().raw_decode(reply, opening.start())[0]["findings"]
+            found: dict[str, Any] = json.JSONDecoder().raw_decode(reply, opening.start())[0]
         except (ValueError, RecursionError):
             continue
-        if isinstance(items, list):
-            return items[: 10 * MAX_FINDINGS]
-    raise HoldoverError("the model's answer is not a JSON object with a list of findings")
+        if isinstance(found.get("findings"), list) or isinstance(found.get("note"), dict):
+            return found
+    raise HoldoverError("the model's answer is not a JSON object with a list of findings or a note")
 
 
-def _checked(item: dict[str, Any], question: Question) -> Finding | None:
-    at, kind, quote, wording = map(item.get, ("at", "kind", "quote", "text"))
-    if type(at) is not int or kind not in KINDS or not isinstance(quote, str):
+def _listed(value: object) -> list[Any]:
+    """A single item is often given without its list."""
+    if isinstance(value, list):
+        return value[:MOST_READ]
+    return [value] if value else []
+
+
+def _item(given: object, question: Question) -> Item | None:
+    if not isinstance(given, dict):
         return None
-    by_person = at in question.typed
-    if not by_person and kind in ("preference", "correction"):
+    text, message = evidence.one_line(given.get("text")), evidence.quoted(given, question)
+    if not message or not 0 < len(text) <= LONGEST_ITEM or evidence.invents_a_name(text, question):
         return None
-    evidence = _evidence(quote, question.typed.get(at) or question.replies.get(at, []))
-    if not evidence:
+    return Item(text, evidence.one_line(given["quote"]), message.at)
+
+
+def _procedure(given: object, question: Question) -> Procedure | None:
+    """All of it or nothing, since a procedure that lacks a step misleads."""
+    if not isinstance(given, dict):
         return None
-    text = " ".join(printable(wording).split()) if isinstance(wording, str) else ""
-    if not text or _plain(text) in _plain(evidence):
-        text = evidence
-    elif not _follows(text, evidence, at, question):
+    worked = {each.text for each in question.messages.values() if each.speaker == "command" and not each.exit}
+    steps = []
+    for each in _listed(given.get("steps")):
+        step = _item(each, question)
+        if step is None:
+            return None
+        if command := each.get("command"):
+            if not isinstance(command, str) or not any(f" {command} " in f" {ran} " for ran in worked):
+                return None
+            step.command = command
+        steps.append(step)
+    name, description = evidence.one_line(given.get("name")), evidence.one_line(given.get("description"))
+    if not (name and description and 2 <= len(steps) <= MAX_STEPS):
         return None
-    if len(text) > LONGEST_TEXT or MARK in text or redact(text) != text:
-        return None
-    own = by_person and text == evidence and rules.is_typed(text, question.prompts[at])
-    sure = own and at not in question.long and not text.endswith(("?", "？"))
-    old = question.known.get(str(item.get("supersedes")))
-    related = old and Meaning(old.text).every & Meaning(text).every
-    # A replacement that the words alone do not bear out waits for a person.
-    sure = sure and bool(not old or Meaning(text).reverses(Meaning(old.text)) or not related)
-    supersedes = old.id if old and related else None
-    return Finding(text, str(kind), at, supersedes, sure, own=own)
-
-
-def _evidence(quote: str, parts: list[str]) -> str | None:
-    """The whole sentences that hold the quote, so that no "don't" can be cut off it."""
-    wanted = _plain(quote)
-    for length in (1, 2, 3) if len(wanted) >= SHORTEST_QUOTE else ():
-        for start in range(len(parts)):
-            if wanted in _plain(text := " ".join(parts[start : start + length])):
-                return text
-    return None
-
-
-def _follows(text: str, evidence: str, at: int, question: Question) -> bool:
-    """Whether a rewording keeps to the evidence, and to the words of its message and the reply before."""
-    before = max((number for number in question.replies if number < at), default=0)
-    nearby = [*(question.typed.get(at) or question.replies[at]), *question.replies.get(before, [])]
-    said, quoted, context = Meaning(text), Meaning(evidence), Meaning(" ".join(nearby))
-    new = said.every - context.every
-    turned = said.wanted & quoted.refused or said.refused & quoted.wanted
-    invented = len(new) > len(said.every) / 3 or not all(word.isalpha() for word in new)
-    return bool(said.every & quoted.every) and not turned and not invented
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.replace("\\u0040", "@").replace("’", "'").casefold().split()).strip(" .!。")
+    return Procedure(name, description, steps)
