@@ -107,6 +107,10 @@ def test_the_question_is_bounded(home, project, model, setting, most):
     ("answer", "expected"),
     [
         ([finding("accountants read amounts")], [("active", SUBTLE)]),
+        (
+            [finding(text="The accountants read the amounts in whole cents.")],
+            [("active", "The accountants read the amounts in whole cents.")],
+        ),
         ([finding(at=3)], [("active", SUBTLE)]),
         ([finding(at=[1])], [("active", SUBTLE)]),
         ([finding(sure=False)], [("proposed", SUBTLE)]),
@@ -114,8 +118,8 @@ def test_the_question_is_bounded(home, project, model, setting, most):
         ([finding(text="Accountants never read amounts in whole cents.")], [("proposed", SUBTLE)]),
         (f"Here:\n```json\n{json.dumps({'findings': [7, finding()]})}\n```", [("active", SUBTLE)]),
         (
-            [finding(text="Invoice amounts are in whole cents.")],
-            [("proposed", "Invoice amounts are in whole cents.")],
+            [finding(text="Exporter amounts are in whole cents.")],
+            [("proposed", "Exporter amounts are in whole cents.")],
         ),
         (
             [finding("needs the Swedish locale", 3, "lesson")],

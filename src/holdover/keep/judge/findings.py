@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from holdover.keep import rules
+from holdover.keep import grounds
 from holdover.keep.judge import evidence
-from holdover.keep.judge.question import GAP, MAX_PROMPT, Message, Question
+from holdover.keep.judge.question import GAP, Message, Question
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import KINDS, Finding
 from holdover.redact import redact
@@ -25,18 +25,18 @@ def checked(item: dict[str, Any], question: Question) -> Finding | None:
     said = evidence.whole_sentences(item["quote"], message)
     if not said or GAP in said:
         return None
-    text, sure = evidence.one_line(item.get("text")), item.get("sure") is not False
+    text = evidence.one_line(item.get("text"))
     if not text or evidence.plain(text) in evidence.plain(said):
         text = said
-    elif not _follows(text, said, message, question):
+    # Whether the prompts are the user's at all is settled when the finding is stored.
+    own = by_person and not grounds.check(question.events, text, item["quote"], by_user=True).lacking
+    sure = own and item.get("sure") is not False
+    if not own and text != said and not _follows(text, said, message, question):
         if not by_person:
             return None
-        text, sure = said, False  # the wording is lost, but the person's sentence may still be worth a look
+        text = said  # the wording is lost, but the person's sentence may still be worth a look
     if len(text) > LONGEST_TEXT or MARK in text or redact(text) != text:
         return None
-    prompt = question.prompts.get(message.at, "")
-    own = by_person and text == said and rules.is_typed(text, prompt)
-    sure = sure and own and len(prompt) <= MAX_PROMPT and not said.endswith(("?", "？"))
     old = question.known.get(str(item.get("supersedes")))
     related = old and Meaning(old.text).every & Meaning(text).every
     # A replacement that the words alone do not bear out waits for a person.

@@ -52,7 +52,7 @@ class Question:
     ) -> None:
         own = [event for event in events if not (event.data.get("sub") or event.data.get("undone"))]
         self.handoff = handoff
-        self.prompts = {event.at: event.text for event in own if event.kind == "prompt"}
+        self.events = own
         listed = _within([f"{m.short_id} {m.text}".ljust(WRAPPING) for m in known], size * KNOWN_SHARE)
         self.known = {memory.short_id: memory for memory in known[: len(listed)]}
         self.skills = _within(skills, size * SKILLS_SHARE) if handoff else []
