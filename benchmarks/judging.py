@@ -79,11 +79,11 @@ def keep_one(holdover, session, model):
 
 
 def memory_for(label, judged):
-    """A memory from the labelled prompt that shares at least a third of its own or the quotation's words."""
+    """A memory from the labelled prompt that shares at least half of its own or the quotation's words."""
     quoted = Meaning(label["quote"]).every
     for memory, cited in judged.kept:
         words = Meaning(memory.text).every
-        is_alike = 3 * len(words & quoted) >= max(1, min(len(words), len(quoted)))
+        is_alike = 2 * len(words & quoted) >= max(1, min(len(words), len(quoted)))
         if is_alike and plain(label["quote"]) in plain(cited):
             return memory
     return None
