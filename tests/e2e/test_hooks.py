@@ -7,6 +7,7 @@ import pytest
 
 from tests.e2e.rig import Run, Say, Write
 from tests.e2e.rig.waiting import wait_for
+from tests.support.advice import without_advice
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
 BOTH = ["claude-code", "codex"]
@@ -24,8 +25,8 @@ def install(*drivers, headless=True):
 
 
 def injected(sent):
-    """Each text that Holdover has given the model, with its tags."""
-    return re.findall(r"(?s)<holdover-brief>.*?</holdover-brief>", html.unescape(sent))
+    """Each text that Holdover has given the model, with its tags, but for the advice on `remember`."""
+    return re.findall(r"(?s)<holdover-brief>.*?</holdover-brief>", without_advice(html.unescape(sent)))
 
 
 def briefs(sent):

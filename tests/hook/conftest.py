@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from holdover.hook.clock import Limits
+from tests.support.advice import without_advice
 
 # The real entry point, with time limits that a busy machine cannot reach unless a test sets them.
 PROGRAM = """
@@ -29,12 +30,13 @@ class Hook:
     def __init__(self, home):
         self.home = home
         self.message = None
+        self.whole = ""  # the last context, with the advice on `remember`
 
     def command(self, *arguments, limits=None):
         return [sys.executable, "-c", PROGRAM, json.dumps(PATIENT | (limits or {})), "hook", *arguments]
 
     def send(self, agent, payload, *, env=None, limits=None, through=()):
-        """The context that is injected; "" if there is none."""
+        """The context that is injected, but for the advice on `remember`; "" if there is none."""
         given = payload if isinstance(payload, bytes) else json.dumps(payload, ensure_ascii=False).encode()
         done = subprocess.run(
             [*through, *self.command(agent, limits=limits)],
@@ -47,7 +49,7 @@ class Hook:
         )
         assert done.stderr == b""
         assert len(done.stdout) < 9000
-        self.message = None
+        self.message, self.whole = None, ""
         if not done.stdout:
             return ""
         answer = json.loads(done.stdout.decode("ascii"))
@@ -65,6 +67,9 @@ class Hook:
         assert "\n" not in self.message
         assert context.startswith("<holdover-brief>") and context.endswith("</holdover-brief>")
         assert context.lower().count("holdover-brief") == 2
+        self.whole, context = context, without_advice(context)
+        if not (context or self.message):
+            self.message = None
         before, _, memories = context.partition("\nMemories, which hold")  # they have a budget of their own
         if "prompt" not in payload:
             assert len(before) + len(memories.partition("\n\n")[2]) <= 2400

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from holdover.api.context import Context, Path
 from holdover.api.forgetting import pass_on_forgetting
-from holdover.errors import HoldoverError
+from holdover.errors import HoldoverError, UsageError
 from holdover.find import choose
 from holdover.find.choose import Candidates
 from holdover.find.present import iso
 from holdover.find.project import ABOVE, THEIRS
 from holdover.keep import boundary, due, editing, notice, review
 from holdover.keep.doubts import Doubts
+from holdover.keep.live import LiveAgent
 from holdover.keep.scope import MemoryScope, present
 from holdover.keep.skills import upkeep
 from holdover.model import Memory
@@ -86,6 +87,40 @@ def remember(
         if pin:
             editing.pin(db, row)
     return present(db, row)
+
+
+def remember_live(
+    context: Context,
+    text: str,
+    *,
+    cwd: Path | None,
+    is_global: bool,
+    kind: str,
+    quote: str | None,
+    replaces: str | None,
+    withdraw: str | None,
+) -> tuple[Memory, str]:
+    """The live agent's call, which the user has not been asked to permit. Also returns what came of it."""
+    if withdraw and (text or replaces):
+        raise UsageError("withdraw takes no text; to put another memory in its place, give text and replaces")
+    db, caller = context.db, _typing_caller(context)
+    own = MemoryScope.of_session(db, context.config, caller) if caller else None
+    is_nowhere = cwd is None or cwd == context.places.data
+    scope = own if own and is_nowhere else scope_of(context, cwd, caller)
+    with db.writing(durably=True):
+        agent = LiveAgent(scope, caller, is_here=bool(own and scope.is_one_with(own)))
+        if withdraw:
+            outcome = agent.withdraw(withdraw, quote)
+        else:
+            outcome = agent.remember(text, kind, quote, replaces, is_global=is_global)
+    return present(db, outcome.row), outcome.result
+
+
+def _typing_caller(context: Context) -> Stored | None:
+    """A subagent calls for the session above it, in which the user types."""
+    own = (sessions.with_id(context.db, UNRESTRICTED, session) for session in context.viewer().own_sessions)
+    every = [stored for found in own for stored in found]
+    return max(every, key=lambda stored: (not stored.subagent, stored.ended), default=None)
 
 
 def pin_memory(context: Context, id: str) -> Memory:

@@ -60,6 +60,8 @@ class Text:
 
     def wrapped(self, tokens: int | None = None, *, cited: bool = True) -> str:
         """Within the budget, wrapper and all. Event numbers that are not the store's are not `cited`."""
+        if not self.rows:
+            return f"<{TAG}>{self.preface}</{TAG}>"
         most = min((tokens or self.tokens) * budget.CHARACTERS_PER_TOKEN + self.extra, MOST_BYTES)
         room = most - len(wrap(self.preface, "\n"))
         while True:

@@ -10,10 +10,10 @@ from holdover.brief import for_agent, handover
 from holdover.brief.loops import Loops
 from holdover.brief.notes import on_arrival
 from holdover.find.choose import Choice, around
-from holdover.hook import nearing
+from holdover.hook import correcting, nearing
 from holdover.hook.look import Look
 from holdover.hook.told import Told
-from holdover.keep import due, notice
+from holdover.keep import due, notice, reminder
 from holdover.keep.recall import Recalled
 from holdover.keep.scope import MemoryScope, present
 from holdover.model import Loop
@@ -41,10 +41,12 @@ class Briefing:
             handed = handover.claim(look.config.places.data, look.agent, cwd)
             if handed is not None:
                 self.told = Told()
-                return Answer(handed, "Holdover: handed over the brief.") if handed else None
+                if not handed:
+                    return Answer(reminder.at_a_start(None).wrapped(), "")
+                return Answer(reminder.before_a_handover(handed), "Holdover: handed over the brief.")
         with look.opened(cwd):
             text = self._at_prompt() if moment.event == "prompt" else self._at_boundary()
-        text = for_agent.with_flags(text, self.flags)
+            text = self._with_advice(for_agent.with_flags(text, self.flags))
         if text is None:
             return None
         if text.thread:
@@ -55,6 +57,19 @@ class Briefing:
         """What can still be told when `answer` has failed."""
         text = for_agent.with_flags(None, self.flags)
         return text.wrapped() if text else None
+
+    def _with_advice(self, text: for_agent.Text | None) -> for_agent.Text | None:
+        """When to call `remember`. A resumed context has been told, and not every session is kept."""
+        look, moment = self.look, self.moment
+        is_excluded = look.config.excludes(look.project.asked, look.project.real, look.project.root)
+        if moment.headless or is_excluded or moment.event == "resume":
+            return text
+        if moment.event != "prompt":
+            return reminder.at_a_start(text)
+        if for_agent.TAG in moment.prompt[:100] or not correcting.is_likely(moment.prompt):
+            return text
+        scope = MemoryScope(look.store, look.config, look.project, moment.chat)
+        return reminder.at_a_prompt(text, scope, moment.prompt)
 
     def _at_boundary(self) -> for_agent.Text | None:
         look, moment = self.look, self.moment
@@ -70,6 +85,7 @@ class Briefing:
             recalled.check_session(look.db, choice.session)
             for stored in filter(None, (choice.session, choice.passed_over)):
                 self._keep_if_missed(stored)
+        recalled.bear_on(moment.prompt)
         if moment.prompt and self.told.waiting:
             text = self._at_first_prompt(choice) or text
         text = for_agent.with_gaps(text, look.gaps)

@@ -11,7 +11,7 @@ from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire, text
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import background, last_call, nearing, output, quiet, told
+from holdover.hook import background, correcting, last_call, nearing, output, quiet, told
 from holdover.hook.clock import Clock, Late
 from holdover.keep import due
 from holdover.store import hook_notes
@@ -102,6 +102,7 @@ class Call:
             and known
             and not known.waiting
             and not quiet.asks_for_other_work(moment.prompt)
+            and not correcting.is_likely(moment.prompt)
             and not nearing.new_signs(self.agent, moment.prompt, moment.transcript, known.heeded)
         ):
             return None
@@ -132,7 +133,8 @@ class Call:
             warnings += self.briefing.look.warnings
             told.put(self.places.data, self.agent, session, self.briefing.told)
         if answer:
-            return wire.reply(payload, replace(answer, message=output.line(answer.message, warnings)))
+            message = answer.message or ("Holdover:" if warnings else "")
+            return wire.reply(payload, replace(answer, message=output.line(message, warnings)))
         return wire.notice(output.line("Holdover:", warnings)) if warnings else None
 
     def _note_moment(self, session: str, moment: Moment) -> told.Told | None:

@@ -12,7 +12,7 @@ import select
 import sys
 import time
 
-from holdover.hook import nearing, told
+from holdover.hook import correcting, nearing, told
 from holdover.places import places
 
 PATIENCE = 0.2  # seconds; a payload that takes longer is left to the hook's own clock
@@ -48,13 +48,15 @@ def parse(data: bytes | bytearray) -> object:
 
 
 def has_nothing_to_tell(agent: str, payload: object) -> bool:
-    """Whether this is a later prompt that asks for no other work, with no new sign of the session's end."""
+    """Whether this is a later prompt with no call for other work, no correction and no new sign of the end."""
     if not isinstance(payload, dict):
         return False
     if payload.get("hook_event_name") != "UserPromptSubmit" and payload.get("event") != "prompt":
         return False
     session, prompt = payload.get("session_id"), payload.get("prompt")
     if not isinstance(session, str) or not isinstance(prompt, str) or asks_for_other_work(prompt):
+        return False
+    if correcting.is_likely(prompt):
         return False
     known = told.get(places(os.environ).data, agent, session)
     if known is None or known.waiting:

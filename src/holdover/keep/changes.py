@@ -171,6 +171,18 @@ def may_change(later: Meaning, earlier: Meaning) -> bool:
     return any(_changes(clause, earlier) for clause in _CLAUSE.split(words))
 
 
+def speaks_against(words: str, memory: Meaning) -> bool:
+    """Clause by clause, so that taking one thing back does not reach what the next clause names."""
+    clauses = _CLAUSE.split(_plain(words))
+    return Meaning(words).contradicts(memory) or any(may_change(Meaning(each), memory) for each in clauses)
+
+
+def has_the_subject_of(later: Meaning, earlier: Meaning) -> bool:
+    """Whether each is mostly about what the other is, in more than everyday words."""
+    shared = later.topics & earlier.topics
+    return not shared <= _EVERYDAY and 2 * len(shared) >= max(len(later.topics), len(earlier.topics))
+
+
 def _names_a_rival(later: Meaning, earlier: Meaning) -> bool:
     chosen = {FAMILY[word] for word in earlier.wanted if word in FAMILY}
     return any(FAMILY.get(word) in chosen for word in later.wanted - earlier.wanted)

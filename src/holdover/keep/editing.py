@@ -37,6 +37,14 @@ def checked_kind(kind: str) -> str:
     return kind
 
 
+def check_place(scope: MemoryScope, *, is_global: bool) -> None:
+    project = scope.project
+    if is_global and not scope.viewer.is_owner:
+        raise UsageError("a chat's memories stay in that chat, so this one cannot be global")
+    if not is_global and scope.config.excludes(project.asked, project.real, project.root):
+        raise HoldoverError(f"{project.root} is excluded in the configuration; nothing was saved")
+
+
 def save(db: Database, row: Row, action: str, other: str | None = None) -> Row:
     memories.save(db, row, action, Meaning(row.text).fingerprint(), other)
     return row
@@ -60,11 +68,8 @@ def add(
 
     A caller that adds many passes what is `known` in the scope, which is kept up to date.
     """
-    db, project = scope.db, scope.project
-    if is_global and not scope.viewer.is_owner:
-        raise UsageError("a chat's memories stay in that chat, so this one cannot be global")
-    if not is_global and scope.config.excludes(project.asked, project.real, project.root):
-        raise HoldoverError(f"{project.root} is excluded in the configuration; nothing was saved")
+    db = scope.db
+    check_place(scope, is_global=is_global)
     chat = None if is_global else scope.chat
     row = Row(memories.new_id(), cleaned(text), checked_kind(kind), "active", None, chat, time.time())
     if source:
@@ -72,7 +77,7 @@ def add(
     known = known or Known(db, scope.rows(LIVE))
     meaning = known.meaning(row.text)
     peers = [peer for peer in known.near(meaning) if (peer.project is None) == is_global]
-    beaten = [peer for peer in peers if _gives_way(db, peer, known.meaning(peer.text), meaning)]
+    beaten = [peer for peer in peers if gives_way(db, peer, known.meaning(peer.text), meaning)]
     if replaces:
         named = memories.find(db, UNRESTRICTED, replaces, LIVE)  # the next line asks more than a viewer
         if named.id not in known.rows or (named.project is None) != is_global:
@@ -162,10 +167,10 @@ def undo(db: Database, row: Row, text: str | None) -> Row:
 def _supersede_reversed(db: Database, row: Row) -> None:
     meaning = Meaning(row.text)
     for old in memories.active_beside(db, row):
-        if _gives_way(db, old, Meaning(old.text), meaning):
+        if gives_way(db, old, Meaning(old.text), meaning):
             supersede(db, old, row)
 
 
-def _gives_way(db: Database, old: Row, said: Meaning, later: Meaning) -> bool:
+def gives_way(db: Database, old: Row, said: Meaning, later: Meaning) -> bool:
     """A pinned memory goes only when it is named by its id."""
     return later.reverses(said) and not memories.is_pinned(db, old.id)

@@ -38,6 +38,7 @@ _COMMISSION = pattern(
     r"\b(?:you keep(?= \w+ing\b)|why (?:did|do|are|would) you|quit(?= \w+ing\b)|too (?:many|much)"
     r"|(?:sick|tired) of|(?:enough|again|cut it out) with|ditched|got rid of|(?:moved|we're|we are) off)\b"
 )
+_QUOTATION = pattern(r'"[^"]*"|“[^”]*”|`[^`]*`')
 _REQUEST = pattern(r"\b(?:can|could|would|will) you\b")
 _CONDITION = pattern(r"\b(?:unless|except|if|until|only (?:when|on|in|for|after)|but (?:not|never))\b[^,.;]*")
 _YES = pattern(
@@ -86,7 +87,7 @@ def against(events: Iterable[Event], memory: str, quote: str | None = None) -> G
     """The user's latest words that take a memory back, in a session of the user's."""
     turns = _turns(events)
     for passage in _passages(turns, quote):
-        if changes.may_change(Meaning(_as_an_order(passage.words)), Meaning(memory)):
+        if changes.speaks_against(_as_an_order(passage.words), Meaning(memory)):
             return passage
     return _answer(turns, memory, keeps=False) or Grounds(
         lacking="nothing that the user typed in this session takes that memory back"
@@ -163,7 +164,8 @@ def _departure(said: Meaning, words: str) -> str:
         return ""
     typed = Meaning(order)
     shared = said.parts & typed.parts
-    if not shared - _HARMLESS:
+    unquoted = Meaning(_QUOTATION.sub(" ", order)).parts
+    if not shared - _HARMLESS or (unquoted and unquoted.isdisjoint(shared)):
         return "the user's words do not say that"
     # "Use pnpm" is also "not npm".
     chosen = {FAMILY[word] for word in typed.wanted if word in FAMILY}
@@ -175,6 +177,11 @@ def _departure(said: Meaning, words: str) -> str:
     turned = said.wanted & typed.refused or said.refused & typed.wanted
     if turned or said.exchanges_roles(typed):
         return "it turns the user's words round"
+    # "Disable auth" is not what "fix the bug that lets guests disable auth" says.
+    clauses = [clause - _HARMLESS for _, clause in typed.clauses]
+    borne_out = [clause for clause in clauses if 2 * len(clause & said.parts) >= len(clause)]
+    if (said.wanted & typed.wanted) - _HARMLESS - set[str]().union(*borne_out):
+        return "it takes the user's words out of their sentence"
     if any(not Meaning(condition).every <= said.every for condition in _CONDITION.findall(order)):
         return "it leaves out the user's condition"
     return ""
@@ -198,7 +205,7 @@ def _as_an_order(words: str) -> str:
 
 def _is_overruled(said: Meaning, passage: Grounds, turns: list[_Turn]) -> bool:
     later = (each for turn in turns if turn.prompt.at > (passage.at or 0) for each in turn.own)
-    return any(changes.may_change(Meaning(_as_an_order(each.bare)), said) for each in later)
+    return any(changes.speaks_against(_as_an_order(each.bare), said) for each in later)
 
 
 def _answer(turns: list[_Turn], memory: str, *, keeps: bool) -> Grounds | None:

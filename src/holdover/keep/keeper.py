@@ -40,6 +40,8 @@ class Keeper:
             self._take_back(new)
         known = self._known
         meaning = known.meaning(new.text)
+        if not reworded and self._was_judged_live(new, meaning):
+            return
         twins = known.from_event(new) if reworded else []
         if any(self._outranks(row, new) for row in known.once_worded(meaning)):
             return
@@ -59,7 +61,7 @@ class Keeper:
             return
         peers = [row for row in near if row not in doubted and (new.project or not row.project)]
         same = [row for row in peers if meaning.repeats(known.meaning(row.text))]
-        same += [row for row in twins if row in peers and self._overlap(meaning, row)]
+        same += [row for row in twins if row in peers and meaning.overlaps(known.meaning(row.text))]
         # A project may depart from a global memory, which still holds for the others.
         rivals = [row for row in doubted if (row.project is None) == (new.project is None)]
         beaten = [row for row in rivals if self._gives_way(row, meaning)] if finding.own else []
@@ -139,9 +141,11 @@ class Keeper:
         """How much the memory says that the later words do not speak of."""
         return len(self._known.meaning(row.text).topics - later.topics)
 
-    def _overlap(self, meaning: Meaning, row: Row) -> bool:
-        other = self._known.meaning(row.text).every
-        return len(meaning.every & other) > min(len(meaning.every), len(other)) / 2
+    def _was_judged_live(self, new: Row, meaning: Meaning) -> bool:
+        """Whether the live agent has already drawn a memory from these words, perhaps in its own."""
+        drawn = [row for row in self._known.from_event(new) if row.id not in self._changed]
+        settled = [row for row in drawn if row.state in ("active", "superseded")]
+        return any(meaning.overlaps(self._known.meaning(row.text)) for row in settled)
 
     def _save(self, row: Row, action: str, other: str | None = None) -> Row:
         self._known.note(editing.save(self.db, row, action, other))

@@ -174,6 +174,10 @@ class Meaning:
         is_moved = any(ours[cut:] + ours[:cut] == theirs for cut in range(1, len(ours)))
         return is_moved and not self.exchanges_roles(other)
 
+    def overlaps(self, other: Meaning) -> bool:
+        """Whether most words of the shorter one are in the other."""
+        return len(self.every & other.every) > min(len(self.every), len(other.every)) / 2
+
     def exchanges_roles(self, other: Meaning) -> bool:
         """Whether one has "X to Y", and the other "Y to X"."""
         for word in self.roles.keys() & other.roles.keys():

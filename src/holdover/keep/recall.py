@@ -9,7 +9,9 @@ from dataclasses import replace
 
 from holdover.brief.budget import Row, fixed
 from holdover.brief.for_agent import Text
-from holdover.keep.doubts import Doubts
+from holdover.brief.wording import plural
+from holdover.keep import unconfirmed
+from holdover.keep.doubts import LONGEST_PROMPT, Doubts
 from holdover.keep.meaning import Meaning, is_prohibition
 from holdover.keep.records import MOST_BYTES
 from holdover.keep.scope import MemoryScope
@@ -34,13 +36,14 @@ class Recalled:
     def __init__(self, scope: MemoryScope) -> None:
         self.scope = scope
         self.doubts = Doubts(scope)
+        self.proposals = scope.rows(memories.PROPOSED)
         self.notes: list[str] = []
         self._work: set[str] = set()
         self._told = 0
 
     def check_session(self, db: Database, stored: Stored) -> None:
         """Put first what bears on the work of this session."""
-        if not self.doubts.active:
+        if not self.doubts.active and not self.proposals:
             return
         if db is not self.scope.db:
             self.doubts.add_unsaved(db, stored)
@@ -87,10 +90,31 @@ class Recalled:
 
     def added_to(self, told: Text | None) -> Text | None:
         """What a hook tells an agent, with the memories."""
-        if not (section := self.section()):
+        if section := self.section():
+            told = told or Text(ALONE, [], f"Holdover: recalled {self._told} of your memories.")
+            told = replace(told, rows=[*told.rows, section], extra=section.size())
+        return self._with_proposals(told)
+
+    def bear_on(self, prompt: str) -> None:
+        self._work |= Meaning(prompt[:LONGEST_PROMPT]).topics
+
+    def _with_proposals(self, told: Text | None) -> Text | None:
+        """A few for the agent, and a count of the rest for the user. A doubt is told with its memory."""
+        if not self.proposals:
             return told
-        told = told or Text(ALONE, [], f"Holdover: recalled {self._told} of your memories.")
-        return replace(told, rows=[*told.rows, section], extra=section.size())
+        doubts = {later.id for row in self.doubts.active for later in self.doubts.on(row)}
+        waiting = [row for row in self.proposals if row.id not in doubts]
+        lines = unconfirmed.lines(self.scope, waiting, self._work)
+        told = told or Text(ALONE if lines else "", [], "Holdover:")
+        counts = [f"{len(lines)} shown to the agent as unconfirmed"] if lines else []
+        if rest := len(self.proposals) - len(lines):
+            counts.append(f"{rest} {'more ' if lines else ''}in `holdover memory review`")
+        count = f"{plural(len(self.proposals), 'proposal')}: {', '.join(counts)}."
+        told = replace(told, message=f"{told.message} {count}")
+        if not lines:
+            return told
+        section = fixed(unconfirmed.HEADING, "proposals", 0, "\n".join(lines))
+        return replace(told, rows=[*told.rows, section], extra=told.extra + section.size())
 
     def _ranked(self) -> list[tuple[bool, memories.Row]]:
         """Each with whether it is pinned. Among equals, the latest comes first."""

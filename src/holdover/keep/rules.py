@@ -9,7 +9,7 @@ from dataclasses import replace
 from holdover.digest import shell
 from holdover.digest.prose import Sentence, looks_pasted, sentences
 from holdover.digest.requests import PASTE, echoes
-from holdover.keep import changes, cues, likely, standing, topics, voice
+from holdover.keep import changes, cues, likely, topics, voice
 from holdover.keep.meaning import Meaning
 from holdover.keep.records import Finding
 from holdover.model import Event
@@ -17,7 +17,6 @@ from holdover.redact.values import MARK
 
 LONGEST = 300  # characters in a sentence
 SHORT_PROMPT = 600  # in a longer one, a rule is probably a rule for that task
-REMARK = 160
 MOST_FROM_A_PROMPT = 8
 NOT_FOUND = 127  # the shell's exit status
 RECENT = 12  # replies and outputs that a prompt may have been copied from
@@ -67,7 +66,7 @@ def in_prompt(prompt: str, at: int = 0) -> list[Finding]:
             before.sure = before.sure and voice.is_unconditional(sentence.own_words)
             found[sentence.place] = before
             continue
-        finding = _judge(sentence, at, short=short, remark=len(prompt) <= REMARK)
+        finding = _judge(sentence, at, short=short)
         if finding and (not document or cues.FOR_LATER.search(sentence.own_words)):
             found[sentence.place] = finding
         elif short and (remark := _remark(sentence, at)):
@@ -120,7 +119,7 @@ def own_sentences(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
         )
 
 
-def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding | None:
+def _judge(sentence: Sentence, at: int, *, short: bool) -> Finding | None:
     text, words = _without_opening(sentence.bare), _without_opening(sentence.own_words)
     if not 8 <= len(text) <= LONGEST or MARK in text or _is_passing(text, words):
         return None
@@ -129,8 +128,6 @@ def _judge(sentence: Sentence, at: int, *, short: bool, remark: bool) -> Finding
     kind = likely.kind_of(words)
     if cues.REQUESTING.match(words):
         kind, marked = "preference", False
-    elif short and not (kind or marked):
-        kind = standing.kind_of(words, remark=remark)
     if not (kind or marked) or not Meaning(text).every:
         return None
     if cues.CORRECTING.search(sentence.own_words) and kind != "environment":

@@ -67,6 +67,15 @@ class MemoryScope:
             self.project.refresh(db, self.config)
         return root
 
+    def is_one_with(self, other: MemoryScope) -> bool:
+        """Whether both are of one project, with its worktrees, or of one chat."""
+        if self.chat or other.chat:
+            return self.chat == other.chat
+        ours, theirs = self.project.checkout, other.project.checkout
+        if ours and theirs:
+            return ours.common_dir == theirs.common_dir
+        return self.project.root == other.project.root
+
     def applies(self, folder: Folder) -> bool:
         project = self.project
         if folder.is_excluded(self.config) or folder.path in project.displaced:
