@@ -48,7 +48,7 @@ def parse(data: bytes | bytearray) -> object:
 
 
 def has_nothing_to_tell(agent: str, payload: object) -> bool:
-    """Whether this is a later prompt with no call for other work, no correction and no new sign of the end."""
+    """Whether this is a later prompt with no call for other work, correction or new sign of the end."""
     if not isinstance(payload, dict):
         return False
     if payload.get("hook_event_name") != "UserPromptSubmit" and payload.get("event") != "prompt":

@@ -177,13 +177,13 @@ def _departure(said: Meaning, words: str) -> str:
     turned = said.wanted & typed.refused or said.refused & typed.wanted
     if turned or said.exchanges_roles(typed):
         return "it turns the user's words round"
+    if any(not Meaning(condition).every <= said.every for condition in _CONDITION.findall(order)):
+        return "it leaves out the user's condition"
     # "Disable auth" is not what "fix the bug that lets guests disable auth" says.
     clauses = [clause - _HARMLESS for _, clause in typed.clauses]
     borne_out = [clause for clause in clauses if 2 * len(clause & said.parts) >= len(clause)]
     if (said.wanted & typed.wanted) - _HARMLESS - set[str]().union(*borne_out):
         return "it takes the user's words out of their sentence"
-    if any(not Meaning(condition).every <= said.every for condition in _CONDITION.findall(order)):
-        return "it leaves out the user's condition"
     return ""
 
 
