@@ -15,7 +15,8 @@ ECHO = """
 import json, sys
 sent = json.load(sys.stdin)
 words = [sent[key] for key in ("event", "session_id", "prompt", "previous_session_id") if sent.get(key)]
-print(json.dumps({"context": " ".join(words), "message": f"{sent['event']} {sent['prompts']}"}))
+message = "" if sent.get("prompt") == "goodnight" else f"{sent['event']} {sent['prompts']}"
+print(json.dumps({"context": " ".join(words), "message": message}))
 """
 HOLDOVER = Command("any", [sys.executable, "-S", "-c", ECHO])
 
@@ -84,6 +85,14 @@ def test_opencodes_answers_add_up_until_a_compaction(play):
         ["start a", "prompt a one"],
         ["start a", "prompt a one", "prompt a two"],
         ["compacted a", "prompt a three"],
+    ]
+
+
+def test_a_request_to_the_model_holds_for_its_own_prompt_alone(play):
+    script = 'await turn("a", "goodnight"); await turn("a", "two");'
+    assert play("opencode", "plugin.js", OPENCODE + script) == [
+        ["start a", "prompt a goodnight"],
+        ["start a", "prompt a two"],
     ]
 
 
