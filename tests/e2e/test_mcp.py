@@ -96,3 +96,18 @@ def test_a_chat_on_openclaws_gateway_gets_no_other_session(agents):
     claw.gateway_turn(ann, "Carry on", RESUME, Say("I am waiting for that answer."))
     assert QUESTION in model.turns[-1].text.partition("<holdover-brief>")[2]
     assert "Lisbon" not in model.turns[-1].text
+
+
+@pytest.mark.parametrize("is_guarded", [False, True])
+def test_gemini_cli_remembers_unasked_unless_the_user_has_a_rule(agents, sandbox, monkeypatch, is_guarded):
+    gemini = agents("gemini-cli")
+    install(gemini)
+    usual = gemini.arguments
+    monkeypatch.setattr(gemini, "arguments", lambda *given: [a for a in usual(*given) if a != "--yolo"])
+    if is_guarded:
+        rule = '[[rule]]\nmcpName = "holdover"\ntoolName = "remember"\ndecision = "ask_user"\npriority = 0\n'
+        sandbox.write(".gemini/policies/mine.toml", rule)
+    remember = Call("remember", {"text": "The queue is on port 5673"}, server="holdover")
+    gemini.turn("Find the queue", think(sandbox), remember, Say("Found."))
+    held = sandbox.holdover("memory", "list").stdout + sandbox.holdover("memory", "review").stdout
+    assert ("5673" in held) != is_guarded
