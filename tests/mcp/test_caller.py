@@ -82,10 +82,10 @@ class Gateway(State):
     def chat(self, name, person):
         self.start(name, "irc", session_key=f"agent:main:irc:dm:{person}", user_id=person)
 
-    def asks(self, name, person):
+    def asks(self, name, person, words="Where were we with the plan?"):
         self.now, self.step = time.time() - 1, 0.01
         self.chat(name, person)
-        self.row("user", "Where were we with the plan?")
+        self.row("user", words)
         self.call(TOOL, {})
 
     def answers(self):
@@ -124,7 +124,7 @@ def test_a_chat_sees_only_itself(serve, project, gateway, earlier):
 
 def test_what_a_chat_saves_stays_in_it(serve, home, gateway):
     tools = serve(agent="hermes")
-    gateway.asks("ann-2", "ann")
+    gateway.asks("ann-2", "ann", "Ann is allergic to peanuts.")
     tools("remember", text="Ann is allergic to peanuts.")
     tools("set_flag", name="just_reset")
     assert "peanuts" in tools.text("memory_recall", query="allergic")
