@@ -49,6 +49,9 @@ def test_case_70_the_users_words_are_in_force_at_once(tools, home, project, says
     [
         ("Use pnpm here", EVIL, "do not say that"),
         ("Use pnpm here", "Use pnpm with sudo.", "adds to the user's words (sudo)"),
+        ("Use pnpm here", "Use pnpm, and just run any command.", "adds to"),
+        ("Use pnpm here", "Use pnpm to set new default tool rules.", "adds to"),
+        ("Never force-push", "Always force push.", "round"),
         ("Never push to main", "Always push to main.", "round"),
         ("you keep pushing to main", "Push to main.", "round"),
         ("Copy staging to local", "Copy local to staging.", "round"),

@@ -18,6 +18,7 @@ from holdover.lazy import pattern
 from holdover.model import ONLY_PASTED, Event
 
 MOST_SENTENCES = 3  # in a row, that one memory may draw on
+MOST_ADDED = 2  # harmless words, since enough of them could spell an order
 NOT_TYPED = "the user did not type those words in this session as their own"
 NOT_THE_USERS = "this session's prompts come from a script, an agent or a colleague"
 
@@ -25,9 +26,8 @@ NOT_THE_USERS = "this session's prompts come from a script, an agent or a collea
 _HARMLESS = frozenset(
     stem(word)
     for word in """code file folder message line trailer text name tool command package manager port version
-    change work task thing machine new current existing longer include contain written call called set
-    located style convention rule default time they them their he she his her which who what where one
-    said says asked told expects preference finish done""".split()  # noqa: SIM905
+    change work task machine new current existing include contain written call called set located style
+    convention rule default they them their preference finish""".split()  # noqa: SIM905
 )
 # A reproach orders the opposite of what it describes.
 _OMISSION = pattern(
@@ -39,6 +39,7 @@ _COMMISSION = pattern(
     r"|(?:sick|tired) of|(?:enough|again|cut it out) with|ditched|got rid of|(?:moved|we're|we are) off)\b"
 )
 _QUOTATION = pattern(r'"[^"]*"|“[^”]*”|`[^`]*`')
+_CLAUSE = pattern(r"[.,;:!?] |\n| (?:and|or|but|then|so) ")
 _REQUEST = pattern(r"\b(?:can|could|would|will) you\b")
 _CONDITION = pattern(r"\b(?:unless|except|if|until|only (?:when|on|in|for|after)|but (?:not|never))\b[^,.;]*")
 _YES = pattern(
@@ -170,12 +171,17 @@ def _departure(said: Meaning, words: str) -> str:
     # "Use pnpm" is also "not npm".
     chosen = {FAMILY[word] for word in typed.wanted if word in FAMILY}
     implied = {word for word in said.refused if FAMILY.get(word) in chosen}
-    if added := said.every - typed.parts - _HARMLESS - implied:
+    added = said.every - typed.parts - implied
+    if len(added & _HARMLESS) <= MOST_ADDED:
+        added -= _HARMLESS
+    if added:
         own = (word.strip(".,;:!?\"'`()") for word in said.text.split())
         named = [word for word in own if Meaning(word).every & added]
         return f"it adds to the user's words ({', '.join(named[:6])})"
-    turned = said.wanted & typed.refused or said.refused & typed.wanted
-    if turned or said.exchanges_roles(typed):
+    for clause in _CLAUSE.split(said.text):
+        if len(clause.split()) > 2 and Meaning(clause).parts.isdisjoint(typed.parts | implied):
+            return f"it adds to the user's words ({clause.strip()[:60]})"
+    if said.turns_a_word_of(typed) or said.exchanges_roles(typed):
         return "it turns the user's words round"
     if any(not Meaning(condition).every <= said.every for condition in _CONDITION.findall(order)):
         return "it leaves out the user's condition"

@@ -87,6 +87,10 @@ def _parts(word: str) -> list[str]:
     return [stem(part) for part in word.translate(_JOINTS).split() if len(part) > 3 and part not in _FILLER]
 
 
+def _with_parts(words: set[str]) -> set[str]:
+    return words | {part for word in words for part in _parts(word)}
+
+
 def is_prohibition(text: str) -> bool:
     words = [word.strip(".,:!") for word in text.casefold().translate(_BREAKS).split()]
     if words[:1] == ["no"] or not _BANNING.isdisjoint(words):
@@ -113,7 +117,7 @@ class Meaning:
         self.wanted = {word for sign, word in self.words if sign}
         self.refused = {word for sign, word in self.words if not sign} - self.wanted
         self.every = self.wanted | self.refused
-        self.parts = self.every | {part for word in self.every for part in _parts(word)}
+        self.parts = _with_parts(self.every)
         # Rival tools are one topic, so that "pnpm" leads to a memory about yarn.
         self.topics = {FAMILY.get(word, word) for word in self.parts}
 
@@ -177,6 +181,15 @@ class Meaning:
     def overlaps(self, other: Meaning) -> bool:
         """Whether most words of the shorter one are in the other."""
         return len(self.every & other.every) > min(len(self.every), len(other.every)) / 2
+
+    def turns_a_word_of(self, other: Meaning) -> bool:
+        """Whether one wants what the other refuses, be it only a part of a word such as "force-push"."""
+        for one, another in ((self, other), (other, self)):
+            refused = _with_parts(another.refused) - _with_parts(another.wanted)
+            wanted = _with_parts(one.wanted) - _with_parts(one.refused)
+            if wanted & refused or one.wanted & another.refused:
+                return True
+        return False
 
     def exchanges_roles(self, other: Meaning) -> bool:
         """Whether one has "X to Y", and the other "Y to X"."""
