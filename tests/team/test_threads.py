@@ -104,5 +104,7 @@ def test_notes_are_shared_and_forgotten_everywhere(team, laptop, work):
         machine.push()
         machine.pull()
         assert [note.id for note in machine("notes")] == [second.id]
+    laptop.push()  # what it has learnt makes the session due once more
+    desk.pull()
     assert laptop.push().sessions == desk.push().sessions == 0
     assert "(by ana, " in ben("resume", thread=work.second.id).text
