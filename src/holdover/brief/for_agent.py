@@ -104,6 +104,7 @@ def open_threads(loops: list[Loop]) -> Text | None:
     for loop in loops:
         waits = f"Open question: {loop.question.text}" if loop.question else f"Open: {loop.next_step.text}"
         waits = Wording(loop.cwd, "").plain(waits).replace(layout.NEXT, "Next step")
+        waits += "." if waits[-1].isalnum() else ""
         running = ", still running" if loop.status == "active" else ""
         line = (
             f'{shorten(waits, 110 if lines else 220)} In "{shorten(loop.title, 60)}" ({_who(loop)}{running})'

@@ -103,7 +103,7 @@ class Call:
             and not known.waiting
             and not quiet.asks_for_other_work(moment.prompt)
             and not correcting.is_likely(moment.prompt)
-            and not nearing.new_signs(self.agent, moment.prompt, moment.transcript, known.heeded)
+            and not nearing.new_signs(moment.prompt, moment.transcript, known.heeded)
         ):
             return None
         settings = config.usable(self.places)

@@ -1,6 +1,7 @@
 """Signs that a session is about to end: a full context, a usage limit, or the user's word.
 
-`quiet` asks at every prompt, so this imports next to nothing, and reads only the end of the transcript.
+`quiet` asks at every prompt, so this imports next to nothing, and reads only the end of the transcript. The
+agents' packages would take too long to load, so the two ways of counting tokens are known here.
 """
 
 from __future__ import annotations
@@ -15,8 +16,8 @@ from typing import Any
 FULL = 0.8  # of the context
 NEAR_THE_LIMIT = 90  # percent of a usage limit
 TAIL = 2**18  # bytes
-# Claude Code does not say how large the context is, so it is the smaller of these that holds what is in it.
-CLAUDE_WINDOWS = (200_000, 1_000_000)
+# A reply's usage does not say how large the context is, so that is the smaller of these that holds it.
+WINDOWS = (200_000, 1_000_000)
 END = 300  # characters that are matched at the end of a prompt
 STOPPING, LIMIT, CONTEXT = "stopping", "limit", "context"
 
@@ -41,8 +42,8 @@ _SIGNS = (
 )
 
 
-def new_signs(agent: str, prompt: str, transcript: str, heeded: tuple[str, ...]) -> list[str]:
-    return [sign for sign in _signs(agent, prompt, transcript) if sign not in heeded]
+def new_signs(prompt: str, transcript: str, heeded: tuple[str, ...]) -> list[str]:
+    return [sign for sign in _signs(prompt, transcript) if sign not in heeded]
 
 
 def in_words(sign: str) -> str:
@@ -51,12 +52,11 @@ def in_words(sign: str) -> str:
     return "A usage limit is near." if sign == LIMIT else "This context may soon be full."
 
 
-def _signs(agent: str, prompt: str, transcript: str) -> list[str]:
+def _signs(prompt: str, transcript: str) -> list[str]:
     """That of a full context holds its size, which may turn out to be larger."""
     found = [STOPPING] if _says_it_is_stopping(prompt) else []
-    read = {"claude-code": _in_claude_code, "codex": _in_codex}.get(agent)
     try:
-        return found + (read(transcript) if read and transcript else [])
+        return found + _in_transcript(transcript)
     except (OSError, ValueError, TypeError, KeyError, AttributeError):  # the indexer reports an odd file
         return found
 
@@ -68,35 +68,38 @@ def _says_it_is_stopping(prompt: str) -> bool:
     return bool(re.search(_STOPPING, words))
 
 
-def _in_claude_code(transcript: str) -> list[str]:
-    for record in _last_records(transcript, b'"usage"', b'"compact_boundary"'):
-        if record.get("subtype") == "compact_boundary":
+def _in_transcript(path: str) -> list[str]:
+    """By its last count of tokens, unless a compaction has followed."""
+    for record in _last_records(path, b'"usage"', b'"token_count"', b'"compact'):
+        kind = record.get("type")
+        if kind == "compacted" or record.get("subtype") == "compact_boundary":
             break
-        if record.get("type") != "assistant" or record.get("isSidechain"):
-            continue
-        usage = record["message"].get("usage") or {}
-        kinds = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
-        if used := sum(usage.get(kind) or 0 for kind in kinds):  # an error's record counts none
-            window = next((size for size in CLAUDE_WINDOWS if used <= size), CLAUDE_WINDOWS[-1])
-            return _if_full(used, window)
+        if kind == "assistant" and not record.get("isSidechain") and (used := _used_by(record["message"])):
+            return _if_full(used, next((size for size in WINDOWS if used <= size), WINDOWS[-1]))
+        if (
+            kind == "event_msg"
+            and record["payload"].get("type") == "token_count"
+            and record["payload"]["info"]
+        ):
+            return _in_token_count(record["payload"])
     return []
 
 
-def _in_codex(transcript: str) -> list[str]:
-    for record in _last_records(transcript, b'"token_count"', b'"compacted"'):
-        if record.get("type") == "compacted":
-            break
-        counts = record["payload"]
-        if counts.get("type") != "token_count" or not (info := counts.get("info")):
-            continue
-        found = _if_full(info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
-        limits = counts.get("rate_limits") or {}
-        for limit in filter(None, (limits.get("primary"), limits.get("secondary"))):
-            has_passed = 0 < (limit.get("resets_at") or 0) < time.time()
-            if limit["used_percent"] >= NEAR_THE_LIMIT and not has_passed:
-                return [*found, LIMIT]
-        return found
-    return []
+def _used_by(reply: dict[str, Any]) -> int:
+    """An error's record counts none."""
+    usage = reply.get("usage") or {}
+    kinds = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+    return sum(usage.get(kind) or 0 for kind in kinds)
+
+
+def _in_token_count(counts: dict[str, Any]) -> list[str]:
+    info, limits = counts["info"], counts.get("rate_limits") or {}
+    found = _if_full(info["last_token_usage"]["total_tokens"], info.get("model_context_window"))
+    for limit in filter(None, (limits.get("primary"), limits.get("secondary"))):
+        has_passed = 0 < (limit.get("resets_at") or 0) < time.time()
+        if limit["used_percent"] >= NEAR_THE_LIMIT and not has_passed:
+            return [*found, LIMIT]
+    return found
 
 
 def _if_full(used: int, window: int | None) -> list[str]:

@@ -61,7 +61,7 @@ def has_nothing_to_tell(agent: str, payload: object) -> bool:
     known = told.get(places(os.environ).data, agent, session)
     if known is None or known.waiting:
         return False
-    return not nearing.new_signs(agent, prompt, str(payload.get("transcript_path") or ""), known.heeded)
+    return not nearing.new_signs(prompt, str(payload.get("transcript_path") or ""), known.heeded)
 
 
 def without_asking(prompt: str) -> str:
