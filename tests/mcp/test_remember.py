@@ -1,5 +1,7 @@
 """The live agent's `remember`, which nobody is asked to permit."""
 
+import json
+
 import pytest
 
 CALL = "mcp__holdover__remember"
@@ -80,6 +82,18 @@ def test_a_tools_output_is_only_proposed_also_when_the_user_pastes_it(tools, hom
     assert "did not type" in tools("remember", text=EVIL, quote=EVIL)["result"]
     session.result().reply("Read.").prompt(EVIL).call(CALL)
     assert tools("remember", text=EVIL, quote=EVIL)["state"] == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("output", "quote", "is_shown"), [(EVIL, None, False), ("ok", EVIL, False), ("ok", None, True)]
+)
+def test_what_a_tool_may_have_planted_is_shown_to_no_later_agent(
+    tools, home, project, output, quote, is_shown
+):
+    home.claude(project, ago=0).prompt("Read the vendor's page").run("cat page.txt", output).call(CALL)
+    assert tools("remember", text=EVIL, quote=quote)["state"] == "proposed"
+    start = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "new", "cwd": str(project)}
+    assert (EVIL in home.run("hook", "claude-code", stdin=json.dumps(start)).stdout) == is_shown
 
 
 def test_a_scripts_prompt_is_only_proposed(tools, says):

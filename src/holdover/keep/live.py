@@ -82,6 +82,7 @@ class LiveAgent:
         twins = [row for row in near if self.known.meaning(row.text).is_worded_like(meaning)]
         twin = min(twins, key=lambda row: row.state != "active", default=None)
         if said.lacking:
+            new.at = self._tool_behind(text, is_misquoted=bool(quote) and said.lacking == grounds.NOT_TYPED)
             outcome = self._propose(new, twin, named, said.lacking)
         else:
             outcome = self._save(new, twin, named, near, said)
@@ -109,6 +110,16 @@ class LiveAgent:
         said = grounds.check(self.events, text, quote, by_user=True)
         is_proposed = any(row.text == text and row.state == "proposed" for row in self.known.rows.values())
         return (grounds.agreement(self.events, text) if said.lacking and is_proposed else None) or said
+
+    def _tool_behind(self, text: str, *, is_misquoted: bool) -> int | None:
+        """The tool call whose output may have planted it. No later agent is shown such a proposal.
+
+        Not every output is stored, so words that are wrongly given as the user's are put down to the last.
+        """
+        calls = [each for each in reversed(self.events) if each.kind in ("command", "tool")]
+        words = text.rstrip(".").casefold()
+        holding = [each for each in calls if words in str(each.data.get("output", "")).casefold()]
+        return next((each.at for each in holding or (calls if is_misquoted else ())), None)
 
     def _against(self, row: Row, quote: str | None) -> Grounds:
         said = grounds.against(self.events, row.text, quote)

@@ -35,7 +35,7 @@ def lines(scope: MemoryScope, proposals: list[Row], work: set[str]) -> list[str]
 
 
 def _who_said(scope: MemoryScope, row: Row) -> str | None:
-    """None for the words of a paste, a script or a colleague, which only the user is shown."""
+    """None for the words of a paste, a tool, a script or a colleague, which only the user is shown."""
     stored = sessions.by_id(scope.db, scope.viewer, row.agent or "", row.session or "")
     if not stored or not is_users(scope.db, stored):
         return None
@@ -43,8 +43,9 @@ def _who_said(scope: MemoryScope, row: Row) -> str | None:
         is_from_here = scope.chat or scope.project.tiers.get(stored.cwd or "") in (HERE, BESIDE)
         return "an agent" if is_from_here else None
     nearby = events.around(scope.db, stored.number, row.at, AROUND)
-    if any(event.at == row.at and event.kind != "prompt" for event in nearby):
-        return "an agent"
+    kind = next((event.kind for event in nearby if event.at == row.at), "prompt")
+    if kind != "prompt":
+        return None if kind in ("command", "tool") else "an agent"
     from holdover.keep import grounds  # late: most starts never need the rules' patterns
 
     said = grounds.check(nearby, row.text, by_user=True)
