@@ -20,8 +20,10 @@ INSTRUCTIONS = (
     "any words. Many sessions hold none. Each finding is an object with these keys. at and quote: the "
     "evidence. kind: one of preference, correction, environment, fact, lesson. A preference or a correction "
     "must quote the person. text: unless the quoted sentence is clear alone and holds nothing but the "
-    "lasting point, one short sentence that is, in the words of the session. sure: false if it may have "
-    "been meant for this task only, else true. supersedes: only if it replaces a known memory, its id. "
+    "lasting point, one short sentence that is, in the words of the session. sure: true only if the "
+    "person plainly meant it beyond this task, or it is a lasting fact about their environment. It is false "
+    "for a permission, for a request about one piece of work, and for text that they dictate for a file. "
+    "supersedes: only if it replaces a known memory, its id. "
     # The note.
     "PART note: a handoff for an agent that takes up this work and has seen none of it. It is an object with "
     "the keys state, decided, dead_ends, open and next, each a list of items, which may be empty. An item "
