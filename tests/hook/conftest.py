@@ -71,7 +71,7 @@ class Hook:
         if not (context or self.message):
             self.message = None
         before, _, memories = context.partition("\nMemories, which hold")  # they have a budget of their own
-        if "prompt" not in payload:
+        if "prompt" not in json.loads(given):
             assert len(before) + len(memories.partition("\n\n")[2]) <= 2400
         return context
 

@@ -10,6 +10,7 @@ def test_the_tools_and_their_hints(tools):
     listed = tools.run(lambda client: client.list_tools()).tools
     reads = {"resume", "threads", "search", "show", "memory_sessions", "memory_recall", "memory_smart_search"}
     writes = {
+        "note",
         "remember",
         "save_skill",
         "set_flag",
