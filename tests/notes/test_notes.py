@@ -123,6 +123,12 @@ def test_a_users_line_adds_to_the_last_note_and_an_agents_account_replaces_it(ho
     assert (brief.todos, [line.text for line in brief.dead_ends]) == ([], ["LISTEN fails"])
 
 
+def test_a_background_models_note_gives_the_step_but_opens_no_loop(home, project, work):
+    noted(home, project, next=STEP, open=["The runbook"], author="model")
+    assert home.brief(project).next_step.text == STEP
+    assert home.sessions(open=True) == []
+
+
 def test_a_note_is_redacted_searched_and_forgotten(home, project, work):
     note = noted(home, project, f"The zeppelin uses {TOKEN}", next="Moor it")
     assert TOKEN.encode() not in home.stored_bytes()

@@ -53,7 +53,9 @@ def leave(context: Context, stored: Stored, content: notes.Content, author: Auth
         row = notes.add(db, stored, author or ("agent" if context.caller().sessions else "user"), content)
         linker.catch_up(db)
         head = threads.head(db, UNRESTRICTED, stored)
-        if content.next or content.open:  # also if the thread had been marked done
+        if row.author != "model" and (
+            content.next or content.open
+        ):  # also if the thread had been marked done
             loops.set_state(db, head, "open")
     return public(row, threads.id_of(db, stored))
 

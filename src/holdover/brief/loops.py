@@ -135,7 +135,9 @@ def need_of(db: Database, stored: Stored, inputs: BriefInput) -> Need | None:
         return "cut_off"
     if any(failure.waits for failure in inputs.failures):
         return "failing"
-    if inputs.todos or inputs.noted_step:
+    # A background model lists what could be done, and not what someone waits for.
+    is_noted = inputs.thread.note is not None and inputs.thread.note.row.author != "model"
+    if digest.left or inputs.thread.carried.todos or (is_noted and (inputs.todos or inputs.noted_step)):
         return "cut_off"
     if found.uncommitted or found.undone or inputs.earlier_uncommitted:
         return "uncommitted"

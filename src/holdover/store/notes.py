@@ -94,7 +94,7 @@ def index(db: Database, number: int) -> None:
     sql = "SELECT agent || ':' || id FROM sessions WHERE number = ?"
     found = _where(db, f"session = ({sql}) AND content != ''", number)
     search_index.label_notes(db, number, "\n".join(part for row in found for part in row.content.parts()))
-    if found and (found[-1].content.next or found[-1].content.open):
+    if found and found[-1].author != "model" and (found[-1].content.next or found[-1].content.open):
         db.run("UPDATE sessions SET unfinished = 1 WHERE number = ?", number)
 
 
