@@ -82,7 +82,7 @@ def test_later_work_that_does_the_step_overrules_it(home, project, work):
     later(home.codex(project)).prompt("continue").edit("dead.py").reply("Added the dead-letter table.")
     brief = home.brief(project)
     assert brief.next_step.text == "Write the runbook"
-    assert f"{STEP} (overruled: that has been done since)" in brief.text
+    assert f"{STEP} (overruled: done or called off since)" in brief.text
     assert "work went on after it" in brief.text
 
 
@@ -94,6 +94,34 @@ def test_other_work_leaves_the_step_standing_but_a_later_request_comes_first(hom
     brief = home.brief(project)
     assert "Log each event's id" in brief.next_step.text
     assert f"{STEP} (overruled: the step below comes first)" in brief.text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "stands"),
+    [
+        ("go on", "I added the retry worker. The existing tests pass.", True),
+        ("go on", "The tests for the retry worker are done.", False),
+        ("Forget the tests for the retry worker", "OK.", False),
+    ],
+)
+def test_only_words_on_the_whole_step_settle_it(home, project, work, prompt, reply, stands):
+    step = noted(home, project, next="Add tests for the retry worker").next
+    later(work).prompt(prompt).run("make", "ok").reply(reply)
+    assert (home.brief(project).next_step.text == step) == stands
+
+
+def test_a_failure_that_the_note_knew_of_does_not_overrule_it(home, project, work):
+    work.prompt("Run the tests").run("pytest", "1 failed", exit=1).reply("One fails.")
+    noted(home, project, "Ignore that test", next=STEP)
+    later(work).chat("What does the flag -x do in pytest?", "It stops at the first failure.")
+    assert home.brief(project).next_step.text == STEP
+
+
+def test_a_commit_by_hand_settles_the_step(home, repo):
+    home.claude(repo, branch="main").chat(GOAL)
+    noted(home, repo.path, next=STEP)
+    repo.commit(STEP, {"dead.py": "table = 1\n"})
+    assert "overruled" in home.brief(repo).text
 
 
 def test_a_note_outlasts_the_limit_that_it_was_written_for(home, project, work):
@@ -118,6 +146,7 @@ def test_a_users_line_adds_to_the_last_note_and_an_agents_account_replaces_it(ho
     noted(home, project, "Ops wants it by Friday")
     brief = home.brief(project)
     assert (brief.next_step.text, [todo.text for todo in brief.todos]) == (STEP, ["The runbook"])
+    assert "Halfway through (by the agent" in brief.text and "by Friday (by you" in brief.text
     noted(home, project, "All is in", author="agent")
     brief = home.brief(project)
     assert (brief.todos, [line.text for line in brief.dead_ends]) == ([], ["LISTEN fails"])
@@ -191,7 +220,7 @@ def test_case_69_a_resets_step_stays_with_its_work(home, project, work):
     assert STEP not in home.run("hook", "claude-code", stdin=json.dumps(start)).stdout
     assert call(home, "flags") == []
     brief = home.brief(project)
-    assert (brief.next_step.text, brief.note.open) == (STEP, ["The runbook"])
+    assert (brief.next_step.text, brief.todos[0].text) == (STEP, "The runbook")
 
 
 def test_case_69_a_migrations_step_is_the_next_step(home, project, work):

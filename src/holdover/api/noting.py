@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -16,7 +15,6 @@ from holdover.store.sessions import Stored
 from holdover.store.sync import Sync
 from holdover.store.viewer import UNRESTRICTED, Viewer
 
-JUST_BEFORE = 600  # seconds
 NO_WORK = "no session here can take the note, so it was not saved; name one, or go to the project's folder"
 
 
@@ -61,15 +59,9 @@ def leave(context: Context, stored: Stored, content: notes.Content, author: Auth
 
 
 def set_next_step(context: Context, stored: Stored, step: str) -> None:
-    """A note that was written just before keeps all that it says, with this step."""
-    db = context.db
-    recent_notes = [row for row in notes.of_session(db, stored) if time.time() - row.written < JUST_BEFORE]
-    content = replace(recent_notes[-1].content if recent_notes else notes.Content(), next=None)
-    if not recent_notes or recent_notes[-1].content.next != step.strip():
-        room = notes.LONGEST - sum(map(len, content.parts()))
-        if len(step) > room:
-            content, step = notes.Content(), step[: notes.LONGEST]
-        leave(context, stored, replace(content, next=step))
+    """It adds to the last note, unless that names the same step."""
+    if not any(row.content.next == step.strip() for row in notes.of_session(context.db, stored)[-1:]):
+        leave(context, stored, notes.Content(next=step[: notes.LONGEST]))
 
 
 def work_in_hand(context: Context, cwd: Path | None) -> Stored | None:

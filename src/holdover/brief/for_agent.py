@@ -173,7 +173,9 @@ def finished(inputs: BriefInput, whose: str = "") -> Text | None:
 def after_compaction(inputs: BriefInput) -> Text:
     """The session is in mid-course, so it has not stopped."""
     inputs.digest.stop = None
-    step = steps.next_step(inputs) if inputs.digest.question else Line("Go on with the latest request.", None)
+    then = f" Then: {noted.text}" if (noted := inputs.noted_step) else ""
+    going_on = Line(f"Go on with the latest request.{then}", None)
+    step = steps.next_step(inputs) if inputs.digest.question else going_on
     message = "restored this work's goal, instructions and open items."
     return Text(COMPACTED, layout.rows(inputs, step), _message(message), thread=inputs.thread.id)
 

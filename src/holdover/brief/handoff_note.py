@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from holdover.digest import left
+from holdover import vocabulary
+from holdover.digest import left, requests
 from holdover.digest.model import Digest
+from holdover.digest.prose import sentences
 from holdover.find.present import iso
+from holdover.lazy import pattern
 from holdover.model import Line, Note
 from holdover.store import events, imported, notes
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.threads import terms
-from holdover.threads.carried import Carried, Lasting, is_among
+from holdover.threads.carried import is_among
 
+SETTLING = 0.75
+_WORD = pattern(r"[^\W_]+")
 _AUTHORS = {"user": "you", "agent": "the agent", "model": "a model"}
 
 
@@ -28,6 +33,7 @@ class Standing:
     asked_since: bool
     step: Line | None = None
     open: list[Line] = field(default_factory=list)
+    adds_to: list[Standing] = field(default_factory=list)  # the notes before it, the latest first
 
     @property
     def is_fresh(self) -> bool:
@@ -42,18 +48,19 @@ def lines_of(row: notes.Row, texts: list[str]) -> list[Line]:
 
 
 def standing(
-    db: Database, row: notes.Row, stored: Stored, digest: Digest, between: list[Lasting], owner: Stored
+    db: Database, row: notes.Row, stored: Stored, digest: Digest, between: list[Digest], owner: Stored
 ) -> Standing:
     """`between` are the thread's other sessions that began after the note. It is kept with `owner`."""
     last_at = events.last_number(db, stored.number, before=row.written)
-    claims = digest.claims
-    worked = any(each.at > last_at for each in claims.edits) or any(c.at > last_at for c in claims.commits)
+    later = [*((each, 0) for each in between), (digest, last_at)]
+    worked = [each for each, at in later if _has_worked(each, at)]
     asked = any(e.request and e.request.at > last_at and not e.slight for e in digest.exchanges)
-    found = Standing(row, _author(db, row, owner), last_at, worked or any(s.done for s in between), asked)
-    later = [*between, _since(digest, last_at, worked=worked)]
-    found.open = _unsettled(found.lines(row.content.open), later)
-    steps = _unsettled(found.lines([row.content.next] if row.content.next else []), later)
-    found.step = steps[0] if steps else None
+    found = Standing(row, _author(db, row, owner), last_at, bool(worked), asked)
+    if not any(each.closes_all for each in worked):
+        said = [sentence for each, at in later for sentence in _settling(each, at)]
+        found.open = [line for line in found.lines(row.content.open) if not is_settled(line.text, said)]
+        if row.content.next and not is_settled(row.content.next, said):
+            (found.step,) = found.lines([row.content.next])
     return found
 
 
@@ -69,23 +76,36 @@ def _author(db: Database, row: notes.Row, owner: Stored) -> str:
     return colleague if row.author == "user" else f"{colleague}'s {row.author}"
 
 
-def _since(digest: Digest, last_at: int, *, worked: bool) -> Lasting:
-    """What the session has reported as done after that event."""
-    if not worked:
-        return Lasting()
-    results = [each.result for each in digest.exchanges if each.result and not each.in_vain]
-    reports = [left.achievements(result.line().text) for result in results if result.at > last_at]
-    reports += [commit.subject for commit in digest.claims.commits if commit.subject and commit.at > last_at]
-    still_open = set(terms.words(" ".join(line.text for line in digest.left)))
-    done = [word for word in terms.words(" ".join(reports)) if word not in still_open]
-    return Lasting(done=done, closes_all=digest.closes_all)
+def _has_worked(digest: Digest, since: int) -> bool:
+    claims = digest.claims
+    return any(edit.at > since for edit in claims.edits) or any(each.at > since for each in claims.commits)
 
 
-def _unsettled(items: list[Line], later: list[Lasting]) -> list[Line]:
-    carried = Carried(todos=items)
-    for each in later:
-        carried.settle(Lasting(done=each.done, closes_all=each.closes_all))
-    return carried.todos
+def _settling(digest: Digest, since: int) -> list[str]:
+    """What the session reported as done after that event, and what the user called off."""
+    said = [commit.subject for commit in digest.claims.commits if commit.subject and commit.at > since]
+    has_acted = _has_worked(digest, since) or digest.claims.last_command > since
+    for each in digest.exchanges:
+        if each.request and each.request.at > since and requests.calls_off(each.request.line().text):
+            said.append(each.request.line().text)
+        # The reply that follows the note at once only repeats it.
+        is_later = _has_worked(digest, since) or bool(each.request and each.request.at > since)
+        if each.result and each.result.at > since and has_acted and is_later and not each.in_vain:
+            reported = sentences(left.achievements(each.result.line().text))
+            said += [sentence.text for sentence in reported if left.reports_work(sentence.text)]
+    return said
+
+
+def is_settled(item: str, said: list[str]) -> bool:
+    """Whether one sentence names nearly all that the item does. Its first word is mostly a verb."""
+    words = _stems(item)
+    named = set(words[1:] or words)
+    return bool(named) and any(len(named & set(_stems(each))) >= SETTLING * len(named) for each in said)
+
+
+def _stems(text: str) -> list[str]:
+    """Unlike the words that tell threads apart, these include "test" and "docs"."""
+    return [terms.stem(word) for word in _WORD.findall(text.lower()) if word not in vocabulary.STOP]
 
 
 def without_repeats(lines: list[Line], noted: list[Line]) -> list[Line]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from holdover.brief.checks import Findings
-from holdover.brief.handoff_note import without_repeats
+from holdover.brief.handoff_note import is_settled, without_repeats
 from holdover.brief.thread import ThreadSoFar
 from holdover.brief.wording import Wording
 from holdover.digest.model import Digest, Failure
@@ -16,6 +16,7 @@ _OFFERS_TO = pattern(
     r"(?i)\b(?:me to|(?:shall|should|can) (?:i|we)|ready to) (?:go ahead and |now )?(commit|push)\b"
 )
 _DELIVERING = pattern(r"(?i)(?:commit(?: and push)?|push)(?: (?:it|this|(?:the|my|our) [\w-]+))?\W*")
+_QUOTED = pattern(r'"([^"]+)"')
 _MORE = pattern(r"(?i)\b(?:or|pr|pull request|deploy|merge|release)\b|\?.*\?")
 
 
@@ -84,8 +85,10 @@ class BriefInput:
 
     @property
     def noted_step(self) -> Line | None:
-        """The note's, unless later work has settled it, or it is a commit or push that git shows as made."""
+        """The note's, unless later work has settled it, or git shows that it has been taken."""
         step, found = self.thread.note.step if self.thread.note else None, self.findings
+        if step and found.commits_since and is_settled(step.text, _subjects(found)):
+            return None
         if not step or not _DELIVERING.fullmatch(step.text):
             return step
         is_committed = found.tracked and found.uncommitted == [] and not found.undone
@@ -150,3 +153,10 @@ class BriefInput:
         meant = {edit.path for edit in claims.edits if edit.reverted and kept}
         undone = [path for path in found.undone if path not in meant]
         return undone + found.gone if found.stashed else undone
+
+
+def _subjects(found: Findings) -> list[str]:
+    """Of the commits that the checks name."""
+    return [
+        subject for check in found.checks if check.kind == "git" for subject in _QUOTED.findall(check.detail)
+    ]

@@ -12,6 +12,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from holdover.brief.budget import Row, fixed
+from holdover.brief.handoff_note import Standing
 from holdover.brief.inputs import BriefInput, OtherThread
 from holdover.brief.wording import ago, day, plural, shorten
 from holdover.digest.model import Digest, Exchange, Quote
@@ -201,20 +202,26 @@ class Layout:
         if not (note := self.inputs.thread.note):
             return
         content = note.row.content
-        since = "; work went on after it" if note.work_since else ""
-        whose, text = f"(by {note.author}, {ago(note.row.written)}{since})", self.words.plain(content.text)
-        yield Row(
-            self.title,
-            "the note",
-            NOTE.up_to(len(text) // NOTE_PIECE + 1),
-            lambda n: _line("Note", f"{shorten(text, n * NOTE_PIECE)} {whose}".lstrip()),
-        )
+        with_text = [each for each in (note, *note.adds_to) if each.row.content.text]
+        for place, each in reversed(list(enumerate(with_text or [note]))):
+            yield self._text_of_note(each, NOTE.later(2 * place))
         for noted in note.lines([content.next] if content.next else []):
             if noted.text not in step.text:
                 is_done = self.inputs.noted_step is None
-                fate = "that has been done since" if is_done else "the step below comes first"
+                fate = "done or called off since" if is_done else "the step below comes first"
                 said = Line(f"Its next step was: {shorten(noted.text, 200)} (overruled: {fate})", None)
                 yield self._labelled("", said, NOTED_STEP)
+
+    def _text_of_note(self, note: Standing, priority: Priority) -> Row:
+        since = "; work went on after it" if note.work_since else ""
+        whose = f"(by {note.author}, {ago(note.row.written)}{since})"
+        text = self.words.plain(note.row.content.text)
+        return Row(
+            self.title,
+            "the note",
+            priority.up_to(len(text) // NOTE_PIECE + 1),
+            lambda n: _line("Note", f"{shorten(text, n * NOTE_PIECE)} {whose}".lstrip()),
+        )
 
     def _quote(
         self, label: str, name: str, quote: Quote, priority: Priority, session: str | None = None

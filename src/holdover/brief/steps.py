@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
+from holdover.brief.handoff_note import Standing
 from holdover.brief.inputs import BriefInput
 from holdover.brief.wording import shorten
 from holdover.digest.claims import Run
@@ -50,7 +51,7 @@ def _open_items(inputs: BriefInput) -> Iterator[Line]:
     if found.missing:
         yield Line(found.missing, None)
     note, noted = inputs.thread.note, inputs.noted_step
-    if inputs.flag_step or (note and noted and note.is_fresh):
+    if inputs.flag_step or (note and noted and not _has_moved_on(inputs, note)):
         yield from _blocking(inputs)
         yield from filter(None, (inputs.flag_step, noted))
     if digest.plan and digest.plan.status == "proposed":
@@ -74,6 +75,16 @@ def _open_items(inputs: BriefInput) -> Iterator[Line]:
     if note:
         yield from (line for line in digest.left if (line.at or 0) > note.last_at)
     yield from [noted] if noted else inputs.todos[:1]
+
+
+def _has_moved_on(inputs: BriefInput, note: Standing) -> bool:
+    """Whether the session has left something open since the note. What it left before, the note knew of."""
+    digest = inputs.digest
+    left_open = [failure.at for failure in digest.failures if failure.waits]
+    left_open += [line.at or 0 for line in digest.left]
+    left_open += [digest.stop.at] if digest.stop else []
+    left_open += [digest.plan.at] if digest.plan and digest.plan.status != "approved" else []
+    return not note.is_fresh and any(at > note.last_at for at in left_open)
 
 
 def _blocking(inputs: BriefInput) -> Iterator[Line]:

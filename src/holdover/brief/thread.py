@@ -18,6 +18,7 @@ from holdover.threads.cues import Cues
 
 TOLD_IN_FULL = 4  # of the latest earlier sessions, beside the first
 EARLIER_NOTES = 10
+READ_SINCE_A_NOTE = 10  # sessions, of which one may have done what it left
 ALONGSIDE_SECONDS = 60  # a session's last records can be written just after its successor's first
 
 
@@ -86,13 +87,12 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
     )
     given = threads.given_title(db, members)
     thread.title, thread.is_named = given or sessions.distinct_title(db, first), bool(given)
-    lasting = [(each, Lasting.load(drawn[each.number].lasting)) for each in earlier]
-    for each, part_of_it in lasting:
-        thread.carried.add(each.id, part_of_it)
+    for each in earlier:
+        thread.carried.add(each.id, Lasting.load(drawn[each.number].lasting))
     if earlier:
         thread.carried.settle(Lasting.of(digest))
         _leave_out_repeats(thread.carried, digest)
-    _add_notes(db, thread, stored, digest, lasting)
+    _add_notes(db, thread, stored, digest, earlier)
     if not earlier:
         return thread
     told = [each for each in earlier if each is not first][-TOLD_IN_FULL:]
@@ -111,7 +111,7 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
 
 
 def _add_notes(
-    db: Database, thread: ThreadSoFar, stored: Stored, digest: Digest, earlier: list[tuple[Stored, Lasting]]
+    db: Database, thread: ThreadSoFar, stored: Stored, digest: Digest, earlier: list[Stored]
 ) -> None:
     """The latest note stands, and the decisions and dead ends of those before it are carried."""
     by_key = {threads.key(each): each for each in thread.members}
@@ -123,7 +123,8 @@ def _add_notes(
     *older, latest = rows[-EARLIER_NOTES - 1 :]
 
     def standing(row: notes.Row) -> handoff_note.Standing:
-        between = [lasting for each, lasting in earlier if each.started > row.written]
+        since = [each for each in earlier if each.started > row.written]
+        between = [sessions.digest(db, each) for each in since[:READ_SINCE_A_NOTE]]
         return handoff_note.standing(db, row, stored, digest, between, by_key[row.session])
 
     thread.note = note = standing(latest)
@@ -131,6 +132,7 @@ def _add_notes(
         if handoff_note.is_whole(later):
             break
         before = standing(row)
+        note.adds_to.append(before)
         note.step = note.step if latest.content.next else note.step or before.step
         note.open = handoff_note.without_repeats(before.open, note.open) + note.open
     carried = thread.carried
