@@ -21,11 +21,14 @@ BUDGETS = (30, 100, 250, DEFAULT_BUDGET, 2000)
 
 
 def quotations(brief):
+    """Each with the session that it is said to be from."""
     lines = [brief.question, brief.goal, brief.last_request, brief.in_reply_to, brief.result]
     lines += [*brief.instructions, *brief.decisions, *brief.todos]
-    texts = [line.text for line in lines if line] + (brief.question.options if brief.question else [])
-    texts += [error.text.partition(" … ")[2] for error in brief.errors]
-    return [" ".join(part.split()) for text in texts for part in text.split("…") if part.strip()]
+    found = [(line.session, line.text) for line in lines if line]
+    found += [(brief.question.session, text) for text in brief.question.options] if brief.question else []
+    found += [(error.session, error.text.partition(" … ")[2]) for error in brief.errors]
+    parts = ((session, part) for session, text in found for part in text.split("…"))
+    return [(session, " ".join(part.split())) for session, part in parts if part.strip()]
 
 
 def labelled(holdover):
@@ -53,6 +56,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, Home(scratch).library(HOME=str(public.HOME)) as holdover:
         holdover.sync()
         labelled(holdover)
+        texts = {head.id: public.all_text(source.path) for _, source, head in public.transcripts()}
         for agent, source, head in public.transcripts():
             events = public.located_events(agent, source, head)
             points = public.cut_points(events)
@@ -73,10 +77,10 @@ def main():
                         )
                         print(f"  then {answer.text[:100]!r}")
             made += [(budget, holdover.resume(session=head.id, budget=budget)) for budget in BUDGETS]
-            whole = public.all_text(source.path)
             for budget, brief in made:
                 briefs, over = briefs + 1, over + (len(brief.text) > 4 * budget)
-                for text in quotations(brief):
+                for session, text in quotations(brief):
+                    whole = texts[session or head.id]
                     quoted, absent = quoted + 1, absent + (text not in whole)
                     if text not in whole:
                         print(f"{head.id[:8]} not in the transcript: {text!r}")

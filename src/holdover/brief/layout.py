@@ -84,7 +84,7 @@ EDITS_TAKEN_AWAY = Priority(12)
 RECAP = Priority(13, step=4, rest=20)
 DECISIONS = Priority(14, step=4)
 LEADING_REQUEST = Priority(14, step=6, rest=22)  # what a closing go-ahead or remark is about
-EDITED_FILES = Priority(15, step=2.5, rest=20)
+EDITED_FILES = Priority(15, step=2, rest=19)
 LAST_WORDS = Priority(15)
 NEEDED_REPLY = Priority(16, step=5, rest=17)  # an earlier one that tells more of the work than the last
 STOP_MESSAGE = Priority(18)
