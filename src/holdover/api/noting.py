@@ -69,14 +69,14 @@ def work_in_hand(context: Context, cwd: Path | None) -> Stored | None:
     db, project, viewer = context.db, context.project(cwd), _viewer(context)
     sync, own = Sync(db, context.config, context.env), [each for each in context.caller().sessions if each]
     recent.read_named(sync, project, viewer, own)
+    candidates = context.candidates(project)
+    recent.catch_up(sync, candidates)  # also for the caller's own, whose thread may have begun earlier
+    linker.catch_up(db)
     known = [stored for session in own for stored in sessions.with_id(db, UNRESTRICTED, session)]
     if known:
         # Several agents may be in mid-turn at once.
         caller = max(known, key=lambda stored: (stored.cwd in project.folders(), stored.ended))
         return sessions.by_number(db, _viewer(context), caller.number)
-    candidates = context.candidates(project)
-    recent.catch_up(sync, candidates)
-    linker.catch_up(db)
     choice = choose.choose(db, candidates)
     return choice.session if choice.outcome == "found" else None
 
