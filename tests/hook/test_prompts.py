@@ -148,3 +148,12 @@ def test_a_failure_is_told_at_the_first_prompt_alone(hook, home, project, queue)
     home.configure("[inject")
     assert prompt(hook, project, "continue") == "" and "failed" in hook.message
     assert prompt(hook, project, "and now?") == "" and hook.message is None
+
+
+def test_a_thread_is_named_for_its_work_and_not_for_its_latest_session(hook, home, project, queue):
+    home.codex(project, ago=HOUR).prompt("continue").edit("retry.py").reply("Should retries back off?")
+    assert f'In "{GOAL}' in hook(project)
+    prompt(hook, project, "continue")
+    assert f'briefed on "{GOAL}' in hook.message
+    home.claude(project, ago=600).prompt("Add a favicon").edit("index.html").reply("Added.")
+    assert GOAL in home.brief(project).text.partition("Other threads")[2]

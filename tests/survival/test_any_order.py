@@ -83,7 +83,10 @@ class Life:
         settings = config.load(config.places(self.home.env))
         moment = Moment("start", "new", str(self.project))
         answer = Briefing(Look("claude-code", moment, settings, self.home.env, Clock()), None).answer()
-        assert self.said[latest][-1] in answer.context if (latest := self._latest()) else answer is None
+        if latest := self._latest():
+            assert self.said[latest][-1] in answer.context
+        else:
+            assert "ledger" not in answer.context and "rounded" not in answer.context
 
     def resume(self):
         self.holdover.sync_recent(self.project)

@@ -266,7 +266,8 @@ def test_an_item_outlasts_a_detour_and_a_mention(home, project):
 def test_an_item_that_the_user_calls_off_waits_no_more(home, project):
     with_two_items(home, project).prompt("skip the runbook, ops will write that").reply("OK.")
     home.claude(project).prompt("continue").edit("retry.py").reply("Implemented retries.")
-    assert "runbook" not in home.brief(project).next_step.text
+    brief = home.brief(project)
+    assert "runbook" not in brief.next_step.text and "Remaining" not in brief.text
     assert home.sessions(open=True) == []
 
 

@@ -12,7 +12,7 @@ from holdover.brief.checks import inspect, remote
 from holdover.brief.checks.leftovers import Leftovers
 from holdover.brief.checks.remote import of_removed_worktree
 from holdover.brief.inputs import Aside, BriefInput, OtherThread
-from holdover.brief.thread import left_by_earlier, of_session, so_far
+from holdover.brief.thread import left_by_earlier, of_session, so_far, title
 from holdover.brief.wording import Wording
 from holdover.config import Config
 from holdover.find.choose import Choice
@@ -126,7 +126,7 @@ class Composer:
         return cwd if within(cwd, checkout.root) and os.path.dirname(cwd).endswith("worktrees") else None
 
     def _other(self, stored: Stored) -> OtherThread:
-        return OtherThread(self.present(stored), stored.ended)
+        return OtherThread(self.present(stored), stored.ended, title(self.db, self.viewer, stored))
 
     def nothing(self, choice: Choice) -> tuple[Brief, list[Row]]:
         """The fields and rows of a brief that has no session, or an empty one."""

@@ -86,7 +86,8 @@ def whole(inputs: BriefInput, step: Line | None = None) -> Text:
     step = step or steps.next_step(inputs)
     question = inputs.digest.question
     then = f"Open question: {question.text}" if question else f"Next step? {step.text}"
-    message = f"briefed on {_named(inputs.session, inputs.ended)}. {shorten(inputs.wording.plain(then), 100)}"
+    work = _named(inputs.session, inputs.ended, inputs.thread.title)
+    message = f"briefed on {work}. {shorten(inputs.wording.plain(then), 100)}"
     return Text(CONTINUE, layout.rows(inputs, step), _message(message), thread=inputs.thread.id)
 
 
@@ -121,7 +122,7 @@ def open_threads(loops: list[Loop]) -> Text | None:
 
 
 def which(fitting: list[OtherThread]) -> Text:
-    lines = [f"- {each.session.thread} {_named(each.session, each.ended)}" for each in fitting]
+    lines = [f"- {each.session.thread} {_named(each.session, each.ended, each.title)}" for each in fitting]
     rows = [budget.fixed("", "", number, line) for number, line in enumerate(lines)]
     return Text(
         WHICH, rows, _message(f"{len(fitting)} earlier threads fit this prompt; the agent may ask which.")
@@ -200,8 +201,8 @@ def with_flags(told: Text | None, lines: list[str]) -> Text | None:
     return replace(told, rows=layout.flag_rows(lines) + told.rows)
 
 
-def _named(session: Session, ended: float) -> str:
-    return f'"{shorten(session.title, 60)}" ({session.agent} {session.short_id}, {ago(ended)})'
+def _named(session: Session, ended: float, title: str = "") -> str:
+    return f'"{shorten(title or session.title, 60)}" ({session.agent} {session.short_id}, {ago(ended)})'
 
 
 def _message(text: str) -> str:

@@ -26,6 +26,7 @@ class OtherThread:
 
     session: Session
     ended: float
+    title: str
 
 
 @dataclass

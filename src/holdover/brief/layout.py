@@ -7,6 +7,7 @@ its part of the brief. Rows are printed in the order of `Layout.rows`; their pri
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -126,6 +127,17 @@ def flag_rows(lines: list[str]) -> list[Row]:
 
 def _line(label: str, text: str, citation: str = "") -> str:
     return f"  {label:<8} {text}{citation}"
+
+
+def _without_items(result: Quote | None, left: list[Line]) -> Quote | None:
+    """What an earlier session left is told as a to-do, and only while it is still open."""
+    if result is None:
+        return None
+    items = tuple(line.text for line in left if line.at == result.at)
+    pieces = [p for p in result.pieces if not (p.text.endswith(items) or p.text.startswith("- [ ]"))]
+    while pieces and pieces[-1].introduces:
+        pieces.pop()
+    return Quote(result.at, pieces) if pieces else None
 
 
 def _of_earlier_reply(exchange: Exchange, *, needed: bool) -> Priority:
@@ -302,9 +314,8 @@ class Layout:
             elif not exchange.slight or exchange.context:
                 priority = _of_earlier_request(exchange, place, of_reply.later(-delay)).later(delay)
                 request = self._request("Then", "earlier sessions", exchange, priority, session)
-            yield from self._answered(
-                request, exchange, done if exchange.edits else "Reply", of_reply, session
-            )
+            told = replace(exchange, result=_without_items(exchange.result, digest.left))
+            yield from self._answered(request, told, done if exchange.edits else "Reply", of_reply, session)
         if digest.plan and digest.plan.status != "rejected" and digest.plan.title not in self.quoted_text:
             yield self._labelled(
                 "Plan",
@@ -547,7 +558,7 @@ class Layout:
     def _thread(self, thread: OtherThread, state: str) -> str:
         session = thread.session
         state = "still running" if session.status == "active" else state
-        title = shorten(self.words.plain(session.title), 60)
+        title = shorten(self.words.plain(thread.title), 60)
         return f"  {session.short_id}  {title} ({state}, {ago(thread.ended)})"
 
 

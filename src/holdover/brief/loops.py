@@ -82,7 +82,8 @@ class Loops:
         if need is None or is_at_work:
             return None
         thread = public_thread(inputs, step := steps.next_step(inputs), is_open=True)
-        return Loop(**vars(session), need=need, next_step=thread.next_step or step, question=thread.question)
+        named = replace(session, title=thread.title)
+        return Loop(**vars(named), need=need, next_step=thread.next_step or step, question=thread.question)
 
     def thread(self, stored: Stored) -> Thread:
         """The thread that stands at this session."""

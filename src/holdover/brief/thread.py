@@ -82,9 +82,7 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
     before = members[: members.index(stored)]
     earlier = [each for each in before if each.number in drawn and drawn[each.number].weight != "idle"]
     thread.earlier = len(earlier)
-    first = min(
-        [*(each for each in earlier if drawn[each.number].weight == "work"), stored], key=lambda s: s.started
-    )
+    first = _first(earlier, drawn, stored)
     given = threads.given_title(db, members)
     thread.title, thread.is_named = given or sessions.distinct_title(db, first), bool(given)
     for each in earlier:
@@ -108,6 +106,18 @@ def so_far(db: Database, viewer: Viewer, stored: Stored, digest: Digest) -> Thre
     cited.update(part.stored.id for part in thread.parts)
     thread.short_ids = {each.id: sessions.short_id(db, each) for each in earlier if each.id in cited}
     return thread
+
+
+def _first(earlier: list[Stored], drawn: dict[int, threads.Drawn], stored: Stored) -> Stored:
+    working = [each for each in earlier if each.number in drawn and drawn[each.number].weight == "work"]
+    return min([*working, stored], key=lambda each: each.started)
+
+
+def title(db: Database, viewer: Viewer, stored: Stored) -> str:
+    """That of the session's thread. Its own may be no more than "continue"."""
+    members = threads.members(db, viewer, stored)
+    first = _first(members, threads.drawn(db, members), stored)
+    return threads.given_title(db, members) or sessions.distinct_title(db, first)
 
 
 def _add_notes(

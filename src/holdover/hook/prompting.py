@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from holdover.brief import for_agent
+from holdover.brief import for_agent, thread
 from holdover.brief.inputs import OtherThread
 from holdover.errors import StoreError
 from holdover.find import taking_up
@@ -109,8 +109,10 @@ def _tell(look: Look, told: Told, fitting: list[Stored]) -> for_agent.Text | Non
     if not fitting or any(threads.id_of(look.db, stored) in told.threads for stored in fitting):
         return None
     if len(fitting) > 1:
-        presenter = look.presenter()
-        return for_agent.which([OtherThread(presenter.session(stored), stored.ended) for stored in fitting])
+        present, viewer = look.presenter().session, look.wanted.candidates.viewer
+        return for_agent.which(
+            [OtherThread(present(each), each.ended, thread.title(look.db, viewer, each)) for each in fitting]
+        )
     (stored,) = fitting
     inputs = look.checked(Choice("found", stored, look.project.tiers.get(stored.cwd or "")), stored)
     if inputs.digest.plan and stored.id in look.moment.prompt:  # which hands the plan on, and names its maker
