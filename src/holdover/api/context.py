@@ -159,6 +159,10 @@ class Context:
         viewer = Viewer.of(self.db, self.config, caller.chat).without(caller.sessions)
         return replace(viewer, every_chat=not (self.asker or caller.chat))
 
+    def viewer_with_own(self) -> Viewer:
+        """With the caller's own session: threads and their notes are listed and changed whole."""
+        return replace(self.viewer(), own_sessions=())
+
     def candidates(
         self, project: Project, agent: str | None = None, exclude: Iterable[str] = ()
     ) -> Candidates:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from holdover.api.context import Context, Path
 from holdover.brief.handoff_note import public
@@ -37,11 +36,11 @@ def add(
         raise UsageError("a note's author is user, agent or model")
     db = context.db
     linker.catch_up(db)
-    stored = threads.find(db, _viewer(context), session) if session else work_in_hand(context, cwd)
+    stored = threads.find(db, context.viewer_with_own(), session) if session else work_in_hand(context, cwd)
     if stored is None:
         raise HoldoverError(NO_WORK)
     if session and threads.is_id(session.strip()):
-        stored = threads.head(db, _viewer(context), stored)
+        stored = threads.head(db, context.viewer_with_own(), stored)
     return leave(context, stored, content, author)
 
 
@@ -51,10 +50,8 @@ def leave(context: Context, stored: Stored, content: notes.Content, author: Auth
         row = notes.add(db, stored, author or ("agent" if context.caller().sessions else "user"), content)
         linker.catch_up(db)
         head = threads.head(db, UNRESTRICTED, stored)
-        if row.author != "model" and (
-            content.next or content.open
-        ):  # also if the thread had been marked done
-            loops.set_state(db, head, "open")
+        if row.author != "model" and (content.next or content.open):
+            loops.set_state(db, head, "open")  # also if the thread had been marked done
     return public(row, threads.id_of(db, stored))
 
 
@@ -66,7 +63,7 @@ def set_next_step(context: Context, stored: Stored, step: str) -> None:
 
 def work_in_hand(context: Context, cwd: Path | None) -> Stored | None:
     """The caller's own session, or else the one that `resume` would brief in this project."""
-    db, project, viewer = context.db, context.project(cwd), _viewer(context)
+    db, project, viewer = context.db, context.project(cwd), context.viewer_with_own()
     sync, own = Sync(db, context.config, context.env), [each for each in context.caller().sessions if each]
     recent.read_named(sync, project, viewer, own)
     candidates = context.candidates(project)
@@ -76,13 +73,13 @@ def work_in_hand(context: Context, cwd: Path | None) -> Stored | None:
     if known:
         # Several agents may be in mid-turn at once.
         caller = max(known, key=lambda stored: (stored.cwd in project.folders(), stored.ended))
-        return sessions.by_number(db, _viewer(context), caller.number)
+        return sessions.by_number(db, viewer, caller.number)
     choice = choose.choose(db, candidates)
     return choice.session if choice.outcome == "found" else None
 
 
 def list_notes(context: Context, cwd: Path | None, thread: str | None) -> list[Note]:
-    db, viewer = context.db, _viewer(context)
+    db, viewer = context.db, context.viewer_with_own()
     context.presenter()  # which gives every session its thread
     if thread:
         rows = notes.of_sessions(db, threads.members(db, viewer, threads.find(db, viewer, thread)))
@@ -98,7 +95,7 @@ def list_notes(context: Context, cwd: Path | None, thread: str | None) -> list[N
 
 
 def forget_note(context: Context, note: str) -> Note:
-    db, viewer = context.db, _viewer(context)
+    db, viewer = context.db, context.viewer_with_own()
     start = notes.PREFIX + note.strip().lower().removeprefix(notes.PREFIX)
     rows = [row for row in notes.every(db) if row.id.startswith(start) and start != notes.PREFIX]
     seen = [(row, stored) for row in rows if (stored := _session_of(context, row, viewer))]
@@ -113,8 +110,3 @@ def forget_note(context: Context, note: str) -> Note:
 
 def _session_of(context: Context, row: notes.Row, viewer: Viewer) -> Stored | None:
     return sessions.by_id(context.db, viewer, row.session.partition(":")[0], row.session_id)
-
-
-def _viewer(context: Context) -> Viewer:
-    """The caller's own session is the likeliest to have a note."""
-    return replace(context.viewer(), own_sessions=())

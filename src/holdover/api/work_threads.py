@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from holdover.api.context import Context, Path
@@ -24,7 +23,7 @@ def list_threads(context: Context, cwd: Path | None, *, open: bool, limit: int) 
         raise UsageError("the limit must be 0 (no limit) or more")
     db, presenter = context.db, context.presenter()
     within = None if cwd is None else context.project(cwd).folders()
-    viewer = _viewer(context)
+    viewer = context.viewer_with_own()
     with Loops(presenter, context.config, viewer, GIT_SECONDS) as every:
         found: Iterable[Stored]
         if open:
@@ -34,11 +33,6 @@ def list_threads(context: Context, cwd: Path | None, *, open: bool, limit: int) 
         listed = (every.thread(head) for head in _heads(db, viewer, found))
         wanted = (thread for thread in listed if thread.state == "open" or not open)
         return list(islice(wanted, min(limit, 2**31 - 1) or None))
-
-
-def _viewer(context: Context) -> Viewer:
-    """A thread is listed and corrected whole, with the caller's own session."""
-    return replace(context.viewer(), own_sessions=())
 
 
 def _heads(db: Database, viewer: Viewer, found: Iterable[Stored]) -> Iterator[Stored]:
@@ -84,7 +78,9 @@ def rename(context: Context, thread: str, title: str) -> Thread:
         raise UsageError(f"the title has {len(title):,} characters; the limit is {LONGEST_TITLE}")
     db, head = context.db, _head(context, thread)
     with db.writing(durably=True):
-        for stored in threads.members(db, _viewer(context), head):  # so that it outlasts any one of them
+        for stored in threads.members(
+            db, context.viewer_with_own(), head
+        ):  # so that it outlasts any one of them
             threads.mark(db, threads.key(stored), title=title)
     return _as_it_is_now(context, head)
 
@@ -92,7 +88,7 @@ def rename(context: Context, thread: str, title: str) -> Thread:
 def join(context: Context, named: Sequence[str]) -> Thread:
     if len(named) < 2:
         raise UsageError("name at least two threads to join")
-    db, viewer = context.db, _viewer(context)
+    db, viewer = context.db, context.viewer_with_own()
     heads = [_head(context, name) for name in named]
     joined = {stored.number: stored for head in heads for stored in threads.members(db, viewer, head)}
     chats = {stored.chat for stored in joined.values()}
@@ -123,7 +119,7 @@ def _chain(db: Database, in_order: list[Stored]) -> None:
 def split(context: Context, session: str) -> Thread:
     if threads.is_id(session.strip()):
         raise UsageError(f"{session} is a thread; name the session at which the new one begins")
-    db, viewer = context.db, _viewer(context)
+    db, viewer = context.db, context.viewer_with_own()
     linker.catch_up(db)
     stored = sessions.find(db, viewer, session)
     in_order = sorted(threads.members(db, viewer, stored), key=linker.began)
@@ -139,12 +135,12 @@ def split(context: Context, session: str) -> Thread:
 
 
 def _head(context: Context, thread: str) -> Stored:
-    db, viewer = context.db, _viewer(context)
+    db, viewer = context.db, context.viewer_with_own()
     linker.catch_up(db)
     return _standing(db, viewer, threads.find(db, viewer, thread))
 
 
 def _as_it_is_now(context: Context, stored: Stored) -> Thread:
-    viewer = _viewer(context)
+    viewer = context.viewer_with_own()
     with Loops(context.presenter(), context.config, viewer, GIT_SECONDS) as every:
         return every.thread(_standing(context.db, viewer, stored))

@@ -11,7 +11,7 @@ from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire, text
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import background, correcting, last_call, nearing, output, quiet, told
+from holdover.hook import background, last_call, output, quiet, told
 from holdover.hook.clock import Clock, Late
 from holdover.keep import due
 from holdover.store import hook_notes
@@ -97,14 +97,7 @@ class Call:
         self.event = moment.event
         session = text(payload, "session_id")  # as `quiet` sees it: a wire may know it by another id
         known = self._note_moment(session, moment)
-        if (
-            moment.event == "prompt"
-            and known
-            and not known.waiting
-            and not quiet.asks_for_other_work(moment.prompt)
-            and not correcting.is_likely(moment.prompt)
-            and not nearing.new_signs(moment.prompt, moment.transcript, known.heeded)
-        ):
+        if moment.event == "prompt" and quiet.is_quiet(moment.prompt, moment.transcript, known):
             return None
         settings = config.usable(self.places)
         if settings.faults:

@@ -48,20 +48,22 @@ def parse(data: bytes | bytearray) -> object:
 
 
 def has_nothing_to_tell(agent: str, payload: object) -> bool:
-    """Whether this is a later prompt with no call for other work, correction or new sign of the end."""
     if not isinstance(payload, dict):
         return False
     if payload.get("hook_event_name") != "UserPromptSubmit" and payload.get("event") != "prompt":
         return False
     session, prompt = payload.get("session_id"), payload.get("prompt")
-    if not isinstance(session, str) or not isinstance(prompt, str) or asks_for_other_work(prompt):
-        return False
-    if correcting.is_likely(prompt):
+    if not isinstance(session, str) or not isinstance(prompt, str):
         return False
     known = told.get(places(os.environ).data, agent, session)
-    if known is None or known.waiting:
+    return is_quiet(prompt, str(payload.get("transcript_path") or ""), known)
+
+
+def is_quiet(prompt: str, transcript: str, known: told.Told | None) -> bool:
+    """Whether this is a later prompt with no call for other work, correction or new sign of the end."""
+    if known is None or known.waiting or asks_for_other_work(prompt) or correcting.is_likely(prompt):
         return False
-    return not nearing.new_signs(prompt, str(payload.get("transcript_path") or ""), known.heeded)
+    return not nearing.new_signs(prompt, transcript, known.heeded)
 
 
 def without_asking(prompt: str) -> str:

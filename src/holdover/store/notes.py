@@ -11,7 +11,7 @@ from typing import Any
 
 from holdover.errors import UsageError
 from holdover.model import Author
-from holdover.store import search_index
+from holdover.store import search_index, threads
 from holdover.store.clean import scrub
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
@@ -71,7 +71,7 @@ def add(
     if not content.parts():
         raise UsageError("the note is empty: say where the work stands, or what comes next")
     now = time.time()
-    row = Row(PREFIX + os.urandom(6).hex(), _key(stored), author, written or now, now, True, content)
+    row = Row(PREFIX + os.urandom(6).hex(), threads.key(stored), author, written or now, now, True, content)
     save(db, stored, row)
     return row
 
@@ -100,11 +100,13 @@ def index(db: Database, number: int) -> None:
 
 def of_session(db: Database, stored: Stored, *, forgotten: bool = False) -> list[Row]:
     """The oldest first."""
-    return _where(db, "session = ? AND (? OR content != '')", _key(stored), forgotten)
+    return _where(db, "session = ? AND (? OR content != '')", threads.key(stored), forgotten)
 
 
 def of_sessions(db: Database, members: Iterable[Stored]) -> list[Row]:
-    return _where(db, f"session IN {JSON_LIST} AND content != ''", json.dumps(list(map(_key, members))))
+    return _where(
+        db, f"session IN {JSON_LIST} AND content != ''", json.dumps(list(map(threads.key, members)))
+    )
 
 
 def every(db: Database) -> list[Row]:
@@ -116,11 +118,7 @@ def by_id(db: Database, note: str) -> Row | None:
 
 
 def delete_of_session(db: Database, stored: Stored) -> None:
-    db.run("DELETE FROM notes WHERE session = ?", _key(stored))
-
-
-def _key(stored: Stored) -> str:
-    return f"{stored.agent}:{stored.id}"
+    db.run("DELETE FROM notes WHERE session = ?", threads.key(stored))
 
 
 def _where(db: Database, condition: str, *values: object) -> list[Row]:
