@@ -1,9 +1,14 @@
 """Gemini CLI is told once a session, and again after a compression."""
 
 import json
+import os
 import sys
 
 import pytest
+
+from holdover.hook import before_agent
+from holdover.store import hook_notes
+from tests.hook.test_imports import MAIN, loaded
 
 QUESTION = "Should I round up or down?"
 
@@ -16,11 +21,11 @@ class Gemini:
         self.path = folder / "session-2026-01-02T03-04-g1.jsonl"
         self.path.write_text(json.dumps({"sessionId": "g1", "projectHash": "0", "kind": "main"}) + "\n")
 
-    def write(self, kind, content):
+    def write(self, kind, content, **fields):
         self.rows += 1
         row = {"id": str(self.rows), "timestamp": "2026-01-02T03:04:05Z", "type": kind, "content": content}
         with self.path.open("a") as file:
-            file.write(json.dumps(row) + "\n")
+            file.write(json.dumps(row | fields) + "\n")
 
     def fire(self, name, through=(), **fields):
         place = {"session_id": "g1", "cwd": str(self.project), "transcript_path": str(self.path)}
@@ -79,3 +84,36 @@ def test_a_piped_run_is_scripted_unless_an_editor_drives_it(gemini, home, option
     through = [sys.executable, program, *options]
     told = gemini.fire("SessionStart", through, source="startup") + gemini.fire("BeforeAgent", through)
     assert (QUESTION in told) == briefed
+
+
+@pytest.mark.parametrize(("model", "full"), [("gemini-2.5-pro", 420_000), ("gemma-4-31b-it", 103_000)])
+def test_a_note_is_asked_for_once_before_a_compression(gemini, model, full):
+    gemini.fire("SessionStart", source="startup")
+    gemini.fire("BeforeAgent", prompt="Add a cart")
+    for used, is_asked in ((full - 2000, False), (full, True), (full + 2000, False)):
+        gemini.write("gemini", "Done.", model=model, tokens={"input": used - 20, "output": 20})
+        assert ("soon be full" in gemini.fire("BeforeAgent", prompt="And the retries")) == is_asked
+
+
+def test_a_later_prompt_gets_the_quiet_answer_unless_it_stands_for_another_moment(gemini, home):
+    place = {"session_id": "g1", "cwd": str(gemini.project), "transcript_path": str(gemini.path)}
+    payload = json.dumps({"hook_event_name": "BeforeAgent", "prompt": "And the retries", **place})
+
+    def is_quiet():
+        modules, _ = loaded(home, MAIN, "hook", "gemini-cli", stdin=payload)
+        return modules.isdisjoint({"dataclasses", "sqlite3", "holdover.agents"})
+
+    gemini.fire("SessionStart", source="startup")
+    gemini.fire("BeforeAgent", prompt="Add a cart")
+    hook_notes.note_window(str(home.data), "gemini-cli", os.getpid(), "before-resume")
+    assert not is_quiet()
+    hook_notes.note_window(str(home.data), "gemini-cli", os.getpid(), "g1")
+    assert is_quiet()
+    attached = "That's it for today\n--- Content from referenced files ---\n" + "a = 1\n" * 99
+    assert "seems to be stopping" in gemini.fire("BeforeAgent", prompt=attached)
+    gemini.write("user", [{"text": "<state_snapshot>Paging.</state_snapshot>"}])
+    assert [is_quiet(), is_quiet()] == [False, True]
+    gemini.write("gemini", "x" * before_agent.MOST_UNSEEN)
+    assert [is_quiet(), is_quiet()] == [False, True]
+    gemini.fire("SessionStart", source="clear")
+    assert not before_agent.is_only_a_prompt(str(home.data), "gemini-cli", "g1", str(gemini.path), "Go on")

@@ -54,6 +54,27 @@ def test_codex_shows_its_context_and_its_limits(home, project, prompt, tokens, p
     assert prompt(session, agent="codex") == ""
 
 
+def test_a_plugin_says_how_full_the_context_is(hook, project):
+    def prompt(context):
+        return hook(project, "prompt", "pi", prompt="And the retries", context=context)
+
+    hook(project, "start", "pi", prompts=True)
+    for roomy_or_odd in (None, {"used": 790, "window": 1000}, {"used": 9, "window": 0}, {"used": "9"}, [9]):
+        assert prompt(roomy_or_odd) == ""
+        assert hook.message is None
+    assert ASKS in prompt({"used": 800, "window": 1000})
+    assert prompt({"used": 900, "window": 1000}) == ""
+
+
+def test_a_plugins_count_comes_before_the_transcripts(hook, home, project):
+    full = str(used(home.claude(project).chat("Add a queue"), 165_000).path)
+    fields = {"prompt": "And the retries", "transcript_path": full}
+    hook(project, "start", "pi", prompts=True)
+    hook(project, "prompt", "pi", prompt="Add a cart")
+    assert hook(project, "prompt", "pi", context={"used": 165_000, "window": 400_000}, **fields) == ""
+    assert ASKS in hook(project, "prompt", "pi", **fields)
+
+
 @pytest.mark.parametrize(
     ("text", "is_stopping"),
     [

@@ -43,6 +43,7 @@ class Moment:
     beside: list[str] = field(default_factory=list)
     # As the user submitted it. A start has one too if the agent can be told of that start only at a prompt.
     prompt: str = ""
+    context: object = None  # at a prompt: how full it is, as a plugin sent that
     prompts_follow: bool = False  # at a start: the hook will be called at this session's prompts
     left: str = ""  # at a clear: the session that this window had before, if that is known
     follows_reset: bool = False  # at a clear: the hook has heard of it already, as a "reset"
@@ -92,6 +93,7 @@ class Wire:
         if moment is None:
             return None
         moment.headless = payload.get("headless") is True
+        moment.context = payload.get("context")
         moment.chat = identifier(payload, "chat") or None
         moment.prompts_follow = event in STARTS and payload.get("prompts") is True
         if event == "clear":

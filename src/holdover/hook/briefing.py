@@ -102,7 +102,7 @@ class Briefing:
 
     def _ask_for_a_note(self) -> for_agent.Text | None:
         look, moment = self.look, self.moment
-        signs = nearing.new_signs(moment.prompt, moment.transcript, self.told.heeded)
+        signs = nearing.new_signs(moment.prompt, moment.transcript, self.told.heeded, moment.context)
         if not signs:
             return None
         self.told = self.told._replace(heeded=(*self.told.heeded, *signs))

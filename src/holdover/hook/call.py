@@ -97,7 +97,9 @@ class Call:
         self.event = moment.event
         session = text(payload, "session_id")  # as `quiet` sees it: a wire may know it by another id
         known = self._note_moment(session, moment)
-        if moment.event == "prompt" and quiet.is_quiet(moment.prompt, moment.transcript, known):
+        if moment.event == "prompt" and quiet.is_quiet(
+            moment.prompt, moment.transcript, known, moment.context
+        ):
             return None
         settings = config.usable(self.places)
         if settings.faults:

@@ -1,7 +1,8 @@
 """Signs that a session is about to end: a full context, a usage limit, or the user's word.
 
 `quiet` asks at every prompt, so this imports next to nothing, and reads only the end of the transcript. The
-agents' packages would take too long to load, so the two ways of counting tokens are known here.
+agents' packages would take too long to load, so the ways of counting tokens in one are known here.
+A plugin sends its own count, as `context`.
 """
 
 from __future__ import annotations
@@ -18,6 +19,8 @@ NEAR_THE_LIMIT = 90  # percent of a usage limit
 TAIL = 2**18  # bytes
 # A reply's usage does not say how large the context is, so that is the smaller of these that holds it.
 WINDOWS = (200_000, 1_000_000)
+# Gemini CLI records no size either. It compresses at half of its model's context, so only that half counts.
+GEMINI_WINDOW, GEMMA_WINDOW = 1_048_576 // 2, 256_000 // 2
 END = 300  # characters that are matched at the end of a prompt
 STOPPING, LIMIT, CONTEXT = "stopping", "limit", "context"
 
@@ -55,8 +58,8 @@ _SIGNS = (
 )
 
 
-def new_signs(prompt: str, transcript: str, heeded: tuple[str, ...]) -> list[str]:
-    return [sign for sign in _signs(prompt, transcript) if sign not in heeded]
+def new_signs(prompt: str, transcript: str, heeded: tuple[str, ...], context: object) -> list[str]:
+    return [sign for sign in _signs(prompt, transcript, context) if sign not in heeded]
 
 
 def in_words(sign: str) -> str:
@@ -65,9 +68,12 @@ def in_words(sign: str) -> str:
     return "A usage limit is near." if sign == LIMIT else "This context may soon be full."
 
 
-def _signs(prompt: str, transcript: str) -> list[str]:
+def _signs(prompt: str, transcript: str, context: object) -> list[str]:
     """That of a full context holds its size, which may turn out to be larger."""
     found = [STOPPING] if _says_it_is_stopping(prompt) else []
+    match context:
+        case {"used": int(used) | float(used), "window": int(window)} if window > 0:
+            return found + _if_full(used, window)
     try:
         return found + _in_transcript(transcript)
     except (OSError, ValueError, TypeError, KeyError, AttributeError):  # the indexer reports an odd file
@@ -83,10 +89,16 @@ def _says_it_is_stopping(prompt: str) -> bool:
 
 def _in_transcript(path: str) -> list[str]:
     """By its last count of tokens, unless a compaction has followed."""
-    for record in _last_records(path, b'"usage"', b'"token_count"', b'"compact'):
+    marks = (b'"usage"', b'"token_count"', b'"tokens"', b'"compact', b"<state_snapshot>")
+    for record in _last_records(path, *marks):
         kind = record.get("type")
         if kind == "compacted" or record.get("subtype") == "compact_boundary":
             break
+        if kind == "user" and "<state_snapshot>" in str(record.get("content")):
+            break
+        if kind == "gemini" and (tokens := record.get("tokens")):
+            window = GEMMA_WINDOW if str(record.get("model")).startswith("gemma") else GEMINI_WINDOW
+            return _if_full(tokens["input"] + tokens["output"], window)
         if kind == "assistant" and not record.get("isSidechain") and (used := _used_by(record["message"])):
             return _if_full(used, next((size for size in WINDOWS if used <= size), WINDOWS[-1]))
         if (
@@ -115,7 +127,7 @@ def _in_token_count(counts: dict[str, Any]) -> list[str]:
     return found
 
 
-def _if_full(used: int, window: int | None) -> list[str]:
+def _if_full(used: float, window: int | None) -> list[str]:
     return [f"{CONTEXT} {window}"] if window and used >= FULL * window else []
 
 

@@ -12,7 +12,7 @@ import select
 import sys
 import time
 
-from holdover.hook import correcting, nearing, told
+from holdover.hook import before_agent, correcting, nearing, told
 from holdover.places import places
 
 PATIENCE = 0.2  # seconds; a payload that takes longer is left to the hook's own clock
@@ -50,20 +50,23 @@ def parse(data: bytes | bytearray) -> object:
 def has_nothing_to_tell(agent: str, payload: object) -> bool:
     if not isinstance(payload, dict):
         return False
-    if payload.get("hook_event_name") != "UserPromptSubmit" and payload.get("event") != "prompt":
+    name = payload.get("hook_event_name")
+    if name not in ("UserPromptSubmit", "BeforeAgent") and payload.get("event") != "prompt":
         return False
     session, prompt = payload.get("session_id"), payload.get("prompt")
     if not isinstance(session, str) or not isinstance(prompt, str):
         return False
-    known = told.get(places(os.environ).data, agent, session)
-    return is_quiet(prompt, str(payload.get("transcript_path") or ""), known)
+    data, transcript = places(os.environ).data, str(payload.get("transcript_path") or "")
+    if name == "BeforeAgent" and not before_agent.is_only_a_prompt(data, agent, session, transcript, prompt):
+        return False
+    return is_quiet(prompt, transcript, told.get(data, agent, session), payload.get("context"))
 
 
-def is_quiet(prompt: str, transcript: str, known: told.Told | None) -> bool:
+def is_quiet(prompt: str, transcript: str, known: told.Told | None, context: object) -> bool:
     """Whether this is a later prompt with no call for other work, correction or new sign of the end."""
     if known is None or known.waiting or asks_for_other_work(prompt) or correcting.is_likely(prompt):
         return False
-    return not nearing.new_signs(prompt, transcript, known.heeded)
+    return not nearing.new_signs(prompt, transcript, known.heeded, context)
 
 
 def without_asking(prompt: str) -> str:

@@ -3,7 +3,7 @@
 What SessionStart adds is dropped after /clear, and under `-p` it costs the user their prompt on a resume.
 No hook follows a compression. So those moments wait for the next BeforeAgent, which fires at every prompt.
 A note for each session holds what is owed to it, how far its transcript has been looked through, and
-which session its window had before.
+which session its window had before. `hook/before_agent.py` reads it too.
 """
 
 from __future__ import annotations

@@ -28,6 +28,16 @@ export const Holdover = async ({ client, directory }) => {
     if (message && !headless) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
   }
 
+  // By the last reply. The count of a summary is that of the context which it has replaced.
+  async function fullness(id) {
+    const [{ info } = {}] = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data;
+    if (!info?.tokens || info.summary) return undefined;
+    const { providers } = (await client.config.providers()).data;
+    const { limit } = providers.find((provider) => provider.id === info.providerID).models[info.modelID];
+    const { input, output, cache } = info.tokens;
+    return { used: input + output + cache.read + cache.write, window: limit.input || limit.context };
+  }
+
   return {
     "chat.message": guarded(async ({ sessionID }, { parts }) => {
       if (!sessions.has(sessionID)) await open(sessionID);
@@ -39,7 +49,8 @@ export const Holdover = async ({ client, directory }) => {
       if (!typed.length) return;
       await Promise.all(session.answers); // that of a compaction may be on its way
       session.answers = await withoutRequest(session.answers, session.prompted);
-      await hear("prompt", session, { prompt: typed.map((part) => part.text).join("\n") });
+      const context = await guarded(fullness)(sessionID);
+      await hear("prompt", session, { prompt: typed.map((part) => part.text).join("\n"), context });
     }),
 
     "experimental.chat.system.transform": guarded(async ({ sessionID }, { system }) => {

@@ -29,6 +29,12 @@ export default function (pi) {
     return reason === "new" ? "clear" : "start";
   }
 
+  function fullness(ctx) {
+    const usage = ctx.getContextUsage?.();
+    // The count is null from a compaction until the next reply.
+    return usage?.tokens ? { used: usage.tokens, window: usage.contextWindow } : undefined;
+  }
+
   const on = (name, handler) => pi.on(name, guarded(handler));
   on("session_start", async ({ reason }, ctx) => {
     if (reason !== "reload") await tell(beginning(reason, ctx), ctx, { previous_session_id: globalThis[LEFT] });
@@ -39,7 +45,7 @@ export default function (pi) {
   on("before_agent_start", async (_, ctx) => {
     const prompt = typed;
     typed = "";
-    const message = prompt && (await hear("prompt", ctx, { prompt }));
+    const message = prompt && (await hear("prompt", ctx, { prompt, context: fullness(ctx) }));
     return message ? { message } : undefined;
   });
   on("session_before_compact", (_, ctx) => tell("compacting", ctx));
