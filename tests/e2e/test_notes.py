@@ -99,3 +99,13 @@ def test_a_nearly_full_context_brings_the_request_in_a_resumed_run(agent):
     roomy = agent.turn("And the writer", Say("Half is written.", NEARLY_FULL[agent.name]), session=session)
     assert NEARING not in roomy.sent
     assert "This context may soon be full" in agent.turn("And the reader", session=session).sent
+
+
+@pytest.mark.parametrize("agent", ["openclaw"], indirect=True)
+def test_a_nearly_full_context_brings_the_request_in_a_gateway(agent):
+    install(agent)
+    agent.start_gateway()
+    key = "agent:main:main"
+    agent.gateway_turn(key, "Migrate the invoice exporter", Say("It is begun.", 85_000))
+    assert NEARING not in agent.gateway_turn(key, "And the writer", Say("Half is written.", 103_000))
+    assert "This context may soon be full" in agent.gateway_turn(key, "And the reader", Say("Written."))

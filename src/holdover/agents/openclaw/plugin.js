@@ -40,11 +40,20 @@ export default {
         session.run = ctx.runId;
         await Promise.all(session.answers);
         session.answers = await withoutRequest(session.answers, session.prompted);
-        session.prompted = ask("prompt", { ...session.about, prompt });
+        session.prompted = ask("prompt", { ...session.about, prompt, context: session.fullness });
         session.answers.push(session.prompted);
       }
       const context = await contextOf(session.answers);
       return context ? { appendSystemContext: context } : undefined;
+    });
+
+    // Only this event has the context's size. Its own `usage` adds up all the calls of a turn.
+    on("llm_output", ({ lastAssistant, contextTokenBudget }, ctx) => {
+      const session = sessions.get(ctx.sessionId);
+      if (!session || !lastAssistant?.usage) return;
+      const { input, output, cacheRead, cacheWrite } = lastAssistant.usage;
+      const used = input + output + cacheRead + cacheWrite;
+      if (used) session.fullness = { used, window: contextTokenBudget };
     });
 
     on("before_compaction", async (_, ctx) => {
