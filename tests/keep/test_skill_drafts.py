@@ -155,9 +155,20 @@ def check_through_a_wrapper(s):
     s.run("corepack pnpm config list").run("corepack pnpm test")
 
 
+def do_what_was_not_asked(s):
+    s.read("a.md").run("ls").run("todo create --title Totals").run("todo claim 7").run("todo close 7")
+
+
+def rerun_after_an_unrecorded_remedy(s):
+    s.run("pytest", "Error: cannot import total", exit=1).read("a.py").run("ls").run("npm run build")
+    s.run("CI=1 pytest", "3 passed")
+
+
 @pytest.mark.parametrize(
     "work",
     [
+        do_what_was_not_asked,
+        rerun_after_an_unrecorded_remedy,
         do_chores_for_a_change,
         tend_the_issues,
         check_through_a_wrapper,
@@ -176,6 +187,49 @@ def test_what_is_no_skill(home, project, work):
     session = home.claude(project).prompt("Sort the checkout totals out")
     work(session)
     assert kept(home, session.reply("Done.")) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "option", "drafts"),
+    [
+        ("Prune the old backups", "", 1),
+        ("Prune the old backups", " --dry-run", 0),
+        ("Prune the old backups", " --json", 0),
+        ("You prune backups and much else. " + "Keep an eye on the other workers. " * 20, "", 0),
+        ("Prune the backup shop-b72", " shop-b72", 0),
+        ("Compare this with ../shop-deploy", "", 0),
+    ],
+    ids=["asked for", "a dry run", "only read", "a brief", "one item", "a path is no request"],
+)
+def test_a_workflow_is_a_change_that_was_asked_for(home, project, prompt, option, drafts):
+    session = home.claude(project).prompt(prompt).read("backups.md").run("ls")
+    for operation in ("unlock", "prune", "compact"):
+        session.run(f"vault {operation}{option}")
+    assert len(kept(home, session.reply("Done."))) == drafts
+
+
+@pytest.mark.parametrize(
+    ("argument", "error", "drafts"),
+    [
+        ("shop-12", "Error: the index is stale", 1),
+        ("shop-12", "Error: shop-12 was not found.", 0),
+        ("totals", "Error: no item 'totals'", 0),
+        ("--port 8080", "Error: 8080 is already in use", 1),
+    ],
+)
+def test_an_error_about_one_occasions_argument_is_no_fix(home, project, argument, error, drafts):
+    session = home.claude(project).prompt("Carry on with the checkout")
+    session.run(f"todo open {argument}", error, exit=1).read("a.md").run("ls").run("todo rebuild")
+    assert len(kept(home, session.run(f"todo open {argument}").reply("Done."))) == drafts
+
+
+def test_a_draft_from_windows_names_files_from_the_projects_root(home):
+    session = home.claude("C:\\work\\shop").prompt("Build the image")
+    session.run("docker build .", "ERROR: gcc: not found", exit=1).run("ls").run("docker ps")
+    session.call("Edit", file_path="C:\\work\\shop\\Dockerfile").result().run("docker build .")
+    (skill,) = kept(home, session.reply("It failed because the slim image has no compiler."))
+    assert "Edit `Dockerfile`" in skill.text
+    assert skill.text.count("C:") == 1  # where it says in which project the commands worked
 
 
 def test_a_dry_run_and_a_second_run_add_nothing(home, project):

@@ -17,6 +17,7 @@ from holdover.system.paths import within
 LEAST_CALLS = 5
 REACH = 30  # a success more tool calls than this after a failure says little of what fixed it
 LONGEST_WORKFLOW = 100  # tool calls
+LONGEST_REQUEST = 500  # characters; a longer prompt is a role or a brief, and asks for many things
 MAX_STEPS = 12
 MAX_FILES = 3
 # Errors that are about the machine or the set-up, not about the code being written.
@@ -32,6 +33,7 @@ _SETTINGS = re.compile(
     r"|(?:package|tsconfig[\w.]*)\.json|[\w.-]+\.config\.\w+|requirements[\w-]*\.txt|go\.mod)$"
 )
 _IDENTIFIER = re.compile(r"(?=[\w-]*\d)[\w-]{7,}|\b\d{4,}\b")
+_ITEM = re.compile(r"\b[A-Za-z][\w-]{2,}[\d_][\w-]*")  # a name with a digit or an underscore
 _SHIPPING = re.compile(r"deploy|publish|release")
 STEM = 5  # letters that two forms of one word share, as "migrate" and "migrations" do
 
@@ -83,16 +85,16 @@ class Finder:
             yield from [workflow] if workflow and not fixing.issuperset(workflow.topic) else fixes
 
     def _workflow(self, request: str, calls: list[Call]) -> Recipe | None:
-        """Several different operations that were the task itself, and that all came to a good end."""
+        """Several different operations that were asked for, and that all came to a good end."""
         acting = [n for n, call in enumerate(calls) if call.verbs("act") and call.ok is not None]
         done = list(dict.fromkeys(verb for n in acting if calls[n].ok for verb in calls[n].verbs("act")))
         if len(calls) < LEAST_CALLS or len(done) < 2 or not calls[acting[-1]].ok:
             return None
         if acting[-1] - acting[0] > LONGEST_WORKFLOW:
             return None
+        if not _is_asked_for(request, calls):
+            return None  # chores on the way to something else
         edits_code = any(not _SETTINGS.search(name) for call in calls for name in call.files)
-        if edits_code and not _is_asked_for(request, done):
-            return None  # chores on the way to a change in the code
         start = max(acting[0] - REACH, 0)
         calls = calls[start : acting[-1] + REACH]
         first, last = acting[0] - start, acting[-1] - start
@@ -113,9 +115,7 @@ class Finder:
         return Recipe(
             kind="workflow",
             name=_name(words if len(words) >= 2 else quoting.keywords(" ".join(done)) or ["workflow"]),
-            when=f"Use when asked something like “{request}”. Runs {verbs}."
-            if request
-            else f"Use to run {verbs}.",
+            when=f"Use when asked something like “{request}”. Runs {verbs}.",
             topic=done,
             at=calls[first].event.at,
             time=calls[last].event.time,
@@ -149,7 +149,7 @@ class Finder:
             failed, passed = span[0], span[-1]
             if start < end or len(span) < LEAST_CALLS or not self._teaches(span):
                 continue
-            if self._is_an_experiment(passed):
+            if self._is_an_experiment(passed) or _is_about_an_argument(failed):
                 continue
             pitfall, remedies = replace(self._pitfall(span), remedy=[]), _remedies(span)
             words = quoting.keywords(pitfall.error)
@@ -158,6 +158,8 @@ class Finder:
             ]
             edits = [call for call in span if any(map(_SETTINGS.search, call.files))]
             steps = self._steps([*looks, *remedies, passed], edits)
+            if len(steps) == 1 and not _SETUP_ERROR.search(failed.output):
+                continue  # the command alone does not show what put it right
             if words and len(steps) <= MAX_STEPS and _is_a_fix(span, explained=bool(pitfall.cause)):
                 end = stop
                 yield Recipe(
@@ -219,14 +221,17 @@ class Finder:
 
 
 def _tasks(events: Iterable[Event]) -> Iterator[tuple[str, list[Call]]]:
-    """Each request with its tool calls. A prompt that names nothing, such as a go-ahead, starts none."""
+    """Each request with its tool calls. A prompt that names nothing, such as a go-ahead, starts none.
+
+    The request is empty where no one sentence stands for the prompt.
+    """
     request = ""
     calls: list[Call] = []
     for event in events:
         if event.kind == "prompt" and not event.data.get("sub"):
             if not event.data.get("mid_turn") and (asked := quoting.request(event.text)):
                 yield request, calls
-                request, calls = asked, []
+                request, calls = asked if len(event.text) <= LONGEST_REQUEST else "", []
         elif event.kind in ("command", "edit", "tool") and not event.data.get("sub"):
             calls.append(Call(event))
         elif event.kind == "reply" and calls and not event.data.get("sub"):
@@ -234,12 +239,26 @@ def _tasks(events: Iterable[Event]) -> Iterator[tuple[str, list[Call]]]:
     yield request, calls
 
 
-def _is_asked_for(request: str, verbs: list[str]) -> bool:
-    """Whether the request is about these operations. A workflow is named and found by it."""
-    if _SHIPPING.search(" ".join([request.lower(), *verbs])):
+def _is_asked_for(request: str, calls: list[Call]) -> bool:
+    """Whether the request is about something that these calls changed. A workflow is found by it."""
+    # An unknown program's command counts as an act, but one that prints JSON was run to be read.
+    changes = [call for call in calls if call.ok and "--json" not in call.event.text.split()]
+    verbs = [verb for call in changes for verb in call.verbs("act")]
+    words = quoting.keywords(request)
+    if request and verbs and _SHIPPING.search(" ".join([*words, *verbs])):
         return True
-    asked = {word[:STEM] for word in quoting.keywords(request) if len(word) > 3}
+    if any(name in call.event.text for name in _ITEM.findall(request) for call in changes):
+        return False  # about one item, which the next request will not name
+    asked = {word[:STEM] for word in words if len(word) > 3}
     return any(word[:STEM] in asked for word in quoting.keywords(" ".join(verbs)))
+
+
+def _is_about_an_argument(failed: Call) -> bool:
+    """Whether the error repeats a number or quotes a name that the command was given on that occasion."""
+    error = quoting.error(failed.output)
+    named = re.findall(r"[\w.-]*\d(?:[\w.-]*\w)?", error) + re.findall(r"""["'`](\w[^\s"'`]*)["'`]""", error)
+    given = {word for part in shell.split(failed.event.text) for word in part.words[1:]}
+    return bool(given.intersection(named)) and not _SETUP_ERROR.search(failed.output)
 
 
 def _recoveries(calls: list[Call]) -> Iterator[tuple[int, int]]:

@@ -17,7 +17,8 @@ def _words(text: str) -> frozenset[str]:
 
 _LOOKS = _words(
     """list ls view get status show logs log describe diff ps version help info inspect search which whoami
-    doc env checks watch top current history outdated tree why explain query ping plan validate is-active"""
+    doc env checks watch top current history outdated tree why explain query ping plan validate is-active
+    check count where"""
 )
 _LOOKERS = _words(
     """man ss netstat dig nslookup ping nc top free id hostname printenv journalctl dmesg yq xxd od hexdump
@@ -98,6 +99,8 @@ def _subcommands(arguments: list[str]) -> list[str]:
 def _role(part: shell.Simple, names: list[str]) -> Role:
     said = {piece for name in names[1:] for piece in (name, *name.split(":"))}
     if part.text.startswith("/tmp/") or {"--help", "-h", "--version"} & set(part.words):
+        return "look"
+    if any(word.startswith("--dry-run") for word in part.words):
         return "look"
     if check := runs.classify(part):
         return "act" if check.kind == "deploy" else "check"
