@@ -127,12 +127,24 @@ class Holdover:
 
     @explained
     def sessions(
-        self, cwd: Path | None = None, *, open: bool = False, limit: int = 0, agent: str | None = None
+        self,
+        cwd: Path | None = None,
+        *,
+        open: bool = False,
+        limit: int = 0,
+        agent: str | None = None,
+        since: str | date | None = None,
+        before: str | date | None = None,
     ) -> list[Session]:
-        """A project's sessions, or every project's, newest first. `open` keeps the open `loops`."""
+        """A project's sessions, or every project's, newest first. `open` keeps the open `loops`.
+
+        `since` and `before` keep those that were active in that time: "2026-03-31", "yesterday", "2w".
+        """
         from holdover.api import history
 
-        return history.list_sessions(self.context, cwd, open=open, limit=limit, agent=agent)
+        return history.list_sessions(
+            self.context, cwd, open=open, limit=limit, agent=agent, since=since, before=before
+        )
 
     @explained
     def show(self, session: str, at: int | None = None, *, around: int = NEIGHBOURS) -> Transcript:
@@ -321,12 +333,21 @@ class Holdover:
 
     @explained
     def loops(
-        self, cwd: Path | None = None, *, dismissed: bool = False, limit: int = 0, agent: str | None = None
+        self,
+        cwd: Path | None = None,
+        *,
+        dismissed: bool = False,
+        limit: int = 0,
+        agent: str | None = None,
+        since: str | date | None = None,
+        before: str | date | None = None,
     ) -> list[Loop]:
         """A project's open loops, or every project's, newest first; or else the `dismissed` ones."""
         from holdover.api import open_loops
 
-        return open_loops.list_loops(self.context, cwd, dismissed=dismissed, limit=limit, agent=agent)
+        return open_loops.list_loops(
+            self.context, cwd, dismissed=dismissed, limit=limit, agent=agent, since=since, before=before
+        )
 
     @explained
     def dismiss_loop(self, session: str) -> Loop:

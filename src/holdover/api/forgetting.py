@@ -8,9 +8,10 @@ from datetime import date
 
 from holdover.api.context import Context, Path
 from holdover.errors import HoldoverError, UsageError
+from holdover.find.moments import moment
 from holdover.keep.scope import drawn_from
 from holdover.reports import Forgotten
-from holdover.store import dating, folders, forget, sessions
+from holdover.store import folders, forget, sessions
 
 REMOTE_REST = 60  # seconds; forgetting many things must not wait for a dead team store each time
 
@@ -32,7 +33,9 @@ def forget_sessions(
     if ids:
         chosen = [sessions.find(db, viewer, name) for name in ids]
     else:
-        chosen = sessions.ended_before(db, viewer, dating.moment(before))
+        # Erasing is for good, and a guess at the year or the week could be later than what was meant.
+        end = float("inf") if before is None else moment(before, guess=False)
+        chosen = sessions.ended_before(db, viewer, end)
     notes: list[str] = []
     if cwd is not None:
         given = os.path.abspath(context.config.places.expand(os.fspath(cwd)))

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from datetime import date
+
 from holdover.api.context import Context, Path
 from holdover.api.open_loops import list_loops
 from holdover.errors import UnknownSessionError, UsageError
 from holdover.find import present
+from holdover.find.moments import bound
 from holdover.model import Session
 from holdover.reports import Transcript
 from holdover.store import events, sessions
@@ -13,15 +16,22 @@ from holdover.store.sessions import Filter
 
 
 def list_sessions(
-    context: Context, cwd: Path | None = None, *, open: bool = False, limit: int = 0, agent: str | None = None
+    context: Context,
+    cwd: Path | None = None,
+    *,
+    open: bool = False,
+    limit: int = 0,
+    agent: str | None = None,
+    since: str | date | None = None,
+    before: str | date | None = None,
 ) -> list[Session]:
     if open:
-        return list(list_loops(context, cwd, limit=limit, agent=agent))
+        return list(list_loops(context, cwd, limit=limit, agent=agent, since=since, before=before))
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
     db, presenter = context.db, context.presenter()
     within = None if cwd is None else context.project(cwd).folders()
-    wanted = Filter(folders=within, agent=context.agent(agent))
+    wanted = Filter(folders=within, agent=context.agent(agent), since=bound(since), before=bound(before))
     return [presenter.session(stored) for stored in sessions.listed(db, context.viewer(), wanted, limit)]
 
 

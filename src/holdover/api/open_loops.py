@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from datetime import date
 from itertools import islice
 
 from holdover.api.context import Context, Path
 from holdover.brief.loops import Loops
 from holdover.errors import HoldoverError, UsageError
+from holdover.find.moments import bound
 from holdover.model import Loop
 from holdover.store import loops, sessions, threads
 
@@ -20,16 +22,21 @@ def list_loops(
     dismissed: bool = False,
     limit: int = 0,
     agent: str | None = None,
+    since: str | date | None = None,
+    before: str | date | None = None,
 ) -> list[Loop]:
     if limit < 0:
         raise UsageError("the limit must be 0 (no limit) or more")
     agent, viewer = context.agent(agent), context.viewer()
+    start, end = bound(since), bound(before)
     within = None if cwd is None else set(context.project(cwd).folders())
     with Loops(context.presenter(), context.config, viewer, GIT_SECONDS) as every:
         found = (
             loop
             for stored, loop in every.newest(state="dismissed" if dismissed else "open", within=within)
             if agent in (None, stored.agent)
+            and (start is None or stored.ended >= start)
+            and (end is None or stored.started < end)
         )
         return list(islice(found, min(limit, 2**31 - 1) or None))
 

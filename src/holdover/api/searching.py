@@ -6,12 +6,12 @@ from datetime import date
 
 from holdover.api.context import Context, Path
 from holdover.errors import UsageError
+from holdover.find.moments import bound
 from holdover.find.search import hits
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query, parse
 from holdover.find.search.rank import Ranking
 from holdover.model import Hit
-from holdover.store.dating import moment
 from holdover.store.sessions import Filter
 
 
@@ -30,16 +30,13 @@ def search(
         raise UsageError("the limit must be 0 (no limit) or more")
     db, parsed = context.db, parse_query(context, query)
     wanted = Filter(
-        agent=context.agent(agent), folders=None if cwd is None else context.project(cwd).folders()
-    )
-    field = Field(
-        db,
-        without_asker(db, context.viewer()),
-        wanted,
+        agent=context.agent(agent),
+        folders=None if cwd is None else context.project(cwd).folders(),
         branch=branch,
-        since=_moment(since),
-        before=_moment(before),
+        since=bound(since),
+        before=bound(before),
     )
+    field = Field(db, without_asker(db, context.viewer()), wanted)
     ranking = Ranking(field, parsed)
     presenter = context.presenter()
     return [hits.hit(presenter, ranking, match) for match in ranking.best(limit)]
@@ -47,7 +44,3 @@ def search(
 
 def parse_query(context: Context, query: str) -> Query:
     return parse(query, context.config.places.user_home)
-
-
-def _moment(given: str | date | None) -> float | None:
-    return None if given is None else moment(given)

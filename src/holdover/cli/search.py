@@ -24,7 +24,7 @@ def _configure(parser: ArgumentParser) -> None:
     add("--cwd", metavar="DIR", help="only this project (default: every project)")
     add("--agent", metavar="A", help="only this agent's sessions")
     add("--branch", metavar="NAME", help="only sessions that ended on this branch")
-    add("--since", metavar="DATE", help="only sessions active on or after this date")
+    add("--since", metavar="DATE", help="only sessions active since then, such as yesterday")
     add("--before", metavar="DATE", help="only sessions that started before this date")
     add(
         "--limit",

@@ -43,6 +43,8 @@ def _configure_sessions(parser: ArgumentParser) -> None:
     loops.add_argument("--dismiss", metavar="ID", help="take a loop off the list until it has new activity")
     loops.add_argument("--restore", metavar="ID", help="undo a dismissal")
     parser.add_argument("--agent", metavar="A", help="only this agent's sessions")
+    parser.add_argument("--since", metavar="DATE", help="only sessions active since then, such as yesterday")
+    parser.add_argument("--before", metavar="DATE", help="only sessions that started before this date")
     parser.add_argument(
         "--limit",
         metavar="N",
@@ -61,6 +63,7 @@ def _run_sessions(holdover: Holdover, arguments: Namespace) -> int:
         return _report_loop(holdover.restore_loop(arguments.restore), "Restored", arguments)
     limit, cwd = arguments.limit, None if arguments.all else arguments.cwd
     narrowed = {"agent": arguments.agent, "limit": limit + (limit > 0)}
+    narrowed |= {"since": arguments.since, "before": arguments.before}
     found: Sequence[Session]
     if arguments.open or arguments.dismissed:
         found = holdover.loops(cwd, dismissed=arguments.dismissed, **narrowed)
@@ -74,7 +77,8 @@ def _run_sessions(holdover: Holdover, arguments: Namespace) -> int:
     if not found:
         hint = "" if arguments.all else " in this project; --all lists every project's"
         what = "open loops" if arguments.open else "dismissed loops" if arguments.dismissed else "sessions"
-        terminal.warn(f"no {what}{hint}")
+        when = " of that time" if arguments.since or arguments.before else ""
+        terminal.warn(f"no {what}{when}{hint}")
     elif len(found) > len(shown):
         terminal.warn(f"these are the newest {limit}; --limit 0 lists all")
     return 0
@@ -168,7 +172,11 @@ def _configure_forget(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("ids", metavar="ID", nargs="*", help="a session's id, a unique prefix of it, or agent:id")
     add("--cwd", metavar="DIR", help="every session in this folder and below it")
-    add("--before", metavar="DATE", help="every session that ended before this date, such as 2026-03-31")
+    add(
+        "--before",
+        metavar="DATE",
+        help="every session that ended before this date, such as 2026-03-31 or 90d",
+    )
     add("--memories", action="store_true", help="also erase the memories that were drawn from them")
     add("--dry-run", action="store_true", help="only list what would be erased")
     add("--yes", action="store_true", help="do not ask first")
@@ -221,6 +229,7 @@ COMMANDS = {
         examples=(
             "holdover sessions",
             "holdover sessions --all --open --limit 0",
+            "holdover sessions --since '3 days ago'",
             "holdover sessions --dismiss 6be7601b",
         ),
         configure=_configure_sessions,

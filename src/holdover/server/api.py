@@ -149,9 +149,14 @@ def list_sessions(
     agent: str | None = None,
     limit: Limit = 20,
     offset: Offset = 0,
+    since: str | None = None,
+    before: str | None = None,
 ) -> Page[Session]:
     """A project's sessions, or every project's, newest first. `open` keeps the unfinished ones."""
-    return _page(holdover.sessions(cwd, open=open, limit=offset + limit + 1, agent=agent), limit, offset)
+    found = holdover.sessions(
+        cwd, open=open, limit=offset + limit + 1, agent=agent, since=since, before=before
+    )
+    return _page(found, limit, offset)
 
 
 def show(

@@ -1,31 +1,15 @@
-"""Dates that are typed, and sessions from a clock that was ahead, which would outrank all work until then."""
+"""Sessions from a clock that was ahead, which would outrank all work until then."""
 
 from __future__ import annotations
 
 import os
 import time
-from datetime import date, datetime
 from typing import Any
 
 from holdover.digest.claims import Claims
-from holdover.errors import UsageError
 
 SLACK = 120.0  # seconds by which two clocks may differ
 AHEAD = "ahead"  # among a session's facts: its last event's number, and the time that it was given
-
-
-def moment(before: str | date | None) -> float:
-    """The Unix time that a date or an ISO time stands for; local time, unless it names a zone."""
-    if before is None:
-        return float("inf")
-    try:
-        return datetime.fromisoformat(
-            before.strip() if isinstance(before, str) else before.isoformat()
-        ).timestamp()
-    except (ValueError, OverflowError, OSError):
-        raise UsageError(
-            f"{before!r} is not a date; write it as 2026-03-31, or as 2026-03-31T18:00Z"
-        ) from None
 
 
 def is_ahead(moment: float) -> bool:

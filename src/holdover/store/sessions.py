@@ -98,6 +98,8 @@ class Filter:
     other_than: Stored | None = None
     started_after: float | None = None
     ended_after: float | None = None
+    since: float | None = None  # with `before`: active at some time between the two
+    before: float | None = None
     headless: bool | None = None
     unfinished: bool | None = None
     kept: bool | None = None  # whether memories have been drawn from all of it
@@ -116,6 +118,8 @@ def _sql_of(wanted: Filter) -> Condition:
         "number != ?": wanted.other_than.number if wanted.other_than else None,
         "started > ?": wanted.started_after,
         "ended > ?": wanted.ended_after,
+        "ended >= ?": wanted.since,
+        "started < ?": wanted.before,
         "headless = ?": wanted.headless,
         f"{_KEPT} = ?": wanted.kept,
     }
@@ -258,24 +262,9 @@ class Searched(NamedTuple):
     has_inherited_title: bool
 
 
-def searched(
-    db: Database,
-    viewer: Viewer,
-    wanted: Filter,
-    *,
-    branch: str | None = None,
-    since: float | None = None,
-    before: float | None = None,
-) -> list[Searched]:
+def searched(db: Database, viewer: Viewer, wanted: Filter) -> list[Searched]:
     """A fork's inherited events count for its origin alone, and so does a title that came with them."""
-    conditions = [viewer.sql_is_searched(), _sql_of(wanted)]
-    if branch is not None:
-        conditions.append(("branch = ?", [branch.encode(errors="replace").decode()]))
-    if since is not None:
-        conditions.append(("ended >= ?", [since]))
-    if before is not None:
-        conditions.append(("started < ?", [before]))
-    condition, values = _all_of(conditions)
+    condition, values = _all_of([viewer.sql_is_searched(), _sql_of(wanted)])
     sql = f"""
         SELECT number, max(1, passages * (events - inherited) / max(events, 1)), started, ended, inherited,
             inherited AND sessions.title IN (SELECT title FROM sessions AS o WHERE o.id = sessions.continues)

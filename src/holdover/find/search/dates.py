@@ -26,7 +26,7 @@ def extract(words: list[str], now: float) -> tuple[list[tuple[float, float]], li
     while index < len(words):
         ahead = [*words[index : index + 4], "", "", ""]
         announced = index > 0 and words[index - 1] in BEFORE_A_DATE
-        found = _named(ahead, today) or _ago(ahead, today) or _calendar(ahead, today, announced)
+        found = named(ahead, today) or _ago(ahead, today) or _calendar(ahead, today, announced)
         if found:
             days += found[1]
         else:
@@ -39,7 +39,7 @@ def _midnight(day: date) -> float:
     return datetime(day.year, day.month, day.day).timestamp()
 
 
-def _named(words: list[str], today: date) -> Found:
+def named(words: list[str], today: date) -> Found:
     first, second = words[:2]
     if first in ("today", "tonight", "yesterday"):
         return 1, [(today - timedelta(first == "yesterday"), 1)]
@@ -78,21 +78,21 @@ def _ago(words: list[str], today: date) -> Found:
 
 
 def _calendar(words: list[str], today: date, announced: bool) -> Found:
-    if year := _year(words[0]):
+    if year := year_of(words[0]):
         if len(words[1]) == 2 and (month := _number(words[1], 1, 12)):
             day = _number(words[2], 1, 31)
             return 2 + bool(day), _days([year], month, day)
         return (1, [(date(year, 1, 1), 365)]) if announced else None
-    day = _day(words[0])
+    day = day_of(words[0])
     taken = 1 + (words[1] == "of") if day else 0
     name = words[taken]
     month = next((n for n, full in enumerate(MONTHS, 1) if name in (full, full[:3])), 0)
     if not month:
         return None
     taken += 1
-    if not day and (day := _day(words[taken])):
+    if not day and (day := day_of(words[taken])):
         taken += 1
-    if year := _year(words[taken]):
+    if year := year_of(words[taken]):
         return taken + 1, _days([year], month, day)
     if not (announced or day):
         return None  # "may" and "march" are other words too
@@ -109,11 +109,11 @@ def _month(year: int, month: int) -> Days:
     return first, ((first + timedelta(31)).replace(day=1) - first).days
 
 
-def _day(word: str) -> int:
+def day_of(word: str) -> int:
     return _number(word[:-2] if word.endswith(("st", "nd", "rd", "th")) else word, 1, 31)
 
 
-def _year(word: str) -> int:
+def year_of(word: str) -> int:
     return _number(word, 1990, 2099)
 
 

@@ -31,19 +31,10 @@ def without_asker(db: Database, viewer: Viewer) -> Viewer:
 class Field:
     """`sizes` counts each session's passages."""
 
-    def __init__(
-        self,
-        db: Database,
-        viewer: Viewer,
-        wanted: Filter,
-        *,
-        branch: str | None = None,
-        since: float | None = None,
-        before: float | None = None,
-    ) -> None:
+    def __init__(self, db: Database, viewer: Viewer, wanted: Filter) -> None:
         self.db = db
         self.viewer = viewer
-        found = sessions.searched(db, viewer, wanted, branch=branch, since=since, before=before)
+        found = sessions.searched(db, viewer, wanted)
         self.sizes = {each.number: each.passages for each in found}
         self.times = {each.number: (each.started, each.ended) for each in found}
         # The stretches of the index that are not seen: inherited events and, if they are few, other sessions.
