@@ -8,7 +8,7 @@ from typing import Any, Literal
 Kind = Literal["prompt", "reply", "question", "command", "edit", "plan", "summary", "tool", "failure"]
 Status = Literal["active", "completed", "interrupted", "abandoned"]
 Ending = Literal["question", "done", "cut_off", "limit", "error", "empty"]
-Outcome = Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
+Outcome = Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source", "log"]
 Need = Literal["question", "cut_off", "failing", "uncommitted"]
 Verdict = Literal["holds", "changed", "unknown"]
 FileState = Literal["unchanged", "changed", "deleted", "unknown"]
@@ -171,11 +171,30 @@ class Check(Record):
 
 
 @dataclass
+class KnownError(Record):
+    """An error that was met before. `gone` shows that it went away, after the `fix`; null if nothing does."""
+
+    error: Line
+    thread: str
+    title: str
+    met_at: str | None
+    tried: list[Line]
+    dead_ends: list[Line]
+    cause: Line | None
+    fix: list[Line]
+    gone: Line | None
+    text: str = ""
+
+
+@dataclass
 class Hit(Record):
+    """`known_error` is set if the query holds an error that this session met."""
+
     session: Session
     score: float
     snippet: str
     at: int | None
+    known_error: KnownError | None = None
 
 
 @dataclass

@@ -1,17 +1,109 @@
-"""The public types that no brief holds: what keeping, sharing, resets, `install` and `doctor` report."""
+"""The public types that no brief holds: what `log`, `why`, keeping, sharing and `doctor` report."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from holdover.model import Entry, Memory, MemorySource, Record, Session, SkillChange
+from holdover.model import Entry, Line, Memory, MemorySource, Record, Session, SkillChange
 
 
 @dataclass
 class Transcript(Record):
     session: Session
     events: list[Entry]
+
+
+@dataclass
+class Committed(Record):
+    """A commit. `at` and `session` are null if no session records it."""
+
+    sha: str | None
+    subject: str | None
+    at: int | None
+    session: str | None
+
+
+@dataclass
+class Exchange(Record):
+    """A request, what came of it, and the files that were edited for it."""
+
+    request: Line | None
+    result: Line | None
+    files: list[str]
+
+
+@dataclass
+class Worked(Record):
+    """One thread's work on one day. `open` is what it waits for now, and is given on its last day."""
+
+    thread: str
+    title: str
+    cwd: str | None
+    branch: str | None
+    sessions: list[str] = field(default_factory=list)
+    tasks: list[Exchange] = field(default_factory=list)
+    commits: list[Committed] = field(default_factory=list)
+    pull_requests: list[Line] = field(default_factory=list)
+    open: Line | None = None
+
+
+@dataclass
+class Day(Record):
+    """`date` is a local one, as in 2026-03-31."""
+
+    date: str
+    threads: list[Worked]
+
+
+@dataclass
+class Log(Record):
+    """`days` are the latest first. With `more`, the period has sessions beyond the limit."""
+
+    since: str | None
+    before: str | None
+    days: list[Day]
+    more: bool
+    text: str
+
+
+@dataclass
+class Step(Record):
+    """A request that led to edits of a file, and what was said of why."""
+
+    request: Line | None
+    reasons: list[Line]
+
+
+@dataclass
+class Change(Record):
+    """One thread's work on a file. `evidence` says what ties it to the line that was asked about."""
+
+    thread: str
+    title: str
+    session: Session
+    changed_at: str | None
+    path: str
+    goal: Line | None
+    steps: list[Step]
+    dead_ends: list[Line]
+    commits: list[Committed]
+    pull_requests: list[Line]
+    reverted: bool
+    evidence: str | None
+
+
+@dataclass
+class Why(Record):
+    """`commit` is the one that `line` comes from. `changes` are the latest first."""
+
+    path: str
+    line: int | None
+    commit: Committed | None = None
+    changes: list[Change] = field(default_factory=list)
+    more: bool = False
+    notes: list[str] = field(default_factory=list)
+    text: str = ""
 
 
 @dataclass

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         Forgotten,
         Kept,
         Launch,
+        Log,
         Member,
         MemoryChange,
         Remote,
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
         SkillVersion,
         Transcript,
         Transfer,
+        Why,
         WiringReport,
     )
 
@@ -56,6 +58,8 @@ R = TypeVar("R")
 
 DEFAULT_HITS = 10
 NEIGHBOURS = 3
+LOGGED_SESSIONS = 100
+WHY_THREADS = 5
 
 
 def explained(method: Callable[Concatenate[Holdover, P], R]) -> Callable[Concatenate[Holdover, P], R]:
@@ -241,6 +245,37 @@ class Holdover:
             probe=probe,
             verify=verify,
         )
+
+    # Asking the history
+
+    @explained
+    def log(
+        self,
+        cwd: Path | None = None,
+        *,
+        since: str | date | None = None,
+        before: str | date | None = None,
+        limit: int = LOGGED_SESSIONS,
+    ) -> Log:
+        """What was done in a project, or in every one, by day and thread.
+
+        Without `since` it covers the seven days up to the latest work. `limit` counts sessions; 0 is none.
+        """
+        from holdover.api import looking_back
+
+        return looking_back.log(self.context, cwd, since, before, limit)
+
+    @explained
+    def why(
+        self, path: Path, line: int | None = None, *, cwd: Path | None = None, limit: int = WHY_THREADS
+    ) -> Why:
+        """The threads that changed a file or wrote one `line` of it, the latest first. `PATH:LINE` works too.
+
+        A relative path starts at `cwd`, by default the current folder. A `limit` of 0 is none.
+        """
+        from holdover.api import file_story
+
+        return file_story.why(self.context, path, line, cwd, limit)
 
     # Notes
 

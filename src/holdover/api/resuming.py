@@ -103,6 +103,14 @@ def resume(
     if thread and agent:
         raise UsageError("a thread spans agents, so name a thread or an agent, not both")
     parsed = parse(query, config.places.user_home) if query else None
+    if (
+        query
+        and parsed
+        and parsed.spans
+        and not (agent or session or thread)
+        and (log := _log(context, query))
+    ):
+        return log
     if query and not (agent or session):
         agent, parsed = _of_an_agent(context, query) or (None, parsed)
     project = context.project(cwd)
@@ -163,6 +171,14 @@ def _brief(
         budget = DEFAULT_BUDGET + sum(row.size() for row in memories) // CHARACTERS_PER_TOKEN
     brief.text = fitting.fit([*layout.flag_rows(flag_lines), *rows, *memories, *last_rows], budget)
     return brief
+
+
+def _log(context: Context, query: str) -> Brief | None:
+    """The answer to "what did I do yesterday?", which chooses no session."""
+    from holdover.api import looking_back  # late: few queries name a time
+
+    log = looking_back.asked_for(context, query)
+    return Brief("log", notes=context.notes, text=log.text) if log else None
 
 
 def _is_open(composer: Composer, stored: Stored, inputs: BriefInput) -> bool:

@@ -11,7 +11,7 @@ from holdover.brief.budget import DEFAULT_BUDGET, Row
 from holdover.brief.inputs import BriefInput, OtherThread
 from holdover.brief.wording import Wording, ago, plural, shorten
 from holdover.lazy import pattern
-from holdover.model import Line, Loop, Session
+from holdover.model import KnownError, Line, Loop, Session
 from holdover.system.text import printable
 
 TAG = "holdover-brief"
@@ -192,6 +192,19 @@ def changes(inputs: BriefInput) -> Text | None:
 def with_gaps(told: Text | None, lines: list[str]) -> Text | None:
     """Newer work that was not read is said first, also before a brief of one line."""
     return told and replace(told, rows=[*(budget.fixed("", "", 0, line) for line in lines), *told.rows])
+
+
+def with_known_error(told: Text | None, known: KnownError) -> Text:
+    """It has room of its own, after any brief."""
+    opening, _, rest = known.text.replace(layout.NEXT, "Next step").partition("\n")
+    row = budget.fixed(opening, "an error that was met before", 0, rest)
+    if told is None:
+        return Text(HISTORY, [row], _message(opening))
+    preface = told.preface if HISTORY in told.preface else f"{told.preface}\n{HISTORY}".lstrip()
+    message = told.message or _message(opening)
+    return replace(
+        told, preface=preface, rows=[*told.rows, row], message=message, extra=told.extra + row.size()
+    )
 
 
 def with_flags(told: Text | None, lines: list[str]) -> Text | None:

@@ -30,6 +30,8 @@ COMMANDS = {
     "note": Listing("note", "leave a handoff on a thread; list or forget notes"),
     "sessions": Listing("sessions", "list this project's sessions, newest first"),
     "search": Listing("search", "find sessions by what was said or done in them"),
+    "log": Listing("history", "what was done, by day and thread"),
+    "why": Listing("history", "the work that changed a file or wrote a line, and its reasons"),
     "show": Listing("sessions", "print a session's events, or one with its neighbours"),
     "sync": Listing("sessions", "index the agents' files now"),
     "forget": Listing("sessions", "erase sessions from the store for good"),

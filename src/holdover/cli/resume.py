@@ -87,6 +87,8 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
             return NEEDS_USER
         options["session"] = f"{chosen.agent}:{chosen.id}"
         brief = holdover.resume(**options)
+    if arguments.start and brief.outcome == "log":
+        raise UsageError("that asks what was done, so there is no one thread for --in to go on with")
     if arguments.start and brief.outcome in ("found", "elsewhere"):
         return _launch(holdover, arguments.start, brief, arguments.cwd)
     if arguments.json:

@@ -15,6 +15,7 @@ from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
+from holdover.history.asking import period_asked_about
 from holdover.model import Hit
 
 
@@ -37,17 +38,22 @@ def _configure(parser: ArgumentParser) -> None:
 
 def _run(holdover: Holdover, arguments: Namespace) -> int:
     query, home = " ".join(arguments.query), holdover.places.user_home
-    words = parse(query, home).words
+    parsed = parse(query, home)
     catch_up_to_read(holdover)
+    if parsed.spans and not (arguments.json or arguments.cwd) and period_asked_about(query):
+        terminal.say(holdover.resume(query).text)
+        return 0
     names = ("cwd", "limit", "agent", "branch", "since", "before")
     found = holdover.search(query, **{name: getattr(arguments, name) for name in names})
     if arguments.json:
         terminal.print_json(found)
         return 0
+    for known in (hit.known_error for hit in found if hit.known_error):
+        terminal.say(f"{known.text}\n")
     for number, hit in enumerate(found):
         if number:
             print()
-        _print(hit, words, Wording(hit.session.cwd, home))
+        _print(hit, parsed.words, Wording(hit.session.cwd, home))
     if not found:
         terminal.warn("no session matches")
     return 0

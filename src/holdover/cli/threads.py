@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from holdover.api import Holdover
 from holdover.brief.wording import Wording, plural
 from holdover.cli import table, terminal
-from holdover.cli.command import Command, add_subcommand
+from holdover.cli.command import Command, add_limit, add_project, add_subcommand
 from holdover.cli.syncing import catch_up, catch_up_to_read
 from holdover.model import Thread
 
@@ -16,19 +16,9 @@ _THREAD = "a thread's id, or that of any of its sessions"
 
 
 def _configure_threads(parser: ArgumentParser) -> None:
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument(
-        "--cwd", metavar="DIR", default=".", help="the project's folder (default: the current one)"
-    )
-    where.add_argument("--all", action="store_true", help="every project")
+    add_project(parser)
     parser.add_argument("--open", action="store_true", help="only those in which something waits")
-    parser.add_argument(
-        "--limit",
-        metavar="N",
-        type=int,
-        default=DEFAULT_LIMIT,
-        help="at most so many; 0 for all (default: %(default)s)",
-    )
+    add_limit(parser, DEFAULT_LIMIT, "threads")
 
 
 def _run_threads(holdover: Holdover, arguments: Namespace) -> int:

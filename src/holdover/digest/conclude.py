@@ -33,7 +33,7 @@ def conclude(state: DigestState, facts: dict[str, Any], event_at: Lookup) -> Dig
     digest = Digest("", "empty", _claims(state, facts.get("cwd") or work.cwd, branch), branch)
     last_at = state.before_leaving if state.leaving else state.last
     last = event_at(last_at) if last_at else None
-    closing = last if last and _closes_turn(last) else None
+    closing = last if last and replies.closes_turn(last) else None
     taken = _open_question(digest, state, closing, event_at)
     standing = _instructions(state, event_at)
     apart = {line.text for line in standing}
@@ -151,13 +151,6 @@ def _is_empty(state: DigestState) -> bool:
     if state.work.edits or state.work.commits or state.work.commands or state.summary:
         return False
     return all(turn.sort == "greeting" or (turn.sort == "assent" and not turn.acts) for turn in state.turns)
-
-
-def _closes_turn(last: Event) -> bool:
-    if last.kind != "reply":
-        return False
-    final = last.data["final"] if "final" in last.data else not replies.leads_into_work(last.text)
-    return bool(final) and not replies.breaks_off(last.text)
 
 
 def _open_question(digest: Digest, state: DigestState, closing: Event | None, event_at: Lookup) -> set[int]:

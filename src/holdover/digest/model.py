@@ -56,13 +56,16 @@ class Quote:
             ranked
         ]
 
-    def line(self, most: int = 600) -> Line:
-        """The best passages that fit in about `most` characters, with "…" where text is left out."""
+    def fitting(self, most: int) -> list[Piece]:
+        """The best passages that fit in about `most` characters."""
         first, *fuller = self.selections()
-        chosen = [first, *(pieces for pieces in fuller if sum(len(p.text) + 1 for p in pieces) <= most)][-1]
+        return [first, *(pieces for pieces in fuller if sum(len(p.text) + 1 for p in pieces) <= most)][-1]
+
+    def line(self, most: int = 600) -> Line:
+        """Those that are `fitting`, with "…" where text is left out."""
         parts: list[str] = []
         previous = None
-        for piece in sorted(chosen):
+        for piece in sorted(self.fitting(most)):
             if previous not in (None, piece.place - 1):
                 parts.append("…")
             parts.append(piece.text)

@@ -9,7 +9,7 @@ from holdover.digest.model import Piece, Quote
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.lazy import pattern
-from holdover.model import Line
+from holdover.model import Event, Line
 from holdover.rules import Rule
 
 MOST_PIECES = 16
@@ -111,6 +111,10 @@ _STATUS = pattern(
     r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean"
     r"|green)\b.{0,30}$"
 )
+_CHECKS_WENT_WELL = pattern(
+    r"^(?:\S+ ){0,4}(?:tests?|builds?|lint\w*|compil\w+|typecheck|checks?|everything|x)\b"
+    r".{0,50}\b(?:pass\w*|green|clean\w*|succe\w+|good)\b.{0,30}$"
+)
 _PRESSING = Phrases(
     Rule(
         "heads what is grave",
@@ -192,6 +196,15 @@ def quote(reply: str, at: int, taken: Collection[int] = (), *, briefly: bool = F
     return Quote(at, sorted(pieces.values())) if pieces else None
 
 
+def substance(reply: str, at: int) -> Quote | None:
+    """As `quote`, without "All tests pass.", a table's head or a closing question, if it says more."""
+    every = sentences(reply)
+    ritual = {s.place for s in every if len(s.text) < 90 and _CHECKS_WENT_WELL.search(s.own_words)}
+    ritual |= {s.place for s in every if s.kind == "row" and _introduces(s, every)}
+    ritual |= {s.place for s in every[-3:] if s.bare.endswith("?")}
+    return quote(reply, at, ritual) or quote(reply, at)
+
+
 def _says_nothing(sentence: Sentence) -> bool:
     words = sentence.own_words
     return (
@@ -263,6 +276,13 @@ def caveat(reply: str) -> str | None:
         return None
     found = [s for s in sentences(reply) if s.kind == "text" and _UNSETTLED.search(s.own_words)]
     return clip(found[-1].verbatim, 160) if found else None
+
+
+def closes_turn(last: Event) -> bool:
+    if last.kind != "reply":
+        return False
+    final = last.data["final"] if "final" in last.data else not leads_into_work(last.text)
+    return bool(final) and not breaks_off(last.text)
 
 
 def leads_into_work(reply: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from holdover import faults
 from holdover.agents.hooks import Answer
 from holdover.brief import for_agent, handover
 from holdover.brief.loops import Loops
@@ -46,6 +47,7 @@ class Briefing:
                 return Answer(reminder.before_a_handover(handed), "Holdover: handed over the brief.")
         with look.opened(cwd):
             text = self._at_prompt() if moment.event == "prompt" else self._at_boundary()
+            text = self._with_known_error(text)
             text = self._with_advice(for_agent.with_flags(text, self.flags))
         if text is None:
             return None
@@ -57,6 +59,18 @@ class Briefing:
         """What can still be told when `answer` has failed."""
         text = for_agent.with_flags(None, self.flags)
         return text.wrapped() if text else None
+
+    def _with_known_error(self, text: for_agent.Text | None) -> for_agent.Text | None:
+        look, prompt = self.look, self.moment.prompt
+        if for_agent.TAG in prompt[:100] or not faults.find(prompt):
+            return text
+        from holdover.hook import prompting
+
+        known = prompting.known_error(look)
+        if known is None or (name := f"{known.error.session}#{known.error.at}") in self.told.errors:
+            return text
+        self.told = self.told._replace(errors=(*self.told.errors[-100:], name))
+        return for_agent.with_known_error(text, known)
 
     def _with_advice(self, text: for_agent.Text | None) -> for_agent.Text | None:
         """When to call `remember`. A resumed context has been told, and not every session is kept."""

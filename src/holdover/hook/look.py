@@ -56,6 +56,7 @@ class Look:
         self.clock = clock
         self.limits = clock.limits
         self.wants_sync = False
+        self.has_caught_up = False
         self.cited = True
         self.warnings: list[str] = []  # for the user
         self.gaps: list[str] = []  # newer work that the brief may lack
@@ -93,6 +94,7 @@ class Look:
         return db
 
     def choose(self, wanted: target.Latest) -> Choice | None:
+        self.has_caught_up = True
         if "exclude" in self.config.unread:
             self.gaps.append(NOT_INDEXED)
             return wanted.choice(self.db)

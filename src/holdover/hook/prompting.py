@@ -9,13 +9,14 @@ from holdover.brief.inputs import OtherThread
 from holdover.errors import StoreError
 from holdover.find import taking_up
 from holdover.find.choose import Choice
+from holdover.find.project import BESIDE, HERE
 from holdover.find.search import decide
 from holdover.find.search.field import Field
 from holdover.find.search.query import parse
 from holdover.hook import quiet, target
 from holdover.hook.look import NO_TIME, Look
 from holdover.hook.told import Told
-from holdover.model import Line
+from holdover.model import KnownError, Line
 from holdover.store import sessions, threads
 from holdover.store.database import obstacle
 from holdover.store.sessions import Filter, Stored
@@ -69,6 +70,17 @@ def at_later_prompt(look: Look, told: Told) -> for_agent.Text | None:
     if own := sessions.by_id(look.db, UNRESTRICTED, look.agent, look.moment.session):
         told = told._replace(threads=(*told.threads, threads.id_of(look.db, own)))
     return _tell(look, told, fitting)
+
+
+def known_error(look: Look) -> KnownError | None:
+    """Only this project's or this chat's: one project's text is not carried into another's session."""
+    from holdover.history import known_errors  # late: few prompts hold an error
+
+    if not look.has_caught_up:
+        look.choose(look.wanted)
+    viewer = look.wanted.candidates.viewer.without([look.moment.session])
+    wanted = Filter(folders=None if viewer.chat else look.project.folders(HERE, BESIDE))
+    return known_errors.recall(look.store, viewer, wanted, look.moment.prompt)
 
 
 def _is_a_brief(prompt: str) -> bool:

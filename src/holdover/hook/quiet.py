@@ -12,6 +12,7 @@ import select
 import sys
 import time
 
+from holdover import faults
 from holdover.hook import before_agent, correcting, nearing, told
 from holdover.places import places
 
@@ -63,10 +64,10 @@ def has_nothing_to_tell(agent: str, payload: object) -> bool:
 
 
 def is_quiet(prompt: str, transcript: str, known: told.Told | None, context: object) -> bool:
-    """Whether this is a later prompt with no call for other work, correction or new sign of the end."""
+    """Whether it is a later prompt with no call for other work, correction, error or new sign of the end."""
     if known is None or known.waiting or asks_for_other_work(prompt) or correcting.is_likely(prompt):
         return False
-    return not nearing.new_signs(prompt, transcript, known.heeded, context)
+    return not (faults.find(prompt) or nearing.new_signs(prompt, transcript, known.heeded, context))
 
 
 def without_asking(prompt: str) -> str:

@@ -16,6 +16,7 @@ class Told(NamedTuple):
     threads: tuple[str, ...] = ()  # whose briefs its context holds
     left: str = ""  # the session that its window had before
     heeded: tuple[str, ...] = ()  # the signs of its end on which it has been asked for a note
+    errors: tuple[str, ...] = ()  # the earlier ones that it has been told of, each as `session#event`
 
 
 def _path(data: str, agent: str, session: str) -> str:
@@ -26,8 +27,8 @@ def _path(data: str, agent: str, session: str) -> str:
 def get(data: str, agent: str, session: str) -> Told | None:
     try:
         with open(_path(data, agent, session), "rb") as file:
-            waiting, threads, left, heeded = json.loads(file.read(2**16))
-        return Told(bool(waiting), tuple(threads), str(left), tuple(heeded))
+            waiting, threads, left, heeded, errors = json.loads(file.read(2**16))
+        return Told(bool(waiting), tuple(threads), str(left), tuple(heeded), tuple(errors))
     except (OSError, ValueError, TypeError):
         return None
 

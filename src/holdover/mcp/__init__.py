@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from holdover import agents
 from holdover.api import Holdover
-from holdover.mcp import agentmemory, reading, stdio, threads, writing
+from holdover.mcp import agentmemory, history, reading, stdio, threads, writing
 from holdover.mcp.calls import ToolContext
 from holdover.version import __version__
 
@@ -56,6 +56,6 @@ def build(open_holdover: Callable[[], Holdover], *, remote: bool, agent: str | N
     """
     server = _Strict("holdover", "Holdover", instructions=INSTRUCTIONS, version=__version__, log_level=None)
     tools = ToolContext(open_holdover, remote, agent)
-    for module in (reading, threads, writing, agentmemory):
+    for module in (reading, threads, history, writing, agentmemory):
         module.register(server, tools)
     return server

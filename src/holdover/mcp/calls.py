@@ -63,6 +63,15 @@ class Call:
             raise UsageError("give cwd as an absolute path: this server does not run in your folder")
         return cwd or None
 
+    def project(self, cwd: str | None, *, everywhere: bool) -> str | None:
+        """None for all. A chat's threads are its own in any folder: only the owner can mean a project."""
+        if everywhere and cwd:
+            raise UsageError("give cwd or all, not both")
+        chat = self.caller.chat
+        if everywhere or (chat and not (cwd and self.holdover.config.is_owner(chat))):
+            return None
+        return self.folder(cwd) or "."
+
     def find(self, session: str) -> Stored:
         return sessions.find(self.db, self.holdover.context.viewer(), session)
 

@@ -26,7 +26,7 @@ ELSEWHERE = f"{for_agent.HISTORY} This is another project's session: ask the use
 
 @dataclass
 class Resumed(Record):
-    outcome: Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source"]
+    outcome: Literal["found", "elsewhere", "empty", "none", "ambiguous", "needs_source", "log"]
     text: Annotated[str, Field(description="The brief. #N or ID#N cites an event, for show.")]
     session: Session | None
     thread: Thread | None
@@ -80,7 +80,8 @@ def register(server: MCPServer, tools: ToolContext) -> None:
         """
         with tools.call(context) as call:
             brief = _brief(call, query, cwd, session, thread, exclude or [], budget)
-        preface = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE}.get(brief.outcome, ASK)
+        prefaces = {"found": for_agent.CONTINUE, "elsewhere": ELSEWHERE, "log": for_agent.HISTORY}
+        preface = prefaces.get(brief.outcome, ASK)
         brief.text = for_agent.wrap(preface, brief.text)
         return reply(
             Resumed(*(getattr(brief, name) for name in (each.name for each in fields(Resumed)))), brief.text
@@ -107,7 +108,8 @@ def register(server: MCPServer, tools: ToolContext) -> None:
         found = Found(
             note=" ".join([for_agent.HISTORY, *call.holdover.context.notes, *notes]), hits=shown, more=more
         )
-        lines = [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
+        lines = [hit.known_error.text for hit in shown if hit.known_error]
+        lines += [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
         return reply(found, for_agent.wrap(found.note, "\n".join(lines) or "No session matches."))
 
     @server.tool(title="Show a session's events", annotations=READS)

@@ -12,7 +12,7 @@ from holdover.api import Holdover
 from holdover.brief import for_agent
 from holdover.brief.wording import plural
 from holdover.errors import UsageError
-from holdover.mcp.calls import ADDS, READS, Call, Name, ToolContext, reply
+from holdover.mcp.calls import ADDS, READS, Name, ToolContext, reply
 from holdover.mcp.shapes import shape
 from holdover.model import Note, Record, Thread
 
@@ -48,7 +48,7 @@ def register(server: MCPServer, tools: ToolContext) -> None:
         with a thread's id to go on with it.
         """
         with tools.call(context) as call:
-            folder = _folder(call, cwd, everywhere=all)
+            folder = call.project(cwd, everywhere=all)
             call.only_reads()
             call.sync()
             found = call.holdover.threads(folder, open=open, limit=limit + 1)
@@ -115,16 +115,6 @@ def register(server: MCPServer, tools: ToolContext) -> None:
                 author="agent",
             )
         return reply(saved, f"Noted as {saved.id}, on the thread {saved.thread}.")
-
-
-def _folder(call: Call, cwd: str | None, *, everywhere: bool) -> str | None:
-    """None for all. A chat's threads are its own in any folder: only the owner can mean a project."""
-    if everywhere and cwd:
-        raise UsageError("give cwd or all, not both")
-    chat = call.caller.chat
-    if everywhere or (chat and not (cwd and call.holdover.config.is_owner(chat))):
-        return None
-    return call.folder(cwd) or "."
 
 
 def _correct(holdover: Holdover, action: str, thread: str, title: str, others: list[str]) -> Thread:

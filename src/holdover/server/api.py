@@ -10,7 +10,7 @@ from holdover.api import Holdover
 from holdover.api.flagging import flag_store_of
 from holdover.errors import UsageError
 from holdover.model import Brief, Entry, Flag, Hit, Memory, Note, Record, Session, SyncReport, Thread
-from holdover.reports import MemoryChange, Skill
+from holdover.reports import Log, MemoryChange, Skill, Why
 from holdover.server.table import Route
 
 T = TypeVar("T")
@@ -186,6 +186,30 @@ def search(
     return _page(found, limit, offset)
 
 
+def log(
+    holdover: Holdover,
+    cwd: Folder | None = None,
+    since: str | None = None,
+    before: str | None = None,
+    limit: Limit = 100,
+) -> Log:
+    """What was done in a project, or in every one, by day and thread. `limit` counts sessions."""
+    return holdover.log(cwd, since=since, before=before, limit=limit)
+
+
+def why(
+    holdover: Holdover,
+    path: Annotated[str, Field(max_length=4096)],
+    line: Annotated[int, Field(ge=1, le=10**9)] | None = None,
+    cwd: Folder | None = None,
+    limit: Limit = 5,
+) -> Why:
+    """The threads that changed a file or wrote one of its lines. A relative `path` starts at `cwd`."""
+    if not (cwd or os.path.isabs(path)):
+        raise UsageError("give an absolute path, or cwd: the server does not run in your folder")
+    return holdover.why(path, line, cwd=cwd or holdover.places.data, limit=limit)
+
+
 def sync(holdover: Holdover) -> SyncReport:
     """Index all that the agents have written, and answer when that is done."""
     return holdover.sync()
@@ -329,6 +353,8 @@ ROUTES = [
     Route("GET", "/api/sessions", list_sessions, fresh=True),
     Route("GET", "/api/sessions/{id:path}", show, fresh=True),
     Route("GET", "/api/search", search, fresh=True),
+    Route("GET", "/api/log", log, fresh=True),
+    Route("GET", "/api/why", why, fresh=True),
     Route("POST", "/api/sync", sync),
     Route("GET", "/api/memories", list_memories),
     Route("POST", "/api/memories", remember, writes="together", status=201),

@@ -47,6 +47,20 @@ def prompts(db: Database, session: int, after: int = 0) -> list[Event]:
     return [from_row(row) for row in db.rows(sql, *bounds(session), after)]
 
 
+def spoken_and_edited(db: Database, session: int, *, skipping: int) -> Iterator[Event]:
+    """Without the first so many, and without commands and tool calls, which are most of a session."""
+    first, last = bounds(session)
+    sql = f"""SELECT {COLUMNS} FROM events WHERE {OF_SESSION}
+        AND kind NOT IN ('command', 'summary', 'failure') AND (kind != 'tool' OR data LIKE '%"request":%')
+        ORDER BY id"""
+    return map(from_row, db.run(sql, first + skipping + 1, last))
+
+
+def at_position(db: Database, session: int, position: int) -> Event | None:
+    row = db.row(f"SELECT {COLUMNS} FROM events WHERE id = ?", session * SPAN + position)
+    return from_row(row) if row else None
+
+
 def row_id(db: Database, session: int, at: int) -> int | None:
     """Where event `at` is: at that position, unless the session has been read again with another result."""
     if not 0 < at < SPAN:

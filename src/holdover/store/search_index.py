@@ -42,6 +42,12 @@ def holding(db: Database, word: str, *, prefix: bool = False, limit: int = -1) -
     return rows
 
 
+def holding_all(db: Database, words: list[str], most: int = 5000) -> list[int]:
+    """The last passages that hold each of these words, which are as for `holding`."""
+    sql = "SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?"
+    return [row for (row,) in db.rows(sql, " ".join(f'"{word}"' for word in words), most)] if words else []
+
+
 def passage_count(db: Database) -> int:
     return int(db.value("SELECT sum(passages) FROM search_labels") or 0)
 
@@ -51,8 +57,8 @@ def read(db: Database, row: int) -> tuple[int | None, list[tuple[int, str]]]:
     session, position = row >> SESSION_SHIFT, position_of(row)
     if not position:
         return None, _label(db, session)
-    found = db.row(f"SELECT {events.COLUMNS} FROM events WHERE id = ?", session * events.SPAN + position)
-    return (found[0], passages(events.from_row(found))) if found else (None, [])
+    event = events.at_position(db, session, position)
+    return (event.at, passages(event)) if event else (None, [])
 
 
 def add(db: Database, session: int, found: Iterable[tuple[int, Event]]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -238,6 +238,19 @@ def latest_of_project(db: Database, viewer: Viewer, name: str, folders: list[str
     sql = f"{LISTED} AND (cwd IN {JSON_LIST} OR number IN (SELECT session FROM recorded WHERE project = ?))"
     found = _select(db, viewer.sql_sees(), (sql, [json.dumps(folders), name]), order=_NEWEST, limit=1)
     return next(found, None)
+
+
+def naming_file(
+    db: Database, viewer: Viewer, folders: list[str], root: str, names: Iterable[str]
+) -> Iterator[Stored]:
+    """Newest first, those whose digest names such a file: in these folders, or anywhere by its whole path."""
+    endings = [json.dumps(f"/{name}", ensure_ascii=False)[1:] for name in names]
+    endings += [ending.replace("/", "\\\\") for ending in endings]
+    sql = f"""{LISTED} AND EXISTS (
+        SELECT 1 FROM digests, json_each(?) AS ending WHERE session = number
+        AND instr(gist, CASE WHEN cwd IN {JSON_LIST} THEN '' ELSE ? END || ending.value))"""
+    values = [json.dumps(endings), json.dumps(folders), json.dumps(root, ensure_ascii=False)[1:-1]]
+    return _select(db, viewer.sql_sees(), (sql, list(values)), order="ended DESC")
 
 
 def newest_of_each_folder(db: Database, viewer: Viewer, each: int) -> list[Stored]:

@@ -32,6 +32,7 @@ LOG = ("log", "-z", "--no-color", "--no-follow", "--no-ext-diff", "--no-textconv
 
 # Git lists its settings itself, so that included files and the user's own count.
 CONFIG = ("config", "-z", "--get-regexp", r"^(core|filter|remote|branch|url)\.")
+EMPTY = {"HOLDOVER_EMPTY": ""}  # for a command that is run `without_filters`
 
 
 class Git:
@@ -79,6 +80,16 @@ class Settings:
         """The NAME of each `section.NAME.key`."""
         keys = (key.removeprefix(f"{section}.") for key in self._values if key.startswith(f"{section}."))
         return list(dict.fromkeys(key.rpartition(".")[0] for key in keys if "." in key))
+
+    def without_filters(self) -> list[str]:
+        """Git's options that switch every content filter off."""
+        options = []
+        for name in self.names("filter"):
+            for key in ("clean", "smudge", "process", "required"):
+                # "-c" would cut a name at its "=". A git too old for the other form fails, which is safe.
+                setting = f"filter.{name}.{key}="
+                options += [f"--config-env={setting}HOLDOVER_EMPTY"] if "=" in name else ["-c", setting]
+        return options
 
     def remotes(self) -> dict[str, str]:
         """Each remote's URL as it is written, by name."""

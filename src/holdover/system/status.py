@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.system.deadline import Process
-from holdover.system.git import CONFIG, Git, Settings
+from holdover.system.git import CONFIG, EMPTY, Git, Settings
 from holdover.system.paths import real, within
 
 COMMAND = (
@@ -42,16 +42,11 @@ class Status:
     def start(self) -> None:
         if self._filters is not None or self._process.wait().status not in (0, 1):
             return
-        self._filters = set(Settings(self.config.output).names("filter"))
-        options = []
-        for name in self._filters:
-            for key in ("clean", "smudge", "process", "required"):
-                # "-c" would cut a name at its "=". A git too old for the other form fails, which is safe.
-                setting = f"filter.{name}.{key}="
-                options += [f"--config-env={setting}HOLDOVER_EMPTY"] if "=" in name else ["-c", setting]
+        settings = Settings(self.config.output)
+        self._filters, options = set(settings.names("filter")), settings.without_filters()
         # A repository of dotfiles has the whole home folder as untracked files.
         untracked = "-uno" if within(real(os.path.expanduser("~")), self._git.root) else "-uall"
-        self._process = self._git.start(*options, *COMMAND, untracked, env={"HOLDOVER_EMPTY": ""})
+        self._process = self._git.start(*options, *COMMAND, untracked, env=EMPTY)
 
     def finish(self) -> Process | None:
         """Read the answer. Returns the git process that failed, if one did."""

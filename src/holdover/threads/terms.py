@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 from holdover import vocabulary
+from holdover.faults import STOCK_SLIP
 from holdover.lazy import pattern
 
 # What is said of any work on any code.
@@ -55,11 +56,6 @@ _BRANCH = pattern(r"(?<![\w./-])\w{1,40}[/-][\w./-]{1,100}")
 _IN_BRANCH = pattern(r"(?i)(?:^|/)(?:([a-z]{2,9}-\d{1,6})|(?:issue-|gh-)?(\d{2,6}))(?:[-_/]|$)")
 _FAULT = pattern(r"(?i)(?:\w{0,40}(?:error|exception)|fatal|panic|failed)\W{0,2}[:\]] *(.{20,300})")
 FAULT_WORDS = 8
-# A runtime says these of any slip, wherever it is.
-_STOCK_FAULT = pattern(
-    r"(?i)cannot read propert|is not (?:a function|defined|iterable|callable)|'NoneType' object"
-    r"|index out of (?:range|bounds)|nil pointer dereference|exit (?:code|status)"
-)
 
 
 @lru_cache(maxsize=1)
@@ -116,7 +112,7 @@ def anchors(text: str) -> list[str]:
         found += [f"task {name}" for name in _TASK_ID.findall(text) if not _STANDARDS.match(name)]
     found += [f"id {start}" for start in _HASH.findall(text)]
     for message in _FAULT.findall(text):
-        if len(telling := words(message)[:FAULT_WORDS]) >= 3 and not _STOCK_FAULT.search(message):
+        if len(telling := words(message)[:FAULT_WORDS]) >= 3 and not STOCK_SLIP.search(message):
             found.append(f"error {' '.join(telling)}")
     return list(dict.fromkeys(found))
 

@@ -12,6 +12,8 @@ READING_TOOLS = (
     "threads",
     "search",
     "show",
+    "log",
+    "why",
     "memory_sessions",
     "memory_recall",
     "memory_smart_search",

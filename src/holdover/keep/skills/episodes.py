@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from holdover.digest import outputs, scratch, shell
+from holdover.digest.operations import Operation, operations
 from holdover.keep.skills import quoting
 from holdover.keep.skills.document import MAX_NAME
-from holdover.keep.skills.operations import Operation, operations
 from holdover.keep.skills.recipe import MAX_EXTRAS, OPTION, Pitfall, Recipe, Step, code
 from holdover.model import Event
 from holdover.system.paths import within

@@ -1,0 +1,143 @@
+"""The error lines in a text, without the paths, numbers and times that differ from one run to the next.
+
+The prompt hook asks at every prompt, so this imports next to nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from holdover import vocabulary
+from holdover.lazy import pattern
+
+END = 6000  # characters that are read at each end of a text
+LONGEST_LINE = 500
+LONG_RUN = 14  # words; two lines that share so many may end as they like
+# Most prompts hold none of these, and are spared compiling the patterns.
+_SIGNS = (
+    *("err", "exception", "fatal", "panic", "fail", "not ", "n't ", "no such", "unable", "undefined"),
+    *("denied", "refused", "invalid", "unexpected", "unknown", "missing", "timed out", ".go:"),
+)
+_MARK = pattern(
+    r"\b\w{0,60}(?:Error|Exception)(?= ?[:\]]| \[)|\b(?:ERROR|FATAL|FAIL|FAILED|ERR)\b|\bE[A-Z]{4,15}(?=:)"
+    r"|(?i:\b(?:error|fatal|panic|failed)(?=(?: ?\[?[a-z]{1,3}\d{3,5}\]?)? ?[:\]]))|(?<=\d: )(?=undefined)"
+)
+# People say these too, so they count only in a line that looks printed, and only against a program's output.
+_COMPLAINT = pattern(
+    r"(?i)\b(?:failed|unable to|could ?n[o']t|cannot|can't|not found|denied|refused|no such|does not exist"
+    r"|undefined|invalid|unexpected|unknown|missing|timed out|error)\b"
+)
+_PRINTED = pattern(r"""\S: |["`]|(?<!\w)'""")
+_VARYING = pattern(
+    r"\x1b\[[\d;]*m|(?<![^\s'\"`(\[=])[^\s'\"`]{0,300}?[/\\](?:(?!::)[^\s'\"`])*"  # colours and paths
+    r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4,12}){4}\b|(?<![\w.-])[\w.-]{1,100}\.[a-z]{1,4}\b(?![\w(.])"
+    r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M|UTC|GMT)\b"
+)
+_WORD = pattern(r"\w+")
+_CODE = pattern(r"[A-Z]{1,3}\d{3,5}")  # such as TS2304, which is the same each time
+# A runtime says these of any slip, wherever it is.
+STOCK_SLIP = pattern(
+    r"(?i)cannot read propert|is not (?:a function|defined|iterable|callable)|'NoneType' object"
+    r"|index out of (?:range|bounds)|nil pointer dereference|exit (?:code|status)"
+)
+# What errors say of anything. A line needs some word that is not among them.
+_STOCK = """
+    abort aborted aborting access actual address allowed already argument arguments assert assertion
+    attribute bad bash broken build bun call cannot cargo check closed code command commit compilation
+    compile compiled complete connect connection context core couldn create data deadline defined denied
+    dereference dial directories directory docker dumped during eacces eaddrinuse econnrefused econnreset
+    elifecycle end enoent eperm equal err errno error errors etimedout exceeded exception execute execution
+    exist exists exit exited expect expected fail failed failing failure failures false fatal fault fetch
+    files find forbidden found function gateway get git got host http id index input internal invalid item
+    items job json key last length line lint list load log long main make map memory message missing module
+    most must name named network next nil no node non none nonetype npm null number object occurred oops
+    open operation out panic parent parse pass passed path peer permission permitted pipe pnpm pointer port
+    process properties property push pytest python range read reading reason received recent refs refused
+    rejected remote request reset response result returned run running runtime script see segmentation
+    server service sh signal socket status step string such suite syntax tcp test tests time timed timeout
+    token traceback true try type unable unauthorized unavailable uncaught undefined unexpected unhandled
+    unknown use user value warning went wrong yarn zero zsh
+"""
+_COMMON_CLASS = pattern(r"[A-Za-z]+(?:Error|Exception)")
+
+
+class Fault(NamedTuple):
+    """`words` are the line's, and the one at `mark` says that it is an error. A `sure` mark is no prose."""
+
+    line: str
+    words: list[str]
+    mark: int
+    sure: bool
+
+    def needed(self) -> list[str]:
+        """Words that any line of the same error has: from the mark to the nearest one that is not stock."""
+        telling = [place for place, word in enumerate(self.words) if _weight(word)]
+        nearest = next((place for place in telling if place >= self.mark), telling[-1])
+        return self.words[min(nearest, self.mark) : max(nearest, self.mark) + 1][-LONG_RUN:]
+
+    def is_in(self, line: str) -> bool:
+        """Either line may have words before the error, and one of them after it."""
+        ours, theirs = [word.lower() for word in self.words], [word.lower() for word in _words(line)]
+        for place in (place for place, word in enumerate(theirs) if word == ours[self.mark]):
+            after = _in_common(ours[self.mark :], theirs[place:])
+            before = _in_common(ours[: self.mark][::-1], theirs[:place][::-1])
+            is_whole = self.mark + after == len(ours) or place + after == len(theirs) or after >= LONG_RUN
+            if is_whole and _is_specific(self.words[self.mark - before : self.mark + after], self.line):
+                return True
+        return False
+
+
+def find(text: str) -> list[Fault]:
+    """Those that are specific enough to be known again, the sure ones first."""
+    ends = text if len(text) <= 2 * END else f"{text[:END]}\n{text[-END:]}"
+    return sorted(_faults(ends), key=lambda fault: not fault.sure) if has_sign(ends) else []
+
+
+def has_sign(text: str) -> bool:
+    lower = text.lower()
+    return any(sign in lower for sign in _SIGNS)
+
+
+def _faults(text: str) -> Iterator[Fault]:
+    for line in dict.fromkeys(line.strip()[:LONGEST_LINE] for line in text.split("\n") if has_sign(line)):
+        if ":" not in line and line.islower() and not any(quote in line for quote in "\"`'"):
+            continue
+        steady = _VARYING.sub(" ", line)
+        mark = _MARK.search(steady)
+        found = mark or (_PRINTED.search(line) and _COMPLAINT.search(steady))
+        if found:
+            words, place = _words(line), len(_words(steady[: found.start()]))
+            if place < len(words) and _is_specific(words, line):
+                yield Fault(line, words, place, bool(mark))
+
+
+def _words(line: str) -> list[str]:
+    found = _WORD.findall(_VARYING.sub(" ", line[:LONGEST_LINE]))
+    return [word for word in found if not any(map(str.isdigit, word)) or _CODE.fullmatch(word)]
+
+
+def _in_common(ours: list[str], theirs: list[str]) -> int:
+    """How many first words are the same."""
+    differing = (place for place, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+    return next(differing, min(len(ours), len(theirs)))
+
+
+def _is_specific(words: list[str], line: str) -> bool:
+    weight = sum(map(_weight, set(words)))
+    return weight >= 2 or (weight == 1 and len(words) >= 4 and not STOCK_SLIP.search(line))
+
+
+def _weight(word: str) -> int:
+    """An identifier of several words tells as much as two plain ones."""
+    if len(word) < 3 or word.lower() in _stock() or _CODE.fullmatch(word):
+        return 0
+    if _COMMON_CLASS.fullmatch(word):
+        return int(sum(map(str.isupper, word)) > 3)
+    return 2 if "_" in word.strip("_") or (word[1:] != word[1:].lower() and not word.isupper()) else 1
+
+
+@lru_cache(maxsize=1)
+def _stock() -> frozenset[str]:
+    return vocabulary.STOP | vocabulary.GENERIC | frozenset(_STOCK.split())

@@ -1,0 +1,214 @@
+"""Following an error through the sessions that met it: what was tried, and what made it go away."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from holdover import faults
+from holdover.brief.wording import Wording
+from holdover.digest import outputs, remarks, replies, requests, runs, shell
+from holdover.digest.operations import operations
+from holdover.digest.phrases import Phrases
+from holdover.digest.shell import Simple
+from holdover.faults import Fault
+from holdover.model import Event, Line
+from holdover.rules import Rule
+from holdover.store import events, notes, threads
+from holdover.store.database import Database
+from holdover.store.sessions import Stored
+from holdover.store.viewer import Viewer
+
+MOST_EVENTS = 1000  # that are followed in one session
+LATER_SESSIONS = 2  # of the same thread, in which it may have been put right
+_PRINTING = (["diff"], ["show"], ["log"], ["grep"])  # git's commands that show source code
+_CONFIRMING = Phrases(
+    Rule(
+        "says that it is put right",
+        r"""(?:that|it|this) (?:worked|works|fixed it|did it|did the trick) | works now | working now
+        (?:it's|its|that's|is|seems) fixed""",
+        ("thanks, that fixed it", "ok it works now"),
+        rejects=("make it work",),
+    )
+)
+_DOUBTFUL = Phrases(r"not | but | if | make sure | check | verify | how | \w+n't | still")
+
+
+@dataclass
+class Action:
+    """An edit or a command, by the session that made it."""
+
+    stored: Stored
+    event: Event
+
+
+@dataclass
+class Episode:
+    """From meeting the error until it was gone. `since` is what has been done since it was last seen."""
+
+    stored: Stored
+    error: Line
+    time: float
+    command: list[Simple] = field(default_factory=list)  # that gave it
+    tried: list[Action] = field(default_factory=list)
+    since: list[Action] = field(default_factory=list)
+    in_its_task: list[Action] = field(default_factory=list)  # those of them before the user asked for more
+    has_moved_on: bool = False
+    dead_ends: list[Line] = field(default_factory=list)
+    cause: Line | None = None
+    report: Line | None = None
+    gone: Line | None = None
+
+    def seen_again(self) -> None:
+        self.tried += self.in_its_task
+        if self.in_its_task:
+            self.cause = self.report = None  # what they led to did not help
+        self.since, self.in_its_task, self.has_moved_on = [], [], False
+
+    def why_not_gone(self) -> str:
+        if self.in_its_task:
+            return "Nothing on record shows whether that made it go away."
+        return "Nothing on record made it go away."
+
+
+def line_holding(event: Event, fault: Fault) -> str | None:
+    """The line in which a program printed the error, or the user pasted it. Source code does not count."""
+    text = ""
+    if event.kind == "prompt" and fault.sure:
+        text = f"{event.text}\n{event.data.get('pasted', '')}"
+    elif event.data.get("failed") or (event.kind == "command" and (_acts(event) or ".log" in event.text)):
+        text = event.data.get("output", "")
+    mark = fault.words[fault.mark].lower()
+    lines = text.split("\n") if mark in text.lower() and not event.data.get("undone") else []
+    return next((line.strip() for line in lines if mark in line.lower() and fault.is_in(line.strip())), None)
+
+
+def follow(db: Database, viewer: Viewer, fault: Fault, met: list[tuple[Stored, int]]) -> list[Episode]:
+    """`met` has each session with the event at which it first met the error, the earliest first."""
+    episodes: list[Episode] = []
+    for stored, at in met:
+        _follow_in(db, stored, at, fault, episodes)
+    last = met[-1][0]
+    members = [each for each in threads.members(db, viewer, last) if each.id not in viewer.own_sessions]
+    for later in [each for each in members if each.started > last.started][:LATER_SESSIONS]:
+        if not episodes[-1].gone and not later.inherited:
+            episodes[-1].has_moved_on = True
+            _follow_in(db, later, None, fault, episodes)
+    return episodes
+
+
+def _follow_in(
+    db: Database, stored: Stored, start: int | None, fault: Fault, episodes: list[Episode]
+) -> None:
+    for event in events.page(db, stored.number, start, MOST_EVENTS):
+        episode = episodes[-1] if episodes and not episodes[-1].gone else None
+        if line := line_holding(event, fault):
+            error = Line(line[: faults.LONGEST_LINE], event.at, stored.id)
+            if episode is None:
+                episodes.append(episode := Episode(stored, error, 0.0))
+            episode.seen_again()
+            episode.stored, episode.error, episode.time = stored, error, event.time or stored.ended
+            episode.command = _producers(event) or episode.command
+        elif episode and not event.data.get("undone"):
+            _take(episode, stored, event)
+    if start is not None:
+        noted = [text for note in notes.of_session(db, stored)[-1:] for text in note.content.dead_ends]
+        episodes[-1].dead_ends += [Line(text, None, stored.id) for text in noted]
+
+
+def _take(episode: Episode, stored: Stored, event: Event) -> None:
+    if event.kind == "command" and _is_rerun(event, episode.command):
+        if _went_well(event):
+            unexplained = "" if episode.since else ", with no other change on record"
+            episode.gone = Line(
+                f"`{shell.outline(event.text)}` then passed{unexplained}.", event.at, stored.id
+            )
+    elif (event.kind == "edit" and event.data.get("ok")) or (
+        event.kind == "command" and _changes_things(event)
+    ):
+        episode.since.append(Action(stored, event))
+        if not episode.has_moved_on:
+            episode.in_its_task.append(episode.since[-1])
+    elif event.kind == "prompt" and not (episode.has_moved_on or event.data.get("sub")):
+        _hear(episode, stored, event)
+    elif event.kind == "reply" and not (episode.has_moved_on or event.data.get("sub")):
+        wording = Wording(stored.cwd, "")
+        episode.dead_ends += [
+            Line(wording.plain(text), event.at, stored.id) for text in remarks.dead_ends(event.text)
+        ]
+        if cause := remarks.cause(event.text):
+            episode.cause = Line(wording.plain(cause), event.at, stored.id)
+        if (
+            not episode.report
+            and replies.closes_turn(event)
+            and (quote := replies.substance(event.text, event.at))
+        ):
+            episode.report = Line(wording.quote(quote.fitting(200)), event.at, stored.id)
+
+
+def _hear(episode: Episode, stored: Stored, prompt: Event) -> None:
+    first = prompt.text[: requests.SHORT].lower().replace("’", "'").partition(". ")[0]
+    if requests.reports_fault_remains(prompt.text, episode.error.text):
+        episode.seen_again()
+    elif episode.since and _CONFIRMING.search(first) and not _DOUBTFUL.search(first):
+        episode.gone = Line(f'The user said: "{prompt.text[: requests.SHORT].strip()}"', prompt.at, stored.id)
+    elif not prompt.data.get("mid_turn") and requests.sort(prompt.text) == "task":
+        episode.has_moved_on = bool(episode.in_its_task) or len(prompt.text) > requests.SHORT
+
+
+def _acts(command: Event) -> list[Simple]:
+    """Its parts that do more than print files."""
+    return [
+        part for part in shell.split(command.text) if not (part.is_incidental or part.git()[:1] in _PRINTING)
+    ]
+
+
+def _producers(event: Event) -> list[Simple]:
+    """The parts of a command that may have printed its error: its checks, or else its last part."""
+    acts = _acts(event) if event.kind == "command" else []
+    return [part for part in acts if runs.classify(part)] or acts[-1:]
+
+
+def _is_rerun(command: Event, failed: list[Simple]) -> bool:
+    """With other options too, which may be what mends it."""
+    parts = _acts(command)
+    return bool(failed) and all(any(_covers(part, old) for part in parts) for old in failed)
+
+
+def _covers(new: Simple, old: Simple) -> bool:
+    if (check := runs.classify(new)) and (failed := runs.classify(old)):
+        return runs.covers(
+            replace(check, words=runs.spelling(new)), replace(failed, words=runs.spelling(old))
+        )
+    return [word for word in new.words if word[:1] != "-"] == [word for word in old.words if word[:1] != "-"]
+
+
+def _went_well(command: Event) -> bool:
+    """A pipe hides the status, so the output must show no failure either."""
+    output, has_ended = (
+        command.data.get("output", ""),
+        command.data.get("exit") == 0 or command.data.get("ended"),
+    )
+    return bool(has_ended) and not (outputs.shows_failure(output) or outputs.shows_failed_tests(output))
+
+
+def _changes_things(command: Event) -> bool:
+    if command.data.get("exit") or command.data.get("declined"):
+        return False
+    edits = any(map(shell.files_changed, shell.split(command.text)))
+    return edits or any(each.role in ("act", "upkeep") for each in operations(command.text))
+
+
+def summary(actions: list[Action]) -> list[Line]:
+    """One line for the edits, and one for each of the last two commands."""
+    edits = [action for action in actions if action.event.kind == "edit"]
+    commands = {
+        shell.outline(action.event.text): action for action in actions if action.event.kind == "command"
+    }
+    lines = [Line(f"Ran `{text}`", action.event.at, action.stored.id) for text, action in commands.items()][
+        -2:
+    ]
+    if edits:
+        files = list(dict.fromkeys(action.event.text for action in edits))
+        named = Wording(edits[-1].stored.cwd, "").names(files, 3)
+        lines.insert(0, Line(f"Edited {named}", edits[-1].event.at, edits[-1].stored.id))
+    return lines
