@@ -18,11 +18,11 @@ LONG_RUN = 14  # words; two lines that share so many may end as they like
 # Most prompts hold none of these, and are spared compiling the patterns.
 _SIGNS = (
     *("err", "exception", "fatal", "panic", "fail", "not ", "n't ", "no such", "unable", "undefined"),
-    *("denied", "refused", "invalid", "unexpected", "unknown", "missing", "timed out", ".go:"),
+    *("denied", "refused", "invalid", "unexpected", "unknown", "missing", "timed out", ".go:", "warn"),
 )
 _MARK = pattern(
-    r"\b\w{0,60}(?:Error|Exception)(?= ?[:\]]| \[)|\b(?:ERROR|FATAL|FAIL|FAILED|ERR)\b|\bE[A-Z]{4,15}(?=:)"
-    r"|(?i:\b(?:error|fatal|panic|failed)(?=(?: ?\[?[a-z]{1,3}\d{3,5}\]?)? ?[:\]]))|(?<=\d: )(?=undefined)"
+    r"\b\w{0,60}(?:Error|Exception)(?= ?[:\]]| \[)|\b(?:ERROR|FATAL|FAIL|FAILED|ERR|WARN|WARNING)\b"
+    r"|\bE[A-Z]{4,15}(?=:)|(?i:\b(?:error|fatal|panic|failed)(?=(?: ?\[?[a-z]{1,3}\d{3,5}\]?)? ?[:\]]))"
 )
 # People say these too, so they count only in a line that looks printed, and only against a program's output.
 _COMPLAINT = pattern(
@@ -35,6 +35,9 @@ _VARYING = pattern(
     r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4,12}){4}\b|(?<![\w.-])[\w.-]{1,100}\.[a-z]{1,4}\b(?![\w(.])"
     r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M|UTC|GMT)\b"
 )
+_ONLY_PASSES_IT_ON = pattern(
+    r"(?i)(?:exited with|with exit) (?:code|status) \d|exited \(\d|\bcommand failed\b"
+)
 _WORD = pattern(r"\w+")
 _CODE = pattern(r"[A-Z]{1,3}\d{3,5}")  # such as TS2304, which is the same each time
 # A runtime says these of any slip, wherever it is.
@@ -44,23 +47,28 @@ STOCK_SLIP = pattern(
 )
 # What errors say of anything. A line needs some word that is not among them.
 _STOCK = """
-    abort aborted aborting access actual address allowed already argument arguments assert assertion
-    attribute bad bash broken build bun call cannot cargo check closed code command commit compilation
-    compile compiled complete connect connection context core couldn create data deadline defined denied
-    dereference dial directories directory docker dumped during eacces eaddrinuse econnrefused econnreset
-    elifecycle end enoent eperm equal err errno error errors etimedout exceeded exception execute execution
-    exist exists exit exited expect expected fail failed failing failure failures false fatal fault fetch
-    files find forbidden found function gateway get git got host http id index input internal invalid item
-    items job json key last length line lint list load log long main make map memory message missing module
+    abort aborted aborting above access actual address allocate allowed already apply argument arguments
+    array assert assertion attribute automatic bad bash below bounds broken build bun call called cannot
+    cargo char check checks child closed code column command commit compilation compile compiled complete
+    conflict connect connection context core couldn create curl data deadline decode deep defined denied
+    deprecated dereference details dial directories directory division docker dumped during eacces
+    eaddrinuse econnrefused econnreset elifecycle end enoent eperm equal err err_assertion errno error
+    errors etimedout evaluated exceeded exception execute execution exist exists exit exited expect expected
+    expecting expression fail failed failing failure failures false falsy fatal fault fetch files find
+    finished fix forbidden found function gateway get git given got host http id illegal implemented import
+    index input internal interrupted invalid item items javascript job json key killed large last length
+    limit line lint list load log logs long main make makefile many map memory merge message missing module
     most must name named network next nil no node non none nonetype npm null number object occurred oops
-    open operation out panic parent parse pass passed path peer permission permitted pipe pnpm pointer port
-    process properties property push pytest python range read reading reason received recent refs refused
-    rejected remote request reset response result returned run running runtime script see segmentation
-    server service sh signal socket status step string such suite syntax tcp test tests time timed timeout
-    token traceback true try type unable unauthorized unavailable uncaught undefined unexpected unhandled
-    unknown use user value warning went wrong yarn zero zsh
+    open operation out output overflow panic parent parse pass passed path peer permission permitted pipe
+    pnpm pointer port positional problem problems process properties property push pytest python range rate
+    reached read reading reason receive received recent refs refused rejected remote request requested
+    requests required reset resolve response result returned run running runtime script see segmentation
+    server service sh signal socket something stack state status step strictly string such suite supported
+    syntax takes tcp terminated test tests time timed timeout token traceback true truthy try type
+    typescript unable unauthorized unavailable uncaught undefined unexpected unhandled unicode unknown
+    unsupported url use user value values warn warning went write wrong yarn zero zsh
 """
-_COMMON_CLASS = pattern(r"[A-Za-z]+(?:Error|Exception)")
+_HUMP = pattern(r"[A-Z][a-z]+")
 
 
 class Fault(NamedTuple):
@@ -92,7 +100,11 @@ class Fault(NamedTuple):
 def find(text: str) -> list[Fault]:
     """Those that are specific enough to be known again, the sure ones first."""
     ends = text if len(text) <= 2 * END else f"{text[:END]}\n{text[-END:]}"
-    return sorted(_faults(ends), key=lambda fault: not fault.sure) if has_sign(ends) else []
+    if not has_sign(ends):
+        return []
+    found = sorted(_faults(ends), key=lambda fault: not fault.sure)
+    # Beside an error, a warning is mostly one that every run prints.
+    return [fault for fault in found if "warn" not in fault.line[:60].lower()] or found
 
 
 def has_sign(text: str) -> bool:
@@ -103,6 +115,8 @@ def has_sign(text: str) -> bool:
 def _faults(text: str) -> Iterator[Fault]:
     for line in dict.fromkeys(line.strip()[:LONGEST_LINE] for line in text.split("\n") if has_sign(line)):
         if ":" not in line and line.islower() and not any(quote in line for quote in "\"`'"):
+            continue
+        if _ONLY_PASSES_IT_ON.search(line):
             continue
         steady = _VARYING.sub(" ", line)
         mark = _MARK.search(steady)
@@ -133,8 +147,9 @@ def _weight(word: str) -> int:
     """An identifier of several words tells as much as two plain ones."""
     if len(word) < 3 or word.lower() in _stock() or _CODE.fullmatch(word):
         return 0
-    if _COMMON_CLASS.fullmatch(word):
-        return int(sum(map(str.isupper, word)) > 3)
+    if word.endswith(("Error", "Exception")):  # a class with a short name is a library's, and says little
+        names = _HUMP.findall(word)
+        return int(len(names) > 2 and not _stock().issuperset(map(str.lower, names)))
     return 2 if "_" in word.strip("_") or (word[1:] != word[1:].lower() and not word.isupper()) else 1
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdover.api.context import Context, Path
-from holdover.brief.wording import ago, shorten
+from holdover.brief.wording import ago, plural, shorten
 from holdover.errors import UsageError
 from holdover.history import commits, log_text, why_text
 from holdover.history.touches import Finder
@@ -62,7 +62,7 @@ def _locate(
     if line is not None and line < 1:
         raise UsageError("lines are counted from 1")
     if line and context.viewer().is_owner and os.path.isfile(path) and line > (count := _count_lines(path)):
-        raise UsageError(f"{given} has only {count} lines")
+        raise UsageError(f"{given} has only {plural(count, 'line')}")
     if os.path.isfile(path) or not within(path, project.root):
         nearest = context.project(path.replace("\\", "/").rpartition("/")[0] or "/")
         if nearest.checkout or not within(path, project.root):

@@ -11,6 +11,7 @@ from holdover.digest.operations import operations
 from holdover.digest.phrases import Phrases
 from holdover.digest.shell import Simple
 from holdover.faults import Fault
+from holdover.history.tasks import edits_the_work
 from holdover.model import Event, Line
 from holdover.rules import Rule
 from holdover.store import events, notes, threads
@@ -19,6 +20,7 @@ from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
 
 MOST_EVENTS = 1000  # that are followed in one session
+REACH = 8  # events after a command that checks nothing, in which its error is dealt with or passed over
 LATER_SESSIONS = 2  # of the same thread, in which it may have been put right
 _PRINTING = (["diff"], ["show"], ["log"], ["grep"])  # git's commands that show source code
 _CONFIRMING = Phrases(
@@ -49,6 +51,8 @@ class Episode:
     error: Line
     time: float
     command: list[Simple] = field(default_factory=list)  # that gave it
+    command_line: str = ""
+    was_pasted: bool = False
     tried: list[Action] = field(default_factory=list)
     since: list[Action] = field(default_factory=list)
     in_its_task: list[Action] = field(default_factory=list)  # those of them before the user asked for more
@@ -107,7 +111,9 @@ def _follow_in(
                 episodes.append(episode := Episode(stored, error, 0.0))
             episode.seen_again()
             episode.stored, episode.error, episode.time = stored, error, event.time or stored.ended
-            episode.command = _producers(event) or episode.command
+            episode.was_pasted |= event.kind == "prompt"
+            if producers := _producers(event):
+                episode.command, episode.command_line = producers, event.text
         elif episode and not event.data.get("undone"):
             _take(episode, stored, event)
     if start is not None:
@@ -116,15 +122,17 @@ def _follow_in(
 
 
 def _take(episode: Episode, stored: Stored, event: Event) -> None:
-    if event.kind == "command" and _is_rerun(event, episode.command):
+    is_a_slip = episode.command and not runs.classify(episode.command[0]) and not episode.was_pasted
+    if is_a_slip and event.at > (episode.error.at or 0) + REACH:
+        episode.has_moved_on = True
+    is_retry = is_a_slip and not episode.has_moved_on
+    if event.kind == "command" and _is_rerun(event, episode.command, loosely=bool(is_retry)):
         if _went_well(event):
-            unexplained = "" if episode.since else ", with no other change on record"
-            episode.gone = Line(
-                f"`{shell.outline(event.text)}` then passed{unexplained}.", event.at, stored.id
-            )
-    elif (event.kind == "edit" and event.data.get("ok")) or (
-        event.kind == "command" and _changes_things(event)
-    ):
+            is_unexplained = not episode.since and event.text == episode.command_line
+            passed = f"`{shell.outline(event.text)}` then passed"
+            passed += ", with no change on record." if is_unexplained else "."
+            episode.gone = Line(passed, event.at, stored.id)
+    elif edits_the_work(event, stored) or (event.kind == "command" and _changes_things(event)):
         episode.since.append(Action(stored, event))
         if not episode.has_moved_on:
             episode.in_its_task.append(episode.since[-1])
@@ -135,7 +143,11 @@ def _take(episode: Episode, stored: Stored, event: Event) -> None:
         episode.dead_ends += [
             Line(wording.plain(text), event.at, stored.id) for text in remarks.dead_ends(event.text)
         ]
-        if cause := remarks.cause(event.text):
+        # In the middle of its edits an agent mostly explains slips of its own.
+        is_diagnosis = replies.closes_turn(event) or not any(
+            each.event.kind == "edit" for each in episode.since
+        )
+        if is_diagnosis and (cause := remarks.cause(event.text)):
             episode.cause = Line(wording.plain(cause), event.at, stored.id)
         if (
             not episode.report
@@ -168,9 +180,12 @@ def _producers(event: Event) -> list[Simple]:
     return [part for part in acts if runs.classify(part)] or acts[-1:]
 
 
-def _is_rerun(command: Event, failed: list[Simple]) -> bool:
-    """With other options too, which may be what mends it."""
+def _is_rerun(command: Event, failed: list[Simple], *, loosely: bool) -> bool:
+    """With other options too, which may be what mends it; `loosely` with other arguments as well."""
     parts = _acts(command)
+    verbs = {each.verb for each in operations(command.text)} if loosely else set()
+    if any(each.verb in verbs for old in failed for each in operations(old.text)):
+        return True
     return bool(failed) and all(any(_covers(part, old) for part in parts) for old in failed)
 
 

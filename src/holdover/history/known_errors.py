@@ -13,7 +13,7 @@ from holdover.find.present import iso
 from holdover.find.search.words import parts, tokens
 from holdover.history import attempts
 from holdover.history.attempts import Episode
-from holdover.history.citing import citation, row
+from holdover.history.citing import row
 from holdover.model import KnownError, Line
 from holdover.store import events, search_index, sessions, threads
 from holdover.store.database import Database
@@ -81,9 +81,10 @@ def _known_error(db: Database, viewer: Viewer, episodes: list[Episode]) -> Known
     if told is not latest:
         rows.append(("Again", replace(latest.error, text=f"It came back {ago(latest.time)}.")))
     known.tried += untested
-    where = f"{told.stored.agent}{citation(db, told.error.at, told.error.session)[1:]}"
-    opening = f'This error was met before: {ago(told.time)}, in "{shorten(known.title, 60)}" ({where}).'
-    known.text = "\n".join([opening, *(row(db, label, _short(line)) for label, line in rows[1:])])
+    opening = (
+        f'This error was met before: {ago(told.time)}, in "{shorten(known.title, 60)}" ({told.stored.agent}).'
+    )
+    known.text = "\n".join([opening, *(row(db, label, _short(line)) for label, line in rows)])
     return known
 
 

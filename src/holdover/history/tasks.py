@@ -8,7 +8,7 @@ from holdover.brief.wording import Wording
 from holdover.digest import replies, requests
 from holdover.digest.model import Quote
 from holdover.digest.prose import clip
-from holdover.digest.scratch import is_throwaway
+from holdover.digest.work import Work
 from holdover.model import Event, Line
 from holdover.store import events
 from holdover.store.database import Database
@@ -106,6 +106,14 @@ def of_session(db: Database, stored: Stored) -> list[Task]:
     return found
 
 
+def edits_the_work(event: Event, stored: Stored) -> bool:
+    """Not a scratch file, nor the agent's own plan."""
+    if event.kind != "edit" or not event.data.get("ok"):
+        return False
+    work = Work(stored.cwd)
+    return work.is_work(event.text) and not work.is_throwaway(event.text)
+
+
 def _turns(db: Database, stored: Stored) -> list[Turn]:
     """A fork's copied events are its origin's."""
     turns, undone = [Turn(None)], events.undone(db, stored.number)
@@ -120,6 +128,6 @@ def _turns(db: Database, stored: Stored) -> list[Turn]:
             turn.replies.append(event)
         elif event.kind == "plan" and event.data.get("status") in ("proposed", "approved"):
             turn.plans.append(event)
-        elif event.kind == "edit" and event.data.get("ok") and not is_throwaway(event.text, stored.cwd):
+        elif edits_the_work(event, stored):
             turn.edits.append(event)
     return [turn for turn in turns if turn.request or turn.replies or turn.edits]

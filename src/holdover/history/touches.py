@@ -36,6 +36,11 @@ class Touch:
     def stored(self) -> Stored:
         return self.task.stored
 
+    @property
+    def is_in_its_folder(self) -> bool:
+        """Else the session's commits may be another repository's."""
+        return within(self.path, self.digest.claims.cwd or "")
+
 
 class Finder:
     """A file's `name` is its path from the project's root, with forward slashes."""

@@ -122,7 +122,7 @@ class Inquiry:
             steps=[Step(request, reasons.of(touch)) for touch, request in zip(told, requests, strict=True)],
             dead_ends=dead_ends[-MOST_DEAD_ENDS:],
             commits=list(made.values()),
-            pull_requests=self._delivered(stored.number).pull_requests[:1],
+            pull_requests=self._delivered(stored.number).pull_requests[:1] if latest.is_in_its_folder else [],
             reverted=latest.is_reverted,
             evidence=work.evidence,
         )
@@ -133,7 +133,7 @@ class Inquiry:
             return None
         if found := self._first_tie(touch):
             return found[1]
-        if recorded := self._delivered(touch.stored.number).after(touch):
+        if touch.is_in_its_folder and (recorded := self._delivered(touch.stored.number).after(touch)):
             return recorded[0]
         later = [each for each in self.history if 0 <= each.time + SLACK - touch.time < LONGEST_UNCOMMITTED]
         return commits.public(later[-1]) if later else None

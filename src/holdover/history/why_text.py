@@ -25,7 +25,7 @@ def _change(db: Database, change: Change) -> list[str]:
     when = change.changed_at and ago(datetime.fromisoformat(change.changed_at).timestamp())
     facts = (wording.plain(change.title), session.origin, session.branch, session.agent, when, change.thread)
     rows = [
-        ("Goal", Line(shorten(wording.plain(goal.text), 260), goal.at, goal.session))
+        ("Goal", Line(shorten(wording.plain(goal.text).lstrip("# "), 170), goal.at, goal.session))
         for goal in [change.goal]
         if goal
     ]
