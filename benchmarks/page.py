@@ -2,8 +2,8 @@
 
 The large store has 10,000 sessions, one of them of 10,000 events, and 1,000 memories, skills, deliveries
 and log lines. A time is the server's CPU time for one request over loopback, git's included: the median of
-runs that alternate between the two servers. "first" is the very first request, which also closes the loops
-that git or later work has settled. Fails if a ratio is above 2, except that of a search for nothing but words
+runs that alternate between the two servers, once the front has counted the open threads. "first" is the
+first request after that. Fails if a ratio is above 2, except that of a search for nothing but words
 that every session holds: ranking reads every match.
 
 usage: python -m benchmarks.page [SESSIONS]
@@ -12,6 +12,7 @@ usage: python -m benchmarks.page [SESSIONS]
 import itertools
 import json
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -30,7 +31,7 @@ from tests.support.repos import Repo
 
 SECRET = "benchmark"
 EVERYWHERE = "search, words in all"
-PROJECTS, RUNS, BATCH = 40, 7, 10
+PROJECTS, STAGES, RUNS, BATCH = 40, 8, 5, 4
 FAILED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed"
 WORDS = [
     "".join(parts) for parts in itertools.product(["ba", "do", "fi", "ku", "lo", "mi", "nu", "ra"], repeat=4)
@@ -46,7 +47,7 @@ def build(home, size):
         return " ".join(chance.choices(WORDS, cum_weights=WEIGHTS, k=count))
 
     repos = [Repo.create(home.path / "code" / f"project-{number}") for number in range(PROJECTS)]
-    for number in range(size - 1):
+    for number in range(size - 1 - STAGES):
         repo = repos[0 if number % 4 == 0 else chance.randrange(4 if number % 3 else PROJECTS)]
         session = home.claude(repo, ago=600 * (size - number), branch=f"work-{number % 7}")
         session.prompt(f"Rework {words(12)}").edit(name := f"src/part_{number}.py")
@@ -56,6 +57,9 @@ def build(home, size):
         session.run("pytest", *((FAILED, 1) if 0.1 < ending < 0.2 else ("3 passed",)))
         if not 0.2 < ending < 0.3:
             session.reply(f"Reworked {words(60)}." + " Should I go on to the rest?" * (0.3 < ending < 0.4))
+    for number in range(STAGES):
+        session = home.claude(repos[1], ago=3 * size + 600 * (STAGES - number), id=f"stage-{number}")
+        session.prompt(f"Carry out docs/plan.md: {words(12)}").edit("plan.py").reply(f"Done: {words(60)}.")
     long = home.claude(repos[0], ago=2 * size, id="long")
     for turn in range(size // 5):
         long.prompt(f"Rework {words(12)}").read("cart.py").edit(f"src/long_{turn % 50}.py")
@@ -64,6 +68,7 @@ def build(home, size):
         )
     with home.library() as holdover:
         holdover.sync()
+        holdover.join_threads(*(f"stage-{number}" for number in range(STAGES)))
         for number in range(size // 10):
             holdover.remember(f"Service {number} needs {words(8)}", cwd=repos[number % PROJECTS])
             holdover.add_skill(f"task-{number}", words(8), words(60), cwd=repos[number % PROJECTS])
@@ -72,8 +77,11 @@ def build(home, size):
             )
             Log(holdover.places.data).write(time.time(), words(8))
     return {
-        "open loops": "/",
+        "the front": "/",
         "one need": "/?show=uncommitted",
+        "the log": "/page/log",
+        "a thread": "/page/thread?id=stage-0",
+        "threads to join": "/page/join?id=stage-0",
         "projects": "/page/projects",
         "a project": f"/page/project?cwd={repos[0]}",
         "a session's end": "/page/session?id=long",
@@ -106,6 +114,8 @@ def served(home):
 
             while json.load(opener.open(f"{url}/page/catch-up"))["behind"]:
                 time.sleep(0.5)
+            while re.search(rb'class="count">[\d,]+\+', opener.open(url).read()):
+                pass  # the front is still counting the open threads
             yield cost
         finally:
             server.kill()

@@ -263,6 +263,23 @@ def test_an_amendment_waits_for_approval_and_goes_with_its_session(home, project
     assert [(each.state, each.text) for each in listed(home)] == [("published", skill.text)]
 
 
+def test_case_75_a_rejected_amendment_goes_alone_and_does_not_come_back(home, project):
+    home.folder(".claude")
+    first, second = release(home.claude(project, ago=9000)), release(home.claude(project), option=" --atomic")
+    (skill,) = kept(home, first)
+    assert "is a draft" in home.run("skill", "reject", skill.name).stderr
+    with home.library() as holdover:
+        holdover.approve_skill(skill.name)
+        assert kept(home, second)
+        holdover.export_store(home.path / "before.jsonl")
+        assert home.json("skill", "reject", skill.name)["state"] == "published"
+        holdover.import_store(home.path / "before.jsonl")
+        assert kept(home, second) == []
+        assert [version.text for version in holdover.skill_history(skill.name)] == [skill.text]
+        with pytest.raises(HoldoverError, match="no amendment"):
+            holdover.reject_amendment(skill.name)
+
+
 def test_forgetting_a_session_erases_its_draft(home, project):
     session = missing_table(home.claude(project))
     assert kept(home, session)

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.keep.test_skill_drafts import release
 from tests.page.visiting import visit
 
 TEXTS = ["Invoices are kept in cents", "The queue drains at night", "Releases are cut on Mondays"]
@@ -36,8 +37,8 @@ def button(within, name):
 
 def edit(row, text):
     row.get_by_text("Edit", exact=True).click()
-    row.locator("textarea").fill(text)
-    return row.locator("textarea")
+    row.locator(".folds textarea").fill(text)
+    return row.locator(".folds textarea")
 
 
 def test_case_57_accept_takes_the_text_on_screen(page, holdover, propose):
@@ -54,7 +55,7 @@ def test_case_57_accept_takes_the_text_on_screen(page, holdover, propose):
         "correction",
         "active",
     )
-    expect(page.locator("textarea")).to_be_hidden()
+    expect(page.locator(".folds textarea")).to_be_hidden()
 
 
 def test_case_57_approve_publishes_the_text_on_screen(page, holdover, project):
@@ -196,8 +197,8 @@ def test_case_58_a_double_click_dismisses_one_loop(page, home, project):
     for number in range(3):
         home.claude(project).chat(f"Task {number}", "Which way?")
     visit(page, home, "/")
-    rows = page.locator(".row")
-    double_click(page, button(rows.first, "Dismiss"), rows)
+    rows = page.locator("#waiting .row")
+    double_click(page, button(rows.first, "Mark done"), rows)
     assert len(home.sessions(open=True)) == 2
     button(page, "Undo").click()
     expect(rows).to_have_count(3)
@@ -248,7 +249,7 @@ def test_case_58_e_puts_the_cursor_in_the_box(page, holdover, propose):
     page.goto("/page/memories")
     page.keyboard.type("je, at a major release")
     assert states(holdover) == dict.fromkeys(TEXTS, "proposed")
-    field = page.locator("textarea").first
+    field = page.locator(".folds textarea").first
     expect(field).to_have_value(f"{TEXTS[-1]}, at a major release", timeout=5000)
     page.keyboard.press("Escape")
     page.keyboard.type("e.")
@@ -276,3 +277,49 @@ def test_a_memory_is_pinned_and_a_doubt_is_shown_and_settled(page, home, holdove
     ]
     button(row, "Unpin").click()
     expect(row.locator(".pinned")).to_have_count(0)
+
+
+def test_case_75_memories_are_added_and_a_superseded_one_says_by_what(page, home, holdover, project):
+    home.claude(project).chat("Add the tax")
+    visit(page, home, "/page/memories")
+    page.get_by_text("Add a memory", exact=True).click()
+    page.keyboard.type(TEXTS[0])
+    page.get_by_label("Where it holds").select_option(str(project))
+    page.get_by_label("Pin it").check()
+    holdover.remember(TEXTS[1], is_global=True)
+    expect(page.locator(".row")).to_have_count(1)  # drawn again, with the form as it was
+    button(page, "Add").click()
+    expect(page.locator(".row", has_text=TEXTS[0]).locator(".pinned")).to_be_visible()
+    (added,) = [memory for memory in holdover.memories(project) if memory.pinned]
+    assert (added.text, added.project) == (TEXTS[0], str(project))
+
+    holdover.remember("Invoices are kept in whole euros", cwd=project, replaces=added.id)
+    page.get_by_role("link", name="Superseded 1").click()
+    expect(page.locator(".fate")).to_have_text("Superseded by: Invoices are kept in whole euros")
+    expect(page.locator("#tabs .count")).to_have_text(["2", "0", "2", "1"])
+
+
+def test_case_75_no_link_leads_to_a_forgotten_session(page, home, holdover, project):
+    session = release(home.claude(project))
+    holdover.sync()
+    (skill,) = holdover.keep(session.id).skills
+    holdover.approve_skill(skill.name)
+    page.goto("/page/skills")
+    links = page.locator("a[href*='/page/session']")
+    expect(links.first).to_be_visible()
+    holdover.forget(session.id)
+    expect(page.locator(".row")).to_contain_text("its session is no longer here")
+    expect(links).to_have_count(0)
+
+
+def test_case_75_an_amendment_to_a_skill_is_rejected_alone(page, holdover, project):
+    holdover.add_skill("release", "Cut a release", "1. Run make", cwd=project)
+    approved = holdover.approve_skill("release")
+    holdover.add_skill("release", "Cut a release", "1. Run make clean", cwd=project)
+    page.goto("/page/skills")
+    button(page, "Reject the amendment").click()
+    expect(page.locator(".row.published")).to_be_visible()
+    assert holdover.skill("release") == approved
+    button(page, "Undo").click()
+    expect(page.locator(".row.amended")).to_be_visible()
+    assert "make clean" in holdover.skill("release").text

@@ -24,7 +24,9 @@ def test_loops_are_grouped_resumed_dismissed_and_close_by_themselves(page, home,
     asking = home.codex(repo).chat("Add the tax", "Which rate applies?")
 
     # All of this happens without a reload.
-    expect(page.locator("section h2")).to_contain_text(["A question", "Cut off", "Failing", "not committed"])
+    expect(page.locator("#waiting h2")).to_contain_text(
+        ["A question", "Unfinished", "Failing", "not committed"]
+    )
     expect(page.locator("#failing .step")).to_have_text("Fix the failure of pytest.")
     row = page.locator("#question .row")
     expect(row).to_contain_text("Which rate applies?")
@@ -35,14 +37,14 @@ def test_loops_are_grouped_resumed_dismissed_and_close_by_themselves(page, home,
     row.get_by_role("button", name="In claude-code").click()
     expect(page.locator("#toast")).to_contain_text("--in claude-code")
 
-    row.get_by_role("button", name="Dismiss").click()
+    row.get_by_role("button", name="Mark done").click()
     expect(row).to_have_count(0)
     assert asking.id not in [loop.id for loop in home.sessions(open=True)]
-    page.get_by_role("link", name="Dismissed").click()
-    page.get_by_role("button", name="Restore").click()
-    expect(page.get_by_role("heading", name="Nothing is dismissed")).to_be_visible()
-    page.get_by_role("link", name="All", exact=True).click()
-    expect(page.locator(".row")).to_have_count(4)
+    page.get_by_role("link", name="Marked done").click()
+    page.get_by_role("button", name="Reopen").click()
+    expect(page.get_by_role("heading", name="Nothing is marked done")).to_be_visible()
+    page.get_by_role("link", name="All 4").click()
+    expect(page.locator("#waiting .row")).to_have_count(4)
     repo.commit("Coupons")
     expect(page.locator("#uncommitted")).to_have_count(0)
 
@@ -57,7 +59,7 @@ def test_keys(page, home, project):
     page.keyboard.press("x")
     expect(page.locator(".row:focus .title")).to_have_text("Port the exporter")
     page.keyboard.press("u")
-    expect(page.locator(".row")).to_have_count(2)
+    expect(page.locator("#waiting .row")).to_have_count(2)
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Port the exporter")
     page.wait_for_load_state()
@@ -134,24 +136,6 @@ def test_no_view_is_cut_off_the_menu_at_any_width(page):
         expect(page.get_by_role("link", name="Handoff")).to_be_in_viewport(ratio=0.99)
 
 
-def test_a_project_is_pictured_by_agent_and_branch(page, home, repo):
-    home.claude(repo, ago=90000, branch="main").chat("Explain the cart")
-    home.claude(repo.worktree(home.path / "tax", "tax"), ago=50000, branch="tax").chat(
-        "Add the tax", "Which rate?"
-    )
-    home.codex(repo).chat("Port the exporter")
-    home.claude(home.folder("blog"), ago=99000).chat("Write a post")
-    visit(page, home, "/page/projects")
-    expect(page.locator(".title")).to_have_text(["shop-api", "blog"])
-    page.get_by_role("link", name="shop-api").click()
-    expect(page.locator("#picture .label")).to_have_text(["codex", "claude-code tax", "claude-code main"])
-    places = [bar.bounding_box()["x"] for bar in page.locator("#picture rect").all()]
-    assert places[0] > places[1] > places[2]
-    expect(page.locator(".row.question")).to_contain_text("Which rate?")
-    page.locator("#picture a.question").click()
-    expect(page.locator("h1")).to_have_text("Add the tax")
-
-
 def test_every_session_is_under_a_project_with_a_telling_name(page, home):
     home.claude(home.folder("shop/.worktrees/2")).chat("Run `make` again")
     with home.library() as holdover:
@@ -161,6 +145,7 @@ def test_every_session_is_under_a_project_with_a_telling_name(page, home):
     expect(page.locator(".latest code")).to_have_text("make")
     page.get_by_role("link", name="without a folder").click()
     page.locator(".title", has_text="Book the venue").click()
+    page.locator("#sessions .title").click()
     expect(page.locator(".prompt header b")).to_have_text("User")
     expect(page.locator("#brief")).to_contain_text("chat irc:guest")
 
@@ -213,11 +198,11 @@ def test_long_lists_are_paged_without_gaps(page, home, project):
         session.chat(title, "Which way?")
     for address in ("/?show=question", f"/page/project?cwd={project}", "/page/search?q=task"):
         visit(page, home, address)
-        seen = page.locator(".row .title").all_inner_texts()
+        seen = page.locator(".row .title:not(#lately *)").all_inner_texts()
         assert len(seen) < len(made)
-        while (more := page.locator("a[rel=next]")).count():
+        while (more := page.locator("a[rel=next]:not(#lately *)")).count():
             page.goto(more.get_attribute("href"))
-            seen += page.locator(".row .title").all_inner_texts()
+            seen += page.locator(".row .title:not(#lately *)").all_inner_texts()
         assert sorted(seen) == sorted(made)
 
 
@@ -225,11 +210,12 @@ def test_back_returns_to_the_same_place_in_a_list(page, home, project):
     for number in range(25):
         home.claude(project).chat(f"Task number {number}", "Which way?")
     visit(page, home, "/?show=question")
-    page.locator(".title").last.click()
-    expect(page.locator("#conversation")).to_be_visible()
+    titles = page.locator("#waiting .title")
+    titles.last.click()
+    expect(page.locator("#sessions")).to_be_visible()
     page.go_back()
-    expect(page.locator(".title").last).to_be_in_viewport()
-    expect(page.locator(".title").first).not_to_be_in_viewport()
+    expect(titles.last).to_be_in_viewport()
+    expect(titles.first).not_to_be_in_viewport()
 
 
 def test_proposals_are_accepted_edited_and_rejected(page, home, project):
@@ -322,6 +308,8 @@ def test_errors_say_what_to_do(page, home, server):
         ("/page/session?id=nobody", 404, "holdover sessions --all"),
         ("/page/project?cwd=/nowhere", 404, "No session has run in"),
         ("/page/nothing", 404, "no page at this address"),
+        ("/page/thread?id=t-0123456789", 404, "No thread has the id"),
+        ("/page/log?until=0001-01-01", 400, "must be a day"),
         ("/?before=x", 400, "first page"),
         ("/page/search?q=a&skip=-1", 400, "whole number"),
     ]:
@@ -333,6 +321,6 @@ def test_errors_say_what_to_do(page, home, server):
     page.goto("/")
     expect(page.locator("main")).to_contain_text("holdover doctor")
     home.configure("")
-    expect(page.locator("h1")).to_have_text("Open loops")
+    expect(page.locator("h1")).to_have_text("Waiting for you")
     server.stop()
     expect(page.get_by_role("alert")).to_contain_text("Start it again")

@@ -24,7 +24,7 @@ MARKUP = "\"'><img src=x onerror=alert(1) class=planted>{{7*7}}"
 CLOSING = "</textarea></title></pre><script class=planted>alert(1)</script>"
 MARKDOWN = f"""{CLOSING}
 
-![picture](/picture.png) [script](javascript:alert(1)) [write](/page/loop) [docs](http://127.0.0.1:1/docs)
+![picture](/picture.png) [script](javascript:alert(1)) [write](/page/correct) [docs](http://127.0.0.1:1/docs)
 
 | a |
 |--:|
@@ -52,9 +52,13 @@ def test_markup_stays_text_in_every_view_and_fits_a_phone(page, home):
         holdover.add_skill("odd", "An odd one", MARKUP + CLOSING, cwd=project)
         home.folder(".claude")
         Path(holdover.approve_skill("odd").published[0]).write_text(MARKUP + CLOSING)
+        holdover.sync()
+        holdover.add_note(CLOSING, next=MARKUP, dead_ends=[MARKUP], session=session.id)
         holdover.set_flag("odd", next=MARKUP, data={"key": CLOSING})
     page.set_viewport_size({"width": 360, "height": 740})
-    query = urlencode({"id": session.id, "cwd": project, "q": f"coupons {MARKUP}"})
+    query = urlencode(
+        {"id": session.id, "cwd": project, "q": f"coupons {MARKUP}", "at": 1, "mark": "coupons class"}
+    )
     for address in [*(f"{path}?{query}" for path in VIEWS), f"/page/session?{urlencode({'id': MARKUP})}"]:
         response = visit(page, home, address)
         assert "default-src 'none'" in response.headers["content-security-policy"]
@@ -79,12 +83,12 @@ def test_signing_in(browser, server, home, project, monkeypatch):
     ):
         page = first.new_page()
         page.goto(link)
-        expect(page.locator(".row")).to_contain_text("Add the tax")
+        expect(page.locator("#waiting .row")).to_contain_text("Add the tax")
         assert (page.url, first.cookies()) == (f"{server.url}/", [])
         good = signed(page)
         assert first.request.get("/api/sessions", headers=good).status == 401  # the pass is for the page
         page.goto(link)
-        expect(page.locator(".row")).to_contain_text("Add the tax")
+        expect(page.locator("#waiting .row")).to_contain_text("Add the tax")
 
         page = second.new_page()
         assert page.goto(link).status == 401
@@ -125,13 +129,13 @@ def test_case_46_a_server_on_another_port_gets_nothing_that_opens_the_page(brows
         threading.Thread(target=other.serve_forever, daemon=True).start()
         page = context.new_page()
         page.goto(server.sign_in_link())
-        expect(page.locator(".row")).to_contain_text("Add the tax")
+        expect(page.locator("#waiting .row")).to_contain_text("Add the tax")
         for path in ("/", "/page/memories"):
             page.goto(f"http://127.0.0.1:{other.server_port}{path}")
         stored = page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]")
         other.shutdown()
         page.goto(server.url)
-        expect(page.locator(".row")).to_contain_text("Add the tax")
+        expect(page.locator("#waiting .row")).to_contain_text("Add the tax")
     assert len(heard) >= 2
     with browser.new_context(base_url=server.url) as stranger:
         for headers in heard:
@@ -158,11 +162,11 @@ def test_another_site_cannot_write(page, server, home, project):
     shown = HTML | {"Holdover-Pass": signed(page)["Holdover-Pass"]}
 
     def dismiss(**headers):
-        form = {"do": "dismiss", "id": session.id}
-        return page.request.post("/page/loop", form=form, headers=shown | headers).status
+        form = {"do": "done", "id": session.id}
+        return page.request.post("/page/correct", form=form, headers=shown | headers).status
 
     assert dismiss() == dismiss(Origin="null") == dismiss(Origin="http://127.0.0.1:1") == 403
-    assert page.request.get(f"/page/loop?do=dismiss&id={session.id}", headers=HTML).status == 404
+    assert page.request.get(f"/page/correct?do=done&id={session.id}", headers=HTML).status == 404
     assert len(home.sessions(open=True)) == 1
     assert dismiss(Origin=server.url) == 200
     assert home.sessions(open=True) == []
@@ -178,6 +182,18 @@ def test_serve_open_hands_the_browser_a_link_that_signs_in(browser, home):
             with browser.new_context() as context:
                 page = context.new_page()
                 page.goto(link)
-                expect(page.locator("h1")).to_have_text("Open loops")
+                expect(page.locator("h1")).to_have_text("Waiting for you")
         finally:
             process.kill()
+
+
+def test_case_75_signing_in_returns_to_the_page_that_was_asked_for(browser, server, home, project):
+    home.claude(project).chat("Add the tax", "Which rate?")
+    with browser.new_context(base_url=server.url) as context:
+        refused, opened = context.new_page(), context.new_page()
+        refused.goto("/page/search?q=tax")
+        expect(refused.get_by_role("heading", name="Sign in")).to_be_visible()
+        opened.goto(server.sign_in_link())
+        for page in (opened, refused):
+            expect(page.locator("#hits")).to_contain_text("Add the tax")
+            assert page.url == f"{server.url}/page/search?q=tax"

@@ -622,6 +622,16 @@ class Holdover:
         return skill_book.approve_skill(self.context, name, cwd=cwd, expected=expected, over=over)
 
     @explained
+    def reject_amendment(self, name: str, *, expected: str | None = None) -> Skill:
+        """Erase the versions that wait for approval, unless the latest is no longer the `expected` text.
+
+        The approved version and its copies stay. The same amendment is not drafted again.
+        """
+        from holdover.api import skill_book
+
+        return skill_book.reject_amendment(self.context, name, expected=expected)
+
+    @explained
     def forget_skill(self, name: str) -> Skill:
         """Erase a skill, its history and its copies, and return it as it was. It is not drafted again.
 

@@ -44,10 +44,10 @@ def search(
     ranking = Ranking(field, parsed)
     presenter = context.presenter()
     found = [hits.hit(presenter, ranking, match) for match in ranking.best(limit)]
-    return _with_known_error(presenter, field, query, found)[: limit or None]
+    return with_known_error(presenter, field, query, found)[: limit or None]
 
 
-def _with_known_error(presenter: Presenter, field: Field, query: str, found: list[Hit]) -> list[Hit]:
+def with_known_error(presenter: Presenter, field: Field, query: str, found: list[Hit]) -> list[Hit]:
     """The session that met it leads, whatever its paths and numbers were, unless one has the very words."""
     if not faults.find(query):
         return found

@@ -89,6 +89,12 @@ def approve_skill(
     return collection.present(row)
 
 
+def reject_amendment(context: Context, name: str, *, expected: str | None = None) -> Skill:
+    collection = collection_of(context)
+    collection.reject_amendment(row := _skill(context, name), expected)
+    return collection.present(row)
+
+
 def forget_skill(context: Context, name: str) -> Skill:
     collection = collection_of(context)
     skill = collection.forget(_skill(context, name))

@@ -41,10 +41,10 @@ def _heads(db: Database, viewer: Viewer, found: Iterable[Stored]) -> Iterator[St
         thread = threads.id_of(db, stored)
         if not thread or thread not in seen:
             seen.add(thread)
-            yield _standing(db, viewer, stored)
+            yield standing_session(db, viewer, stored)
 
 
-def _standing(db: Database, viewer: Viewer, stored: Stored) -> Stored:
+def standing_session(db: Database, viewer: Viewer, stored: Stored) -> Stored:
     """The same session, whichever of the thread's is named, also if none of them did any work."""
     spoken = [each for each in threads.members(db, viewer, stored) if each.ending != "empty"]
     return threads.head(db, viewer, spoken[-1] if spoken else stored)
@@ -137,10 +137,10 @@ def split(context: Context, session: str) -> Thread:
 def _head(context: Context, thread: str) -> Stored:
     db, viewer = context.db, context.viewer_with_own()
     linker.catch_up(db)
-    return _standing(db, viewer, threads.find(db, viewer, thread))
+    return standing_session(db, viewer, threads.find(db, viewer, thread))
 
 
 def _as_it_is_now(context: Context, stored: Stored) -> Thread:
     viewer = context.viewer_with_own()
     with Loops(context.presenter(), context.config, viewer, GIT_SECONDS) as every:
-        return every.thread(_standing(context.db, viewer, stored))
+        return every.thread(standing_session(context.db, viewer, stored))

@@ -55,7 +55,7 @@ def standing(
     later = [*((each, 0) for each in between), (digest, last_at)]
     worked = [each for each, at in later if _has_worked(each, at)]
     asked = any(e.request and e.request.at > last_at and not e.slight for e in digest.exchanges)
-    found = Standing(row, _author(db, row, owner), last_at, bool(worked), asked)
+    found = Standing(row, author_of(db, row, owner), last_at, bool(worked), asked)
     if not any(each.closes_all for each in worked):
         said = [sentence for each, at in later for sentence in _settling(each, at)]
         found.open = [line for line in found.lines(row.content.open) if not is_settled(line.text, said)]
@@ -69,7 +69,7 @@ def is_whole(row: notes.Row) -> bool:
     return row.author != "user" and bool(row.content.text)
 
 
-def _author(db: Database, row: notes.Row, owner: Stored) -> str:
+def author_of(db: Database, row: notes.Row, owner: Stored) -> str:
     colleague = None if row.is_local else imported.owner(db, owner.number)
     if not colleague:
         return _AUTHORS[row.author]

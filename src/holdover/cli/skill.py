@@ -40,6 +40,7 @@ def _configure(parser: ArgumentParser) -> None:
     scope.add_argument("--global", dest="is_global", action="store_true", help="for every project")
     approve = action("approve", "publish a skill where your agents look for skills")
     approve.add_argument("--cwd", metavar="DIR", help="where its project is now, if that has moved")
+    action("reject", "erase a skill's amendment, and keep the approved version")
     action("forget", "erase a skill and its published copies")
 
 
@@ -58,6 +59,9 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
         result = skill = holdover.forget_skill(arguments.name)
         warn_of_unsent_forgetting(holdover)
         lines = [f"Forgot {skill.name}.", *_left_alone(skill)]
+    elif arguments.action == "reject":
+        result = skill = holdover.reject_amendment(arguments.name)
+        lines = [f"Rejected the amendment to {skill.name}. Agents keep the approved version."]
     elif arguments.action == "add":
         result = skill = _add(holdover, arguments)
         lines = _outcome(skill)
@@ -118,6 +122,7 @@ COMMANDS = {
             "holdover skill show release-to-staging",
             "holdover skill add release-to-staging --description 'Use when releasing to staging' < steps.md",
             "holdover skill approve release-to-staging",
+            "holdover skill reject release-to-staging",
             "holdover skill forget release-to-staging",
         ),
         configure=_configure,

@@ -307,6 +307,11 @@ def approve_skill(
     return holdover.approve_skill(name, cwd=cwd, expected=expected, over=over or ())
 
 
+def reject_amendment(holdover: Holdover, name: str, expected: str | None = None) -> Skill:
+    """Erase a skill's amendment, and keep the approved version. With `expected`, only if that is its text."""
+    return holdover.reject_amendment(name, expected=expected)
+
+
 def forget_skill(holdover: Holdover, name: str) -> Skill:
     """Erase a skill and its copies."""
     return holdover.forget_skill(name)
@@ -371,6 +376,7 @@ ROUTES = [
     Route("GET", "/api/skills/{name}", show_skill),
     Route("DELETE", "/api/skills/{name}", forget_skill, writes="alone"),
     Route("POST", "/api/skills/{name}/approve", approve_skill, writes="alone"),
+    Route("POST", "/api/skills/{name}/reject", reject_amendment, writes="alone"),
     Route("GET", "/api/flags", list_flags),
     Route("PUT", "/api/flags/{name}", set_flag),  # its messages may be slow, and must not hold up the writers
     Route("DELETE", "/api/flags/{name}", clear_flag, writes="alone"),

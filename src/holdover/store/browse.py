@@ -1,4 +1,4 @@
-"""The store a page at a time. Each query walks an index, so none costs more in a larger store."""
+"""The store a page at a time. Each query walks an index, so a page costs no more in a larger store."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from holdover.store.database import Database
 from holdover.store.loops import Cursor
 from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
+
+Filed = tuple[int, str, float]  # a loop's session, state and end
 
 # Each is the condition of a partial index, or one of its alternatives.
 MARKS = {
@@ -32,6 +34,24 @@ def sessions_in(
     each = [db.rows(sql, folder, *before, limit) for folder in folders]
     numbers = [number for _, number in islice(heapq.merge(*each, reverse=True), limit)]
     return sessions.by_numbers(db, viewer, numbers)
+
+
+def goes_on_after(db: Database, thread: str, folders: Collection[str | None], place: Cursor) -> bool:
+    """Whether `sessions_in` has one of this thread's sessions at `place`, or on the way there."""
+    sql = f"""SELECT cwd FROM thread_links CROSS JOIN sessions ON number = session
+        WHERE thread = ? AND (ended, number) >= (?, ?) AND {sessions.LISTED}"""
+    return any(cwd in folders for (cwd,) in db.rows(sql, thread, *place))
+
+
+def filed_loops(db: Database) -> list[Filed]:
+    """All that may be open or were marked done, whoever may see them. This one reads a whole index."""
+    return db.rows("SELECT session, state, ended FROM loops WHERE state IN ('open', 'dismissed')")
+
+
+def memory_counts(db: Database, viewer: Viewer) -> dict[str, int]:
+    """By state."""
+    seen, values = viewer.sql_sees("project")
+    return dict(db.rows(f"SELECT state, count(*) FROM memories WHERE {seen} GROUP BY state", *values))
 
 
 def folders_by_time(db: Database, viewer: Viewer) -> list[tuple[str, str | None, str | None, int]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from collections.abc import Callable
@@ -41,6 +42,7 @@ class Version:
     recipe: str | None = None
 
 
+_REJECTED = "rejected amendments of "  # in `meta`, with a skill's id
 _VERSION = "skill, number, change, time, description, text, agent, session, at, recipe"
 
 
@@ -104,6 +106,20 @@ def add_version(db: Database, row: Row, version: Version) -> None:
     )
     sql = f"INSERT INTO skill_versions ({_VERSION}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
     db.run(sql, *astuple(version))
+
+
+def drop_amendments(db: Database, row: Row) -> None:
+    db.run("DELETE FROM skill_versions WHERE skill = ? AND number > ?", row.id, row.approved)
+    save(db, row)
+
+
+def rejected(db: Database, row: Row) -> set[str]:
+    """The digests of the amendments that the user has rejected."""
+    return set(json.loads(db.meta(_REJECTED + row.id) or "[]"))
+
+
+def set_rejected(db: Database, row: Row, digests: set[str]) -> None:
+    db.set_meta(_REJECTED + row.id, json.dumps(sorted(digests)))
 
 
 def rewrite_version(db: Database, version: Version) -> None:

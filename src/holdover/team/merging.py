@@ -135,6 +135,10 @@ def skill(collection: Collection, new: portable.Skill, project: str | None, coll
     ours = skills.versions(db, row) if row else []
     times = {version.time for version in ours}
     news = [v for v in new.versions if v.time not in times and not _is_withdrawn(db, v)]
+    if row:
+        news = [
+            v for v in news if not collection.was_rejected(row, _named(document.cleaned(v.text), row.name))
+        ]
     if not news:
         return False
     if not row:

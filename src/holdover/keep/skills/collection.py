@@ -284,6 +284,39 @@ class Collection:
                     skills.drop_file(self.db, path)
             skills.save(self.db, replace(row, approved=before))
 
+    def reject_amendment(self, row: Row, expected: str | None) -> None:
+        """Erase the versions after the approved one."""
+        with self.db.writing(durably=True):
+            row = self.find(row.name)
+            state = _state(row, self._expect(row, expected))
+            if state != "amended":
+                why = "is a draft: forget it instead" if state == "draft" else "has no amendment that waits"
+                raise HoldoverError(f"the skill {row.name} {why}")
+            later = [version for version in skills.versions(self.db, row) if version.number > row.approved]
+            skills.set_rejected(self.db, row, skills.rejected(self.db, row) | _digests(later))
+            skills.drop_amendments(self.db, row)
+            path = skills.own_file(self.db, row.name)
+            skills.note_file(self.db, row, path, files.write(path, skills.latest(self.db, row).text))
+
+    def was_rejected(self, row: Row, text: str) -> bool:
+        return files.digest(text.encode()) in skills.rejected(self.db, row)
+
+    def amend_again(self, name: str, versions: list[Version]) -> None:
+        """Bring back an amendment that was just rejected, from what the caller has held on to."""
+        with self.db.writing(durably=True):
+            row = self.find(name)
+            if self._has_lost_a_source(versions) or self.current(row).number + 1 != versions[0].number:
+                raise HoldoverError(
+                    f"cannot bring the amendment back: {name} has changed since, or its session is forgotten"
+                )
+            skills.set_rejected(self.db, row, skills.rejected(self.db, row) - _digests(versions))
+            for version in versions:
+                self.write(row, version)
+
+    def _has_lost_a_source(self, versions: list[Version]) -> bool:
+        sources = [(v.agent, v.session) for v in versions if v.agent and v.session]
+        return any(recorded.is_forgotten(self.db, *each) for each in sources)
+
     def forget(self, row: Row) -> Skill:
         with self.db.writing(durably=True):
             skill = self.present(row)
@@ -297,10 +330,7 @@ class Collection:
     def restore(self, row: Row, versions: list[Version]) -> None:
         """Bring back a draft that was just forgotten, from what the caller has held on to."""
         with self.db.writing(durably=True):
-            sources = [(v.agent, v.session) for v in versions if v.agent and v.session]
-            if any(recorded.is_forgotten(self.db, *each) for each in sources) or not skills.unbury(
-                self.db, row
-            ):
+            if self._has_lost_a_source(versions) or not skills.unbury(self.db, row):
                 raise HoldoverError(
                     f"cannot bring {row.name} back: its name is taken, its session is forgotten, or the "
                     "team store has erased it too"
@@ -313,6 +343,10 @@ def _state(row: Row, latest: Version) -> Literal["draft", "published", "amended"
     if not row.approved:
         return "draft"
     return "published" if row.approved == latest.number else "amended"
+
+
+def _digests(versions: list[Version]) -> set[str]:
+    return {files.digest(version.text.encode()) for version in versions}
 
 
 def _source(version: Version) -> MemorySource | None:

@@ -32,6 +32,8 @@ def draft(db: Database, config: Config, env: Env, stored: Stored, *, dry_run: bo
                 continue
             row, recipe = change  # noqa: PLW2901
             text = _text(row.name, recipe, scope)
+            if collection.was_rejected(row, text):
+                continue
             description = document.check(row.name, text)
             source = (stored.agent, stored.id, recipe.at)
             version = Version(row.id, -1, "drafted", time.time(), description, text, *source, recipe.dump())

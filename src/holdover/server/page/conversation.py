@@ -4,20 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
-from holdover.brief import steps
-from holdover.brief.compose import Composer, Options
-from holdover.brief.loops import Loops
 from holdover.brief.wording import Wording, plural
 from holdover.errors import NotFoundError
 from holdover.find import present
-from holdover.find.choose import Choice
 from holdover.model import Event
-from holdover.server.page import pictures
-from holdover.server.page.request import GIT_SECONDS, PageRequest, clock
-from holdover.store import browse, loops, threads
+from holdover.server.page import briefing, pictures, standing
+from holdover.server.page.request import MOST_WORDS, PageRequest, clock
+from holdover.store import browse
 from holdover.store.sessions import Stored
 
 WINDOW = 120  # events
+WIDEST = 4 * WINDOW  # when a session grows under the reader
 _WORK = {"edit": "edit", "command": "command", "tool": "tool call", "plan": "plan update"}
 
 
@@ -47,23 +44,15 @@ def session(page: PageRequest) -> str:
     for folded, group in groupby(browse.stretch(db, stored, first, last), _is_work):
         run = list(group)
         blocks += [_work(run, wording)] if folded else run
-    # The brief without its search for related sessions, which would grow with the store.
-    composer = Composer(
-        page.presenter, holdover.config, holdover.context.project(stored.cwd or "/"), page.viewer, Options()
-    )
-    inputs = composer.inputs(Choice("found", stored), stored)
-    with Loops(page.presenter, holdover.config, page.viewer, GIT_SECONDS) as every:
-        loop = every.of(stored)
+    with standing.open_loops(page) as every:
+        thread = standing.of(page, every, stored)
     one_day = clock(stored.started, "%x") == clock(stored.ended, "%x")
     return page.render(
         "session.html",
-        inputs=inputs,
-        earlier={
-            each.id: threads.key(each) for each in inputs.thread.members if each.number != stored.number
-        },
-        step=steps.next_step(inputs),
-        loop=loop,
-        dismissed=loops.filed(db, stored)[0] == "dismissed",
+        brief=briefing.at(page, stored),
+        thread=thread,
+        place=[each.number for each in thread.members].index(stored.number),
+        is_head=thread.head.number == stored.number,
         picture=pictures.timeline(db, stored) if stored.events else None,
         blocks=blocks,
         first=first,
@@ -73,18 +62,29 @@ def session(page: PageRequest) -> str:
         total=stored.events,
         window=WINDOW,
         at=page.number("at"),
+        words=page.text("mark").split()[:MOST_WORDS],
     )
 
 
 def _window(page: PageRequest, stored: Stored) -> tuple[int, int]:
-    """The positions to show: around event `at`, from a position, up to one, or else the last ones."""
-    first = page.number("from") or (page.number("to") or stored.events) - WINDOW + 1
+    """The positions to show. A reader who is in mid-page has `held` its first one, so that nothing moves."""
+    first, last = _asked_for(page, stored)
+    first = min(page.number("held") or first, first)
+    return first, min(last, first + WIDEST - 1)
+
+
+def _asked_for(page: PageRequest, stored: Stored) -> tuple[int, int]:
+    """Around event `at`, from a position, up to one, or else the last ones."""
     if at := page.number("at"):
         position = browse.position(page.db, stored, at)
         if position is None:
             raise NotFoundError(f"session {stored.id} has no event #{at}; it has {stored.events}")
-        first = min(position - WINDOW // 3, stored.events - WINDOW + 1)
-    first = max(min(first, stored.events), 1)
+        first = max(min(position - WINDOW // 3, stored.events - WINDOW + 1), 1)
+    elif page.number("from"):
+        first = max(min(page.number("from"), stored.events), 1)
+    else:
+        last = min(page.number("to") or stored.events, stored.events)
+        return max(last - WINDOW + 1, 1), last
     return first, min(first + WINDOW - 1, stored.events)
 
 

@@ -1,5 +1,6 @@
 """Transcript text as HTML. Nothing else in the page may mark text as safe."""
 
+import html
 import re
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
@@ -18,6 +19,8 @@ LONGEST_MARKDOWN = 40_000
 LONGEST_CODE = 8_000  # some lexers take quadratic time
 # What is quoted is passed over: a commit's subject may end on the number of a pull request.
 _CITATION = re.compile(r'`[^`]*`|"[^"]*"|(?<=\()#(\d{1,9})(?=\))')
+_TAG = re.compile(r"(<[^>]*>)")
+MOST_MARKS = 500  # of one word in one piece of text
 
 
 class _Markdown(MarkdownIt):
@@ -85,9 +88,21 @@ def citing(text: str, address: str, last: int) -> Markup:
 
 def highlighted(text: str, words: Collection[str]) -> Markup:
     """One line, without Markdown's marks."""
-    text = text.replace("**", "").replace("`", "")
+    return _with_marks(text.replace("**", "").replace("`", ""), words)
+
+
+def marked(drawn: Markup, words: Collection[str]) -> Markup:
+    """HTML that a template has drawn, with these words marked between its tags."""
+    if not words:
+        return drawn
+    pieces = enumerate(_TAG.split(str(escape(drawn))))
+    return Markup().join(Markup(p) if n % 2 else _with_marks(html.unescape(p), words) for n, p in pieces)
+
+
+def _with_marks(text: str, words: Collection[str]) -> Markup:
     lower, parts, done = lowered(text), [], 0
-    for start, end in sorted(place for word in words for place in places(word, text, lower)):
+    found = (place for word in words for place in places(word, text, lower, MOST_MARKS))
+    for start, end in sorted(found, key=lambda place: (place[0], -place[1])):
         if start >= done:
             parts += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
             done = end

@@ -3,13 +3,15 @@
 from dataclasses import replace
 from functools import cache
 
-from holdover.errors import HoldoverError
+from holdover.errors import HoldoverError, UsageError
 from holdover.keep.doubts import Doubts
 from holdover.keep.records import KINDS, MAX_TEXT
 from holdover.keep.scope import MemoryScope, present
 from holdover.model import Memory
+from holdover.reports import MemoryChange
 from holdover.server.page.outcomes import Outcome
 from holdover.server.page.request import PER_GROUP, PER_PAGE, PageRequest
+from holdover.store import browse
 from holdover.store import memories as table
 from holdover.store.memories import Row
 from holdover.store.viewer import UNRESTRICTED
@@ -31,18 +33,35 @@ def view(page: PageRequest) -> str:
         found = table.page(db, page.viewer, state, skip, size + 1)
         listed = found[:size]
         doubts = _doubts(page, listed) if state == "active" else {}
-        rows = [
-            (
-                replace(present(db, row), doubts=doubts.get(row.id, [])),
-                page.holdover.memory_history(row.id),
-                old.text if (old := table.get(db, row.replaces)) else "",
-            )
-            for row in listed
-        ]
+        rows = []
+        for row in listed:
+            memory = replace(present(db, row), doubts=doubts.get(row.id, []))
+            history = page.holdover.memory_history(row.id)
+            replaced = old.text if (old := table.get(db, row.replaces)) else ""
+            rows.append((memory, history, replaced, _fate(page, history) if state == "superseded" else ""))
         more = page.but(skip=skip + size) if shown else page.but(show=state)
         if rows:
             groups.append((state, rows, more if found[size:] else None))
-    return page.render("memories.html", shown=shown, groups=groups, kinds=KINDS, longest=MAX_TEXT)
+    return page.render(
+        "memories.html",
+        shown=shown,
+        groups=groups,
+        counts=dict.fromkeys(STATES, 0) | browse.memory_counts(db, page.viewer),
+        projects=sorted(page.projects()),
+        kinds=KINDS,
+        longest=MAX_TEXT,
+    )
+
+
+def _fate(page: PageRequest, history: list[MemoryChange]) -> str:
+    """Why a memory is no longer in use."""
+    ends = [change for change in history if change.action in ("superseded", "withdrawn")]
+    later = table.get(page.db, ends[-1].by) if ends else None
+    if later and later.text and page.viewer.sees_folder(later.project):
+        return f"Superseded by: {later.text}"
+    if ends and ends[-1].action == "withdrawn":
+        return "Withdrawn, with nothing in its place."
+    return "Superseded by a memory that is no longer here."
 
 
 def _doubts(page: PageRequest, rows: list[Row]) -> dict[str, list[str]]:
@@ -65,6 +84,22 @@ def _doubts(page: PageRequest, rows: list[Row]) -> dict[str, list[str]]:
         later = (doubt.text for each in places for doubt in doubts_in(each.project, each.chat).on(row))
         found[row.id] = list(dict.fromkeys(later))
     return found
+
+
+def add(page: PageRequest) -> Outcome:
+    project, pin = page.text("project"), bool(page.text("pin"))
+    if project and project not in page.projects():
+        raise UsageError(f"no session has run in {project[:200]!r}")
+    memory = page.holdover.remember(
+        page.text("text"),
+        cwd=project or page.holdover.places.data,
+        is_global=not project,
+        kind=page.choice("kind", *KINDS),
+        pin=pin,
+    )
+    said = "Added and pinned. It is always told." if pin else "Added."
+    gone = ", ".join(f"“{old.text}”" for old in table.superseded_by(page.db, memory.id))
+    return Outcome(f"{said} It supersedes {gone}" if gone else said, then="/page/memories")
 
 
 def change(page: PageRequest) -> Outcome:

@@ -15,8 +15,11 @@ Undo = Callable[[Holdover], object]
 
 @dataclass
 class Outcome:
+    """`then` is the view to go to, if not the one on screen."""
+
     message: str
     undo: Undo | None = None
+    then: str | None = None
 
 
 class Undos:

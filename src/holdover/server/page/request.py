@@ -4,7 +4,7 @@ import os
 import shlex
 import time
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -15,21 +15,23 @@ from holdover.api import Holdover
 from holdover.api.launching import find_program
 from holdover.brief.wording import Wording, ago, plural
 from holdover.errors import HoldoverError, UsageError
-from holdover.model import Session
+from holdover.model import MemorySource, Session
 from holdover.server.page import markup
-from holdover.store import folders, loops, sessions
+from holdover.store import browse, folders, loops, sessions
 from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
 from holdover.system.text import printable
 
 PER_PAGE, PER_GROUP = 25, 5
 GIT_SECONDS = 1.5
+MOST_WORDS = 40  # of a query, that are marked in a conversation
 NEEDS = {
     "question": "A question for you",
-    "cut_off": "Cut off",
+    "cut_off": "Unfinished",
     "failing": "Failing",
     "uncommitted": "Edited, not committed",
 }
+STATES = NEEDS | {"active": "Running", "dismissed": "Marked done", "closed": "Nothing open"}
 
 
 class PageRequest:
@@ -87,6 +89,20 @@ class PageRequest:
         folder = folders.get(self.db, cwd)
         return project_name(self.folder(project_of(cwd, folder.root, folder.repository) if folder else cwd))
 
+    def projects(self) -> dict[str, tuple[str, int]]:
+        """By each project's root, the folder and the number of its latest session. The latest come first."""
+        latest: dict[str, tuple[str, int]] = {}
+        for path, root, repository, number in browse.folders_by_time(self.db, self.viewer):
+            latest.setdefault(project_of(path, root, repository), (path, number))
+        return latest
+
+    def source_url(self, source: MemorySource) -> str | None:
+        """None if its session has been forgotten or excluded, or has never been on this machine."""
+        for stored in sessions.with_id(self.db, self.viewer, source.session):
+            at = source.at if source.at and browse.position(self.db, stored, source.at) else None
+            return session_url(f"{stored.agent}:{stored.id}", at)
+        return None
+
     def stored(self) -> Stored:
         return sessions.find(self.db, self.viewer, self.text("id"))
 
@@ -114,9 +130,16 @@ def url(path: str, /, **values: object) -> str:
     return f"{path}?{query}" if query else path
 
 
-def session_url(session: Session | str, at: int | None = None) -> str:
+def session_url(session: Session | Stored | str, at: int | None = None, mark: str = "") -> str:
+    """`mark` are the words to mark in event `at`."""
     named = session if isinstance(session, str) else f"{session.agent}:{session.id}"
-    return url("/page/session", id=named, at=at)
+    return url("/page/session", id=named, at=at, mark=mark)
+
+
+def thread_url(thread: Session | str) -> str:
+    """A session that is not linked yet stands for its thread."""
+    named = thread if isinstance(thread, str) else thread.thread or f"{thread.agent}:{thread.id}"
+    return url("/page/thread", id=named)
 
 
 def project_of(path: str, root: str | None, repository: str | None) -> str:
@@ -134,6 +157,12 @@ def clock(moment: str | float | None, form: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(form, time.localtime(_seconds(moment))) if moment else ""
 
 
+def day_name(day: str) -> str:
+    named, today = date.fromisoformat(day), date.today()
+    written = f"{named:%A} {named.day} {named:%B}" + (f" {named.year}" if named.year != today.year else "")
+    return {0: "Today", 1: "Yesterday"}.get((today - named).days, written)
+
+
 def project_name(path: str) -> str:
     """The folder's name. One that says nothing, as in shop/.worktrees/2, gets those above it too."""
     steps = path.replace("\\", "/").rstrip("/").split("/")
@@ -149,10 +178,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals.update(url=url, session_url=session_url, NEEDS=NEEDS)
+_TEMPLATES.globals.update(url=url, session_url=session_url, thread_url=thread_url, NEEDS=NEEDS, STATES=STATES)
 _TEMPLATES.filters.update(
     ago=lambda moment: ago(_seconds(moment)) if moment else "",
     clock=clock,
+    day=day_name,
     project_name=project_name,
     plural=plural,
     plain=Wording(None, "").plain,
@@ -160,6 +190,7 @@ _TEMPLATES.filters.update(
     inline=markup.inline,
     citing=markup.citing,
     code=markup.code,
+    marked=markup.marked,
 )
 
 

@@ -11,7 +11,18 @@ from starlette.routing import Route
 
 from holdover.errors import HoldoverError
 from holdover.server.app import App, Endpoint
-from holdover.server.page import conversation, handoff, lists, memories, searching, skills
+from holdover.server.page import (
+    conversation,
+    correcting,
+    days,
+    front,
+    handoff,
+    memories,
+    projects,
+    searching,
+    skills,
+    thread,
+)
 from holdover.server.page.outcomes import Outcome, Undos
 from holdover.server.page.passes import Passes
 from holdover.server.page.request import PageRequest, render
@@ -20,9 +31,12 @@ from holdover.server.replies import Refusal, answer
 SIGN_IN = "/page/sign-in"
 UNDO = "/page/undo"
 VIEWS: dict[str, Callable[[PageRequest], str]] = {
-    "/": lists.loops,
-    "/page/projects": lists.projects,
-    "/page/project": lists.project,
+    "/": front.view,
+    "/page/log": days.view,
+    "/page/thread": thread.view,
+    "/page/join": thread.joining,
+    "/page/projects": projects.every,
+    "/page/project": projects.one,
     "/page/search": searching.search,
     "/page/session": conversation.session,
     "/page/memories": memories.view,
@@ -30,7 +44,9 @@ VIEWS: dict[str, Callable[[PageRequest], str]] = {
     "/page/handoff": handoff.view,
 }
 ACTIONS: dict[str, Callable[[PageRequest], Outcome]] = {
-    "/page/loop": lists.change_loop,
+    "/page/correct": correcting.change,
+    "/page/note": correcting.change_note,
+    "/page/remember": memories.add,
     "/page/memory": memories.change,
     "/page/skill": skills.change,
 }
@@ -38,6 +54,7 @@ STATIC = {
     "page.css": "text/css",
     "page.js": "text/javascript",
     "drawing.js": "text/javascript",
+    "reading.js": "text/javascript",
     "icon.svg": "image/svg+xml",
 }
 HEADERS = {
@@ -102,7 +119,8 @@ class Page:
         outcome = await self._app.workers.write(
             lambda holdover: ACTIONS[path](PageRequest(holdover, path, form))
         )
-        return answer({"message": outcome.message, "undo": outcome.undo and self._undos.hold(outcome.undo)})
+        undo = outcome.undo and self._undos.hold(outcome.undo)
+        return answer({"message": outcome.message, "undo": undo, "then": outcome.then})
 
     async def _undo(self, request: Request) -> Response:
         key = (await _form(request)).get("key", "")

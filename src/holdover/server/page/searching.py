@@ -4,13 +4,15 @@ import time
 from collections import Counter
 from copy import copy
 
-from holdover.api.searching import parse_query
+from holdover.api.searching import parse_query, with_known_error
+from holdover.brief.thread import title
 from holdover.find.search import hits
 from holdover.find.search.field import Field
 from holdover.find.search.rank import Ranking
 from holdover.find.search.words import tokens
+from holdover.model import Hit
 from holdover.server.page.markup import highlighted
-from holdover.server.page.request import PageRequest
+from holdover.server.page.request import MOST_WORDS, PageRequest
 from holdover.store import search_index, sessions
 from holdover.store.sessions import Filter
 
@@ -23,18 +25,26 @@ _last_field: tuple[object, float, Field] | None = None
 
 def search(page: PageRequest) -> str:
     query, skip = page.text("q"), page.number("skip")
-    rows, more = [], None
+    rows, more, mark = [], None, ""
     if query.strip():
         field = _field(page)
         query = _completed(field, query)
         ranking = Ranking(field, parse_query(page.holdover.context, query))
-        matches, words = ranking.best(skip + HITS + 1)[skip:], ranking.query.words
+        best = [hits.hit(page.presenter, ranking, match) for match in ranking.best(skip + HITS + 1)]
+        found, words = with_known_error(page.presenter, field, query, best)[skip:], ranking.query.words
         rows = [
-            (hit, highlighted(hit.session.title, words), highlighted(hit.snippet, words))
-            for hit in (hits.hit(page.presenter, ranking, match) for match in matches[:HITS])
+            (hit, highlighted(hit.session.title, words), highlighted(hit.snippet, words), _thread(page, hit))
+            for hit in found[:HITS]
         ]
-        more = page.but(skip=skip + HITS) if matches[HITS:] else None
-    return page.render("search.html", query=query, rows=rows, more=more)
+        more = page.but(skip=skip + HITS) if found[HITS:] else None
+        mark = " ".join(list(words)[:MOST_WORDS])
+    return page.render("search.html", query=query, rows=rows, more=more, mark=mark)
+
+
+def _thread(page: PageRequest, hit: Hit) -> str:
+    """The title of its thread."""
+    stored = sessions.by_id(page.db, page.viewer, hit.session.agent, hit.session.id)
+    return title(page.db, page.viewer, stored) if stored else hit.session.title
 
 
 def _field(page: PageRequest) -> Field:

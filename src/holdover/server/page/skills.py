@@ -85,7 +85,7 @@ def _is_homeless(page: PageRequest, skill: Skill) -> bool:
 def change(page: PageRequest) -> Outcome:
     """Every button sends the row's editor along, so what takes effect is the text on screen."""
     holdover, text = page.holdover, page.text("text")
-    action = "approve" if page.text("over") else page.choice("do", "approve", "edit", "forget")
+    action = "approve" if page.text("over") else page.choice("do", "approve", "edit", "reject", "forget")
     skill = holdover.skill(page.text("name"))
     is_edited = text.strip() != skill.text.strip()
     # Agents follow a skill, so nobody approves words that they have not seen, or writes over them.
@@ -93,6 +93,8 @@ def change(page: PageRequest) -> Outcome:
         raise HoldoverError(f"the skill {skill.name} has changed since it was shown; read it again")
     if action == "forget":
         return _forget(page, skill)
+    if action == "reject":
+        return _reject_amendment(page, skill)
     if is_edited:
         skill = holdover.edit_skill(skill.name, text, expected=skill.text)
     if action == "approve":
@@ -120,6 +122,16 @@ def _approve(page: PageRequest, skill: Skill) -> Outcome:
     return Outcome(
         " ".join(["Approved.", *said]),
         lambda later: collection_of(later.context).withdraw(name, after, before),
+    )
+
+
+def _reject_amendment(page: PageRequest, skill: Skill) -> Outcome:
+    row = collection_of(page.holdover.context).find(skill.name)
+    rejected = [version for version in table.versions(page.db, row) if version.number > row.approved]
+    page.holdover.reject_amendment(skill.name, expected=skill.text)
+    return Outcome(
+        "The amendment is rejected. Agents keep the version that you approved.",
+        lambda later: collection_of(later.context).amend_again(skill.name, rejected),
     )
 
 

@@ -12,17 +12,24 @@ function remember(element) {
   else drawn.set(element, element.outerHTML);
 }
 
+const FIELDS = "textarea, input:not([type=hidden]), select";
+
 function hasChanges(editor) {
-  const field = $("textarea", editor);
-  return field.value !== field.defaultValue || $$("option", editor).some((o) => o.selected !== o.defaultSelected);
+  const isTyped = (field) => field.value !== field.defaultValue;
+  return (
+    $$("textarea, input[type=text]", editor).some(isTyped) ||
+    $$("input[type=checkbox]", editor).some((box) => box.checked !== box.defaultChecked) ||
+    $$("option", editor).some((option) => option.selected !== option.defaultSelected)
+  );
 }
 
 function draw(fresh) {
   const focused = document.activeElement;
-  const typing = focused?.matches(".editor textarea") && { top: topOf(focused), scrolled: focused.scrollTop };
+  const isField = focused?.matches(FIELDS) && focused.closest(".editor");
+  const typing = isField && { top: topOf(focused), scrolled: focused.scrollTop };
   const inUse = $$(".editor").filter((editor) => hasChanges(editor) || (typing && editor.contains(focused)));
-  inUse.forEach((editor) => holdPlace(editor.closest(".row"), fresh));
-  const rows = new Map($$("main .row[id]").map((row) => [row.id, row])); // one may move to another list
+  inUse.forEach((editor) => holdPlace(editor.closest(".row") ?? editor, fresh));
+  const rows = new Map($$("main :is(.row, .tool)[id]").map((row) => [row.id, row])); // one may move to another list
   patch($("main"), fresh, { rows, inUse });
   if (!typing) return;
   focused.focus({ preventScroll: true });
@@ -32,7 +39,7 @@ function draw(fresh) {
 
 const topOf = (element) => element.getBoundingClientRect().top;
 
-// A row that is being edited stays, even if it has gone or is now on another page.
+// A row or a form that is being edited stays, even if it has gone or is now on another page.
 function holdPlace(row, fresh) {
   const page = fresh.ownerDocument;
   if (page.getElementById(row.id)) return;
@@ -61,6 +68,7 @@ function patch(old, fresh, screen) {
 
 function patchParts(old, fresh, screen) {
   old.className = fresh.className;
+  Object.assign(old.dataset, fresh.dataset);
   const key = (child, index) => child.id || `${child.tagName} ${index}`;
   const known = new Map([...old.children].map((child, index) => [key(child, index), child]));
   const wanted = [...fresh.children].map((child, index) =>
@@ -79,6 +87,7 @@ function patchParts(old, fresh, screen) {
 // The editor keeps the version that it began with as `seen`, so the server refuses to save over a newer one.
 function tellOfNewer(editor, fresh) {
   const [mine, theirs] = [editor, fresh].map((each) => $("form", each).elements);
+  if (!mine.seen) return editor; // it adds something, and replaces nothing
   if (mine.text.value.trim() === theirs.text.value.trim()) mine.seen.value = theirs.seen.value;
   const notice = $(".newer", editor);
   notice.hidden = mine.seen.value === theirs.seen.value;

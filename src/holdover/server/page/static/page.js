@@ -3,6 +3,7 @@
 
 const PAUSE = 3000; // between looks for new activity; longer if the server is slow
 const DOUBLE_CLICK = 500;
+const SIGNING_IN = 15 * 60 * 1000;
 const root = document.documentElement;
 
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
@@ -29,11 +30,25 @@ function takePass(page) {
   return Boolean(granted);
 }
 
+// A link that signs in opens in a tab of its own. It leads to the view that was last refused, if that was lately.
+function refusedView() {
+  const { address, time } = JSON.parse(localStorage.refused ?? "{}");
+  return Date.now() - time < SIGNING_IN ? address : "/";
+}
+
+function noteRefusal() {
+  const address = location.pathname + location.search;
+  if ($("#sign-in")) localStorage.refused = JSON.stringify({ address, time: Date.now() });
+  else localStorage.removeItem("refused");
+}
+
+addEventListener("storage", ({ key }) => key === "pass" && $("#sign-in") && go(location.href, true));
+
 // A link cannot carry the pass, so the server has answered it with the sign-in form. The view is fetched before
 // the document has loaded, since only then does the browser restore the reader's place after Back or a reload.
 function openView() {
   const first = new XMLHttpRequest();
-  first.open("GET", location.href, false);
+  first.open("GET", holding(history.state), false);
   Object.entries(headers()).forEach((header) => first.setRequestHeader(...header));
   try {
     first.send();
@@ -47,6 +62,7 @@ function openView() {
 function show(page) {
   draw($("main", page));
   document.title = page.title;
+  noteRefusal();
   for (const link of $$("#nav a")) link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
 }
 
@@ -56,7 +72,7 @@ let moved = false; // the address has changed since the last drawing
 
 async function redraw() {
   const ticket = ++latest;
-  const answer = await request(location.href).catch(() => null);
+  const answer = await request(holding(moved ? history.state : currentPlace())).catch(() => null);
   if (ticket !== latest) return;
   const fresh = answer && $("main", answer.page);
   $("#offline").hidden = Boolean(fresh);
@@ -65,14 +81,13 @@ async function redraw() {
     $("#offline").textContent = `${answer?.error ?? silence} This page keeps trying.`;
     return;
   }
-  const pane = $("#conversation");
-  const following = pane && pane.scrollHeight - pane.scrollTop - pane.clientHeight < 40;
+  const reading = currentPlace();
   const row = currentRow();
   const place = rows().indexOf(row);
   show(answer.page);
-  if (following) pane.scrollTop = pane.scrollHeight;
+  if (!moved) stayAt(reading);
   if (row && !currentRow()) focusRow(document.getElementById(row.id) ?? rows()[place] ?? rows().at(-1));
-  if (moved) showEvent();
+  if (moved) arrive();
   moved = false;
 }
 
@@ -89,24 +104,11 @@ async function follow() {
   setTimeout(follow, Math.min(Math.max(PAUSE, 10 * (performance.now() - began)), 5 * PAUSE));
 }
 
-// The conversation opens at its end, or at the event that the address names.
-
-function showEvent() {
-  const pane = $("#conversation");
-  if (!pane) return;
-  const asked = new URLSearchParams(location.search);
-  const event = document.getElementById(`e${asked.get("at")}`);
-  $$(".cited").forEach((each) => each.classList.remove("cited"));
-  if (!event) return void (pane.scrollTop = asked.has("from") ? 0 : pane.scrollHeight);
-  for (let fold = event.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
-  event.classList.add("cited");
-  event.scrollIntoView({ block: event.offsetHeight < pane.clientHeight ? "center" : "start" });
-}
-
 function go(address, replace = false) {
+  if (!moved) savePlace();
   history[replace ? "replaceState" : "pushState"](null, "", address);
   moved = true;
-  redraw();
+  return redraw();
 }
 
 // Actions.
@@ -149,12 +151,12 @@ async function act(address, body, form) {
   clearTimeout(shieldTimer);
   root.classList.add("acting");
   const began = performance.now();
-  const fields = form ? $$("textarea", form) : [];
+  const fields = form ? $$("textarea, input[type=text]", form) : [];
   fields.forEach((field) => (field.readOnly = true)); // what is typed from now on would not be saved
   const { outcome, error } = await post(address, body);
   fields.forEach((field) => (field.readOnly = false));
   if (outcome) form?.reset();
-  await redraw();
+  await (outcome?.then ? go(outcome.then, true) : redraw());
   const takeBack = () => act("/page/undo", new URLSearchParams({ key: outcome.undo }));
   toast(outcome?.message ?? error, outcome?.undo && takeBack);
   acting = false;
@@ -182,7 +184,7 @@ document.addEventListener("submit", (event) => {
 
 function openEditor(editor) {
   editor.open = true;
-  const field = $("textarea", editor);
+  const field = $(FIELDS, editor);
   field.focus();
   if (!hasChanges(editor)) field.setSelectionRange(field.value.length, field.value.length);
 }
@@ -190,7 +192,8 @@ function openEditor(editor) {
 document.addEventListener("reset", (event) => {
   const editor = event.target.closest(".editor");
   if (!editor?.open) return;
-  $(".newer", editor).hidden = true;
+  $$(".newer", editor).forEach((notice) => (notice.hidden = true));
+  $("summary", editor).focus();
   focusRow(editor.closest(".row"));
   editor.open = false;
   if (!acting) redraw();
@@ -215,7 +218,7 @@ document.addEventListener("click", (event) => {
     const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
   }
-  const link = hit(".cite, .pager a, .timeline a");
+  const link = hit(".session :is(.cite, .pager a, .timeline a)");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     go(link.getAttribute("href"));
@@ -255,6 +258,18 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+// The reader's place goes into the history a moment after each scroll, and before a click can lead away.
+let placeTimer;
+
+function savePlaceSoon() {
+  clearTimeout(placeTimer);
+  placeTimer = setTimeout(() => moved || savePlace(), 150);
+}
+
+document.addEventListener("scroll", savePlaceSoon, true);
+document.addEventListener("toggle", savePlaceSoon, true);
+document.addEventListener("click", () => moved || savePlace(), true);
+
 function showQuery() {
   $("#search input").value = new URLSearchParams(location.search).get("q") ?? "";
 }
@@ -267,12 +282,13 @@ addEventListener("popstate", () => {
 
 document.addEventListener("DOMContentLoaded", () => {
   takePass(document);
-  if (location.pathname === "/page/sign-in") history.replaceState(null, "", "/");
+  if (location.pathname === "/page/sign-in") history.replaceState(null, "", refusedView());
   remember($("main"));
-  if ($("#sign-in") && localStorage.pass) openView();
+  if ($("#sign-in") ? localStorage.pass : history.state) openView();
+  noteRefusal();
   root.classList.remove("opening");
   showQuery();
-  showEvent();
+  arrive();
   let typed;
   $("#search").addEventListener("input", (event) => {
     const address = `/page/search?${new URLSearchParams({ q: event.target.value })}`;
