@@ -126,7 +126,7 @@ def test_skills(client, home, project):
     assert conforming(client, "POST", "/api/skills", body=skill)["state"] == "draft"
     assert client.send("POST", "/api/skills/release/approve", {"expected": "Another"}).status == 409
     assert client.post("/api/skills/release/approve")["state"] == "published"
-    assert client.post("/api/skills", skill | {"body": "Run make dist"})["state"] == "amended"
+    assert client.ok("POST", "/api/skills", skill | {"body": "Run make dist"})["state"] == "amended"
     assert client.send("POST", "/api/skills/release/reject", {"expected": "Another"}).status == 409
     assert client.post("/api/skills/release/reject")["state"] == "published"
     assert "make release" in client.get("/api/skills/release")["text"]
