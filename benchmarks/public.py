@@ -25,11 +25,11 @@ def transcripts(home=HOME):
 
 
 def located_events(agent, source, head):
-    """A session's events with their results, each with the number of the line that it starts on."""
+    """A session's events with their results, each with the number of its first line, if it has one."""
     reading, found = Reading(head), {}
     for event in agent.reader.read(source, reading):
         if not event.amends:
-            found.setdefault(event.key, (reading.state["line"], event))
+            found.setdefault(event.key, (reading.state.get("line"), event))
         elif event.key in found:
             found[event.key][1].data.update(event.data)
     return list(found.values())
