@@ -65,7 +65,10 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--lines", type=int, default=50, help="of each part (default: %(default)s)")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, Home(scratch).library(HOME=str(CHAINS / "home")) as holdover:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Home(scratch).library(HOME=str(CHAINS / "home")) as holdover,
+    ):
         holdover.sync()
         for part, lines in error_lines().items():
             drawn = random.Random(arguments.seed).sample(sorted(lines), min(arguments.lines, len(lines)))

@@ -6,8 +6,10 @@ import re
 import tempfile
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from benchmarks import public
+from benchmarks.chains import CHAINS, json_lines
 from tests.support import SHARED
 from tests.support.home import Home
 
@@ -47,6 +49,13 @@ def real():
     questions = [(label["recall_query"], {label["session_id"]}) for label in labels]
     with tempfile.TemporaryDirectory() as scratch:
         yield Haystack(Home(scratch), questions, env={"HOME": str(public.HOME)})
+
+
+def chains(path):
+    """The queries derive from public data, so they are kept outside the project."""
+    questions = [(row["query"], set(row["sessions"])) for row in json_lines(Path(path))]
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Haystack(Home(scratch), questions, env={"HOME": str(CHAINS / "home")})
 
 
 def locomo():

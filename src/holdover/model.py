@@ -188,13 +188,17 @@ class KnownError(Record):
 
 @dataclass
 class Hit(Record):
-    """`known_error` is set if the query holds an error that this session met."""
+    """`known_error` is set if the query holds an error that this session met.
+
+    `corrected` maps each misspelt word of the query to the one that was searched for.
+    """
 
     session: Session
     score: float
     snippet: str
     at: int | None
     known_error: KnownError | None = None
+    corrected: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

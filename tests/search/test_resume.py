@@ -212,7 +212,7 @@ def test_a_query_past_the_limit_is_refused(home, command):
 def test_search_prints_hits(home, twins):
     hits = home.json("search", "login", "--limit", "1")
     assert [(list(hit), hit["session"]["id"]) for hit in hits] == [
-        (["session", "score", "snippet", "at"], twins[0].id)
+        (["session", "score", "snippet", "at", "known_error", "corrected"], twins[0].id)
     ]
     assert f"{twins[1].id[:8]}#1" in home.run("search", "login").stdout
     assert home.json("search", "walrus") == []

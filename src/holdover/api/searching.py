@@ -63,7 +63,7 @@ def with_known_error(presenter: Presenter, field: Field, query: str, found: list
         (stored, *_) = sessions.with_id(field.db, field.viewer, known.error.session or "")
         score = found[0].score if found else 0.0
         own = Hit(presenter.session(stored), score, shorten(known.error.text, hits.SNIPPET), known.error.at)
-    own.known_error = known
+    own.known_error, own.corrected = known, dict(found[0].corrected if found else {})
     others.insert(1 if is_verbatim and own is not found[0] else 0, own)
     return others
 

@@ -138,6 +138,7 @@ def question_back(
     shown = [presenter.session(work.latest) for work in decision.works]
     missing = decision.ranking.missing if decision.ranking else []
     notes = [redact(f"No session names {shorten(anchor.text, 120)}.") for anchor in missing]
+    notes += hits.corrections(decision.ranking.corrected) if decision.ranking else []
     notes += options.general_notes()
     if decision.outcome == "ambiguous":
         opening = "Which session do you mean?" if shown[1:] else "Is this the session? It fits only in part."

@@ -13,6 +13,7 @@ from holdover.cli import terminal
 from holdover.cli.command import Command
 from holdover.cli.syncing import catch_up_to_read
 from holdover.cli.terminal import styled
+from holdover.find.search.hits import corrections
 from holdover.find.search.query import parse
 from holdover.find.search.words import lowered, places
 from holdover.history.asking import period_asked_about
@@ -50,10 +51,13 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
         return 0
     for known in (hit.known_error for hit in found if hit.known_error):
         terminal.say(f"{known.text}\n")
+    corrected = found[0].corrected if found else {}
+    for note in corrections(corrected):
+        terminal.warn(note)
     for number, hit in enumerate(found):
         if number:
             print()
-        _print(hit, parsed.words, Wording(hit.session.cwd, home))
+        _print(hit, [*parsed.words, *corrected.values()], Wording(hit.session.cwd, home))
     if not found:
         terminal.warn("no session matches")
     return 0

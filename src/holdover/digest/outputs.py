@@ -133,8 +133,13 @@ _TELLING = (
         r"(?m)^.*(?:\w(?:Error|Exception)\b:|\berror\b(?: TS\d+|\[E\d+\])?:"
         r"|^(?:Error|fatal|panic|FAIL)\b|^\S+\.\w+:\d+:).*"
     ),
-    pattern(r"(?mi)^.*\b(?:error|fail(?:ed|ure)?|denied|not found|rejected|refused|cannot)\b.*"),
+    pattern(r"(?mi)^.*\b(?:error|fail(?:ed|ure)?|denied|not found|no such file|rejected|refused|cannot)\b.*"),
 )
+
+
+def error_lines(lines: Sequence[str]) -> list[str]:
+    """Those that tell of a fault, the surest kinds first."""
+    return list(dict.fromkeys(line for kind in _TELLING for line in lines if kind.match(line)))
 
 
 def verdicts(

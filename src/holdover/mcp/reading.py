@@ -12,6 +12,7 @@ from holdover.brief import for_agent
 from holdover.errors import UsageError
 from holdover.find import choose
 from holdover.find.present import Presenter
+from holdover.find.search.hits import corrections
 from holdover.find.search.query import parse
 from holdover.mcp import paging
 from holdover.mcp.calls import READS, Call, Name, ToolContext, reply
@@ -109,6 +110,7 @@ def register(server: MCPServer, tools: ToolContext) -> None:
             note=" ".join([for_agent.HISTORY, *call.holdover.context.notes, *notes]), hits=shown, more=more
         )
         lines = [hit.known_error.text for hit in shown if hit.known_error]
+        lines += corrections(shown[0].corrected) if shown else []
         lines += [f"{_about(hit.session, hit.at)}\n  {hit.snippet}" for hit in shown]
         return reply(found, for_agent.wrap(found.note, "\n".join(lines) or "No session matches."))
 

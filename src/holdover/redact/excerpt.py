@@ -7,7 +7,7 @@ from holdover.redact import keys
 from holdover.redact.scan import find, redact, replace
 from holdover.redact.values import MARK
 
-_GAP = "\n…\n"
+GAP = "\n…\n"
 _CONTEXT = 200  # a name can stand a line or two from its value
 _SEAM = 400  # how far from the gap the two ends can bear on each other
 _LINE_REACH = 4096
@@ -22,12 +22,12 @@ def redact_excerpt(text: str, head: int, tail: int) -> str:
     """
     if head < 0 or tail < 0:
         raise ValueError(f"head and tail must not be negative, got {head} and {tail}")
-    if len(text) <= head + tail + len(_GAP):
+    if len(text) <= head + tail + len(GAP):
         return redact(text)
     first, last = _head(text, head), _tail(text, tail)
-    excerpt = first + _GAP + last
+    excerpt = first + GAP + last
     # Both ends have been searched. If nothing was replaced, only the text around the gap is new.
-    if MARK in excerpt or find(first[-_SEAM:] + _GAP + last[:_SEAM]):
+    if MARK in excerpt or find(first[-_SEAM:] + GAP + last[:_SEAM]):
         return redact(excerpt)
     return excerpt
 

@@ -7,15 +7,20 @@ from typing import Any
 
 from holdover.agents import tags
 from holdover.digest import shell
+from holdover.digest.outputs import error_lines
 from holdover.lazy import pattern
 from holdover.model import Event
 from holdover.redact import outputs, redact, redact_excerpt
 from holdover.redact.answers import asks_for_secret, redact_answer
+from holdover.redact.excerpt import GAP
 from holdover.redact.values import LONG_RUN
 from holdover.system.text import printable
 
 OUTPUT_END = 2000  # characters kept at each end of a command's output
 FILE_END = 300  # the same for a command that only prints files
+ERRORS_KEPT = 4000  # characters of error lines from between the ends, if the command failed
+ERRORS_SOUGHT = 50_000  # how far from each end they are looked for
+LONGEST_ERROR = 500
 COMMAND_END = 2000
 SHORT = 200
 
@@ -101,10 +106,29 @@ def clean_data(data: dict[str, Any], event: Event) -> dict[str, Any]:
         if "holdover-brief" in output:
             output = _OWN_BLOCK.sub("", output)
         end = FILE_END if len(output) > 2 * FILE_END and shell.prints_files(event.text) else OUTPUT_END
-        cleaned["output"] = redact_excerpt(printable(output), end, end).rstrip()
+        if data.get("exit") and end == OUTPUT_END:
+            cleaned["output"] = _ends_and_errors(printable(output)).rstrip()
+        else:
+            cleaned["output"] = redact_excerpt(printable(output), end, end).rstrip()
         if event.kind == "command":
             cleaned["output"] = _without_printed_secrets(cleaned["output"], event.text)
     return cleaned
+
+
+def _ends_and_errors(output: str) -> str:
+    """The error that is searched for later is often in the middle of a build's or a test run's output."""
+    if len(output) <= 2 * (OUTPUT_END + len(GAP)) + ERRORS_KEPT:
+        return redact(output)
+    ends = redact_excerpt(output, OUTPUT_END, OUTPUT_END)
+    # Redacted before lines are picked, since a secret may be known only by the lines around it.
+    lines = dict.fromkeys(redact_excerpt(output, ERRORS_SOUGHT, ERRORS_SOUGHT).split("\n"))
+    kept, room = set(), ERRORS_KEPT
+    for line in error_lines([line for line in lines if len(line) <= LONGEST_ERROR]):
+        if len(line) < room and line not in ends:
+            kept.add(line)
+            room -= len(line) + 1
+    middle = "\n".join(line for line in lines if line in kept)
+    return ends.replace(GAP, GAP + middle + GAP, 1) if middle else ends
 
 
 def _without_printed_secrets(output: str, command: str) -> str:

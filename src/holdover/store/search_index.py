@@ -48,6 +48,30 @@ def holding_all(db: Database, words: list[str], most: int = 5000) -> list[int]:
     return [row for (row,) in db.rows(sql, " ".join(f'"{word}"' for word in words), most)] if words else []
 
 
+def open_stems(db: Database) -> None:
+    """Make the index's stems readable on this connection. Nothing is stored."""
+    sql = "CREATE VIRTUAL TABLE temp.search_stems USING fts5vocab (main, search, instance)"
+    if db.value("SELECT 1 FROM temp.sqlite_master WHERE name = 'search_stems'"):
+        return
+    is_read_only = db.value("PRAGMA query_only")  # which forbids temporary tables too
+    db.run("PRAGMA query_only = 0")
+    try:
+        db.run(sql)
+    finally:
+        db.run(f"PRAGMA query_only = {is_read_only}")
+
+
+def next_stem(db: Database, start: str) -> str | None:
+    """The first stem from `start` on, in the order of the alphabet. It may be any session's."""
+    stem: str | None = db.value("SELECT term FROM search_stems WHERE term >= ? LIMIT 1", start)
+    return stem
+
+
+def with_stem(db: Database, stem: str, limit: int = -1) -> list[int]:
+    """Like `holding`, which would shorten a stem again."""
+    return [row for (row,) in db.run("SELECT doc FROM search_stems WHERE term = ? LIMIT ?", stem, limit)]
+
+
 def passage_count(db: Database) -> int:
     return int(db.value("SELECT sum(passages) FROM search_labels") or 0)
 

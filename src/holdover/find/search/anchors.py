@@ -17,6 +17,7 @@ Kind = Literal["phrase", "name", "path", "url", "host", "commit", "issue"]
 MOST = 8
 SHORT_COMMIT = 7
 VERBATIM_WORDS = 4
+_PASTED = (": ", "\t", "FAIL ", "FAILED ", "ERROR ")  # these show that fewer words are a program's
 _QUOTED = pattern(r"""["“„«「`]([^"“”«»「」`]+)["”“»」`]|(?<!\w)['‘]([^'‘’]+)['’](?!\w)""")
 _ERROR = pattern(r"(?i)\b(?:\w*(?:error|exception)|fatal|panic|warning)(?:\[\w+\])?: +\S+ +\S.*")
 _ISSUE = pattern(r"(?i)(?:#|\b(?:pr|mr|issue|pull request|ticket) ?#?)(\d{1,7})\b")
@@ -30,7 +31,8 @@ _ISSUE_IN_TEXT = (
 class Anchor:
     """`given` is the user's spelling. `nearest` stands in if no session has this one: a URL's site, say.
 
-    An anchor that is not `firm` is only a guess that the user is quoting.
+    An anchor that is not `firm` is only a guess that the user is quoting. The boldest such guess
+    `is_sentence`: the whole query, as a phrase.
     """
 
     kind: Kind
@@ -38,6 +40,7 @@ class Anchor:
     given: str
     firm: bool = True
     nearest: Anchor | None = None
+    is_sentence: bool = False
 
     def find(self, text: str) -> tuple[int, int] | None:
         """Where it first stands in `text`, whole: not as a part of a longer name."""
@@ -51,7 +54,8 @@ class Anchor:
             rest = "".join(f"(?:{digit}|\\b)" for digit in self.text[SHORT_COMMIT:])
             return rf"\b{self.text[:SHORT_COMMIT]}{rest}[0-9a-f]*\b"
         if self.kind == "phrase":
-            body = r"[\s`*]+".join(map(re.escape, self.text.replace("`", "").split()))
+            words = filter(None, (word.strip("`") for word in self.text.split()))
+            body = r"[\s`*]+".join(re.escape(word).replace("`", "`?") for word in words)
             return rf"(?<![a-z0-9]){body}(?![a-z0-9])"
         body = r"[/\\]".join(map(re.escape, self.text.replace("\\", "/").split("/")))
         before = r"(?<![a-z0-9_-])(?<![a-z0-9]\.)(?:www\.)?" if self.text[0].isalnum() else r"(?<![a-z0-9_])"
@@ -63,7 +67,8 @@ def extract(text: str, home: str) -> list[Anchor]:
     for anchor in _anchors(text, home):
         if anchor and tokens(anchor.text):
             distinct.setdefault(anchor.text.lower(), anchor)
-    return list(distinct.values())[:MOST]
+    found = list(distinct.values())
+    return found[: MOST - 1] + found[MOST - 1 :][-1:]  # the last may be the whole query, which says most
 
 
 def _anchors(text: str, home: str) -> Iterator[Anchor | None]:
@@ -84,14 +89,14 @@ def _anchors(text: str, home: str) -> Iterator[Anchor | None]:
         yield from (Anchor("issue", match[1], match[0]) for match in _ISSUE.finditer(text))
     if ": " in text:
         yield from (Anchor("phrase", match[0], match[0], firm=False) for match in _ERROR.finditer(text))
-    if len(text.split()) >= VERBATIM_WORDS:
-        yield Anchor("phrase", text.rstrip(".?!"), text, firm=False)
+    if len(text.split()) >= VERBATIM_WORDS or any(mark in text for mark in _PASTED):
+        yield Anchor("phrase", text.rstrip(".?!"), text, firm=False, is_sentence=True)
 
 
 def _is_spaced_path(text: str) -> bool:
     """A whole query such as `~/Desktop/Screenshot 2026-03-01 at 10.02.png`, rather than a path and words."""
     first, *rest = text.split(" ")
-    if not rest or not _is_rooted(text) or "." in first[-5:]:
+    if not rest or not _is_rooted(text) or "." in first[-5:] or ": " in text:
         return False
     return "." in rest[-1][-5:-1] and STOP.intersection(rest) <= {"at", "from", "of"}
 

@@ -17,6 +17,7 @@ OFFERED = 0.5  # and one with this share is still a candidate
 SURE, FAINT = 0.55, 0.35  # how much of the query a session must have to be picked, and to be offered
 # Work that is not in the store still has a best match, but seldom a strong one.
 STRONG = 2 / 3  # below this strength, a session is picked only if there is no other candidate
+SPOKEN_OF = 0.75  # it also lacks what sets the work apart; a session must speak of this much of the subject
 CANDIDATES = 5
 LOOKED_AT = 30
 
@@ -40,7 +41,21 @@ class Decision:
 
 
 def by_words(field: Field, query: Query) -> Decision:
+    """A corrected word is a guess. It can put a session forward, but only the words as typed can pick one."""
     ranking = Ranking(field, query)
+    decision = _by_ranking(ranking)
+    if not ranking.corrected:
+        return decision
+    as_typed = _by_ranking(Ranking(field, query, forgiving=False))
+    if decision.outcome == "none":
+        return as_typed
+    if as_typed.outcome == "found" and as_typed.works[0].latest.number == decision.works[0].latest.number:
+        return as_typed
+    return Decision("ambiguous", decision.works, ranking)
+
+
+def _by_ranking(ranking: Ranking) -> Decision:
+    field, query = ranking.field, ranking.query
     matches = ranking.best(LOOKED_AT)
     coverage = {match.number: ranking.coverage(match.number) for match in matches}
     matches = [m for m in matches if m.anchors or coverage[m.number]]  # not those with only "fix" or "bug"
@@ -56,7 +71,10 @@ def by_words(field: Field, query: Query) -> Decision:
     first = close[0].matched.number
     stands_out = len(close) == 1 and (len(works) == 1 or ranking.strength(first) >= STRONG)
     covers = any(anchor.firm for anchor, _ in ranking.found) or coverage[first] >= SURE
-    if stands_out and covers and not ranking.missing:
+    # A commit, a URL or a quotation is one piece of work's. A file's name is that of all who touched it.
+    is_named = any(anchor.firm and anchor.kind != "name" for anchor, _ in ranking.found)
+    is_about = is_named or ranking.spoken_of(first) >= SPOKEN_OF
+    if stands_out and covers and is_about and not ranking.missing:
         return Decision("found", close, ranking)
     candidates = close + [work for work in works if work not in close]
     return Decision("ambiguous", candidates[:CANDIDATES], ranking)

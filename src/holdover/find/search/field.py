@@ -50,6 +50,11 @@ class Field:
         prefix = prefix or (len(word) == 1 and is_unspaced(word))
         return self.visible(search_index.holding(self.db, word, prefix=prefix))
 
+    def is_known(self, word: str) -> bool:
+        """Whether the viewer may see a word anywhere, also in the sessions that are not wanted."""
+        numbers = {row >> SESSION_SHIFT for row in search_index.holding(self.db, word)}
+        return bool(numbers and sessions.searched(self.db, self.viewer, Filter(numbers=numbers)))
+
     def visible(self, rows: list[int]) -> list[int]:
         sizes = self.sizes
         rows = rows[:] if self._hides_few else [row for row in rows if row >> SESSION_SHIFT in sizes]

@@ -13,7 +13,12 @@ SNIPPET, LEAD = 200, 40  # characters in all, and before the match
 
 def hit(presenter: Presenter, ranking: Ranking, match: Match) -> Hit:
     at, words = snippet(ranking, match)
-    return Hit(presenter.session(ranking.field.stored(match.number)), round(match.score, 3), words, at)
+    session = presenter.session(ranking.field.stored(match.number))
+    return Hit(session, round(match.score, 3), words, at, corrected=dict(ranking.corrected))
+
+
+def corrections(corrected: dict[str, str]) -> list[str]:
+    return [f'No session has "{typed}"; searched for "{meant}".' for typed, meant in corrected.items()]
 
 
 def snippet(ranking: Ranking, match: Match) -> tuple[int | None, str]:
@@ -26,13 +31,15 @@ def snippet(ranking: Ranking, match: Match) -> tuple[int | None, str]:
     text = " ".join("".join(text for each, text in passages[part : part + 2] if each == voice).split())
     if len(text) <= SNIPPET:
         return at, text
-    exact = next(filter(None, (form.find(text) for _, form in ranking.found)), None)
-    focus = exact[0] if exact else _densest(text, ranking.query.words)
-    start = max(min(focus - LEAD, len(text) - SNIPPET), 0)
+    spans = filter(None, (form.find(text) for _, form in ranking.found))
+    exact = max(spans, key=lambda span: span[1] - span[0], default=None)
+    focus, focus_end = exact or (_densest(text, ranking.query.words),) * 2
+    lead = min(LEAD, max(SNIPPET - (focus_end - focus), 0) // 2)
+    start = max(min(focus - lead, len(text) - SNIPPET), 0)
     start = text.find(" ", start, focus) + 1 or start if start else 0
     end = start + SNIPPET
     if end < len(text):
-        end = max(text.rfind(" ", end - LEAD, end), 0) or end
+        end = max(text.rfind(" ", max(end - LEAD, focus_end), end), 0) or end
     before = "…" if start > 0 else ""
     after = "…" if end < len(text) else ""
     return at, before + text[start:end] + after

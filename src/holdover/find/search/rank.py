@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, sqrt
 
-from holdover.find.search import exact
+from holdover.find.search import exact, spelling
 from holdover.find.search.anchors import Anchor
 from holdover.find.search.field import Field
 from holdover.find.search.query import Query
-from holdover.find.search.words import irregular_forms
-from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row
+from holdover.find.search.words import irregular_forms, tokens
+from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row, position_of
+from holdover.store.search_text import AT_LENGTH, spelled_out
 from holdover.vocabulary import GENERIC
 
 VOICES = (1.0, 1.0, 0.9, 0.65, 0.4, 0.15)  # what a word counts, from a title down to a command's output
@@ -21,6 +22,8 @@ TOGETHER = 0.5  # the best passage's share of the score; the rest is the whole s
 NEARBY = 0.6  # what a word counts for a passage if it is in the same event or the next one
 TIME, SLACK = 1.0, 3 * 86400  # a time hint's weight, and the distance at which half of it is left
 SCATTERED = 0.25  # what words far apart count towards a session's coverage
+UNKNOWN = 0.5  # what a word that no session has counts against each: it may be just the user's way to say it
+CORRECTED, MOST_CORRECTED = 0.5, 4  # a corrected word's weight, and for how many words of a query it is tried
 CLOSER_LOOK = 30  # sessions whose passages are scored
 LOOK_UP = 8  # passages that can be counted in the time that it takes to look one session up
 
@@ -44,7 +47,7 @@ class Term:
 
     def __init__(self, rows: list[int], weight: float, field: Field, passages: int) -> None:
         self.rows = rows
-        sessions = len({row >> SESSION_SHIFT for row in rows})
+        self.sessions = sessions = len({row >> SESSION_SHIFT for row in rows})
         self.rarity = weight * _rarity(sessions, len(field.sizes))
         # A word that comes back where it occurs at all is a subject; "thinking" and "still" do not.
         recurrence = sqrt(len(rows) / sessions) if rows else 1
@@ -81,26 +84,53 @@ def _rarity(count: float, among: int) -> float:
 
 
 class Ranking:
-    """`found` pairs anchors with the form in which sessions have them. `missing` has the other firm ones."""
+    """`found` pairs anchors with the form in which sessions have them. `missing` has the other firm ones.
 
-    def __init__(self, field: Field, query: Query, holding: dict[str, list[int]] | None = None) -> None:
+    `corrected` says which word was searched for in place of a misspelt one, and `query` has that word.
+    """
+
+    def __init__(
+        self,
+        field: Field,
+        query: Query,
+        holding: dict[str, list[int]] | None = None,
+        *,
+        forgiving: bool = True,
+    ) -> None:
         self.field = field
         self.query = query
+        self.corrected: dict[str, str] = {}
+        self._holding = dict(holding or {word: _holding(field, word) for word in query.words})
+        if forgiving:
+            self._correct()
         self.found: list[tuple[Anchor, Anchor]] = []
         self.missing: list[Anchor] = []
         self._passages = sum(field.sizes.values())
         self._terms: list[Term] = []
         self._exact: list[Term] = []
-        self._telling: list[Term] = []  # the words that name the subject
-        for word, weight in query.words.items():
-            rows = holding[word] if holding else _holding(field, word)
+        self._telling: dict[Term, str] = {}  # the words that name the subject
+        for word, weight in self.query.words.items():
+            rows = self._holding[word]
             # Two forms of one word count once, and a light word that no session has does not count.
             if not any(rows == term.rows for term in self._terms) if rows else weight >= 0.5:
                 self._terms.append(Term(rows, weight, field, self._passages))
-                self._telling += self._terms[-1:] if weight >= 0.5 and word not in GENERIC else []
+                if weight >= 0.5 and word not in GENERIC:
+                    self._telling[self._terms[-1]] = word
         for anchor in query.anchors:
             self._look_up(anchor)
         self._shares = _shares({term: term.in_passages for term in self._terms + self._exact})
+
+    def _correct(self) -> None:
+        field, query = self.field, self.query
+        absent = [word for word, weight in query.words.items() if weight >= 0.5 and not self._holding[word]]
+        suspects = [word for word in absent if spelling.may_be_misspelt(query, word)]
+        words = dict(query.words)
+        for word in suspects[:MOST_CORRECTED]:
+            if not field.is_known(word) and (meant := spelling.correction(field, word)):
+                self.corrected[word], self._holding[meant] = meant, _holding(field, meant)
+                del words[word]
+                words[meant] = max(CORRECTED, words.get(meant, 0))
+        self.query = replace(query, words=words)
 
     def _look_up(self, anchor: Anchor) -> None:
         for form in filter(None, (anchor, anchor.nearest)):
@@ -162,15 +192,33 @@ class Ranking:
 
     def coverage(self, number: int) -> float:
         """How much of the query's subject a session has in one place, in any voice: from 0 to 1."""
-        terms = self._telling or self._terms or self._exact
+        terms = list(self._telling) or self._terms or self._exact
         shares = _shares({term: term.rarity for term in terms})
         anywhere = sum(share for term, share in shares.items() if term.of(number))
         together = max(_passage_scores(number, shares, (1.0,) * len(VOICES)).values(), default=0)
         return SCATTERED * anywhere + (1 - SCATTERED) * together
 
+    def spoken_of(self, number: int) -> float:
+        """How much of the query's subject a session speaks of, anywhere: from 0 to 1.
+
+        Much goes by in commands and their output. There a word counts only as part of an anchor, or if no
+        other session has it.
+        """
+        anchors = [
+            form.text for (_, form), term in zip(self.found, self._exact, strict=True) if term.of(number)
+        ]
+        anchored = tokens(spelled_out(" ".join(anchors)).lower())
+        total = spoken = 0.0
+        for term, word in self._telling.items():
+            rows = term.of(number)
+            is_said = any(row & VOICE_MASK <= AT_LENGTH for row in rows)
+            total += term.rarity * (1 if term.rows else UNKNOWN)
+            spoken += term.rarity if is_said or (rows and (term.sessions == 1 or word in anchored)) else 0
+        return spoken / total if total else 1.0
+
     def strength(self, number: int) -> float:
         """A session's score for the query's subject alone, which no wordy request dilutes: from 0 to 1."""
-        terms = (self._telling or self._terms) + self._exact
+        terms = (list(self._telling) or self._terms) + self._exact
         weights = _shares({term: term.in_sessions for term in terms})
         whole = self._whole(weights, Counter(), len(self.field.sizes), 0).get(number, 0.0)
         passages = _passage_scores(number, _shares({term: term.in_passages for term in terms}), VOICES)
@@ -190,7 +238,16 @@ class Ranking:
     def _best_passage(self, number: int) -> tuple[float, int]:
         """The best passage's score, and the passage to cite: one with an anchor, if there is one."""
         scores = _passage_scores(number, self._shares, VOICES)
-        exact = [row for term in self._exact for row in term.of(number)]
+        held = [
+            (form, row)
+            for (_, form), term in zip(self.found, self._exact, strict=True)
+            for row in term.of(number)
+        ]
+        # A pasted line holds names, which are in many other events too.
+        phrases = sorted(
+            (len(form.text), row) for form, row in held if form.kind == "phrase" and position_of(row)
+        )
+        exact = [phrases[-1][1]] if phrases else [row for _, row in held]
         first_event = first_row(number, 1)
         cited = [row for row in exact or scores if row >= first_event] or exact or scores
         return max(scores.values()), max(cited, key=scores.__getitem__)

@@ -40,6 +40,13 @@ def irregular_forms(word: str) -> list[str]:
     return IRREGULAR[IRREGULAR.rfind(",", 0, start) + 1 : IRREGULAR.find(",", start)].split()
 
 
+def regular_forms(word: str) -> list[str]:
+    """`word`, and roughly what it would be with the commonest endings."""
+    root = _root(word)
+    bare = [root] if word.endswith(("s", "ed", "ing")) else []
+    return [word, *bare, *(root + ending for ending in ("s", "ed", "ing", "ation"))]
+
+
 def places(word: str, text: str, lower: str, most: int = 20) -> list[tuple[int, int]]:
     """Where `word` or another form of it stands in `text`. `lower` is `lowered(text)`.
 
