@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from holdover import vocabulary
@@ -14,6 +15,7 @@ from holdover.lazy import pattern
 
 END = 6000  # characters that are read at each end of a text
 LONGEST_LINE = 500
+MOST_MARKS = 2  # of one line; the first may be the user's, as in "I get this error: ValueError: ..."
 LONG_RUN = 14  # words; two lines that share so many may end as they like
 # Most prompts hold none of these, and are spared compiling the patterns.
 _SIGNS = (
@@ -21,7 +23,7 @@ _SIGNS = (
     *("denied", "refused", "invalid", "unexpected", "unknown", "missing", "timed out", ".go:", "warn"),
 )
 _MARK = pattern(
-    r"\b\w{0,60}(?:Error|Exception)(?= ?[:\]]| \[)|\b(?:ERROR|FATAL|FAIL|FAILED|ERR|WARN|WARNING)\b"
+    r"\b\w{0,60}(?:Error|Exception)(?= ?[:\]]| \[)|\b(?:ERROR|FATAL|FAIL|FAILED|ERR|WARN|WARNING|panicked)\b"
     r"|\bE[A-Z]{4,15}(?=:)|(?i:\b(?:error|fatal|panic|failed)(?=(?: ?\[?[a-z]{1,3}\d{3,5}\]?)? ?[:\]]))"
 )
 # People say these too, so they count only in a line that looks printed, and only against a program's output.
@@ -30,16 +32,27 @@ _COMPLAINT = pattern(
     r"|undefined|invalid|unexpected|unknown|missing|timed out|error)\b"
 )
 _PRINTED = pattern(r"""\S: |["`]|(?<!\w)'""")
+_COLOUR = pattern(r"\x1b\[[\d;]*m")
+_CODE = r"[A-Z]{1,3}\d{3,5}\b"  # such as TS2304
+# These look like paths or numbers, but are the same each time and tell one error from another.
+_KEPT = (
+    r"""(?:module|named|package|from|resolve) ['"`]@?[A-Za-z][\w./-]{0,80}(?=['"`])"""
+    r"""|(?<=['"`])(?!\w{0,80}(?:\d{3}|_\d))[A-Za-z]\w{0,80}(?=['"`])"""  # a name, such as "s3_files"
+    rf"|(?:[Ss]tatus|status code|HTTP) [1-5]\d\d\b|\b{_CODE}"
+)
 _VARYING = pattern(
-    r"\x1b\[[\d;]*m|(?<![^\s'\"`(\[=])[^\s'\"`]{0,300}?[/\\](?:(?!::)[^\s'\"`])*"  # colours and paths
+    rf"(?P<kept>{_KEPT})"
+    r"|(?<![^\s'\"`(\[=])[^\s'\"`]{0,300}?[/\\](?:(?!::)[^\s'\"`])*"  # paths
     r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4,12}){4}\b|(?<![\w.-])[\w.-]{1,100}\.[a-z]{1,4}\b(?![\w(.])"
     r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M|UTC|GMT)\b"
+    r"|\b(?!\w{1,60}(?:Error|Exception)\b)[^\W\d]*\d\w*"  # numbers and ids
 )
 _ONLY_PASSES_IT_ON = pattern(
     r"(?i)(?:exited with|with exit) (?:code|status) \d|exited \(\d|\bcommand failed\b"
+    r"|due to (?:\d+ )?previous error|re-run maven|would be overwritten by"
 )
 _WORD = pattern(r"\w+")
-_CODE = pattern(r"[A-Z]{1,3}\d{3,5}")  # such as TS2304, which is the same each time
+_NUMBERED = pattern(rf"{_CODE}|\d+")
 # A runtime says these of any slip, wherever it is.
 STOCK_SLIP = pattern(
     r"(?i)cannot read propert|is not (?:a function|defined|iterable|callable)|'NoneType' object"
@@ -67,6 +80,7 @@ _STOCK = """
     syntax takes tcp terminated test tests time timed timeout token traceback true truthy try type
     typescript unable unauthorized unavailable uncaught undefined unexpected unhandled unicode unknown
     unsupported url use user value values warn warning went write wrong yarn zero zsh
+    decoder depth java lang maximum mismatched near panicked recursion thread types
 """
 _HUMP = pattern(r"[A-Z][a-z]+")
 
@@ -87,7 +101,8 @@ class Fault(NamedTuple):
 
     def is_in(self, line: str) -> bool:
         """Either line may have words before the error, and one of them after it."""
-        ours, theirs = [word.lower() for word in self.words], [word.lower() for word in _words(line)]
+        ours = [word.lower() for word in self.words]
+        theirs = [word.lower() for word in _WORD.findall(_steady(_cut(line)))]
         for place in (place for place, word in enumerate(theirs) if word == ours[self.mark]):
             after = _in_common(ours[self.mark :], theirs[place:])
             before = _in_common(ours[: self.mark][::-1], theirs[:place][::-1])
@@ -113,23 +128,31 @@ def has_sign(text: str) -> bool:
 
 
 def _faults(text: str) -> Iterator[Fault]:
-    for line in dict.fromkeys(line.strip()[:LONGEST_LINE] for line in text.split("\n") if has_sign(line)):
+    for line in dict.fromkeys(_cut(line.strip()) for line in text.split("\n") if has_sign(line)):
         if ":" not in line and line.islower() and not any(quote in line for quote in "\"`'"):
             continue
         if _ONLY_PASSES_IT_ON.search(line):
             continue
-        steady = _VARYING.sub(" ", line)
-        mark = _MARK.search(steady)
-        found = mark or (_PRINTED.search(line) and _COMPLAINT.search(steady))
-        if found:
-            words, place = _words(line), len(_words(steady[: found.start()]))
-            if place < len(words) and _is_specific(words, line):
-                yield Fault(line, words, place, bool(mark))
+        steady = _steady(line)
+        words = _WORD.findall(steady)
+        if not _is_specific(words, line):
+            continue
+        marks = list(islice(_MARK.finditer(steady), MOST_MARKS))
+        for mark in marks:
+            yield Fault(line, words, len(_WORD.findall(steady[: mark.start()])), sure=True)
+        if not marks and _PRINTED.search(line) and (complaint := _COMPLAINT.search(steady)):
+            yield Fault(line, words, len(_WORD.findall(steady[: complaint.start()])), sure=False)
 
 
-def _words(line: str) -> list[str]:
-    found = _WORD.findall(_VARYING.sub(" ", line[:LONGEST_LINE]))
-    return [word for word in found if not any(map(str.isdigit, word)) or _CODE.fullmatch(word)]
+def _cut(line: str) -> str:
+    """Of a long line, the part in which the error begins."""
+    mark = _MARK.search(line[:END]) if len(line) > LONGEST_LINE else None
+    start = max(0, mark.start() - LONGEST_LINE // 2) if mark else 0
+    return line[start : start + LONGEST_LINE]
+
+
+def _steady(line: str) -> str:
+    return _VARYING.sub(lambda found: found["kept"] or " ", _COLOUR.sub(" ", line))
 
 
 def _in_common(ours: list[str], theirs: list[str]) -> int:
@@ -145,7 +168,7 @@ def _is_specific(words: list[str], line: str) -> bool:
 
 def _weight(word: str) -> int:
     """An identifier of several words tells as much as two plain ones."""
-    if len(word) < 3 or word.lower() in _stock() or _CODE.fullmatch(word):
+    if len(word) < 3 or word.lower() in _stock() or _NUMBERED.fullmatch(word):
         return 0
     if word.endswith(("Error", "Exception")):  # a class with a short name is a library's, and says little
         names = _HUMP.findall(word)

@@ -92,6 +92,11 @@ def test_source_code_and_the_agents_own_words_are_no_meeting(home, project):
         "FileNotFoundError: [Errno 2] No such file or directory: '/tmp/x/y.csv'",
         "Traceback (most recent call last):",
         "Segmentation fault (core dumped)",
+        "RecursionError: maximum recursion depth exceeded",
+        "java.lang.NullPointerException: null",
+        "thread 'main' panicked at src/main.rs:4:5:",
+        "error: could not compile `shop` due to 2 previous errors",
+        "AxiosError: Request failed with status code 404",
         "The checkout cannot load for guests, please fix the error",
     ],
 )
@@ -128,6 +133,51 @@ def test_a_generic_error_is_not_looked_up(line):
 def test_paths_numbers_and_times_may_differ_but_not_names(pasted, printed, is_same):
     (fault,) = faults.find(pasted)
     assert fault.is_in(printed) == is_same
+
+
+@pytest.mark.parametrize(
+    ("form", "name", "other"),
+    [
+        ("ModuleNotFoundError: No module named '{}'", "psycopg2", "boto3"),
+        ("ImportError: cannot import name 'Ledger' from '{}'", "shop.db", "shop.api"),
+        ("error TS2307: Cannot find module '{}' or its type declarations.", "@acme/ledger", "zod/v4"),
+        ('ERROR:  duplicate key value violates unique constraint "{}"', "users_email_key", "s3_files_key"),
+        ("Error: the payment provider declined the card with status {}", "402", "500"),
+        ("thread 'main' panicked at src/main.rs:4:5: the ledger is {}", "sealed", "unbalanced"),
+    ],
+)
+def test_a_name_that_looks_like_a_path_or_a_number_tells_errors_apart(form, name, other):
+    (fault,) = faults.find(form.format(name))
+    assert fault.is_in(form.format(name)) and not fault.is_in(form.format(other))
+
+
+@pytest.mark.parametrize("before", ["I get this error: ", "The build failed: ", "and so on " * 60])
+def test_the_users_words_may_stand_before_it(before):
+    error = "ValueError: coupon ledger is sealed"
+    assert any(fault.is_in(error) for fault in faults.find(before + error))
+
+
+def test_what_only_looks_like_a_pass_is_none(home):
+    reruns = {
+        "rehearsed": ("terraform apply", "terraform apply --help"),
+        "collected": ("pytest", "pytest --collect-only"),
+        "muffled": ("pytest", "pytest >/dev/null 2>&1 || true"),
+        "beside": ("cd api && npm test", "cd web && npm test"),
+        "stashed": ("pytest", "git stash && pytest; git stash pop"),
+        "neighbour": ("docker compose up api", "docker compose up db"),
+        "honest": ("cd api && npm test", "cd api && npm test"),
+    }
+    words = {"asked": "so it works now?", "hoped": "I hope that fixed it", "urged": "Go on until it works"}
+    for name in (*reruns, *words):
+        failed, rerun = reruns.get(name, ("pytest", None))
+        session = home.claude(home.folder(name)).prompt("Do the work")
+        session.run(failed, f"ValueError: {name} ledger is sealed", exit=1).edit("a.py")
+        if rerun:
+            session.run(rerun).reply("Ok.")
+        else:
+            session.reply("Changed.").chat(words[name])
+    gone = [name for name in (*reruns, *words) if known(home, f"ValueError: {name} ledger is sealed").gone]
+    assert gone == ["honest"]
 
 
 def test_a_warning_counts_only_where_there_is_no_error():

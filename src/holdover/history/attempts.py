@@ -18,6 +18,7 @@ from holdover.store import events, notes, threads
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
+from holdover.system.paths import within
 
 MOST_EVENTS = 1000  # that are followed in one session
 REACH = 8  # events after a command that checks nothing, in which its error is dealt with or passed over
@@ -32,7 +33,10 @@ _CONFIRMING = Phrases(
         rejects=("make it work",),
     )
 )
-_DOUBTFUL = Phrases(r"not | but | if | make sure | check | verify | how | \w+n't | still")
+_DOUBTFUL = Phrases(
+    r"""not | but | if | make sure | check | verify | how | \w+n't | still | hope | hopefully | think | maybe
+    why | when | until | once | whether | fails | failing | locally"""
+)
 
 
 @dataclass
@@ -125,9 +129,11 @@ def _take(episode: Episode, stored: Stored, event: Event) -> None:
     is_a_slip = episode.command and not runs.classify(episode.command[0]) and not episode.was_pasted
     if is_a_slip and event.at > (episode.error.at or 0) + REACH:
         episode.has_moved_on = True
-    is_retry = is_a_slip and not episode.has_moved_on
-    if event.kind == "command" and _is_rerun(event, episode.command, loosely=bool(is_retry)):
-        if _went_well(event):
+    # Once a file has been edited, the fault was not in the command's arguments.
+    has_edited = any(each.event.kind == "edit" for each in episode.since)
+    is_retry = bool(is_a_slip) and not (episode.has_moved_on or has_edited)
+    if event.kind == "command" and _is_rerun(event, episode.command, loosely=is_retry):
+        if _went_well(event) and not _runs_elsewhere(event.text, episode.command_line, stored.cwd):
             is_unexplained = not episode.since and event.text == episode.command_line
             passed = f"`{shell.outline(event.text)}` then passed"
             passed += ", with no change on record." if is_unexplained else "."
@@ -144,9 +150,7 @@ def _take(episode: Episode, stored: Stored, event: Event) -> None:
             Line(wording.plain(text), event.at, stored.id) for text in remarks.dead_ends(event.text)
         ]
         # In the middle of its edits an agent mostly explains slips of its own.
-        is_diagnosis = replies.closes_turn(event) or not any(
-            each.event.kind == "edit" for each in episode.since
-        )
+        is_diagnosis = replies.closes_turn(event) or not has_edited
         if is_diagnosis and (cause := remarks.cause(event.text)):
             episode.cause = Line(wording.plain(cause), event.at, stored.id)
         if (
@@ -159,9 +163,10 @@ def _take(episode: Episode, stored: Stored, event: Event) -> None:
 
 def _hear(episode: Episode, stored: Stored, prompt: Event) -> None:
     first = prompt.text[: requests.SHORT].lower().replace("’", "'").partition(". ")[0]
+    is_a_question = first.rstrip().endswith("?") and not any(stop in first for stop in ",!")
     if requests.reports_fault_remains(prompt.text, episode.error.text):
         episode.seen_again()
-    elif episode.since and _CONFIRMING.search(first) and not _DOUBTFUL.search(first):
+    elif episode.since and _CONFIRMING.search(first) and not (is_a_question or _DOUBTFUL.search(first)):
         episode.gone = Line(f'The user said: "{prompt.text[: requests.SHORT].strip()}"', prompt.at, stored.id)
     elif not prompt.data.get("mid_turn") and requests.sort(prompt.text) == "task":
         episode.has_moved_on = bool(episode.in_its_task) or len(prompt.text) > requests.SHORT
@@ -183,10 +188,21 @@ def _producers(event: Event) -> list[Simple]:
 def _is_rerun(command: Event, failed: list[Simple], *, loosely: bool) -> bool:
     """With other options too, which may be what mends it; `loosely` with other arguments as well."""
     parts = _acts(command)
-    verbs = {each.verb for each in operations(command.text)} if loosely else set()
+    if not any(map(runs.is_rehearsal, failed)):
+        parts = [part for part in parts if not runs.is_rehearsal(part)]
+    verbs = {each.verb for part in parts for each in operations(part.text)} if loosely else set()
     if any(each.verb in verbs for old in failed for each in operations(old.text)):
         return True
     return bool(failed) and all(any(_covers(part, old) for part in parts) for old in failed)
+
+
+def _runs_elsewhere(rerun: str, failed: str, cwd: str | None) -> bool:
+    """In a folder beside the one in which it failed, or with the changes stashed."""
+    now, then = (shell.located(shell.split(text), cwd) for text in (rerun, failed))
+    if any(part.git()[:1] == ["stash"] and part.git()[1:2] not in (["pop"], ["apply"]) for part, _ in now):
+        return True
+    folders = [(here or "", there or "") for part, here in now for old, there in then if _covers(part, old)]
+    return bool(folders) and not any(within(here, there) or within(there, here) for here, there in folders)
 
 
 def _covers(new: Simple, old: Simple) -> bool:
@@ -199,10 +215,11 @@ def _covers(new: Simple, old: Simple) -> bool:
 
 def _went_well(command: Event) -> bool:
     """A pipe hides the status, so the output must show no failure either."""
-    output, has_ended = (
-        command.data.get("output", ""),
-        command.data.get("exit") == 0 or command.data.get("ended"),
-    )
+    output = command.data.get("output", "")
+    has_ended = command.data.get("exit") == 0 or command.data.get("ended")
+    hides_status = any(part.after in ("|", "||", ";") for part in _producers(command))
+    if hides_status and "/dev/null" in command.text and not output.strip():
+        return False
     return bool(has_ended) and not (outputs.shows_failure(output) or outputs.shows_failed_tests(output))
 
 
