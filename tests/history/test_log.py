@@ -66,6 +66,7 @@ def test_the_period_and_the_projects_are_chosen(home, project, week):
     assert "importer" in told("--before", "10 days ago")
     assert "The latest before it was on" in told("--since", "today")
     assert home.json("log", "--all", "--limit", "1")["more"]
+    assert not call(home, "log", limit=10**30).more
     refused = home.run("log", "--since", "today", "--before", "yesterday")
     assert refused.returncode == 2 and "earlier than" in refused.stderr
     with pytest.raises(UsageError, match="not a date"):

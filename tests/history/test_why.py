@@ -119,6 +119,35 @@ def test_edits_in_a_worktree_and_by_a_command_count(home, repo):
     assert sessions_of(home, repo, "cart.py") == [by_sed.id, beside.id]
 
 
+def test_an_edit_that_other_work_committed_is_named_too(home, repo):
+    clamp = work(home, repo, "stop negative totals", 9, CLAMP)
+    rounding = work(home, repo, "round to cents", 5, CLAMP + ROUND, subject="Round the total")
+    why = call(home, "why", "cart.py:1", cwd=repo)
+    assert [change.session.id for change in why.changes] == [rounding.id, clamp.id]
+    assert "cannot be told" in why.text
+
+
+def test_a_line_written_in_a_merge_is_the_merges(home, repo):
+    repo.git("switch", "-qc", "side")
+    work(home, repo, "start at five", 9, "total = 5\n", subject="Five")
+    repo.git("switch", "-q", "main")
+    work(home, repo, "start at six", 7, "total = 6\n", subject="Six")
+    repo.git("merge", "side", check=False)
+    merge = work(home, repo, "settle the conflict", 5, "total = 11\n", subject="Merge side")
+    assert sessions_of(home, repo, "cart.py:1") == [merge.id]
+
+
+def test_an_uncommitted_line_is_not_another_worktrees(home, repo):
+    work(home, repo.worktree(home.path / "code" / "shop-tax", "tax"), "add the tax", 0.01, "total = 1\n")
+    repo.write("cart.py", "mine = 1\n")
+    assert sessions_of(home, repo, "cart.py:1") == []
+
+
+def test_a_shallow_clones_first_commit_is_not_blamed(home, repo, cart):
+    why = call(home, "why", "cart.py:1", cwd=repo.clone(home.path / "thin", "--depth", "1"))
+    assert why.commit is None and "shallow" in why.text
+
+
 def test_a_name_alone_and_a_folder_with_no_git(home, project):
     session = home.claude(project).prompt("Add the totals").edit("src/cart.py").edit("a/x.py").edit("b/x.py")
     session.reply("Added.")

@@ -93,7 +93,8 @@ def _inquire(context: Context, finder: Finder, git: Git | None, name: str, answe
     inquiry = Inquiry(presenter, finder, name, history or [])
     blamed = file_history.blame(git, name, line) if git and line and history and is_here else None
     sha, then = blamed or (None, name)
-    earlier = file_history.revisions(git, then, sha) if git and sha else None
+    is_cut_off = git and sha and file_history.is_cut_off_at(git, sha)
+    earlier = file_history.revisions_from(git, then, sha) if git and sha and not is_cut_off else None
     if git and earlier:
         revision, own = earlier[0], file_history.own_email(git)
         is_own = not own or own.lower() == revision.email.lower()
@@ -113,6 +114,8 @@ def _inquire(context: Context, finder: Finder, git: Git | None, name: str, answe
         answer.changes = inquiry.of_the_file(most)
         if line:
             cause = "git does not answer" if git else "no git repository can be asked"
+            if is_cut_off:
+                cause = "this shallow clone's history ends too soon"
             answer.notes.append(f"The line cannot be traced: {cause if is_here else 'the file is not here'}.")
         if not answer.changes:
             lacking = "" if is_here or history else ", and there is no such file"

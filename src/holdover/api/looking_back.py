@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import time
 from datetime import date, datetime, timedelta
 from itertools import islice, takewhile
@@ -38,7 +39,8 @@ def log(
     if since is not None and start >= end:
         raise UsageError("the period is empty: since must be earlier than before")
     active = sessions.listed(db, viewer, wanted)
-    found = list(islice(takewhile(lambda each: each.ended >= start, active), limit + 1 if limit else None))
+    most = min(limit + 1, sys.maxsize) if limit else None
+    found = list(islice(takewhile(lambda each: each.ended >= start, active), most))
     with Loops(presenter, context.config, viewer, GIT_SECONDS) as loops:
         diary = Diary(db, loops, Period(start, end))
         for stored in sorted(found[: limit or None], key=lambda each: each.started):

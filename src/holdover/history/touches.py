@@ -15,7 +15,7 @@ from holdover.store import folders, sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import Viewer
-from holdover.system.paths import within
+from holdover.system.paths import real, within
 
 _WORKTREE = pattern(r"worktrees?[/\\][^/\\]+$")  # where agents make them, and soon remove them
 
@@ -95,6 +95,11 @@ class Finder:
                 if made := [(at, time) for at, time in made if time <= until]:
                     found.append(Touch(task, digest, last.path, *made[-1], len(made), last.reverted))
         return sorted(found, key=lambda touch: touch.time)
+
+    def is_in_this_checkout(self, touch: Touch, name: str) -> bool:
+        """Not in another worktree or clone, whose uncommitted lines are its own."""
+        root = touch.path[: -len(name) - 1]
+        return real(root) == self.project.root or root in self.project.moved.values()
 
     def whole_names(self, ending: str) -> list[str]:
         """The names of the edited files that end so, for someone who has typed only `cart.py`."""

@@ -28,6 +28,7 @@ _TIES = {
     "pull request": "That commit is its pull request, squashed.",
 }
 _BY_TIME = "It edited the file shortly before that commit, but no session records the commit itself."
+_SWEPT_IN = "It edited the file before that commit, and left its edit uncommitted."
 _UNCOMMITTED = "It edited the file after its last commit."
 
 
@@ -47,6 +48,7 @@ class Inquiry:
         self.presenter = presenter
         self.finder = finder
         self.viewer = finder.viewer
+        self.name = name
         self.history = history
         self.names = {name: FOR_EVER}
         for later, earlier in pairwise(history):
@@ -58,7 +60,8 @@ class Inquiry:
 
     def of_uncommitted_lines(self, most: int) -> list[Change]:
         since = self.history[0].time + SLACK if self.history else 0.0
-        touches = (touch for touch in self._touches(since) if touch.time > since and not touch.is_reverted)
+        here = (touch for touch in self._touches(since) if self.finder.is_in_this_checkout(touch, self.name))
+        touches = (touch for touch in here if touch.time > since and not touch.is_reverted)
         return self._changes(((touch, _UNCOMMITTED) for touch in touches), most)
 
     def of_the_first_revision(self, most: int, *, is_own: bool) -> list[Change]:
@@ -73,7 +76,16 @@ class Inquiry:
                 tied.append((touch, _TIES[found[0]]))
             elif not (found or touch.is_reverted) and earliest < touch.time <= revision.time + SLACK:
                 by_time.append((touch, _BY_TIME))
-        return self._changes(tied or (by_time if is_own else []), most)
+        if not tied:
+            return self._changes(by_time if is_own else [], most)
+        swept_in = [(touch, _SWEPT_IN) for touch, _ in by_time if self._is_swept_in(touch, tied[0][0])]
+        return self._changes(tied + swept_in, most)
+
+    def _is_swept_in(self, touch: Touch, committed: Touch) -> bool:
+        """Whoever commits a file also commits what other work has left in it."""
+        known_branches = {each.stored.branch for each in (touch, committed) if each.stored.branch}
+        is_same_copy = touch.path == committed.path and len(known_branches) < 2
+        return is_same_copy and not self._delivered(touch.stored.number).after(touch)
 
     def _touches(self, since: float = 0.0) -> Iterator[Touch]:
         for touches in self.finder.sessions(self.names):

@@ -36,7 +36,9 @@ def _change(db: Database, change: Change) -> list[str]:
     if change.reverted:
         rows.append(("Undone", Line("The session put the file back as it was.", None)))
     for made in change.commits:
-        guess = "" if made.session or change.evidence else ", the file's next, which no session records"
+        guess = (
+            "" if made.session or change.evidence else ", the file's next, which this thread did not record"
+        )
         rows.append(("Commit", Line(log_text.commit(made) + guess, made.at, made.session)))
     rows += [("PR", line) for line in change.pull_requests]
     if change.evidence:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from holdover.system.git import CONFIG, EMPTY, LOG, Git, Settings
 
 MOST_COMMITS = 500
+_FORM = "--format=%H%x00%at%x00%an%x00%ae%x00%B"
 
 
 @dataclass
@@ -27,9 +28,8 @@ class Revision:
 
 def revisions(git: Git, name: str, start: str = "HEAD") -> list[Revision] | None:
     """The latest first, through renames. None if git does not answer."""
-    form = "--format=%H%x00%at%x00%an%x00%ae%x00%B"
     output = git.read(
-        *LOG, "--follow", "--name-status", form, f"--max-count={MOST_COMMITS}", start, "--", name
+        *LOG, "--follow", "--name-status", _FORM, f"--max-count={MOST_COMMITS}", start, "--", name
     )
     if output is None:
         return None
@@ -45,6 +45,24 @@ def revisions(git: Git, name: str, start: str = "HEAD") -> list[Revision] | None
         if status == "C":
             break  # the rest is the history of the file that it was copied from
     return found
+
+
+def revisions_from(git: Git, name: str, sha: str) -> list[Revision] | None:
+    """Beginning with this very commit, also if it is a merge, which git leaves out when it follows a file."""
+    found = revisions(git, name, sha)
+    if found is None or (found and found[0].sha == sha):
+        return found
+    output = git.read(*LOG, _FORM, "--max-count=1", sha, "--")
+    if not output:
+        return None
+    _, time, author, email, message = output.split("\0")[:5]
+    return [Revision(sha, float(time or 0), author, email, message, name), *found]
+
+
+def is_cut_off_at(git: Git, sha: str) -> bool:
+    """Whether a shallow clone ends at this commit, which then seems to have written every older line."""
+    is_shallow = (git.read("rev-parse", "--is-shallow-repository") or "").strip() == "true"
+    return is_shallow and git.read("rev-parse", "--quiet", "--verify", f"{sha}^") is None
 
 
 def blame(git: Git, name: str, line: int) -> tuple[str | None, str] | None:
