@@ -3,8 +3,8 @@
 The large store has 10,000 sessions, one of them of 10,000 events, and 1,000 memories, skills, deliveries
 and log lines. A time is the server's CPU time for one request over loopback, git's included: the median of
 runs that alternate between the two servers, once the front has counted the open threads. "first" is the
-first request after that. Fails if a ratio is above 2, except that of a search for nothing but words
-that every session holds: ranking reads every match.
+first request after that, for which the log is made. Fails if a ratio is above 2, except that of a search for
+nothing but words that every session holds: ranking reads every match.
 
 usage: python -m benchmarks.page [SESSIONS]
 """

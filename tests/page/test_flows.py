@@ -160,6 +160,8 @@ def test_search_as_you_type(page, home, project):
     page.keyboard.press("Enter")
     expect(page.locator(".cited")).to_contain_text("now run in order")
     page.wait_for_load_state()
+    page.get_by_role("searchbox").fill("migartions ")
+    expect(page.locator(".snippet mark")).to_have_text(["migrations"])
     page.get_by_role("searchbox").fill('zebra" OR (')
     expect(page.get_by_role("heading", name="No session matches")).to_be_visible()
     late = home.claude(project).chat("Draw a zebra")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import heapq
 import json
+import os
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from holdover.model import Event
@@ -46,6 +48,16 @@ def goes_on_after(db: Database, thread: str, folders: Collection[str | None], pl
 def filed_loops(db: Database) -> list[Filed]:
     """All that may be open or were marked done, whoever may see them. This one reads a whole index."""
     return db.rows("SELECT session, state, ended FROM loops WHERE state IN ('open', 'dismissed')")
+
+
+def last_write(db: Database) -> tuple[object, ...]:
+    """It differs after any process has written to the store. Readers leave an empty write-ahead log."""
+    found = []
+    for path in (db.path, f"{db.path}-wal"):
+        with suppress(FileNotFoundError):
+            if (file := os.stat(path)).st_size:
+                found.append((path, file.st_mtime_ns, file.st_size))
+    return tuple(found)
 
 
 def memory_counts(db: Database, viewer: Viewer) -> dict[str, int]:
