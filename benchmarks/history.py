@@ -25,7 +25,7 @@ from holdover.store import events, sessions
 from holdover.store.sessions import Filter
 from tests.support.home import COMMAND, Home
 
-SEED, FILES, DAYS = 18, 30, 10
+SEED, FILES, DAYS = 1, 30, 10
 SHOWN = {"prompt": 900, "reply": 900, "plan": 900, "question": 300, "edit": 200, "command": 110}  # characters
 
 
@@ -45,6 +45,15 @@ def evidence(db, stored, on=None):
     return "\n".join(lines) if lines[1:] else ""
 
 
+def spread(chance, items, count):
+    """Drawn from each project in turn, so that no long session fills the sample."""
+    shuffled, seen, turns = chance.sample(sorted(items), len(items)), Counter(), []
+    for item in shuffled:
+        seen[item[:2]] += 1
+        turns.append((seen[item[:2]], len(turns), item))
+    return [item for *_, item in sorted(turns)[:count]]
+
+
 def write(holdover, folder):
     db, chance, files, days = holdover.context.db, random.Random(SEED), set(), set()
     chains = list(chains_of(holdover))
@@ -57,13 +66,13 @@ def write(holdover, folder):
                 }
     folder.mkdir(parents=True, exist_ok=True)
     every = [stored for *_, members in chains for stored in members]
-    for number, (part, cwd, path) in enumerate(chance.sample(sorted(files), FILES)):
+    for number, (part, cwd, path) in enumerate(spread(chance, files, FILES)):
         editors = [each for each in every if path in [e.path for e in sessions.digest(db, each).claims.edits]]
         told = holdover.why(path, cwd=cwd, limit=1).text
         shown = "".join(evidence(db, each) for each in sorted(editors, key=lambda each: each.ended)[-2:])
         text = f"# why {path}\n\n{told}\n\n# The last sessions that edited it\n{shown}\n"
         (folder / f"why-{number:02}-{part}.md").write_text(text, encoding="utf-8")
-    for number, (part, cwd, day) in enumerate(chance.sample(sorted(days), DAYS)):
+    for number, (part, cwd, day) in enumerate(spread(chance, days, DAYS)):
         told = holdover.log(cwd, since=day, before=day + timedelta(1)).text
         shown = "".join(evidence(db, each, day) for _, at, members in chains if at == cwd for each in members)
         text = f"# log of {day}\n\n{told}\n\n# That day's sessions\n{shown}\n"

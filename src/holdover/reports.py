@@ -41,6 +41,7 @@ class Worked(Record):
     title: str
     cwd: str | None
     branch: str | None
+    continued: bool  # from an earlier day
     sessions: list[str] = field(default_factory=list)
     tasks: list[Exchange] = field(default_factory=list)
     commits: list[Committed] = field(default_factory=list)

@@ -108,3 +108,14 @@ def test_excluded_projects_and_other_chats_are_left_out(home, project, week):
     home.configure(f'exclude = ["{home.path / "blog"}"]')
     text = call(home, "log").text
     assert "webhooks" in text and "footer" not in text and "harbour" not in text
+
+
+def test_a_project_of_another_system_is_named_by_its_own_path(home):
+    home.claude("C:\\code\\shop").prompt("Restyle the invoice footer").reply("It is grey.")
+    assert "invoice footer" in call(home, "log", "C:\\code\\shop").text
+
+
+def test_a_list_of_changes_is_told_by_something_of_each(home, project):
+    report = "All tests pass.\n\n1. **Clamped the negative total** in `cart.py`\n   - detail\n2. Added a test"
+    home.claude(project).prompt("Fix the total").edit("cart.py").reply(report)
+    assert "  - Clamped the negative total; Added a test" in call(home, "log", project).text

@@ -23,6 +23,7 @@ from holdover.store.database import TIMEOUT, Database, explain, obstacle
 from holdover.store.linked import link_what_is_due
 from holdover.store.opening import StandIn, open_store, refusal_of
 from holdover.store.viewer import UNRESTRICTED, Viewer
+from holdover.system.paths import foreign
 
 R = TypeVar("R")
 Path = str | os.PathLike[str]
@@ -125,9 +126,8 @@ class Context:
 
     def project(self, cwd: Path | None) -> Project:
         try:
-            folder = (
-                os.getcwd() if cwd is None else os.path.abspath(self.config.places.expand(os.fspath(cwd)))
-            )
+            folder = os.getcwd() if cwd is None else self.config.places.expand(os.fspath(cwd))
+            folder = folder if foreign(folder) else os.path.abspath(folder)
         except FileNotFoundError:
             raise UsageError("the current folder has been deleted; name one with --cwd") from None
         project = Project(self.db, self.config, folder)

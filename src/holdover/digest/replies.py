@@ -111,10 +111,6 @@ _STATUS = pattern(
     r"(?:all|both|the)? ?(?:\d+ )?(?:tests?|checks?|lint\w*|build)\b.{0,60}\b(?:pass\w*|clean"
     r"|green)\b.{0,30}$"
 )
-_CHECKS_WENT_WELL = pattern(
-    r"^(?:\S+ ){0,4}(?:tests?|builds?|lint\w*|compil\w+|typecheck|checks?|everything|x)\b"
-    r".{0,50}\b(?:pass\w*|green|clean\w*|succe\w+|good)\b.{0,30}$"
-)
 _PRESSING = Phrases(
     Rule(
         "heads what is grave",
@@ -178,7 +174,7 @@ def quote(reply: str, at: int, taken: Collection[int] = (), *, briefly: bool = F
             above, siblings = still, siblings + 1 if len(still) == len(above) else 0
         if _introduces(sentence, every):
             above, siblings = [*above, sentence], 0
-        elif sentence.place not in taken and not _says_nothing(sentence):
+        elif sentence.place not in taken and not says_nothing(sentence):
             rank = 0 if said < OPENING else _rank(sentence, every, above, siblings)
             said += 10 if _STATUS.match(sentence.own_words) else len(sentence.text)
             intros = [s for s in above if not _FILLER.match(s.own_words) and s.place not in taken][-2:]
@@ -191,21 +187,12 @@ def quote(reply: str, at: int, taken: Collection[int] = (), *, briefly: bool = F
             pieces.setdefault(intro.place, Piece(intro.place, rank, clip(intro.text, 170), introduces=True))
         pieces[sentence.place] = Piece(sentence.place, rank, clip(sentence.text, 260 if rank < 3 else 170))
     if not pieces and not taken:
-        prose = sorted((sentence for sentence in every if sentence.is_prose), key=_says_nothing)
+        prose = sorted((sentence for sentence in every if sentence.is_prose), key=says_nothing)
         return Quote.of(at, clip(prose[0].text)) if prose else None
     return Quote(at, sorted(pieces.values())) if pieces else None
 
 
-def substance(reply: str, at: int) -> Quote | None:
-    """As `quote`, without "All tests pass.", a table's head or a closing question, if it says more."""
-    every = sentences(reply)
-    ritual = {s.place for s in every if len(s.text) < 90 and _CHECKS_WENT_WELL.search(s.own_words)}
-    ritual |= {s.place for s in every if s.kind == "row" and _introduces(s, every)}
-    ritual |= {s.place for s in every[-3:] if s.bare.endswith("?")}
-    return quote(reply, at, ritual) or quote(reply, at)
-
-
-def _says_nothing(sentence: Sentence) -> bool:
+def says_nothing(sentence: Sentence) -> bool:
     words = sentence.own_words
     return (
         bool(_FILLER.match(words))

@@ -11,6 +11,7 @@ from holdover.digest.operations import operations
 from holdover.digest.phrases import Phrases
 from holdover.digest.shell import Simple
 from holdover.faults import Fault
+from holdover.history import gist
 from holdover.history.tasks import edits_the_work
 from holdover.model import Event, Line
 from holdover.rules import Rule
@@ -153,12 +154,8 @@ def _take(episode: Episode, stored: Stored, event: Event) -> None:
         is_diagnosis = replies.closes_turn(event) or not has_edited
         if is_diagnosis and (cause := remarks.cause(event.text)):
             episode.cause = Line(wording.plain(cause), event.at, stored.id)
-        if (
-            not episode.report
-            and replies.closes_turn(event)
-            and (quote := replies.substance(event.text, event.at))
-        ):
-            episode.report = Line(wording.quote(quote.fitting(200)), event.at, stored.id)
+        if not episode.report and replies.closes_turn(event) and (told := gist.of(event.text, 200)):
+            episode.report = Line(wording.plain(told), event.at, stored.id)
 
 
 def _hear(episode: Episode, stored: Stored, prompt: Event) -> None:

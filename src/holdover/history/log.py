@@ -89,7 +89,9 @@ class Diary:
         self._latest[thread] = stored
         if thread not in self._days[day]:
             named = title(self.db, self.loops.viewer, stored)
-            self._days[day][thread] = Worked(thread, named, stored.cwd, stored.branch)
+            members = threads.members(self.db, self.loops.viewer, stored)
+            began = date.fromtimestamp(min(each.started for each in members))
+            self._days[day][thread] = Worked(thread, named, stored.cwd, stored.branch, continued=began < day)
         worked = self._days[day][thread]
         worked.branch = stored.branch or worked.branch
         if stored.id not in worked.sessions:

@@ -43,12 +43,15 @@ def _thread(worked: Worked, *, with_folder: bool) -> list[str]:
         named = "; ".join(shorten(text, 70).rstrip(".") for text in others[:MOST_OTHERS])
         items.append(f"Also asked: {named}{_and_more(len(others) - MOST_OTHERS)}")
     if worked.commits:
-        named = "; ".join(commit(made) for made in worked.commits[:MOST_COMMITS])
-        items.append(f"Committed: {named}{_and_more(len(worked.commits) - MOST_COMMITS)}")
+        # A commit that was rebased or picked is one piece of work.
+        distinct = list({made.subject or made.sha: made for made in worked.commits}.values())
+        named = "; ".join(commit(made) for made in distinct[:MOST_COMMITS])
+        items.append(f"Committed: {named}{_and_more(len(distinct) - MOST_COMMITS)}")
     items += [f"Pull request: {line.text}" for line in worked.pull_requests]
     if worked.open:
         items.append(f"Still open: {shorten(wording.plain(worked.open.text), 200)}")
-    return [f"- {wording.plain(worked.title)} ({where})", *(f"  - {item}" for item in items)]
+    title = ("Continued: " if worked.continued else "") + wording.plain(worked.title)
+    return [f"- {title} ({where})", *(f"  - {item}" for item in items)]
 
 
 def _and_more(count: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from holdover.digest import remarks, replies
 from holdover.digest.prose import Sentence, clip, sentences
+from holdover.history import gist
 from holdover.history.tasks import Turn
 from holdover.history.touches import Touch
 from holdover.lazy import pattern
@@ -13,68 +14,75 @@ from holdover.model import Event, Line
 
 MOST = 3
 LONGEST = 260  # characters
+FEW_FILES = 3
+IN_PASSING = 600  # characters; a longer reply is about more than the next edit
 TELLING = 14  # characters that a sentence needs beside the file's name
 _FILE = pattern(r"[\w.-]*\w")
 _COMMAND = pattern(r"`[^`]* [^`]*`\.?")
 
 
 def of(touch: Touch) -> list[Line]:
-    """The cause that was found, what was said of this file, and what was decided; or else the result."""
-    task, found = touch.task, dict[str, Line]()
+    """What was said of this file. What was said of the whole turn counts only if that edited little else."""
+    task = touch.task
     turn = next((each for each in reversed(task.turns) if each.time <= touch.time), task.lead)
-    said = (*_proposal(touch), *_causes(turn, touch), *_about_the_file(turn, touch), *_decisions(turn, touch))
-    for text, at in said:
-        line = task.line(clip(text, LONGEST), at)
-        found.setdefault(line.text, line)
-    lines = list(found.values())[:MOST]
-    result = task.result(LONGEST)
-    if result and len(lines) < MOST and all(line.at != result.at for line in lines):
-        lines.append(result)
-    return lines
+    said = [*_about_the_file(turn, touch), *_before_its_edits(turn, touch)]
+    files = {edit.text for edit in turn.edits}
+    if len(files) <= FEW_FILES:
+        said = [*_cause(turn, touch), *said, *_decisions(turn, touch)]
+    if turn.closing and (told := _summary(turn.closing, touch, files)):
+        said += [] if any(at == turn.closing.at for _, at in said) else [(told, turn.closing.at)]
+    lines = (task.line(clip(text, LONGEST), at) for text, at in said)
+    return list({line.text: line for line in lines}.values())[:MOST]
 
 
-def _proposal(touch: Touch) -> list[tuple[str, int]]:
-    """What a bare go-ahead agreed to."""
-    lead = touch.task.lead
-    if not lead.pointed_at:
-        return []
-    reply = lead.before[0]
-    quote = replies.substance(reply.text, reply.at)
-    gist = touch.task.quoted(quote, LONGEST).text if quote else None
-    told = remarks.cause(reply.text) or next(_naming(reply, _file_name(touch)), gist)
-    return [(told, reply.at)] if told else []
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
-def _file_name(touch: Touch) -> str:
-    return touch.path.replace("\\", "/").rpartition("/")[2]
+def _summary(report: Event, touch: Touch, files: set[str]) -> str | None:
+    """The report's opening, if it is of the change as a whole and not of another file."""
+    others = {_file_name(path) for path in files - {touch.path}}
+    for sentence in gist.statements(report.text)[:1]:
+        if sentence.place < 4 and len(sentence.bare) > 50 and others.isdisjoint(_FILE.findall(sentence.text)):
+            return sentence.bare
+    return None if others else gist.of(report.text, LONGEST)
 
 
-def _causes(turn: Turn, touch: Touch) -> list[tuple[str, int]]:
-    """The last that was given before the edit, or else one in the report."""
-    before = [reply for reply in reversed(turn.replies) if reply.at < touch.at][:5]
-    for reply in filter(None, (*before, turn.closing)):
+def _cause(turn: Turn, touch: Touch) -> list[tuple[str, int]]:
+    """The last that was given before the first edit, or else one in the report. Later ones are of slips."""
+    first = turn.edits[0].at if turn.edits else touch.at
+    before = [reply for reply in reversed(turn.replies) if reply.at < first][:5]
+    agreed_to = touch.task.lead.before[:1] if touch.task.lead.pointed_at else []
+    for reply in filter(None, (*before, *agreed_to, turn.closing)):
         if cause := remarks.cause(reply.text):
             return [(cause, reply.at)]
     return []
 
 
 def _about_the_file(turn: Turn, touch: Touch) -> list[tuple[str, int]]:
-    """From the report, else from the plan, and what the agent said just before it made the edit."""
-    name = _file_name(touch)
-    lead = touch.task.lead.request
-    plans = [*turn.plans[-1:], *([lead] if lead and lead.kind == "plan" else [])]
-    found = []
-    for event in filter(None, (turn.closing, *plans)):
-        if told := next(_naming(event, name), None):
-            found.append((told, event.at))
-            break
-    first = next((edit.at for edit in turn.edits if edit.text == touch.path), touch.at)
-    other_edit = max((edit.at for edit in turn.edits if edit.at < first), default=0)
-    for reply in [reply for reply in turn.replies if other_edit < reply.at < first][-1:]:
-        stated = [s.verbatim for s in sentences(reply.text) if s.kind == "text" and _explains(s, name)]
-        if stated:
-            found.append((" ".join(stated[-2:]), reply.at))
-    return found
+    """From a report that follows the edit; else from the plan or the proposal; else from any reply."""
+    lead = touch.task.lead
+    reports = [reply for each in touch.task.turns for reply in each.replies if reply.at > touch.at]
+    plans = [*turn.plans[-1:], lead.plan_before, lead.request if lead.request and lead.request.kind == "plan" else None]
+    earlier = [reply for reply in reversed(turn.replies) if reply.at < touch.at]
+    proposal = lead.before[:1] if lead.pointed_at else []
+    for event in filter(None, (turn.closing, *reports, *plans, *earlier, *proposal)):
+        if told := next(_naming(event, _file_name(touch.path)), None):
+            return [(told, event.at)]
+    return []
+
+
+def _before_its_edits(turn: Turn, touch: Touch) -> list[tuple[str, int]]:
+    """What the agent said last before the first of its edits, and before the last."""
+    found, previous = [], 0
+    for edit in turn.edits:
+        spoken = [reply for reply in turn.replies if previous < reply.at < edit.at][-1:]
+        for reply in spoken if edit.text == touch.path else ():
+            stated = [s.verbatim for s in sentences(reply.text)[-2:] if _explains(s, _file_name(touch.path))]
+            if stated and len(reply.text) < IN_PASSING:
+                found.append((" ".join(stated), reply.at))
+        previous = edit.at
+    return found[:1] + found[1:][-1:]
 
 
 def _naming(event: Event, name: str) -> Iterator[str]:
@@ -107,7 +115,8 @@ def _explains(sentence: Sentence, name: str) -> bool:
     """Not "Now let me update the handler:", nor what is said of another file."""
     named = [each for each in _FILE.findall(sentence.text) if each.endswith(name[name.rfind(".") :])]
     only_leads_in = replies.announces(sentence.own_words) or sentence.bare.endswith(":")
-    return len(sentence.bare) > (60 if only_leads_in else 30) and (name in named or not named)
+    is_telling = sentence.kind == "text" and len(sentence.bare) > (50 if only_leads_in else 30)
+    return is_telling and (name in named or not named)
 
 
 def _decisions(turn: Turn, touch: Touch) -> list[tuple[str, int]]:

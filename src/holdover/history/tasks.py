@@ -9,6 +9,7 @@ from holdover.digest import replies, requests
 from holdover.digest.model import Quote
 from holdover.digest.prose import clip
 from holdover.digest.work import Work
+from holdover.history import gist
 from holdover.model import Event, Line
 from holdover.store import events
 from holdover.store.database import Database
@@ -21,6 +22,7 @@ class Turn:
 
     request: Event | None
     before: list[Event] = field(default_factory=list)
+    plan_before: Event | None = None  # with which the turn before it ended
     replies: list[Event] = field(default_factory=list)
     edits: list[Event] = field(default_factory=list)
     plans: list[Event] = field(default_factory=list)
@@ -78,7 +80,9 @@ class Task:
             return self.line(clip(" ".join(text.split()), most), asked.at)
         reply = self.lead.before[0].text if self.lead.before else ""
         line = self.quoted(requests.quote(text, asked.at, reply), most)
-        if pointed_at := self.lead.pointed_at:
+        if self.lead.plan_before and len(text) <= requests.SHORT:
+            line.text += f" (on: {replies.plan_title(self.lead.plan_before.text)})"
+        elif pointed_at := self.lead.pointed_at:
             line.text += f" (on: {self.quoted(pointed_at, most).text})"
         return line
 
@@ -86,8 +90,8 @@ class Task:
         """From the turn that did most: a closing "commit it" says little of the work."""
         closed = [turn for turn in self.turns if turn.closing]
         reply = max(closed, key=lambda turn: len(turn.edits)).closing if closed else None
-        quote = replies.substance(reply.text, reply.at) if reply else None
-        return self.quoted(quote, most) if quote else None
+        told = gist.of(reply.text, most) if reply else None
+        return self.line(told, reply.at) if reply and told else None
 
     def quoted(self, quote: Quote, most: int) -> Line:
         words = Wording(self.stored.cwd, "").quote(quote.fitting(most))
@@ -123,7 +127,8 @@ def _turns(db: Database, stored: Stored) -> list[Turn]:
         if event.at in undone or (is_subagents and event.kind != "edit"):
             continue
         if event.kind == "prompt" or event.data.get("request"):
-            turns.append(Turn(event, [*turn.replies[-1:], *turn.before][:3]))
+            plan = turn.plans[-1] if turn.plans and turn.plans[-1].text and not turn.edits else None
+            turns.append(Turn(event, [*turn.replies[-1:], *turn.before][:3], plan))
         elif event.kind == "reply":
             turn.replies.append(event)
         elif event.kind == "plan" and event.data.get("status") in ("proposed", "approved"):

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 
 from holdover.brief.thread import of_session, so_far
+from holdover.digest.requests import SAYS_SOMETHING
 from holdover.find.present import Presenter, iso
 from holdover.history import commits, reasons
 from holdover.history.commits import SLACK, Delivered
@@ -118,11 +119,11 @@ class Inquiry:
                 Line(text, None, thread.note.row.session_id) for text in thread.note.row.content.dead_ends
             ]
         requests = [touch.task.request(REQUEST) for touch in told]
+        # The thread may have drifted from its goal, so that only stands in for a request that says little.
+        says_little = all(not line or len(line.text) < SAYS_SOMETHING for line in requests)
         first = digest.exchanges[0].request if digest.exchanges else None
         goal = thread.goal() or (of_session(first.line(REQUEST), head.id) if first else None)
-        is_told = goal and any(
-            line and (line.at, line.session) == (goal.at, goal.session) for line in requests
-        )
+        is_told = goal and any(line and (line.at, line.session) == (goal.at, goal.session) for line in requests)
         made = {each.sha or each.subject: each for touch in work.touches if (each := self._commit(touch))}
         return Change(
             thread=thread.id,
@@ -130,7 +131,7 @@ class Inquiry:
             session=self.presenter.session(stored),
             changed_at=iso(latest.time),
             path=latest.path,
-            goal=None if is_told else goal,
+            goal=goal if says_little and not is_told else None,
             steps=[Step(request, reasons.of(touch)) for touch, request in zip(told, requests, strict=True)],
             dead_ends=dead_ends[-MOST_DEAD_ENDS:],
             commits=list(made.values()),

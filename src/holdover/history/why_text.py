@@ -23,7 +23,8 @@ def _change(db: Database, change: Change) -> list[str]:
     session = change.session
     wording = Wording(session.cwd, "")
     when = change.changed_at and ago(datetime.fromisoformat(change.changed_at).timestamp())
-    facts = (wording.plain(change.title), session.origin, session.branch, session.agent, when, change.thread)
+    thread = f'in the thread "{shorten(wording.plain(change.title), 60)}" ({change.thread})'
+    facts = (when, session.origin, session.agent, session.branch, thread)
     rows = [
         ("Goal", Line(shorten(wording.plain(goal.text).lstrip("# "), 170), goal.at, goal.session))
         for goal in [change.goal]
