@@ -25,7 +25,7 @@ from holdover.store import events, sessions
 from holdover.store.sessions import Filter
 from tests.support.home import COMMAND, Home
 
-SEED, FILES, DAYS = 1, 30, 10
+SEED, FILES, DAYS = 2, 30, 10
 SHOWN = {"prompt": 900, "reply": 900, "plan": 900, "question": 300, "edit": 200, "command": 110}  # characters
 
 

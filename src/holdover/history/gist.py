@@ -12,6 +12,7 @@ _CHECKS_WENT_WELL = pattern(
     r"^(?:\S+ ){0,4}(?:tests?|builds?|lint\w*|compil\w+|typecheck|checks?|everything|all|x)\b"
     r".{0,50}\b(?:pass\w*|green|clean\w*|succe\w+|good)\b.{0,30}$|^clean build|^no \w+ (?:issues|errors)\W*$"
 )
+_NUMBER = pattern(r"^\d+[.)] ")
 _BOLD = pattern(r"\*\*([^*]{12,90})\*\*")
 
 
@@ -22,7 +23,7 @@ def of(reply: str, most: int) -> str | None:
     items = [each for each in every if _is_an_item(each)]
     opening = [each for each in prose if not items or each.place < items[0].place]
     if opening and (len(opening[0].bare) > 50 or not items):
-        return _as_many_as_fit([each.bare for each in opening if each.block == opening[0].block], " ", most)
+        return _as_many_as_fit([each.bare for each in opening[:3]], " ", most)
     if items:
         listed = _as_many_as_fit([_headline(each) for each in items], "; ", most)
         return f"{opening[0].bare} {listed}" if opening else listed
@@ -53,7 +54,7 @@ def _is_an_item(sentence: Sentence) -> bool:
 def _headline(item: Sentence) -> str:
     bold = _BOLD.search(item.text)
     is_a_statement = bold and bold[1].count(" ") > 1
-    return shorten(bold[1] if bold and is_a_statement else item.bare, ITEM).lstrip("0123456789. ").rstrip(".:")
+    return shorten(_NUMBER.sub("", bold[1] if bold and is_a_statement else item.bare), ITEM).rstrip(".:")
 
 
 def _as_many_as_fit(parts: list[str], between: str, most: int) -> str:

@@ -18,6 +18,7 @@ FEW_FILES = 3
 IN_PASSING = 600  # characters; a longer reply is about more than the next edit
 TELLING = 14  # characters that a sentence needs beside the file's name
 _FILE = pattern(r"[\w.-]*\w")
+_PATH = pattern(r"[\w./-]*\w")
 _COMMAND = pattern(r"`[^`]* [^`]*`\.?")
 
 
@@ -63,11 +64,15 @@ def _about_the_file(turn: Turn, touch: Touch) -> list[tuple[str, int]]:
     """From a report that follows the edit; else from the plan or the proposal; else from any reply."""
     lead = touch.task.lead
     reports = [reply for each in touch.task.turns for reply in each.replies if reply.at > touch.at]
-    plans = [*turn.plans[-1:], lead.plan_before, lead.request if lead.request and lead.request.kind == "plan" else None]
+    plans = [
+        *turn.plans[-1:],
+        lead.plan_before,
+        lead.request if lead.request and lead.request.kind == "plan" else None,
+    ]
     earlier = [reply for reply in reversed(turn.replies) if reply.at < touch.at]
     proposal = lead.before[:1] if lead.pointed_at else []
     for event in filter(None, (turn.closing, *reports, *plans, *earlier, *proposal)):
-        if told := next(_naming(event, _file_name(touch.path)), None):
+        if told := next(_naming(event, touch.path), None):
             return [(told, event.at)]
     return []
 
@@ -85,11 +90,15 @@ def _before_its_edits(turn: Turn, touch: Touch) -> list[tuple[str, int]]:
     return found[:1] + found[1:][-1:]
 
 
-def _naming(event: Event, name: str) -> Iterator[str]:
+def _naming(event: Event, path: str) -> Iterator[str]:
     """A line that only names the file is a heading for what follows it."""
     every = [sentence for sentence in sentences(event.text) if sentence.kind not in ("code", "quote")]
+    name, path = _file_name(path), path.replace("\\", "/")
     for place, sentence in enumerate(every):
-        if name not in _FILE.findall(sentence.text) or _COMMAND.fullmatch(sentence.bare):
+        named = (each.rpartition("../")[2].lstrip("./") for each in _PATH.findall(sentence.text))
+        if not any(
+            path.endswith((f"/{each}", f"/.{each}")) or path[1:] == each for each in named
+        ) or _COMMAND.fullmatch(sentence.bare):
             continue
         beside = " ".join(word for word in sentence.bare.split() if name not in word)
         below = [each for each in every[place + 1 : place + 3] if _stands_below(each, sentence)]

@@ -64,10 +64,21 @@ class Task:
     stored: Stored
     lead: Turn
     turns: list[Turn]
+    previous: Task | None = None
 
     @property
     def edits(self) -> list[Event]:
         return [edit for turn in self.turns for edit in turn.edits]
+
+    @property
+    def says_little(self) -> bool:
+        """Whether its request, such as "yes, do that", cannot be read without an earlier one."""
+        asked = self.lead.request
+        return (
+            asked is None
+            or bool(self.lead.pointed_at)
+            or len(requests.worded(asked)) < requests.SAYS_SOMETHING
+        )
 
     def request(self, most: int) -> Line | None:
         asked = self.lead.request
@@ -105,7 +116,7 @@ def of_session(db: Database, stored: Stored) -> list[Task]:
     found: list[Task] = []
     for turn in _turns(db, stored):
         if turn.begins_a_task or not found:
-            found.append(Task(stored, turn, []))
+            found.append(Task(stored, turn, [], found[-1] if found else None))
         found[-1].turns.append(turn)
     return found
 

@@ -8,10 +8,10 @@ from functools import cache
 from itertools import pairwise
 
 from holdover.brief.thread import of_session, so_far
-from holdover.digest.requests import SAYS_SOMETHING
 from holdover.find.present import Presenter, iso
 from holdover.history import commits, reasons
 from holdover.history.commits import SLACK, Delivered
+from holdover.history.tasks import Task
 from holdover.history.touches import Finder, Touch
 from holdover.model import Line
 from holdover.reports import Change, Committed, Step
@@ -119,11 +119,13 @@ class Inquiry:
                 Line(text, None, thread.note.row.session_id) for text in thread.note.row.content.dead_ends
             ]
         requests = [touch.task.request(REQUEST) for touch in told]
-        # The thread may have drifted from its goal, so that only stands in for a request that says little.
-        says_little = all(not line or len(line.text) < SAYS_SOMETHING for line in requests)
         first = digest.exchanges[0].request if digest.exchanges else None
-        goal = thread.goal() or (of_session(first.line(REQUEST), head.id) if first else None)
-        is_told = goal and any(line and (line.at, line.session) == (goal.at, goal.session) for line in requests)
+        goal = _background(
+            latest.task, thread.goal() or (of_session(first.line(REQUEST), head.id) if first else None)
+        )
+        is_told = goal and any(
+            line and (line.at, line.session) == (goal.at, goal.session) for line in requests
+        )
         made = {each.sha or each.subject: each for touch in work.touches if (each := self._commit(touch))}
         return Change(
             thread=thread.id,
@@ -131,7 +133,7 @@ class Inquiry:
             session=self.presenter.session(stored),
             changed_at=iso(latest.time),
             path=latest.path,
-            goal=goal if says_little and not is_told else None,
+            goal=None if is_told else goal,
             steps=[Step(request, reasons.of(touch)) for touch, request in zip(told, requests, strict=True)],
             dead_ends=dead_ends[-MOST_DEAD_ENDS:],
             commits=list(made.values()),
@@ -159,6 +161,16 @@ class Inquiry:
     def _delivered_by(self, number: int) -> Delivered:
         (stored,) = sessions.by_numbers(self.db, self.viewer, [number])
         return Delivered.of(self.db, self.viewer, stored)
+
+
+def _background(task: Task, goal: Line | None) -> Line | None:
+    """The last request that says something, if this one does not. The thread may have left its first goal."""
+    if not task.says_little:
+        return None
+    earlier = task.previous
+    while earlier and earlier.says_little:
+        earlier = earlier.previous
+    return earlier.request(REQUEST) if earlier else goal
 
 
 def _weightiest(touches: list[Touch]) -> list[Touch]:

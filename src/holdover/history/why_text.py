@@ -26,7 +26,7 @@ def _change(db: Database, change: Change) -> list[str]:
     thread = f'in the thread "{shorten(wording.plain(change.title), 60)}" ({change.thread})'
     facts = (when, session.origin, session.agent, session.branch, thread)
     rows = [
-        ("Goal", Line(shorten(wording.plain(goal.text).lstrip("# "), 170), goal.at, goal.session))
+        ("Before", Line(shorten(wording.plain(goal.text).lstrip("# "), 170), goal.at, goal.session))
         for goal in [change.goal]
         if goal
     ]
