@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from holdover import agents, config
-from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire, text
+from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
@@ -95,7 +95,7 @@ class Call:
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
-        session = text(payload, "session_id")  # as `quiet` sees it: a wire may know it by another id
+        session = quiet.session_of(payload)  # a wire may know it by another id
         known = self._note_moment(session, moment)
         if moment.event == "prompt" and quiet.is_quiet(
             moment.prompt, moment.transcript, known, moment.context

@@ -19,6 +19,8 @@ from holdover.places import places
 PATIENCE = 0.2  # seconds; a payload that takes longer is left to the hook's own clock
 MOST_READ = 2**20
 END = 300  # characters that are matched at each end of a prompt
+# What the agents call that moment. Some name no event, and only a prompt's payload has a prompt.
+_AT_A_PROMPT = ("UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt", "prompt", None)
 _OTHER_WORK = (
     r"\b(?:get|go|come|switch|jump|head)\w* back (?:in)?to\b|^\W*(?:(?:ok|okay|now|so)\W+)*back to\b"
     r"|\b(?:resume|return to|switch to|pick (?:back )?up|continue (?:with|on|the|working))\b"
@@ -51,16 +53,27 @@ def parse(data: bytes | bytearray) -> object:
 def has_nothing_to_tell(agent: str, payload: object) -> bool:
     if not isinstance(payload, dict):
         return False
-    name = payload.get("hook_event_name")
-    if name not in ("UserPromptSubmit", "BeforeAgent") and payload.get("event") != "prompt":
-        return False
-    session, prompt = payload.get("session_id"), payload.get("prompt")
-    if not isinstance(session, str) or not isinstance(prompt, str):
+    name = payload.get("hook_event_name") or payload.get("event")
+    session, prompt = session_of(payload), prompt_of(payload)
+    if name not in _AT_A_PROMPT or not session or prompt is None:
         return False
     data, transcript = places(os.environ).data, str(payload.get("transcript_path") or "")
     if name == "BeforeAgent" and not before_agent.is_only_a_prompt(data, agent, session, transcript, prompt):
         return False
     return is_quiet(prompt, transcript, told.get(data, agent, session), payload.get("context"))
+
+
+def session_of(payload: dict[str, object]) -> str:
+    named = (payload.get(key) for key in ("session_id", "sessionId", "conversation_id"))
+    return next((each for each in named if isinstance(each, str)), "")
+
+
+def prompt_of(payload: dict[str, object]) -> str | None:
+    """Some agents send it in parts."""
+    prompt = payload.get("prompt")
+    if isinstance(prompt, list):
+        return "\n".join(str(part.get("text", "")) for part in prompt if isinstance(part, dict))
+    return prompt if isinstance(prompt, str) else None
 
 
 def is_quiet(prompt: str, transcript: str, known: told.Told | None, context: object) -> bool:

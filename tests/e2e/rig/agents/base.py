@@ -53,6 +53,7 @@ class Agent(ABC):
     name: str
     summary_marks = ()  # words in the agent's own request for a summary
     json_titles = False
+    is_told = True  # false if it has no hook that can add to the context
     # For an interactive session: regular expressions for the screen, and how to leave.
     ready = busy = quit_command = None
 
