@@ -7,7 +7,7 @@ from datetime import date
 from holdover.brief.wording import Wording, shorten
 from holdover.reports import Committed, Day, Exchange, Worked
 
-MOST_TASKS, MOST_OTHERS, MOST_COMMITS = 4, 12, 6  # of one thread on one day
+MOST_TASKS, MOST_OTHERS, MOST_COMMITS = 4, 30, 6  # of one thread on one day
 
 
 def of_days(days: list[Day]) -> str:

@@ -18,7 +18,7 @@ from holdover.keep import due, notice, reminder
 from holdover.keep.recall import Recalled
 from holdover.keep.scope import MemoryScope, present
 from holdover.model import Loop
-from holdover.store import imported, loops, memories, notes, sessions, threads
+from holdover.store import drift, imported, loops, memories, notes, sessions, threads
 from holdover.store.sessions import Stored
 
 MAX_AGE = 7 * 86400
@@ -88,6 +88,11 @@ class Briefing:
     def _at_boundary(self) -> for_agent.Text | None:
         look, moment = self.look, self.moment
         choice, text = look.choose(look.wanted), None
+        if moment.event == "start" and look.config.is_owner(moment.chat):
+            look.warnings += [
+                f"The latest sessions of {agent} {fault}, so briefs may miss work; see `holdover doctor`."
+                for agent, fault in drift.drifted(look.store).items()
+            ]
         if moment.event == "compacted":
             self.told = Told()
         elif moment.event == "resume":

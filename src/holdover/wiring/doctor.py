@@ -19,6 +19,7 @@ from holdover.handoff.contacts import Contacts
 from holdover.handoff.log import Log
 from holdover.keep.judge import usage
 from holdover.reports import Advice, AgentHealth, ContactHealth, Diagnosis, ModelUse
+from holdover.store import drift
 from holdover.store import health as store_health
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
@@ -101,8 +102,14 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
             raise HoldoverError(
                 f"the store {path} is damaged; `holdover doctor --repair` saves what it still holds"
             )
+        drifted = drift.drifted(db)
         for health in agents:
             _count(db, health)
+            if fault := drifted.get(health.agent):
+                problem = (
+                    f"its latest sessions {fault}, so briefs miss their work; its format may have changed"
+                )
+                health.problems.append(Advice(problem, "upgrade Holdover, which then reads them again"))
         db.deadline = time.monotonic() + LOCK_SECONDS
         with db.writing():
             return store_health.latest_starts(db)
