@@ -15,7 +15,7 @@ from holdover.api import Holdover
 from holdover.api.launching import find_program
 from holdover.brief.wording import Wording, ago, plural
 from holdover.errors import HoldoverError, UsageError
-from holdover.model import MemorySource, Session
+from holdover.model import Line, MemorySource, Session
 from holdover.server.page import markup
 from holdover.store import browse, folders, loops, sessions
 from holdover.store.sessions import Stored
@@ -186,6 +186,7 @@ _TEMPLATES.filters.update(
     project_name=project_name,
     plural=plural,
     plain=Wording(None, "").plain,
+    worded=lambda quote, most: Line(Wording(None, "").quote(quote.fitting(most)), quote.at),
     markdown=markup.markdown,
     inline=markup.inline,
     citing=markup.citing,
