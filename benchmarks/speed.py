@@ -1,6 +1,6 @@
 """Every speed target, in CPU time on generated sessions, beside agentsview in the same run.
 
-usage: python -m benchmarks.speed [--agentsview PROGRAM] [index] [answers] [prompts] [long] [many]
+usage: python -m benchmarks.speed [--agentsview PROGRAM] [index] [answers] [prompts] [agents] [long] [many]
 
 Install agentsview from PyPI into a virtual environment of its own. It is run in a network namespace
 (Linux's `unshare`), with its telemetry off. A start-up is `python -c pass`. `many` needs 3 GB of disk.
@@ -13,7 +13,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from statistics import mean, median
 
-from benchmarks.timing import Workplace, cost_of, long_run, size
+from benchmarks.timing import Workplace, cost_of, long_run, size, usage
+from holdover.agents import PACKAGES
+from tests.support import truth
 from tests.support.transcripts import CodexSession
 
 MB = 10**6
@@ -107,6 +109,25 @@ class Run:
             usual, cost = map(median, zip(*pairs, strict=True))
             report(f"{kind} {label}", cost / usual, 1.5, "times", f"{cost:.1f} start-ups, beside {usual:.1f}")
 
+    def agents(self):
+        """Every agent is wired, and has its sample's sessions, which are indexed."""
+        one, every = self.place(1000).settle(), self.place(1000)
+        for name in PACKAGES:
+            for sample in truth.samples(name)[:1]:
+                shutil.copytree(
+                    sample / "home", every.path, copy_function=shutil.copyfile, dirs_exist_ok=True
+                )
+        every.settle()
+        usage(*every.command("install", *(name for name in PACKAGES if name != "claude-code")))
+        for label, cost in (
+            ("a start", lambda place: place.hook_cost(runs=9)),
+            ("a briefed prompt", lambda place: place.prompt_cost(first=True, runs=5)),
+            ("a quiet prompt", lambda place: place.prompt_cost(first=False, runs=9)),
+        ):
+            pairs = [(cost(one).start_ups, cost(every).start_ups) for _ in range(3)]
+            alone, together = map(median, zip(*pairs, strict=True))
+            report(f"{label} with {len(PACKAGES)} agents, beside one", together / alone, 1.2, "times")
+
     def long(self):
         place = self.place(1000)
         peak = long_run(*place.command("sync", place.long_session(250 * MB).path))[2]
@@ -143,7 +164,7 @@ class Run:
 
 
 def main():
-    parts = ["index", "answers", "prompts", "long", "many"]
+    parts = ["index", "answers", "prompts", "agents", "long", "many"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)} (default: all)")
     parser.add_argument("--agentsview", metavar="PROGRAM", default=shutil.which("agentsview"))

@@ -2,17 +2,13 @@
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from holdover import agents
 from tests.support import truth
 
-OWN = Path(__file__).with_name("samples")
-SAMPLES = [
-    (name, sample) for name in agents.PACKAGES for sample in [*truth.samples(name), *OWN.glob(f"{name}*")]
-]
+SAMPLES = [(name, sample) for name in agents.PACKAGES for sample in truth.samples(name)]
 every_sample = pytest.mark.parametrize(
     ("name", "sample"), SAMPLES, ids=[sample.name for _, sample in SAMPLES]
 )

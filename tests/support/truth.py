@@ -2,17 +2,20 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from tests.support import SHARED
 from tests.support.home import Home
 
 SAMPLES = SHARED / "samples"
+OWN_SAMPLES = Path(__file__).parents[1] / "agents" / "samples"
 STOPPED = {"cut_off", "limit", "error"}
 
 
 def samples(agent):
     """The sample folders of one agent, older formats included."""
-    return sorted(path for path in SAMPLES.glob(f"{agent}*") if (path / "TRUTH.json").exists())
+    found = [*sorted(SAMPLES.glob(f"{agent}*")), *sorted(OWN_SAMPLES.glob(f"{agent}*"))]
+    return [path for path in found if (path / "TRUTH.json").exists()]
 
 
 def sample_home(sample, target):
