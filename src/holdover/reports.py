@@ -295,7 +295,7 @@ class ContactHealth(Record):
     sent: bool | None
 
 
-HookState = Literal["current", "outdated", "missing", "unknown"]
+HookState = Literal["current", "plugin", "outdated", "missing", "unknown"]
 
 
 PartState = HookState | Literal["yours"]  # the user has one of that name

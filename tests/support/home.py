@@ -20,6 +20,7 @@ class Home:
         self.data = self.path / "holdover"
         self.env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         self.env |= {"HOME": str(self.path), "HOLDOVER_HOME": str(self.data), "LANG": "C.UTF-8", "TZ": "UTC"}
+        self.env["HOLDOVER_CLAUDE_MANAGED_DIR"] = str(self.path / "managed")
 
     def folder(self, name):
         (self.path / name).mkdir(parents=True, exist_ok=True)

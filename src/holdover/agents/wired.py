@@ -6,7 +6,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 # If Holdover is deleted or broken, the agent must see a silent success: some take a failure as "block".
@@ -47,18 +47,47 @@ def places(settings: Any, event: str, agent: str) -> Iterator[tuple[int, int]]:
 
 def runs_hook(line: object, agent: str) -> bool:
     """Whether a shell line runs this agent's hook and nothing else, from wherever Holdover was then."""
+    return _program(line, agent) is not None
+
+
+def can_start(settings: Any, event: str, agent: str) -> bool:
+    """Whether a hook of Holdover's at this event names a program that is still there."""
+    lines = (
+        lookup(settings, "hooks", event, n, "hooks", i, "command") for n, i in places(settings, event, agent)
+    )
+    return any(is_there(_program(line, agent)) for line in lines)
+
+
+def is_there(program: object) -> bool:
+    """One that is left to PATH is taken to be."""
+    return isinstance(program, str) and (not os.path.isabs(program) or os.access(program, os.X_OK))
+
+
+def by_plugin(env: Mapping[str, str]) -> bool:
+    """Whether the marketplace's plugin started this process, and not the wiring of `holdover install`."""
+    return env.get("HOLDOVER_PLUGIN") == "1"
+
+
+def plugin_entries(plugins: object) -> dict[str, Any]:
+    """Holdover's in an agent's table of plugins, whatever the marketplace is called."""
+    entries = plugins.items() if isinstance(plugins, dict) else ()
+    return {name: entry for name, entry in entries if name.startswith("holdover@")}
+
+
+def _program(line: object, agent: str) -> str | None:
+    """The program in a line that `runs_hook`."""
     if not isinstance(line, str):
-        return False
+        return None
     if wrapped := re.fullmatch(r'powershell -NoProfile -Command ".*try \{ & (.+) \} catch.*"', line):
         line = wrapped[1]
     try:
         words = shlex.split(line.removesuffix(SH_END))
     except ValueError:
-        return False
+        return None
     while words and re.match(r"HOLDOVER_\w+=", words[0]):
         del words[0]
     if len(words) < 3 or words[-2:] != ["hook", agent]:
-        return False
+        return None
     if len(words) == 3:
-        return os.path.basename(words[0]) in ("holdover", "holdover.exe")
-    return words[1:-2] == ["-P", "-m", "holdover"]
+        return words[0] if os.path.basename(words[0]) in ("holdover", "holdover.exe") else None
+    return words[0] if words[1:-2] == ["-P", "-m", "holdover"] else None

@@ -18,6 +18,7 @@ from holdover.wiring import model_offer
 
 _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}
 _STATES = {
+    "plugin": "from the plugin",
     "yours": "your own",
     "current": "installed",
     "outdated": "out of date",
@@ -166,7 +167,7 @@ def _show_agent(health: AgentHealth) -> None:
     facts = [_STATES[health.hook]]
     if health.trusted is not None:
         facts.append("trusted" if health.trusted else "not trusted")
-    if health.hook in ("current", "outdated"):
+    if health.hook in ("current", "outdated", "plugin"):
         facts.append(f"last fired {health.fired_at}" if health.fired_at else "has not fired yet")
     terminal.say(f"  hook     {', '.join(facts)}")
     if health.found:

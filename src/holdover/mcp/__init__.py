@@ -9,6 +9,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from holdover import agents
+from holdover.agents import setup, wired
 from holdover.api import Holdover
 from holdover.mcp import agentmemory, history, reading, stdio, threads, writing
 from holdover.mcp.calls import ToolContext
@@ -29,7 +30,11 @@ class McpServer:
     def __init__(self, holdover: Holdover, *, agent: str | None = None) -> None:
         agent = None if agent is None else agents.load(agent).name
         home = holdover.places.data if holdover.context.pinned else None
-        self.sdk = build(lambda: Holdover(home, env=holdover.env), remote=False, agent=agent)
+        if agent and wired.by_plugin(holdover.env) and setup.of(agent).starts_two_servers(holdover.env):
+            # The other one has the permissions. This one stays up, or the agent would report a failure.
+            self.sdk = MCPServer("holdover", "Holdover", version=__version__, log_level=None)
+        else:
+            self.sdk = build(lambda: Holdover(home, env=holdover.env), remote=False, agent=agent)
 
     def run(self) -> None:
         """Answer on stdin and stdout, until the client closes them. Nothing else may print meanwhile."""

@@ -25,6 +25,7 @@ from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
 from holdover.switch import hooks_are_off
 from holdover.version import __version__
+from holdover.wiring import skills
 from holdover.wiring.installer import Installer
 
 LOCK_SECONDS = 2.0
@@ -52,7 +53,9 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
             health.problems.append(
                 _advice(error, f"correct that, then run `holdover install {health.agent}`")
             )
-        if health.found:
+        if health.hook == "plugin":
+            health.mcp, health.skills = "plugin", dict.fromkeys(skills.NAMES, "plugin")
+        elif health.found:
             _examine_the_rest(installer, health)
     reached = _examine_contacts(places, env, send=send_test)
     problems += _contact_advice(reached, places)
@@ -140,6 +143,8 @@ def _examine(installer: Installer, health: AgentHealth) -> None:
         return
     health.hook = installer.state()
     fix = f"run `holdover install {health.agent}`"
+    if health.hook == "missing" and installer.setup.has_plugin(installer.env):
+        health.hook = "plugin"
     if health.hook == "missing":
         health.problems.append(Advice("the hook is not installed", fix))
         return
@@ -174,12 +179,12 @@ def _check_fired(installer: Installer, health: AgentHealth, places: Places, late
     last = settings(os.path.join(places.data, "hooks", f"{health.agent}.json"))
     when = lookup(last, "time")
     health.fired_at = iso(when) if isinstance(when, int | float) else None
-    if health.hook != "current":
+    if health.hook not in ("current", "plugin"):
         return
     if error := lookup(last, "error"):
         fix = "if that is corrected, start a new session to clear this"
         health.problems.append(Advice(f"the hook's last run failed: {error}", fix))
-    elif not (health.fired_at or health.problems):
+    elif health.hook == "current" and not (health.fired_at or health.problems):
         installed = max(os.path.getmtime(change.path) for change in installer.hooks())
         if latest_start > installed:
             problem = "a session began after the hook was installed, but it never fired"

@@ -41,6 +41,7 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "DO_NOT_TRACK": "1",
+            "HOLDOVER_CLAUDE_MANAGED_DIR": str(self.root / "managed"),
             "GIT_CONFIG_NOSYSTEM": "1",
             "npm_config_offline": "true",
         }

@@ -8,6 +8,7 @@ import os
 from holdover.agents import wired
 from holdover.agents.base import Env
 from holdover.agents.claude_code import AGENT, settings_file
+from holdover.agents.claude_code.managed import Managed
 from holdover.agents.claude_code.typed import seems_scripted
 from holdover.agents.hooks import (
     STARTS,
@@ -18,11 +19,14 @@ from holdover.agents.hooks import (
     Payload,
     Scratch,
     caller,
+    text,
     without_mentions,
 )
 
 # A program that shows the reply as it comes and puts permission requests to someone has a person before it.
 _FRONT_END = frozenset(("--include-partial-messages", "--permission-prompt-tool"))
+# Cursor runs Claude Code's hooks too. Its variables prove nothing: Claude Code may run in its terminal.
+_CURSORS_KEYS = ("cursor_version", "workspace_roots", "conversation_id")
 _ENTRY_POINT, _KEY = "CLAUDE_CODE_ENTRYPOINT", "ANTHROPIC_API_KEY"
 
 
@@ -33,6 +37,10 @@ class ClaudeCodeWire(NativeWire):
     small_model = "haiku"
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        if any(key in payload for key in _CURSORS_KEYS):
+            return None
+        if wired.by_plugin(env) and _installed_hook_runs(env, text(payload, "hook_event_name")):
+            return None
         if moment := super().moment(payload, env, notes):
             if not _has_front_end(env):
                 moment.headless = _is_scripted(env, moment.transcript)
@@ -42,6 +50,8 @@ class ClaudeCodeWire(NativeWire):
         return moment
 
     def hears_prompts(self, env: Env) -> bool:
+        if wired.by_plugin(env):  # its hooks are switched on and off together
+            return True
         settings = wired.plain_json(settings_file(env), "utf-8-sig")
         is_wired = any(wired.places(settings, "UserPromptSubmit", AGENT.name))
         return is_wired and settings.get("disableAllHooks") is not True
@@ -58,6 +68,11 @@ class ClaudeCodeWire(NativeWire):
             # With the entry point, the call would pass for the editor that the hook ran in.
             without=(_ENTRY_POINT, _KEY) if _has_a_sign_in_too(scratch) else (_ENTRY_POINT,),
         )
+
+
+def _installed_hook_runs(env: Env, event: str) -> bool:
+    settings = wired.plain_json(settings_file(env), "utf-8-sig")
+    return wired.can_start(settings, event, AGENT.name) and not Managed(env).bar_to_hooks(of_plugin=False)
 
 
 def _has_a_sign_in_too(scratch: Scratch) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from holdover.agents import wired
 from holdover.agents.base import Env
 from holdover.agents.codex import approval, one_shot, rollouts
 from holdover.agents.codex.open_threads import OpenThreads, held_by, is_daemon
-from holdover.agents.hooks import TOLD, Moment, NativeWire, OneShot, Payload, Scratch, caller
+from holdover.agents.hooks import TOLD, Moment, NativeWire, OneShot, Payload, Scratch, caller, text
 from holdover.switch import hooks_are_off
 
 
@@ -25,9 +26,14 @@ class CodexWire(NativeWire):
         return bool(codex and is_daemon(codex.arguments))
 
     def hears_prompts(self, env: Env) -> bool:
-        return approval.will_run(env, "UserPromptSubmit")
+        plugins = approval.plugin_states(env, "UserPromptSubmit") if wired.by_plugin(env) else ()
+        return any(each.approved and each.enabled for each in plugins) or approval.will_run(
+            env, "UserPromptSubmit"
+        )
 
     def moment(self, payload: Payload, env: Env, notes: str) -> Moment | None:
+        if wired.by_plugin(env) and approval.will_run(env, text(payload, "hook_event_name")):
+            return None
         moment = super().moment(payload, env, notes)
         if moment is None:
             return None

@@ -37,6 +37,9 @@ class CodexSetup(Setup):
     def servers(self, env: Env, command: Command) -> list[Server]:
         return [Server(config_file(env), ("mcp_servers", "holdover"), command.server(variables(env)))]
 
+    def has_plugin(self, env: Env) -> bool:
+        return bool(approval.plugins(env))
+
     def trusted(self, env: Env) -> bool:
         """A hook that `install` has yet to add will need approval too."""
         return all(states and all(state.approved for state in states) for states in _states(env))
@@ -75,10 +78,11 @@ def _hooks(env: Env, command: Command) -> list[Hook]:
 
 
 def _states(env: Env) -> list[list[approval.State]]:
-    """Of our hooks, event by event."""
+    """Of our hooks, event by event: those that `install` wrote, or else the plugin's."""
     hooks, config = settings(hooks_file(env)), settings(config_file(env))
     events = agents.wire(AGENT.name).events
-    return [list(approval.states(env, event, hooks, config)) for event in events]
+    written = [list(approval.states(env, event, hooks, config)) for event in events]
+    return written if any(written) else [list(approval.plugin_states(env, event)) for event in events]
 
 
 SETUP = CodexSetup()

@@ -78,6 +78,14 @@ class Setup:
         """Whether the user has approved the hooks. None if the agent asks for no approval."""
         return None
 
+    def has_plugin(self, env: Env) -> bool:
+        """Whether the marketplace's plugin is switched on, which brings hooks, server and skills."""
+        return False
+
+    def starts_two_servers(self, env: Env) -> bool:
+        """Whether it would start the server that `install` registered beside that of the plugin."""
+        return False
+
     def skill_folders(self, env: Env) -> list[str]:
         """Where it looks for the user's own skills: by default, in the folder that most agents share."""
         return [os.path.join(user_home(env), ".agents", "skills")]
