@@ -38,6 +38,7 @@ class Moment:
     window: int = 0  # the process that has the session open, if the agent leaves no sign of that
     chat: str | None = None
     silent: bool = False
+    unheard: bool = False  # a start whose output the agent drops, so its next prompt is told instead
     off: bool = False  # HOLDOVER_DISABLE is set in the window for which a daemon calls
     # The sessions that are known to be open in the agent's other windows.
     beside: list[str] = field(default_factory=list)
@@ -79,6 +80,8 @@ class Wire:
     program: str  # the agent's command, looked for on PATH
     resume_option: str | None = None  # reopens the session whose id follows it
     events: Mapping[str, str] = {}  # see `NativeWire`; a shim names the moments itself
+    takes_a_first_prompt = True  # if not, it has no `opening`, and its hook hands a brief over
+    shows_context = False  # whether the user sees what the model is told, and needs no line about it
     no_one_shot: str | None = "Holdover knows no way to ask it"  # why not; None if it has `one_shot`
     small_model: str | None = None  # for `one_shot`; None if that depends on the user's provider
 
@@ -117,6 +120,10 @@ class Wire:
     def submitted(self, prompt: str) -> str:
         """A prompt without what the agent has put round it. Empty if all of it is a program's."""
         return prompt if any(prompts.split(prompt)) else ""
+
+    def hears_prompts(self, env: Env) -> bool:
+        """Whether the user's wiring, as it is now, calls the hook at each prompt. False on any doubt."""
+        return False
 
     def in_daemon(self) -> bool:
         """Whether a process that serves many windows ran this hook, whose environment is then not theirs."""
@@ -181,10 +188,6 @@ class NativeWire(Wire):
     def _window(self) -> int | None:
         found = caller(self.program)
         return found.pid if found else None
-
-    def hears_prompts(self, env: Env) -> bool:
-        """Whether the user's wiring, as it is now, calls the hook at each prompt. False on any doubt."""
-        return False
 
     def reply(self, payload: Payload, answer: Answer) -> Payload:
         # No other key: Codex drops an answer that has one it does not know.

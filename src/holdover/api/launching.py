@@ -36,9 +36,11 @@ def launch_command(context: Context, agent: str, brief: Brief, asked: Path | Non
     source = _native_source(context, session) if native else None
     if source and (arguments := wire.resuming(session.id, source)):
         return Launch([program, *arguments], cwd)
+    if not (wire.takes_a_first_prompt or wire.hears_prompts(context.env)):
+        raise HoldoverError(f"{agent} can get a brief only from its hook; run `holdover install {agent}`")
     loops.hand_over(context.db, session.agent, session.id)
-    if program.lower().endswith((".cmd", ".bat")):
-        # cmd.exe would run parts of a transcript as commands, so the hook delivers the brief.
+    # cmd.exe would run parts of a transcript as commands, so there too the hook delivers the brief.
+    if not wire.takes_a_first_prompt or program.lower().endswith((".cmd", ".bat")):
         handover.leave(context.config.places.data, agent, cwd, for_agent.handed_over(brief.text).wrapped())
         return Launch([program], cwd)
     # It starts with the wrapper's "<", so no agent takes it for an option, a file or a command.
@@ -76,7 +78,8 @@ def _native_source(context: Context, session: Session) -> str | None:
     """The session's file, if it lies where its agent looks. `sync PATH` reads files from anywhere."""
     usual = set(agents.load(session.agent).source_folders(context.env))
     paths = filter(os.path.exists, sources.paths_of(context.db, session.agent, session.id))
-    return next((path for path in paths if path in usual or os.path.dirname(path) in usual), None)
+    below = tuple(os.path.join(folder, "") for folder in usual)
+    return next((path for path in paths if path in usual or path.startswith(below)), None)
 
 
 def find_program(context: Context, agent: str, name: str) -> str:

@@ -11,7 +11,7 @@ from holdover.agents.hooks import ENDS, Answer, Moment, Payload, Wire
 from holdover.config import Config
 from holdover.errors import UsageError
 from holdover.handoff import start
-from holdover.hook import background, last_call, output, quiet, told
+from holdover.hook import background, last_call, output, owed, quiet, told
 from holdover.hook.clock import Clock, Late
 from holdover.keep import due
 from holdover.store import hook_notes
@@ -59,6 +59,10 @@ class Call:
                 hook_notes.note_home(self.places.data, agents.load(self.agent), self.env)
             if moment and moment.session and (moment.window or moment.attended is not None):
                 self._witness(moment)
+            if moment and moment.unheard:
+                owed.put_off(self.places.data, self.agent, moment)
+                moment = None
+            moment = moment and owed.taken_up(self.places.data, self.agent, moment)
             reply = self._reply(wire, payload, moment) if moment else None
             self.clock.stop()
             if reply:
@@ -89,9 +93,14 @@ class Call:
             hook_notes.note_attendance(
                 self.places.data, self.agent, moment.session, by_person=moment.attended
             )
-        if moment.window:
-            session = None if moment.event == "end" else moment.session
-            hook_notes.note_window(self.places.data, self.agent, moment.window, session)
+        if not moment.window:
+            return
+        data, is_end = self.places.data, moment.event == "end"
+        shown = hook_notes.session_in(data, self.agent, moment.window)
+        if is_end and shown and shown != moment.session:  # the window has gone on to another already
+            owed.note_successor(data, self.agent, shown, left=moment.session)
+        else:
+            hook_notes.note_window(data, self.agent, moment.window, None if is_end else moment.session)
 
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
@@ -128,7 +137,7 @@ class Call:
             warnings += self.briefing.look.warnings
             told.put(self.places.data, self.agent, session, self.briefing.told)
         if answer:
-            message = answer.message or ("Holdover:" if warnings else "")
+            message = ("" if wire.shows_context else answer.message) or ("Holdover:" if warnings else "")
             return wire.reply(payload, replace(answer, message=output.line(message, warnings)))
         return wire.notice(output.line("Holdover:", warnings)) if warnings else None
 

@@ -78,7 +78,9 @@ def prompt_of(payload: dict[str, object]) -> str | None:
 
 def is_quiet(prompt: str, transcript: str, known: told.Told | None, context: object) -> bool:
     """Whether it is a later prompt with no call for other work, correction, error or new sign of the end."""
-    if known is None or known.waiting or asks_for_other_work(prompt) or correcting.is_likely(prompt):
+    if known is None or known.waiting or known.owed:
+        return False
+    if asks_for_other_work(prompt) or correcting.is_likely(prompt):
         return False
     return not (faults.find(prompt) or nearing.new_signs(prompt, transcript, known.heeded, context))
 

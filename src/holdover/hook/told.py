@@ -17,6 +17,7 @@ class Told(NamedTuple):
     left: str = ""  # the session that its window had before
     heeded: tuple[str, ...] = ()  # the signs of its end on which it has been asked for a note
     errors: tuple[str, ...] = ()  # the earlier ones that it has been told of, each as `session#event`
+    owed: str = ""  # the start that it could not be told of, and that its next prompt stands in for
 
 
 def _path(data: str, agent: str, session: str) -> str:
@@ -27,8 +28,8 @@ def _path(data: str, agent: str, session: str) -> str:
 def get(data: str, agent: str, session: str) -> Told | None:
     try:
         with open(_path(data, agent, session), "rb") as file:
-            waiting, threads, left, heeded, errors = json.loads(file.read(2**16))
-        return Told(bool(waiting), tuple(threads), str(left), tuple(heeded), tuple(errors))
+            waiting, threads, left, heeded, errors, owed = json.loads(file.read(2**16))
+        return Told(bool(waiting), tuple(threads), str(left), tuple(heeded), tuple(errors), str(owed))
     except (OSError, ValueError, TypeError):
         return None
 

@@ -103,6 +103,16 @@ def note_window(data: str, agent: str, pid: int, session: str | None) -> None:
         return  # a brief matters more, and the next write to the store reports the cause
 
 
+def session_in(data: str, agent: str, pid: int) -> str:
+    """The session that was last noted for a process. Empty if there is none."""
+    path = os.path.join(data, WINDOWS, agent, str(pid))
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(1000) if alive(pid, os.path.getmtime(path)) else ""
+    except OSError:
+        return ""
+
+
 def open_sessions(data: str, agent: str) -> set[str]:
     found = set()
     for path, is_live in _markers(os.path.join(data, WINDOWS, agent)):

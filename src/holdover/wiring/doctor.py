@@ -159,6 +159,7 @@ def _examine_the_rest(installer: Installer, health: AgentHealth) -> None:
     fix = f"run `holdover install {health.agent}`"
     problems = []
     health.mcp = "unknown"
+    health.notes += filter(None, [installer.setup.limit])
     try:
         health.skills = installer.skill_states()
         health.mcp = installer.server_state()

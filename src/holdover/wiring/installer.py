@@ -132,7 +132,7 @@ class Installer:
             for change in permissions:
                 if isinstance(change, AllowRules):
                     self.receipts.keep_users_rules(change.path, change.users)
-        advice = [*self.setup.obstacles(self.env), *self.kept()]
+        advice = [*self.setup.obstacles(self.env), *self.kept(), *filter(None, [self.setup.limit])]
         steps = [f"{each.problem}: {each.fix}." for each in advice]
         guarded = self.setup.guarded_tools(self.env)
         allowed = [tool for tool in ALLOWED_TOOLS if permissions and tool not in guarded]

@@ -46,6 +46,7 @@ __all__ = [
 
 class Setup:
     reload: str | None = None  # the user's step after a change, if starting a new session is not enough
+    limit: Advice | None = None  # what it cannot do however it is wired; `install` and `doctor` say so
     variables: tuple[str, ...] = ()  # move its files, so an MCP server needs them
     project_memory_files: tuple[str, ...] = ()  # patterns of its instruction files, besides AGENTS.md
     own_memory: OwnMemory | None = None

@@ -73,7 +73,7 @@ class Server(Setting):
         if self.is_users(document):
             return
         super().make(document)
-        for table in ("env", "environment"):  # else the server would keep to a store that the hooks have left
+        for table in ("env", "envs", "environment"):  # else it would keep to a store that the hooks have left
             keys = (table, "HOLDOVER_HOME")
             if document.get((*self.keys, *keys)) is not None and not lookup(self.value, *keys):
                 document.drop((*self.keys, *keys))

@@ -7,6 +7,7 @@ import tomllib
 from typing import Any
 
 from holdover.agents.setup.spans import newline
+from holdover.agents.wired import lookup
 
 Table = tuple[str, ...]
 
@@ -20,7 +21,11 @@ def load(text: str) -> Any:
 
 def put(text: str, keys: tuple[Any, ...], value: Any) -> str:
     end = newline(text)
-    if isinstance(value, dict):
+    if isinstance(keys[-1], int):  # a table is added to a list of them
+        keys, value = keys[:-1], [value]
+        if lookup(load(text), *keys) == []:  # `name = []` cannot stand beside `[[name]]`
+            text = drop(text, keys)
+    if isinstance(value, dict) or _is_table_list(value):
         tables = "".join(line + end for line in _tables(keys, value))  # each begins with a blank line
         if not text:
             return tables.removeprefix(end)
@@ -38,8 +43,13 @@ def put(text: str, keys: tuple[Any, ...], value: Any) -> str:
 
 def drop(text: str, keys: tuple[Any, ...]) -> str:
     kept: list[str] = []
+    number = -1  # of the table that a line is in, if the keys end in an index
     for table, line in _lines(text):
-        ours = table[: len(keys)] == keys or (table, _name(line)) == (keys[:-1], keys[-1])
+        if isinstance(keys[-1], int):
+            number += _header(line) == keys[:-1]
+            ours = table == keys[:-1] and number == keys[-1]
+        else:
+            ours = table[: len(keys)] == keys or (table, _name(line)) == (keys[:-1], keys[-1])
         if not (ours and _says_something(line)):
             kept.append(line)
         elif _header(line) and kept and not kept[-1].strip():
@@ -52,12 +62,21 @@ def has_comments(text: str, keys: tuple[Any, ...]) -> bool:
     return not keys and any(line.lstrip().startswith("#") for line in text.split("\n"))
 
 
-def _tables(keys: Table, value: dict[str, Any]) -> list[str]:
-    pairs = [_pair(key, item) for key, item in value.items() if not isinstance(item, dict)]
-    lines = ["", f"[{'.'.join(keys)}]", *pairs] if pairs else []
-    for key, item in value.items():
-        if isinstance(item, dict):
-            lines += _tables((*keys, key), item)
+def _is_table_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _tables(keys: Table, value: Any) -> list[str]:
+    lines, name = [], ".".join(keys)
+    if _is_table_list(value):
+        for table in value:
+            lines += ["", f"[[{name}]]", *(_pair(key, item) for key, item in table.items())]
+        return lines
+    inner = [key for key, item in value.items() if isinstance(item, dict) or _is_table_list(item)]
+    if pairs := [_pair(key, item) for key, item in value.items() if key not in inner]:
+        lines = ["", f"[{name}]", *pairs]
+    for key in inner:
+        lines += _tables((*keys, key), value[key])
     return lines
 
 
