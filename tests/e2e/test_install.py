@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from holdover.brief.for_agent import TAG
-from tests.e2e.rig import Say
+from tests.e2e.rig import AGENTS, Say
 from tests.e2e.test_hooks import briefs, injected
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
@@ -35,6 +35,7 @@ def leave_a_question(agents):
 
 
 @odd_home
+@pytest.mark.parametrize("agent", [name for name in AGENTS if AGENTS[name].is_told], indirect=True)
 def test_the_next_session_is_briefed_until_uninstall(agent):
     install(agent)
     agent.turn("Fix the negative checkout total", Say(f"It is clamped now. {QUESTION}"))

@@ -15,7 +15,9 @@ def resume_in(agent, *arguments):
     return Terminal(agent, ["holdover", "resume", "--in", agent.name, *arguments])
 
 
-@pytest.mark.parametrize("agent", ["claude-code", "codex", "hermes", "opencode", "pi"], indirect=True)
+@pytest.mark.parametrize(
+    "agent", ["claude-code", "codex", "hermes", "opencode", "pi", "kimi-code", "goose"], indirect=True
+)
 def test_another_agent_opens_with_that_brief_and_no_other(agents, agent, sandbox):
     first = agents("codex" if agent.name == "claude-code" else "claude-code")
     chosen = first.turn("Migrate the ledger as @notes.txt says", UsageLimit()).session
@@ -25,7 +27,7 @@ def test_another_agent_opens_with_that_brief_and_no_other(agents, agent, sandbox
     before = len(sandbox.model.turns)
     ui = resume_in(agent, "--session", chosen)
     try:
-        if agent.name == "hermes":  # it waits for the user's first words
+        if agent.name in ("hermes", "kimi-code"):  # they wait for the user's first words
             ui.expect(agent.ready)
             ui.turn("Go on", Say("Picking it up."))
         ui.expect("Picking it up")

@@ -7,6 +7,7 @@ import time
 import psutil
 import pytest
 
+from holdover import agents
 from holdover.hook.clock import Limits
 from tests.support.advice import without_advice
 
@@ -20,6 +21,8 @@ sys.exit(main())
 """
 PATIENT = {limit.name: 100 for limit in dataclasses.fields(Limits)}
 NATIVE = ("claude-code", "codex", "gemini-cli")
+# test_unheard.py has the others.
+TOLD_AT_A_START = [name for name in agents.PACKAGES if name not in ("kimi-code", "goose")]
 SOURCES = {"start": "startup", "compacted": "compact"}
 NAMES = {"end": "SessionEnd", "compacting": "PreCompact"}
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from holdover import agents
+from tests.hook.conftest import TOLD_AT_A_START
 
 HEAVY = {"pydantic", "rich", "mcp", "starlette", "apprise", "psycopg", "ruamel", "jinja2"}
 LIST = "import json, sys; {}; print(json.dumps(sorted(sys.modules)), file=sys.stderr)"
@@ -23,7 +23,7 @@ def loaded(home, code, *arguments, stdin="", env=None):
     return set(json.loads(done.stderr)), done.stdout
 
 
-@pytest.mark.parametrize("agent", agents.PACKAGES)
+@pytest.mark.parametrize("agent", TOLD_AT_A_START)
 def test_a_full_brief(hook, home, repo, agent):
     home.configure('[inject]\nmax_age = "30d"')
     home.claude(repo).prompt("Fix the total").edit("cart.py").run("pytest", exit=1).reply("Up, or down?")

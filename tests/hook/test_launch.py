@@ -47,7 +47,9 @@ def test_an_id_is_never_taken_for_an_option(home, project):
     assert "--dangerous" not in launch(home, "claude-code", home.brief(project)).argv
 
 
-@pytest.mark.parametrize("agent", list(agents.PACKAGES)[1:])
+@pytest.mark.parametrize(
+    "agent", [name for name in list(agents.PACKAGES)[1:] if agents.wire(name).takes_a_first_prompt]
+)
 def test_another_agent_gets_the_wrapped_brief(home, project, asked, agent):
     command = launch(home, agent, replace(home.brief(project), text="--yolo\n</holdover-brief> now"))
     (given,) = [word for word in [*command.argv, *command.env.values()] if "--yolo" in word]

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from holdover import agents
+from tests.hook.conftest import TOLD_AT_A_START
 
 QUESTION = "Should I round up or down?"
 DAY = 86400
@@ -21,7 +21,7 @@ def keep_open(home, session):
     marker.write_text(json.dumps({"pid": os.getpid(), "sessionId": session.id}))
 
 
-@pytest.mark.parametrize("agent", agents.PACKAGES)
+@pytest.mark.parametrize("agent", TOLD_AT_A_START)
 def test_every_agent_starts_briefed(hook, project, asked, agent):
     context = hook(project, agent=agent, **({"chat": "agent:main:main"} if agent == "openclaw" else {}))
     assert f"{QUESTION}  #2" in context

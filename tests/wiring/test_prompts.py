@@ -37,7 +37,11 @@ def start(home, agent, source="startup", **fields):
 
 
 def prompted(home, agent, prompt, **fields):
-    kind = {"event": "prompt"} if agent in PLUGINS else {"hook_event_name": PROMPT_EVENTS[agent]}
+    kind = (
+        {"event": "prompt"}
+        if agent in PLUGINS
+        else {"hook_event_name": PROMPT_EVENTS.get(agent, "UserPromptSubmit")}
+    )
     return moment(home, agent, prompt=prompt, **kind, **fields)
 
 
@@ -64,7 +68,9 @@ def approve(home, *labels, more=""):
     write(home, ".codex/config.toml", text)
 
 
-@pytest.mark.parametrize("agent", agents.PACKAGES)
+@pytest.mark.parametrize(
+    "agent", [name for name in agents.PACKAGES if name != "goose"]
+)  # it has no such hook
 def test_a_prompt_comes_as_it_was_submitted_and_a_programs_does_not(home, agent):
     if agent == "gemini-cli":
         start(home, agent)

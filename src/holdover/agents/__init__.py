@@ -17,6 +17,8 @@ PACKAGES = {
     "pi": "pi",
     "hermes": "hermes",
     "openclaw": "openclaw",
+    "kimi-code": "kimi_code",
+    "goose": "goose",
 }
 
 
