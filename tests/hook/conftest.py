@@ -20,7 +20,9 @@ from holdover.__main__ import main
 sys.exit(main())
 """
 PATIENT = {limit.name: 100 for limit in dataclasses.fields(Limits)}
-NATIVE = ("claude-code", "codex", "gemini-cli")
+NATIVE = ("claude-code", "codex", "gemini-cli", "qwen-code")
+# Copilot CLI names no event: these keys tell it.
+COPILOT = {"start": {"source": "new"}, "compacting": {"trigger": "auto"}, "end": {"reason": "complete"}}
 # test_unheard.py has the others.
 TOLD_AT_A_START = [name for name in agents.PACKAGES if name not in ("kimi-code", "goose")]
 SOURCES = {"start": "startup", "compacted": "compact"}
@@ -56,11 +58,13 @@ class Hook:
         if not done.stdout:
             return ""
         answer = json.loads(done.stdout.decode("ascii"))
-        if list(answer) == ["systemMessage" if agent in NATIVE else "message"]:
+        if list(answer) == ["systemMessage" if agent in (*NATIVE, "copilot-cli") else "message"]:
             (self.message,) = answer.values()
             assert self.message.startswith("Holdover") and "\n" not in self.message
             return ""
-        if agent in NATIVE:
+        if agent == "copilot-cli":
+            self.message, context = answer.pop("systemMessage", ""), answer.pop("additionalContext")
+        elif agent in NATIVE:
             self.message, output = answer.pop("systemMessage", ""), answer.pop("hookSpecificOutput")
             context = output.pop("additionalContext")
             assert output == {"hookEventName": payload["hook_event_name"]}
@@ -79,6 +83,8 @@ class Hook:
         return context
 
     def payload(self, cwd, event="start", agent="claude-code", session="new", **fields):
+        if agent == "copilot-cli":
+            return {"sessionId": session, "cwd": str(cwd), **COPILOT.get(event, {}), **fields}
         if agent not in NATIVE:
             kind = {"event": event}
         elif event in NAMES:

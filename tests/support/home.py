@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from holdover import Holdover
@@ -75,6 +77,11 @@ class Home:
         done = self.run(*arguments, "--json", **options)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def rows(self, sql):
+        """From the tables that docs/store.md describes."""
+        with closing(sqlite3.connect(self.data / "holdover.db")) as db:
+            return db.execute(sql).fetchall()
 
     def stored_bytes(self):
         """All that Holdover has written."""

@@ -17,6 +17,8 @@ PACKAGES = {
     "pi": "pi",
     "hermes": "hermes",
     "openclaw": "openclaw",
+    "copilot-cli": "copilot_cli",
+    "qwen-code": "qwen_code",
     "kimi-code": "kimi_code",
     "goose": "goose",
 }

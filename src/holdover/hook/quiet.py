@@ -57,6 +57,8 @@ def has_nothing_to_tell(agent: str, payload: object) -> bool:
     session, prompt = session_of(payload), prompt_of(payload)
     if name not in _AT_A_PROMPT or not session or prompt is None:
         return False
+    if name == "UserPromptSubmit" and not prompt:
+        return True  # some agents call it after every tool result, when nobody has said anything
     data, transcript = places(os.environ).data, str(payload.get("transcript_path") or "")
     if name == "BeforeAgent" and not before_agent.is_only_a_prompt(data, agent, session, transcript, prompt):
         return False

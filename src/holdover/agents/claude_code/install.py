@@ -5,29 +5,27 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from holdover.agents import wired
 from holdover.agents.base import Env
 from holdover.agents.claude_code import AGENT, managed, root, settings_file
 from holdover.agents.claude_code.managed import PLUGINS_ONLY, Managed
 from holdover.agents.setup import (
-    ALLOWED_TOOLS,
-    AllowRules,
     Change,
     Command,
     Server,
     Setup,
     command_hooks,
+    guarded_by_rules,
     is_plain_json,
     listed,
     lookup,
+    mcp_rules,
     settings,
 )
 from holdover.places import expand, user_home
 from holdover.reports import Advice
 
-SERVER_RULE = "mcp__holdover"  # stands for all of the server's tools
 _USE_THE_PLUGIN = "use Holdover's plugin, or ask your administrator"
 
 
@@ -55,15 +53,11 @@ class ClaudeCodeSetup(Setup):
         return is_ours and wired.is_there(program.get("command")) and not is_barred
 
     def permissions(self, env: Env) -> list[Change]:
-        rules = tuple(_rule(tool) for tool in ALLOWED_TOOLS)
-        barred = tuple(_rule(tool) for tool in self.guarded_tools(env))
-        return [AllowRules(settings_file(env), ("permissions", "allow"), rules, barred)]
+        return [mcp_rules(settings_file(env))]
 
     def guarded_tools(self, env: Env) -> list[str]:
         """A rule in another of its files needs no care: Claude Code puts any deny or ask before an allow."""
-        held = settings(settings_file(env))
-        guards = [*listed(held, "permissions", "deny"), *listed(held, "permissions", "ask")]
-        return [tool for tool in ALLOWED_TOOLS if any(_covers(guard, tool) for guard in guards)]
+        return guarded_by_rules(settings_file(env))
 
     def obstacles(self, env: Env) -> Iterator[Advice]:
         path = settings_file(env)
@@ -115,14 +109,6 @@ def _managed_obstacles(rules: Managed, *, has_plugin: bool) -> Iterator[Advice]:
         if rules.only_plugins_bring(part) and not has_plugin:
             problem = f"{PLUGINS_ONLY} in {rules.file_of[PLUGINS_ONLY]} keeps out Holdover's {words}"
             yield Advice(problem, _USE_THE_PLUGIN)
-
-
-def _rule(tool: str) -> str:
-    return f"{SERVER_RULE}__{tool}"
-
-
-def _covers(rule: object, tool: str) -> bool:
-    return isinstance(rule, str) and (rule == SERVER_RULE or fnmatchcase(_rule(tool), rule))
 
 
 SETUP = ClaudeCodeSetup()

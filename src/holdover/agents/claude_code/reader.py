@@ -249,7 +249,9 @@ class Converter:
 class ClaudeCodeReader(Reader):
     def sources_at(self, path: str) -> Iterable[Source]:
         if path.endswith(".jsonl") and any(
-            record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+            record.get("type") in ("user", "assistant")
+            and isinstance(record.get("message"), dict)
+            and "parts" not in record["message"]  # as Qwen Code's has
             for record in jsonl.first_records(path, 200)
         ):
             yield Source.of_file(path)

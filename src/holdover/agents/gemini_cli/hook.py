@@ -17,6 +17,7 @@ from dataclasses import replace
 
 from holdover.agents import wired
 from holdover.agents.base import Env
+from holdover.agents.drivers import driver
 from holdover.agents.gemini_cli import AGENT, hooks_file
 from holdover.agents.gemini_cli.transcript import unwrapped
 from holdover.agents.hooks import (
@@ -33,7 +34,6 @@ from holdover.system.atomic import write_atomically
 
 KEPT_SECONDS = 30 * 86400  # as long as Gemini CLI keeps a session
 LOOKED_BACK = 8 * 2**20  # bytes
-_EDITOR = frozenset(("--acp", "--experimental-acp"))  # it drives Gemini CLI through pipes, but for a person
 
 
 class GeminiWire(NativeWire):
@@ -78,23 +78,10 @@ class GeminiWire(NativeWire):
         """Say whether a script or a person drives it, by Gemini CLI's own rule, and in which process."""
         if not (gemini := caller(self.program)):
             return moment
-        options = {word.partition("=")[0] for word in gemini.arguments}
-        if options & _EDITOR:  # its process outlives the threads that the user has closed
+        who = driver(gemini, env)
+        if who == "editor":  # its process outlives the threads that the user has closed
             return replace(moment, attended=True)
-        moment.window = gemini.pid
-        if not options & {"-i", "--prompt-interactive"}:
-            in_ci = "true" in (env.get("CI"), env.get("GITHUB_ACTIONS"))
-            moment.headless = in_ci or bool(options & {"-p", "--prompt"}) or _is_piped(gemini.pid)
-        return moment
-
-
-def _is_piped(pid: int) -> bool:
-    """Whether a process's input or output is no terminal. Only Linux tells."""
-    try:
-        ends = [os.readlink(f"/proc/{pid}/fd/{number}") for number in (0, 1)]
-    except OSError:
-        return False
-    return not all(end.startswith(("/dev/pts/", "/dev/tty", "/dev/console")) for end in ends)
+        return replace(moment, window=gemini.pid, headless=who == "script")
 
 
 def _owed(note: str, transcript: str) -> tuple[str | None, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any, Protocol
 
 from holdover import agents
@@ -34,14 +35,18 @@ __all__ = [
     "barred",
     "command_hooks",
     "every",
+    "guarded_by_rules",
     "is_plain_json",
     "listed",
     "lookup",
+    "mcp_rules",
     "of",
     "settings",
     "switched_off",
     "variables",
 ]
+
+SERVER_RULE = "mcp__holdover"  # stands for all of the server's tools
 
 
 class Setup:
@@ -130,6 +135,21 @@ def listed(value: Any, *keys: str) -> list[Any]:
     """The list at these keys, or else an empty one."""
     found = lookup(value, *keys)
     return found if isinstance(found, list) else []
+
+
+def mcp_rules(path: str) -> AllowRules:
+    """Our rules in settings that have Claude Code's `permissions`, and its names for MCP tools."""
+    rules = tuple(f"{SERVER_RULE}__{tool}" for tool in ALLOWED_TOOLS)
+    guarded = tuple(f"{SERVER_RULE}__{tool}" for tool in guarded_by_rules(path))
+    return AllowRules(path, ("permissions", "allow"), rules, guarded)
+
+
+def guarded_by_rules(path: str) -> list[str]:
+    """Those of the `ALLOWED_TOOLS` that such settings deny or ask about."""
+    held = settings(path)
+    guards = [*listed(held, "permissions", "deny"), *listed(held, "permissions", "ask")]
+    patterns = ["*" if guard == SERVER_RULE else guard for guard in guards if isinstance(guard, str)]
+    return [tool for tool in ALLOWED_TOOLS if any(fnmatchcase(f"{SERVER_RULE}__{tool}", p) for p in patterns)]
 
 
 def switched_off(path: str, *keys: str) -> Iterator[Advice]:

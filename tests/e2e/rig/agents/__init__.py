@@ -2,6 +2,7 @@
 
 from .claude_code import ClaudeCode
 from .codex import Codex
+from .copilot_cli import CopilotCli
 from .gemini_cli import GeminiCli
 from .goose import Goose
 from .hermes import Hermes
@@ -9,8 +10,21 @@ from .kimi_code import KimiCode
 from .openclaw import OpenClaw
 from .opencode import OpenCode
 from .pi import Pi
+from .qwen_code import QwenCode
 
 AGENTS = {
     driver.name: driver
-    for driver in (ClaudeCode, Codex, Hermes, GeminiCli, OpenCode, Pi, OpenClaw, KimiCode, Goose)
+    for driver in (
+        ClaudeCode,
+        Codex,
+        Hermes,
+        GeminiCli,
+        OpenCode,
+        Pi,
+        OpenClaw,
+        CopilotCli,
+        QwenCode,
+        KimiCode,
+        Goose,
+    )
 }
