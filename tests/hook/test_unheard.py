@@ -6,8 +6,10 @@ import subprocess
 import pytest
 
 from holdover import HoldoverError
+from tests.agents.test_kimi_code import SAMPLE
 from tests.hook.conftest import Hook
 from tests.hook.test_launch import QUESTION, launch, programs  # noqa: F401
+from tests.support import truth
 from tests.wiring.settings import install
 
 
@@ -21,9 +23,17 @@ def start(home, cwd):
     return call(home, "kimi-code", cwd, hook_event_name="SessionStart", source="startup")
 
 
-def prompt(home, cwd, text, title="Checkout"):
+def prompt(home, cwd, text, title="Checkout", **fields):
     parts = [{"type": "text", "text": text}]
-    return call(home, "kimi-code", cwd, hook_event_name="UserPromptSubmit", prompt=parts, session_title=title)
+    return call(
+        home,
+        "kimi-code",
+        cwd,
+        hook_event_name="UserPromptSubmit",
+        prompt=parts,
+        session_title=title,
+        **fields,
+    )
 
 
 def test_a_flag_and_the_brief_wait_for_a_prompt_that_can_be_told(hook, home, project, asked):
@@ -50,3 +60,13 @@ def test_an_agent_that_takes_no_first_prompt_gets_the_brief_from_its_hook(hook, 
     assert launch(home, "kimi-code", brief).argv[1:] == []
     start(home, project)
     assert QUESTION in prompt(home, project, "Paint the shed")
+
+
+def test_a_compaction_is_told_at_the_next_prompt_even_after_a_resume(hook, tmp_path):
+    home = truth.sample_home(SAMPLE, tmp_path / "other")
+    hook.home, cwd = home, home.folder("code")
+    own = {"session_id": truth.truths(SAMPLE)[0]["session_id"]}
+    assert call(home, "kimi-code", cwd, hook_event_name="PostCompact", **own) == ""
+    assert call(home, "kimi-code", cwd, hook_event_name="SessionStart", source="resume", **own) == ""
+    assert "Fix the negative checkout total" in prompt(home, cwd, "Go on", **own)
+    assert prompt(home, cwd, "Go on", **own) == ""

@@ -33,6 +33,7 @@ _BOOKKEEPING = (
     *("metadata", "agent", "runtime", "profile", "config", "permission", "plugin", "llm", "mcp", "tools"),
     *("usage", "token_counting", "file_history", "prompt", "turn", "task", "interaction", "full_compaction"),
     *("plan", "plan_mode", "swarm_mode", "tower_mode", "goal", "cron", "forked", "interruptionReminder"),
+    "subagent",
 )
 _UNDO = b'"context.undo"'
 
