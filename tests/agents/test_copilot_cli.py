@@ -59,3 +59,11 @@ def test_a_session_is_scripted_until_a_person_takes_it_up(home):
     assert home.rows(headless) == [(1,)]
     add(home, "system.message", content="You are the GitHub Copilot CLI.")
     assert home.rows(headless) == [(0,)]
+
+
+def test_only_a_new_kind_of_record_is_unknown(home):
+    add(home, "model.messages_snapshot")  # which a compaction writes
+    add(home, "user.voice")
+    assert [
+        json.loads(kinds) for (kinds,) in home.rows("SELECT unknown FROM readings WHERE unknown != '{}'")
+    ] == [{"user.voice": 1}]

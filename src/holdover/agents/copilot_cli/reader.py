@@ -19,7 +19,7 @@ from holdover.system.processes import alive
 
 # How the types of the records that hold nothing of the work begin.
 _BOOKKEEPING = pattern(
-    r"(hook|permission|subagent|skill|mcp|tool_search|external_tool|human_response)\."
+    r"(hook|model|permission|subagent|skill|mcp|tool_search|external_tool|human_response)\."
     r"|assistant\.(turn_|reasoning|fusion_)|session\.(fusion_|canvas|mode|usage_|permission|schedule_|auto"
     r"|info|warning|shutdown|truncation|handoff|compaction_start|task_complete|completion_|context_cleared"
     r"|plan_|workspace_|remote_|request_|session_limits|binary_asset)"
