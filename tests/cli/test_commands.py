@@ -98,7 +98,7 @@ def test_show_prints_an_event_with_its_neighbours(home, project):
         ("flag set migration_phase --cwd typo", 2, "no folder"),
         ("resume --budget 0", 2, "at least 1"),
         ("resume --budget lots", 2, "--budget"),
-        ("resume --agent cursor", 2, "unknown agent 'cursor'"),
+        ("resume --agent acme", 2, "unknown agent 'acme'"),
         ("sessions --limit -1", 2, "limit"),
         ("resume --session nope", 1, "no session has the id 'nope'"),
         ("show abc#x", 2, "number must follow"),

@@ -58,6 +58,10 @@ class Hook:
         if not done.stdout:
             return ""
         answer = json.loads(done.stdout.decode("ascii"))
+        if agent == "cursor":
+            assert answer.pop("continue") is True
+            names = {"additional_context": "context", "user_message": "message"}
+            answer = {names[key]: value for key, value in answer.items()}
         if list(answer) == ["systemMessage" if agent in (*NATIVE, "copilot-cli") else "message"]:
             (self.message,) = answer.values()
             assert self.message.startswith("Holdover") and "\n" not in self.message
@@ -85,6 +89,9 @@ class Hook:
     def payload(self, cwd, event="start", agent="claude-code", session="new", **fields):
         if agent == "copilot-cli":
             return {"sessionId": session, "cwd": str(cwd), **COPILOT.get(event, {}), **fields}
+        if agent == "cursor":
+            kind = {"hook_event_name": {"start": "sessionStart", "end": "sessionEnd"}[event]}
+            return {"conversation_id": session, "workspace_roots": [str(cwd)], **kind, **fields}
         if agent not in NATIVE:
             kind = {"event": event}
         elif event in NAMES:

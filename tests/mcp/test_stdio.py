@@ -91,6 +91,6 @@ def test_a_program_serves_its_own_store_and_gets_its_streams_back(home, project)
 
 
 def test_an_unknown_agent_is_refused(home):
-    done = home.run("mcp", "--agent", "cursor")
+    done = home.run("mcp", "--agent", "acme")
     assert (done.returncode, done.stdout) == (2, "")
     assert "unknown agent" in done.stderr

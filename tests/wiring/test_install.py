@@ -68,7 +68,7 @@ def test_only_agents_that_are_present_or_named_are_wired(home):
     assert [each.agent for each in install(home)] == ["codex"]
     install(home, "pi", PI_CODING_AGENT_DIR=str(home.path / "elsewhere"))
     assert (home.path / "elsewhere/extensions/holdover.js").is_file()
-    wrong = home.run("install", "claude-code", "cursor")
+    wrong = home.run("install", "claude-code", "acme")
     assert wrong.returncode == 2
     assert not (home.path / ".claude").exists()
 

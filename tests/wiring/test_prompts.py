@@ -37,6 +37,8 @@ def start(home, agent, source="startup", **fields):
 
 
 def prompted(home, agent, prompt, **fields):
+    if agent == "cursor":
+        return moment(home, agent, prompt=prompt, hook_event_name="beforeSubmitPrompt", **fields)
     if agent == "copilot-cli":
         return moment(home, agent, prompt=prompt, sessionId="new", **fields)
     kind = (

@@ -21,6 +21,7 @@ PACKAGES = {
     "qwen-code": "qwen_code",
     "kimi-code": "kimi_code",
     "goose": "goose",
+    "cursor": "cursor",
 }
 
 

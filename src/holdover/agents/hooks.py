@@ -46,6 +46,7 @@ class Moment:
     prompt: str = ""
     context: object = None  # at a prompt: how full it is, as a plugin sent that
     prompts_follow: bool = False  # at a start: the hook will be called at this session's prompts
+    start_may_lag: bool = False  # the agent does not wait for a start, so a prompt can overtake it
     left: str = ""  # at a clear: the session that this window had before, if that is known
     follows_reset: bool = False  # at a clear: the hook has heard of it already, as a "reset"
 

@@ -156,7 +156,7 @@ class Question:
 
 
 class Questions:
-    """Asks a list of questions, each with a `question` or a `title`, and `options`."""
+    """Asks a list of questions, each with a `question`, a `title` or a `prompt`, and `options`."""
 
     def __init__(self, *questions: str, waits: bool = True) -> None:
         self.questions = questions
@@ -165,7 +165,7 @@ class Questions:
     def __call__(self, call: Call) -> list[Event]:
         events = []
         for number, asked in enumerate(mappings(call.value(*self.questions))):
-            text = string(asked.get("question") or asked.get("title"))
+            text = string(asked.get("question") or asked.get("title") or asked.get("prompt"))
             event = call.nth_event(number, "question", text, options=labels(asked.get("options")))
             if not self.waits:
                 event.data["aside"] = True

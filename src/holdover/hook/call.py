@@ -105,6 +105,12 @@ class Call:
     def _reply(self, wire: Wire, payload: Payload, moment: Moment) -> Payload | None:
         self.event = moment.event
         session = quiet.session_of(payload)  # a wire may know it by another id
+        if (
+            moment.start_may_lag
+            and moment.event == "prompt"
+            and not told.get(self.places.data, self.agent, session)
+        ):
+            return None  # its start has yet to answer, and both would tell the brief
         known = self._note_moment(session, moment)
         if moment.event == "prompt" and quiet.is_quiet(
             moment.prompt, moment.transcript, known, moment.context
@@ -146,6 +152,8 @@ class Call:
         data = self.places.data
         if moment.event in ENDS or moment.silent:
             return None
+        if moment.start_may_lag and moment.event == "start":
+            return told.Told(waiting=True)  # it is noted with the answer, which prompts can then go by
         if moment.event in ("start", "clear"):
             before = told.get(data, self.agent, moment.left) if moment.left else None
             left = before.left if before and before.waiting and before.left else moment.left  # cleared twice

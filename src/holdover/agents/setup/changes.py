@@ -161,3 +161,37 @@ class Hook(Change):
             document.put(handlers, [])  # an empty group holds the later ones in their places
         else:
             document.drop((*event, number))
+
+
+@dataclass
+class FlatHook(Change):
+    """A command hook in `{"version": 1, "hooks": {EVENT: [HANDLER]}}`, after the user's own."""
+
+    event: str
+    command: Command
+
+    def _places(self, document: Document) -> list[Keys]:
+        event = ("hooks", self.event)
+        handlers = document.get(event)
+        lines = [lookup(each, "command") for each in handlers] if isinstance(handlers, list) else []
+        return [
+            (*event, index) for index, line in enumerate(lines) if wired.runs_hook(line, self.command.agent)
+        ]
+
+    def make(self, document: Document) -> None:
+        event, line = ("hooks", self.event), self.command.line()
+        if document.get(("version",)) is None:
+            document.put(("version",), 1)
+        places = self._places(document)
+        if not places:
+            document.put((*event, len(document.items(event))), {"command": line, "timeout": 10})
+        elif document.get((*places[0], "command")) != line:
+            document.put((*places[0], "command"), line)
+        for place in reversed(places[1:]):
+            document.drop(place)
+
+    def undo(self, document: Document) -> None:
+        for place in reversed(self._places(document)):
+            document.drop(place)
+            if document.get(()) == {"version": 1}:
+                document.drop(("version",))
