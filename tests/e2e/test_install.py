@@ -13,7 +13,7 @@ from tests.e2e.test_hooks import briefs, injected
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
 
 SHIMS_THAT_COMPACT = ["hermes", "opencode", "pi"]
-WITH_A_UI = ["claude-code", "codex", "hermes", "copilot-cli", "qwen-code"]
+WITH_A_UI = ["claude-code", "codex", "hermes", "copilot-cli", "qwen-code", "cline"]
 odd_home = pytest.mark.parametrize("sandbox", [{"home_name": "Zoë's home"}], indirect=True, ids=["odd-home"])
 
 
@@ -64,7 +64,9 @@ def test_a_person_is_briefed_once_and_a_script_is_not(agents, agent):
     assert "refunds go to the card" not in agent.turn("Carry on with the checkout").sent
 
 
-@pytest.mark.parametrize("agent", ["gemini-cli", "opencode", "pi", "copilot-cli", "qwen-code"], indirect=True)
+@pytest.mark.parametrize(
+    "agent", ["gemini-cli", "opencode", "pi", "copilot-cli", "qwen-code", "droid"], indirect=True
+)
 def test_a_script_is_not_briefed(agents, agent):
     leave_a_question(agents)
     install(agent, headless=False)

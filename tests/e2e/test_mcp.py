@@ -36,10 +36,13 @@ def install(agent):
 def test_resume_gives_the_brief_of_the_session_before(agents, agent):
     agents("claude-code").turn("Fix the negative checkout total", Say(f"It is clamped now. {QUESTION}"))
     install(agent)
-    own = agent.turn("Tidy the imports in the cart", Say("They are tidy."))
-    assert all(name in own.sent for name in NAMES)
-    steps = [think(agent.sandbox), RESUME, Say("I see.")]
-    turn = agent.turn("Now the earlier work", *steps, session=own.session)
+    tidy, steps = "Tidy the imports in the cart", [think(agent.sandbox), RESUME, Say("I see.")]
+    if agent.resumes_headless:
+        own = agent.turn(tidy, Say("They are tidy."))
+        turn = agent.turn("Now the earlier work", *steps, session=own.session)
+    else:
+        own = turn = agent.turn(tidy, *steps)
+    assert all(name in str(own.requests[0].body) for name in NAMES)
     assert QUESTION not in turn.sent
     brief = turn.requests[-1].text.rpartition("<holdover-brief>")[2]
     assert "Recorded history" in brief

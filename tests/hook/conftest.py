@@ -20,7 +20,7 @@ from holdover.__main__ import main
 sys.exit(main())
 """
 PATIENT = {limit.name: 100 for limit in dataclasses.fields(Limits)}
-NATIVE = ("claude-code", "codex", "gemini-cli", "qwen-code")
+NATIVE = ("claude-code", "codex", "gemini-cli", "qwen-code", "droid")
 # Copilot CLI names no event: these keys tell it.
 COPILOT = {"start": {"source": "new"}, "compacting": {"trigger": "auto"}, "end": {"reason": "complete"}}
 # test_unheard.py has the others.

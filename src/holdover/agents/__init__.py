@@ -19,6 +19,8 @@ PACKAGES = {
     "openclaw": "openclaw",
     "copilot-cli": "copilot_cli",
     "qwen-code": "qwen_code",
+    "cline": "cline",
+    "droid": "droid",
     "kimi-code": "kimi_code",
     "goose": "goose",
     "cursor": "cursor",

@@ -150,6 +150,14 @@ def events(
             reading.skip(reading.state["line"], "a record of an unexpected shape")
 
 
+def tolerantly(found: Iterable[Event], reading: Reading) -> Iterator[Event]:
+    """The events of one record of a `document`, as far as it makes sense. They must be made lazily."""
+    try:
+        yield from found
+    except MISSHAPEN:
+        reading.skip(None, "a record of an unexpected shape")
+
+
 def _proof(file: IO[bytes], offset: int) -> list[int]:
     file.seek(0)
     start = file.read(min(offset, _PROOF))
@@ -177,6 +185,20 @@ def first_records(path: str, most: int | None = None) -> Iterator[dict[str, Any]
                     yield record
             except Unreadable:
                 continue
+
+
+def document(path: str, list_key: str = "") -> dict[str, Any]:
+    """A file that is one record. With `list_key` it may be a list, which is then put under that key."""
+    with open(path, "rb") as file:
+        content = file.read(MAX_RECORD + 1)
+    if len(content) > MAX_RECORD:
+        raise OSError("it is one record, and longer than 64 MiB")
+    if list_key and (bare := content.lstrip(_PADDING)).startswith(b"["):
+        content = b'{"%s": %s}' % (list_key.encode(), bare)
+    try:
+        return parse(content) or {}
+    except Unreadable as error:
+        raise OSError(f"it is {error}") from None
 
 
 def tail(path: str, size: int = 2**16) -> bytes:

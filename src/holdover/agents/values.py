@@ -18,6 +18,7 @@ _USED_UP = pattern(
 _RATE = pattern(r"(?i)rate.?limit|\b429\b|too many requests")
 _BRIEFLY = pattern(r"(?i)per.?min|this minute")
 _SERVERS_FAULT = pattern(r"(?i)not your usage limit|temporarily limiting|overloaded|no capacity")
+_CHECKED = pattern(r"(?m)^[ \t]*[-*+] \[([ xX])\] (.*\S)")
 _PATCHED = pattern(r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.*\S)")
 
 
@@ -122,6 +123,13 @@ def todo_items(items: object, *text_keys: str) -> list[dict[str, str]]:
         }
         for number, item in enumerate(mappings(items), 1)
     ]
+
+
+def checklist(text: str) -> list[dict[str, str]]:
+    """The items of a Markdown checklist, as a whole to-do list."""
+    found = _CHECKED.findall(text)
+    items = [{"text": words, "status": "pending" if mark == " " else "completed"} for mark, words in found]
+    return todo_items(items, "text")
 
 
 def remember(pending: dict[str, Any], name: str, value: Any, most: int = 200) -> None:

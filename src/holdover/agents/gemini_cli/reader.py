@@ -77,10 +77,7 @@ class Converter:
             return
         for number, row in enumerate(transcript.document(source.path), 1):
             self.state["line"] = number
-            try:
-                yield from self._convert(row)
-            except jsonl.MISSHAPEN:
-                self.reading.skip(None, "a record of an unexpected shape")
+            yield from jsonl.tolerantly(self._convert(row), self.reading)
 
     def _convert(self, row: Row) -> Iterator[Event]:
         undone = self.rewinds.is_undone(self.state["line"])

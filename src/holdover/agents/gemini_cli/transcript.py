@@ -89,14 +89,7 @@ def typed(row: Row) -> str:
 
 def document(path: str) -> list[Row]:
     """An older file as the records of a newer one: its header, then its messages."""
-    with open(path, "rb") as file:
-        content = file.read(jsonl.MAX_RECORD + 1)
-    if len(content) > jsonl.MAX_RECORD:
-        raise OSError("it is one record, and longer than 64 MiB")
-    try:
-        header = jsonl.parse(content) or {}
-    except jsonl.Unreadable as error:
-        raise OSError(f"it is {error}") from None
+    header = jsonl.document(path)
     found = mappings(header.pop("messages", None) or header.pop("history", None))
     return [{"sessionId": None, **header}, *found]
 

@@ -123,13 +123,14 @@ class Hook(Change):
     command: Command
     options: dict[str, Any]
     positional: bool = False
+    table: tuple[str, ...] = ("hooks",)  # the keys above the events
 
     def places(self, settings: Any) -> list[tuple[int, int]]:
         """The group and the index in it of each handler that is ours."""
-        return list(wired.places(settings, self.event, self.command.agent))
+        return list(wired.places({"hooks": lookup(settings, *self.table)}, self.event, self.command.agent))
 
     def make(self, document: Document) -> None:
-        event = ("hooks", self.event)
+        event: Keys = (*self.table, self.event)
         handler = {"type": "command", "command": self.command.line(), **self.options}
         places = self.places(document.get(()))
         if not places:
@@ -148,7 +149,7 @@ class Hook(Change):
             self._remove(document, *place)
 
     def _remove(self, document: Document, number: int, index: int) -> None:
-        event = ("hooks", self.event)
+        event: Keys = (*self.table, self.event)
         handlers = (*event, number, "hooks")
         count = len(document.items(handlers))
         if count > 1:

@@ -1,8 +1,10 @@
 """One driver for each agent, under the name that Holdover gives it."""
 
 from .claude_code import ClaudeCode
+from .cline import Cline
 from .codex import Codex
 from .copilot_cli import CopilotCli
+from .droid import Droid
 from .gemini_cli import GeminiCli
 from .goose import Goose
 from .hermes import Hermes
@@ -24,6 +26,8 @@ AGENTS = {
         OpenClaw,
         CopilotCli,
         QwenCode,
+        Cline,
+        Droid,
         KimiCode,
         Goose,
     )

@@ -54,6 +54,7 @@ class Agent(ABC):
     summary_marks = ()  # words in the agent's own request for a summary
     json_titles = False
     is_told = True  # false if it has no hook that can add to the context
+    resumes_headless = True  # false if a headless turn is always a new session
     # For an interactive session: regular expressions for the screen, and how to leave.
     ready = busy = quit_command = None
 
