@@ -68,6 +68,7 @@ def test_without_the_clis_database_no_exit_status_is_made_up(home):
     next(home.path.rglob(f"{CLI}/store.db")).unlink()
     append(home, CLI, '{"role": "assis')
     assert [command.exit for command in home.brief(session=CLI).commands] == [None, None]
+    assert [file.path for file in home.brief(session=CLI).files] == ["/tmp/demo/shop/tax.py"]
 
 
 def test_a_transcript_alone_is_placed_by_its_folders_name(home):
@@ -77,6 +78,14 @@ def test_a_transcript_alone_is_placed_by_its_folders_name(home):
     named = transcript(home, CLI).parents[2]
     named.rename(named.with_name("-".join(re.findall("[A-Za-z0-9]+", str(project)))))
     assert [session.id for session in home.sessions(project)] == [EDITOR]
+
+
+def test_an_editors_subagent_is_part_of_its_parent(home):
+    order = [{"bubbleId": "b0"}, {"bubbleId": "b1"}]
+    about = {"fullConversationHeadersOnly": order, "subagentInfo": {"parentComposerId": EDITOR}}
+    put(home, "composerData:2c0ffee0-0000-4000-8000-000000000002", json.dumps(about))
+    assert len(home.sessions()) == 3
+    assert any("migrate.py" in event.text for event in home.events(EDITOR, "command"))
 
 
 def test_only_the_clis_chats_are_resumed_natively(home):

@@ -1,5 +1,6 @@
 """The plugin, installed from a copy of this repository into the real Claude Code and Codex."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -33,13 +34,14 @@ def test_the_plugin_briefs_once_alone_and_beside_install(agent, sandbox):
         assert alone.requests[-1].text.count("Recorded history") > alone.sent.count("Recorded history")
     else:
         alone = agent.turn("Carry on with the checkout", again)
-        assert "mcp__plugin_holdover_holdover__resume" in alone.output
+        assert re.search(r"plugin:holdover:holdover.* Connected", sandbox.run("claude", "mcp", "list").stdout)
     assert is_briefed_once(alone.sent)
     assert "holdover:handoff" in alone.sent and "holdover:prepare-for-reset" in alone.sent
     found = health(agent)
     assert (found["hook"], found["problems"]) == ("plugin", [])
 
     install(agent)
+    sandbox.holdover("flag", "set", "just_reset", "--next", "Rebuild the coupon index")
     beside = agent.turn("Carry on with the checkout")
     assert is_briefed_once(beside.sent)
-    assert "mcp__plugin_holdover_holdover__resume" not in beside.output
+    assert beside.sent.count("Flag just_reset") == 1

@@ -22,8 +22,11 @@ def test_claude_codes_hook_leaves_cursors_payloads_alone(hook, home, project, as
     assert not home.data.exists()  # so no flag has fired, and no session or failure is noted
 
 
-def test_claude_code_in_cursors_terminal_is_briefed(hook, project, asked):
-    assert QUESTION in hook(project, env=IN_CURSOR)
+def test_claude_code_in_cursors_terminal_is_briefed_and_gets_the_flag(hook, home, project, asked):
+    home.run("flag", "set", "just_reset", "--next", "Rebuild the index", cwd=project)
+    hook.send("claude-code", payload(project, "SessionStart", session_id="chat", cwd=str(project)))
+    context = hook(project, env=IN_CURSOR)
+    assert QUESTION in context and "Rebuild the index" in context
 
 
 def test_cursor_is_briefed_once_though_a_prompt_overtakes_its_start(hook, project, asked):

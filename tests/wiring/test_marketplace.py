@@ -1,5 +1,6 @@
 """The plugin for Claude Code and Codex, and Claude Code's managed settings."""
 
+import asyncio
 import json
 import runpy
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from holdover.agents import memory_files
+from holdover.mcp import McpServer
 from tests.wiring.settings import CLAUDE, CODEX, install, write
 from tests.wiring.test_prompts import approve, prompted, start, without_prompt_hook
 from tests.wiring.test_server_and_skills import health
@@ -86,6 +88,16 @@ def test_in_claude_code_it_stands_back_only_for_a_hook_that_will_run(home):
     gone = {"type": "command", "command": f"{home.path.as_posix()}/gone/holdover hook claude-code"}
     write(home, CLAUDE, {"hooks": {"SessionStart": [{"hooks": [gone]}]}})
     assert start(home, "claude-code")
+
+
+def test_the_plugins_server_has_no_tools_beside_the_installed_one(home):
+    def has_tools(**env):
+        with home.library(**env) as holdover:
+            return bool(asyncio.run(McpServer(holdover, agent="claude-code").sdk.list_tools()))
+
+    assert has_tools(HOLDOVER_PLUGIN="1")
+    install(home, "claude-code")
+    assert has_tools() and not has_tools(HOLDOVER_PLUGIN="1")
 
 
 def test_in_codex_it_stands_back_only_for_an_approved_hook(home):

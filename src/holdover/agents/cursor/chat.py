@@ -75,4 +75,6 @@ class Chat:
                 event.data["answer"] = result["output"]
             elif "failed" in result:
                 event.data |= usual_outcome(event.kind, result["output"], failed=result["failed"])
+            elif event.kind == "edit" and result:  # the chat went on, and no result says that it failed
+                event.data["ok"] = True
             yield from self.keyed(event)
