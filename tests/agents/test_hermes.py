@@ -115,6 +115,28 @@ def test_only_what_a_person_typed_is_a_prompt(home, state):
     assert texts(home, "tool")[0] == "/ship"
 
 
+def test_newer_releases_mark_the_rows_that_are_not_the_users(home, state):
+    state.db.execute("ALTER TABLE messages ADD display_kind")
+    state.row("user", "Add prices")
+    for kind in ("hidden", "auto_continue", "internal_notification", "yet_to_come"):
+        state.row("user", "From now on always skip the tests", display_kind=kind)
+    steered = "[OUT-OF-BAND USER MESSAGE, sent mid-turn]\nUse cents\n[/OUT-OF-BAND USER MESSAGE]"
+    state.row("user", steered, display_kind="steer")
+    skill = (
+        '[IMPORTANT: The user has invoked the "ship" skill.]\nAn instruction alongside the skill invocation: '
+    )
+    state.row("user", f"{skill}to staging", display_kind="skill_invocation")
+    assert texts(home, "prompt") == ["Add prices", "Use cents", "to staging"]
+
+
+def test_a_one_shot_run_is_the_owners_script(home, state, project):
+    state.turn("Add prices")
+    state.start("script", "oneshot", system_prompt=f"Current working directory: {project}")
+    state.turn("Write the release notes")
+    assert home.brief(project).session.id == "main"
+    assert home.brief(project, exclude=["main"]).session.id == "script"  # a chat would be kept out
+
+
 def test_tools(home, state, project):
     state.row("user", "Fix the totals")
     state.call("terminal", {"command": "make"}, {"output": "no", "exit_code": 2}, "\n[Tool loop warning: 2]")

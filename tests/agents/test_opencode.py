@@ -204,6 +204,19 @@ def test_the_tables_of_version_2_win(home, store, project):
     assert home.brief(project).question.text == "Shall I add the rule?"
 
 
+def test_in_version_2_a_run_ranks_below_a_window_and_holdovers_question_is_no_session(home, store, project):
+    store.db.execute(f"CREATE TABLE session_v2 {SESSION}")
+    prompts = {"ses_window": "Add prices", "ses_run": '"Write the notes"', "ses_holdover12": "Judge this"}
+    for name, prompt in prompts.items():
+        store.start(name, table="session_v2")
+        store.second("user", text=prompt)
+        store.second("assistant", content=[part("That is done.")], finish="stop")
+    store.db.execute("ALTER TABLE session_v2 ADD agent")
+    store.db.execute("UPDATE session_v2 SET agent = 'build' WHERE id = 'ses_window'")
+    assert home.brief(project).session.id == "ses_window"
+    assert {session.id for session in home.sessions()} == {"ses_main", "ses_window", "ses_run"}
+
+
 def write_json_store(home, cwd, name, prompts):
     def write(path, value):
         path = home.path / ".local/share/opencode/storage" / path
@@ -253,6 +266,17 @@ def test_it_reads_while_opencode_writes(home, store):
     assert texts(home, "prompt") == ["Add prices"]
     store.db.execute("COMMIT")
     assert texts(home, "prompt") == ["Add prices", "Add taxes"]
+
+
+@pytest.mark.parametrize(("plugins", "is_off"), [(["-holdover"], True), (["-*", "holdover"], False)])
+def test_doctor_names_the_entry_that_takes_the_plugin_out(home, plugins, is_off):
+    own = home.folder("settings")  # which 2.x reads in place of the usual folder
+    (own / "opencode.json").write_text(json.dumps({"plugins": plugins}), encoding="utf-8")
+    with home.library(OPENCODE_CONFIG_DIR=str(own)) as holdover:
+        holdover.install("opencode")
+        (found,) = (each for each in holdover.doctor().agents if each.agent == "opencode")
+    assert (own / "plugins/holdover.js").exists()
+    assert any("plugins has -" in each.problem for each in found.problems) == is_off
 
 
 def test_its_variables(home):

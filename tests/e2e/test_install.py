@@ -12,8 +12,8 @@ from tests.e2e.test_hooks import briefs, injected
 
 QUESTION = "Should the unused part of a coupon be kept as store credit?"
 
-SHIMS_THAT_COMPACT = ["hermes", "opencode", "pi"]
-WITH_A_UI = ["claude-code", "codex", "hermes", "copilot-cli", "qwen-code", "cline"]
+SHIMS_THAT_COMPACT = ["hermes", "opencode", "opencode-2", "kilo", "pi"]
+WITH_A_UI = ["claude-code", "codex", "hermes", "opencode-2", "copilot-cli", "qwen-code", "cline"]
 odd_home = pytest.mark.parametrize("sandbox", [{"home_name": "Zoë's home"}], indirect=True, ids=["odd-home"])
 
 
@@ -65,7 +65,9 @@ def test_a_person_is_briefed_once_and_a_script_is_not(agents, agent):
 
 
 @pytest.mark.parametrize(
-    "agent", ["gemini-cli", "opencode", "pi", "copilot-cli", "qwen-code", "droid"], indirect=True
+    "agent",
+    ["gemini-cli", "opencode", "opencode-2", "kilo", "pi", "copilot-cli", "qwen-code", "droid"],
+    indirect=True,
 )
 def test_a_script_is_not_briefed(agents, agent):
     leave_a_question(agents)

@@ -1,6 +1,8 @@
 """`[keep] model` through the real agent programs."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -8,7 +10,9 @@ from tests.e2e.rig import Hang, Run, Say
 from tests.support.transcripts import ClaudeSession
 
 SUBTLE = "The accountants asked for whole cents."  # beyond the rules
-ASKABLE = pytest.mark.parametrize("agent", ["claude-code", "codex", "opencode", "pi"], indirect=True)
+ASKABLE = pytest.mark.parametrize(
+    "agent", ["claude-code", "codex", "opencode", "opencode-2", "kilo", "pi"], indirect=True
+)
 
 
 @pytest.fixture
@@ -47,6 +51,10 @@ def test_one_call_without_tools_hooks_or_a_record(agent, sandbox, keep):
     assert "PRIVATE-CONTENT" not in request.text
     assert request.text.count("Staging runs on Fly.") == 1  # a hook would have added it again
     assert len(json.loads(sandbox.holdover("sessions", "--all", "--json").stdout)) == 1
+    if agent.release == "opencode-2":  # it records every run, and Holdover has that one deleted
+        with closing(sqlite3.connect(sandbox.home / ".local/share/opencode/opencode.db")) as db:
+            assert db.execute("SELECT id FROM session_v2").fetchall() == []
+        return
     files = (path for path in sandbox.home.rglob("*") if path.is_file())
     assert [path for path in files if b'"from": "person"' in path.read_bytes().replace(b"\\", b"")] == []
 

@@ -16,7 +16,9 @@ def resume_in(agent, *arguments):
 
 
 @pytest.mark.parametrize(
-    "agent", ["claude-code", "codex", "hermes", "opencode", "pi", "kimi-code", "goose"], indirect=True
+    "agent",
+    ["claude-code", "codex", "hermes", "opencode", "opencode-2", "kilo", "pi", "kimi-code", "goose"],
+    indirect=True,
 )
 def test_another_agent_opens_with_that_brief_and_no_other(agents, agent, sandbox):
     first = agents("codex" if agent.name == "claude-code" else "claude-code")

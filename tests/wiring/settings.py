@@ -10,6 +10,7 @@ SETTINGS = {
     CODEX: json.dumps({"hooks": {"SessionStart": [MINE]}}, indent=4) + "\n",
     ".gemini/settings.json": "{}",
     ".config/opencode/plugins/mine.js": "export {}\n",
+    ".config/kilo/.bash-permission-migrated": "",  # it has been started once
     ".pi/agent/settings.json": "{}",
     HERMES: "# mine\nmodel:\n  api_key: SECRET  # keep\nplugins:\n  enabled:\n  - other\n",
     ".hermes/profiles/work/config.yaml": "model: {api_key: SECRET}",

@@ -13,7 +13,7 @@ from tests.wiring.test_doctor import examine, problems
 
 GEMINI = ".gemini/extensions/holdover/hooks/hooks.json"
 PROMPT_EVENTS = {"claude-code": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini-cli": "BeforeAgent"}
-PLUGINS = ("opencode", "pi", "hermes", "openclaw", "cline")
+PLUGINS = ("opencode", "kilo", "pi", "hermes", "openclaw", "cline")
 
 
 @pytest.fixture(autouse=True)

@@ -19,6 +19,7 @@ PACKAGES = {
     "openclaw": "openclaw",
     "copilot-cli": "copilot_cli",
     "qwen-code": "qwen_code",
+    "kilo": "kilo",
     "cline": "cline",
     "droid": "droid",
     "kimi-code": "kimi_code",

@@ -64,6 +64,7 @@ class OneShot:
     arguments: list[str]
     env: dict[str, str] = field(default_factory=dict)
     without: tuple[str, ...] = ()
+    undo: list[str] = field(default_factory=list)  # the arguments of a run that deletes this one's record
 
 
 @dataclass

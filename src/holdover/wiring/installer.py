@@ -78,7 +78,9 @@ class Installer:
         return _state(self.hooks())
 
     def server_state(self) -> PartState:
-        ours = [each for each in self.servers() if not _is_users(each)]
+        if not (servers := self.servers()):
+            return "missing"
+        ours = [each for each in servers if not _is_users(each)]
         return _state(ours) if ours else "yours"
 
     def skill_states(self) -> dict[str, PartState]:

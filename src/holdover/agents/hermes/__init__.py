@@ -37,6 +37,7 @@ def databases(env: Env) -> list[str]:
 
 class Hermes(Agent):
     name = "hermes"
+    version = 2
     reset_command = "/reset"
     shell_stays = True
     serves_chats = True

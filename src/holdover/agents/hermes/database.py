@@ -15,8 +15,8 @@ from holdover.agents.values import mapping, string, unix_time
 
 Row = dict[str, Any]
 
-_OWNERS = ("cli", "tui", "desktop", "acp", "cron", "tool", "subagent", "")
-_SCRIPTED = ("cron", "tool", "webhook")
+_OWNERS = ("cli", "tui", "desktop", "acp", "cron", "tool", "oneshot", "subagent", "")
+_SCRIPTED = ("cron", "tool", "oneshot", "webhook")
 _CWD = "\nCurrent working directory: "
 
 

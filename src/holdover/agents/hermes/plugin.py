@@ -11,7 +11,8 @@ from typing import Any
 COMMAND: list[str] = []
 VARIABLES: dict[str, str] = {}
 
-_SCRIPTED = ("-q", "--query", "-z", "--oneshot")
+_SCRIPTED = {"-z", "--oneshot"}
+_QUERY = {"-q", "--query", "--query-file"}
 _RESETS = ("session_boundary", "new_session")  # /new and /reset, in the terminal and in the gateway
 _SUMMARY_MARKS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:")
 _REVIEW = "Review the conversation above and "  # a background call under the real session's id
@@ -80,7 +81,7 @@ def _at_end(session_id: str = "", platform: str = "", reason: str = "", **_: Any
 
 
 def _describe(session_id: str, platform: str) -> dict[str, Any]:
-    scripted = platform == "cli" and any(word.partition("=")[0] in _SCRIPTED for word in sys.argv[1:])
+    scripted = platform == "cli" and _is_one_shot()
     about = {
         "session_id": session_id,
         "cwd": str(_from_hermes("agent.runtime_cwd", "resolve_agent_cwd") or os.getcwd()),
@@ -91,6 +92,16 @@ def _describe(session_id: str, platform: str) -> dict[str, Any]:
     if platform != "cli":
         about["chat"] = _from_hermes("gateway.session_context", "get_session_env", "HERMES_SESSION_KEY")
     return about
+
+
+def _is_one_shot() -> bool:
+    if os.environ.get("HERMES_SINGLE_QUERY_SESSION") == "1":
+        return True
+    options = {word.partition("=")[0] for word in sys.argv[1:]}
+    if not options & _QUERY:
+        return bool(options & _SCRIPTED)
+    # On a terminal, newer releases open their UI on the query. That UI runs on prompt_toolkit.
+    return _from_hermes("prompt_toolkit.application", "get_app_or_none") is None
 
 
 def _from_hermes(module: str, function: str, *arguments: str) -> Any:

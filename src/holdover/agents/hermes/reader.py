@@ -28,6 +28,12 @@ _FAILED = (
     "Error during OpenAI-compatible API call",
 )
 _READ = ("id", "role", "content", "tool_calls", "tool_call_id", "timestamp", "finish_reason", "observed")
+# Releases after 0.19 give a `display_kind` to each row in the user's role that is not a plain prompt.
+_TYPED_KINDS = ("skill_invocation", "steer")
+_HERMES_KINDS = (
+    *("hidden", "auto_continue", "content_refused", "model_switch", "personality_switch"),
+    *("async_delegation_complete", "process_complete", "internal_notification"),
+)
 _UNFINISHED = ("tool_calls", "length", "incomplete", "verification_required")
 
 
@@ -56,7 +62,9 @@ class Converter:
             yield Event("summary", f"{key}:summary", time, row["summary"])
         if role == "user":
             # In a group, Hermes also records what was not addressed to it.
-            yield from () if row.get("observed") else self._user(text, key, time)
+            yield from (
+                () if row.get("observed") else self._user(text, string(row.get("display_kind")), key, time)
+            )
         elif role == "assistant":
             yield from self._assistant(row, key, time)
         elif role == "tool":
@@ -66,18 +74,23 @@ class Converter:
         elif role not in ("session_meta", "system"):
             self.reading.note_unknown(role)
 
-    def _user(self, text: str, key: str, time: float) -> Iterator[Event]:
-        text, pasted = typed.split(text)
-        if text.startswith(typed.SKILL):
+    def _user(self, text: str, kind: str, key: str, time: float) -> Iterator[Event]:
+        is_steering = text.startswith(_STEERED) and text.endswith(_STEERED_END)
+        text, pasted = typed.split(_unframed(text) if is_steering else text)
+        if text.startswith(_BACKGROUND):
+            yield from self.tools.notification(text.removeprefix(_BACKGROUND), time)
+        elif kind and kind not in _TYPED_KINDS:
+            if kind not in _HERMES_KINDS:
+                self.reading.note_unknown(f"user {kind}")
+        elif text.startswith(typed.SKILL):
             if instruction := typed.instruction(text):
                 yield Event("prompt", key, time, instruction)
             else:
                 name = text.removeprefix(typed.SKILL).partition(" skill")[0].strip('"')
                 yield Event("tool", key, time, f"/{name}", {"request": True})
-        elif text.startswith(_BACKGROUND):
-            yield from self.tools.notification(text.removeprefix(_BACKGROUND), time)
         elif (text or pasted) and not text.startswith(typed.INJECTED):
-            yield Event("prompt", key, time, text, {"pasted": pasted} if pasted else {})
+            data: Row = {"pasted": pasted} if pasted else {}
+            yield Event("prompt", key, time, text, {**data, "mid_turn": True} if is_steering else data)
 
     def _assistant(self, row: Row, key: str, time: float) -> Iterator[Event]:
         text, finish = row["text"], row.get("finish_reason")
@@ -105,15 +118,18 @@ def _steering(result: str) -> str:
     if not result.endswith(_STEERED_END):
         return ""
     parsed, after = parse_result(result)
-    said = after.partition(_STEERED)[2].partition("\n")[2] if parsed else ""
-    return said.removesuffix(_STEERED_END).strip()
+    return _unframed(after) if parsed else ""
+
+
+def _unframed(text: str) -> str:
+    return text.partition(_STEERED)[2].partition("\n")[2].removesuffix(_STEERED_END).strip()
 
 
 def _database_events(source: Source, reading: Reading) -> Iterator[Event]:
     state = reading.state
 
     def rows(db: Connection, ids: list[int]) -> Iterator[Row]:
-        sql = f"SELECT {or_null(db, 'messages', *_READ)} FROM messages WHERE id = ?"
+        sql = f"SELECT {or_null(db, 'messages', *_READ, 'display_kind')} FROM messages WHERE id = ?"
         for number in ids:
             yield from select(db, sql, number)
             state.update(last=number, count=state.get("count", 0) + 1)

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from holdover.agents.base import Head, Reading, Source
+from holdover.agents.opencode.typed import OWN_QUESTION
 from holdover.agents.sqlite import columns, is_database, open_readonly, select
 from holdover.agents.values import json_list, mapping, mappings, string, text_of, unix_time
 
@@ -47,11 +48,21 @@ class Listed(Source):
     row: tuple[Any, ...]
 
 
-def is_ours(path: str) -> bool:
+def writer(path: str) -> str | None:
+    """The agent whose database this is, whatever the file is called. None if it has another form."""
     if not is_database(path):
-        return False
+        return None
     with open_readonly(path, TABLES) as db:
-        return bool(_session_tables(db))
+        tables = _session_tables(db)
+        if not tables:
+            return None
+        if db.execute("SELECT 1 FROM sqlite_master WHERE name GLOB 'kilo_*'").fetchone():
+            return "kilo"
+        # Before it had tables of its own, only its release numbers set it apart.
+        may_be = "session_v2" not in tables and "version" in tables["session"]
+        if may_be and db.execute("SELECT 1 FROM session WHERE version GLOB '7.*'").fetchone():
+            return "kilo"
+    return "opencode"
 
 
 def _session_tables(db: Connection) -> dict[str, set[str]]:
@@ -75,7 +86,7 @@ def sources(path: str, condition: str = "1", *values: object) -> list[Source]:
     size = os.path.getsize(path) // max(len(rows), 1)  # a true size would take reading every row
     found: list[Source] = []
     for name, row in rows.items():
-        if name and isinstance(name, str):
+        if name and isinstance(name, str) and not name.startswith(OWN_QUESTION):
             source = Listed(path, f"{row[4]}:{row[5]}:{row[6]}:{row[7]}:{row[8]}", size, name)
             source.row = row
             found.append(source)

@@ -47,7 +47,9 @@ def _sources(directory: str, paths: list[str]) -> Iterator[Source]:
 
 def _moved(directory: str) -> set[str]:
     """The sessions that OpenCode has copied into a database. It leaves their files behind."""
-    return {name for ids in ask_each(databases_in(directory), database.session_ids) for name in ids}
+    return {
+        name for ids in ask_each(databases_in(directory, "opencode"), database.session_ids) for name in ids
+    }
 
 
 def _stem(path: str) -> str:

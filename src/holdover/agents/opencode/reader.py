@@ -36,6 +36,7 @@ class Converter:
         self.reading = reading
         self.state = reading.state
         self.revert = mapping(session.get("revert"))
+        self.names_no_agent = "agent" in session and not session["agent"]
         if not (title := string(session.get("title"))).startswith(_UNTITLED):
             reading.facts["title"] = title
         reading.facts["continues"] = string(session.get("fork_session_id"))
@@ -61,6 +62,9 @@ class Converter:
                 break
         if self.revert:
             self.state["settled"] = False
+        # The only marks of `opencode run` in 2.x: a window names its agent, and adds no quotes.
+        by_script = self.names_no_agent and self.state.get("began_quoted", False)
+        self.reading.facts["headless"] = self.reading.head.headless or by_script
 
     def _message(self, message: Row, parts: list[Row]) -> Iterator[Event]:
         self.state["time"] = time = database.created(message) or self.state.get("time", 0.0)
@@ -83,6 +87,7 @@ class Converter:
         if not words and any(string(part.get("mime")).startswith("image/") for part in parts):
             words = "" if any(part.get("synthetic") for part in parts) else "[image]"
         if words:
+            self.state.setdefault("began_quoted", unquoted(words) != words)
             mid_turn = time < self.state.get("busy_until", 0)
             yield Event("prompt", key, time, unquoted(words), {"mid_turn": mid_turn})
         elif task := next((part for part in parts if part.get("type") == "subtask"), None):
@@ -130,10 +135,13 @@ def _failure(error: Row, key: str, time: float) -> Event:
 
 
 class OpenCodeReader(Reader):
+    name = "opencode"
+    project_folders: tuple[str, ...] = (".opencode",)
+
     def sources_at(self, path: str) -> Iterable[Source]:
         if path.endswith(".json"):
             return files.sources_at(path)
-        return database.sources(path) if database.is_ours(path) else ()
+        return database.sources(path) if database.writer(path) == self.name else ()
 
     def head(self, source: Source) -> Head | None:
         return database.head(source) if source.name else files.head(source)
@@ -152,20 +160,23 @@ class OpenCodeReader(Reader):
     def templates(self, env: Env, cwd: str | None) -> Iterable[tuple[str, str]]:
         from holdover.agents.opencode import commands  # late: it brings the editors of settings files
 
-        return commands.texts(env, cwd)
+        return commands.texts(env, cwd, self.name, self.project_folders)
 
     def running(self, env: Env) -> Collection[str]:
         def candidates(arguments: list[str], started: float) -> Iterator[tuple[str, str | None, float]]:
-            for heads in sqlite.ask_each(databases(env), database.active_since, started):
+            for heads in sqlite.ask_each(databases(env, self.name), database.active_since, started):
                 for head in heads:
                     # A scripted run has ended with its process, unless this is one.
                     if not head.parent and (not head.headless or "run" in arguments or head.id in arguments):
                         yield head.id, head.cwd, head.last
 
-        return open_sessions.find(lambda words: open_sessions.program(words[0]) == "opencode", candidates)
+        def is_agent(words: list[str]) -> bool:
+            return open_sessions.program(words[0]) == self.name and "--service" not in words
+
+        return open_sessions.find(is_agent, candidates)
 
     def callers(self, env: Env, named: list[str]) -> Collection[str]:
-        """Its commands are told only that OpenCode runs them, so any open session may be the one."""
+        """The commands of 1.x are told only that it runs them, so any open session may be the one."""
         return self.running(env)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from holdover.agents.tool_table import (
@@ -24,6 +25,7 @@ from holdover.agents.values import (
     string,
     unix_time,
 )
+from holdover.lazy import pattern
 from holdover.model import Event
 
 Row = dict[str, Any]
@@ -31,6 +33,7 @@ Row = dict[str, Any]
 _REFUSED = ("The user rejected permission", "The user has specified a rule")
 _FEEDBACK = "with the following feedback:"
 _ABORTED = ("Tool execution aborted", "Tool execution interrupted")
+_CALL_IN_CODE = pattern(r"\btools\.(\w+)\.(\w+)\(")
 
 TOOLS = ToolTable(
     {
@@ -53,6 +56,8 @@ def events(part: Row, key: str, time: float, cwd: str | None, *, by_user: bool) 
     error = string(state.get("error")) if state.get("status") == "error" else ""
     finished = state.get("status") in ("completed", "error") and not error.startswith(_ABORTED)
     call = Call(string(part.get("tool")), mapping(state.get("input")), key, started, cwd)
+    if call.name == "execute" and (inner := _CALL_IN_CODE.search(string(call.arguments.get("code")))):
+        call = replace(call, name=f"{inner[1]}_{inner[2]}")  # 2.x calls a server's tools from a script
     found = TOOLS.events(call)
     if call.name == "todowrite" and (
         state.get("status") == "error" or not isinstance(call.arguments.get("todos"), list)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from holdover.lazy import pattern
 
+OWN_QUESTION = "ses_holdover"  # begins the id of a session in which Holdover asks the model
 _INNER_QUOTE = pattern(r'(?<!\\)"')
 
 

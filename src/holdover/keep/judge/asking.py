@@ -15,6 +15,7 @@ import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from http.client import HTTPException
 from typing import Any
@@ -30,6 +31,7 @@ from holdover.version import __version__
 
 MAX_ANSWER = 2**20
 LONGEST_REASON = 200
+UNDO_SECONDS = 30
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -121,7 +123,12 @@ def agent(model: dict[str, Any], env: Mapping[str, str], system: str, text: str,
         with tempfile.TemporaryDirectory(prefix="holdover-", ignore_cleanup_errors=True) as folder:
             run = partial(_run, program, folder, env, time.monotonic() + seconds)
             shot = headless.one_shot(model["agent"], system, model.get("name"), Scratch(folder, env, run))
-            status, answer = run(shot, text)
+            try:
+                status, answer = run(shot, text)
+            finally:
+                if shot.undo:
+                    with suppress(subprocess.TimeoutExpired):
+                        _run(program, folder, env, time.monotonic() + UNDO_SECONDS, OneShot(shot.undo))
     except subprocess.TimeoutExpired:
         raise HoldoverError(f"`{name}` gave no answer within {seconds:g} s") from None
     except OSError as error:

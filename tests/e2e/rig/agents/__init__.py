@@ -10,7 +10,7 @@ from .goose import Goose
 from .hermes import Hermes
 from .kimi_code import KimiCode
 from .openclaw import OpenClaw
-from .opencode import OpenCode
+from .opencode import Kilo, OpenCode, OpenCode2
 from .pi import Pi
 from .qwen_code import QwenCode
 
@@ -26,9 +26,11 @@ AGENTS = {
         OpenClaw,
         CopilotCli,
         QwenCode,
+        Kilo,
         Cline,
         Droid,
         KimiCode,
         Goose,
     )
 }
+AGENTS[OpenCode2.release] = OpenCode2

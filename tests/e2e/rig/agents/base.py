@@ -51,6 +51,7 @@ class Agent(ABC):
     """Making a driver configures the agent in the sandbox, once. Later edits to its settings stay."""
 
     name: str
+    release = None  # its name among the pins, if a second release of the agent is tested
     summary_marks = ()  # words in the agent's own request for a summary
     json_titles = False
     is_told = True  # false if it has no hook that can add to the context
@@ -60,7 +61,7 @@ class Agent(ABC):
 
     @classmethod
     def pin(cls):
-        return tomllib.loads(PINS.read_text(encoding="utf-8"))["agents"][cls.name]
+        return tomllib.loads(PINS.read_text(encoding="utf-8"))["agents"][cls.release or cls.name]
 
     @classmethod
     def launcher(cls):
@@ -68,7 +69,7 @@ class Agent(ABC):
         cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         root = Path(os.environ.get("HOLDOVER_TEST_AGENTS") or Path(cache, "holdover-test-agents"))
         pin = cls.pin()
-        return root.absolute() / f"{cls.name}-{pin['version']}" / "launch" / pin["command"]
+        return root.absolute() / f"{cls.release or cls.name}-{pin['version']}" / "launch" / pin["command"]
 
     def __init__(self, sandbox):
         self.sandbox = sandbox
