@@ -6,7 +6,8 @@ that `resume` does not wait for the team store's libraries.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from functools import wraps
 from threading import Event
@@ -245,6 +246,24 @@ class Holdover:
             probe=probe,
             verify=verify,
         )
+
+    def demo(self) -> Brief:
+        """The brief of a made-up week. Nothing of this store, or of the user's, is read or changed."""
+        with self.demo_week() as (played, folder):
+            return played.resume(cwd=folder)
+
+    @contextmanager
+    def demo_week(self) -> Iterator[tuple[Holdover, str]]:
+        """Another `Holdover` that holds that week, and its project's folder. Both are deleted afterwards."""
+        from tempfile import TemporaryDirectory
+
+        from holdover.api import demo
+
+        with (
+            TemporaryDirectory(prefix="holdover-demo-", ignore_cleanup_errors=True) as home,
+            Holdover(env=demo.environment(home)) as played,
+        ):
+            yield played, demo.play(played.context)
 
     # Asking the history
 

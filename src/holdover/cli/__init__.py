@@ -50,6 +50,7 @@ COMMANDS = {
     "remote": Listing("sharing", "set up a team store on PostgreSQL"),
     "push": Listing("sharing", "send sessions, memories and skills to the team store"),
     "pull": Listing("sharing", "fetch them from it"),
+    "demo": Listing("demo", "the brief of a made-up week, touching nothing of yours"),
     "install": Listing("install", "wire the agents up, so that each new session starts briefed"),
     "uninstall": Listing("install", "undo that"),
     "doctor": Listing("install", "say what works and what to fix"),
@@ -61,7 +62,8 @@ COMMANDS = {
 def run(argv: list[str]) -> int:
     terminal.prepare()
     try:
-        status = _dispatch(argv)
+        with Holdover() as holdover:
+            status = run_with(holdover, argv)
         sys.stdout.flush()
     except HoldoverError as error:
         terminal.warn(f"{error}{_way_out(error.__cause__, str(error))}")
@@ -84,7 +86,7 @@ def _way_out(error: BaseException | None, said: str = "") -> str:
     return "" if IN_A_SANDBOX in said else f"; {IN_A_SANDBOX}"
 
 
-def _dispatch(argv: list[str]) -> int:
+def run_with(holdover: Holdover, argv: list[str]) -> int:
     name, *rest = _in_order(argv)
     if name == "--version":
         print(f'{{"version": "{__version__}"}}' if "--json" in rest else f"holdover {__version__}")
@@ -100,8 +102,7 @@ def _dispatch(argv: list[str]) -> int:
     command = _command(name)
     if command.run is None:
         raise UsageError(f"`{name}` must be the first argument")
-    with Holdover() as holdover:
-        return command.run(holdover, arguments)
+    return command.run(holdover, arguments)
 
 
 def _in_order(argv: list[str]) -> list[str]:

@@ -210,6 +210,11 @@ def why(
     return holdover.why(path, line, cwd=cwd or holdover.places.data, limit=limit)
 
 
+def demo(holdover: Holdover) -> Brief:
+    """The brief of a made-up week. Nothing of the store is read."""
+    return holdover.demo()
+
+
 def sync(holdover: Holdover) -> SyncReport:
     """Index all that the agents have written, and answer when that is done."""
     return holdover.sync()
@@ -360,6 +365,7 @@ ROUTES = [
     Route("GET", "/api/search", search, fresh=True),
     Route("GET", "/api/log", log, fresh=True),
     Route("GET", "/api/why", why, fresh=True),
+    Route("GET", "/api/demo", demo),
     Route("POST", "/api/sync", sync),
     Route("GET", "/api/memories", list_memories),
     Route("POST", "/api/memories", remember, writes="together", status=201),
