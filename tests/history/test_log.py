@@ -117,5 +117,6 @@ def test_a_project_of_another_system_is_named_by_its_own_path(home):
 
 def test_a_list_of_changes_is_told_by_something_of_each(home, project):
     report = "All tests pass.\n\n1. **Clamped the negative total** in `cart.py`\n   - detail\n2. Added a test"
+    report += "\n\nStill to do:\n- Write the runbook"
     home.claude(project).prompt("Fix the total").edit("cart.py").reply(report)
-    assert "  - Clamped the negative total; Added a test" in call(home, "log", project).text
+    assert "  - Clamped the negative total; Added a test\n" in call(home, "log", project).text

@@ -47,7 +47,8 @@ def add(
 def leave(context: Context, stored: Stored, content: notes.Content, author: Author | None = None) -> Note:
     db = context.db
     with db.writing(durably=True):
-        row = notes.add(db, stored, author or ("agent" if context.caller().sessions else "user"), content)
+        author = author or ("agent" if context.caller().sessions else "user")
+        row = notes.add(db, stored, author, content, written=context.now())
         linker.catch_up(db)
         head = threads.head(db, UNRESTRICTED, stored)
         if row.author != "model" and (content.next or content.open):

@@ -18,7 +18,7 @@ from holdover.system.paths import former_root, original
 
 BEHIND = "Part of the history is not indexed yet; `holdover sync` reads the rest."
 RUNNING = Aside("This session is still running, so it may have moved on.")
-NO_SESSION = "No session was found, here or elsewhere. Start fresh: work in an agent, then run this again."
+NO_SESSION = "No session was found, here or elsewhere."
 
 
 def no_session(agent: str | None) -> str:

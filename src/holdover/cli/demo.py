@@ -44,8 +44,8 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
 COMMANDS = {
     "demo": Command(
         description=(
-            "Play a short made-up week in a temporary folder, and print its brief. Nothing of yours is read or"
-            " changed."
+            "Play a short made-up week in a temporary folder, and print its brief. Nothing of yours is"
+            " read or changed."
         ),
         examples=("holdover demo", "holdover demo log", "holdover demo --open"),
         configure=_configure,

@@ -9,12 +9,13 @@ from dataclasses import replace
 from holdover import agents
 from holdover.api import Holdover
 from holdover.brief.wording import plural
-from holdover.cli import terminal
+from holdover.cli import terminal, welcome
 from holdover.cli.command import Command
 from holdover.cli.syncing import catch_up
 from holdover.errors import HoldoverError
 from holdover.reports import Advice, AgentHealth, Diagnosis, FileChange, ModelUse, WiringReport
 from holdover.wiring import model_offer
+from holdover.wiring.doctor import NO_AGENT
 
 _DONE = {"create": "created", "edit": "edited", "delete": "deleted"}
 _STATES = {
@@ -42,10 +43,16 @@ def _run_install(holdover: Holdover, arguments: Namespace) -> int:
     report = holdover.install(*arguments.agents, dry_run=arguments.dry_run, timer=arguments.timer)
     status = _show_wiring(report, arguments.json, changed="wired", unchanged="already wired")
     if not report.agents:
-        terminal.warn(f"found none of {', '.join(agents.PACKAGES)}; name one to wire it all the same")
+        terminal.warn(f"{NO_AGENT.problem}; {NO_AGENT.fix}")
         return 1
-    if sys.stdin.isatty() and sys.stdout.isatty() and not (arguments.dry_run or arguments.json):
-        _offer_a_model(holdover, [each.agent for each in report.agents if not each.error])
+    wired = [each.agent for each in report.agents if each.agent in agents.PACKAGES and not each.error]
+    if arguments.dry_run or not wired:
+        return status
+    if sys.stdin.isatty() and sys.stdout.isatty() and not arguments.json:
+        _offer_a_model(holdover, wired)
+    last_words = welcome.after_install(holdover, wired[0])
+    if not arguments.json:
+        terminal.say(f"\n{last_words}")
     return status
 
 

@@ -13,6 +13,7 @@ from holdover.api import Holdover
 from holdover.brief import layout
 from holdover.brief.answer import HOW_TO_CHOOSE
 from holdover.brief.budget import DEFAULT_BUDGET
+from holdover.brief.notes import NO_SESSION
 from holdover.cli import terminal
 from holdover.cli.command import NEEDS_USER, Command
 from holdover.cli.syncing import catch_up
@@ -95,6 +96,8 @@ def _run(holdover: Holdover, arguments: Namespace) -> int:
         terminal.print_json(brief)
     else:
         _print_brief(brief)
+        if brief.text.startswith(NO_SESSION):
+            _welcome(holdover)
     return NEEDS_USER if brief.outcome in ("ambiguous", "needs_source") else 0
 
 
@@ -103,6 +106,12 @@ def _print_brief(brief: Brief) -> None:
         print_for_terminal(brief.text)
     else:
         terminal.say(brief.text)
+
+
+def _welcome(holdover: Holdover) -> None:
+    from holdover.cli import welcome  # late: it loads what is known of every agent's files
+
+    terminal.say(f"\n{welcome.with_no_session(holdover)}")
 
 
 def _describes(holdover: Holdover, query: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from holdover.brief.wording import shorten
 from holdover.digest import replies
 from holdover.digest.prose import Sentence, clip, sentences
@@ -12,6 +14,9 @@ _CHECKS_WENT_WELL = pattern(
     r"^(?:\S+ ){0,4}(?:tests?|builds?|lint\w*|compil\w+|typecheck|checks?|everything|all|x)\b"
     r".{0,50}\b(?:pass\w*|green|clean\w*|succe\w+|good)\b.{0,30}$|^clean build|^no \w+ (?:issues|errors)\W*$"
 )
+_NOT_DONE = pattern(
+    r"\b(?:to ?do|remain\w*|left|next|follow-?ups?|pending|options?|recommend\w*|suggest\w*|not (?:yet|done))\b"
+)
 _NUMBER = pattern(r"^\d+[.)] ")
 _BOLD = pattern(r"\*\*([^*]{12,90})\*\*")
 
@@ -20,7 +25,7 @@ def of(reply: str, most: int) -> str | None:
     """Its opening statements; or, if it opens with a list, something of each item."""
     every = sentences(reply)
     prose = statements(reply)
-    items = [each for each in every if _is_an_item(each)]
+    items = [each for each in _until_what_is_left(every) if _is_an_item(each)]
     opening = [each for each in prose if not items or each.place < items[0].place]
     if opening and (len(opening[0].bare) > 50 or not items):
         return _as_many_as_fit([each.bare for each in opening[:3]], " ", most)
@@ -28,6 +33,15 @@ def of(reply: str, most: int) -> str | None:
         listed = _as_many_as_fit([_headline(each) for each in items], "; ", most)
         return f"{opening[0].bare} {listed}" if opening else listed
     return next((clip(each.bare, most) for each in every if each.is_prose and not _asks(each)), None)
+
+
+def _until_what_is_left(every: tuple[Sentence, ...]) -> Iterator[Sentence]:
+    """A list of what remains, or of options, would read as work that was done."""
+    for sentence in every:
+        is_heading = sentence.kind == "heading" or sentence.bare.endswith(":")
+        if is_heading and _NOT_DONE.search(sentence.own_words):
+            return
+        yield sentence
 
 
 def statements(reply: str) -> list[Sentence]:

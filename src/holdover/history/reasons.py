@@ -32,8 +32,11 @@ def of(touch: Touch) -> list[Line]:
         said = [*_cause(turn, touch), *said, *_decisions(turn, touch)]
     if turn.closing and (told := _summary(turn.closing, touch, files)):
         said += [] if any(at == turn.closing.at for _, at in said) else [(told, turn.closing.at)]
-    lines = (task.line(clip(text, LONGEST), at) for text, at in said)
-    return list({line.text: line for line in lines}.values())[:MOST]
+    lines: list[Line] = []
+    for line in (task.line(clip(text, LONGEST), at) for text, at in said):
+        if not any(line.text in earlier.text for earlier in lines):
+            lines.append(line)
+    return lines[:MOST]
 
 
 def _file_name(path: str) -> str:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Mapping
 
 from holdover import config
-from holdover.agents import headless
+from holdover.agents import PACKAGES, headless
 from holdover.agents.base import Env
 from holdover.agents.setup import lookup, settings
 from holdover.brief.wording import plural
@@ -32,6 +32,10 @@ LOCK_SECONDS = 2.0
 _PROBLEMS = "`holdover sync --problems` says where"
 _WRONG = {"missing": "not installed", "outdated": "out of date"}
 _OUTDATED = "the hook is incomplete, or is for an older release, another Holdover or another HOLDOVER_HOME"
+NO_AGENT = Advice(
+    f"found none of {', '.join(PACKAGES)}",
+    "install one and run `holdover install`, or name one to wire it all the same",
+)
 TEST_MESSAGE = "This is a test from `holdover doctor`."
 
 
@@ -57,6 +61,8 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
             health.mcp, health.skills = "plugin", dict.fromkeys(skills.NAMES, "plugin")
         elif health.found:
             _examine_the_rest(installer, health)
+    if not any(health.found for health in agents):
+        problems.append(NO_AGENT)
     reached = _examine_contacts(places, env, send=send_test)
     problems += _contact_advice(reached, places)
     ok = not problems and not any(health.problems for health in agents)

@@ -30,6 +30,7 @@ def play(context: Context) -> str:
     """Into a store with that `environment`. Returns the project's folder."""
     week = tomllib.loads(resources.files(__name__).joinpath("week.toml").read_text(encoding="utf-8"))
     stage = Stage(context, Path(context.places.user_home, "shop"), _start(30))
+    context.now = lambda: stage.now
     for name, text in week["files"].items():
         stage.write(name, text)
     stage.git("init", "--template=")
@@ -40,6 +41,7 @@ def play(context: Context) -> str:
         for step in session["steps"]:
             stage.now += STEP_SECONDS
             stage.act(session["agent"], session["id"], step)
+    context.now = time.time
     return str(stage.folder)
 
 
@@ -103,6 +105,11 @@ class Stage:
             env |= {f"GIT_{role}_NAME": "Demo", f"GIT_{role}_EMAIL": "demo@example.com"}
             env[f"GIT_{role}_DATE"] = f"@{int(self.now)} +0000"
         done = subprocess.run(
-            [program, *arguments], cwd=self.folder, env=env, capture_output=True, encoding="utf-8", check=False
+            [program, *arguments],
+            cwd=self.folder,
+            env=env,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
         )
         return done.stdout
