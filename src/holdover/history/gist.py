@@ -15,7 +15,8 @@ _CHECKS_WENT_WELL = pattern(
     r".{0,50}\b(?:pass\w*|green|clean\w*|succe\w+|good)\b.{0,30}$|^clean build|^no \w+ (?:issues|errors)\W*$"
 )
 _NOT_DONE = pattern(
-    r"\b(?:to ?do|remain\w*|left|next|follow-?ups?|pending|options?|recommend\w*|suggest\w*|not (?:yet|done))\b"
+    r"\b(?:to ?do|remain\w*|left|next|follow-?ups?|pending|options?"
+    r"|recommend\w*|suggest\w*|not (?:yet|done))\b"
 )
 _NUMBER = pattern(r"^\d+[.)] ")
 _BOLD = pattern(r"\*\*([^*]{12,90})\*\*")
