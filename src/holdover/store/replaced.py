@@ -1,4 +1,8 @@
-"""Telling when a folder no longer holds the project that it held when it was last seen."""
+"""Telling when a folder no longer holds the project that it held when it was last seen.
+
+The same remote, the same repository at a new address, and the same files with git added or removed are all
+the same project. A clone of another address, even a fork, or a repository with another history is not.
+"""
 
 from __future__ import annotations
 

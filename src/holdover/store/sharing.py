@@ -1,4 +1,4 @@
-"""Queries for export, import and the team store. docs/team.md describes the tables.
+"""Queries for export, import and the team store. docs/store.md describes the tables.
 
 An item is a session, a memory or a skill. Its key is its id, or for a session `agent:id`.
 """

@@ -1,4 +1,8 @@
-"""Finding the workflows and the solved problems in a session's events."""
+"""Finding the workflows and the solved problems in a session's events.
+
+Only where the commands speak for themselves: editing and testing, committing and looking around give none.
+An unknown program's command is taken for a change, so a draft can still hold steps that only look.
+"""
 
 from __future__ import annotations
 
