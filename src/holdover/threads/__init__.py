@@ -2,5 +2,5 @@
 
 `opening` reads what a first prompt says about earlier work, and `cues` what a session can be known by.
 `linking` sets the one against the other, for the indexer and the prompt hook alike. `carried` adds up what
-the sessions of a thread leave to the next. docs/threads.md has the rules in words.
+the sessions of a thread leave to the next. docs/threads.md has the main rules in words.
 """

@@ -1,4 +1,9 @@
-"""Ranking sessions: exact anchors, then words, then recency. docs/search.md explains the score."""
+"""Ranking sessions: exact anchors, then words, then recency.
+
+A score's whole part is the number of anchors that the session has. Its fraction is the mean of two measures:
+BM25 of the whole session, and the share of the query in its best passage. A passage is an event, a piece
+of a long one, or a command's output. A time hint counts like one more word.
+"""
 
 from __future__ import annotations
 
