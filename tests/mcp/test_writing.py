@@ -8,7 +8,8 @@ STEPS = "1. Run `make release`.\n2. Check the health page."
 
 def test_the_tools_and_their_hints(tools):
     listed = tools.run(lambda client: client.list_tools()).tools
-    reads = {"resume", "threads", "search", "show", "memory_sessions", "memory_recall", "memory_smart_search"}
+    reads = {"resume", "threads", "search", "show", "log", "why"}
+    reads |= {"memory_sessions", "memory_recall", "memory_smart_search"}
     writes = {
         "note",
         "remember",

@@ -11,6 +11,7 @@ from holdover import Holdover, __version__
 
 HERE = Path(__file__).parent
 VERSIONS = sorted({__version__, *(path.name.removesuffix(".db.gz") for path in HERE.glob("*.db.gz"))})
+WITH_THREADS = [version for version in VERSIONS if version not in ("0.1.0", "0.2.0")]
 PROJECT = "/nonexistent/shop"
 
 
@@ -77,3 +78,32 @@ def test_it_ends_with_the_tables_of_a_new_store(old, home, tmp_path):
     with Holdover(tmp_path / "new", env=home.env) as new:
         new.sync()
         assert schema(old) == schema(new), "add a migration"
+
+
+def assert_it_has_what_was_set_by_hand(holdover):
+    (note,) = holdover.notes()
+    assert (note.text, note.next, note.dead_ends) == ("The clamp is in", "Round the total", ["Floats"])
+    assert (holdover.thread("asking").title, holdover.thread("recorded").state) == ("Rounding", "done")
+    assert [each.text for each in holdover.memories(all=True) if each.pinned] == [
+        "Prices are kept in whole cents"
+    ]
+
+
+@pytest.mark.parametrize("old", WITH_THREADS, indirect=True)
+def test_notes_threads_and_pins_are_kept(old):
+    assert_it_has_what_was_set_by_hand(old)
+
+
+@pytest.mark.parametrize("version", WITH_THREADS)
+def test_an_export_is_imported_whole(home, version):
+    with home.library() as holdover:
+        holdover.import_store(HERE / f"{version}.export")
+        assert [each.id for each in holdover.sessions()] == ["finished", "asking", "recorded"]
+        assert [event.kind for event in holdover.show("asking").events] == [
+            "prompt",
+            "edit",
+            "command",
+            "reply",
+        ]
+        assert len(holdover.memories(all=True)) == 2 and len(holdover.skill_history("release")) == 2
+        assert_it_has_what_was_set_by_hand(holdover)
