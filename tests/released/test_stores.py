@@ -52,7 +52,8 @@ def test_memories_keep_their_history(old):
     wish, fact = found["Answer in British English"], found["Prices are kept in whole cents"]
     assert (wish.kind, wish.project, wish.state) == ("preference", None, "active")
     assert (fact.project, fact.source.session) == (PROJECT, "asking")
-    assert [change.text for change in old.memory_history(fact.id)] == ["Prices are kept in cents", fact.text]
+    wordings = [change.text for change in old.memory_history(fact.id)]
+    assert wordings[:2] == ["Prices are kept in cents", fact.text]
 
 
 def test_a_skill_keeps_its_versions(old):

@@ -47,7 +47,7 @@ def test_its_team_database_also_takes_what_is_new(old, machine, postgres, home):
     run("remote", "init", on=home)
     run("remote", "grant", "ana", "--project", SHOP, on=home)
     run("remote", "add", postgres.url("ana", database))
-    run("push")
+    run("push", "--cwd", ".")
     desktop("add_remote", postgres.url("ana", database))
     desktop.pull()
     assert held(desktop) == held(laptop) and all(held(desktop))

@@ -177,6 +177,7 @@ class Agent:
     deletes_undone = False  # whether what is gone from a session was taken back by the user
     shell_stays = False  # whether a `cd` holds for later commands, though the transcript does not say so
     leaves_no_marker = False  # whether only its hook can tell which sessions it has open
+    ids_repeat = False  # whether two machines may give one id to different sessions
     serves_chats = False  # whether one process of it may be talking to several people
 
     # Optional: its other files.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from holdover import digest, redact
+from holdover import agents, digest, redact
 from holdover.agents.base import Head
 from holdover.agents.jsonl import MISSHAPEN
 from holdover.config import Config
@@ -52,7 +52,7 @@ class Incoming:
 
     def _take(self, item: portable.Item, found: Iterable[portable.Event], colleague: str | None) -> bool:
         if isinstance(item, portable.Forgotten):
-            if not self._same_sessions(item.agent, item.id):
+            if not (self._same_sessions(item.agent, item.id) or agents.of_session(item.agent).ids_repeat):
                 self.report.forgotten += sharing.add_forgotten_session(self.db, item.agent, item.id)
             return True
         folder = self.filing.folder(item.place) if item.place else None
@@ -75,6 +75,8 @@ class Incoming:
         db = self.db
         if recorded.is_forgotten(db, new.agent, new.id):
             return False
+        if self._only_shares_its_id(new):
+            raise portable.BadRecord("another session here has the same id")
         if not self._is_news(new):
             return self.take_marks(new)
         known = sessions.by_id(db, UNRESTRICTED, new.agent, new.id)
@@ -112,10 +114,15 @@ class Incoming:
     def take_marks(self, new: portable.Session) -> bool:
         """And notes, for a session that is here already, if it is the same person's. True if any are new."""
         stored = sessions.by_id(self.db, UNRESTRICTED, new.agent, new.id)
-        if not stored or imported.owner(self.db, stored.number) != new.owner:
+        if not stored or imported.owner(self.db, stored.number) != new.owner or self._only_shares_its_id(new):
             return False
         has_new_notes = noted.take(self.db, stored, new)
         return marks.take(self.db, stored, new) or has_new_notes
+
+    def _only_shares_its_id(self, new: portable.Session) -> bool:
+        stored = sessions.by_id(self.db, UNRESTRICTED, new.agent, new.id)
+        is_another = stored is not None and abs(stored.started - new.started) > 1
+        return is_another and agents.of_session(new.agent).ids_repeat
 
     def _same_sessions(self, agent: str, session: str) -> list[sessions.Stored]:
         """What agentmemory recorded may be any agent's session."""

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
+from holdover import agents
 from holdover.reports import Transfer
 from holdover.store import forget, imported, memories, sessions, sharing
 from holdover.store.folders import Folder
@@ -146,11 +147,13 @@ class Pull:
                     continue  # this machine has it in its right place
                 if stored := self._session(row):
                     arrival = imported.get(db, stored.number)
-                    if not row.owner or (arrival and arrival.owner == row.owner):
+                    is_the_same = arrival or not agents.of_session(stored.agent).ids_repeat
+                    if is_the_same and (not row.owner or (arrival and arrival.owner == row.owner)):
                         gone.append(stored)
                 elif row.kind == "session" and not row.owner:
                     agent, _, session = row.key.partition(":")
-                    sharing.add_forgotten_session(db, agent, session)
+                    if not agents.of_session(agent).ids_repeat:
+                        sharing.add_forgotten_session(db, agent, session)
                 elif row.owner in (OWN, author(db, row.kind, row.key)):
                     self.incoming.report.forgotten += self._erase_kept(row)
         self.incoming.report.forgotten += len(gone)

@@ -25,6 +25,7 @@ def own_folder(env: Env, kind: str) -> str:
 
 class Goose(Agent):
     name = "goose"
+    ids_repeat = True  # they count each day's sessions
     leaves_no_marker = True
     caller_variables = ("AGENT_SESSION_ID",)
 
