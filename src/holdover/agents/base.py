@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from stat import S_ISDIR
 from typing import Any
 
 from holdover.agents import sqlite
+from holdover.light import light_dataclass
 from holdover.model import Event
 from holdover.places import expand, user_home
 
@@ -36,7 +36,7 @@ class Source:
         return cls(path, f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_size)
 
 
-@dataclass
+@light_dataclass
 class Head:
     """What a quick look at a source tells: enough to know whose it is and whether to read it first."""
 

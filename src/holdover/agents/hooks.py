@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from typing import Any
 
 from holdover.agents import left_sessions, prompts
 from holdover.agents.base import Env
 from holdover.errors import UsageError
+from holdover.light import light_dataclass
 from holdover.system import processes
 
 Payload = dict[str, Any]
@@ -22,7 +23,7 @@ TOLD = (*STARTS, "prompt")  # the moments at which the model can be told somethi
 ENDS = ("compacting", "end", "reset")
 
 
-@dataclass
+@light_dataclass
 class Moment:
     """Why the hook was called. `chat` is as the reader records it, and None for the user's own sessions.
 
@@ -51,13 +52,13 @@ class Moment:
     follows_reset: bool = False  # at a clear: the hook has heard of it already, as a "reset"
 
 
-@dataclass
+@light_dataclass
 class Answer:
     context: str  # for the model
     message: str  # one line for the user
 
 
-@dataclass
+@light_dataclass
 class OneShot:
     """A run of an agent's program, with the variables that it gets and those that it goes `without`."""
 
@@ -67,7 +68,7 @@ class OneShot:
     undo: list[str] = field(default_factory=list)  # the arguments of a run that deletes this one's record
 
 
-@dataclass
+@light_dataclass
 class Scratch:
     """Where a question is prepared. `run` gives the exit status and the output of the agent's program."""
 
@@ -215,7 +216,7 @@ def without_mentions(prompt: str) -> str:
     return re.sub(r"\\*@", r"\\@", prompt)
 
 
-@dataclass
+@light_dataclass
 class Caller:
     pid: int
     arguments: list[str]  # those that follow the program's name

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 
 DISTINCT = 20  # characters: a person may well type the words of a shorter template
 LONGEST = 2**18
@@ -20,7 +20,7 @@ _FRONT_MATTER = pattern(r"(?s)\A---.*?\n---")
 _GAP = pattern(r"((?:(?:\$(?:ARGUMENTS|@|\d+|\{[\d@][^}\n]{0,500}\})|!`[^`]{1,2000}`)\s*)+)")
 
 
-@dataclass
+@light_dataclass
 class Template:
     """`gaps` follow each of the `pieces` but the last."""
 

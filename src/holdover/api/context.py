@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ from holdover.errors import StoreError, UsageError
 from holdover.find.choose import Candidates
 from holdover.find.present import Presenter
 from holdover.find.project import Project
+from holdover.light import light_dataclass
 from holdover.store import sessions
 from holdover.store.database import TIMEOUT, Database, explain, obstacle
 from holdover.store.linked import link_what_is_due
@@ -31,7 +32,7 @@ Path = str | os.PathLike[str]
 READERS_TIMEOUT = 1.0  # seconds; a reader has another way
 
 
-@dataclass
+@light_dataclass
 class Caller:
     """Who is asking. `sessions` may each be the caller's. `chat` is None for the owner."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdover.brief import budget
 from holdover.brief.compose import Options
@@ -21,6 +21,7 @@ from holdover.find.search.anchors import Anchor
 from holdover.find.search.decide import Decision, Work
 from holdover.find.search.field import Field, without_asker
 from holdover.find.search.query import Query
+from holdover.light import light_dataclass
 from holdover.model import Brief, Check, Hit, Session
 from holdover.redact import redact
 from holdover.store import folders, imported, sessions, threads
@@ -38,7 +39,7 @@ NONE = "No session matches that. Try a file name, a URL, a branch or an error's 
 HOW_TO_CHOOSE = "Choose one with --session ID, or add a file name, a URL or a branch that sets it apart."
 
 
-@dataclass
+@light_dataclass
 class Answer:
     """A choice, and what was learnt while making it. `project` is the one that the session is checked in."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdover.brief import budget, handoff_note, notes
 from holdover.brief.budget import Row
@@ -18,6 +18,7 @@ from holdover.config import Config
 from holdover.find.choose import Choice
 from holdover.find.present import Presenter, iso
 from holdover.find.project import Project
+from holdover.light import light_dataclass
 from holdover.model import Brief, Check, Flag, Line, Thread
 from holdover.redact import redact
 from holdover.store import folders, imported, sessions, threads
@@ -26,7 +27,7 @@ from holdover.store.viewer import Viewer
 from holdover.system.paths import within
 
 
-@dataclass
+@light_dataclass
 class Options:
     probe: bool = False
     verify: bool = False

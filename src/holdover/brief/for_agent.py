@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from holdover.brief import budget, layout, steps
@@ -11,6 +11,7 @@ from holdover.brief.budget import DEFAULT_BUDGET, Row
 from holdover.brief.inputs import BriefInput, OtherThread
 from holdover.brief.wording import Wording, ago, plural, shorten
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.model import KnownError, Line, Loop, Session
 from holdover.system.text import printable
 
@@ -44,7 +45,7 @@ _TAGS = pattern(r"(?i)(?<=holdover)-(?=brief)|(?<=<)(?=/\w+[-_][\w-]*\s*>)")
 _CITATION = pattern(r"(?m)  \S*#\d+$| \(#\d+\)|(?:(?<=\(passed)|(?<=\(failed)) #\d+(?=\))")
 
 
-@dataclass
+@light_dataclass
 class Text:
     """`rows` are fitted into the budget under `preface`. `message` is for the user.
 

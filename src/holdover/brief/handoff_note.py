@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdover import vocabulary
 from holdover.digest import left, requests
@@ -10,6 +10,7 @@ from holdover.digest.model import Digest
 from holdover.digest.prose import sentences
 from holdover.find.present import iso
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.model import Line, Note
 from holdover.store import events, imported, notes
 from holdover.store.database import Database
@@ -22,7 +23,7 @@ _WORD = pattern(r"[^\W_]+")
 _AUTHORS = {"user": "you", "agent": "the agent", "model": "a model"}
 
 
-@dataclass
+@light_dataclass
 class Standing:
     """`step` and `open` are what the note leaves that nothing has settled since. Its lines cite no event."""
 

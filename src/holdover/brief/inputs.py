@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdover.brief.checks import Findings
 from holdover.brief.handoff_note import is_settled, without_repeats
@@ -10,6 +10,7 @@ from holdover.brief.thread import ThreadSoFar
 from holdover.brief.wording import Wording
 from holdover.digest.model import Digest, Failure
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.model import Line, Session
 
 _OFFERS_TO = pattern(
@@ -20,7 +21,7 @@ _QUOTED = pattern(r'"([^"]+)"')
 _MORE = pattern(r"(?i)\b(?:or|pr|pull request|deploy|merge|release)\b|\?.*\?")
 
 
-@dataclass
+@light_dataclass
 class OtherThread:
     """Another piece of work in the project, by the session where it stands."""
 
@@ -29,7 +30,7 @@ class OtherThread:
     title: str
 
 
-@dataclass
+@light_dataclass
 class Aside:
     """Something to know about the brief itself. An `urgent` one comes before all else."""
 
@@ -37,7 +38,7 @@ class Aside:
     urgent: bool = False
 
 
-@dataclass
+@light_dataclass
 class BriefInput:
     session: Session
     ended: float

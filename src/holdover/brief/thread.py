@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import pairwise
 
 from holdover.brief import handoff_note
 from holdover.brief.checks.leftovers import Leftovers
 from holdover.digest.model import Digest, Exchange, Failure
+from holdover.light import light_dataclass
 from holdover.model import Line, Question
 from holdover.store import notes, sessions, threads
 from holdover.store.database import Database
@@ -22,7 +23,7 @@ READ_SINCE_A_NOTE = 10  # sessions, of which one may have done what it left
 ALONGSIDE_SECONDS = 60  # a session's last records can be written just after its successor's first
 
 
-@dataclass
+@light_dataclass
 class Part:
     """An earlier session of the thread."""
 
@@ -38,7 +39,7 @@ class Part:
         )
 
 
-@dataclass
+@light_dataclass
 class ThreadSoFar:
     """`members` are all its sessions that the viewer sees. The rest is of those before the briefed one."""
 

@@ -6,13 +6,14 @@ import json
 import os
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import fnmatch
 from typing import Any
 
 from holdover.config.salvage import Salvage
 from holdover.config.schema import check
 from holdover.errors import ConfigError
+from holdover.light import light_dataclass
 from holdover.places import Places, places
 from holdover.system.atomic import write_atomically
 from holdover.system.paths import original, real, within
@@ -23,7 +24,7 @@ __all__ = ["Config", "Places", "load", "places", "usable"]
 _LAST_EXCLUDE = "last_exclude.json"  # in the data folder
 
 
-@dataclass
+@light_dataclass
 class Config:
     """config.toml after checking. Durations are in seconds, with None for "never"."""
 

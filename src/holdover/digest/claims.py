@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from holdover.light import light_dataclass
 
-@dataclass
+
+@light_dataclass
 class Edit:
     """The session's last change to a file. `path` is absolute."""
 
@@ -17,7 +19,7 @@ class Edit:
     reverted: bool = False  # put back by name, or edited back to what it was
 
 
-@dataclass
+@light_dataclass
 class Commit:
     """A commit that the session made. Quiet commits show no hash, and some show no subject."""
 
@@ -27,7 +29,7 @@ class Commit:
     time: float
 
 
-@dataclass
+@light_dataclass
 class Run:
     """The last run of one kind. `passed` is None if it never finished or its result cannot be told."""
 
@@ -38,7 +40,7 @@ class Run:
     time: float
 
 
-@dataclass
+@light_dataclass
 class Service:
     """Something that the session started and did not stop: a server, or a command in the background."""
 
@@ -49,7 +51,7 @@ class Service:
     pid: int | None = None
 
 
-@dataclass
+@light_dataclass
 class Mention:
     """A URL, or the absolute path of a screenshot or other artifact."""
 
@@ -57,7 +59,7 @@ class Mention:
     at: int
 
 
-@dataclass
+@light_dataclass
 class Claims:
     cwd: str | None
     branch: str | None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdover.digest.lists import listed_under
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.rules import Rule
 
 MOST = 8
@@ -113,7 +114,7 @@ _LATER = Phrases(
 _WE = Phrases("we | let'?s | i'll | i will")
 
 
-@dataclass
+@light_dataclass
 class Left:
     """`items` remain of the task. A `suggestion` is a possible step, and leaves nothing open."""
 

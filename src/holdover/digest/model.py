@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from holdover.digest.claims import Claims, Commit, Edit, Mention, Run, Service
+from holdover.light import light_dataclass
 from holdover.model import Ending, Line, Question, Record
 from holdover.system.paths import within
 
@@ -30,7 +31,7 @@ def run_together(sentences: list[str]) -> str:
     return "".join(s if s.endswith(("。", "！", "？")) else f"{s} " for s in sentences).rstrip()
 
 
-@dataclass
+@light_dataclass
 class Quote:
     """Passages of one event, word for word and in their order. Neighbours have consecutive places.
 
@@ -73,7 +74,7 @@ class Quote:
         return Line(run_together(parts), self.at)
 
 
-@dataclass
+@light_dataclass
 class Exchange:
     """A request, what it refers to if it cannot be read alone, and the reply that closed its turn."""
 
@@ -88,7 +89,7 @@ class Exchange:
     in_vain: bool = False  # the user then said that the fault was still there
 
 
-@dataclass
+@light_dataclass
 class Stop:
     """Why the last turn did not finish. `command` was running, and `doing` are the agent's last words."""
 
@@ -101,7 +102,7 @@ class Stop:
     worked: bool = False
 
 
-@dataclass
+@light_dataclass
 class Failure:
     command: str
     detail: str
@@ -112,7 +113,7 @@ class Failure:
     session: str | None = None  # an earlier one of the thread, if the failure is that one's
 
 
-@dataclass
+@light_dataclass
 class Ran:
     """A command, and how it went. `result` is empty if that is not worth a word."""
 
@@ -121,7 +122,7 @@ class Ran:
     at: int
 
 
-@dataclass
+@light_dataclass
 class Plan:
     title: str
     about: str
@@ -129,7 +130,7 @@ class Plan:
     at: int
 
 
-@dataclass
+@light_dataclass
 class Digest:
     """`exchanges` are in order: the first is the session's goal, the last its latest request."""
 

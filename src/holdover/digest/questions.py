@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from holdover.digest.model import run_together
 from holdover.digest.phrases import Phrases
 from holdover.digest.prose import Sentence, clip, sentences
+from holdover.light import light_dataclass
 from holdover.rules import Rule
 
 MOST_OPTIONS = 8
@@ -266,7 +266,7 @@ _FOR_THE_USER = Phrases(
 _OWN_VOICE = Phrases("me to | shall i | should (?:i|we)")
 
 
-@dataclass
+@light_dataclass
 class Asked:
     """`places` are those of the sentences that the question and its options take up."""
 

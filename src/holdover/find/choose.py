@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from holdover.find.project import ABOVE, BESIDE, HERE, THEIRS, Project
+from holdover.light import light_dataclass
 from holdover.model import Outcome
 from holdover.store import sessions, threads
 from holdover.store.database import Database
@@ -40,7 +41,7 @@ class Candidates:
         return self.agent in (None, agent) and session not in self.asker.own_sessions
 
 
-@dataclass
+@light_dataclass
 class Choice:
     """`tier` says where the session ran; one from above that edited files here counts as here."""
 

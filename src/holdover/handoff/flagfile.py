@@ -6,10 +6,11 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, field, fields
 from typing import Any
 
 from holdover.config import Config
+from holdover.light import light_dataclass
 from holdover.system.paths import within
 from holdover.system.text import NOT_UTF_8
 
@@ -27,7 +28,7 @@ class Invalid(Exception):
     """Why a file is no flag. It never quotes the file."""
 
 
-@dataclass
+@light_dataclass
 class Audience:
     """Whose start a flag waits for, or who is starting. None is anyone."""
 
@@ -44,7 +45,7 @@ class Audience:
         return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
 
-@dataclass
+@light_dataclass
 class FlagFile:
     name: str
     path: str

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 from holdover.config import Config
+from holdover.light import light_dataclass
 
 JUST_RESET = "just_reset"
 WARN_SECONDS = 120.0
@@ -16,7 +17,7 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass
+@light_dataclass
 class Rule:
     max_age: float | None = 600.0
     lifetime: str = "boot"
@@ -34,7 +35,7 @@ class Rule:
         return bool(self.actions(phase).get("notify") or self.actions(phase).get("run"))
 
 
-@dataclass
+@light_dataclass
 class Policy:
     idle: float | None = None
     daily: list[int] | None = None  # hour and minute

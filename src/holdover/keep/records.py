@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from holdover.light import light_dataclass
 
 KINDS = ("preference", "correction", "environment", "fact", "lesson")
 MAX_TEXT = 2000
 MOST_BYTES = 5000  # of all the memories that are told at once, as escaped JSON
 
 
-@dataclass
+@light_dataclass
 class Finding:
     """What may be worth keeping, from event `at`. One that is not `sure` is proposed rather than saved.
 

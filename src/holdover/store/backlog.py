@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
 
+from holdover.light import light_dataclass
 from holdover.store.database import Database
 from holdover.store.viewer import JSON_LIST, Viewer
 
@@ -16,7 +16,7 @@ FORGOTTEN = """EXISTS (SELECT 1 FROM forgotten f
 _UNREAD = f"pending AND NOT {FORGOTTEN}"
 
 
-@dataclass
+@light_dataclass
 class Waiting:
     """A session with unread sources. `size` is their whole size in bytes."""
 

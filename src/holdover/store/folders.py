@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 
 from holdover.config import Config
+from holdover.light import light_dataclass
 from holdover.store.database import Database
 from holdover.system import repo
 from holdover.system.paths import former_root, original, real, within
@@ -14,7 +15,7 @@ from holdover.system.paths import former_root, original, real, within
 STRAYS = "strays"  # in `meta`: it rises whenever a session of an unplaced folder is read
 
 
-@dataclass
+@light_dataclass
 class Folder:
     """`repository` is the git folder that all worktrees share; `root` is this folder's work tree."""
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 
+from holdover.light import light_dataclass
 from holdover.store import folders, sessions, threads
 from holdover.store.database import Database
 from holdover.store.folders import Folder
@@ -13,7 +13,7 @@ from holdover.system.repo import is_hosted
 OWN = "NOT EXISTS (SELECT 1 FROM arrivals WHERE session = number AND owner NOT NULL)"
 
 
-@dataclass
+@light_dataclass
 class Arrival:
     """A row of `arrivals`. `owner` is a colleague's role, or None for the user's own."""
 

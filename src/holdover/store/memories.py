@@ -6,9 +6,10 @@ import json
 import os
 import time
 from collections.abc import Collection, Iterable
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import astuple, fields, replace
 
 from holdover.errors import HoldoverError, NotFoundError, StoreError
+from holdover.light import light_dataclass
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
 from holdover.store.viewer import JSON_LIST, Condition, Viewer
@@ -27,7 +28,7 @@ MARKS = ("pinned", "unpinned", "confirmed", "redacted")
 NOT_ERASED = "state NOT IN ('forgotten', 'rejected')"
 
 
-@dataclass
+@light_dataclass
 class Row:
     """A row of the table `memories`. `stated` is the time of its latest evidence.
 

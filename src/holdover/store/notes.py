@@ -6,10 +6,11 @@ import json
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from typing import Any
 
 from holdover.errors import UsageError
+from holdover.light import light_dataclass
 from holdover.model import Author
 from holdover.store import search_index, threads
 from holdover.store.clean import scrub
@@ -22,7 +23,7 @@ LONGEST = 8000  # characters, all parts together
 _COLUMNS = "id, session, author, written, changed, is_local, content"
 
 
-@dataclass
+@light_dataclass
 class Content:
     text: str = ""
     decided: list[str] = field(default_factory=list)
@@ -45,7 +46,7 @@ class Content:
         )
 
 
-@dataclass
+@light_dataclass
 class Row:
     """`session` is `agent:id`. Of a forgotten note the `content` is empty, so that no copy brings it back."""
 

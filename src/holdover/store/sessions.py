@@ -12,6 +12,7 @@ from holdover.agents import PACKAGES
 from holdover.digest import VERSION as DIGEST_VERSION
 from holdover.digest.model import Digest
 from holdover.errors import UnknownSessionError
+from holdover.light import light_dataclass
 from holdover.model import Ending
 from holdover.store import events, search_index
 from holdover.store.database import Database
@@ -34,7 +35,7 @@ FAMILY = """
 """
 
 
-@dataclass
+@light_dataclass
 class Stored:
     """A row of the table `sessions`."""
 

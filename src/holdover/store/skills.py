@@ -6,14 +6,15 @@ import json
 import os
 import time
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
+from holdover.light import light_dataclass
 from holdover.model import SkillChange
 from holdover.store.database import Database
 from holdover.store.viewer import Viewer
 
 
-@dataclass
+@light_dataclass
 class Row:
     """A row of `skills`. One that was forgotten has no name, and `marks` keep it from being drafted again."""
 
@@ -26,7 +27,7 @@ class Row:
     updated: float = 0
 
 
-@dataclass
+@light_dataclass
 class Version:
     """A row of `skill_versions`. `text` is the whole SKILL.md."""
 

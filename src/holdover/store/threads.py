@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import time
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from typing import Any, NamedTuple
 
 from holdover.errors import UnknownSessionError
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.store import sessions
 from holdover.store.database import Database
 from holdover.store.sessions import Stored
@@ -20,7 +21,7 @@ LONGEST_TITLE = 200
 ALONE = ""  # in `Marks.follows`: it begins a thread
 
 
-@dataclass
+@light_dataclass
 class Marks:
     """A row of `thread_marks`: what no transcript says of a session. Sessions are named as `agent:id`."""
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from holdover.light import light_dataclass
 from holdover.system.git import LOG
 
 # Git reads a commit for each entry, so the longer list is asked for only if the shorter falls short.
 FEW, MANY = 100, 2000
 
 
-@dataclass
+@light_dataclass
 class Move:
     """HEAD came to `commit` by `action`, such as "commit (amend): Fix it"."""
 
@@ -41,7 +42,7 @@ class Move:
         return self.rename()
 
 
-@dataclass
+@light_dataclass
 class Reflog:
     moves: list[Move] = field(default_factory=list)  # the newest first
     stashes: list[int] = field(default_factory=list)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdover.digest import instructions, left
 from holdover.digest.model import Digest
+from holdover.light import light_dataclass
 from holdover.model import Line
 from holdover.threads import terms
 
@@ -17,7 +18,7 @@ FIRST_KEPT, LAST_KEPT = 6, 10  # of each kind: the first come with the task, and
 SETTLING = 0.6  # the share of an item's words that a later session must report as done
 
 
-@dataclass
+@light_dataclass
 class Lasting:
     """One session's part. It is stored, so that a long thread's brief need not load every digest."""
 
@@ -63,7 +64,7 @@ class Lasting:
         )
 
 
-@dataclass
+@light_dataclass
 class Carried:
     """Each line names its session."""
 

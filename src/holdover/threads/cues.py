@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
 
 from holdover.digest.model import Digest, Quote, Weight
+from holdover.light import light_dataclass
 from holdover.system.paths import within
 from holdover.threads import terms
 from holdover.threads.branches import task_branch
@@ -14,7 +14,7 @@ from holdover.threads.opening import Opening
 MOST_WORDS, MOST_ANCHORS = 150, 40
 
 
-@dataclass
+@light_dataclass
 class Cues:
     opening: Opening
     weight: Weight

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from holdover.light import light_dataclass
 from holdover.threads import terms
 from holdover.threads.branches import FOLLOWED_UP
 from holdover.threads.cues import Cues
@@ -25,7 +26,7 @@ NEARLY_THE_SAME, ALIKE, SOMEWHAT_ALIKE, FAINTLY_ALIKE = 0.8, 0.35, 0.27, 0.2
 RIVAL = 0.85  # of the best one's likeness
 
 
-@dataclass
+@light_dataclass
 class Earlier:
     """A session that may be taken up. `active` is the time of its last event before the new one's first."""
 
@@ -40,7 +41,7 @@ class Earlier:
     running: bool = False  # in another window
 
 
-@dataclass
+@light_dataclass
 class Newcomer:
     """A session that opens. The prompt hook knows no more of it than this; the indexer adds its `cues`."""
 
@@ -53,7 +54,7 @@ class Newcomer:
     cues: Cues | None = None
 
 
-@dataclass
+@light_dataclass
 class Link:
     """`rivals` fit about as well as `earlier`, and are of other threads."""
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from holdover import vocabulary
 from holdover.agents import prompts
 from holdover.digest.phrases import Phrases
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.rules import Rule
 from holdover.threads import terms
 
@@ -151,7 +152,7 @@ _NEW = Phrases(
 )
 
 
-@dataclass
+@light_dataclass
 class Opening:
     manner: Manner
     words: list[str] = field(default_factory=list)

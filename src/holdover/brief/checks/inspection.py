@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 from holdover.brief.checks import commits, files, history, runs, services, urls
@@ -13,13 +13,14 @@ from holdover.brief.checks.commits import Fates
 from holdover.brief.checks.context import SLACK, CheckContext, clean, is_aside, touched
 from holdover.brief.checks.tree import Tree, Unanswered
 from holdover.digest.claims import Claims
+from holdover.light import light_dataclass
 from holdover.model import Check, CheckKind, File
 from holdover.system import repo
 from holdover.system.deadline import Deadline
 from holdover.system.paths import foreign, real, within
 
 
-@dataclass
+@light_dataclass
 class Findings:
     """None always means unknown, or that the question does not arise."""
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from holdover.brief.checks.context import CheckContext, clean, relative
+from holdover.light import light_dataclass
 from holdover.system import reflog, repo
 from holdover.system.deadline import Process
 from holdover.system.git import LOG, Git, Settings
@@ -30,7 +30,7 @@ class Unanswered(Exception):
     """Git was late, or refused. The message says which."""
 
 
-@dataclass
+@light_dataclass
 class Version:
     """A file as a commit left it."""
 

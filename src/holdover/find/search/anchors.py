@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 from urllib.parse import unquote
 
 from holdover.find.search.words import tokens
 from holdover.lazy import pattern
+from holdover.light import light_dataclass
 from holdover.vocabulary import STOP
 
 Kind = Literal["phrase", "name", "path", "url", "host", "commit", "issue"]
@@ -27,7 +28,7 @@ _ISSUE_IN_TEXT = (
 )
 
 
-@dataclass
+@light_dataclass
 class Anchor:
     """`given` is the user's spelling. `nearest` stands in if no session has this one: a URL's site, say.
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdover.find.search.field import Field
 from holdover.find.search.query import Query
 from holdover.find.search.rank import Match, Ranking
+from holdover.light import light_dataclass
 from holdover.model import Outcome
 from holdover.store import threads
 from holdover.store.sessions import Stored
@@ -22,7 +23,7 @@ CANDIDATES = 5
 LOOKED_AT = 30
 
 
-@dataclass
+@light_dataclass
 class Work:
     """A thread: the session where it stands, and the one that matched best."""
 
@@ -31,7 +32,7 @@ class Work:
     match: Match | None = None
 
 
-@dataclass
+@light_dataclass
 class Decision:
     """`works` holds the one that was found, or the candidates."""
 

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdover import vocabulary as known
 from holdover.errors import UsageError
 from holdover.find.search import anchors, dates
 from holdover.find.search.anchors import Anchor
 from holdover.find.search.words import parts, tokens
+from holdover.light import light_dataclass
 
 LONGEST = 4000
 MOST_WORDS = 64
 LIGHT = 0.25  # the weight of a word that may only frame the request: "pull up the session where…"
 
 
-@dataclass
+@light_dataclass
 class Query:
     """`words` have weights. `spans` are the times that it hints at.
 

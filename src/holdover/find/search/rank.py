@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import log, sqrt
 
 from holdover.find.search import exact, spelling
@@ -17,6 +17,7 @@ from holdover.find.search.anchors import Anchor
 from holdover.find.search.field import Field
 from holdover.find.search.query import Query
 from holdover.find.search.words import irregular_forms, tokens
+from holdover.light import light_dataclass
 from holdover.store.search_index import EVENT_SHIFT, SESSION_SHIFT, VOICE_MASK, first_row, position_of
 from holdover.store.search_text import AT_LENGTH, spelled_out
 from holdover.vocabulary import GENERIC
@@ -33,7 +34,7 @@ CLOSER_LOOK = 30  # sessions whose passages are scored
 LOOK_UP = 8  # passages that can be counted in the time that it takes to look one session up
 
 
-@dataclass
+@light_dataclass
 class Match:
     """`anchors` counts those that the session has. `words` runs from 0 to 1. `row` is its best passage."""
 
