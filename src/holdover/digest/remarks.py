@@ -24,24 +24,27 @@ _DECISION = Phrases(
     r" | went with\b | chose\b | opted (?:for|to)\b | settled on\b",
     after="",
 )
+_USE = "(?:'ll| will)? (?:use|used)"
+_DO_INSTEAD = r"\w+ .{3,80} instead(?! of)"
 _INSTEAD = Phrases(
     Rule(
         "takes another way",
-        r"""i switched to | we switched to | and switched to | so (?:i|we)(?:'ll| will)? (?:use|used)
-        (?:i|we)(?:'ll| will) \w+ .{3,80} instead(?! of)""",
+        rf"""i switched to | we switched to | and switched to | so i{_USE} | so we{_USE}
+        i'll {_DO_INSTEAD} | i will {_DO_INSTEAD} | we'll {_DO_INSTEAD} | we will {_DO_INSTEAD}""",
         ("so we will use polling", "i'll poll the table instead"),
         rejects=("it returns none instead", "i'll open the view instead of the log"),
     ),
     Rule(
         "decides, in other languages",
-        r"решили? | выбрали? | entschieden | decid(?:í|imos) | décidé | (?:决定|改用|ことにしました)",
+        r"решили? | выбрали? | entschieden | decid(?:í|imos) | décidé | 决定 | 改用 | ことにしました",
         ("решил использовать опрос", "ich habe mich für polling entschieden", "决定改用轮询"),
         rejects=("решение простое",),
     ),
     before=_EDGE,
     after=_EDGE,
 )
-_NO_USE = r"(?:does ?n[o']t|did ?n[o']t|do ?n[o']t|won'?t|will not|can'?t|cannot) (?:work|be used)"
+_DOES_NOT = r"(?:does ?n[o']t|did ?n[o']t|do ?n[o']t|won'?t|will not|can'?t|cannot) "
+_NO_USE = f"{_DOES_NOT}(?:work|be used)"
 _IN_VAIN = rf"(?:, but|\bbut (?:it|that|this|the|they)|first but|{_NO_USE}|failed|no luck|t help)"
 _BECAUSE = (
     r"(?= (?:through|behind|under|here|because|since|for (?:us|this)|with (?:our|this))|[:;]|.{0,80},? so )"
@@ -62,13 +65,22 @@ _TRIED = Phrases(
         rejects=("it is an option",),
     ),
 )
-_USELESS = Phrases(
+_USELESS_HERE = Phrases(
     Rule(
         "cannot work here",
-        rf"""{_NO_USE}{_BECAUSE}
-        (?:won'?t|will not|can'?t|cannot) work | did ?n[o']t help""",
-        ("listen/notify does not work through pgbouncer", "a mutex won't work"),
+        f"work{_BECAUSE} | be used{_BECAUSE}",
+        ("listen/notify does not work through pgbouncer",),
         rejects=("the button does not work", "if it doesn't work, tell me"),
+    ),
+    before=_EDGE + _DOES_NOT,
+    after=_EDGE,
+)
+_USELESS = Phrases(
+    Rule(
+        "cannot work",
+        "won't work | wont work | will not work | can't work | cant work | cannot work | did ?n[o']t help",
+        ("a mutex won't work",),
+        rejects=("the button does not work",),
     ),
     Rule(
         "the same in other languages",
@@ -176,7 +188,7 @@ def decisions(text: str) -> list[str]:
 def dead_ends(text: str, *, by_user: bool = False) -> list[str]:
     """What was tried in vain, or ruled out. A user who says that something does not work reports a bug."""
     is_about_a_bug = by_user or ("not work because" in _plain(text) and _MENDED.search(_plain(text)))
-    cues = [_TRIED] if is_about_a_bug else [_TRIED, _USELESS]
+    cues = [_TRIED] if is_about_a_bug else [_TRIED, _USELESS_HERE, _USELESS]
     found = _under(text, _DEAD_ENDS_HEADING, "dead ends", "t work", "approaches", "attempts", "ruled out")
     for sentence in filter(_is_whole, _statements(text, *cues)):
         words = sentence.own_words

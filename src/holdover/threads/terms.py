@@ -69,7 +69,7 @@ def _dull() -> frozenset[str]:
 def stem(word: str) -> str:
     if not word.isascii():
         return word[:STEM]
-    for ending in _ENDINGS:
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             word = word.removesuffix(ending)
             break
