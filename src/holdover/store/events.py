@@ -71,6 +71,10 @@ def row_id(db: Database, session: int, at: int) -> int | None:
 
 def around(db: Database, session: int, at: int, reach: int = 0) -> list[Event]:
     """Event `at` with `reach` neighbours on each side; empty if there is no such event."""
+    if not reach and 0 < at < SPAN:  # a digest asks for dozens, and nearly all are at their own position
+        sql = f"SELECT {COLUMNS} FROM events WHERE id = ? AND at = ?"
+        if row := db.row(sql, session * SPAN + at, at):
+            return [from_row(row)]
     middle = row_id(db, session, at)
     if middle is None:
         return []
