@@ -246,11 +246,16 @@ def naming_file(
 ) -> Iterator[Stored]:
     """Newest first, those whose digest names such a file: in these folders, or anywhere by its whole path."""
     endings = [json.dumps(f"/{name}", ensure_ascii=False)[1:] for name in names]
+    # One quick pass for the file's own name spares most digests a slow one for each way to write its path.
+    own_names = [ending.rpartition("/")[2][-100:] for ending in endings]
+    globs = [f"*{name.replace('[', '?').replace('*', '?')}*" for name in own_names]
     endings += [ending.replace("/", "\\\\") for ending in endings]
     sql = f"""{LISTED} AND EXISTS (
+        SELECT 1 FROM digests, json_each(?) AS sign WHERE session = number AND gist GLOB sign.value
+    ) AND EXISTS (
         SELECT 1 FROM digests, json_each(?) AS ending WHERE session = number
         AND instr(gist, CASE WHEN cwd IN {JSON_LIST} THEN '' ELSE ? END || ending.value))"""
-    values = [json.dumps(endings), json.dumps(folders), json.dumps(root, ensure_ascii=False)[1:-1]]
+    values = [*map(json.dumps, (globs, endings, folders)), json.dumps(root, ensure_ascii=False)[1:-1]]
     return _select(db, viewer.sql_sees(), (sql, list(values)), order="ended DESC")
 
 

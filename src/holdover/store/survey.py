@@ -104,9 +104,9 @@ class Survey:
 
     def parts(self, agent: Agent, session: str | None = None) -> None:
         """Look for subagents' sources that stand on no shelf: those of one session, or of all."""
-        sql = f"""SELECT path, stamp, size, name FROM sources WHERE +agent = ? AND parent IS NULL
-            AND NOT gone AND session {"=" if session else "IS NOT"} ?"""
-        values = [agent.name, session]
+        whose = "+agent = ? AND session = ?" if session else "agent = ? AND session NOT NULL"
+        sql = f"SELECT path, stamp, size, name FROM sources WHERE {whose} AND parent IS NULL AND NOT gone"
+        values = [agent.name, session] if session else [agent.name]
         found = [None] if session else [agent.with_parts(env) for env in self._homes(agent)]
         if None not in found:
             paths = [path for each in found for path in each or ()]
