@@ -10,9 +10,6 @@ from holdover.errors import StoreError
 from holdover.find import taking_up
 from holdover.find.choose import Choice
 from holdover.find.project import BESIDE, HERE
-from holdover.find.search import decide
-from holdover.find.search.field import Field
-from holdover.find.search.query import parse
 from holdover.hook import quiet, target
 from holdover.hook.look import NO_TIME, Look
 from holdover.hook.told import Told
@@ -104,6 +101,10 @@ def _asked_for(look: Look, read: opening.Opening) -> list[Stored]:
     """The threads that a prompt such as "get back to the importer" names, by an anchor or their subject."""
     if read.manner == "new" or not (read.words or read.anchors):
         return []
+    from holdover.find.search import decide  # late: few prompts ask for other work
+    from holdover.find.search.field import Field
+    from holdover.find.search.query import parse
+
     candidates = look.wanted.candidates
     wanted = Filter(folders=None if candidates.asker.chat else look.project.folders(), agent=candidates.agent)
     query = parse(quiet.without_asking(look.moment.prompt[:LONGEST_QUERY]), look.config.places.user_home)
