@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from holdover.lazy import pattern
 from holdover.light import light_dataclass
@@ -59,6 +58,8 @@ def _length(template: Template) -> int:
 
 def in_folders(folders: Iterable[str]) -> Iterator[tuple[str, str]]:
     """The names and texts of the Markdown files in these folders and below."""
+    from pathlib import Path  # late: it is slow to load, and a hook seldom looks for templates
+
     for folder in map(Path, folders):
         for path in folder.rglob("*.md"):
             yield path.relative_to(folder).with_suffix("").as_posix(), text_in(str(path))

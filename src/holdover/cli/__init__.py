@@ -6,7 +6,6 @@ import argparse
 import errno
 import os
 import sys
-from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
@@ -15,6 +14,7 @@ from holdover.cli import terminal
 from holdover.cli.command import FAILED, WRONG_USAGE, Command, add_json
 from holdover.errors import HoldoverError, UsageError
 from holdover.store.database import IN_A_SANDBOX
+from holdover.system.text import closest
 from holdover.version import __version__
 
 
@@ -167,8 +167,8 @@ def overview() -> str:
 
 
 def _unknown(name: str) -> str:
-    if close := get_close_matches(name, [*COMMANDS, "--version"], n=1):
-        return f"unknown command {name!r}; did you mean {close[0]}?"
+    if close := closest(name, [*COMMANDS, "--version"]):
+        return f"unknown command {name!r}; did you mean {close}?"
     return (
         f"unknown command {name!r}; `holdover --help` lists them, and `holdover resume QUERY` finds a session"
     )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Callable
 from typing import Any
+
+from holdover.system.text import closest
 
 Rule = Callable[[Any, str], Any]
 _TOP_LEVEL = ("exclude", "flag_dirs", "owner_chats")  # TOML puts a key into the table above it
@@ -20,8 +21,8 @@ def table(**rules: Rule) -> Rule:
     def check(value: Any, key: str) -> dict[str, Any]:
         expect(isinstance(value, dict), key, f"a table, as in [{key}]")
         for name in (name for name in value if name not in rules):
-            close = difflib.get_close_matches(name.lower(), rules, n=1)
-            fix = f"did you mean {close[0]}?" if close else f"remove it; the keys here are {', '.join(rules)}"
+            close = closest(name.lower(), rules)
+            fix = f"did you mean {close}?" if close else f"remove it; the keys here are {', '.join(rules)}"
             if name in _TOP_LEVEL:
                 fix = "move it above the first [table]"
             raise BadValue(f"unknown key {_join(key, name)}: {fix}")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from holdover.config import handoff, schema
 from holdover.config.rules import BadValue
+from holdover.system.text import closest
 
 _HOLD_PATHS = ("projects", *handoff.KEYS)
 _PATH = re.compile(r"[~/*]|\$\{?HOME|%USERPROFILE%|[A-Za-z]:[/\\]")
@@ -69,7 +69,7 @@ class Salvage:
 
 
 def _closest(name: str, names: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(name.lower(), list(names), n=1, cutoff=0.7)), None)
+    return closest(name.lower(), names, cutoff=0.7)
 
 
 def _keys(value: Any) -> Iterator[str]:

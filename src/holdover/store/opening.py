@@ -6,7 +6,6 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from typing import TypeVar
 
 from holdover.errors import StoreError
@@ -244,6 +243,8 @@ def _read_only(path: str) -> sqlite3.Connection:
 
 
 def _opened(path: str, options: str) -> sqlite3.Connection:
+    from pathlib import Path  # late: it is slow to load, and most stores can be written to
+
     connection = sqlite3.connect(f"{Path(path).as_uri()}?{options}", 0.1, isolation_level=None, uri=True)
     with _closed_on_error(connection):
         connection.execute("PRAGMA user_version")

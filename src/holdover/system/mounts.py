@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from pathlib import Path
 
 from holdover.system.paths import within
 
@@ -27,7 +26,11 @@ def is_shared(path: str) -> bool:
 
 def _is_on_root(path: str) -> bool:
     """Whether the path is on the root file system. It need not exist."""
-    return not any(os.path.ismount(each) for each in (Path(path), *Path(path).parents) if each.name)
+    while os.path.basename(path):
+        if os.path.ismount(path):
+            return False
+        path = os.path.dirname(path)
+    return True
 
 
 def _mounts() -> list[tuple[str, str]]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import time
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 from holdover.system.deadline import Deadline, which
 from holdover.system.git import CONFIG, Git, Settings
@@ -61,7 +61,8 @@ def locate(folder: str) -> Checkout | None:
 
 def worktrees(checkout: Checkout) -> list[str]:
     """The real roots of the repository's work trees, the main one first. Some may have been deleted."""
-    linked = sorted(Path(checkout.common_dir).glob("worktrees/*/gitdir"))
+    marks = os.path.join(glob.escape(checkout.common_dir), "worktrees", "*", "gitdir")
+    linked = sorted(glob.glob(marks, include_hidden=True))
     return list(_worktrees(checkout, _stamp(*linked))) if linked else [checkout.root]
 
 
@@ -100,12 +101,12 @@ def remote(checkout: Checkout) -> str | None:
 
 def remotes(checkout: Checkout) -> dict[str, str]:
     """The normalised addresses, by name. Empty also if git cannot say: see `is_readable`."""
-    return dict(_remotes(checkout, _stamp(Path(checkout.common_dir, "config"))) or {})
+    return dict(_remotes(checkout, _stamp(os.path.join(checkout.common_dir, "config"))) or {})
 
 
 def is_readable(checkout: Checkout) -> bool:
     """Whether git is there, and tells this repository's settings in time."""
-    return _remotes(checkout, _stamp(Path(checkout.common_dir, "config"))) is not None
+    return _remotes(checkout, _stamp(os.path.join(checkout.common_dir, "config"))) is not None
 
 
 @lru_cache(1024)
@@ -141,12 +142,12 @@ def _through_ssh(url: str, address: str) -> str:
     if not is_hosted(address) or host in FORGES or (has_scheme and "ssh" not in scheme):
         return address
     alias = _without_user(rest or url).partition("/")[0].partition(":")[0]  # in the case that it is written
-    config = Path(os.path.expanduser("~/.ssh/config"))
+    config = os.path.expanduser("~/.ssh/config")
     ssh = which("ssh")
     if not (ssh and os.path.isfile(config) and alias[:1].isalnum()):
         return address
     # -G only prints the settings. With `false` for a shell, a `Match exec` among them runs nothing.
-    argv = [ssh, "-G", "-F", str(config), "-o", "CanonicalizeHostname=no", "--", alias]
+    argv = [ssh, "-G", "-F", config, "-o", "CanonicalizeHostname=no", "--", alias]
     with Deadline(SETTINGS_SECONDS) as deadline:
         output = deadline.start(argv, {**os.environ, "SHELL": which("false") or os.devnull}).wait().output
     for line in output.splitlines():
@@ -208,12 +209,12 @@ def _ask(checkout: Checkout, *arguments: str) -> str | None:
         return Git(checkout.root, deadline).read(f"--git-dir={checkout.git_dir}", *arguments)
 
 
-def _stamp(*files: Path) -> object:
+def _stamp(*files: str) -> object:
     """Differs once an answer that rests on these files has to be asked for again."""
     stamp: list[object] = [time.monotonic() // REMEMBERED_SECONDS]
     for file in files:
         try:
-            stat = file.stat()
+            stat = os.stat(file)
         except OSError:
             continue
         stamp.append((stat.st_ino, stat.st_ctime_ns, stat.st_size))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import errno
-from pathlib import Path
+from collections.abc import Iterable
 
 from holdover.lazy import pattern
 
@@ -19,9 +19,17 @@ _ORDINARY = bytes(range(32, 127)) + b"\n\t"
 def read_text(path: str) -> str:
     """A UTF-8 file, without its byte-order mark and with Unix line ends. Any failure is an `OSError`."""
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read()
     except UnicodeError:
         raise OSError(errno.EILSEQ, NOT_UTF_8, path) from None
+
+
+def closest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The one of `names` that a mistyped name may mean."""
+    from difflib import get_close_matches  # late: most runs meet no typing mistake
+
+    return next(iter(get_close_matches(name, list(names), n=1, cutoff=cutoff)), None)
 
 
 def printable(text: str) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
-from pathlib import Path
 
 from holdover.brief.checks.context import clean, count, modified
 from holdover.brief.checks.tree import Tree, Unanswered
@@ -25,14 +25,20 @@ MARKS = (
 )
 
 
+def _lists_reverts(todo: str) -> bool:
+    if not os.path.isfile(todo):
+        return False
+    with open(todo, "rb") as file:
+        return file.readline().startswith(b"revert")
+
+
 def operation(tree: Tree) -> Check | None:
     """A merge, rebase or the like that is in progress. Its name is the check's subject."""
     for mark, name, ref in MARKS:
-        path = Path(tree.checkout.git_dir, mark)
-        if (time := modified(str(path))) is None or (ref and not tree.has_ref(ref)):
+        path = os.path.join(tree.checkout.git_dir, mark)
+        if (time := modified(path)) is None or (ref and not tree.has_ref(ref)):
             continue
-        reverting = mark == "sequencer/todo" and path.is_file() and path.read_bytes().startswith(b"revert")
-        subject = "revert" if reverting else name
+        subject = "revert" if mark == "sequencer/todo" and _lists_reverts(path) else name
         try:
             conflicts = sorted(tree.status().conflicts)
         except Unanswered:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
-from urllib.parse import unquote
 
 from holdover.find.search.words import tokens
 from holdover.lazy import pattern
@@ -117,6 +116,8 @@ def _shaped(chunk: str, home: str) -> Anchor | None:
     """The anchor that a piece of the query is, going by its shape."""
     text = chunk.lstrip("([{<\"'`“‘@*").rstrip(".,;:!?)]}>\"'`”’*").removesuffix("'s")
     if text.startswith("file://"):
+        from urllib.parse import unquote  # late: it is slow to load, and few queries hold such a URL
+
         return _path(unquote(text[7:]), home)
     if _is_rooted(text) or text.startswith(("./", "../")):
         return _path(text, home)
