@@ -12,7 +12,7 @@ import pytest
 import holdover
 from holdover import agents
 
-MANUAL = Path(__file__).parents[2] / "docs" / "agents.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "adding-an-agent.md"
 
 
 @pytest.fixture

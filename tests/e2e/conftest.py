@@ -5,7 +5,7 @@ import pytest
 
 from tests.e2e.rig import AGENTS, Sandbox
 
-ALWAYS = ("claude-code", "codex", "hermes")
+ALWAYS = ("claude-code", "codex")
 
 
 def require(name):

@@ -78,7 +78,7 @@ class Scratch:
 
 
 class Wire:
-    """The neutral form, which Holdover's own shims speak. docs/hooks.md describes it."""
+    """The neutral form, which Holdover's own shims speak. docs/adding-an-agent.md describes it."""
 
     program: str  # the agent's command, looked for on PATH
     resume_option: str | None = None  # reopens the session whose id follows it
