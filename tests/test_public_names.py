@@ -44,4 +44,4 @@ def test_every_record_that_the_library_returns_is_exported():
     )
     choices = re.findall(r"(\w+) = (?:\w+ \| )?Literal\[", source)
     assert "Session" in named
-    assert named.difference(holdover.__all__, choices, ["None", "Any", "Literal"]) == set()
+    assert named.difference(holdover.__all__, choices, ["None", "Any", "Literal", "Iterator"]) == set()
