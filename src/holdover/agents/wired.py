@@ -50,6 +50,20 @@ def runs_hook(line: object, agent: str) -> bool:
     return _program(line, agent) is not None
 
 
+def is_portable(program: object) -> bool:
+    """Whether a program is named through a variable, ~ or PATH. Only a user writes that, to share it."""
+    return isinstance(program, str) and bool(re.match(r"[$~%]|holdover(?:\.exe)?$", program))
+
+
+def portable_lines(hooks: object, agent: str) -> Iterator[tuple[str, str]]:
+    """Each line at any depth of these settings that runs the agent's hook with such a program, and that."""
+    if isinstance(hooks, dict | list):
+        for each in hooks.values() if isinstance(hooks, dict) else hooks:
+            yield from portable_lines(each, agent)
+    elif (program := _program(hooks, agent)) and is_portable(program):
+        yield str(hooks), program
+
+
 def can_start(settings: Any, event: str, agent: str) -> bool:
     """Whether a hook of Holdover's at this event names a program that is still there."""
     lines = (

@@ -15,9 +15,10 @@ STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "
 
 
 def prepare() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    """A terminal keeps its encoding. A pipe or a file has UTF-8, whatever the locale or the code page."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def is_terminal() -> bool:

@@ -16,7 +16,7 @@ from holdover.errors import ConfigError
 from holdover.light import light_dataclass
 from holdover.places import Places, places
 from holdover.system.atomic import write_atomically
-from holdover.system.paths import original, real, within
+from holdover.system.paths import folded, original, real, within
 from holdover.system.text import read_text
 
 __all__ = ["Config", "Places", "load", "places", "usable"]
@@ -56,8 +56,8 @@ class Config:
         return any(
             fnmatch(folder, glob) or fnmatch(folder, os.path.join(glob, "*")) or within(folder, glob)
             for given in self.settings["exclude"]
-            for glob in self._globs(given)
-            for folder in map(original, filter(None, folders))
+            for glob in map(folded, self._globs(given))
+            for folder in (folded(original(each)) for each in folders if each)
         )
 
     def _globs(self, given: str) -> set[str]:

@@ -73,8 +73,3 @@ class Claims:
     artifacts: list[Mention] = field(default_factory=list)
     swept: int = 0  # the last command that may have taken edits away, such as `git stash`
     last_command: int = 0
-
-
-def is_scratch(path: str, cwd: str) -> bool:
-    """Whether a path is among the temporary files, while the session's own folder is not."""
-    return "/tmp/" in path and "/tmp/" not in cwd

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from holdover.digest import runs, shell
+from holdover.digest.scratch import is_temporary
 
 Role = Literal["look", "check", "routine", "upkeep", "act"]
 
@@ -66,7 +67,7 @@ def _operation(part: shell.Simple) -> Operation | None:
         words = words[words.index("--") + 1 :]
         program = words[0]
     if program in _UPKEEP and part.before != "|":
-        scratch = all(word.startswith(("-", "/tmp/")) for word in words[1:])
+        scratch = all(word.startswith("-") or is_temporary(word) for word in words[1:])
         return None if scratch else Operation(program, "upkeep")
     if program in ("lsof", "ps", "pgrep"):
         return Operation(program, "look")
@@ -78,7 +79,7 @@ def _operation(part: shell.Simple) -> Operation | None:
         return _request(words)
     if program in _TRYING:
         script = next((word for word in words[1:] if not word.startswith("-")), "")
-        if script.startswith("/tmp/") or not _SCRIPT.search(script):
+        if is_temporary(script) or not _SCRIPT.search(script):
             return Operation(" ".join([program, *re.findall(r"^[\w./-]+$", script)]), "routine")
         words = [script.rpartition("/")[2], *words[words.index(script) + 1 :]]
     names = [words[0], *_subcommands(words[1:])]
@@ -98,7 +99,7 @@ def _subcommands(arguments: list[str]) -> list[str]:
 
 def _role(part: shell.Simple, names: list[str]) -> Role:
     said = {piece for name in names[1:] for piece in (name, *name.split(":"))}
-    if part.text.startswith("/tmp/") or {"--help", "-h", "--version"} & set(part.words):
+    if is_temporary(part.text) or {"--help", "-h", "--version"} & set(part.words):
         return "look"
     if any(word.startswith("--dry-run") for word in part.words):
         return "look"

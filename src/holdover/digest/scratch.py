@@ -11,6 +11,7 @@ from holdover.system.paths import within
 _TEMPORARY = pattern(
     r"(?i)(?:/private)?(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/"
     r"|(?:[a-z]:|/[a-z])/(?:Users/[^/]+/AppData/Local/Temp|Windows/Temp|tmp|temp)/"
+    r"|\$TMPDIR/|\$\{TMPDIR\}/?"
 )
 _DRAFT = pattern(
     r"(?i)\.?(?:commit[-_]?(?:msg|message)|(?:pr|mr)[-_]?(?:body|description))[\w-]*\.(?:txt|md)"
@@ -24,6 +25,21 @@ _DOCUMENTS = ("readme", "change", "release", "news", "history")  # which may wel
 def is_temporary(path: str) -> bool:
     """Whether a path is in a system's folder for temporary files."""
     return bool(_TEMPORARY.match(path.replace("\\", "/")))
+
+
+def names_temporary(text: str) -> bool:
+    """Whether a path or a command names such a folder anywhere, or another that is called tmp."""
+    return bool(_TEMPORARY.search(text.replace("\\", "/")))
+
+
+def is_scratch(path: str, cwd: str) -> bool:
+    """Whether a path is among the temporary files, while the session's own folder is not."""
+    return names_temporary(path) and not names_temporary(cwd)
+
+
+def works_on_temporary(command: str) -> bool:
+    """A variable or an option that only puts its output there does not count."""
+    return any(names_temporary(word) and not is_temporary(word.partition("=")[2]) for word in command.split())
 
 
 def is_throwaway(path: str, cwd: str | None) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from holdover.agents.values import absolute, remember
 from holdover.digest import committing, outputs, runs, scratch, shell
-from holdover.digest.claims import Run, is_scratch
+from holdover.digest.claims import Run
 from holdover.digest.runs import CheckCommand
 from holdover.digest.services import Produced
 from holdover.digest.shell import Simple
@@ -301,7 +301,9 @@ class Work:
             if "$" in folder and makes_repository:
                 return
             ours = within(folder, self.cwd) or within(self.cwd, folder)
-            if not ours and (is_scratch(folder, self.cwd) or not any(within(p, folder) for p in self.edits)):
+            if not ours and (
+                scratch.is_scratch(folder, self.cwd) or not any(within(p, folder) for p in self.edits)
+            ):
                 return
         if words[0] not in _COMMITTING:
             self._git(words, event)
@@ -474,7 +476,7 @@ class Work:
         alone = len(acts) == sum(not p.is_incidental for p in parts) and all(
             p.after == "&&" for p in parts[parts.index(acts[-1]) : -1]
         )
-        acts = [part for part in acts if "/tmp/" not in part.text.replace("=/tmp/", "")]  # scratch work
+        acts = [part for part in acts if not scratch.works_on_temporary(part.text)]
         whole = " && ".join(part.text for part in acts)
         checks = {part.text for part in acts if runs.classify(part)}
         for text in [whole] if len(whole) <= SHORT_COMMAND else [part.text for part in acts]:

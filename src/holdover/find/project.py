@@ -15,7 +15,7 @@ from holdover.store.folders import Folder
 from holdover.store.replaced import Occupant
 from holdover.store.viewer import Viewer
 from holdover.system import repo
-from holdover.system.paths import foreign, former_root, original, real, within
+from holdover.system.paths import foreign, former_root, original, real, real_folder, within
 from holdover.system.text import printable
 
 HERE, BESIDE, THEIRS, ABOVE = range(4)  # THEIRS ranks a colleague's session; no folder has that tier
@@ -26,7 +26,7 @@ class Project:
 
     def __init__(self, db: Database, config: Config, cwd: str) -> None:
         self.asked = cwd if foreign(cwd) else os.path.abspath(cwd)
-        self.real = real(self.asked)
+        self.real = real_folder(self.asked)
         checkout = repo.locate(self.real)
         # A repository of dotfiles in the home folder does not make one project of all that is below it.
         if checkout and checkout.root != self.real and within(real(config.places.user_home), checkout.root):

@@ -8,13 +8,18 @@ from __future__ import annotations
 import json
 import os
 import re
-import select
 import sys
 import time
 
 from holdover import faults
 from holdover.hook import before_agent, correcting, nearing, told
 from holdover.places import places
+
+if sys.platform == "win32":
+    import _winapi
+    import msvcrt
+else:
+    import select
 
 PATIENCE = 0.2  # seconds; a payload that takes longer is left to the hook's own clock
 MOST_READ = 2**20
@@ -32,15 +37,32 @@ _OTHER_WORK = (
 def peek() -> tuple[bytes, object]:
     """What has come on stdin so far, and its value if it is whole."""
     data, until = b"", time.monotonic() + PATIENCE
-    while sys.platform != "win32" and len(data) < MOST_READ:  # Windows cannot wait on a pipe
-        if not select.select([0], [], [], max(until - time.monotonic(), 0))[0]:
-            break
+    while len(data) < MOST_READ and _wait_for_input(until):
         if not (chunk := os.read(0, MOST_READ)):
             break
         data += chunk
         if chunk.rstrip().endswith(b"}") and (value := parse(data)) is not None:
             return data, value
     return data, None
+
+
+if sys.platform == "win32":
+
+    def _wait_for_input(until: float) -> bool:
+        """Windows cannot wait on a pipe, but it tells how many bytes are in one."""
+        try:
+            while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[-2]:
+                if time.monotonic() > until:
+                    return False
+                time.sleep(0.001)
+        except OSError:  # it is closed, or is no pipe
+            return False
+        return True
+
+else:
+
+    def _wait_for_input(until: float) -> bool:
+        return bool(select.select([0], [], [], max(until - time.monotonic(), 0))[0])
 
 
 def parse(data: bytes | bytearray) -> object:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from holdover.errors import HoldoverError
 from holdover.model import Record
+from holdover.system.atomic import flush_to_disk
 
 VARIABLES = ("HOLDOVER_SECRET", "AGENTMEMORY_SECRET")
 
@@ -41,8 +42,7 @@ def _read_or_make(path: str) -> str:
             if not file.readline().strip():
                 file.truncate(0)
                 file.write(secrets.token_urlsafe(32) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file)
             file.seek(0)
             return file.readline()  # of two servers that start at once, both take the first line
     except OSError as error:

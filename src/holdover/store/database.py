@@ -80,6 +80,7 @@ class Database:
     def wait_for_the_disk(self) -> None:
         """At every commit from now on."""
         self.run("PRAGMA synchronous = FULL")
+        self.run("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves it in the drive's cache
 
     def write_little(self) -> None:
         """For a hook, which has no time to write much."""
@@ -90,7 +91,6 @@ class Database:
         """`durably` is for what no transcript could bring back: from then on, commits wait for the disk."""
         if durably and not self.connection.in_transaction:
             self.wait_for_the_disk()
-            self.run("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves it in the drive's cache
         return Transaction(self)
 
     @contextmanager

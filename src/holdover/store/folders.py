@@ -10,7 +10,7 @@ from holdover.config import Config
 from holdover.light import light_dataclass
 from holdover.store.database import Database
 from holdover.system import repo
-from holdover.system.paths import former_root, original, real, within
+from holdover.system.paths import former_root, original, real, real_folder, within
 
 STRAYS = "strays"  # in `meta`: it rises whenever a session of an unplaced folder is read
 
@@ -43,8 +43,8 @@ class Folder:
 def look_at(path: str) -> Folder:
     checkout = repo.locate(path)
     if checkout is None:
-        return Folder(path, real(path))
-    return Folder(path, real(path), checkout.root, checkout.common_dir, repo.remote(checkout))
+        return Folder(path, real_folder(path))
+    return Folder(path, real_folder(path), checkout.root, checkout.common_dir, repo.remote(checkout))
 
 
 def every(db: Database) -> list[Folder]:

@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 from contextlib import suppress
+from typing import IO, Any
+
+if sys.platform != "win32":
+    import fcntl
 
 
 def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
@@ -16,10 +21,18 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file)
         os.chmod(temporary, mode)
         os.replace(temporary, path)
     finally:
         if os.path.exists(temporary):
             os.unlink(temporary)
+
+
+def flush_to_disk(file: IO[Any]) -> None:
+    file.flush()
+    if sys.platform == "darwin":  # there, a plain fsync leaves it in the drive's cache
+        with suppress(OSError):  # a network's file system may not know the request
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(file.fileno())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import unicodedata
 
 _FORMER = " (former "
 
@@ -28,6 +29,30 @@ def real(path: str) -> str:
         return os.path.realpath(path)
     except (OSError, ValueError):
         return path
+
+
+def real_folder(path: str) -> str:
+    """`real`, and spelled as it is on the disk, so that one folder has one name however it was typed."""
+    path = real(path)
+    if sys.platform != "darwin" or not path.startswith("/"):  # Windows' `realpath` does that itself
+        return path
+    spelled = "/"
+    for name in filter(None, path.split("/")):
+        spelled = os.path.join(spelled, _name_on_disk(spelled, name))
+    return spelled
+
+
+def _name_on_disk(folder: str, name: str) -> str:
+    try:
+        names = os.listdir(folder)
+    except (OSError, ValueError):
+        return name
+    return name if name in names else next((each for each in names if folded(each) == folded(name)), name)
+
+
+def folded(path: str) -> str:
+    """On macOS, letter case makes no other name, and nor does an accent that is stored apart."""
+    return unicodedata.normalize("NFC", path).lower() if sys.platform == "darwin" else path
 
 
 def former(folder: str, number: int) -> str:
@@ -69,7 +94,7 @@ def _components(path: str) -> list[str]:
             path = "//" + path[8:] if path.startswith("//?/unc/") else path[4:]
         anchor = "//" if path.startswith("//") else path[:2] if path[1:2] == ":" else ""
     else:
-        path = path.lower() if sys.platform == "darwin" else path
+        path = folded(path)
         anchor = "/" if path.startswith("/") else ""
     names = [anchor]
     for name in path[len(anchor) :].split("/"):

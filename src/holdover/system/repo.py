@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from holdover.system.deadline import Deadline, which
 from holdover.system.git import CONFIG, Git, Settings
-from holdover.system.paths import foreign, real
+from holdover.system.paths import foreign, real, real_folder
 
 SETTINGS_SECONDS = 2.0
 HISTORY_SECONDS = 0.5
@@ -44,7 +44,7 @@ def locate(folder: str) -> Checkout | None:
     """
     if foreign(folder) or not os.path.isdir(folder):
         return None
-    root = real(folder)
+    root = real_folder(folder)
     while True:
         git_dir = os.path.join(root, ".git")
         if os.path.isfile(git_dir):

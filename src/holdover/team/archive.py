@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from holdover.errors import HoldoverError, UsageError
 from holdover.reports import Transfer
 from holdover.store.sync import TRANSACTION_SECONDS
+from holdover.system.atomic import flush_to_disk
 from holdover.team import agentmemory, portable
 from holdover.team.incoming import Incoming
 from holdover.team.outgoing import Outgoing
@@ -37,8 +38,7 @@ def write(outgoing: Outgoing, path: str) -> Transfer:
             with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 with db.reading():
                     report = _write(file, outgoing)
-                file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file)
             os.replace(partial, target)
     except OSError as error:
         raise HoldoverError(f"cannot write {path}: {error.strerror}") from error

@@ -157,7 +157,7 @@ def _examine(installer: Installer, health: AgentHealth) -> None:
     if health.hook == "outdated":
         health.problems.append(Advice(_OUTDATED, fix))
     health.trusted = installer.setup.trusted(installer.env)
-    health.problems += installer.setup.obstacles(installer.env)
+    health.problems += installer.obstacles()
 
 
 def _examine_the_rest(installer: Installer, health: AgentHealth) -> None:

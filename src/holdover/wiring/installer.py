@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Literal
 
 from holdover import agents
-from holdover.agents import setup
+from holdover.agents import setup, wired
 from holdover.agents.base import Env
 from holdover.agents.setup import ALLOWED_TOOLS, AllowRules, Change, Command, File, Server
 from holdover.agents.setup.document import Document
@@ -19,7 +19,7 @@ from holdover.errors import HoldoverError
 from holdover.places import user_home
 from holdover.reports import Advice, AgentChanges, FileChange, HookState, PartState
 from holdover.wiring import saving, skills
-from holdover.wiring.program import program
+from holdover.wiring.program import is_found, program
 from holdover.wiring.saving import Receipts
 
 
@@ -90,6 +90,15 @@ class Installer:
             for name, files in skills.files(self.agent, self.env).items()
         }
 
+    def obstacles(self) -> Iterator[Advice]:
+        """What keeps the hooks from running: the agent's settings, or a command that the user reworded."""
+        yield from self.setup.obstacles(self.env)
+        for path in _by_file(self.hooks()):
+            lines = wired.portable_lines(setup.settings(path), self.agent)
+            for named in sorted({named for _, named in lines if not is_found(named, self.env)}):
+                problem = f"your hook in {path} runs {named}, which is not on this machine"
+                yield Advice(problem, f"make that a link to {self.command.program[0]}, or correct the hook")
+
     def kept(self) -> Iterator[Advice]:
         """What of the user's own stands where ours would."""
         fix = f"to use Holdover's, remove it and run `holdover install {self.agent}`"
@@ -134,7 +143,7 @@ class Installer:
             for change in permissions:
                 if isinstance(change, AllowRules):
                     self.receipts.keep_users_rules(change.path, change.users)
-        advice = [*self.setup.obstacles(self.env), *self.kept(), *filter(None, [self.setup.limit])]
+        advice = [*self.obstacles(), *self.kept(), *filter(None, [self.setup.limit])]
         steps = [f"{each.problem}: {each.fix}." for each in advice]
         guarded = self.setup.guarded_tools(self.env)
         allowed = [tool for tool in ALLOWED_TOOLS if permissions and tool not in guarded]

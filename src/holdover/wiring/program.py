@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 import sysconfig
+from string import Template
 
 from holdover.agents.base import Env
 from holdover.errors import HoldoverError
+from holdover.places import expand, user_home
 
 _FIX = "install it for good with `uv tool install` or `pipx install`, and run `holdover install` from there"
 
@@ -18,6 +22,16 @@ def program() -> list[str]:
     script = os.path.join(sysconfig.get_path("scripts"), "holdover.exe" if os.name == "nt" else "holdover")
     # Hooks run in a project's folder: -P keeps its files from being imported.
     return [script] if os.path.isfile(script) else [sys.executable, "-P", "-m", "holdover"]
+
+
+def is_found(portable: str, env: Env) -> bool:
+    """Whether a shell would find a program that is named through a variable, ~ or PATH."""
+    variables = {**env, "HOME": user_home(env)}
+    try:
+        path = Template(re.sub(r"%(\w+)%", r"${\1}", portable)).substitute(variables)
+    except (KeyError, ValueError):
+        return True  # only the agent's own shell can tell
+    return bool(shutil.which(expand(path, user_home(env)), path=env.get("PATH") or os.defpath))
 
 
 def check_lasting(env: Env) -> None:

@@ -22,8 +22,11 @@ class CopilotCliSetup(Setup):
 
     def changes(self, env: Env, command: Command) -> list[Change]:
         shell = "powershell" if command.windows else "bash"
-        hook = {"type": "command", shell: command.line(), "timeoutSec": 10}
-        content = {"version": 1, "description": MARK, "hooks": {event: [hook] for event in WIRE.events}}
+        held, hooks = settings(hooks_file(env)), {}
+        for event in WIRE.events:
+            line = command.line_among(lookup(held, "hooks", event))
+            hooks[event] = [{"type": "command", shell: line, "timeoutSec": 10}]
+        content = {"version": 1, "description": MARK, "hooks": hooks}
         return [File(hooks_file(env), json.dumps(content, indent=2) + "\n")]
 
     def servers(self, env: Env, command: Command) -> list[Server]:

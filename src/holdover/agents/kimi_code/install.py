@@ -29,9 +29,11 @@ class HookTable(Change):
         }
 
     def make(self, document: Document) -> None:
-        if list(self._ours(document).values()) != [self.command.line()]:
+        ours = list(self._ours(document).values())
+        line = self.command.line_among(ours or document.get(("hooks",)))
+        if ours != [line]:
             self.undo(document)
-            table = {"event": self.event, "command": self.command.line(), "timeout": 10}
+            table = {"event": self.event, "command": line, "timeout": 10}
             document.put(("hooks", len(document.items(("hooks",)))), table)
 
     def undo(self, document: Document) -> None:

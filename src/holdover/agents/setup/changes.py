@@ -70,7 +70,8 @@ class Server(Setting):
         return entry is not None and _words(entry)[-3:] != _words(self.value)[-3:]
 
     def make(self, document: Document) -> None:
-        if self.is_users(document):
+        command = document.get((*self.keys, "command"))
+        if self.is_users(document) or wired.is_portable(lookup(command, 0) or command):
             return
         super().make(document)
         for table in ("env", "envs", "environment"):  # else it would keep to a store that the hooks have left
@@ -131,11 +132,14 @@ class Hook(Change):
 
     def make(self, document: Document) -> None:
         event: Keys = (*self.table, self.event)
-        handler = {"type": "command", "command": self.command.line(), **self.options}
         places = self.places(document.get(()))
         if not places:
+            line = self.command.line_among(document.get(self.table))
+            handler = {"type": "command", "command": line, **self.options}
             document.put((*event, len(document.items(event))), {"hooks": [handler]})
             return
+        line = self.command.line_among(document.get(event))
+        handler = {"type": "command", "command": line, **self.options}
         for place in reversed(places[1:]):
             self._remove(document, *place)
         ours = (*event, places[0][0], "hooks", places[0][1])
@@ -180,10 +184,11 @@ class FlatHook(Change):
         ]
 
     def make(self, document: Document) -> None:
-        event, line = ("hooks", self.event), self.command.line()
+        event = ("hooks", self.event)
         if document.get(("version",)) is None:
             document.put(("version",), 1)
         places = self._places(document)
+        line = self.command.line_among(document.get(event if places else ("hooks",)))
         if not places:
             document.put((*event, len(document.items(event))), {"command": line, "timeout": 10})
         elif document.get((*places[0], "command")) != line:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any
 
-from holdover.agents.wired import SH_END
+from holdover.agents.wired import SH_END, portable_lines
 from holdover.errors import HoldoverError
 
 _POWERSHELL = 'powershell -NoProfile -Command "{variables}try {{ & {words} }} catch {{}}; exit 0"'
@@ -49,6 +49,10 @@ class Command:
             variables="".join(f"Set-Item env:{name} {_quoted(v)}; " for name, v in self.variables.items()),
             words=" ".join([*map(_quoted, self.program), "hook", self.agent]),
         )
+
+    def line_among(self, hooks: object) -> str:
+        """`line`, unless the user has reworded one of these hooks to suit all their machines."""
+        return next((line for line, _ in portable_lines(hooks, self.agent)), None) or self.line()
 
     def javascript(self, package: str, name: str) -> str:
         """A shim from an agent's package, after the function `ask` that it calls."""

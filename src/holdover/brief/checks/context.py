@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from holdover.digest.claims import Claims, is_scratch
+from holdover.digest.claims import Claims
+from holdover.digest.scratch import is_scratch
 from holdover.system.deadline import Deadline
 from holdover.system.paths import foreign, real, within
 from holdover.system.repo import Checkout
