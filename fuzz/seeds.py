@@ -11,16 +11,17 @@ from holdover import agents
 from holdover.agents import jsonl
 from holdover.agents.base import Source
 from tests.support import SHARED
+from tests.support.truth import OWN_SAMPLES
 
-FOLDERS = (SHARED / "samples", SHARED / "public" / "fixtures")
+FOLDERS = (OWN_SAMPLES, SHARED / "samples", SHARED / "public" / "fixtures")
 WINDOW = 8  # records of a transcript in one run, after its first
 LONGEST = 600  # characters of a text
 
 
 def find(target):
     """A seed for each session that any agent recognises."""
-    for folder in filter(Path.is_dir, FOLDERS):
-        shutil.copytree(folder, target / folder.name, copy_function=shutil.copyfile)
+    for number, folder in enumerate(filter(Path.is_dir, FOLDERS)):
+        shutil.copytree(folder, target / str(number), copy_function=shutil.copyfile)
     for path in sorted(target.rglob("*")):
         path.chmod(0o700)
     seeds = []
@@ -28,12 +29,24 @@ def find(target):
         found = ((agent, source) for agent in agents.every() for source in agent.reader.sources_at(str(path)))
         for agent, source in list(found):
             if source.name:
-                seeds.append(Rows(agent, source))
+                seeds.append(Rows(agent, source, source.path))
             elif path.suffix != ".zst":
                 seeds.append(Document(agent, path) if path.suffix == ".json" else Lines(agent, path))
-    if not seeds:
-        raise SystemExit(f"{FOLDERS[0]} is absent")
+                seeds += _companions(agent, path)
     return seeds
+
+
+def _companions(agent, path):
+    """The files that hold a session's title, folder, summary or results, apart from its transcript."""
+    session = path.name.partition(".")[0]
+    near = [*path.parent.glob(f"{session}.*json")]
+    if agent.name == "kimi-code":
+        near += path.parents[2].glob("state.json")
+    if agent.name == "cursor":
+        near += path.parents[4].glob(f"chats/*/{session}/*")
+    source = Source.of_file(str(path))
+    seeds = [Companion(agent, source, each) for each in near if each != path and each.suffix == ".json"]
+    return seeds + [Rows(agent, source, each) for each in near if each.suffix == ".db"]
 
 
 def _shortened(value):
@@ -81,18 +94,45 @@ class Document:
         yield _written(self.path, json.dumps(value))
 
 
+class Companion(Document):
+    """A JSON file that is read with a transcript. It is put back afterwards."""
+
+    def __init__(self, agent, source, path):
+        super().__init__(agent, path)
+        self.source = source
+
+    @contextmanager
+    def changed(self, choices):
+        try:
+            with super().changed(choices):
+                yield self.source
+        finally:
+            _written(self.path, json.dumps(self.value))
+
+
 def _written(path, text):
     path.unlink()  # some file systems wait for the disk when a file is overwritten
     path.write_text(text, encoding="ascii")
     return Source.of_file(str(path))
 
 
+def _changed_cell(value, choices):
+    if isinstance(value, str):
+        return changed_text(value, choices)
+    if isinstance(value, bytes) and value.startswith(b"{"):
+        return str(changed_text(value.decode(errors="replace"), choices)).encode(errors="replace")
+    if isinstance(value, bytes) and choices.below(4):
+        at = choices.below(len(value) + 1)
+        return value[:at] + choices.take(4) + value[at + choices.below(8) :]
+    return choices.pick([*ODD, b"\xff"])
+
+
 class Rows:
     """The rows of a database that name one session. Their cells are changed, and put back afterwards."""
 
-    def __init__(self, agent, source):
-        self.agent, self.source = agent, source
-        session = source.name.rpartition(":")[2]
+    def __init__(self, agent, source, path):
+        self.agent, self.source, self.path = agent, source, path
+        session = (source.name or "").rpartition(":")[2]  # without one, the whole database is the session's
         tables = """SELECT name FROM sqlite_master
             WHERE sql LIKE 'CREATE TABLE%' AND sql NOT LIKE '%WITHOUT ROWID%' AND name NOT LIKE '%fts%'"""
         self.cells = []
@@ -106,7 +146,7 @@ class Rows:
                 self.cells += [
                     (f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = {number}', value)
                     for number, *values in rows
-                    if session in values
+                    if any(session in value for value in values if isinstance(value, str))
                     for column, value in zip(columns, values, strict=True)
                     if value is not None and keys != [(column, "INTEGER")]  # that is the rowid itself
                 ]
@@ -115,7 +155,7 @@ class Rows:
 
     @contextmanager
     def _writing(self):
-        with closing(sqlite3.connect(self.source.path)) as db, db:
+        with closing(sqlite3.connect(self.path)) as db, db:
             db.execute("PRAGMA synchronous = OFF")
             yield db
 
@@ -125,8 +165,7 @@ class Rows:
         with self._writing() as db:
             for _ in choices.rounds():
                 sql, value = choices.pick(self.cells)
-                is_text = isinstance(value, str)
-                new = changed_text(value, choices) if is_text else choices.pick([*ODD, b"\xff"])
+                new = _changed_cell(value, choices)
                 with suppress(sqlite3.Error, OverflowError, UnicodeError):  # nor could the agent store that
                     db.execute(sql, [new])
                     undo.append((sql, [value]))

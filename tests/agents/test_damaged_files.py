@@ -10,8 +10,15 @@ from hypothesis import strategies as st
 
 from holdover.agents import jsonl
 from tests.support.home import Home
+from tests.support.truth import OWN_SAMPLES, differences, sample_home, truths
 
 writers = pytest.mark.parametrize("agent", ["claude", "codex"])
+SAMPLES = sorted(path.parent for path in OWN_SAMPLES.glob("*/TRUTH.json"))
+DAMAGE = {
+    "empty": lambda content: b"",
+    "half": lambda content: content[: len(content) // 2],
+    "junk": lambda content: b"\xff\0 no session\n" * 50,
+}
 
 
 def prompts(home, session):
@@ -187,3 +194,40 @@ def test_reading_in_pieces_equals_reading_whole(tmp_path_factory, agent):
         assert skipped == 1
 
     check()
+
+
+def assert_true_to(sample, holdover):
+    assert [found for truth in truths(sample) if (found := differences(holdover, truth))] == []
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+def test_an_agents_damaged_files_stop_no_other_and_are_read_once_whole(tmp_path, sample, damage):
+    home = sample_home(sample, tmp_path / "home")
+    whole = {path: path.read_bytes() for path in home.path.rglob("*") if path.is_file()}
+    for path, content in whole.items():
+        path.write_bytes(DAMAGE[damage](content))
+    good = home.claude(home.folder("shop")).chat("Fix the cart")
+    with home.library() as holdover:
+        report = holdover.sync()
+        assert not any("unexpected" in error for error in report.errors), report.errors
+        assert damage != "junk" or holdover.problems()
+        assert good.id in [session.id for session in holdover.sessions()]
+        for path, content in whole.items():
+            path.write_bytes(content)
+        holdover.sync()
+        assert_true_to(sample, holdover)
+        assert holdover.problems() == []
+
+
+@pytest.mark.parametrize(
+    "sample", [each for each in SAMPLES if any(each.rglob("*.jsonl"))], ids=lambda sample: sample.name
+)
+def test_case_1_bad_lines_a_mark_and_line_ends_cost_no_agent_a_record(tmp_path, sample):
+    home = sample_home(sample, tmp_path / "home")
+    for path in home.path.rglob("*.jsonl"):
+        spoilt = path.read_bytes().replace(b"\n", b'\r\n{"type":"us\n\xff\0\n[1]\n\n')
+        path.write_bytes(b"\xef\xbb\xbf" + spoilt)
+    with home.library() as holdover:
+        assert holdover.sync().skipped_lines
+        assert_true_to(sample, holdover)

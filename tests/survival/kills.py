@@ -11,12 +11,52 @@ from contextlib import contextmanager
 from unittest import mock
 
 from holdover.store import schema
-from tests.survival.scene import contents, faults, furnish, overwrite, transcripts
+from tests.survival import hooking
+from tests.survival.scene import ERROR, contents, faults, furnish, other_agents, overwrite, transcripts
 
 # It cannot be run twice, and the events show if it was.
 STEP = "CREATE TABLE later AS SELECT * FROM events;\nUPDATE events SET time = time + 1"
+ERASED = {"forget": b"marker0x", "forget notes": b"numbat"}
+
+
+def _session(number):
+    return f"{number:08x}-0000-4000-8000-000000000000"
+
+
+def _correct_threads(holdover, home):
+    holdover.join_threads(_session(0), _session(3), _session(6))
+    holdover.rename_thread(_session(3), "Invoices")
+    holdover.split_thread(_session(5))
+    holdover.finish_thread(_session(7))
+    holdover.reopen_thread(_session(4))
+
+
+def _add_notes(holdover, home):
+    """A note that is listed is not added again, so one that was saved by half would show."""
+    for number in (3, 4, 5):
+        text = f"The bilby{number} bilby is fed"
+        if all(note.text != text for note in holdover.notes()):
+            holdover.add_note(text, next="Water it", open=["Which hay?"], session=_session(number))
+
+
+def _prompt(holdover, home):
+    """A start, a first prompt and a pasted error, while a session is still to be indexed."""
+    for event, fields, wanted in (
+        ("start", {}, "holdover-brief"),
+        ("prompt", {"prompt": "continue"}, "Next step?"),
+        ("prompt", {"prompt": ERROR}, "db.py"),
+    ):
+        sent = hooking.payload("pi", event, "new", home.path / "code" / "project0", **fields)
+        assert wanted in hooking.answer(home, "pi", sent)
+
+
 WORK = {
     "sync": lambda h, home: h.sync(),
+    "other agents' sync": lambda h, home: h.sync(),
+    "correct threads": _correct_threads,
+    "add notes": _add_notes,
+    "forget notes": lambda h, home: [h.forget_note(note.id) for note in h.notes()],
+    "prompt hook": _prompt,
     "keep": lambda h, home: [h.keep(session.id) for session in reversed(h.sessions())],
     "forget": lambda h, home: h.forget(cwd=home.path / "code" / "project0", memories=True),
     "import": lambda h, home: h.import_store(home.path / "export.jsonl"),
@@ -32,6 +72,7 @@ def kill_runs(home, name, rounds, sessions):
     start = shutil.copytree(home.data, home.path / "start")
     seconds = _do(home, name)
     wanted, chance, wrong = _outcome(home, name), random.Random(name), []
+    assert wanted["sessions"] and not wanted["lingers"]
     while rounds:
         shutil.rmtree(home.data)
         shutil.copytree(start, home.data)
@@ -48,10 +89,15 @@ def kill_runs(home, name, rounds, sessions):
 
 
 def _prepare(home, name, sessions):
-    if name.endswith("sync"):
+    if name == "sync":
         transcripts(home, sessions)
         return
+    if name == "other agents' sync":
+        other_agents(home)
+        return
     made = furnish(home, sessions)
+    if name == "prompt hook":
+        made[6].chat("Now the refunds", "Should they be rounded up?")
     with home.library() as holdover:
         if name != "keep":
             holdover.keep(made[3].id)
@@ -95,7 +141,7 @@ def _faults_of_a_copy(home):
 
 
 def _outcome(home, name):
-    lingers = name == "forget" and b"marker0x" in home.stored_bytes()
+    lingers = name in ERASED and ERASED[name] in home.stored_bytes()
     backups = [faults(backup) for backup in home.data.glob("*.backup-?")]
     with _opened(home, name) as holdover:
         return contents(holdover) | {"lingers": lingers, "backups": backups}
