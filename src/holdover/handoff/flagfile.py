@@ -100,7 +100,7 @@ def read(path: str, now: float) -> FlagFile:
         delay if isinstance(delay, int | float) and 0 < delay <= MAX_DELAY else 0,
         ours=bool(own_id),
         claimed=bool(claimed),
-        garbled=_garbled(details),
+        garbled=_garbled(details, content),
         work=_text(given.get("work")),
     )
 
@@ -129,7 +129,11 @@ def _details(text: str) -> dict[str, Any] | None:
     return details if isinstance(details, dict) else None
 
 
-def _garbled(details: dict[str, Any] | None) -> str | None:
+def _garbled(details: dict[str, Any] | None, content: bytes) -> str | None:
+    try:
+        content.decode()
+    except UnicodeError:
+        return NOT_UTF_8
     if details is None:
         return "not a JSON object"
     if details.keys() - {"id", "in", "next", "data", "work", *(each.name for each in fields(Audience))}:
