@@ -17,12 +17,12 @@ from holdover.agents.hooks import ENDS, STARTS
 from holdover.agents.wired import lookup
 from holdover.digest.conclude import conclude
 from holdover.digest.state import DigestState
-from holdover.find.search import vocabulary
 from holdover.handoff import flagfile
 from holdover.store import events
 from holdover.store.clean import scrub
 from holdover.store.opening import open_database
 from holdover.store.writer import Writer, keyed
+from holdover.vocabulary import POINTING
 from tests.support.repos import Repo
 from tests.survival import hooking
 from tests.survival.scene import ERROR, furnish
@@ -262,7 +262,7 @@ def query(home):
     furnish(home)
     library = home.library()
     words = [
-        *sorted(vocabulary.POINTING),
+        *sorted(POINTING),
         *DATES,
         "#",
         "~/",

@@ -1,14 +1,17 @@
 """What the fuzzer, and ordinary variations of files, have found."""
 
 import json
+import time
 from contextlib import closing
 
 import pytest
 
+from fuzz import targets
 from holdover.agents.hooks import Wire
 from holdover.hook.call import Call
 from holdover.hook.clock import Clock
 from tests.agents.test_opencode import Store
+from tests.support.truth import OWN_SAMPLES, sample_home
 
 SAVED_ELSEWHERE = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -87,3 +90,27 @@ def test_a_skill_keeps_its_name_after_a_kill_between_its_file_and_its_commit(hom
         with home.library() as holdover:
             again(holdover)
             assert [skill.name for skill in holdover.skills(all=True)] == ["ship"]
+
+
+def test_a_flag_whose_details_are_not_utf_8_says_so(home):
+    content = f'{int(time.time())}\n{{"next": "Open the café"}}\n'
+    (home.folder("holdover") / ".migration_phase").write_bytes(content.encode("cp1252"))
+    with home.library() as holdover:
+        assert [flag.name for flag in holdover.flags()] == ["migration_phase"]
+        assert "not UTF-8" in holdover.flag_problems()[0]
+
+
+def test_a_kimi_session_whose_state_is_damaged_is_reported_until_it_is_whole(tmp_path):
+    home = sample_home(OWN_SAMPLES / "kimi-code", tmp_path / "home")
+    state = next(home.path.rglob("state.json"))
+    whole = state.read_bytes()
+    state.write_bytes(whole[:100])
+    assert "state.json" in home.sync().errors[0]
+    assert len(home.sessions()) == 2
+    state.write_bytes(whole)
+    assert len(home.sessions()) == 3
+
+
+def test_the_fuzz_targets_can_be_loaded():
+    targets.load_everything()
+    assert "prompts" in targets.TARGETS

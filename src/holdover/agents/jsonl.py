@@ -187,6 +187,12 @@ def first_records(path: str, most: int | None = None) -> Iterator[dict[str, Any]
                 continue
 
 
+def is_all_unreadable(path: str) -> bool:
+    """Whether it has whole lines, and no record. A first line that is still being written does not count."""
+    lines = tail(path).rpartition(b"\n")[0]
+    return bool(lines.strip(_PADDING)) and not any(first_records(path))
+
+
 def document(path: str, list_key: str = "") -> dict[str, Any]:
     """A file that is one record. With `list_key` it may be a list, which is then put under that key."""
     with open(path, "rb") as file:

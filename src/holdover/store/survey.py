@@ -294,6 +294,8 @@ class Survey:
             head = agent.reader.head(source)
             if head and not any(mark.isalnum() for mark in head.id):
                 raise OSError("its session has no id")
+            if not head and source.path.endswith(".jsonl") and jsonl.is_all_unreadable(source.path):
+                raise OSError("none of its lines is a JSON record in UTF-8")
         except Exception as error:
             self.errors.append(message := describe(source.path, error))
             return None, message

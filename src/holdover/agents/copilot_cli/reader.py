@@ -121,9 +121,11 @@ class Converter:
         name, shell = self.watching.pop(call, ("", ""))
         if name and (end := {"stopped": True} if name.startswith("stop_") else tools.exited(data)):
             yield from self._shell_ended(shell, time, end)
-        is_last_write = call == self.state.get("todos") and call == self._last_write_of_todos
-        if is_last_write and (items := tools.todos(os.path.dirname(self.path))) is not None:
-            yield Event("plan", key, time, data={"items": items})
+        if call == self.state.get("todos") and call == self._last_write_of_todos:
+            items = tools.todos(os.path.dirname(self.path))
+            self.state["todos_unread"] = items is None  # so that the next reading tries again
+            if items is not None:
+                yield Event("plan", key, time, data={"items": items})
 
     def _shell_ended(self, shell: str, time: float, end: Row) -> Iterator[Event]:
         if key := self.shells.pop(shell, None):
@@ -167,7 +169,7 @@ class CopilotReader(Reader):
         return jsonl.events(source, reading, Converter(source.path, reading).convert)
 
     def can_continue(self, source: Source, state: Row) -> bool:
-        return jsonl.has_only_grown(source, state)
+        return jsonl.has_only_grown(source, state) and not state.get("todos_unread")
 
     def running(self, env: Env) -> Collection[str]:
         ids = set()

@@ -161,6 +161,8 @@ class KimiReader(Reader):
 
     def head(self, source: Source) -> Head | None:
         if not (about := _about(source.path)):
+            if any(row.get("type") == "turn.prompt" for row in jsonl.first_records(source.path)):
+                raise OSError("its session's state.json, which names the folder, is missing or damaged")
             return None
         above, agent = os.path.split(os.path.dirname(source.path))
         session = os.path.basename(os.path.dirname(above))
