@@ -40,6 +40,8 @@ def show(context: Context, session: str, at: int | None, *, around: int) -> Tran
     if mark and at is None:
         if not number.isdecimal() or len(number) > 10:
             raise UsageError(f"{session!r}: an event's number must follow the #, as in 6be7601b#41")
+        if not name.strip():
+            raise UsageError(f"{session} is of the session in the brief's heading; put its id before the #")
         session, at = name, int(number)
     db = context.db
     stored = sessions.find(db, context.viewer(), session)

@@ -158,7 +158,7 @@ def _show_diagnosis(diagnosis: Diagnosis) -> None:
 
 def _model_line(use: ModelUse | None) -> str:
     if use is None:
-        return "none; with [keep] model, a session that ends with no note gets one"
+        return "none. It is optional, and writes the notes that your agents did not: see docs/keep-model.md"
     name = use.name or "the default model (keep.model.name chooses a smaller one)"
     line = f"{name} through {use.through}: {use.calls} of {use.daily_calls} calls in the last 24 hours"
     if use.calls >= use.daily_calls:

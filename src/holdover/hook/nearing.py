@@ -26,9 +26,12 @@ STOPPING, LIMIT, CONTEXT = "stopping", "limit", "context"
 
 _FOR_NOW = r"for (?:now|today|tonight|the (?:day|night|week(?:end)?|evening))\b"
 _I_WILL = r"(?:let'?s|i'?ll|we'?ll|i will|time to|i(?:'?m| am)(?: going to| gonna)?|we(?:'re| are))"
+_A_BREAK = r"(?:lunch|dinner|a (?:break|meeting|bit|while))\b(?=\W*$|[,.!;])"
 _STOPPING = (
     rf"\b(?:that'?s (?:it|all|enough)|(?:^|(?<=[,.!] )|{_I_WILL} )(?:done|enough|stop\w*|wrap\w* (?:it )?up))"
     rf" {_FOR_NOW}|\b{_I_WILL} (?:stop|stopping|pause|pausing)(?: (?:here|there|now)\b|(?=[,.!;]|$))"
+    rf"|(?:^|(?<=[,.!] )|\b{_I_WILL} )"
+    rf"(?:(?:stop\w*|paus\w+|break\w*|going|off|out) (?:for|to)|tak\w+) {_A_BREAK}"
     r"|\bcall(?:ing)? it a (?:day|night)\b|\bgood ?night\b(?=\W*$)|\bsee you (?:tomorrow|on \w+day|next week)"
     r"|\b(?:i'?m|i am) (?:signing off|logging off|heading (?:out|home)|off to bed|going to (?:bed|sleep))\b"
     r"|\b(?:i (?:have|need|got) to|i've got to|gotta) (?:go|run|leave|stop)(?: now)?(?=[,.!;]|$)"
@@ -42,19 +45,8 @@ _STOPPING = (
 # Most prompts hold none of these, and are spared compiling the pattern.
 _SIGNS = (
     *("today", "night", "day", "week", "evening", "stop", "paus", "tomorrow", " off", "heading", "going to"),
-    *(
-        "to go",
-        "to run",
-        "to leave",
-        "gotta",
-        "session",
-        "chat",
-        "context",
-        "/c",
-        "for now",
-        "heute",
-        "morgen",
-    ),
+    *("to go", "to run", "to leave", "gotta", "session", "chat", "context", "/c", "for now"),
+    *("heute", "morgen", "lunch", "dinner", "break", "meeting"),
 )
 
 

@@ -34,7 +34,7 @@ _WRONG = {"missing": "not installed", "outdated": "out of date"}
 _OUTDATED = "the hook is incomplete, or is for an older release, another Holdover or another HOLDOVER_HOME"
 NO_AGENT = Advice(
     f"found none of {', '.join(PACKAGES)}",
-    "install one and run `holdover install`, or name one to wire it all the same",
+    "install an agent and run `holdover install`, or wire one beforehand with `holdover install AGENT`",
 )
 TEST_MESSAGE = "This is a test from `holdover doctor`."
 

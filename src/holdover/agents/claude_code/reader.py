@@ -28,8 +28,8 @@ Row = dict[str, Any]
 
 _BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape
-    atis-latch bridge-session call-started cost-state file-history-delta file-history-snapshot last-prompt
-    mode permission-mode pr-link tag tools-used worktree-state""".split()  # noqa: SIM905
+    atis-latch bridge-session call-started cost-state declined-call file-history-delta file-history-snapshot
+    last-prompt mode permission-mode pr-link tag tools-used worktree-state""".split()  # noqa: SIM905
 )
 _RECENT_ROWS = 30
 
