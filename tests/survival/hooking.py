@@ -48,6 +48,8 @@ def payload(agent, event, session, cwd, **fields):
         return {"hook_event_name": name, "conversation_id": session, "workspace_roots": [str(cwd)], **fields}
     if agent == "kimi-code" and "prompt" in fields:
         fields |= {"prompt": [{"type": "text", "text": fields["prompt"]}], "session_title": "A title"}
+    if agent == "openclaw":  # which tells a stranger nothing
+        fields |= {"chat": "agent:main:main"}
     if agent == "gemini-cli":
         name = {"start": "SessionStart", "prompt": "BeforeAgent", "end": "SessionEnd"}.get(event, name)
     if name and agent != "goose":

@@ -1,6 +1,7 @@
 """What the fuzzer, and ordinary variations of files, have found."""
 
 import json
+import sqlite3
 import time
 from contextlib import closing
 
@@ -109,6 +110,20 @@ def test_a_kimi_session_whose_state_is_damaged_is_reported_until_it_is_whole(tmp
     assert len(home.sessions()) == 2
     state.write_bytes(whole)
     assert len(home.sessions()) == 3
+
+
+def test_a_cursor_message_whose_id_is_not_text_costs_only_itself(tmp_path):
+    home, chat = (
+        sample_home(OWN_SAMPLES / "cursor", tmp_path / "home"),
+        "2c0ffee0-0000-4000-8000-000000000002",
+    )
+    with closing(sqlite3.connect(next(home.path.rglob("state.vscdb")))) as db, db:
+        key = f"composerData:{chat}"
+        value = json.loads(db.execute("SELECT value FROM cursorDiskKV WHERE key = ?", [key]).fetchone()[0])
+        value["fullConversationHeadersOnly"].insert(0, {"bubbleId": "\ud83c", "type": 2})
+        db.execute("UPDATE cursorDiskKV SET value = ? WHERE key = ?", [json.dumps(value), key])
+    assert home.sync().errors == []
+    assert [event.text for event in home.events(chat, "prompt")] == ["Migrate the ledger"]
 
 
 def test_the_fuzz_targets_can_be_loaded():

@@ -178,3 +178,10 @@ def test_any_damage_leaves_a_store_that_works(home, store):
             holdover.repair()
         assert faults(store) == []
         assert said(seen(home), home.made[2]) == said(before, home.made[2])
+
+
+@pytest.mark.parametrize(("table", "word"), [("notes", "note"), ("thread_marks", "thread")])
+def test_lost_notes_and_thread_corrections_are_reported(home, store, table, word):
+    overwrite(store, root_page(store, table))
+    assert word in " ".join(repaired(home).lost)
+    assert len(seen(home)["threads"]) >= 5

@@ -30,6 +30,7 @@ def sources(path: str) -> list[Source]:
 
 
 def _value(db: Connection, key: str) -> Row:
+    key = key.encode(errors="replace").decode()  # a part of it comes from JSON, which can hold half an emoji
     row = db.execute("SELECT CAST(value AS TEXT) FROM cursorDiskKV WHERE key = ?", (key,)).fetchone()
     return mapping(row and row[0])
 
