@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,8 +24,34 @@ SLOW = (
     "tests/handoff/",
     "tests/hook/",
     "tests/mcp/",
+    "tests/platforms/",
     "tests/test_packaging.py",
 )
+
+# These are known to pass on Windows' Python: `scripts/test-windows tests`. Many of the others need sh, links,
+# signals or Unix's permissions, so all are left out there, unless a file is asked for by name.
+ON_WINDOWS = (
+    "tests/platforms/",
+    "tests/agents/test_claude_code.py",
+    "tests/cli/test_encodings.py",
+    "tests/digest/test_wording_rules.py",
+    "tests/redact/test_rules.py",
+    "tests/redact/test_vendors.py",
+    "tests/store/test_database.py",
+    "tests/system/test_bulk_json.py",
+    "tests/system/test_lock.py",
+    "tests/system/test_paths.py",
+    "tests/system/test_processes.py",
+    "tests/test_recording.py",
+    "tests/test_rules.py",
+    "tests/wiring/test_documents.py",
+)
+
+
+def pytest_ignore_collect(collection_path, config):
+    if sys.platform == "win32" and collection_path.match("test_*.py"):
+        return not collection_path.relative_to(config.rootpath).as_posix().startswith(ON_WINDOWS)
+    return None
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -30,6 +30,7 @@ def test_within(path, folder, inside):
     assert within(path, folder) is inside
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege there")
 def test_real_resolves_links_even_above_what_is_gone(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "target")
     assert real(str(tmp_path / "link/gone")) == str(tmp_path.resolve() / "target/gone")

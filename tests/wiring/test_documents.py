@@ -148,7 +148,8 @@ def test_any_yaml_keeps_its_meaning_and_its_bytes(tmp_path_factory, table, flow)
     yaml = YAML(typ="safe", pure=True)
     yaml.default_flow_style = flow
     path = tmp_path_factory.getbasetemp() / "any.yaml"
-    yaml.dump(table, path)
+    with path.open("wb") as file:  # given a path, it would write in the locale's encoding
+        yaml.dump(table, file)
     text = path.read_text(encoding="utf-8")
     after = made("a.yaml", text, SETTING)
     assert yaml.load(after) == yaml.load(text) | ADDED

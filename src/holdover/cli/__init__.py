@@ -70,13 +70,19 @@ def run(argv: list[str]) -> int:
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # piped into head, say
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
+        if _is_broken_pipe(error):  # piped into head, say
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         terminal.warn(f"{error.filename or 'output'}: {error.strerror or error}{_way_out(error)}")
         return FAILED
     return status
+
+
+def _is_broken_pipe(error: OSError) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    is_invalid = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (is_invalid and not sys.stdout.isatty())
 
 
 def _way_out(error: BaseException | None, said: str = "") -> str:

@@ -11,6 +11,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
+from holdover.system.processes import kill_tree
+
 MAX_OUTPUT = 32 * 1024 * 1024  # more could not be parsed in time
 GRACE = 0.1  # seconds, to read from a program that has ended, or to see one go
 
@@ -24,6 +26,7 @@ class Process:
         self.errors = ""
         self._deadline = deadline
         self._popen = popen
+        self._was_read = False
 
     def wait(self) -> Self:
         """Wait for the program's end, or for the deadline."""
@@ -31,6 +34,7 @@ class Process:
             seconds = self._deadline.left()
             if popen.poll() is not None:
                 seconds = max(seconds, GRACE)
+            self._was_read = True
             with suppress(subprocess.TimeoutExpired):
                 output, errors = popen.communicate(timeout=seconds)
                 if popen.returncode >= 0 and len(output) <= MAX_OUTPUT and not _statuses_are_lost():
@@ -48,11 +52,13 @@ class Process:
         if popen.returncode is None:
             with suppress(OSError):
                 if sys.platform == "win32":
-                    popen.kill()
+                    kill_tree(popen.pid)  # git.exe, like many there, only starts the real program
                 else:
                     os.killpg(popen.pid, signal.SIGKILL)
             with suppress(subprocess.TimeoutExpired):  # one that is stuck on a dead mount cannot be killed
                 popen.wait(GRACE)
+        if sys.platform == "win32" and self._was_read:
+            return  # threads read the pipes there, and close them. To close one now would wait for its thread
         for pipe in (popen.stdout, popen.stderr):
             if pipe:
                 pipe.close()

@@ -43,13 +43,16 @@ def opened(path: str) -> Iterator[int]:
 
 def take(descriptor: int) -> bool:
     """False at once if another holds it."""
-    try:
-        if sys.platform == "win32":
+    if sys.platform == "win32":
+        try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
+        except OSError:  # the error's number differs from one C library to the next
+            return False
+    else:
+        try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
+        except (BlockingIOError, PermissionError):
+            return False
     return True
 
 
