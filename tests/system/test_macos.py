@@ -54,6 +54,7 @@ def test_case_78_a_project_is_the_same_however_its_path_is_spelled(home, repo, m
     on_macos(monkeypatch, paths)
     root = Path(repo).rename(home.path / APART)
     session = home.claude(root).prompt("Fix the total").edit("cart.py").reply("Round up or down?")
+    assert [each.id for each in home.sessions(home.path / "café")] == [session.id]
     brief = home.brief(home.path / "café")
     assert brief.session.id == session.id
     assert brief.checks == home.brief(root).checks
