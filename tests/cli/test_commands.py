@@ -39,7 +39,7 @@ def test_the_bare_command_resumes_and_a_pipe_gets_the_plain_text(home, project):
 
 @needs_pty
 def test_a_terminal_gets_colour_and_wrapping_unless_colour_is_refused(home, project):
-    home.claude(project).chat("Fix the cart " + "and the checkout " * 12, "Round up?")
+    home.claude(project, ago=5400).chat("Fix the cart " + "and the checkout " * 12, "Round up?")
     coloured, plain = (on_terminal(home, cwd=project, env=env) for env in ({}, {"NO_COLOR": "1"}))
     assert "\x1b[" in coloured
     assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == plain
