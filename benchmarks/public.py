@@ -1,6 +1,7 @@
 """The public sessions in ../shared, whole or cut short."""
 
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def transcripts(home=HOME):
     if not home.is_dir():
         raise SystemExit(f"{home} is absent")
     for agent in agents.every():
-        for shelf in sorted(agent.source_folders({"HOME": str(home)})):
+        for shelf in sorted(filter(os.path.exists, agent.source_folders({"HOME": str(home)}))):
             for source in sorted(agent.sources(shelf), key=lambda source: source.path):
                 if head := agent.reader.head(source):
                     yield agent, source, head

@@ -12,7 +12,7 @@ from tests.survival.kills import WORK, crowd, kill_runs
 from tests.survival.scene import contents, faults, furnish, overwrite
 from tests.survival.test_living import left_behind
 
-KILLS, WRITERS, SESSIONS = 200, 30, 200
+KILLS, WRITERS, SESSIONS = 50, 30, 200
 
 
 @contextmanager

@@ -99,6 +99,7 @@ def test_an_uncommitted_line_and_then_a_commit_by_hand(home, repo, cart):
     taxes = work(home, repo, "add the tax", 2, f"total = 0\n{CLAMP}{ROUND}total *= 1.2\n")
     loose = call(home, "why", "cart.py:4", cwd=repo)
     assert [change.session.id for change in loose.changes] == [taxes.id] and "not committed" in loose.text
+    repo.git("config", "user.email", "test@example.com")
     repo.commit("Tax", when=time.time() - HOUR)
     (change,) = call(home, "why", "cart.py:4", cwd=repo).changes
     assert change.session.id == taxes.id and "no session records" in change.evidence

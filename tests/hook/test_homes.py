@@ -54,7 +54,7 @@ def test_case_67_sessions_that_two_folders_share_are_read_once(home, project):
     (home.folder("second") / "projects").symlink_to(home.path / ".claude/projects")
     for env in ({}, {"CLAUDE_CONFIG_DIR": "~/second"}):
         home.json("install", "claude-code", env=env)
-    assert home.sync().added == 1
+    assert home.sync().sessions == 1
     with home.library(CLAUDE_CONFIG_DIR="~/second") as holdover:
         report = holdover.sync()
     assert (report.added, report.updated) == (0, 0)

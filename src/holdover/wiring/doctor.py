@@ -19,10 +19,11 @@ from holdover.handoff.contacts import Contacts
 from holdover.handoff.log import Log
 from holdover.keep.judge import usage
 from holdover.reports import Advice, AgentHealth, ContactHealth, Diagnosis, ModelUse
-from holdover.store import drift
+from holdover.store import drift, sessions
 from holdover.store import health as store_health
 from holdover.store.database import Database, explain
 from holdover.store.opening import open_database
+from holdover.store.viewer import UNRESTRICTED
 from holdover.switch import hooks_are_off
 from holdover.version import __version__
 from holdover.wiring import skills
@@ -43,8 +44,9 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
     problems = list(_settings_problems(env, places))
     agents = [AgentHealth(installer.agent, found=False) for installer in installers]
     latest: dict[str, float] = {}
+    has_sessions = False
     try:
-        latest = _read_store(places.store, agents)
+        latest, has_sessions = _read_store(places.store, agents)
     except HoldoverError as error:
         problems.append(_advice(error, "correct that, then run `holdover doctor` again"))
     for installer, health in zip(installers, agents, strict=True):
@@ -61,9 +63,10 @@ def diagnose(installers: list[Installer], env: Env, places: Places, send_test: b
             health.mcp, health.skills = "plugin", dict.fromkeys(skills.NAMES, "plugin")
         elif health.found:
             _examine_the_rest(installer, health)
-    if not any(health.found for health in agents):
-        problems.append(NO_AGENT)
     reached = _examine_contacts(places, env, send=send_test)
+    # Someone who only records sessions, or only sends notices, needs no agent of ours.
+    if not (any(health.found for health in agents) or reached or has_sessions):
+        problems.append(NO_AGENT)
     problems += _contact_advice(reached, places)
     ok = not problems and not any(health.problems for health in agents)
     model = _model_use(places)
@@ -103,8 +106,8 @@ def _settings_problems(env: Env, places: Places) -> Iterator[Advice]:
         yield Advice(str(error), "correct that file; until then commands refuse to run")
 
 
-def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
-    """Fill in what was read of each agent. Returns when each one's latest session here began."""
+def _read_store(path: str, agents: list[AgentHealth]) -> tuple[dict[str, float], bool]:
+    """Fill in what was read of each agent. Returns when each last began a session, and if there is any."""
     db = open_database(path, LOCK_SECONDS)
     try:
         if not store_health.is_sound(db):
@@ -121,7 +124,7 @@ def _read_store(path: str, agents: list[AgentHealth]) -> dict[str, float]:
                 health.problems.append(Advice(problem, "upgrade Holdover, which then reads them again"))
         db.deadline = time.monotonic() + LOCK_SECONDS
         with db.writing():
-            return store_health.latest_starts(db)
+            return store_health.latest_starts(db), sessions.exist(db, UNRESTRICTED)
     except sqlite3.Error as error:
         raise explain(error, path) from error
     finally:
