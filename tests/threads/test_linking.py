@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from holdover.store import linker
 from tests.support.repos import Repo
 
 HOUR, DAY = 3600, 86400
@@ -159,3 +160,29 @@ def test_a_side_question_displaces_no_work(home, project):
     brief = home.brief(project)
     assert brief.session.id == first.id
     assert "it only answered a question" in brief.text
+
+
+def test_what_another_reader_linked_in_the_meantime_is_not_linked_again(home, project, monkeypatch):
+    session = work(home, project, "Start on SHOP-77", "a.py", HOUR)
+    linked, link = [], linker._link
+
+    def counting(db, due, known):
+        linked.extend(due)
+        link(db, due, known)
+
+    with home.library() as slow, home.library() as quick:
+        slow.sync()
+        db = slow.context.db
+        db.run("INSERT OR IGNORE INTO threads_due SELECT number FROM sessions")
+        writing = db.writing
+
+        def overtaken():
+            linker.catch_up(quick.context.db)
+            return writing()
+
+        with monkeypatch.context() as patch:
+            patch.setattr(linker, "_link", counting)
+            patch.setattr(db, "writing", overtaken)
+            linker.catch_up(db)
+    assert len(linked) == 1
+    assert grouped(home) == [[session.id]]

@@ -36,7 +36,14 @@ def catch_up(db: Database, within: Collection[str] | None = None, most: int | No
     projects = _folders(db) if due else {}
     for start in range(0, len(due), BATCH):
         with db.writing():
-            _link(db, due[start : start + BATCH], projects)
+            _link(db, _still_due(db, due[start : start + BATCH]), projects)
+
+
+def _still_due(db: Database, numbers: list[int]) -> list[int]:
+    """Whoever held the lock before us may have linked the same sessions."""
+    sql = "SELECT session FROM threads_due WHERE session IN (SELECT value FROM json_each(?))"
+    waiting = {number for (number,) in db.rows(sql, json.dumps(numbers))}
+    return [number for number in numbers if number in waiting]
 
 
 def _folders(db: Database) -> dict[str, folders.Folder]:
