@@ -44,6 +44,7 @@ def test_case_67_a_session_that_a_limit_stopped_is_handed_over(hook, home, proje
 @pytest.mark.parametrize("commands", [[("install", "--dry-run")], [("install",), ("uninstall",)]])
 def test_case_67_a_folder_without_holdover_is_not_read(home, project, commands):
     work_in(home, "codex", ".codex", "first", project)
+    home.sync()  # with no store, install would start an index, which may read the folder before uninstall
     for command in commands:
         home.json(*command, "codex", env={"CODEX_HOME": "~/first"})
     assert home.sessions() == []
